@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{packages,plugins,tools}/*/test/**/*.test.ts"],
+    // Built packages load natively, so that a test and the plugins it loads share one copy of the core.
+    server: { deps: { external: [/\/dist\//] } },
+    testTimeout: 120_000,
+  },
+});
