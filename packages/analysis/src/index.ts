@@ -1,1 +1,4 @@
-export {};
+export * from "./dataflow/index.ts";
+export * from "./loops/index.ts";
+export * from "./memory/index.ts";
+export * from "./values/index.ts";

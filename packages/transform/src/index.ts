@@ -1,1 +1,4 @@
-export {};
+export * from "./cfg/index.ts";
+export * from "./clone/index.ts";
+export * from "./loops/index.ts";
+export * from "./ssa/index.ts";
