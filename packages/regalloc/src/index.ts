@@ -1,1 +1,3 @@
-export {};
+/** Register allocation for any machine: describe a function as a `Problem`, `allocate` it, and apply the edits. */
+export { type Allocation, type Edit, isRegister, type Location, NOWHERE, slotOf } from "./allocation.ts";
+export { ANY_REGISTER, OperandFlag, Problem, type RegisterClass } from "./problem.ts";
