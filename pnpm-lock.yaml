@@ -515,6 +515,10 @@ importers:
         specifier: workspace:^
         version: link:../../packages/transform
 
+  tools/bootstrap: {}
+
+  tools/build: {}
+
 packages:
 
   '@babel/runtime@7.29.20':

@@ -1,22 +1,37 @@
 // Bundles the packages in the folders named. Each `./dist/NAME.js` that a package exports comes from `src/NAME.ts`.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { build } from "esbuild";
 
-function bundle(folder) {
+/** Shared chunks are named by their contents, so those of earlier builds would pile up and be published. */
+function removeStaleBundles(outdir, outputs) {
+  const fresh = new Set(outputs.map((file) => resolve(file)));
+  for (const name of readdirSync(outdir)) {
+    if (name.endsWith(".js") && !fresh.has(resolve(outdir, name))) rmSync(join(outdir, name));
+  }
+}
+
+async function bundle(folder) {
   const { exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const names = Object.values(exports).flatMap((entry) => entry.default?.match(/^\.\/dist\/(.*)\.js$/)?.[1] ?? []);
-  return build({
+  const outdir = join(folder, "dist");
+  const { metafile } = await build({
     entryPoints: Object.fromEntries(names.map((name) => [name, join(folder, "src", `${name}.ts`)])),
-    outdir: join(folder, "dist"),
+    outdir,
     bundle: true,
     splitting: true,
     format: "esm",
     packages: "external",
     target: "node20",
+    metafile: true,
     logLevel: "warning",
   });
+  removeStaleBundles(outdir, Object.keys(metafile.outputs));
 }
 
-const results = await Promise.allSettled(process.argv.slice(2).map(bundle));
-if (results.some(({ status }) => status === "rejected")) process.exitCode = 1;
+for (const result of await Promise.allSettled(process.argv.slice(2).map(bundle))) {
+  if (result.status === "fulfilled") continue;
+  // esbuild has printed its own errors.
+  if (!result.reason.errors) console.error(result.reason.message);
+  process.exitCode = 1;
+}
