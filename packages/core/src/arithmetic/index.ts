@@ -1,1 +1,37 @@
-export {};
+export {
+  classifyFloat,
+  convertFloat,
+  type FloatClass,
+  type FloatFormat,
+  type FloatLayout,
+  floatFromInteger,
+  floatFromNumber,
+  floatInfinity,
+  floatLayouts,
+  floatNaN,
+  floatToInteger,
+  floatToIntegerSaturating,
+  floatToNumber,
+  isFloatNaN,
+  isFloatNegative,
+} from "./float-formats.ts";
+export * from "./floats.ts";
+export * from "./integer-intrinsics.ts";
+export * from "./integer-range.ts";
+export {
+  allOnes,
+  bitLength,
+  compareIntegers,
+  evaluateInteger,
+  exactLog2,
+  type IntegerOperation,
+  isInexact,
+  populationCount,
+  signBit,
+  trailingZeros,
+  type WrappingOperation,
+  wrapsSigned,
+  wrapsUnsigned,
+} from "./integers.ts";
+export * from "./known-bits.ts";
+export * from "./known-bits-operations.ts";
