@@ -1,0 +1,188 @@
+// A basic block: phis, then other instructions, then one terminator. Its predecessor list follows the terminators
+// that name it, by itself; its phis do not, and whoever changes an edge updates them.
+import type { BlockAddress } from "./constant.ts";
+import type { IrFunction } from "./function.ts";
+import { NO_BLOCKS } from "./instruction.ts";
+import type { Instruction, PhiInstruction, Terminator } from "./instruction-kinds.ts";
+import { InstructionIterator } from "./iterators.ts";
+import type { Mutable } from "./value.ts";
+
+/** Order numbers leave this gap, so that most insertions need no renumbering. */
+const ORDER_GAP = 256;
+
+/** A basic block. Make one with `IrFunction.addBlock`. Iterating it visits its instructions. */
+export class Block implements Iterable<Instruction> {
+  readonly function: IrFunction;
+  /** A small number that is unique in the function. */
+  readonly id: number;
+  /** A hint for the printer, which makes names unique. It may be empty. */
+  name: string;
+  readonly previous: Block | null = null;
+  readonly next: Block | null = null;
+  readonly first: Instruction | null = null;
+  readonly last: Instruction | null = null;
+  /** One entry for each edge into the block, in no fixed order. The array changes with the edges. */
+  readonly predecessors: readonly Block[] = [];
+  /** False once the block is erased. */
+  readonly isAttached: boolean = false;
+  /** @internal */
+  address: BlockAddress | null = null;
+  private isOrdered = true;
+
+  /** @internal */
+  constructor(owner: IrFunction, id: number, name: string) {
+    this.function = owner;
+    this.id = id;
+    this.name = name;
+  }
+
+  /** The last instruction, which in a finished block is a terminator. */
+  get terminator(): Terminator {
+    return this.last as Terminator;
+  }
+
+  /** Whether the block ends in a terminator yet. */
+  get isTerminated(): boolean {
+    return this.last?.isTerminator() === true;
+  }
+
+  /** One entry for each edge out of the block. The array changes with the edges. */
+  get successors(): readonly Block[] {
+    return this.last === null ? NO_BLOCKS : this.last.successors;
+  }
+
+  /** The predecessor, if exactly one edge leads here. */
+  get singlePredecessor(): Block | undefined {
+    return this.predecessors.length === 1 ? this.predecessors[0] : undefined;
+  }
+
+  get phis(): Iterable<PhiInstruction> {
+    return new InstructionIterator<PhiInstruction>(this, "phis");
+  }
+
+  get firstNonPhi(): Instruction {
+    let instruction = this.first;
+    while (instruction?.kind === "phi") instruction = instruction.next;
+    return instruction!;
+  }
+
+  /** The first instruction before which ordinary code may stand: past the phis and the landing pad. */
+  get firstInsertionPoint(): Instruction {
+    const instruction = this.firstNonPhi;
+    return instruction?.kind === "landingpad" ? instruction.next! : instruction;
+  }
+
+  get isLandingPad(): boolean {
+    return this.firstNonPhi?.kind === "landingpad";
+  }
+
+  /** Whether a `blockaddress` has been made of it. Such a block may be erased only when it is unreachable. */
+  get isAddressTaken(): boolean {
+    return this.address !== null;
+  }
+
+  [Symbol.iterator](): Iterator<Instruction> {
+    return new InstructionIterator(this, "block");
+  }
+
+  /** Removes from each phi the entry of one edge from `predecessor`. */
+  removePhiEntries(predecessor: Block): void {
+    for (let phi = this.first; phi?.kind === "phi"; phi = phi.next) {
+      const index = phi.incomingBlocks.lastIndexOf(predecessor);
+      if (index >= 0) phi.removeIncoming(index);
+    }
+  }
+
+  /** Makes the phis' entries for `old` name `predecessor` instead. */
+  renamePhiEntries(old: Block, predecessor: Block): void {
+    for (let phi = this.first; phi?.kind === "phi"; phi = phi.next) {
+      const blocks = phi.incomingBlocks;
+      for (let i = blocks.indexOf(old); i >= 0; i = blocks.indexOf(old, i + 1)) phi.setIncomingBlock(i, predecessor);
+    }
+  }
+
+  /** Moves the block in the function's list, to stand after `position`. */
+  moveAfter(position: Block): void {
+    if (position === this || position.next === this) return;
+    this.function.unlinkBlock(this);
+    this.function.linkBlock(this, position.next);
+  }
+
+  /** Moves the block in the function's list, to stand before `position`. The first block is the entry. */
+  moveBefore(position: Block): void {
+    if (position === this || position.previous === this) return;
+    this.function.unlinkBlock(this);
+    this.function.linkBlock(this, position);
+  }
+
+  /**
+   * Erases the block and its instructions. The phis of its successors, the edges into it and the uses of its values
+   * are left to the caller. An address that was taken of it stands for some address that is never jumped to.
+   */
+  erase(): void {
+    while (this.last !== null) this.last.erase();
+    if (this.isAttached) this.function.unlinkBlock(this);
+  }
+
+  /** @internal */
+  insert(instruction: Instruction, before: Instruction | null): void {
+    const self = this as Mutable<Block>;
+    const node = instruction as Mutable<Instruction>;
+    const previous = before === null ? this.last : before.previous;
+    node.block = this;
+    node.previous = previous;
+    node.next = before;
+    if (previous === null) self.first = instruction;
+    else (previous as Mutable<Instruction>).next = instruction;
+    if (before === null) self.last = instruction;
+    else (before as Mutable<Instruction>).previous = instruction;
+
+    const low = previous === null ? 0 : previous.order;
+    node.order = before === null ? low + ORDER_GAP : low + ((before.order - low) >> 1);
+    if (node.order <= low) this.isOrdered = false;
+
+    const owner = this.function as Mutable<IrFunction>;
+    if (node.id < 0) node.id = owner.valueIdLimit++;
+    owner.version++;
+    const { successors } = instruction;
+    for (let i = 0; i < successors.length; i++) successors[i].addEdgeFrom(this);
+  }
+
+  /** @internal */
+  remove(instruction: Instruction): void {
+    const { previous, next, successors } = instruction;
+    if (previous === null) (this as Mutable<Block>).first = next;
+    else (previous as Mutable<Instruction>).next = next;
+    if (next === null) (this as Mutable<Block>).last = previous;
+    else (next as Mutable<Instruction>).previous = previous;
+    instruction.touch();
+    (instruction as Mutable<Instruction>).block = null!;
+    for (let i = successors.length - 1; i >= 0; i--) successors[i].removeEdgeFrom(this);
+  }
+
+  /** @internal */
+  ensureOrder(): void {
+    if (this.isOrdered) return;
+    let order = 0;
+    for (let instruction = this.first; instruction !== null; instruction = instruction.next) {
+      order += ORDER_GAP;
+      instruction.order = order;
+    }
+    this.isOrdered = true;
+  }
+
+  /** @internal */
+  addEdgeFrom(predecessor: Block): void {
+    (this.predecessors as Block[]).push(predecessor);
+    this.function.touchControlFlow();
+  }
+
+  /** @internal */
+  removeEdgeFrom(predecessor: Block): void {
+    const predecessors = this.predecessors as Block[];
+    const last = predecessors.length - 1;
+    if (predecessors[last] !== predecessor) predecessors[predecessors.indexOf(predecessor)] = predecessors[last];
+    predecessors.pop();
+    this.function.touchControlFlow();
+  }
+}

@@ -1,0 +1,459 @@
+// The builder makes instructions at an insertion point. It checks each one against the verifier's typing rules before
+// placing it, so a mistake throws at the faulty call and leaves the function as it was. It never folds.
+import { CompileError } from "../diagnostics.ts";
+import { typingProblem } from "../verify/typing.ts";
+import { AttributeList } from "./attributes.ts";
+import type { Block } from "./block.ts";
+import { constants, type IntConstant } from "./constant.ts";
+import type { IrFunction } from "./function.ts";
+import type { GlobalVariable } from "./global.ts";
+import type * as Kinds from "./instruction-kinds.ts";
+import { type AccessDetails, type CallDetails, InstructionNode, SIMPLE_ACCESS } from "./instruction-node.ts";
+import type { MetadataNode } from "./metadata.ts";
+import type { Module } from "./module.ts";
+import {
+  type AtomicOperation,
+  type AtomicOrdering,
+  type BinaryOpcode,
+  type CastOpcode,
+  Flag,
+  type FloatPredicate,
+  INSTRUCTION_TRAITS,
+  type IntPredicate,
+} from "./opcodes.ts";
+import { elementType, type FunctionType, type Type, types } from "./type.ts";
+import { type Value, ValueBase } from "./value.ts";
+
+/** An operand, or a JavaScript number that stands for an integer constant of the type that the place demands. */
+export type Operand = Value | number | bigint;
+
+/** How memory is accessed. The default is a plain access at the type's natural alignment. */
+export interface AccessOptions {
+  readonly align?: number;
+  readonly isVolatile?: boolean;
+  readonly ordering?: AtomicOrdering;
+  readonly syncScope?: string;
+}
+
+/** How a `cmpxchg` accesses memory. Both orderings are `seq_cst` by default. */
+export interface ExchangeOptions extends AccessOptions {
+  readonly failureOrdering?: AtomicOrdering;
+  readonly isWeak?: boolean;
+}
+
+/** The parts of a call besides callee and arguments. */
+export interface CallOptions {
+  /** The signature. A call of a function takes it from there; any other call must give it. */
+  readonly type?: FunctionType;
+  readonly attributes?: AttributeList;
+  /** By default that of the called function, or `ccc`. */
+  readonly callingConvention?: string;
+  readonly tail?: Kinds.TailKind;
+  readonly bundles?: readonly Kinds.OperandBundle[];
+  readonly flags?: number;
+}
+
+const NO_OPTIONS = {};
+const NO_BUNDLES: CallDetails["bundles"] = [];
+
+function requireValue(value: Value): Value {
+  if (value instanceof ValueBase) return value;
+  throw new CompileError(`an operand must be a value of the IR, but is ${String(value)}`);
+}
+
+function toValue(operand: Operand, type: Type | undefined): Value {
+  if (typeof operand === "object") return requireValue(operand);
+  if (type?.scalar.kind !== "int") throw new CompileError(`${operand} needs a type here: make it with \`constants\``);
+  return constants.intOrSplat(type, operand);
+}
+
+function node(kind: string, type: Type, details?: InstructionNode["details"], subject?: Type): InstructionNode {
+  const traits = INSTRUCTION_TRAITS.get(kind);
+  if (traits === undefined) throw new CompileError(`there is no instruction named ${kind}`);
+  return new InstructionNode(kind, type, traits, details, subject);
+}
+
+function access(
+  kind: string,
+  type: Type,
+  options: ExchangeOptions,
+  implied: AtomicOrdering,
+  operation = "",
+): InstructionNode {
+  const { align = 0, isVolatile = false, ordering = implied, syncScope = "", isWeak = false } = options;
+  let details: AccessDetails = SIMPLE_ACCESS;
+  if (isVolatile || ordering !== "none") {
+    details = {
+      isVolatile,
+      ordering,
+      syncScope,
+      failureOrdering: options.failureOrdering ?? implied,
+      isWeak,
+      operation,
+    };
+  }
+  const made = node(kind, type, details);
+  made.alignment = align;
+  return made;
+}
+
+function memberType(aggregate: Type, indices: readonly number[]): Type {
+  let type: Type | undefined = aggregate;
+  for (const index of indices)
+    type = type === undefined || type.kind === "vector" ? undefined : elementType(type, index);
+  if (type === undefined || indices.length === 0) {
+    throw new CompileError(`the type ${aggregate} has no member at the indices ${indices.join(", ")}`);
+  }
+  return type;
+}
+
+/** Makes instructions, each after the one before. */
+export class Builder {
+  /** The `!dbg` location that new instructions get. */
+  location: MetadataNode | undefined = undefined;
+  private current: Block = null!;
+  private before: Kinds.Instruction | null = null;
+
+  /** Starts at the end of a block, or before an instruction. */
+  constructor(position: Block | Kinds.Instruction) {
+    this.moveTo(position);
+  }
+
+  /** Goes on at the end of a block, or before an instruction, whose location it then takes. */
+  moveTo(position: Block | Kinds.Instruction): this {
+    if (!position?.isAttached) throw new CompileError("a builder needs a block, or an instruction that is in one");
+    if (position instanceof ValueBase) {
+      this.current = position.block;
+      this.before = position;
+      this.location = position.location;
+    } else {
+      this.current = position;
+      this.before = null;
+    }
+    return this;
+  }
+
+  /** The block that instructions go into. */
+  get block(): Block {
+    return this.before?.block ?? this.current;
+  }
+
+  get function(): IrFunction {
+    return this.block.function;
+  }
+
+  get module(): Module {
+    return this.block.function.module;
+  }
+
+  /** Places an instruction, such as a clone, at the insertion point. */
+  insert<T extends Kinds.Instruction>(instruction: T): T {
+    if (this.before === null) instruction.moveToEnd(this.current);
+    else instruction.moveBefore(this.before);
+    return instruction;
+  }
+
+  private place<T extends Kinds.Instruction>(made: InstructionNode, a?: Value, b?: Value, c?: Value, flags = 0): T {
+    if (a !== undefined) made.pushOperand(a);
+    if (b !== undefined) made.pushOperand(b);
+    if (c !== undefined) made.pushOperand(c);
+    made.flagBits = flags;
+    made.location = this.location;
+    const instruction = made as unknown as T;
+    const { block, before } = this;
+    const problem = this.placementProblem() ?? typingProblem(instruction, block.function);
+    if (problem !== undefined) {
+      made.erase();
+      throw new CompileError(problem);
+    }
+    block.insert(instruction, before);
+    return instruction;
+  }
+
+  private placementProblem(): string | undefined {
+    if (this.before !== null) return this.before.isAttached ? undefined : "the builder's insertion point was erased";
+    const { isTerminated, name, last } = this.current;
+    return isTerminated ? `the block %${name} already ends in ${last!.kind}; start another block` : undefined;
+  }
+
+  private withOperands(made: InstructionNode, operands: readonly Value[]): InstructionNode {
+    for (let i = 0; i < operands.length; i++) requireValue(operands[i]);
+    for (let i = 0; i < operands.length; i++) made.pushOperand(operands[i]);
+    return made;
+  }
+
+  binary(kind: BinaryOpcode, lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
+    const left = toValue(lhs, typeof rhs === "object" ? rhs?.type : undefined);
+    return this.place(node(kind, left.type), left, toValue(rhs, left.type), undefined, flags);
+  }
+
+  add(lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
+    return this.binary("add", lhs, rhs, flags);
+  }
+
+  sub(lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
+    return this.binary("sub", lhs, rhs, flags);
+  }
+
+  mul(lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
+    return this.binary("mul", lhs, rhs, flags);
+  }
+
+  /** `xor` with all ones. */
+  not(value: Value): Kinds.BinaryInstruction {
+    return this.binary("xor", value, -1);
+  }
+
+  fneg(value: Value, flags = 0): Kinds.UnaryInstruction {
+    return this.place(node("fneg", requireValue(value).type), value, undefined, undefined, flags);
+  }
+
+  freeze(value: Value): Kinds.UnaryInstruction {
+    return this.place(node("freeze", requireValue(value).type), value);
+  }
+
+  cast(kind: CastOpcode, value: Value, type: Type, flags = 0): Kinds.CastInstruction {
+    return this.place(node(kind, type), requireValue(value), undefined, undefined, flags);
+  }
+
+  /** Brings an integer to the width of `type` by `trunc` or the given extension. It may need no instruction. */
+  resize(value: Value, type: Type, extension: "zext" | "sext"): Value {
+    if (requireValue(value).type === type) return value;
+    if (value.kind === "int") return constants.int(type, extension === "zext" ? value.value : value.signed);
+    return this.cast(value.type.scalar.bits > type.scalar.bits ? "trunc" : extension, value, type);
+  }
+
+  icmp(predicate: IntPredicate, lhs: Value, rhs: Operand, flags = 0): Kinds.IntCompareInstruction {
+    const type = types.withScalar(requireValue(lhs).type, types.i1);
+    return this.place(node("icmp", type, predicate), lhs, toValue(rhs, lhs.type), undefined, flags);
+  }
+
+  fcmp(predicate: FloatPredicate, lhs: Value, rhs: Value, flags = 0): Kinds.FloatCompareInstruction {
+    const type = types.withScalar(requireValue(lhs).type, types.i1);
+    return this.place(node("fcmp", type, predicate), lhs, requireValue(rhs), undefined, flags);
+  }
+
+  select(condition: Value, ifTrue: Operand, ifFalse: Operand, flags = 0): Kinds.SelectInstruction {
+    const first = toValue(ifTrue, typeof ifFalse === "object" ? ifFalse?.type : undefined);
+    return this.place(node("select", first.type), requireValue(condition), first, toValue(ifFalse, first.type), flags);
+  }
+
+  /** A phi, at the insertion point like any instruction. Entries can also be added later, with `addIncoming`. */
+  phi(type: Type, incoming?: readonly (readonly [Operand, Block])[]): Kinds.PhiInstruction {
+    const previous = this.before === null ? this.current.last : this.before.previous;
+    if (previous !== null && previous.kind !== "phi") {
+      throw new CompileError(
+        `a phi must come before the other instructions of its block, but follows ${previous.kind}`,
+      );
+    }
+    const made = node("phi", type);
+    made.blocks = incoming?.map(([, block]) => block) ?? [];
+    return this.place(
+      incoming
+        ? this.withOperands(
+            made,
+            incoming.map(([value]) => toValue(value, type)),
+          )
+        : made,
+    );
+  }
+
+  /** Stack memory for `count` values of `type`. In the entry block it costs nothing at run time. */
+  alloca(type: Type, count: Operand = 1, align = 0): Kinds.AllocaInstruction {
+    const made = node("alloca", types.ptr, null, type);
+    made.alignment = align;
+    return this.place(made, toValue(count, types.i32));
+  }
+
+  load(type: Type, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.LoadInstruction {
+    return this.place(access("load", type, options, "none"), requireValue(pointer));
+  }
+
+  store(value: Value, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.StoreInstruction {
+    return this.place(access("store", types.void, options, "none"), requireValue(value), requireValue(pointer));
+  }
+
+  /** The ordering is `seq_cst` by default. */
+  atomicrmw(
+    operation: AtomicOperation,
+    pointer: Value,
+    value: Value,
+    options: AccessOptions = NO_OPTIONS,
+  ): Kinds.AtomicUpdateInstruction {
+    const made = access("atomicrmw", requireValue(value).type, options, "seq_cst", operation);
+    return this.place(made, value, requireValue(pointer));
+  }
+
+  cmpxchg(
+    pointer: Value,
+    expected: Value,
+    replacement: Value,
+    options: ExchangeOptions = NO_OPTIONS,
+  ): Kinds.CompareExchangeInstruction {
+    const made = access("cmpxchg", types.struct([requireValue(expected).type, types.i1]), options, "seq_cst");
+    return this.place(made, expected, requireValue(pointer), requireValue(replacement));
+  }
+
+  fence(ordering: AtomicOrdering, syncScope = ""): Kinds.FenceInstruction {
+    return this.place(access("fence", types.void, { ordering, syncScope }, "none"));
+  }
+
+  /** A `getelementptr`. An index given as a number is an `i32`, or an `i64` if it needs one. */
+  gep(sourceType: Type, pointer: Value, indices: readonly Operand[], flags = 0): Kinds.GepInstruction {
+    let { type } = requireValue(pointer);
+    const operands = [pointer];
+    for (const operand of indices) {
+      const index = toValue(operand, typeof operand === "number" && (operand | 0) === operand ? types.i32 : types.i64);
+      if (index.type.kind === "vector" && type.kind === "pointer") type = types.vector(type, index.type.length);
+      operands.push(index);
+    }
+    const implied = (flags & Flag.InBounds) !== 0 ? Flag.NoSignedWrap : 0;
+    const made = this.withOperands(node("getelementptr", type, null, sourceType), operands);
+    return this.place(made, undefined, undefined, undefined, flags | implied);
+  }
+
+  /** `pointer` plus a number of bytes. An offset of zero needs no instruction. */
+  offset(pointer: Value, bytes: Operand, flags = 0): Value {
+    const index = toValue(bytes, this.module.dataLayout.indexType);
+    return index.kind === "int" && index.small === 0 ? pointer : this.gep(types.i8, pointer, [index], flags);
+  }
+
+  extractValue(aggregate: Value, indices: readonly number[]): Kinds.ExtractValueInstruction {
+    return this.place(node("extractvalue", memberType(requireValue(aggregate).type, indices), indices), aggregate);
+  }
+
+  insertValue(aggregate: Value, element: Operand, indices: readonly number[]): Kinds.InsertValueInstruction {
+    const value = toValue(element, memberType(requireValue(aggregate).type, indices));
+    return this.place(node("insertvalue", aggregate.type, indices), aggregate, value);
+  }
+
+  extractElement(vector: Value, index: Operand): Kinds.ExtractElementInstruction {
+    return this.place(node("extractelement", requireValue(vector).type.scalar), vector, toValue(index, types.i64));
+  }
+
+  insertElement(vector: Value, element: Operand, index: Operand): Kinds.InsertElementInstruction {
+    const { type } = requireValue(vector);
+    return this.place(node("insertelement", type), vector, toValue(element, type.scalar), toValue(index, types.i64));
+  }
+
+  /** A lane of -1 in the mask is poison. */
+  shuffle(lhs: Value, rhs: Value, mask: readonly number[]): Kinds.ShuffleInstruction {
+    const type = types.vector(requireValue(lhs).type.scalar, mask.length);
+    return this.place(node("shufflevector", type, mask), lhs, requireValue(rhs));
+  }
+
+  vaArg(type: Type, list: Value): Kinds.VaArgInstruction {
+    return this.place(node("va_arg", type), requireValue(list));
+  }
+
+  landingPad(type: Type, clauses: readonly Value[], isCleanup: boolean): Kinds.LandingPadInstruction {
+    return this.place(this.withOperands(node("landingpad", type, isCleanup), clauses));
+  }
+
+  /** A call. Past the parameters of a variadic function, a number is an `i32` and a bigint an `i64`. */
+  call(callee: Value, args: readonly Operand[] = [], options: CallOptions = NO_OPTIONS): Kinds.CallInstruction {
+    return this.place(this.makeCall("call", callee, args, options), callee, undefined, undefined, options.flags);
+  }
+
+  invoke(
+    callee: Value,
+    args: readonly Operand[],
+    normal: Block,
+    unwind: Block,
+    options: CallOptions = NO_OPTIONS,
+  ): Kinds.InvokeInstruction {
+    const made = this.makeCall("invoke", callee, args, options);
+    made.blocks = [normal, unwind];
+    return this.place(made, callee, undefined, undefined, options.flags);
+  }
+
+  /**
+   * Calls `llvm.NAME`, declaring it if need be. By default the result has the type of the first argument, and the
+   * intrinsic is overloaded on that type alone, which suits `smax`, `fabs`, `ctpop` and most others.
+   */
+  intrinsic(
+    name: string,
+    args: readonly Value[],
+    result: Type = args[0]?.type ?? types.void,
+    overloads: readonly Type[] = args.slice(0, 1).map(({ type }) => type),
+  ): Kinds.CallInstruction {
+    const type = types.function(
+      result,
+      args.map((argument) => requireValue(argument).type),
+    );
+    return this.call(this.module.declareIntrinsic(name, overloads, type), args, { type });
+  }
+
+  private makeCall(kind: string, callee: Value, args: readonly Operand[], options: CallOptions): InstructionNode {
+    const called = requireValue(callee).kind === "function" ? (callee as IrFunction) : undefined;
+    const type = options.type ?? called?.functionType;
+    if (type === undefined) throw new CompileError("a call through a pointer needs its signature: pass `{ type }`");
+    const operands = args.map((argument, i) =>
+      toValue(argument, type.parameters[i] ?? (typeof argument === "bigint" ? types.i64 : types.i32)),
+    );
+    for (const bundle of options.bundles ?? []) operands.push(...bundle.operands);
+    const details: CallDetails = {
+      attributes: options.attributes ?? AttributeList.empty,
+      callingConvention: options.callingConvention ?? called?.callingConvention ?? "ccc",
+      tail: options.tail ?? "",
+      argumentCount: args.length,
+      bundles: options.bundles?.map(({ tag, operands }) => ({ tag, count: operands.length })) ?? NO_BUNDLES,
+    };
+    return this.withOperands(node(kind, type.result, details, type), operands);
+  }
+
+  /** A private, read-only global that holds `text` in UTF-8 and a closing zero. */
+  string(text: string): GlobalVariable {
+    const initializer = constants.string(text);
+    const options = { initializer, linkage: "private", isReadOnly: true } as const;
+    const variable = this.module.addVariable(this.module.uniqueName(".str"), initializer.type, options);
+    variable.unnamedAddress = "unnamed_addr";
+    variable.align = 1;
+    return variable;
+  }
+
+  private terminate<T extends Kinds.Terminator>(kind: string, targets: Block[], operand?: Value): T {
+    const made = node(kind, types.void);
+    made.blocks = targets;
+    return this.place(made, operand);
+  }
+
+  ret(value?: Operand): Kinds.ReturnInstruction {
+    return this.terminate("ret", [], value === undefined ? value : toValue(value, this.function.functionType.result));
+  }
+
+  br(target: Block): Kinds.BranchInstruction {
+    return this.terminate("br", [target]);
+  }
+
+  condBr(condition: Value, ifTrue: Block, ifFalse: Block): Kinds.ConditionalBranchInstruction {
+    return this.terminate("condbr", [ifTrue, ifFalse], requireValue(condition));
+  }
+
+  /** Cases can also be added later, with `addCase`. */
+  switch(
+    condition: Value,
+    defaultTarget: Block,
+    cases: readonly (readonly [IntConstant | number | bigint, Block])[] = [],
+  ): Kinds.SwitchInstruction {
+    const made = node(
+      "switch",
+      types.void,
+      cases.map(([value]) => toValue(value, condition.type) as IntConstant),
+    );
+    made.blocks = [defaultTarget, ...cases.map(([, target]) => target)];
+    return this.place(made, requireValue(condition));
+  }
+
+  indirectBr(address: Value, targets: readonly Block[]): Kinds.IndirectBranchInstruction {
+    return this.terminate("indirectbr", targets.slice(), requireValue(address));
+  }
+
+  resume(exception: Value): Kinds.ResumeInstruction {
+    return this.terminate("resume", [], requireValue(exception));
+  }
+
+  unreachable(): Kinds.UnreachableInstruction {
+    return this.terminate("unreachable", []);
+  }
+}

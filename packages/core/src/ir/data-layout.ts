@@ -1,0 +1,165 @@
+// The sizes and alignments of types, from a module's `target datalayout` string.
+import { CompileError, unsupported } from "../diagnostics.ts";
+import { type IntType, type StructType, type Type, types } from "./type.ts";
+
+/** In bytes. */
+interface Alignments {
+  readonly abi: number;
+  readonly preferred: number;
+}
+
+interface StructLayout {
+  readonly offsets: readonly number[];
+  readonly size: number;
+  readonly align: number;
+}
+
+const DEFAULTS = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64";
+
+const alignUp = (size: number, align: number): number => Math.ceil(size / align) * align;
+const powerOfTwoCeiling = (size: number): number => (size <= 1 ? 1 : 2 ** (32 - Math.clz32(size - 1)));
+
+/** How a target lays values out in memory. Sizes and alignments are in bytes. Only little-endian layouts are taken. */
+export class DataLayout {
+  /** LLVM's defaults, for a module that states no layout. */
+  static readonly unspecified: DataLayout = new DataLayout("");
+
+  /** The layout as a module spells it. */
+  readonly text: string;
+  /** The width of a pointer in the default address space. */
+  readonly pointerBits: number;
+  /** The integer type as wide as such a pointer, in which addresses are computed. */
+  readonly indexType: IntType;
+  /** The widths of integer that the machine computes in, ascending; empty if the layout does not say. */
+  readonly nativeIntegerWidths: readonly number[] = [];
+  /** The alignment of the stack at calls; 0 if the layout does not say. */
+  readonly stackAlign: number = 0;
+  private readonly pointerWidths = new Map<number, number>();
+  /** By the letter and number that the layout uses: `i32`, `f80`, `v128`, `p0`, `a0`. */
+  private readonly specified = new Map<string, Alignments>();
+  private readonly alignments = new WeakMap<Type, Alignments>();
+  private readonly structs = new WeakMap<Type, StructLayout>();
+
+  constructor(text: string) {
+    this.text = text;
+    for (const part of [...DEFAULTS.split("-"), ...(text === "" ? [] : text.split("-"))]) {
+      if (part === "E") throw unsupported("a big-endian data layout");
+      if (/^(e|m:.|ni(:\d+)+|[PAG]\d+|F[in]\d+)$/.test(part)) continue;
+      const match = /^([pifvanS])(\d*)((?::\d+)*)$/.exec(part);
+      if (match === null) throw new CompileError(`the data layout has a part '${part}' that means nothing`);
+      const [letter, first] = [match[1], Number(match[2])];
+      const numbers = match[3].split(":").slice(1).map(Number);
+      if (letter === "n") this.nativeIntegerWidths = [first, ...numbers].sort((a, b) => a - b);
+      else if (letter === "S") this.stackAlign = first / 8;
+      else {
+        if (letter === "p") this.pointerWidths.set(first, numbers.shift() ?? 0);
+        const [abi, preferred = abi] = numbers.map((bits) => Math.max(1, bits / 8));
+        if (![abi, preferred].every((bytes) => bytes === powerOfTwoCeiling(bytes))) {
+          throw new CompileError(`the part '${part}' of the data layout needs an alignment that is a power of two`);
+        }
+        this.specified.set(letter + first, { abi, preferred });
+      }
+    }
+    this.pointerBits = this.pointerWidths.get(0)!;
+    this.indexType = types.int(this.pointerBits);
+  }
+
+  /** The bits that a value holds: 1 for `i1`, 80 for `x86_fp80`, 4 for `<4 x i1>`. */
+  bitsOf(type: Type): number {
+    switch (type.kind) {
+      case "int":
+      case "float":
+        return type.bits;
+      case "pointer":
+        return type.addressSpace === 0
+          ? this.pointerBits
+          : (this.pointerWidths.get(type.addressSpace) ?? this.pointerBits);
+      case "vector":
+        return type.length * this.bitsOf(type.element);
+      case "array":
+        return type.length * this.sizeOf(type.element) * 8;
+      case "struct":
+        return this.structLayout(type).size * 8;
+      default:
+        throw new CompileError(`the type ${type} has no size`);
+    }
+  }
+
+  /** The bytes that a load or store touches. */
+  storeSizeOf(type: Type): number {
+    return Math.ceil(this.bitsOf(type) / 8);
+  }
+
+  /** The distance between two elements of an array: the store size with its padding, C's `sizeof`. */
+  sizeOf(type: Type): number {
+    if (type.kind === "struct") return this.structLayout(type).size;
+    if (type.kind === "array") return type.length * this.sizeOf(type.element);
+    return alignUp(this.storeSizeOf(type), this.alignOf(type));
+  }
+
+  /** The alignment that the ABI demands. */
+  alignOf(type: Type): number {
+    return this.alignmentsOf(type).abi;
+  }
+
+  /** The alignment that an object of this type is given when nothing else decides. */
+  preferredAlignOf(type: Type): number {
+    return this.alignmentsOf(type).preferred;
+  }
+
+  /** The offset of each field of a struct. */
+  fieldOffsets(type: StructType): readonly number[] {
+    return this.structLayout(type).offsets;
+  }
+
+  private alignmentsOf(type: Type): Alignments {
+    let alignments = this.alignments.get(type);
+    if (alignments === undefined) {
+      alignments = this.computeAlignments(type);
+      this.alignments.set(type, alignments);
+    }
+    return alignments;
+  }
+
+  private computeAlignments(type: Type): Alignments {
+    switch (type.kind) {
+      case "int": {
+        // An unlisted width is aligned as the next wider listed one, or else as the widest.
+        const listed = [...this.specified.keys()].filter((key) => key[0] === "i").map((key) => Number(key.slice(1)));
+        const wider = listed.filter((bits) => bits >= type.bits);
+        return this.specified.get(`i${wider.length > 0 ? Math.min(...wider) : Math.max(...listed)}`)!;
+      }
+      case "pointer":
+        return this.specified.get(`p${type.addressSpace}`) ?? this.specified.get("p0")!;
+      case "array":
+        return this.alignmentsOf(type.element);
+      case "struct": {
+        const { align } = this.structLayout(type);
+        const least = this.specified.get("a0")!;
+        return { abi: type.isPacked ? 1 : Math.max(align, least.abi), preferred: Math.max(align, least.preferred) };
+      }
+      default: {
+        const natural = powerOfTwoCeiling(this.storeSizeOf(type));
+        return this.specified.get(type.kind[0] + this.bitsOf(type)) ?? { abi: natural, preferred: natural };
+      }
+    }
+  }
+
+  private structLayout(type: StructType): StructLayout {
+    let layout = this.structs.get(type);
+    if (layout !== undefined) return layout;
+    if (type.isOpaque) throw new CompileError(`the opaque type ${type} has no size`);
+    let size = 0;
+    let align = 1;
+    const offsets = type.fields.map((field) => {
+      const fieldAlign = type.isPacked ? 1 : this.alignOf(field);
+      const offset = alignUp(size, fieldAlign);
+      size = offset + this.sizeOf(field);
+      align = Math.max(align, fieldAlign);
+      return offset;
+    });
+    layout = { offsets, size: alignUp(size, align), align };
+    this.structs.set(type, layout);
+    return layout;
+  }
+}

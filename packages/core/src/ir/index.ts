@@ -1,0 +1,76 @@
+export { decomposeGep, type GepParts, isGep, type ScaledIndex, stripConstantOffsets } from "./address.ts";
+export { AttributeList, AttributeSet, type AttributeValue, MemoryEffect } from "./attributes.ts";
+export type { Block } from "./block.ts";
+export { type AccessOptions, Builder, type CallOptions, type ExchangeOptions, type Operand } from "./builder.ts";
+export {
+  type AggregateConstant,
+  type AssemblyConstant,
+  type BlockAddress,
+  type BytesConstant,
+  type Constant,
+  constantElement,
+  constantParts,
+  constants,
+  type ExpressionConstant,
+  type ExpressionOpcode,
+  type ExpressionOptions,
+  type FloatConstant,
+  type InlineAssembly,
+  type IntConstant,
+  isZero,
+  type MetadataConstant,
+  type SimpleConstant,
+  splatOf,
+} from "./constant.ts";
+export { DataLayout } from "./data-layout.ts";
+export { type DominatorTree, dominators, reversePostorder } from "./dominators.ts";
+export { Argument, type IrFunction } from "./function.ts";
+export type {
+  Comdat,
+  Global,
+  GlobalAlias,
+  GlobalBase,
+  GlobalVariable,
+  Linkage,
+  ThreadLocalModel,
+  Visibility,
+} from "./global.ts";
+export type { InstructionBase } from "./instruction.ts";
+export type * from "./instruction-kinds.ts";
+export { type Attachment, type DebugRecord, type Metadata, type MetadataLiteral, MetadataNode } from "./metadata.ts";
+export { type GlobalOptions, Module, type VariableOptions } from "./module.ts";
+export { escapeBytes, nameFromBytes, nameToBytes, quoteName } from "./names.ts";
+export {
+  ATOMIC_OPERATIONS,
+  type AtomicOperation,
+  type AtomicOrdering,
+  type BinaryOpcode,
+  type CastOpcode,
+  Flag,
+  type FloatPredicate,
+  floatPredicates,
+  type IntBinaryOpcode,
+  type IntPredicate,
+  intPredicates,
+  isBinaryOpcode,
+  isCastOpcode,
+} from "./opcodes.ts";
+export { BlockMap, BlockSet, DenseMap, DenseSet, ValueMap, ValueSet } from "./tables.ts";
+export {
+  type ArrayType,
+  elementCount,
+  elementType,
+  type FloatType,
+  type FloatTypeName,
+  type FunctionType,
+  type IntType,
+  isSized,
+  type PointerType,
+  type StructType,
+  type Type,
+  type TypeBase,
+  types,
+  type UnsizedType,
+  type VectorType,
+} from "./type.ts";
+export type { LocalValue, Use, Value, ValueBase } from "./value.ts";

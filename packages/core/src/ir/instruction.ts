@@ -1,0 +1,236 @@
+// What all instructions share: operands, successors, a place in a block, and metadata. Every change goes through a
+// method here, which keeps use lists and predecessor lists right and tells the function that it has changed.
+import type { Block } from "./block.ts";
+import type { IrFunction } from "./function.ts";
+import type { Instruction } from "./instruction-kinds.ts";
+import { type Attachment, findAttachment, type MetadataNode, NO_ATTACHMENTS, withAttachment } from "./metadata.ts";
+import { Trait } from "./opcodes.ts";
+import type { Type } from "./type.ts";
+import { type Mutable, Use, type Value, ValueBase } from "./value.ts";
+
+/** @internal */
+export const NO_BLOCKS: Block[] = [];
+const NO_USES: Use[] = [];
+
+/** What every instruction has. Make one with a `Builder`, or with `clone`. */
+export abstract class InstructionBase extends ValueBase {
+  /** A hint for the printer, which makes names unique. It may be empty. */
+  name: string;
+  /** The block that holds it. Only meaningful while {@link isAttached}. */
+  readonly block: Block;
+  readonly previous: Instruction | null;
+  readonly next: Instruction | null;
+  readonly operandCount: number;
+  /** The `!dbg` location. */
+  location: MetadataNode | undefined;
+  /** @internal */
+  use0: Use | null;
+  /** @internal */
+  use1: Use | null;
+  /** @internal */
+  moreUses: Use[];
+  /** @internal The successors of a terminator, or the incoming blocks of a phi. */
+  blocks: Block[];
+  /** @internal */
+  flagBits: number;
+  /** @internal */
+  attached: readonly Attachment[];
+  /** @internal Increases along the block, while the block says that its order is known. */
+  order: number;
+
+  /** @internal */
+  constructor(kind: string, type: Type, traits: number) {
+    super(kind, type, -1, traits);
+    this.name = "";
+    this.block = null!;
+    this.previous = null;
+    this.next = null;
+    this.operandCount = 0;
+    this.location = undefined;
+    this.use0 = null;
+    this.use1 = null;
+    this.moreUses = NO_USES;
+    this.blocks = NO_BLOCKS;
+    this.flagBits = 0;
+    this.attached = NO_ATTACHMENTS;
+    this.order = 0;
+  }
+
+  /** Whether it is in a block: false once it is erased, and for a clone that has not been placed. */
+  get isAttached(): boolean {
+    return this.block !== null;
+  }
+
+  get function(): IrFunction {
+    return this.block.function;
+  }
+
+  /** @internal */
+  touch(): void {
+    if (this.block !== null) (this.block.function as Mutable<IrFunction>).version++;
+  }
+
+  /** A set of `Flag` bits. */
+  get flags(): number {
+    return this.flagBits;
+  }
+
+  set flags(flags: number) {
+    if (flags === this.flagBits) return;
+    this.flagBits = flags;
+    this.touch();
+  }
+
+  /** Whether it has all the given `Flag` bits. */
+  hasFlags(flags: number): boolean {
+    return (this.flagBits & flags) === flags;
+  }
+
+  /** Whether the two operands of this arithmetic may be exchanged. */
+  get isCommutative(): boolean {
+    return (this.traits & Trait.Commutative) !== 0;
+  }
+
+  /** Whether its kind computes a result from its operands alone: no phi, call, terminator or memory operation. */
+  get isPure(): boolean {
+    return (this.traits & Trait.Pure) !== 0;
+  }
+
+  operand(index: number): Value {
+    return (index === 0 ? this.use0! : index === 1 ? this.use1! : this.moreUses[index - 2]).held;
+  }
+
+  operandUse(index: number): Use {
+    return index === 0 ? this.use0! : index === 1 ? this.use1! : this.moreUses[index - 2];
+  }
+
+  setOperand(index: number, value: Value): void {
+    this.operandUse(index).set(value);
+  }
+
+  /** A snapshot of the operands. Hot code counts up to `operandCount` instead. */
+  get operands(): Value[] {
+    const operands: Value[] = [];
+    for (let i = 0; i < this.operandCount; i++) operands.push(this.operand(i));
+    return operands;
+  }
+
+  /** @internal */
+  pushOperand(value: Value): void {
+    const index = (this as Mutable<InstructionBase>).operandCount++;
+    const use = new Use(this as unknown as Instruction, index, value);
+    if (index === 0) this.use0 = use;
+    else if (index === 1) this.use1 = use;
+    else if (index === 2) this.moreUses = [use];
+    else this.moreUses.push(use);
+  }
+
+  /** @internal */
+  popOperand(): void {
+    const index = --(this as Mutable<InstructionBase>).operandCount;
+    this.operandUse(index).unlink();
+    if (index >= 2) this.moreUses.pop();
+  }
+
+  /** The blocks that a terminator leads to, one for each edge. Empty for other instructions. */
+  get successors(): readonly Block[] {
+    return (this.traits & Trait.Terminator) !== 0 ? this.blocks : NO_BLOCKS;
+  }
+
+  /** Redirects one edge. The phis of the old and new targets are left to the caller. */
+  setSuccessor(index: number, target: Block): void {
+    const old = this.blocks[index];
+    if (old === target) return;
+    this.blocks[index] = target;
+    if (this.block === null) return;
+    old.removeEdgeFrom(this.block);
+    target.addEdgeFrom(this.block);
+  }
+
+  /** Redirects every edge that leads to `old`. Phis are left to the caller. */
+  replaceSuccessor(old: Block, target: Block): void {
+    const { successors } = this;
+    for (let i = 0; i < successors.length; i++) if (successors[i] === old) this.setSuccessor(i, target);
+  }
+
+  /** The attached metadata, apart from the location. */
+  get attachments(): readonly Attachment[] {
+    return this.attached;
+  }
+
+  set attachments(attachments: readonly Attachment[]) {
+    if (attachments === this.attached) return;
+    this.attached = attachments;
+    this.touch();
+  }
+
+  getMetadata(name: string): MetadataNode | undefined {
+    return findAttachment(this.attached, name);
+  }
+
+  /** Attaches a node, or with `undefined` removes it. */
+  setMetadata(name: string, node: MetadataNode | undefined): void {
+    this.attachments = withAttachment(this.attached, name, node);
+  }
+
+  /** Whether it stands before `other`, which is in the same block. Amortized constant time. */
+  comesBefore(other: Instruction): boolean {
+    this.block.ensureOrder();
+    return this.order < other.order;
+  }
+
+  /** Places it before `position`, taking it from wherever it was. */
+  moveBefore(position: Instruction): void {
+    if ((position as InstructionBase) === this) return;
+    this.detach();
+    position.block.insert(this as unknown as Instruction, position);
+  }
+
+  /** Places it at the end of `block`, taking it from wherever it was. */
+  moveToEnd(block: Block): void {
+    this.detach();
+    block.insert(this as unknown as Instruction, null);
+  }
+
+  /** @internal */
+  detach(): void {
+    if (this.block !== null) this.block.remove(this as unknown as Instruction);
+  }
+
+  /**
+   * Removes it for good. Whatever still uses it must be erased or changed too. Its operands can still be read, and
+   * `next` still leads on. Erasing a terminator leaves the phis of its successors to the caller.
+   */
+  erase(): void {
+    this.detach();
+    for (let i = 0; i < this.operandCount; i++) this.operandUse(i).unlink();
+  }
+
+  /** Replaces every use of it with `value`, and erases it. */
+  replaceWith(value: Value): void {
+    if ((value as ValueBase) === this) return;
+    this.replaceAllUsesWith(value);
+    this.erase();
+  }
+
+  /** A copy in no block, with the same successors and metadata. `mapOperand` chooses its operands. */
+  abstract clone(mapOperand?: (operand: Value) => Value): this;
+
+  /** Whether `other` does the same to its operands. Flags, alignment and metadata are not compared. */
+  abstract isSameOperationAs(other: Instruction): boolean;
+
+  /** Volatile and ordered accesses count as both reading and writing. */
+  abstract get mayReadMemory(): boolean;
+  abstract get mayWriteMemory(): boolean;
+  /** Whether it may unwind out of its block. */
+  abstract get mayThrow(): boolean;
+  /** Whether it always finishes, by returning or unwinding: false if it may loop for ever or end the program. */
+  abstract get willReturn(): boolean;
+
+  /** Whether it must stay even if nothing uses its result. */
+  get hasSideEffects(): boolean {
+    if ((this.traits & Trait.Pure) !== 0) return false;
+    if ((this.traits & Trait.Terminator) !== 0 || this.kind === "landingpad") return true;
+    return this.mayWriteMemory || this.mayThrow || !this.willReturn;
+  }
+}

@@ -1,0 +1,171 @@
+// A module: one translation unit, with its globals in the order in which they were added.
+import { CompileError } from "../diagnostics.ts";
+import type { Constant } from "./constant.ts";
+import { DataLayout } from "./data-layout.ts";
+import { IrFunction } from "./function.ts";
+import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
+import { mangleType } from "./intrinsics.ts";
+import type { MetadataNode } from "./metadata.ts";
+import type { FunctionType, Type } from "./type.ts";
+import type { Mutable } from "./value.ts";
+
+/** What can be said of a global when it is made. */
+export interface GlobalOptions {
+  /** `external` by default. */
+  readonly linkage?: Linkage;
+  readonly addressSpace?: number;
+}
+
+/** What can be said of a global variable when it is made. */
+export interface VariableOptions extends GlobalOptions {
+  /** Without one, the variable is a declaration. */
+  readonly initializer?: Constant;
+  readonly isReadOnly?: boolean;
+}
+
+/** A translation unit. */
+export class Module {
+  /** The `source_filename`. */
+  sourceName: string;
+  /** Empty if the module is for whatever target compiles it. */
+  triple = "";
+  /** `DataLayout.unspecified` until the module states a layout or is given its target's. */
+  dataLayout: DataLayout = DataLayout.unspecified;
+  /** Module-level assembly, a line an entry. */
+  readonly assembly: string[] = [];
+  readonly namedMetadata: Map<string, MetadataNode[]> = new Map();
+  private readonly byName = new Map<string, Global>();
+  private readonly members = new Set<Global>();
+  private readonly comdats = new Map<string, Comdat>();
+  private suffix = 0;
+
+  constructor(sourceName = "") {
+    this.sourceName = sourceName;
+  }
+
+  /** A snapshot of all globals. */
+  get globals(): Global[] {
+    return [...this.members];
+  }
+
+  /** A snapshot of the functions, declarations included. */
+  get functions(): IrFunction[] {
+    return this.globals.filter((global) => global.kind === "function");
+  }
+
+  /** A snapshot of the global variables. */
+  get variables(): GlobalVariable[] {
+    return this.globals.filter((global) => global.kind === "variable");
+  }
+
+  /** A snapshot of the aliases and indirect functions. */
+  get aliases(): GlobalAlias[] {
+    return this.globals.filter((global) => global instanceof GlobalAlias);
+  }
+
+  getGlobal(name: string): Global | undefined {
+    return this.byName.get(name);
+  }
+
+  getFunction(name: string): IrFunction | undefined {
+    const global = this.byName.get(name);
+    return global?.kind === "function" ? global : undefined;
+  }
+
+  /** `name` if no global has it, and otherwise `name` with a number after it. */
+  uniqueName(name: string): string {
+    let unique = name;
+    while (unique === "" || this.byName.has(unique)) unique = `${name}.${++this.suffix}`;
+    return unique;
+  }
+
+  /** Adds a function, which is a declaration until it has a block. The name must be free. */
+  addFunction(name: string, type: FunctionType, options: GlobalOptions = {}): IrFunction {
+    if (type?.kind !== "function") throw new CompileError(`@${name} needs a function type, not ${type}`);
+    return this.add(new IrFunction(this, name, type, options.addressSpace ?? 0), options);
+  }
+
+  /** Adds a global variable. The name must be free. */
+  addVariable(name: string, type: Type, options: VariableOptions = {}): GlobalVariable {
+    const variable = new GlobalVariable(this, name, type, options.addressSpace ?? 0);
+    variable.initializer = options.initializer;
+    variable.isReadOnly = options.isReadOnly ?? false;
+    return this.add(variable, options);
+  }
+
+  /** Adds an alias or indirect function for `target`. The name must be free. */
+  addAlias(
+    kind: GlobalAlias["kind"],
+    name: string,
+    type: Type,
+    target: Constant,
+    options: GlobalOptions = {},
+  ): GlobalAlias {
+    const alias = new GlobalAlias(kind, this, name, type, options.addressSpace ?? 0);
+    alias.target = target;
+    return this.add(alias, options);
+  }
+
+  /** The function of that name, declared now with `type` if the module has no such global. */
+  declareFunction(name: string, type: FunctionType): IrFunction {
+    return this.getFunction(name) ?? this.addFunction(name, type);
+  }
+
+  /** The declaration of `llvm.NAME`, whose full name ends in the types that it is overloaded on. */
+  declareIntrinsic(name: string, overloads: readonly Type[], type: FunctionType): IrFunction {
+    return this.declareFunction(["llvm", name, ...overloads.map(mangleType)].join("."), type);
+  }
+
+  /** The comdat of that name, made now if there is none. */
+  comdat(name: string): Comdat {
+    if (!this.comdats.has(name)) this.comdats.set(name, { name, selection: "any" });
+    return this.comdats.get(name)!;
+  }
+
+  /** The integer value of an entry in `!llvm.module.flags`, such as `PIC Level`. */
+  flag(name: string): number | undefined {
+    return this.namedMetadata
+      .get("llvm.module.flags")
+      ?.find((node) => node.get(1) === name)
+      ?.number(2);
+  }
+
+  /** Gives a global another name, which must be free. */
+  rename(global: Global, name: string): void {
+    this.requireFree(name);
+    this.byName.delete(global.name);
+    this.byName.set(name, global);
+    (global as Mutable<Global>).name = name;
+    global.isUnnamed = false;
+  }
+
+  /** Whether the global is in this module, and has not been erased. */
+  contains(global: Global): boolean {
+    return this.members.has(global);
+  }
+
+  /** Removes a global, and a function's body with it. Whatever still mentions it must be removed too. */
+  erase(global: Global): void {
+    if (!this.members.delete(global)) return;
+    this.byName.delete(global.name);
+    if (global.kind === "function") global.eraseBody();
+  }
+
+  /** Lists a global after all the others. */
+  moveToEnd(global: Global): void {
+    if (this.members.delete(global)) this.members.add(global);
+  }
+
+  private requireFree(name: string): void {
+    if (typeof name !== "string" || name === "") throw new CompileError("a global needs a name");
+    if (this.byName.has(name)) throw new CompileError(`the module already has a global named @${name}`);
+  }
+
+  private add<T extends Global>(global: T, { linkage = "external" }: GlobalOptions): T {
+    this.requireFree(global.name);
+    global.linkage = linkage;
+    this.byName.set(global.name, global);
+    this.members.add(global);
+    return global;
+  }
+}

@@ -1,0 +1,166 @@
+// Values and their uses. Each operand slot of an instruction is a `Use`, linked into a list on the value that it
+// holds, so that replacing a value costs one step per use. Plain constants are shared by all modules and keep no list.
+import type { Constant } from "./constant.ts";
+import type { Argument } from "./function.ts";
+import type { Global } from "./global.ts";
+import type { BinaryInstruction, Call, CastInstruction, Instruction, Terminator } from "./instruction-kinds.ts";
+import { Trait } from "./opcodes.ts";
+import type { Type } from "./type.ts";
+
+/** Anything that can be an operand. Switch on `kind` to narrow it. Blocks are not values. */
+export type Value = Instruction | Argument | Constant;
+
+/** A value that belongs to one function. */
+export type LocalValue = Instruction | Argument;
+
+const TRACKS_USES = Trait.Instruction | Trait.Global;
+
+/** One operand slot of an instruction. */
+export class Use {
+  /** @internal */
+  held: Value;
+  readonly user: Instruction;
+  /** Which operand of `user` this is. */
+  readonly index: number;
+  /** @internal */
+  previous: Use | null = null;
+  /** The next use of the same value. */
+  readonly next: Use | null = null;
+
+  /** @internal */
+  constructor(user: Instruction, index: number, value: Value) {
+    this.held = value;
+    this.user = user;
+    this.index = index;
+    this.link();
+  }
+
+  get value(): Value {
+    return this.held;
+  }
+
+  /** Makes the slot hold another value. */
+  set(value: Value): void {
+    if (value === this.held) return;
+    this.unlink();
+    this.held = value;
+    this.link();
+    this.user.touch();
+  }
+
+  /** @internal */
+  link(): void {
+    const value: ValueBase = this.held;
+    if ((value.traits & TRACKS_USES) === 0 && value.traits !== 0) return;
+    const first = value.firstUse;
+    (this as Mutable<Use>).next = first;
+    if (first !== null) first.previous = this;
+    (value as Mutable<ValueBase>).firstUse = this;
+  }
+
+  /** @internal */
+  unlink(): void {
+    const { previous, next } = this;
+    if (previous !== null) (previous as Mutable<Use>).next = next;
+    else if (this.held.firstUse === this) (this.held as Mutable<ValueBase>).firstUse = next;
+    else return;
+    if (next !== null) next.previous = previous;
+    this.previous = null;
+    (this as Mutable<Use>).next = null;
+  }
+}
+
+/** @internal Lets the IR's own classes write the fields that others only read. */
+export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
+
+/** What every value has. */
+export abstract class ValueBase {
+  readonly kind: string;
+  readonly type: Type;
+  /**
+   * For an instruction or argument, a small number that is unique in its function. For a constant or global, a unique
+   * negative number: fit for hashing, but not for ordering, since it depends on what the process did before.
+   */
+  readonly id: number;
+  /** @internal */
+  readonly traits: number;
+  /** The head of the list of uses by instructions. It is always `null` on a constant that is not a global. */
+  readonly firstUse: Use | null;
+
+  /** @internal */
+  constructor(kind: string, type: Type, id: number, traits: number) {
+    this.kind = kind;
+    this.type = type;
+    this.id = id;
+    this.traits = traits;
+    this.firstUse = null;
+  }
+
+  isInstruction(): this is Instruction {
+    return (this.traits & Trait.Instruction) !== 0;
+  }
+
+  /** Whether this is a constant. The addresses of globals are. */
+  isConstant(): this is Constant {
+    return (this.traits & Trait.Constant) !== 0;
+  }
+
+  isGlobal(): this is Global {
+    return (this.traits & Trait.Global) !== 0;
+  }
+
+  isBinary(): this is BinaryInstruction {
+    return (this.traits & Trait.Binary) !== 0;
+  }
+
+  isCast(): this is CastInstruction {
+    return (this.traits & Trait.Cast) !== 0;
+  }
+
+  /** Whether this is a `call` or an `invoke`. */
+  isCall(): this is Call {
+    return (this.traits & Trait.Call) !== 0;
+  }
+
+  isTerminator(): this is Terminator {
+    return (this.traits & Trait.Terminator) !== 0;
+  }
+
+  get hasUses(): boolean {
+    return this.firstUse !== null;
+  }
+
+  get hasOneUse(): boolean {
+    return this.firstUse !== null && this.firstUse.next === null;
+  }
+
+  /** A snapshot of the uses. Hot code walks `firstUse` and `next` instead. */
+  get uses(): Use[] {
+    const uses: Use[] = [];
+    for (let use = this.firstUse; use !== null; use = use.next) uses.push(use);
+    return uses;
+  }
+
+  /** A snapshot of the instructions that use this value, once for each use. */
+  get users(): Instruction[] {
+    const users: Instruction[] = [];
+    for (let use = this.firstUse; use !== null; use = use.next) users.push(use.user);
+    return users;
+  }
+
+  /** Makes every instruction that uses this value use `replacement`, which must have the same type. */
+  replaceAllUsesWith(replacement: Value): void {
+    if (replacement.type !== this.type) {
+      throw new TypeError(`cannot replace a value of type ${this.type} with one of type ${replacement.type}`);
+    }
+    if ((replacement as ValueBase) === this) return;
+    while (this.firstUse !== null) this.firstUse.set(replacement);
+  }
+}
+
+let constantCount = 1;
+
+/** @internal An id for a constant or global. -1 is left for instructions that are in no function yet. */
+export function nextConstantId(): number {
+  return -++constantCount;
+}

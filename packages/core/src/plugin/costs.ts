@@ -1,0 +1,37 @@
+// What IR passes may know of the machine.
+import type { Type } from "../ir/type.ts";
+
+/** An address of the form `global + base + index * scale + offset`. */
+export interface AddressingMode {
+  readonly hasGlobal: boolean;
+  readonly hasBase: boolean;
+  /** 0 if there is no index. */
+  readonly scale: number;
+  readonly offset: number;
+}
+
+/** A target's answers to the questions that IR passes ask. */
+export interface TargetCosts {
+  /** How many integer registers the allocator can use. */
+  readonly integerRegisters: number;
+  /** How many registers hold floats and vectors. */
+  readonly vectorRegisters: number;
+  /** The width of a vector register, or 0 if there are none. */
+  readonly vectorBits: number;
+  /** Whether a load or store can compute such an address at no cost. */
+  isLegalAddress(mode: AddressingMode): boolean;
+  /**
+   * What an operation costs in throughput, where an integer add costs 1. `operation` is an instruction's kind or an
+   * intrinsic's name. `operandType` is given where it differs from the result: for casts, compares and stores.
+   */
+  operationCost(operation: string, type: Type, operandType?: Type): number;
+}
+
+/** The costs of no machine in particular, used when no target is installed. */
+export const neutralCosts: TargetCosts = {
+  integerRegisters: 16,
+  vectorRegisters: 16,
+  vectorBits: 0,
+  isLegalAddress: ({ hasGlobal, scale }) => !hasGlobal && scale === 0,
+  operationCost: (operation, type) => (/div|rem/.test(operation) ? 8 : 1) * (type.kind === "vector" ? type.length : 1),
+};

@@ -1,0 +1,71 @@
+// What the driver asks of a target, and what it offers in return. `@ordo/codegen` makes a target from a description
+// of a machine. The triples that a target serves are in its manifest, so that choosing one loads no code.
+import type { IrFunction } from "../ir/function.ts";
+import type { Module } from "../ir/module.ts";
+import type { TargetCosts } from "./costs.ts";
+import type { OptimizationLevel, Statistics } from "./pass.ts";
+import type { DagStage, MachineStage } from "./stages.ts";
+
+/** What the driver hands to {@link Target.emit}. */
+export interface EmitContext {
+  /** Assembly text is returned in UTF-8. */
+  readonly format: "object" | "assembly";
+  readonly level: OptimizationLevel;
+  /** `pic` serves libraries and PIEs alike: a symbol is reached directly only if it is `dso_local`. */
+  readonly relocationModel: "static" | "pic";
+  /** Whether to run the back end's own checks, such as the allocator's checker (`-verify-each`). */
+  readonly verifies: boolean;
+  /** Whether the module is not needed afterwards, so that each body may be changed, and freed once it is emitted. */
+  readonly ownsModule: boolean;
+  /** Whether any pass or rule is contributed to the stage. */
+  hasPasses(stage: DagStage | MachineStage): boolean;
+  /**
+   * Runs the stage's passes and rules, in order, on a DAG or a machine function of `fn`. The driver bisects, times
+   * and prints them, with the unit's `toString`.
+   */
+  runStage(stage: DagStage | MachineStage, unit: object, fn: IrFunction): void;
+  /** Runs one of the back end's own phases, under its name in `-time-passes`. */
+  time<Result>(phase: string, run: () => Result): Result;
+  /** The counters of one of the back end's own phases. */
+  statistics(phase: string): Statistics;
+  /** Present only if someone watches the back end (`-print-after`, `-view-dag`, `-print-html`). */
+  readonly observer?: EmitObserver;
+}
+
+/** Is shown each DAG and machine function between the back end's own phases. */
+export interface EmitObserver {
+  /** `render` is called only if the phase is wanted. A DAG's `graphviz` form is in the DOT language. */
+  show(phase: string, fn: IrFunction, unit: "dag" | "machine", render: (form: "text" | "graphviz") => string): void;
+}
+
+/** An object file or archive to link. */
+export interface LinkInput {
+  /** Names it in errors. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
+}
+
+/** What the driver hands to {@link Target.link}. */
+export interface LinkContext {
+  /** The names given with `-l`, without that prefix. */
+  readonly libraries: readonly string[];
+  /** The folders given with `-L`. They are searched before the target's own. */
+  readonly libraryPaths: readonly string[];
+  /** A file's contents, or `undefined` if there is no such file. */
+  readFile(path: string): Uint8Array | undefined;
+  /** The names in a folder; none if there is no such folder. */
+  listFolder(path: string): readonly string[];
+  /** Compiles a module that the target made itself, such as its run-time helpers, into an object. */
+  compile(module: Module): Uint8Array;
+}
+
+/** A machine that Ordo compiles for. */
+export interface Target {
+  /** The data layout of modules that state none. */
+  readonly dataLayout: string;
+  readonly costs: TargetCosts;
+  /** Compiles a module into an object file or assembly text. */
+  emit(module: Module, context: EmitContext): Uint8Array;
+  /** Links objects into an executable. A target without a linker leaves it out. */
+  link?(inputs: readonly LinkInput[], context: LinkContext): Uint8Array;
+}

@@ -1,0 +1,209 @@
+// The verifier checks what no single instruction shows: the shape of blocks, the agreement of phis with edges, that
+// definitions dominate their uses, and the linkage of globals. It reports the first fault.
+import type { Block } from "../ir/block.ts";
+import { type Constant, constantParts } from "../ir/constant.ts";
+import { type DominatorTree, dominators } from "../ir/dominators.ts";
+import type { IrFunction } from "../ir/function.ts";
+import type { Global } from "../ir/global.ts";
+import type { Instruction, PhiInstruction } from "../ir/instruction-kinds.ts";
+import type { Module } from "../ir/module.ts";
+import { quoteName } from "../ir/names.ts";
+import { isSized } from "../ir/type.ts";
+import type { LocalValue, Value } from "../ir/value.ts";
+import { typingProblem } from "./typing.ts";
+
+/** A fault in the IR. */
+export interface IrFault {
+  readonly message: string;
+  readonly note?: string;
+  /** The function or other global that has it. */
+  readonly global: Global;
+  readonly instruction?: Instruction;
+  /** The operand that is at fault, if one is. */
+  readonly operand?: Value;
+}
+
+/** How the verifier works. */
+export interface VerifyOptions {
+  /** How a message spells a value or block. */
+  readonly nameOf?: (subject: LocalValue | Block) => string;
+  /** Skips the checks that a `Builder` makes, for IR that no pass has touched. */
+  readonly isFreshlyBuilt?: boolean;
+}
+
+type Fault = Omit<IrFault, "global">;
+
+const defaultName = ({ name, id }: LocalValue | Block): string =>
+  name === "" ? `<unnamed ${id}>` : `%${quoteName(name)}`;
+
+class FunctionVerifier {
+  private readonly fn: IrFunction;
+  private readonly nameOf: (subject: LocalValue | Block) => string;
+  private readonly checksTypes: boolean;
+
+  constructor(fn: IrFunction, options: VerifyOptions) {
+    this.fn = fn;
+    this.nameOf = options.nameOf ?? defaultName;
+    this.checksTypes = !options.isFreshlyBuilt;
+  }
+
+  run(): Fault | undefined {
+    for (const block of this.fn.blocks) {
+      const fault = this.checkEdges(block);
+      if (fault) return fault;
+    }
+    const tree = this.fn.analysis(dominators);
+    for (let block: Block | null = this.fn.entry; block !== null; block = block.next) {
+      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+        const message =
+          this.placeProblem(instruction) ?? (this.checksTypes ? typingProblem(instruction, this.fn) : undefined);
+        const fault = message === undefined ? this.checkOperands(instruction, tree) : { message, instruction };
+        if (fault) return fault;
+      }
+    }
+    return undefined;
+  }
+
+  private checkEdges(block: Block): Fault | undefined {
+    const instruction = block.last ?? undefined;
+    if (!instruction?.isTerminator()) {
+      const note = "end it with ret, br, switch or unreachable";
+      return { message: `the block ${this.nameOf(block)} has no terminator`, note, instruction };
+    }
+    const { successors } = instruction;
+    for (let i = 0; i < successors.length; i++) {
+      const target = successors[i];
+      const unwinds = instruction.kind === "invoke" && i === 1;
+      let message: string | undefined;
+      if (!target.isAttached || target.function !== this.fn) message = "is not in the function";
+      else if (target === this.fn.entry) message = "is the entry block, which nothing may branch to";
+      else if (target.isLandingPad !== unwinds) {
+        message = unwinds ? "must begin with a landingpad" : "is a landing pad, which only unwinding may reach";
+      }
+      if (message) return { message: `${this.nameOf(target)} ${message}`, instruction };
+    }
+    return undefined;
+  }
+
+  private placeProblem(instruction: Instruction): string | undefined {
+    const { previous, next } = instruction;
+    if (next !== null && instruction.isTerminator())
+      return `${instruction.kind} must be the last instruction of its block`;
+    if (instruction.kind === "phi" || instruction.kind === "landingpad") {
+      if (previous !== null && previous.kind !== "phi") {
+        return `a ${instruction.kind} must come before the other instructions of its block`;
+      }
+    }
+    if (instruction.kind === "phi") return this.phiProblem(instruction);
+    if ((instruction.kind === "landingpad" || instruction.kind === "resume") && this.fn.personality === undefined) {
+      return `${instruction.kind} needs @${this.fn.name} to have a personality`;
+    }
+    if (instruction.kind === "call" && instruction.tail === "musttail" && next?.kind !== "ret") {
+      return "a musttail call must be followed by ret";
+    }
+    return undefined;
+  }
+
+  private phiProblem(phi: PhiInstruction): string | undefined {
+    const { incomingBlocks } = phi;
+    const { predecessors } = phi.block;
+    if (incomingBlocks.length === 2 && predecessors.length === 2 && predecessors[0] !== predecessors[1]) {
+      if (incomingBlocks.includes(predecessors[0]) && incomingBlocks.includes(predecessors[1])) return undefined;
+    }
+    const edges = new Map<Block, number>();
+    for (const predecessor of predecessors) edges.set(predecessor, (edges.get(predecessor) ?? 0) + 1);
+    const values = new Map<Block, Value>();
+    for (let i = 0; i < incomingBlocks.length; i++) {
+      const from = incomingBlocks[i];
+      const left = edges.get(from);
+      if (left === undefined)
+        return `the phi names ${this.nameOf(from)}, which does not branch to ${this.nameOf(phi.block)}`;
+      if (left === 0) return `the phi has more entries for ${this.nameOf(from)} than there are edges from it`;
+      if ((values.get(from) ?? phi.operand(i)) !== phi.operand(i))
+        return `the phi has two different values for ${this.nameOf(from)}`;
+      edges.set(from, left - 1);
+      values.set(from, phi.operand(i));
+    }
+    for (const [from, left] of edges) if (left > 0) return `the phi has no value for an edge from ${this.nameOf(from)}`;
+    return undefined;
+  }
+
+  private checkOperands(instruction: Instruction, tree: DominatorTree): Fault | undefined {
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const operand = instruction.operand(i);
+      if (operand.isInstruction()) {
+        if (!operand.isAttached)
+          return { message: `${this.nameOf(operand)} is used but was erased`, instruction, operand };
+        if (tree.dominatesUse(operand, instruction.operandUse(i))) continue;
+        const message = `${this.nameOf(operand)} is not defined on every path to this use`;
+        return { message, note: this.dominanceNote(operand, instruction), instruction, operand };
+      }
+      if (!this.checksTypes) continue;
+      if (operand.kind === "argument" && operand.index < 0)
+        return { message: "a placeholder is still in use", instruction, operand };
+      const erased = operand.isConstant() ? findErasedGlobal(operand, this.fn.module) : undefined;
+      if (erased) return { message: `@${erased.name} is used but is not in the module`, instruction, operand };
+    }
+    return undefined;
+  }
+
+  private dominanceNote(definition: Instruction, user: Instruction): string {
+    if (definition.block === user.block && user.kind !== "phi") return "it is defined later in the same block";
+    const [here, there] = [user.block, definition.block].map(this.nameOf);
+    return `it is defined in ${there}, but ${here} can be reached without passing there; merge the paths with a phi`;
+  }
+}
+
+function findErasedGlobal(root: Constant, module: Module): Global | undefined {
+  if (root.isGlobal()) return module.contains(root) ? undefined : root;
+  for (const part of constantParts(root)) {
+    const erased = findErasedGlobal(part, module);
+    if (erased) return erased;
+  }
+  return undefined;
+}
+
+function globalProblem(global: Global): string | undefined {
+  const { linkage, isDeclaration } = global;
+  if (isDeclaration && linkage !== "external" && linkage !== "extern_weak")
+    return `has ${linkage} linkage but no definition`;
+  if (!isDeclaration && linkage === "extern_weak") return "is defined, so it cannot be extern_weak";
+  if (global.kind === "function") {
+    if (global.intrinsic !== "" && !isDeclaration) return "cannot be defined: names that begin with llvm. are reserved";
+    return linkage === "common" || linkage === "appending" ? `is a function, so it cannot be ${linkage}` : undefined;
+  }
+  if (global.kind === "variable" && !isDeclaration && !isSized(global.valueType)) {
+    return `has the type ${global.valueType}, which has no size`;
+  }
+  const contents = global.kind === "variable" ? global.initializer : global.target;
+  const erased = contents && findErasedGlobal(contents, global.module);
+  if (erased) return `mentions @${erased.name}, which is not in the module`;
+  const chain = new Set<Constant>();
+  for (let link: Constant | undefined = global; link?.kind === "alias" || link?.kind === "expression"; ) {
+    if (chain.has(link)) return "is an alias of itself";
+    chain.add(link);
+    link = link.kind === "expression" ? link.operands[0] : link.target;
+  }
+  return undefined;
+}
+
+/** The first fault in a function, or `undefined` if it is well formed. */
+export function verifyFunction(fn: IrFunction, options: VerifyOptions = {}): IrFault | undefined {
+  const fault = fn.isDeclaration ? undefined : new FunctionVerifier(fn, options).run();
+  return fault && { ...fault, global: fn };
+}
+
+/** The first fault in a global apart from a function's body, or `undefined` if it is well formed. */
+export function verifyGlobal(global: Global): IrFault | undefined {
+  const problem = globalProblem(global);
+  return problem === undefined ? undefined : { message: `@${quoteName(global.name)} ${problem}`, global };
+}
+
+/** The first fault in a module, or `undefined` if it is well formed. */
+export function verifyModule(module: Module): IrFault | undefined {
+  for (const global of module.globals) {
+    const fault = verifyGlobal(global) ?? (global.kind === "function" ? verifyFunction(global) : undefined);
+    if (fault) return fault;
+  }
+  return undefined;
+}
