@@ -1,0 +1,21 @@
+// Registers go by their hardware numbers, 0 to 15 within each class.
+
+/** In place of a base or index that an address lacks. */
+export const NO_REGISTER = -1;
+/** The base of an address that is relative to the next instruction. */
+export const RIP = -2;
+/** Added to 4, 5, 6 and 7, it gives `%ah`, `%ch`, `%dh` and `%bh`. */
+export const HIGH_BYTE = 64;
+
+/** The general registers without the letter that gives their size. */
+export const REGISTER_STEMS: readonly string[] = "ax cx dx bx sp bp si di r8 r9 r10 r11 r12 r13 r14 r15".split(" ");
+
+/** The name of the low `size` bytes of a general register, without `%`. */
+export function registerName(register: number, size: number): string {
+  if (register >= HIGH_BYTE) return `${"acdb"[register & 3]}h`;
+  const number = register & 15;
+  const stem = REGISTER_STEMS[number];
+  if (number >= 8) return size === 8 ? stem : stem + "bw d"[size - 1];
+  if (size === 1) return number < 4 ? `${stem[0]}l` : `${stem}l`;
+  return size === 2 ? stem : (size === 4 ? "e" : "r") + stem;
+}
