@@ -1,0 +1,87 @@
+// A machine block ends with any number of conditional branches and then one jump, indirect jump or exit. Only layout,
+// which comes last, drops the jumps that fall through. In place of phis, blocks have parameters and edges arguments.
+import type { Block } from "@ordo/core";
+import type { JumpTable } from "./address.ts";
+import type { MachineInstruction } from "./instruction.ts";
+import { OpcodeTrait } from "./opcode.ts";
+import type { Register } from "./register.ts";
+
+/**
+ * How control crosses an edge. A `branch` names its target, in an instruction or a jump table, and can be redirected.
+ * The other two cannot: `computed` is an edge of `indirectbr`, and `unwind` leaves from a call to its landing pad.
+ */
+export type EdgeKind = "branch" | "computed" | "unwind";
+
+/** The way from one block to another. Two blocks have at most one between them. */
+export interface Edge {
+  source: MachineBlock;
+  target: MachineBlock;
+  readonly kind: EdgeKind;
+  /** Its likelihood relative to the other edges of its source; 0 on all of them if nothing is known. */
+  weight: number;
+  /** Estimated traversals for each run of the function. */
+  frequency: number;
+  /** One virtual register for each parameter of the target. */
+  arguments: Register[];
+}
+
+/** A list of machine instructions with one entry. Make one with `MachineFunction.addBlock`. */
+export class MachineBlock {
+  readonly kind = "block";
+  /** Unique among the function's blocks and labels. */
+  readonly id: number;
+  /** The IR block that it begins, if any. It tells whether the address is taken, and holds a pad's `landingpad`. */
+  readonly source: Block | null;
+  first: MachineInstruction | null = null;
+  last: MachineInstruction | null = null;
+  parameters: Register[] = [];
+  successors: Edge[] = [];
+  predecessors: Edge[] = [];
+  /** The table that its indirect jump goes through. */
+  jumpTable: JumpTable | null = null;
+  /** Estimated runs for each run of the function. */
+  frequency = 1;
+  /** In bytes. */
+  alignment = 1;
+
+  /** @internal */
+  constructor(id: number, source: Block | null) {
+    this.id = id;
+    this.source = source;
+  }
+
+  /** The first of the instructions that end it; `null` if it only falls through. */
+  get firstTerminator(): MachineInstruction | null {
+    let first: MachineInstruction | null = null;
+    for (let at = this.last; at?.has(OpcodeTrait.Terminator); at = at.previous) first = at;
+    return first;
+  }
+
+  /** Adds an edge to `target`, which must not be a successor yet. */
+  addEdge(target: MachineBlock, weight = 0, kind: EdgeKind = "branch"): Edge {
+    const edge: Edge = { source: this, target, kind, weight, frequency: 0.5, arguments: [] };
+    this.successors.push(edge);
+    target.predecessors.push(edge);
+    return edge;
+  }
+
+  /** Places an instruction that is in no block before `position`, or at the end. */
+  insert(instruction: MachineInstruction, position: MachineInstruction | null = null): void {
+    const previous = position === null ? this.last : position.previous;
+    instruction.previous = previous;
+    instruction.next = position;
+    if (previous === null) this.first = instruction;
+    else previous.next = instruction;
+    if (position === null) this.last = instruction;
+    else position.previous = instruction;
+  }
+
+  /** Takes an instruction out. Its `next` and `previous` still lead on. */
+  remove(instruction: MachineInstruction): void {
+    const { previous, next } = instruction;
+    if (previous === null) this.first = next;
+    else previous.next = next;
+    if (next === null) this.last = previous;
+    else next.previous = previous;
+  }
+}

@@ -1,0 +1,88 @@
+// A function in machine instructions. Until allocation it is in strict SSA form over virtual registers.
+import type { Block, Constant, IrFunction } from "@ordo/core";
+import type { JumpTable, Label, PoolConstant } from "./address.ts";
+import { MachineBlock } from "./block.ts";
+import { Frame } from "./frame.ts";
+import { FIRST_VIRTUAL, type Register } from "./register.ts";
+
+/** The choices that hold for a whole module. */
+export interface CodeOptions {
+  /** 0 to 3. */
+  readonly level: number;
+  readonly isPositionIndependent: boolean;
+}
+
+/** The machine code of one function, with the data that it refers to. */
+export class MachineFunction {
+  readonly source: IrFunction;
+  readonly options: CodeOptions;
+  /** The entry is first. After layout, this is the order in memory. */
+  blocks: MachineBlock[] = [];
+  readonly frame: Frame = new Frame();
+  readonly jumpTables: JumpTable[] = [];
+  readonly constantPool: Map<Constant, PoolConstant> = new Map();
+  /** The type infos that `typeId` has numbered. */
+  readonly typeInfos: Constant[] = [];
+  /** Every block and label has an `id` below this. */
+  labelLimit = 0;
+  private readonly classes: number[] = [];
+  private readonly sizes: number[] = [];
+
+  constructor(source: IrFunction, options: CodeOptions) {
+    this.source = source;
+    this.options = options;
+  }
+
+  /** Every virtual register is below this. */
+  get registerLimit(): Register {
+    return FIRST_VIRTUAL + this.classes.length;
+  }
+
+  /** A new virtual register, of which `size` bytes matter. */
+  newRegister(registerClass: number, size: number): Register {
+    this.sizes.push(size);
+    return FIRST_VIRTUAL + this.classes.push(registerClass) - 1;
+  }
+
+  classOf(virtual: Register): number {
+    return this.classes[virtual - FIRST_VIRTUAL];
+  }
+
+  sizeOf(virtual: Register): number {
+    return this.sizes[virtual - FIRST_VIRTUAL];
+  }
+
+  /** Adds an empty block at the end of the list. */
+  addBlock(source: Block | null = null): MachineBlock {
+    const block = new MachineBlock(this.labelLimit++, source);
+    this.blocks.push(block);
+    return block;
+  }
+
+  newLabel(): Label {
+    return { kind: "label", id: this.labelLimit++ };
+  }
+
+  /** Makes the table that `block` jumps through. The block needs an edge to each distinct target as well. */
+  addJumpTable(block: MachineBlock, targets: MachineBlock[]): JumpTable {
+    block.jumpTable = { kind: "jump-table", id: this.jumpTables.length, targets };
+    this.jumpTables.push(block.jumpTable);
+    return block.jumpTable;
+  }
+
+  /** The read-only copy of `value`, which is aligned to at least `align` bytes. */
+  poolConstant(value: Constant, align: number): PoolConstant {
+    let entry = this.constantPool.get(value);
+    if (entry === undefined) {
+      entry = { kind: "pool", value, align };
+      this.constantPool.set(value, entry);
+    }
+    entry.align = Math.max(entry.align, align);
+    return entry;
+  }
+
+  /** The selector, from 1 up, that a landing pad receives for an exception of this type. */
+  typeId(typeInfo: Constant): number {
+    return this.typeInfos.indexOf(typeInfo) + 1 || this.typeInfos.push(typeInfo);
+  }
+}

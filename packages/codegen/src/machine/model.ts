@@ -1,0 +1,77 @@
+// What the passes after selection need to know of a machine: its registers, and how to spell a few instructions.
+import type { Type } from "@ordo/core";
+import type { Address } from "./address.ts";
+import type { MachineBlock } from "./block.ts";
+import type { MachineFunction } from "./function.ts";
+import type { MachineInstruction } from "./instruction.ts";
+import type { Register } from "./register.ts";
+
+/** Registers that can hold the same values. Classes do not overlap. */
+export interface RegisterClass {
+  /** By index. */
+  readonly names: readonly string[];
+  /** The indices that may be allocated, best first. A function that needs the frame or base pointer loses it. */
+  readonly order: readonly number[];
+  /** The mask of the registers that a function must preserve. */
+  readonly calleeSaved: number;
+  /** The bytes in a whole register. */
+  readonly size: number;
+  /** Whether `InstructionHooks.swap` serves this class. */
+  readonly canSwap: boolean;
+}
+
+/** The registers of a machine. */
+export interface RegisterFile {
+  readonly classes: readonly RegisterClass[];
+  /** The class that holds values of a legal type. */
+  classOf(type: Type): number;
+  /** The bytes that a spill of such a value stores: a power of two, which is also the slot's alignment. */
+  spillSizeOf(type: Type): number;
+}
+
+/** The instructions that the machine-independent passes make. Registers are physical, and none touches the flags. */
+export interface InstructionHooks {
+  move(target: Register, source: Register, size: number): MachineInstruction;
+  swap?(first: Register, second: Register): MachineInstruction;
+  load(target: Register, address: Address, size: number): MachineInstruction;
+  store(address: Address, source: Register, size: number): MachineInstruction;
+  /** Turns the operand at `position`, whose constraint has `memoryBytes`, into `address`; likewise a def tied to it. */
+  foldOperand?(instruction: MachineInstruction, position: number, address: Address): void;
+  jump(target: MachineBlock): MachineInstruction;
+  /** Makes a conditional branch test the opposite. */
+  invertBranch(branch: MachineInstruction): void;
+  /**
+   * Runs last, on laid-out code with no frame objects left: expands the target's pseudo-instructions, which may use
+   * labels, and applies its peepholes. The flags are never live from one block into another.
+   */
+  finish?(fn: MachineFunction): void;
+  /** What the first block of a hot loop is aligned to, in bytes. */
+  readonly loopAlignment: number;
+}
+
+/** How a machine keeps its stack, which grows down. `Frame` draws the layout. */
+export interface FrameHooks {
+  readonly stackPointer: Register;
+  readonly framePointer: Register;
+  /** A callee-saved register that addresses the locals of a frame that is both realigned and of dynamic size. */
+  readonly basePointer: Register;
+  /** The register in which a call leaves the return address, if any. A function that calls saves it. */
+  readonly linkRegister?: Register;
+  /** The bytes that a call pushes. */
+  readonly returnAddressSize: number;
+  /** What the stack pointer is a multiple of at a call. */
+  readonly stackAlignment: number;
+  /** The bytes below the stack pointer that a function without calls may use. */
+  readonly redZone: number;
+  /** Builds the frame that `fn.frame` describes, with its CFI and any stack probes. It keeps the argument registers. */
+  prologue(fn: MachineFunction): MachineInstruction[];
+  /** Takes the frame down before `exit`, with its CFI. It keeps the registers that `exit` reads. */
+  epilogue(fn: MachineFunction, exit: MachineInstruction): MachineInstruction[];
+}
+
+/** The part of a machine description that serves the passes after selection. */
+export interface MachineModel {
+  readonly registers: RegisterFile;
+  readonly instructions: InstructionHooks;
+  readonly frame: FrameHooks;
+}
