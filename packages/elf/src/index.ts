@@ -1,1 +1,11 @@
-export {};
+/**
+ * ELF objects, unwind and line tables, and a linker, for any little-endian machine. Bytes go in and bytes come out.
+ *
+ * @module
+ */
+export { alignUp, ByteWriter, storeInteger, ulebSize } from "./byte-writer.ts";
+export * from "./object/model.ts";
+export { writeObject } from "./object/write.ts";
+export * from "./tables/lines.ts";
+export * from "./tables/table.ts";
+export * from "./tables/unwind.ts";

@@ -1,0 +1,132 @@
+// DWARF 4 line tables, with the one compilation unit that a debugger needs in order to find them. Each function is a
+// sequence of its own, so that the linker can drop any of them.
+import { Table } from "./table.ts";
+
+/** A place in the source. Files count from 1, and line 0 is code that belongs to no line. */
+export interface SourcePosition {
+  readonly file: number;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** The source of one stretch of code. */
+export interface LineSequence<Target> {
+  readonly start: Target;
+  readonly size: number;
+  /** Each position, with the offset from `start` at which it begins, in order. */
+  readonly rows: readonly { readonly offset: number; readonly position: SourcePosition }[];
+}
+
+/** What was compiled. Strings have one byte a character. */
+export interface CompilationUnit {
+  readonly name: string;
+  readonly directory: string;
+  readonly producer: string;
+  readonly files: readonly string[];
+}
+
+/** The sections that {@link lineTables} makes. */
+export type DebugSectionName = ".debug_line" | ".debug_abbrev" | ".debug_ranges" | ".debug_info";
+
+const VERSION = 4;
+const LINE_BASE = -5;
+const LINE_RANGE = 14;
+const OPERAND_COUNTS = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
+const OPCODE_BASE = OPERAND_COUNTS.length + 1;
+const Standard = { Extended: 0, AdvancePc: 2, AdvanceLine: 3, SetFile: 4, SetColumn: 5 } as const;
+const Extended = { EndSequence: 1, SetAddress: 2 } as const;
+const Attribute = { Name: 0x03, StmtList: 0x10, LowPc: 0x11, CompDir: 0x1b, Producer: 0x25, Ranges: 0x55 } as const;
+const Form = { Address: 0x01, String: 0x08, SectionOffset: 0x17 } as const;
+const TAG_COMPILE_UNIT = 0x11;
+
+/** The debugging sections, by name. `startOf` gives the symbol at the start of one of them. */
+export function lineTables<Target>(
+  unit: CompilationUnit,
+  sequences: readonly LineSequence<Target>[],
+  wordSize: number,
+  startOf: (section: DebugSectionName) => Target,
+): Map<DebugSectionName, Table<Target>> {
+  const lines = new Table<Target>();
+  lines.record(() => {
+    lines.integer(VERSION, 2);
+    lines.record(() => writeLineHeader(lines, unit.files));
+    for (const sequence of sequences) writeSequence(lines, sequence, wordSize);
+  });
+
+  const ranges = new Table<Target>();
+  for (const { start, size } of sequences) {
+    ranges.reference(start, wordSize);
+    ranges.reference(start, wordSize, false, size);
+  }
+  ranges.zeros(2 * wordSize);
+
+  const abbreviations = new Table<Target>();
+  abbreviations.append([1, TAG_COMPILE_UNIT, 0]);
+  abbreviations.append([Attribute.Producer, Form.String, Attribute.Name, Form.String, Attribute.CompDir, Form.String]);
+  abbreviations.append([Attribute.StmtList, Form.SectionOffset, Attribute.Ranges, Form.SectionOffset]);
+  abbreviations.append([Attribute.LowPc, Form.Address, 0, 0, 0]);
+
+  const info = new Table<Target>();
+  info.record(() => {
+    info.integer(VERSION, 2);
+    info.reference(startOf(".debug_abbrev"), 4);
+    info.append([wordSize, 1]);
+    for (const text of [unit.producer, unit.name, unit.directory]) info.string(text);
+    info.reference(startOf(".debug_line"), 4);
+    info.reference(startOf(".debug_ranges"), 4);
+    info.zeros(wordSize);
+  });
+  return new Map([
+    [".debug_line", lines],
+    [".debug_ranges", ranges],
+    [".debug_abbrev", abbreviations],
+    [".debug_info", info],
+  ]);
+}
+
+function writeLineHeader(table: Table<unknown>, files: readonly string[]): void {
+  const [instructionUnit, operationsPerInstruction, isStatement] = [1, 1, 1];
+  table.append([instructionUnit, operationsPerInstruction, isStatement, LINE_BASE, LINE_RANGE, OPCODE_BASE]);
+  table.append(OPERAND_COUNTS);
+  // There are no include directories, and no file has a directory, time or length.
+  table.byte(0);
+  for (const file of files) {
+    table.string(file);
+    table.zeros(3);
+  }
+  table.byte(0);
+}
+
+function writeSequence<Target>(table: Table<Target>, sequence: LineSequence<Target>, wordSize: number): void {
+  table.append([Standard.Extended, 1 + wordSize, Extended.SetAddress]);
+  table.reference(sequence.start, wordSize);
+  let address = 0;
+  let previous: SourcePosition = { file: 1, line: 1, column: 0 };
+  for (const { offset, position } of sequence.rows) {
+    if (position.file !== previous.file) operation(table, Standard.SetFile, position.file);
+    if (position.column !== previous.column) operation(table, Standard.SetColumn, position.column);
+    addRow(table, offset - address, position.line - previous.line);
+    address = offset;
+    previous = position;
+  }
+  operation(table, Standard.AdvancePc, sequence.size - address);
+  table.append([Standard.Extended, 1, Extended.EndSequence]);
+}
+
+function operation(table: Table<unknown>, opcode: number, operand: number): void {
+  table.byte(opcode);
+  table.uleb(operand);
+}
+
+// A special opcode advances both the address and the line by a little, and adds a row.
+function addRow(table: Table<unknown>, bytes: number, lines: number): void {
+  const isNearLine = lines >= LINE_BASE && lines < LINE_BASE + LINE_RANGE;
+  if (!isNearLine) {
+    table.byte(Standard.AdvanceLine);
+    table.sleb(lines);
+  }
+  const inPlace = OPCODE_BASE + (isNearLine ? lines : 0) - LINE_BASE;
+  const special = inPlace + bytes * LINE_RANGE;
+  if (special > 0xff) operation(table, Standard.AdvancePc, bytes);
+  table.byte(special > 0xff ? inPlace : special);
+}
