@@ -1,0 +1,67 @@
+/** The IR as rules see it: calls of integer intrinsics are operations like any other. */
+import type { Builder } from "../ir/builder.ts";
+import { constants, type IntConstant, splatOf } from "../ir/constant.ts";
+import type { Instruction, IntCompareInstruction } from "../ir/instruction-kinds.ts";
+import { type IntPredicate, isBinaryOpcode, isCastOpcode } from "../ir/opcodes.ts";
+import type { Type } from "../ir/type.ts";
+import type { Value } from "../ir/value.ts";
+import type { Subject } from "./matcher.ts";
+import { OPERATIONS } from "./operations.ts";
+
+const INTRINSICS = "umin umax smin smax abs ctpop ctlz cttz bswap bitreverse fshl fshr uadd.sat usub.sat sadd.sat ssub.sat";
+const OPERATION_OF_INTRINSIC = new Map(INTRINSICS.split(" ").map((name) => [name, OPERATIONS.get(name.replace(".", ""))!.name]));
+const INTRINSIC_OF_OPERATION = new Map([...OPERATION_OF_INTRINSIC].map(([intrinsic, operation]) => [operation, intrinsic]));
+
+/** These take a second operand that makes one input poison. Patterns ignore it, and replacements clear it. */
+const HAS_POISON_SWITCH = ["abs", "ctlz", "cttz"];
+
+export class IrSubject implements Subject<Value> {
+  private readonly editor: { readonly builder: Builder };
+
+  constructor(editor: { readonly builder: Builder }) {
+    this.editor = editor;
+  }
+
+  operation(value: Value): string {
+    const { kind } = value;
+    if (kind === "call") return OPERATION_OF_INTRINSIC.get(value.intrinsic) ?? kind;
+    return kind === "aggregate" && splatOf(value)?.kind === "int" ? "int" : kind;
+  }
+
+  operand(value: Value, index: number): Value | undefined {
+    return index < (value as Instruction).operandCount ? (value as Instruction).operand(index) : undefined;
+  }
+
+  flags(value: Value): number {
+    return (value as Instruction).flags;
+  }
+
+  predicate(value: Value): IntPredicate {
+    return (value as IntCompareInstruction).predicate;
+  }
+
+  integer(value: Value): IntConstant {
+    return (value.kind === "aggregate" ? value.elements[0] : value) as IntConstant;
+  }
+
+  canBuild(operation: string): boolean {
+    if (operation === "icmp" || operation === "select" || operation === "freeze") return true;
+    return isBinaryOpcode(operation) || isCastOpcode(operation) || INTRINSIC_OF_OPERATION.has(operation);
+  }
+
+  constant(type: Type, value: bigint): Value {
+    return constants.intOrSplat(type, value);
+  }
+
+  build(operation: string, type: Type, operands: Value[], flags: number, predicate: IntPredicate | undefined): Value {
+    const { builder } = this.editor;
+    const [a, b, c] = operands;
+    if (isBinaryOpcode(operation)) return builder.binary(operation, a, b, flags);
+    if (isCastOpcode(operation)) return builder.cast(operation, a, type, flags);
+    if (predicate !== undefined) return builder.icmp(predicate, a, b, flags);
+    if (operation === "select") return builder.select(a, b, c);
+    if (operation === "freeze") return builder.freeze(a);
+    const args = HAS_POISON_SWITCH.includes(operation) ? [a, constants.false] : operands;
+    return builder.intrinsic(INTRINSIC_OF_OPERATION.get(operation)!, args);
+  }
+}

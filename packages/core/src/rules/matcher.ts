@@ -1,0 +1,219 @@
+/**
+ * Applies rules to a value of the IR or of the DAG. A pattern is a list of terms in preorder, and matching walks that
+ * list once, each term putting its operands' values into their slots. A commutative term walks the rest of the list a
+ * second time with its operands exchanged, so every arrangement is tried, conditions included, and nothing is
+ * allocated until the shape fits. One small interpreter serves all rules: it is hot long before generated code would be.
+ */
+import type { IntConstant } from "../ir/constant.ts";
+import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
+import { type Type, types } from "../ir/type.ts";
+import type { BoundRule } from "./binding.ts";
+import type { Facts } from "./facts.ts";
+import type { InferredType } from "./inference.ts";
+import { compare } from "./operations.ts";
+import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
+import type { Rule, RuleSet } from "./rule.ts";
+import type { TermNode } from "./term.ts";
+
+/** What values of the IR and of the DAG have in common. */
+export interface Matchable {
+  readonly type: Type;
+  readonly hasOneUse: boolean;
+}
+
+/** How the matcher reads and builds one of the two graphs. */
+export interface Subject<V> {
+  /** The operation of the rule language that the value is, `int` for an integer or a splat, or else any other name. */
+  operation(value: V): string;
+  /** The operand of a value that is an operation, or `undefined` past the last. */
+  operand(value: V, index: number): V | undefined;
+  flags(value: V): number;
+  predicate(value: V): IntPredicate;
+  /** The integer of a value whose operation is `int`. */
+  integer(value: V): IntConstant;
+  canBuild(operation: string, type: Type, operandType: Type): boolean;
+  constant(type: Type, value: bigint): V;
+  build(operation: string, type: Type, operands: V[], flags: number, predicate: IntPredicate | undefined): V;
+}
+
+const lanes = (type: Type): number => (type.kind === "vector" ? type.length : 0);
+
+export class Matcher<V extends Matchable> {
+  /** The rule that applied last. */
+  rule: Rule = null!;
+  private readonly rules: RuleSet;
+  private readonly subject: Subject<V>;
+  private readonly facts: Facts<V>;
+  private bound: BoundRule = null!;
+  private types: readonly InferredType[] = null!;
+  private readonly values: V[] = [];
+  private readonly predicates: IntPredicate[] = [];
+  /** Set when a number in the rule is too large for the matched type, which keeps the rule from applying. */
+  private overflowed = false;
+
+  constructor(rules: RuleSet, subject: Subject<V>, facts: Facts<V>) {
+    this.rules = rules;
+    this.subject = subject;
+    this.facts = facts;
+  }
+
+  /** Builds the replacement of the first rule that fits `value`, if any does. */
+  rewrite(value: V): V | undefined {
+    const { subject } = this;
+    const family = this.rules.family(subject.operation(value));
+    if (family === undefined) return undefined;
+    const second = subject.operand(value, 1);
+    const firstKind = subject.operation(subject.operand(value, 0)!);
+    const candidates = family.candidates(firstKind, second === undefined ? "" : subject.operation(second));
+    this.values[0] = value;
+    for (let i = 0; i < candidates.length; i++) {
+      this.rule = candidates[i];
+      this.bound = this.rule.bound;
+      if (this.matchFrom(0)) return this.build(this.bound.replacement);
+    }
+    return undefined;
+  }
+
+  private matchFrom(start: number): boolean {
+    const { subject, values } = this;
+    const { slots } = this.bound;
+    for (let slot = start; slot < slots.length; slot++) {
+      const term = slots[slot];
+      const value = values[slot];
+      if (term.binding >= 0 && values[term.binding] !== value) return false;
+      if (term.form === "value") continue;
+      if (subject.operation(value) !== (term.form === "operation" ? term.name : "int")) return false;
+      if (term.form === "literal") {
+        const integer = subject.integer(value);
+        if (integer.small !== term.small && (integer.small >= 0 || integer.value !== term.literal)) return false;
+      } else if (term.form === "operation") {
+        if (term.needsOneUse && !value.hasOneUse) return false;
+        if (term.flags !== 0 && (subject.flags(value) & term.flags) !== term.flags) return false;
+        if (!term.operation!.commutes) this.arrange(term, value, 0);
+        else if (this.arrange(term, value, 0) && this.matchFrom(slot + 1)) return true;
+        else if (!this.arrange(term, value, 1)) return false;
+      }
+    }
+    return this.typesFit() && this.conditionsHold() && this.canBuild(this.bound.replacement) && !this.overflowed;
+  }
+
+  /** Fills the slots of a term's operands, starting from operand `first`. Returns whether the predicate fits. */
+  private arrange(term: TermNode, value: V, first: 0 | 1): boolean {
+    const { subject, values } = this;
+    const { operands, predicate } = term;
+    for (let i = 0; i < operands.length; i++) values[operands[i].slot] = subject.operand(value, i < 2 ? i ^ first : i)!;
+    if (predicate === undefined) return true;
+    const found = first === 0 ? subject.predicate(value) : intPredicates[subject.predicate(value)].swapped;
+    this.predicates[term.slot] = found;
+    if (predicate.binding >= 0) return this.predicates[predicate.binding] === found;
+    return predicate.slot >= 0 || predicate.name === found;
+  }
+
+  private typesFit(): boolean {
+    const { values } = this;
+    const { slots } = this.bound;
+    const variables = this.rule.types;
+    this.types = variables;
+    for (let slot = 0; slot < slots.length; slot++) {
+      const { type } = values[slot];
+      if (type !== values[variables[slots[slot].type].slot].type || lanes(type) !== lanes(values[0].type)) return false;
+    }
+    for (let i = 0; i < variables.length; i++) {
+      const { slot, width, needsInteger, widerThan } = variables[i];
+      if (slot >= 0) {
+        const { scalar } = values[slot].type;
+        if (scalar.kind === "int" ? width !== 0 && width !== scalar.bits : needsInteger || width !== 0) return false;
+      }
+      for (let j = 0; j < widerThan.length; j++) if (this.widthOf(i) <= this.widthOf(widerThan[j])) return false;
+    }
+    return true;
+  }
+
+  private widthOf(variable: number): number {
+    const { slot, width } = this.types[variable];
+    return slot < 0 ? width : this.values[slot].type.scalar.bits;
+  }
+
+  private typeOf(term: TermNode): Type {
+    const { slot, width } = this.types[term.type];
+    return slot < 0 ? types.withScalar(this.values[0].type, types.int(width)) : this.values[slot].type;
+  }
+
+  private conditionsHold(): boolean {
+    const { conditions } = this.bound;
+    this.overflowed = false;
+    for (let i = 0; i < conditions.length; i++) if (this.evaluate(conditions[i]) === 0n) return false;
+    return true;
+  }
+
+  private canBuild(term: TermNode): boolean {
+    if (term.isConstant) this.evaluate(term);
+    if (term.isConstant || term.form !== "operation") return true;
+    if (term.name === "bswap" && this.widthOf(term.type) % 16 !== 0) return false;
+    if (!this.subject.canBuild(term.name, this.typeOf(term), this.typeOf(term.operands[0]))) return false;
+    for (let i = 0; i < term.operands.length; i++) if (!this.canBuild(term.operands[i])) return false;
+    return true;
+  }
+
+  private build(term: TermNode): V {
+    if (term.binding >= 0) return this.values[term.binding];
+    if (term.isConstant) return this.subject.constant(this.typeOf(term), this.evaluate(term));
+    const operands = term.operands.map((operand) => this.build(operand));
+    const flags = term.flags | this.keptFlags(term.optionalFlags);
+    return this.subject.build(term.name, this.typeOf(term), operands, flags, term.predicate && this.predicateOf(term.predicate));
+  }
+
+  private keptFlags(wanted: number): number {
+    let kept = wanted;
+    for (const { optionalFlags, slot } of this.bound.slots) {
+      if ((optionalFlags & kept) !== 0) kept &= this.subject.flags(this.values[slot]) | ~optionalFlags;
+    }
+    return kept;
+  }
+
+  private predicateOf(term: TermNode): IntPredicate {
+    if (term.binding >= 0) return this.predicates[term.binding];
+    if (term.operands.length === 0) return term.name as IntPredicate;
+    return PREDICATE_FUNCTIONS.get(term.name)!(this.predicateOf(term.operands[0]));
+  }
+
+  /** The unsigned value of a constant expression. */
+  private evaluate(term: TermNode): bigint {
+    if (term.form === "constant") return this.subject.integer(this.values[term.binding]).value;
+    const bits = this.widthOf(term.type);
+    if (term.form === "literal") {
+      if (term.small === 0 || term.small === 1) return term.literal;
+      const value = BigInt.asUintN(bits, term.literal);
+      if ((term.literal < 0n ? BigInt.asIntN(bits, value) : value) !== term.literal) this.overflowed = true;
+      return value;
+    }
+    const result = term.form === "fact" ? this.ask(term) : this.compute(term, bits);
+    if (typeof result === "boolean") return result ? 1n : 0n;
+    if (typeof result === "bigint") return BigInt.asUintN(bits, result);
+    if (bits < 32 && result >= 2 ** bits) this.overflowed = true;
+    return BigInt.asUintN(bits, BigInt(result));
+  }
+
+  private compute(term: TermNode, resultBits: number): bigint | boolean {
+    const { operands, name } = term;
+    const a = this.evaluate(operands[0]);
+    // Facts can be dear, so `&&` and `||` ask for no more than they need.
+    if (resultBits === 1 && (name === "and" ? a === 0n : name === "or" && a === 1n)) return a;
+    const b = operands.length > 1 ? this.evaluate(operands[1]) : 0n;
+    const bits = this.widthOf(operands[0].type);
+    if (term.predicate !== undefined) return compare(this.predicateOf(term.predicate), bits, a, b);
+    if (name === "bswap" && bits % 16 !== 0) this.overflowed = true;
+    return term.operation!.evaluate(bits, a, b, operands.length > 2 ? this.evaluate(operands[2]) : 0n);
+  }
+
+  private ask(term: TermNode): bigint | number | boolean {
+    const { fact, predicate } = term;
+    if (fact === undefined) return PREDICATE_TESTS.get(term.name)!(this.predicateOf(predicate!));
+    const operand = term.operands[0];
+    const bits = this.widthOf(operand.type);
+    if (operand.isConstant) return fact.ofConstant(this.evaluate(operand), bits);
+    const value = this.values[operand.binding];
+    if (this.subject.operation(value) === "int") return fact.ofConstant(this.subject.integer(value).value, bits);
+    return fact.ofValue(this.facts, value, bits);
+  }
+}

@@ -1,0 +1,128 @@
+/**
+ * Rules and sets of them. Defining a rule only stores its text: it is parsed when a value of its root operation is
+ * first seen, and typed when its pattern first fits one, so a run pays only for the rules that come near its code.
+ */
+import { CompileError } from "../diagnostics.ts";
+import { type BoundRule, bindNames } from "./binding.ts";
+import { type InferredType, inferTypes } from "./inference.ts";
+import { parseRule, rootOperation } from "./parser.ts";
+import { type Equation, RuleMistake, type TermNode } from "./term.ts";
+
+/** One rewrite. Make it with {@link defineRules}. */
+export class Rule {
+  /** What statistics, remarks and the prover call it. */
+  readonly name: string;
+  /** `PATTERN => REPLACEMENT if CONDITION`. */
+  readonly text: string;
+  private boundRule: BoundRule | undefined = undefined;
+  private inferredTypes: readonly InferredType[] | undefined = undefined;
+
+  /** @internal */
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.text = text;
+  }
+
+  /** The rule as a typed tree. Reading it throws a `CompileError` if the text has a mistake. */
+  get equation(): Equation {
+    const { pattern, conditions, replacement } = this.bound;
+    return { pattern, conditions, replacement, types: this.types };
+  }
+
+  /** @internal */
+  get bound(): BoundRule {
+    try {
+      this.boundRule ??= bindNames(parseRule(this.text));
+      return this.boundRule;
+    } catch (error) {
+      throw this.located(error);
+    }
+  }
+
+  /** @internal */
+  get types(): readonly InferredType[] {
+    try {
+      this.inferredTypes ??= inferTypes(this.bound);
+      return this.inferredTypes;
+    } catch (error) {
+      this.boundRule = undefined;
+      throw this.located(error);
+    }
+  }
+
+  /** @internal */
+  located(error: unknown): unknown {
+    if (!(error instanceof RuleMistake)) return error;
+    const location = { file: this.name, line: 1, column: error.column + 1, text: this.text.replace(/\s/g, " ") };
+    return new CompileError(`in the rule ${this.name}: ${error.message}`, { location });
+  }
+}
+
+function admits(term: TermNode | undefined, kind: string): boolean {
+  return term === undefined || term.form === "value" || (term.form === "operation" ? term.name : "int") === kind;
+}
+
+/** @internal The rules that have one root operation, indexed by the kinds of its first two operands. */
+export class RuleFamily {
+  readonly rules: Rule[] = [];
+  private readonly byOperands = new Map<string, Map<string, readonly Rule[]>>();
+
+  candidates(first: string, second: string): readonly Rule[] {
+    return this.byOperands.get(first)?.get(second) ?? this.filter(first, second);
+  }
+
+  private filter(first: string, second: string): readonly Rule[] {
+    const rules = this.rules.filter((rule) => {
+      const { operands, operation } = rule.bound.pattern;
+      if (admits(operands[0], first) && admits(operands[1], second)) return true;
+      return operation!.commutes && admits(operands[0], second) && admits(operands[1], first);
+    });
+    if (!this.byOperands.has(first)) this.byOperands.set(first, new Map());
+    this.byOperands.get(first)!.set(second, rules);
+    return rules;
+  }
+}
+
+/** Rules in order: of those that fit a value, the first applies. Make one with {@link defineRules}. */
+export class RuleSet {
+  readonly rules: readonly Rule[];
+  private families: Map<string, RuleFamily> | undefined = undefined;
+
+  /** @internal */
+  constructor(rules: readonly Rule[]) {
+    this.rules = rules;
+  }
+
+  /** @internal */
+  family(operation: string): RuleFamily | undefined {
+    this.families ??= this.groupByRoot();
+    return this.families.get(operation);
+  }
+
+  private groupByRoot(): Map<string, RuleFamily> {
+    const families = new Map<string, RuleFamily>();
+    for (const rule of this.rules) {
+      const root = rootOperation(rule.text) ?? rule.bound.pattern.name;
+      if (!families.has(root)) families.set(root, new RuleFamily());
+      families.get(root)!.rules.push(rule);
+    }
+    return families;
+  }
+}
+
+/**
+ * Makes a set of rules from tables of names and equations, and from other sets.
+ *
+ * ```ts
+ * export default defineRules({
+ *   "sub-of-add": "sub(add(x, y), y) => x",
+ *   "mul-by-power-of-two": "mul.nuw?(x, C) => shl.nuw?(x, log2(C)) if powerOfTwo(C)",
+ * });
+ * ```
+ */
+export function defineRules(...parts: readonly (RuleSet | Readonly<Record<string, string>>)[]): RuleSet {
+  if (parts.length === 1 && parts[0] instanceof RuleSet) return parts[0];
+  return new RuleSet(
+    parts.flatMap((part) => (part instanceof RuleSet ? part.rules : Object.keys(part).map((name) => new Rule(name, part[name])))),
+  );
+}
