@@ -38,7 +38,8 @@ export function bindNames({ pattern, replacement, conditions: written }: ParsedR
     else if (term.label !== "") bind(names, term.label, term, term.slot);
     const { predicate, operands } = term;
     if (predicate !== undefined && !PREDICATES.has(predicate.name)) {
-      if (predicate.operands.length > 0) throw new RuleMistake("a pattern cannot compute a predicate", predicate.column);
+      if (predicate.operands.length > 0)
+        throw new RuleMistake("a pattern cannot compute a predicate", predicate.column);
       predicate.slot = term.slot;
       bind(predicateNames, predicate.name, predicate, term.slot);
     }

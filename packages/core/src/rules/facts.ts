@@ -1,4 +1,5 @@
 /** The closed vocabulary of what a rule's conditions may ask about a value, and who answers. */
+import { allOnes, bitLength, signBit } from "../arithmetic/integers.ts";
 
 /**
  * What the caller of the rules knows about values. An answer must hold, in every lane of a vector, whenever the value
@@ -32,17 +33,19 @@ export type Answer = "same" | "truth" | "count";
 export interface Fact {
   readonly answer: Answer;
   ofConstant(value: bigint, bits: number): bigint | number | boolean;
-  ofValue<V extends { readonly hasOneUse: boolean }>(facts: Facts<V>, value: V, bits: number): bigint | number | boolean;
+  ofValue<V extends { readonly hasOneUse: boolean }>(
+    facts: Facts<V>,
+    value: V,
+    bits: number,
+  ): bigint | number | boolean;
 }
 
 const zeros = <V>(facts: Facts<V>, value: V): bigint => facts.zeros?.(value) ?? 0n;
 const ones = <V>(facts: Facts<V>, value: V): bigint => facts.ones?.(value) ?? 0n;
-const signBit = (bits: number): bigint => 1n << BigInt(bits - 1);
 const itself = (value: bigint): bigint => value;
 
 function constantSignBits(value: bigint, bits: number): number {
-  const magnitude = value >= signBit(bits) ? BigInt.asUintN(bits, ~value) : value;
-  return magnitude === 0n ? bits : bits - magnitude.toString(2).length;
+  return bits - bitLength(value >= signBit(bits) ? value ^ allOnes(bits) : value);
 }
 
 function fact(answer: Answer, ofConstant: Fact["ofConstant"], ofValue: Fact["ofValue"]): Fact {

@@ -92,7 +92,8 @@ class Inference {
     }
     if (signature === "widen") this.casts.push([term.type, a.type]);
     else if (signature === "narrow") this.casts.push([a.type, term.type]);
-    else if (signature !== "resize") this.unify(term, signature === "same" || signature === "sum" ? a.type : this.fresh(1));
+    else if (signature !== "resize")
+      this.unify(term, signature === "same" || signature === "sum" ? a.type : this.fresh(1));
     if (b !== undefined) this.unify(b, a.type);
     if (c !== undefined) this.unify(c, signature === "same" ? a.type : this.fresh(1));
     this.roles.push([term.type, Role.Computed], [a.type, term.name === "icmp" ? Role.Compared : Role.Computed]);
@@ -116,7 +117,8 @@ class Inference {
 
   private countWidth(type: number): number {
     const terms = this.terms.filter((term) => term.type === type);
-    if (terms.every((term) => term.isConstant) && terms.some((term) => term.fact?.answer === "count")) return COUNT_WIDTH;
+    if (terms.every((term) => term.isConstant) && terms.some((term) => term.fact?.answer === "count"))
+      return COUNT_WIDTH;
     throw new RuleMistake("nothing decides the type of this; annotate it, as in `trunc(x):T`", terms[0].column);
   }
 }

@@ -8,9 +8,14 @@ import type { Value } from "../ir/value.ts";
 import type { Subject } from "./matcher.ts";
 import { OPERATIONS } from "./operations.ts";
 
-const INTRINSICS = "umin umax smin smax abs ctpop ctlz cttz bswap bitreverse fshl fshr uadd.sat usub.sat sadd.sat ssub.sat";
-const OPERATION_OF_INTRINSIC = new Map(INTRINSICS.split(" ").map((name) => [name, OPERATIONS.get(name.replace(".", ""))!.name]));
-const INTRINSIC_OF_OPERATION = new Map([...OPERATION_OF_INTRINSIC].map(([intrinsic, operation]) => [operation, intrinsic]));
+const INTRINSICS =
+  "umin umax smin smax abs ctpop ctlz cttz bswap bitreverse fshl fshr uadd.sat usub.sat sadd.sat ssub.sat";
+const OPERATION_OF_INTRINSIC = new Map(
+  INTRINSICS.split(" ").map((name) => [name, OPERATIONS.get(name.replace(".", ""))!.name]),
+);
+const INTRINSIC_OF_OPERATION = new Map(
+  [...OPERATION_OF_INTRINSIC].map(([intrinsic, operation]) => [operation, intrinsic]),
+);
 
 /** These take a second operand that makes one input poison. Patterns ignore it, and replacements clear it. */
 const HAS_POISON_SWITCH = ["abs", "ctlz", "cttz"];

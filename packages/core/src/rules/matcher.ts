@@ -4,13 +4,13 @@
  * second time with its operands exchanged, so every arrangement is tried, conditions included, and nothing is
  * allocated until the shape fits. One small interpreter serves all rules: it is hot long before generated code would be.
  */
+import { compareIntegers } from "../arithmetic/integers.ts";
 import type { IntConstant } from "../ir/constant.ts";
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
 import type { BoundRule } from "./binding.ts";
 import type { Facts } from "./facts.ts";
 import type { InferredType } from "./inference.ts";
-import { compare } from "./operations.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
 import type { Rule, RuleSet } from "./rule.ts";
 import type { TermNode } from "./term.ts";
@@ -160,7 +160,13 @@ export class Matcher<V extends Matchable> {
     if (term.isConstant) return this.subject.constant(this.typeOf(term), this.evaluate(term));
     const operands = term.operands.map((operand) => this.build(operand));
     const flags = term.flags | this.keptFlags(term.optionalFlags);
-    return this.subject.build(term.name, this.typeOf(term), operands, flags, term.predicate && this.predicateOf(term.predicate));
+    return this.subject.build(
+      term.name,
+      this.typeOf(term),
+      operands,
+      flags,
+      term.predicate && this.predicateOf(term.predicate),
+    );
   }
 
   private keptFlags(wanted: number): number {
@@ -201,7 +207,7 @@ export class Matcher<V extends Matchable> {
     if (resultBits === 1 && (name === "and" ? a === 0n : name === "or" && a === 1n)) return a;
     const b = operands.length > 1 ? this.evaluate(operands[1]) : 0n;
     const bits = this.widthOf(operands[0].type);
-    if (term.predicate !== undefined) return compare(this.predicateOf(term.predicate), bits, a, b);
+    if (term.predicate !== undefined) return compareIntegers(this.predicateOf(term.predicate), bits, a, b);
     if (name === "bswap" && bits % 16 !== 0) this.overflowed = true;
     return term.operation!.evaluate(bits, a, b, operands.length > 2 ? this.evaluate(operands[2]) : 0n);
   }

@@ -2,7 +2,9 @@
  * The operations of the rule language: how each is typed, and what it computes on constants. On constants every
  * operation is total, as in SMT-LIB: an oversized shift shifts everything out, and division by zero gives all ones.
  */
-import { Flag, type IntPredicate } from "../ir/opcodes.ts";
+import { evaluateIntegerIntrinsic, type IntegerIntrinsic } from "../arithmetic/integer-intrinsics.ts";
+import { allOnes, wrapsSigned } from "../arithmetic/integers.ts";
+import { Flag } from "../ir/opcodes.ts";
 
 /**
  * - `same`: operands and result have one type.
@@ -31,19 +33,10 @@ export interface Operation {
 }
 
 const signed = BigInt.asIntN;
-const allOnes = (bits: number): bigint => (1n << BigInt(bits)) - 1n;
-const bitLength = (a: bigint): number => (a === 0n ? 0 : a.toString(2).length);
 const amount = (bits: number, b: bigint): bigint => (b > bits ? BigInt(bits) : b);
-const overflowsSigned = (bits: number, exact: bigint): boolean => signed(bits, exact) !== exact;
-const saturateSigned = (bits: number, exact: bigint): bigint =>
-  !overflowsSigned(bits, exact) ? exact : exact < 0n ? ~allOnes(bits - 1) : allOnes(bits - 1);
-const funnelLeft: Evaluate = (n, a, b, c) => (((a << BigInt(n)) | b) << (c % BigInt(n))) >> BigInt(n);
-const funnelRight: Evaluate = (n, a, b, c) => ((a << BigInt(n)) | b) >> (c % BigInt(n));
 
-function reverse(bits: number, a: bigint, unit: number): bigint {
-  let result = 0n;
-  for (let at = 0; at < bits; at += unit) result = (result << BigInt(unit)) | ((a >> BigInt(at)) & allOnes(unit));
-  return result;
+function intrinsic(name: IntegerIntrinsic): Evaluate {
+  return (bits, a, b, c) => evaluateIntegerIntrinsic(name, bits, a, b, c);
 }
 
 const WRAP = Flag.NoUnsignedWrap | Flag.NoSignedWrap;
@@ -72,26 +65,26 @@ const TABLE: Record<string, [arity: number, Signature, properties: number, Evalu
   trunc: [1, "narrow", WRAP, (_, a) => a],
   freeze: [1, "same", 0, (_, a) => a],
 
-  umin: [2, "same", COMMUTES, (_, a, b) => (a < b ? a : b)],
-  umax: [2, "same", COMMUTES, (_, a, b) => (a > b ? a : b)],
-  smin: [2, "same", COMMUTES, (n, a, b) => (signed(n, a) < signed(n, b) ? a : b)],
-  smax: [2, "same", COMMUTES, (n, a, b) => (signed(n, a) > signed(n, b) ? a : b)],
-  abs: [1, "same", 0, (n, a) => (signed(n, a) < 0n ? -a : a)],
-  ctpop: [1, "same", 0, (_, a) => BigInt(a.toString(2).replaceAll("0", "").length)],
-  ctlz: [1, "same", 0, (n, a) => BigInt(n - bitLength(a))],
-  cttz: [1, "same", 0, (n, a) => BigInt(a === 0n ? n : bitLength(a & -a) - 1)],
-  bswap: [1, "same", 0, (n, a) => reverse(n, a, 8)],
-  bitreverse: [1, "same", 0, (n, a) => reverse(n, a, 1)],
-  fshl: [3, "same", 0, funnelLeft],
-  fshr: [3, "same", 0, funnelRight],
-  uaddsat: [2, "same", COMMUTES, (n, a, b) => (a + b > allOnes(n) ? -1n : a + b)],
-  usubsat: [2, "same", 0, (_, a, b) => (a > b ? a - b : 0n)],
-  saddsat: [2, "same", COMMUTES, (n, a, b) => saturateSigned(n, signed(n, a) + signed(n, b))],
-  ssubsat: [2, "same", 0, (n, a, b) => saturateSigned(n, signed(n, a) - signed(n, b))],
+  umin: [2, "same", COMMUTES, intrinsic("umin")],
+  umax: [2, "same", COMMUTES, intrinsic("umax")],
+  smin: [2, "same", COMMUTES, intrinsic("smin")],
+  smax: [2, "same", COMMUTES, intrinsic("smax")],
+  abs: [1, "same", 0, intrinsic("abs")],
+  ctpop: [1, "same", 0, intrinsic("ctpop")],
+  ctlz: [1, "same", 0, intrinsic("ctlz")],
+  cttz: [1, "same", 0, intrinsic("cttz")],
+  bswap: [1, "same", 0, intrinsic("bswap")],
+  bitreverse: [1, "same", 0, intrinsic("bitreverse")],
+  fshl: [3, "same", 0, intrinsic("fshl")],
+  fshr: [3, "same", 0, intrinsic("fshr")],
+  uaddsat: [2, "same", COMMUTES, intrinsic("uadd.sat")],
+  usubsat: [2, "same", 0, intrinsic("usub.sat")],
+  saddsat: [2, "same", COMMUTES, intrinsic("sadd.sat")],
+  ssubsat: [2, "same", 0, intrinsic("ssub.sat")],
 
   // Only the DAG has these.
-  rotl: [2, "same", 0, (n, a, b) => funnelLeft(n, a, a, b)],
-  rotr: [2, "same", 0, (n, a, b) => funnelRight(n, a, a, b)],
+  rotl: [2, "same", 0, (n, a, b) => evaluateIntegerIntrinsic("fshl", n, a, a, b)],
+  rotr: [2, "same", 0, (n, a, b) => evaluateIntegerIntrinsic("fshr", n, a, a, b)],
   mulhu: [2, "same", COMMUTES, (n, a, b) => (a * b) >> BigInt(n)],
   mulhs: [2, "same", COMMUTES, (n, a, b) => (signed(n, a) * signed(n, b)) >> BigInt(n)],
   addcarry: [3, "sum", COMMUTES, (_, a, b, c) => a + b + c],
@@ -102,9 +95,9 @@ const TABLE: Record<string, [arity: number, Signature, properties: number, Evalu
   resize: [1, "resize", CONSTANT, (_, a) => a],
   addOverflows: [2, "test", CONSTANT, (n, a, b) => a + b > allOnes(n)],
   mulOverflows: [2, "test", CONSTANT, (n, a, b) => a * b > allOnes(n)],
-  addOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => overflowsSigned(n, signed(n, a) + signed(n, b))],
-  subOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => overflowsSigned(n, signed(n, a) - signed(n, b))],
-  mulOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => overflowsSigned(n, signed(n, a) * signed(n, b))],
+  addOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => wrapsSigned("add", n, a, b)],
+  subOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => wrapsSigned("sub", n, a, b)],
+  mulOverflowsSigned: [2, "test", CONSTANT, (n, a, b) => wrapsSigned("mul", n, a, b)],
 };
 
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
@@ -141,11 +134,3 @@ export const SHORTHANDS: ReadonlyMap<string, string> = new Map([
   ["nonNegative", "slt(zeros($0), 0)"],
   ["negative", "slt(ones($0), 0)"],
 ]);
-
-/** Whether `a` and `b`, which are unsigned and `bits` wide, satisfy the predicate. */
-export function compare(predicate: IntPredicate, bits: number, a: bigint, b: bigint): boolean {
-  if (predicate === "eq" || predicate === "ne") return (a === b) === (predicate === "eq");
-  if (a === b) return predicate[2] === "e";
-  const isLess = predicate[0] === "s" ? signed(bits, a) < signed(bits, b) : a < b;
-  return isLess === (predicate[1] === "l");
-}

@@ -135,7 +135,8 @@ class Parser {
     const { column, token } = this;
     if (token !== "-" && token !== "~" && token !== "!") {
       const term = this.primary();
-      if (this.accept(":")) term.annotation = /^[A-Z]\w*$|^i[1-9]\d*$/.test(this.token) ? this.advance() : this.fail("a type");
+      if (this.accept(":"))
+        term.annotation = /^[A-Z]\w*$|^i[1-9]\d*$/.test(this.token) ? this.advance() : this.fail("a type");
       return term;
     }
     this.advance();
@@ -183,7 +184,8 @@ class Parser {
       else flags |= flag;
     }
     this.expect("(");
-    const term = PREDICATE_TESTS.has(name) || name === "icmp" ? this.withPredicate(name, column) : this.call(name, column);
+    const term =
+      PREDICATE_TESTS.has(name) || name === "icmp" ? this.withPredicate(name, column) : this.call(name, column);
     this.expect(")");
     if (((flags | optionalFlags) & ~(term.operation?.flags ?? 0)) !== 0) {
       throw new RuleMistake(`${name} cannot have that flag`, column);
@@ -203,7 +205,8 @@ class Parser {
     const operands = this.operands();
     const shorthand = SHORTHANDS.get(name);
     if (shorthand !== undefined) {
-      if (!shorthand.includes(`$${operands.length - 1}`)) throw new RuleMistake(`too many operands for ${name}`, column);
+      if (!shorthand.includes(`$${operands.length - 1}`))
+        throw new RuleMistake(`too many operands for ${name}`, column);
       return new Parser(shorthand, operands, column).expression(0);
     }
     if (!FACTS.has(name)) return operationTerm(name, operands, column);
@@ -222,7 +225,8 @@ class Parser {
   private withPredicate(name: string, column: number): TermNode {
     const predicate = this.predicate();
     if (name === "icmp") this.expect(",");
-    const term = name === "icmp" ? operationTerm(name, this.operands(), column) : new TermNode("fact", name, NO_TERMS, column);
+    const term =
+      name === "icmp" ? operationTerm(name, this.operands(), column) : new TermNode("fact", name, NO_TERMS, column);
     term.predicate = predicate;
     return term;
   }
@@ -231,7 +235,8 @@ class Parser {
     const { column, token } = this;
     if (!PREDICATES.has(token) && !PREDICATE_FUNCTIONS.has(token) && !/^[A-Z]/.test(token)) this.fail("a predicate");
     this.advance();
-    if (!PREDICATE_FUNCTIONS.has(token)) return new TermNode("predicate", PREDICATES.get(token) ?? token, NO_TERMS, column);
+    if (!PREDICATE_FUNCTIONS.has(token))
+      return new TermNode("predicate", PREDICATES.get(token) ?? token, NO_TERMS, column);
     this.expect("(");
     const operand = this.predicate();
     this.expect(")");

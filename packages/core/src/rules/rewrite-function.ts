@@ -95,7 +95,8 @@ class FunctionRewriter implements FunctionEditor {
     this.current = instruction;
     this.isBuilderPlaced = false;
     const { rewrites } = this;
-    const result = rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this);
+    const result =
+      rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this);
     if (result === undefined) return false;
     if (!instruction.isAttached) return true;
     if (result !== instruction) this.replace(instruction, result);

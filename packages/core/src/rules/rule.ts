@@ -123,6 +123,8 @@ export class RuleSet {
 export function defineRules(...parts: readonly (RuleSet | Readonly<Record<string, string>>)[]): RuleSet {
   if (parts.length === 1 && parts[0] instanceof RuleSet) return parts[0];
   return new RuleSet(
-    parts.flatMap((part) => (part instanceof RuleSet ? part.rules : Object.keys(part).map((name) => new Rule(name, part[name])))),
+    parts.flatMap((part) =>
+      part instanceof RuleSet ? part.rules : Object.keys(part).map((name) => new Rule(name, part[name])),
+    ),
   );
 }
