@@ -1,0 +1,63 @@
+// The half of a machine description that the DAG builder and the legalizer read: which types live in registers, and
+// which operations the selector takes. Whatever the table leaves out is expanded into what it has.
+import type { AbiPart, AtomicOperation, Dag, DagCall, DagKind, DagNode, Type } from "@ordo/core";
+
+/**
+ * What a node is lowered to. One node stands for all its results, and for it as a chain. The node itself means that
+ * it is legal after all, and `undefined` asks for the general expansion. The new nodes are legalized in their turn.
+ */
+export type Lowered = DagNode | { readonly results: readonly (DagNode | undefined)[]; readonly chain?: DagNode } | undefined;
+
+/**
+ * A row of the legality table: each of `kinds` at each of `types` is legal, or else is given to `lower`.
+ *
+ * The type of a node is that of its first result, except that for a comparison (`icmp`, `fcmp`, `sborrow`, `icmpmask`,
+ * `fcmpmask`), `extractelement` and `maskbits` it is that of the first operand, for `store` that of the value, and for
+ * `vaarg` always the pointer's.
+ */
+export interface LegalityRow {
+  readonly kinds: readonly DagKind[];
+  readonly types: readonly Type[];
+  /** For a conversion, the types of the operand. By default every legal type. */
+  readonly from?: readonly Type[];
+  /**
+   * A row that has this may name illegal types too. An operand of an illegal type is then a `parts` node, whose
+   * operands are its pieces, and `dag.nodeOf("parts", type, pieces)` makes such a result.
+   */
+  readonly lower?: (node: DagNode, dag: Dag) => Lowered;
+}
+
+/** What a machine can do, as far as the front half of the back end needs to know. */
+export interface Legality {
+  /**
+   * The types that registers hold. Integer widths are powers of two, and vectors all have one size. `i1` is implied:
+   * it is a register that holds exactly 0 or 1. A float that is left out is kept as an integer, and computed by calls.
+   */
+  readonly types: readonly Type[];
+  /**
+   * The first row that matches decides. These need no row, and at legal types the selector must take them: leaves,
+   * terminators, `call`, `asm`, `landingpad`, `alloca`, `stacksave`, `stackrestore`, `vastart`, `fence`, `cmpxchg`,
+   * `atomicrmw`, `trunc`, `anyext`, `zext` of `i1`, `bitcast` between vectors, `and`, `or` and `xor` of `i1`, and `load`
+   * and `store`, which may have `i8`, `i16` or `i32` in memory for a wider integer. The widest integer also needs
+   * rows for `add`, `sub`, `and`, `or`, `xor`, the shifts and `icmp`. Anything else can be expanded.
+   */
+  readonly operations: readonly LegalityRow[];
+  /** Whether loads and stores may be misaligned. If not, such accesses are split. */
+  readonly allowsMisalignedAccess: boolean;
+  /** The size of a `va_list`. Without a row that lowers `vaarg`, it is a pointer that steps over the arguments. */
+  readonly vaListSize: number;
+  /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
+  readonly widestAtomic: number;
+  /** Whether the selector takes such an `atomicrmw`. If not, it becomes a loop around `cmpxchg`. */
+  hasAtomicUpdate(operation: AtomicOperation, type: Type, isResultUsed: boolean): boolean;
+  /** Whether registers can return these parts. If not, the caller passes the address of memory for them. */
+  canReturn(parts: readonly AbiPart[], convention: string): boolean;
+  /** Whether a function with these parameters can jump to the callee. Without this hook there are no tail calls. */
+  canTailCall?(call: DagCall, callerParameters: readonly AbiPart[], callerConvention: string): boolean;
+  /**
+   * Builds an intrinsic that the builder does not know, such as `x86.sse2.pmadd.wd`, `trap` or `frameaddress`, from
+   * its arguments. One with effects makes a chained node on `chain`, such as an `intrinsic` or a `targeteffect`.
+   * `undefined` means that it is not supported.
+   */
+  buildIntrinsic?(name: string, type: Type, args: readonly DagNode[], chain: DagNode, dag: Dag): Lowered;
+}
