@@ -1,1 +1,2 @@
-export {};
+export * from "./description/index.ts";
+export * from "./machine/index.ts";

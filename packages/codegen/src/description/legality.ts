@@ -6,7 +6,8 @@ import type { AbiPart, AtomicOperation, Dag, DagCall, DagKind, DagNode, Type } f
  * What a node is lowered to. One node stands for all its results, and for it as a chain. The node itself means that
  * it is legal after all, and `undefined` asks for the general expansion. The new nodes are legalized in their turn.
  */
-export type Lowered = DagNode | { readonly results: readonly (DagNode | undefined)[]; readonly chain?: DagNode } | undefined;
+export type Lowered =
+  DagNode | { readonly results: readonly (DagNode | undefined)[]; readonly chain?: DagNode } | undefined;
 
 /**
  * A row of the legality table: each of `kinds` at each of `types` is legal, or else is given to `lower`.

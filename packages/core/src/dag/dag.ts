@@ -66,7 +66,8 @@ export class Dag extends DagGraph {
   /** An integer, a float, or a vector of them. */
   constant(constant: Constant): DagNode {
     const { kind, type } = constant;
-    if (kind === "int" || kind === "float" || kind === "aggregate") return this.node(kind, type, null, null, null, 0, constant);
+    if (kind === "int" || kind === "float" || kind === "aggregate")
+      return this.node(kind, type, null, null, null, 0, constant);
     if (kind === "undef" || kind === "poison") return this.undef(type);
     throw new TypeError(`a constant of the kind ${kind} is no leaf of a DAG`);
   }
@@ -120,7 +121,9 @@ export class Dag extends DagGraph {
     if (b.isConstant()) return this.withConstant(kind, a, b, flags);
     const isShift = kind === "shl" || kind === "lshr" || kind === "ashr";
     if (isShift && a.small === 0) return a;
-    return isShift || kind === "sub" ? this.node(kind, a.type, a, b, null, flags) : this.withConstant(kind, b, a, flags);
+    return isShift || kind === "sub"
+      ? this.node(kind, a.type, a, b, null, flags)
+      : this.withConstant(kind, b, a, flags);
   }
 
   private withConstant(kind: DagKind, a: DagNode, constant: DagNode, flags: number): DagNode {
@@ -153,7 +156,8 @@ export class Dag extends DagGraph {
     if (isResize && a.kind === "int") return this.int(type, kind === "zext" ? a.value : a.signed);
     if (a.kind === "undef" && (kind === "trunc" || kind === "anyext" || kind === "bitcast")) return this.undef(type);
     if (kind === "trunc" && isExtension(a.kind)) return this.resize(a.operand(0), type, a.kind);
-    if (a.kind === kind && (isResize || kind === "bitcast")) return this.cast(kind, a.operand(0), type, flags & a.flags);
+    if (a.kind === kind && (isResize || kind === "bitcast"))
+      return this.cast(kind, a.operand(0), type, flags & a.flags);
     if (kind === "anyext" && a.kind === "trunc" && a.operand(0).type === type) return a.operand(0);
     if (kind === "bitcast" && a.kind === "float" && type.kind === "int" && a.constant.kind === "float") {
       return this.int(type, a.constant.bits);
@@ -227,7 +231,12 @@ export class Dag extends DagGraph {
     const usesA = lanes.some((lane) => lane >= 0 && lane < length);
     const usesB = lanes.some((lane) => lane >= length);
     if (!usesA && !usesB) return this.undef(type);
-    if (!usesA) return this.shuffle(b, this.undef(b.type), lanes.map((lane) => (lane < 0 ? lane : lane - length)));
+    if (!usesA)
+      return this.shuffle(
+        b,
+        this.undef(b.type),
+        lanes.map((lane) => (lane < 0 ? lane : lane - length)),
+      );
     if (type === a.type && lanes.every((lane, i) => lane < 0 || lane === i)) return a;
     return this.node("shufflevector", type, a, usesB ? b : this.undef(b.type), null, 0, lanes);
   }

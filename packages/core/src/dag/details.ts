@@ -57,7 +57,12 @@ export function dagMemory(type: Type, changes: Partial<DagMemory>, base?: DagMem
 }
 
 /** The access to a `type` that lies `offset` bytes into `whole`. */
-export function dagMemoryPart(whole: DagMemory, type: Type, offset: number, extension: Extension = "anyext"): DagMemory {
+export function dagMemoryPart(
+  whole: DagMemory,
+  type: Type,
+  offset: number,
+  extension: Extension = "anyext",
+): DagMemory {
   const align = offset === 0 ? whole.align : Math.min(whole.align, offset & -offset || whole.align);
   return dagMemory(type, { align, extension, offset: whole.offset + offset }, whole);
 }

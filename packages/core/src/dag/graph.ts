@@ -92,7 +92,8 @@ export class DagGraph {
     detail: DagDetail = null,
     immediate = 0,
   ): DagNode {
-    if (operands.length <= 3) return this.node(kind, type, operands[0], operands[1], operands[2], flags, detail, immediate);
+    if (operands.length <= 3)
+      return this.node(kind, type, operands[0], operands[1], operands[2], flags, detail, immediate);
     const node = new DagNode(kind, dagKindCode(kind), type, this.nodes.length, flags, immediate, detail, this.location);
     for (let i = 0; i < operands.length; i++) node.pushOperand(operands[i]);
     this.nodes.push(node);
@@ -187,7 +188,9 @@ export class DagGraph {
   private moveValueUses(node: DagNode, value: DagNode): void {
     if (node === value) return;
     if (node.useCount > 0 && node.type !== value.type) {
-      throw new TypeError(`cannot replace a ${node.kind} of type ${node.type} with a ${value.kind} of type ${value.type}`);
+      throw new TypeError(
+        `cannot replace a ${node.kind} of type ${node.type} with a ${value.kind} of type ${value.type}`,
+      );
     }
     while (node.firstUse !== null) this.moveUse(node.firstUse, value);
     this.unusedNodes.push(node);

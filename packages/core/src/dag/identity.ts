@@ -82,7 +82,9 @@ export function hasDetail(node: DagNode, detail: DagDetail): boolean {
   if (node.kind === "load") {
     const a = node.memory;
     const b = detail as DagMemory;
-    return a.type === b.type && a.addressSpace === b.addressSpace && (a.type === node.type || a.extension === b.extension);
+    return (
+      a.type === b.type && a.addressSpace === b.addressSpace && (a.type === node.type || a.extension === b.extension)
+    );
   }
   const list = node.detail;
   return Array.isArray(list) && list.every((item, i) => item === (detail as readonly unknown[])[i]);

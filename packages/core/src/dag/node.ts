@@ -16,15 +16,7 @@ import { type DagKind, DagTrait, kindIndexOfCode } from "./kinds.ts";
 
 /** What a node holds besides its operands and `immediate`. The getters of {@link DagNode} read it by kind. */
 export type DagDetail =
-  | Constant
-  | Type
-  | DagMemory
-  | DagCall
-  | DagAssembly
-  | readonly Block[]
-  | readonly number[]
-  | string
-  | null;
+  Constant | Type | DagMemory | DagCall | DagAssembly | readonly Block[] | readonly number[] | string | null;
 
 /** One operand slot of a node. Only the DAG writes its fields. */
 export class DagUse {
@@ -194,7 +186,9 @@ export class DagNode {
 
   /** Whether this is a load or store that is neither volatile nor atomic. */
   get isSimpleAccess(): boolean {
-    return (this.kind === "load" || this.kind === "store") && !this.memory.isVolatile && this.memory.ordering === "none";
+    return (
+      (this.kind === "load" || this.kind === "store") && !this.memory.isVolatile && this.memory.ordering === "none"
+    );
   }
 
   /** Whether this is an `int`, a `float` or an `aggregate`. */

@@ -53,7 +53,10 @@ const quoteForDot = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")
 
 /** @internal */
 export function printDagAsGraphviz(dag: DagGraph): string {
-  const lines = [`digraph ${quoteForDot(`${dag.block.function.name} ${blockName(dag.block)}`)} {`, "  node [shape=box];"];
+  const lines = [
+    `digraph ${quoteForDot(`${dag.block.function.name} ${blockName(dag.block)}`)} {`,
+    "  node [shape=box];",
+  ];
   for (const node of dag.sort()) {
     lines.push(`  t${node.order} [label=${quoteForDot(`t${node.order} = ${describe(node)}`)}];`);
     node.operands.forEach((operand, i) => {
