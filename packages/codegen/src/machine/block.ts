@@ -25,12 +25,14 @@ export interface Edge {
   arguments: Register[];
 }
 
+const NO_BLOCKS: readonly Block[] = [];
+
 /** A list of machine instructions with one entry. Make one with `MachineFunction.addBlock`. */
 export class MachineBlock {
   readonly kind = "block";
   /** Unique among the function's blocks and labels. */
   readonly id: number;
-  /** The IR block that it begins, if any. It tells whether the address is taken, and holds a pad's `landingpad`. */
+  /** The IR block that it begins, if any. It holds a pad's `landingpad`. */
   readonly source: Block | null;
   first: MachineInstruction | null = null;
   last: MachineInstruction | null = null;
@@ -41,6 +43,10 @@ export class MachineBlock {
   jumpTable: JumpTable | null = null;
   /** Estimated runs for each run of the function. */
   frequency = 1;
+  /** Whether the stack frame exists in the block, or the prologue at its top builds it. */
+  frameState: "present" | "builds" | "absent" = "present";
+  /** The IR blocks whose `blockaddress` is the address of this one. */
+  addresses: readonly Block[] = NO_BLOCKS;
   /** In bytes. */
   alignment = 1;
 
@@ -48,6 +54,7 @@ export class MachineBlock {
   constructor(id: number, source: Block | null) {
     this.id = id;
     this.source = source;
+    if (source?.isAddressTaken) this.addresses = [source];
   }
 
   /** The first of the instructions that end it; `null` if it only falls through. */

@@ -41,6 +41,8 @@ export class Frame {
   /** Selection may set it, as for `frameaddress`. It is final before allocation. */
   usesFramePointer = false;
 
+  /** Whether the function makes any call but tail calls. */
+  makesCalls = false;
   /** Whether the prologue copies the realigned stack pointer to the base pointer. */
   usesBasePointer = false;
   /** What the prologue rounds the stack pointer down to, after allocating; 0 if it need not. */

@@ -23,6 +23,8 @@ export class MachineFunction {
   readonly constantPool: Map<Constant, PoolConstant> = new Map();
   /** The type infos that `typeId` has numbered. */
   readonly typeInfos: Constant[] = [];
+  /** Whether it calls `setjmp` or the like, so that no stack slot may serve two purposes. */
+  callsReturnsTwice = false;
   /** Every block and label has an `id` below this. */
   labelLimit = 0;
   private readonly classes: number[] = [];

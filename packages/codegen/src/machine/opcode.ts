@@ -23,6 +23,8 @@ export const OpcodeTrait = {
   PlainLoad: 1024,
   /** It may fault, as division does, so it never moves to where it would not have run. */
   MayTrap: 2048,
+  /** It reads the registers of its address after it has written a def or a clobber. */
+  ReadsAddressLate: 4096,
   /** Any of the instructions that end a block. */
   Terminator: 64 | 128 | 256 | 512,
 } as const;

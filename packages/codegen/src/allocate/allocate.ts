@@ -1,0 +1,43 @@
+// Register allocation of a machine function, by `@ordo/regalloc`.
+import type { Statistics } from "@ordo/core";
+import { allocate, checkAllocation, Problem } from "@ordo/regalloc";
+import type { LoopNest } from "../layout/loop-nest.ts";
+import type { MachineFunction } from "../machine/function.ts";
+import type { MachineModel, RegisterClass } from "../machine/model.ts";
+import { physicalRegister, type Register } from "../machine/register.ts";
+import { Description } from "./describe.ts";
+import { Rewriter } from "./rewrite.ts";
+
+/** Allocates the functions of one module, reusing its storage. */
+export class RegisterAllocator {
+  private readonly problem = new Problem();
+  private readonly model: MachineModel;
+  private readonly statistics: Statistics;
+  private readonly verifies: boolean;
+
+  constructor(model: MachineModel, statistics: Statistics, verifies: boolean) {
+    this.model = model;
+    this.statistics = statistics;
+    this.verifies = verifies;
+  }
+
+  /** Makes every register physical, and returns the mask of those that are written, for each class. */
+  run(fn: MachineFunction, nest: LoopNest, reserved: readonly Register[]): readonly number[] {
+    const { problem, model } = this;
+    problem.reset(withoutRegisters(model.registers.classes, reserved), !fn.callsReturnsTwice);
+    const description = new Description(problem, fn, nest, model.instructions.foldOperand !== undefined);
+    const allocation = allocate(problem);
+    if (this.verifies) checkAllocation(problem, allocation);
+    for (const name in allocation.statistics) this.statistics.count(name, allocation.statistics[name]);
+    new Rewriter(fn, description, allocation, model.instructions).run();
+    return allocation.usedRegisters;
+  }
+}
+
+function withoutRegisters(classes: readonly RegisterClass[], reserved: readonly Register[]): readonly RegisterClass[] {
+  if (reserved.length === 0) return classes;
+  return classes.map((registerClass, number) => ({
+    ...registerClass,
+    order: registerClass.order.filter((index) => !reserved.includes(physicalRegister(number, index))),
+  }));
+}

@@ -1,0 +1,99 @@
+// Simplifies the control flow of allocated code: edges skip empty blocks, and short blocks that end in an indirect
+// jump or an exit are copied over the jumps that lead to them.
+import type { MachineBlock } from "../machine/block.ts";
+import type { MachineFunction } from "../machine/function.ts";
+import type { InstructionHooks } from "../machine/model.ts";
+import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
+
+/** Each copy of an indirect jump has its own history in the branch predictor, which is worth some size. */
+const LONGEST_COPIED_DISPATCH = 20;
+const LONGEST_COPIED_EXIT = 2;
+
+/** Leads every edge past the blocks that only jump, and removes those. */
+export function bypassEmptyBlocks(fn: MachineFunction, hooks: InstructionHooks): void {
+  const destinations = findDestinations(fn);
+  const kept: MachineBlock[] = [];
+  for (const block of fn.blocks) {
+    const destination = destinations[block.id]!;
+    if (destination === block) kept.push(block);
+    else if (block.addresses.length > 0) destination.addresses = destination.addresses.concat(block.addresses);
+    block.predecessors = [];
+  }
+  for (const block of kept) redirect(block, destinations, hooks);
+  fn.blocks = kept;
+}
+
+function onlyJumps(block: MachineBlock): boolean {
+  return block.first!.has(OpcodeTrait.Jump) && block.predecessors.length > 0 && block.predecessors[0].kind !== "unwind";
+}
+
+/** By block id: where control ends up. In a cycle of empty blocks, one stays. */
+function findDestinations(fn: MachineFunction): (MachineBlock | null)[] {
+  const destinations: (MachineBlock | null)[] = new Array(fn.labelLimit).fill(null);
+  const path: MachineBlock[] = [];
+  for (let block of fn.blocks) {
+    while (destinations[block.id] === null) {
+      destinations[block.id] = block;
+      if (!onlyJumps(block)) break;
+      path.push(block);
+      block = block.successors[0].target;
+    }
+    const destination = destinations[block.id];
+    while (path.length > 0) destinations[path.pop()!.id] = destination;
+  }
+  return destinations;
+}
+
+function redirect(block: MachineBlock, destinations: readonly (MachineBlock | null)[], hooks: InstructionHooks): void {
+  const edges = block.successors;
+  block.successors = [];
+  for (const edge of edges) {
+    const target = destinations[edge.target.id]!;
+    const latest = target.predecessors[target.predecessors.length - 1];
+    if (target.predecessors.length > 0 && latest.source === block) latest.frequency += edge.frequency;
+    else {
+      edge.target = target;
+      block.successors.push(edge);
+      target.predecessors.push(edge);
+    }
+  }
+  const targets = block.jumpTable?.targets;
+  if (targets) for (let i = 0; i < targets.length; i++) targets[i] = destinations[targets[i].id]!;
+  for (let at = block.last; at?.has(OpcodeTrait.Terminator); at = at.previous) {
+    if (at.target?.kind === "block") at.target = destinations[at.target.id];
+  }
+  if (edges.length > 1 && block.successors.length === 1) {
+    for (let at = block.firstTerminator; at !== null; at = at.next) block.remove(at);
+    block.insert(hooks.jump(block.successors[0].target));
+  }
+}
+
+/** Replaces jumps to short final blocks by copies of them. A block that is left unreachable keeps its edges. */
+export function duplicateTails(fn: MachineFunction): void {
+  // Copying a dispatch makes an edge for each pair of its predecessors and successors, so those are left out: the
+  // original stays reachable, and stands for its copies in the graph.
+  for (const tail of fn.blocks) {
+    if (tail.predecessors.length < 2 || !isWorthCopying(tail)) continue;
+    const isDispatch = tail.successors.length > 0;
+    tail.predecessors = tail.predecessors.filter((edge, index) => {
+      const { source } = edge;
+      if (source.successors.length !== 1 || source === tail || !source.last!.has(OpcodeTrait.Jump)) return true;
+      if (isDispatch && index === 0) return true;
+      source.remove(source.last!);
+      for (let at = tail.first; at !== null; at = at.next) source.insert(at.clone());
+      if (!isDispatch) source.successors = [];
+      return isDispatch;
+    });
+  }
+}
+
+function isWorthCopying(block: MachineBlock): boolean {
+  const isDispatch = block.successors.length > 1 && block.successors[0].kind === "computed";
+  if (!isDispatch && block.successors.length > 0) return false;
+  let budget = isDispatch ? LONGEST_COPIED_DISPATCH : LONGEST_COPIED_EXIT;
+  for (let at = block.first; at !== null; at = at.next) {
+    if (at.opcode === Pseudo.cfi) continue;
+    if (--budget < 0 || at.has(OpcodeTrait.Call) || at.payload !== null) return false;
+  }
+  return true;
+}

@@ -1,0 +1,216 @@
+// Orders the blocks in memory, so that the likelier way out of each falls through.
+//
+// A trace grows from the entry. It goes on to the likeliest successor that no other block has a better claim to, and
+// never leaves a loop that has blocks left; when stuck, it takes the next block in reverse postorder. A finished loop
+// is rotated so that it closes with a conditional branch. Cold blocks are skipped, and traced at the end.
+import type { Edge, MachineBlock } from "../machine/block.ts";
+import type { MachineFunction } from "../machine/function.ts";
+import type { InstructionHooks } from "../machine/model.ts";
+import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
+import type { LoopNest, MachineLoop } from "./loop-nest.ts";
+
+/** A block is cold if it runs this much less than the header of its loop, or than the entry. */
+const COLD_RATIO = 1 / 256;
+/** A join is entered by falling through, ahead of its other predecessors, if this edge is so many times likelier. */
+const DOMINANT_RATIO = 4;
+/** A loop is aligned if its top runs this often for each run of the function. */
+const ALIGNED_FREQUENCY = 4;
+
+/** Reorders `fn.blocks`, drops those that are unreachable, and aligns hot loops to `loopAlignment` bytes. */
+export function placeBlocks(fn: MachineFunction, nest: LoopNest, loopAlignment: number): void {
+  fn.blocks = new Placement(nest, loopAlignment).run();
+}
+
+/** A loop that is being placed, or the whole function. */
+interface Region {
+  readonly loop: MachineLoop | null;
+  /** Where it begins in the new order. */
+  readonly top: number;
+  /** The position in the nest below which it has nothing left to place. */
+  cursor: number;
+}
+
+class Placement {
+  private readonly nest: LoopNest;
+  private readonly loopAlignment: number;
+  private readonly order: MachineBlock[] = [];
+  /** By position in the nest: whether the block is placed, or put off as cold. */
+  private readonly isTaken: boolean[];
+  /** By position in the nest: the greatest frequency of a forward edge into the block. */
+  private readonly bestClaim: number[];
+  /** By position in the nest: the forward edges into the block whose sources are not taken. */
+  private readonly waiting: number[];
+
+  constructor(nest: LoopNest, loopAlignment: number) {
+    this.nest = nest;
+    this.loopAlignment = loopAlignment;
+    this.isTaken = new Array(nest.blocks.length).fill(false);
+    this.bestClaim = new Array(nest.blocks.length).fill(0);
+    this.waiting = new Array(nest.blocks.length).fill(0);
+  }
+
+  run(): MachineBlock[] {
+    const cold = this.findCold();
+    this.countClaims();
+    this.traceHot();
+    for (const block of cold) this.isTaken[this.nest.positionOf(block)] = false;
+    this.countClaims();
+    for (const seed of cold) {
+      if (this.isTaken[this.nest.positionOf(seed)]) continue;
+      for (let block: MachineBlock | null = seed; block !== null; block = this.bestSuccessor(block, null)) {
+        this.take(block);
+      }
+    }
+    return this.order;
+  }
+
+  private findCold(): MachineBlock[] {
+    const { nest, isTaken } = this;
+    return nest.blocks.filter((block, position) => {
+      if (position === 0) return false;
+      const own = nest.loopOf(block);
+      const loop = own?.header === block ? own.parent : own;
+      let isCold = loop !== null && isTaken[loop.start];
+      if (!isCold) {
+        // The share of a case in a large switch says nothing about its being an error path.
+        let usual = loop === null ? 1 : loop.header.frequency;
+        let hasWarmSource = false;
+        for (const { source } of block.predecessors) {
+          const from = nest.positionOf(source);
+          if (from < 0 || from >= position || isTaken[from]) continue;
+          hasWarmSource = true;
+          usual = Math.min(usual, source.frequency / source.successors.length);
+        }
+        isCold = !hasWarmSource || block.frequency < usual * COLD_RATIO;
+      }
+      isTaken[position] = isCold;
+      return isCold;
+    });
+  }
+
+  private countClaims(): void {
+    const { nest } = this;
+    this.waiting.fill(0);
+    for (let position = 0; position < nest.blocks.length; position++) {
+      if (this.isTaken[position]) continue;
+      for (const edge of nest.blocks[position].successors) {
+        const target = nest.positionOf(edge.target);
+        if (target <= position) continue;
+        this.waiting[target]++;
+        this.bestClaim[target] = Math.max(this.bestClaim[target], edge.frequency);
+      }
+    }
+  }
+
+  private traceHot(): void {
+    const { nest, order } = this;
+    const regions: Region[] = [{ loop: null, top: 0, cursor: 0 }];
+    while (regions.length > 0) {
+      const region = regions[regions.length - 1];
+      const follower = order.length === 0 ? null : this.bestSuccessor(order[order.length - 1], region.loop);
+      const block = follower ?? this.nextInRegion(region);
+      if (block === null) {
+        if (regions.pop()!.loop !== null) this.finishLoop(region);
+        continue;
+      }
+      const loop = nest.loopOf(block);
+      if (loop?.header === block) regions.push({ loop, top: order.length, cursor: loop.start });
+      this.take(block);
+    }
+  }
+
+  private take(block: MachineBlock): void {
+    const position = this.nest.positionOf(block);
+    this.isTaken[position] = true;
+    this.order.push(block);
+    for (const edge of block.successors) {
+      const target = this.nest.positionOf(edge.target);
+      if (target > position) this.waiting[target]--;
+    }
+  }
+
+  private nextInRegion(region: Region): MachineBlock | null {
+    const end = region.loop === null ? this.nest.blocks.length : region.loop.end;
+    while (region.cursor < end && this.isTaken[region.cursor]) region.cursor++;
+    return region.cursor < end ? this.nest.blocks[region.cursor] : null;
+  }
+
+  private bestSuccessor(block: MachineBlock, loop: MachineLoop | null): MachineBlock | null {
+    if (!block.last!.has(OpcodeTrait.Jump)) return null;
+    let best: Edge | null = null;
+    for (const edge of block.successors) {
+      const position = this.nest.positionOf(edge.target);
+      if (edge.kind !== "branch" || this.isTaken[position]) continue;
+      if (loop !== null && !this.nest.contains(loop, edge.target)) continue;
+      if (this.waiting[position] > 0 && !this.dominatesJoin(edge, position)) continue;
+      const isTie = best !== null && edge.frequency === best.frequency;
+      if (best === null || edge.frequency > best.frequency || (isTie && position < this.nest.positionOf(best.target))) {
+        best = edge;
+      }
+    }
+    return best === null ? null : best.target;
+  }
+
+  private dominatesJoin(edge: Edge, position: number): boolean {
+    if (edge.frequency < this.bestClaim[position]) return false;
+    const { target } = edge;
+    const isHeader = this.nest.loopOf(target)?.header === target;
+    return !isHeader && edge.frequency >= DOMINANT_RATIO * (target.frequency - edge.frequency);
+  }
+
+  /** Picks the rotation that takes the fewest jumps: it cuts one edge of the cycle, and may fall into an exit. */
+  private finishLoop({ loop, top }: Region): void {
+    const { order } = this;
+    const size = order.length - top;
+    const entering = top === 0 ? 0 : fallThroughFrequency(order[top - 1], order[top]);
+    let bestBottom = size - 1;
+    let bestGain = Number.NEGATIVE_INFINITY;
+    for (let bottom = size - 1; bottom >= 0; bottom--) {
+      const block = order[top + bottom];
+      const cut = fallThroughFrequency(block, order[top + ((bottom + 1) % size)]);
+      const exit = this.exitFrequency(block, loop!);
+      // Without an exit to fall into, a conditional bottom needs a second jump.
+      const penalty = exit === 0 && block.successors.length > 1 ? block.frequency / 2 : 0;
+      const gain = exit - cut * (exit > 0 ? 0.5 : 1) - penalty + (bottom === size - 1 ? entering : 0);
+      if (gain > bestGain) [bestBottom, bestGain] = [bottom, gain];
+    }
+    if (bestBottom !== size - 1) for (const block of order.splice(top, bestBottom + 1)) order.push(block);
+    if (order[top].frequency >= ALIGNED_FREQUENCY) order[top].alignment = this.loopAlignment;
+  }
+
+  private exitFrequency(block: MachineBlock, loop: MachineLoop): number {
+    if (block.successors.length !== 2) return 0;
+    for (const edge of block.successors) {
+      const isFree = !this.isTaken[this.nest.positionOf(edge.target)];
+      if (edge.kind === "branch" && isFree && !this.nest.contains(loop, edge.target)) return edge.frequency;
+    }
+    return 0;
+  }
+}
+
+function fallThroughFrequency(source: MachineBlock, target: MachineBlock): number {
+  if (!source.last!.has(OpcodeTrait.Jump)) return 0;
+  for (const edge of source.successors) if (edge.target === target) return edge.frequency;
+  return 0;
+}
+
+/** Drops the jumps to the next block, inverting a branch where that makes one, or spares the likelier way a jump. */
+export function dropFallThroughJumps(fn: MachineFunction, hooks: InstructionHooks): void {
+  const { blocks } = fn;
+  for (let i = 0; i < blocks.length; i++) {
+    const block = blocks[i];
+    const next = i + 1 < blocks.length ? blocks[i + 1] : null;
+    const jump = block.last!;
+    if (jump.opcode === Pseudo.unreachable) block.remove(jump);
+    if (!jump.has(OpcodeTrait.Jump)) continue;
+    const branch = jump.previous;
+    if (branch?.has(OpcodeTrait.Branch) && jump.target !== next) {
+      const taken = fallThroughFrequency(block, branch.target as MachineBlock);
+      if (branch.target === next || taken < fallThroughFrequency(block, jump.target as MachineBlock)) {
+        hooks.invertBranch(branch);
+        [branch.target, jump.target] = [jump.target, branch.target];
+      }
+    }
+    if (jump.target === next) block.remove(jump);
+  }
+}
