@@ -1,0 +1,1 @@
+export { type Proof, type ProverOptions, proveRule, proveRules } from "./prove.ts";
