@@ -1,2 +1,3 @@
 export * from "./description/index.ts";
 export * from "./machine/index.ts";
+export * from "./select/index.ts";

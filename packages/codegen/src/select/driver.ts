@@ -1,0 +1,257 @@
+// Turns the DAGs of a function into machine blocks, by handing the scheduler's nodes to the target's selector.
+//
+// The flags are a single resource, tracked from the bottom up. When a node destroys flags that the code below still
+// expects, the selector is asked to restore them directly after that node, which makes the value needed in a register.
+import type { Block, Dag, DagNode, Type } from "@ordo/core";
+import type { Address } from "../machine/address.ts";
+import { MachineBlock } from "../machine/block.ts";
+import { Constraint } from "../machine/constraint.ts";
+import type { FrameObject } from "../machine/frame.ts";
+import type { MachineFunction } from "../machine/function.ts";
+import { MachineInstruction } from "../machine/instruction.ts";
+import type { MachineModel } from "../machine/model.ts";
+import { type Opcode, OpcodeTrait, Pseudo } from "../machine/opcode.ts";
+import { NO_REGISTER, type Register } from "../machine/register.ts";
+import { producerOf } from "../schedule/node-roles.ts";
+import type { Scheduler } from "../schedule/scheduler.ts";
+import { addEdges } from "./edges.ts";
+import type { Selection, Selector, Signature } from "./selection.ts";
+
+/** Selects the blocks of one function. */
+export class SelectionDriver implements Selection {
+  readonly function: MachineFunction;
+  readonly lowering: Signature;
+  block: MachineBlock;
+  private readonly model: MachineModel;
+  private readonly scheduler: Scheduler;
+  private readonly selector: Selector;
+  /** By the id of the IR block. */
+  private readonly blocks: MachineBlock[];
+  /** Collects what goes at the top of the entry block. */
+  private readonly preamble = new MachineBlock(-1, null);
+  /** By the `order` of a node. */
+  private readonly registers: Register[] = [];
+  /** New instructions go into `output`, before `position`. */
+  private output: MachineBlock;
+  private position: MachineInstruction | null = null;
+  private arrival: MachineInstruction | null = null;
+  private node: DagNode | null = null;
+  /** The traits of the current node's instructions, and the value that they expect in the flags. */
+  private traits = 0;
+  private flagsRead: DagNode | null = null;
+
+  /** Makes a machine block for each of `blocks`, the first being the entry. */
+  constructor(
+    fn: MachineFunction,
+    signature: Signature,
+    blocks: readonly Block[],
+    model: MachineModel & { newSelector(selection: Selection): Selector },
+    scheduler: Scheduler,
+  ) {
+    this.function = fn;
+    this.lowering = signature;
+    this.model = model;
+    this.scheduler = scheduler;
+    this.blocks = new Array(fn.source.blockIdLimit).fill(null);
+    for (const block of blocks) this.blocks[block.id] = fn.addBlock(block);
+    this.block = fn.blocks[0];
+    this.output = this.preamble;
+    this.arrival = newArrival();
+    this.preamble.insert(this.arrival);
+    this.selector = model.newSelector(this);
+    this.selector.enter();
+  }
+
+  /** Selects a block that holds nothing but a jump without arguments, and so needs no DAG. */
+  selectJump(source: Block, target: Block): void {
+    const block = this.blockOf(source);
+    block.insert(this.model.instructions.jump(block.addEdge(this.blockOf(target)).target));
+  }
+
+  selectBlock(dag: Dag): void {
+    const { scheduler, registers } = this;
+    const nodes = dag.sort();
+    this.output = this.block = this.blockOf(dag.block);
+    this.position = null;
+    this.arrival = this.block.predecessors[0]?.kind === "unwind" ? newArrival() : null;
+    scheduler.reset(nodes);
+    for (let i = 0; i < nodes.length; i++)
+      registers[i] = nodes[i].kind === "register" ? nodes[i].immediate : NO_REGISTER;
+    // An exported value is computed straight into the register that other blocks know it by.
+    for (const node of dag.exports) {
+      if (registers[node.operand(0).order] === NO_REGISTER) registers[node.operand(0).order] = node.immediate;
+    }
+    addEdges(this.block, dag.root, this.blocks);
+    this.schedule(dag.root);
+    for (const node of dag.exports) this.schedule(node);
+    for (let node = scheduler.next(); node !== null; node = scheduler.next()) this.schedule(node);
+    if (this.arrival !== null) this.block.insert(this.arrival, this.block.first);
+  }
+
+  /** Completes the function, once every block is selected. */
+  finish(): void {
+    const [entry] = this.function.blocks;
+    const { first } = entry;
+    for (let at = this.preamble.first; at !== null; at = this.preamble.first) {
+      this.preamble.remove(at);
+      entry.insert(at, first);
+    }
+  }
+
+  private schedule(node: DagNode): void {
+    const { scheduler } = this;
+    this.node = node;
+    this.traits = 0;
+    this.flagsRead = null;
+    scheduler.begin(node);
+    this.select(node);
+    if (scheduler.flags !== null || this.flagsRead !== null) this.trackFlags(node);
+    scheduler.end(node);
+    this.position = this.block.first;
+  }
+
+  private select(node: DagNode): void {
+    switch (node.kind) {
+      case "export": {
+        const source = this.use(node.operand(0));
+        if (source !== node.immediate) this.copy(node.immediate, source);
+        break;
+      }
+      case "undef":
+        this.emit(Pseudo.undefined, [this.define(node)]);
+        break;
+      case "unreachable":
+        this.emit(Pseudo.unreachable);
+        break;
+      case "br": {
+        const [edge] = this.block.successors;
+        for (let i = 1; i < node.operandCount; i++) edge.arguments.push(this.use(node.operand(i)));
+        this.append(this.model.instructions.jump(edge.target));
+        break;
+      }
+      case "invoke":
+        this.selectInvoke(node);
+        break;
+      case "call":
+        this.noteCall(node);
+        this.selector.select(node);
+        break;
+      default:
+        this.selector.select(node);
+    }
+  }
+
+  private noteCall(node: DagNode): void {
+    if (node.call.instruction?.hasAttribute("returns_twice")) this.function.callsReturnsTwice = true;
+  }
+
+  private selectInvoke(node: DagNode): void {
+    this.noteCall(node);
+    this.selector.select(node);
+    let call = this.block.last!;
+    while (!call.has(OpcodeTrait.Call)) call = call.previous!;
+    call.landingPad = this.blockOf(node.targets[1]);
+    this.append(this.model.instructions.jump(this.blockOf(node.targets[0])));
+  }
+
+  private trackFlags(node: DagNode): void {
+    const { scheduler, flagsRead } = this;
+    const expected = scheduler.flags;
+    if (expected !== null && producerOf(expected) !== node) {
+      const destroys = (this.traits & (OpcodeTrait.WritesFlags | OpcodeTrait.Call)) !== 0;
+      if (!destroys && (flagsRead === null || flagsRead === expected)) return;
+      this.selector.restoreFlags!(expected);
+    }
+    scheduler.flags = flagsRead;
+  }
+
+  get flagsAreLive(): boolean {
+    const { flags } = this.scheduler;
+    return flags !== null && producerOf(flags) !== this.node;
+  }
+
+  use(value: DagNode): Register {
+    this.scheduler.demand(value);
+    return this.define(value);
+  }
+
+  define(value: DagNode): Register {
+    const { registers } = this;
+    if (registers[value.order] === NO_REGISTER) registers[value.order] = this.temporary(value.type);
+    return registers[value.order];
+  }
+
+  isNeeded(value: DagNode | null | undefined): boolean {
+    return value !== null && value !== undefined && !value.isDead && this.scheduler.isLive(value);
+  }
+
+  temporary(type: Type): Register {
+    const file = this.model.registers;
+    return this.function.newRegister(file.classOf(type), file.spillSizeOf(type));
+  }
+
+  emit(
+    opcode: Opcode,
+    registers: Register[] = [],
+    address: Address | null = null,
+    immediate: number | bigint = 0,
+  ): MachineInstruction {
+    const instruction = new MachineInstruction(opcode, registers, address, immediate);
+    this.append(instruction);
+    return instruction;
+  }
+
+  append(instruction: MachineInstruction): void {
+    this.traits |= instruction.opcode.traits;
+    if (this.node !== null) instruction.location = this.node.location;
+    this.output.insert(instruction, this.position);
+  }
+
+  copy(target: Register, source: Register): void {
+    this.emit(Pseudo.copy, [target, source]);
+  }
+
+  canFoldLoad(node: DagNode): boolean {
+    if (node.kind !== "load" || !node.hasOneUse || !node.isSimpleAccess) return false;
+    return !this.scheduler.isLive(node) && this.scheduler.mayLoadHere(node);
+  }
+
+  readFlags(value: DagNode): void {
+    this.flagsRead = value;
+  }
+
+  isWantedInFlags(value: DagNode | null | undefined): boolean {
+    return value !== null && this.scheduler.flags === value;
+  }
+
+  arrive(virtual: Register, physical: Register): void {
+    const arrival = this.output === this.preamble ? this.preamble.first! : this.arrival!;
+    arrival.registers.push(virtual);
+    (arrival.constraints as Constraint[]).push(Constraint.def({ fixed: physical }));
+  }
+
+  inEntry(emit: () => void): void {
+    const { output, position, node, traits } = this;
+    this.output = this.preamble;
+    this.position = this.node = null;
+    emit();
+    this.output = output;
+    this.position = position;
+    this.node = node;
+    this.traits = traits;
+  }
+
+  blockOf(block: Block): MachineBlock {
+    return this.blocks[block.id];
+  }
+
+  frameObject(slot: number): FrameObject {
+    return this.function.frame.objects[slot];
+  }
+}
+
+function newArrival(): MachineInstruction {
+  const arrival = new MachineInstruction(Pseudo.arrive);
+  arrival.constraints = [];
+  return arrival;
+}

@@ -1,0 +1,1 @@
+export type { Selection, Selector, Signature } from "./selection.ts";
