@@ -1,1 +1,2 @@
-export {};
+export { printFunction, printInstruction, printModule } from "./print/module.ts";
+export { type ParseOptions, parseModule } from "./read/module.ts";

@@ -1,0 +1,125 @@
+// Reading attributes and calling conventions. Equal runs of attributes give the same set, found by walking a trie.
+import { AttributeSet, type AttributeValue } from "@ordo/core";
+import { TYPE_ATTRIBUTES } from "../spelling.ts";
+import type { Cursor } from "./cursor.ts";
+import { Token } from "./lexer.ts";
+import type { TypeReader } from "./types.ts";
+
+const KNOWN = new Set(
+  `allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref byval captures cold convergent
+  coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind denormal_fpenv dereferenceable
+  dereferenceable_or_null disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot hybrid_patchable immarg
+  inaccessiblemem_or_argmemonly inaccessiblememonly inalloca initializes inlinehint inreg jumptable memory minsize
+  mustprogress naked nest noalias nobuiltin nocallback nocapture nocf_check nocreateundeforpoison nodivergencesource
+  noduplicate noext nofpclass nofree noimplicitfloat noinline nomerge nonlazybind nonnull noprofile norecurse noredzone
+  noreturn nosanitize_bounds nosanitize_coverage nosync noundef nounwind null_pointer_is_valid optdebug optforfuzzing
+  optnone optsize preallocated presplitcoroutine range readnone readonly returned returns_twice safestack
+  sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_numerical_stability
+  sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack signext skipprofile
+  speculatable speculative_load_hardening sret ssp sspreq sspstrong strictfp swiftasync swifterror swiftself uwtable
+  vscale_range willreturn writable writeonly zeroext align alignstack`.split(/\s+/),
+);
+const NUMERIC = ["align", "alignstack", "dereferenceable", "dereferenceable_or_null"];
+
+interface TrieNode {
+  readonly set: AttributeSet;
+  readonly next: Map<string | number, TrieNode>;
+}
+
+/** Reads attributes, and holds the module's attribute groups. */
+export class AttributeReader {
+  private readonly cursor: Cursor;
+  private readonly types: TypeReader;
+  private readonly root: TrieNode = { set: AttributeSet.empty, next: new Map() };
+  private readonly groups = new Map<number, AttributeSet>();
+
+  constructor(cursor: Cursor, types: TypeReader) {
+    this.cursor = cursor;
+    this.types = types;
+  }
+
+  /** Reads `attributes #N = { ... }`. */
+  readGroup(): void {
+    const { cursor } = this;
+    cursor.expectKeyword("attributes");
+    const { number } = cursor;
+    if (!cursor.accept(Token.AttributeGroup)) throw cursor.expected("a group number such as #0");
+    cursor.expect(Token.Equals);
+    cursor.expect(Token.OpenBrace);
+    const entries: (readonly [string, AttributeValue])[] = [...(this.groups.get(number) ?? [])];
+    while (cursor.is(Token.Keyword) || cursor.is(Token.String)) {
+      const name = this.readName();
+      entries.push([name, this.readValue(name)]);
+    }
+    if (!cursor.accept(Token.CloseBrace)) throw cursor.expected("an attribute or '}'");
+    this.groups.set(number, new AttributeSet(entries));
+  }
+
+  /** Reads the attributes at the cursor, if any. A function's own leave `align` to their caller. */
+  read(ofFunction = false): AttributeSet {
+    const { cursor } = this;
+    let node = this.root;
+    for (;;) {
+      if (cursor.is(Token.AttributeGroup) && ofFunction) {
+        // As in LLVM, a group that is never defined is empty.
+        const group = this.groups.get(cursor.number) ?? AttributeSet.empty;
+        node = node.next.get(cursor.number) ?? extend(node, cursor.number, group);
+        cursor.advance();
+        continue;
+      }
+      const isAttribute = cursor.is(Token.Keyword) ? KNOWN.has(cursor.word.text) : cursor.is(Token.String);
+      if (!isAttribute || (ofFunction && cursor.keyword === "align")) return node.set;
+      const name = this.readName();
+      const value = this.readValue(name);
+      const key = value === true ? name : `${name}=${typeof value === "object" ? value.id : value}`;
+      node = node.next.get(key) ?? extend(node, key, [[name, value]]);
+    }
+  }
+
+  private readName(): string {
+    const { cursor } = this;
+    if (cursor.is(Token.String)) return `"${cursor.readText()}"`;
+    const name = cursor.keyword;
+    cursor.advance();
+    return name;
+  }
+
+  private readValue(name: string): AttributeValue {
+    const { cursor } = this;
+    if (cursor.accept(Token.Equals)) return name.startsWith('"') ? cursor.readText() : cursor.readCount();
+    if (!cursor.is(Token.OpenParen)) {
+      if (TYPE_ATTRIBUTES.has(name)) throw cursor.expected(`the type of ${name} in parentheses`);
+      return name === "align" ? cursor.readAlignment() : true;
+    }
+    if (TYPE_ATTRIBUTES.has(name)) return cursor.parenthesized(() => this.types.read());
+    if (NUMERIC.includes(name)) return cursor.parenthesized(() => cursor.readCount());
+    const end = cursor.findClosingBracket();
+    if (end < 0) throw cursor.error("this '(' is never closed");
+    const text = cursor.source.text(cursor.start + 1, end - 1);
+    cursor.seek(end);
+    return text.replace(/;.*/g, "").replace(/\s+/g, " ").trim();
+  }
+
+  /** Reads a calling convention; `ccc` if none is written. */
+  readCallingConvention(): string {
+    const { cursor } = this;
+    const { keyword } = cursor;
+    if (cursor.acceptKeyword("cc")) return conventionNumbered(cursor.readCount());
+    if (keyword.startsWith("cc") && /^cc\d+$/.test(keyword)) {
+      cursor.advance();
+      return conventionNumbered(Number(keyword.slice(2)));
+    }
+    if (!keyword.endsWith("cc")) return "ccc";
+    cursor.advance();
+    return keyword;
+  }
+}
+
+const conventionNumbered = (number: number): string =>
+  ({ 0: "ccc", 8: "fastcc", 9: "coldcc" })[number] ?? `cc ${number}`;
+
+function extend(node: TrieNode, key: string | number, added: Iterable<readonly [string, AttributeValue]>): TrieNode {
+  const next = { set: new AttributeSet([...node.set, ...added]), next: new Map() };
+  node.next.set(key, next);
+  return next;
+}

@@ -1,0 +1,131 @@
+// Reading metadata. A numbered node is made empty when it is first mentioned, and filled at its definition.
+import { type Attachment, type DebugRecord, type Metadata, MetadataNode } from "@ordo/core";
+import type { Cursor } from "./cursor.ts";
+import { Token } from "./lexer.ts";
+import type { TypeReader } from "./types.ts";
+import type { ValueReader } from "./values.ts";
+
+/** Reads metadata, and holds the module's numbered nodes. */
+export class MetadataReader {
+  private readonly cursor: Cursor;
+  private readonly types: TypeReader;
+  private readonly values: ValueReader;
+  private readonly nodes = new Map<number, MetadataNode>();
+  /** For each number that is not defined yet, where it is first mentioned. */
+  private readonly awaited = new Map<number, number>();
+
+  constructor(cursor: Cursor, types: TypeReader, values: ValueReader) {
+    this.cursor = cursor;
+    this.types = types;
+    this.values = values;
+  }
+
+  private readNumbered(): MetadataNode {
+    const { number, start } = this.cursor;
+    let node = this.nodes.get(number);
+    if (node === undefined) {
+      node = new MetadataNode();
+      this.nodes.set(number, node);
+      this.awaited.set(number, start);
+    }
+    this.cursor.advance();
+    return node;
+  }
+
+  /** Reads `!N = ...`. */
+  readDefinition(): void {
+    const { cursor } = this;
+    const { number, start } = cursor;
+    const node = this.readNumbered();
+    if (!this.awaited.delete(number)) throw cursor.error(`!${number} is defined twice`, start);
+    cursor.expect(Token.Equals);
+    this.readContents(node);
+  }
+
+  readNode(): MetadataNode {
+    const { cursor } = this;
+    return cursor.is(Token.Metadata) && cursor.isNumbered ? this.readNumbered() : this.readContents(new MetadataNode());
+  }
+
+  private readContents(node: MetadataNode): MetadataNode {
+    const { cursor } = this;
+    node.isDistinct = cursor.acceptKeyword("distinct");
+    if (cursor.accept(Token.Exclaim)) {
+      node.operands = cursor.list(Token.OpenBrace, Token.CloseBrace, () => this.read());
+      return node;
+    }
+    if (!cursor.is(Token.Metadata) || cursor.isNumbered) throw cursor.expected("a metadata node");
+    const names: string[] = [];
+    node.tag = cursor.word.text;
+    node.fieldNames = names;
+    cursor.advance();
+    node.operands = cursor.list(Token.OpenParen, Token.CloseParen, () => {
+      if (cursor.is(Token.Label) && !cursor.isNumbered) {
+        names.push(cursor.word.text);
+        cursor.advance();
+      }
+      return this.readField();
+    });
+    if (names.length > 0 && names.length < node.operands.length)
+      throw cursor.error(`a field of !${node.tag} has no name`, cursor.previousStart);
+    return node;
+  }
+
+  /** Reads an operand of a tuple. */
+  read(): Metadata {
+    const { cursor } = this;
+    if (cursor.is(Token.Metadata) || cursor.keyword === "distinct") return this.readNode();
+    if (cursor.acceptKeyword("null")) return null;
+    if (!cursor.is(Token.Exclaim)) return this.values.readConstant();
+    const { start } = cursor;
+    cursor.advance();
+    if (cursor.is(Token.String)) return cursor.readText();
+    cursor.seek(start);
+    return this.readNode();
+  }
+
+  private readField(): Metadata {
+    const { cursor } = this;
+    if (cursor.is(Token.String)) return cursor.readText();
+    const isWord =
+      cursor.is(Token.Keyword) && !this.types.isAtKeyword && cursor.keyword !== "null" && cursor.keyword !== "distinct";
+    if (!isWord && !cursor.is(Token.Integer)) return this.read();
+    const { number } = cursor;
+    let text = isWord ? cursor.keyword : Number.isNaN(number) ? cursor.spelling : "";
+    cursor.advance();
+    while (cursor.accept(Token.Bar)) {
+      if (!cursor.is(Token.Keyword) && !cursor.is(Token.Integer)) throw cursor.expected("a flag");
+      text = `${text || number} | ${cursor.spelling}`;
+      cursor.advance();
+    }
+    return text === "" ? number : { kind: "literal", text };
+  }
+
+  /** Whether the cursor is at the name of an attachment, as in `!dbg !1`. */
+  get isAtAttachment(): boolean {
+    return this.cursor.is(Token.Metadata) && !this.cursor.isNumbered;
+  }
+
+  readAttachment(): Attachment {
+    const { cursor } = this;
+    if (!this.isAtAttachment) throw cursor.expected("metadata such as !dbg");
+    const name = cursor.word.text;
+    cursor.advance();
+    return { name, node: this.readNode() };
+  }
+
+  /** Reads an operand of a debug record, which alone may be a local value. */
+  readRecordOperand(): DebugRecord["operands"][number] {
+    const { cursor } = this;
+    if (this.isAtAttachment && cursor.word.text === "DIArgList") {
+      cursor.advance();
+      return cursor.list(Token.OpenParen, Token.CloseParen, () => this.values.readTyped());
+    }
+    return cursor.is(Token.Metadata) || cursor.is(Token.Exclaim) ? this.read() : this.values.readTyped();
+  }
+
+  /** Throws for the first node that was mentioned but never defined. */
+  requireComplete(): void {
+    for (const [number, start] of this.awaited) throw this.cursor.error(`!${number} is not defined`, start);
+  }
+}

@@ -1,0 +1,45 @@
+// How the text spells flags, which the reader and the printer share.
+import { Flag } from "@ordo/core";
+
+/** Flags in the order in which they are printed. One that covers others comes before them. */
+export type FlagSpellings = readonly (readonly [string, number])[];
+
+const WRAP: FlagSpellings = [
+  ["nuw", Flag.NoUnsignedWrap],
+  ["nsw", Flag.NoSignedWrap],
+];
+const FAST_MATH: FlagSpellings = [
+  ["fast", Flag.Fast],
+  ["reassoc", Flag.AllowReassociation],
+  ["nnan", Flag.NoNaNs],
+  ["ninf", Flag.NoInfinities],
+  ["nsz", Flag.NoSignedZeros],
+  ["arcp", Flag.AllowReciprocal],
+  ["contract", Flag.AllowContraction],
+  ["afn", Flag.ApproximateFunctions],
+];
+const ADDRESS: FlagSpellings = [
+  ["inbounds", Flag.InBounds | Flag.NoSignedWrap],
+  ["nusw", Flag.NoSignedWrap],
+  ["nuw", Flag.NoUnsignedWrap],
+];
+
+const GROUPS: readonly (readonly [string, FlagSpellings])[] = [
+  ["add sub mul shl trunc", WRAP],
+  ["udiv sdiv lshr ashr", [["exact", Flag.Exact]]],
+  ["or", [["disjoint", Flag.Disjoint]]],
+  ["zext uitofp", [["nneg", Flag.NonNegative]]],
+  ["icmp", [["samesign", Flag.SameSign]]],
+  ["getelementptr", ADDRESS],
+  ["fadd fsub fmul fdiv frem fneg fcmp fptrunc fpext select phi call", FAST_MATH],
+];
+
+/** The flags that each opcode can have. */
+export const FLAGS_OF: ReadonlyMap<string, FlagSpellings> = new Map(
+  GROUPS.flatMap(([opcodes, flags]) => opcodes.split(" ").map((opcode) => [opcode, flags] as const)),
+);
+
+/** The attributes that carry a type. */
+export const TYPE_ATTRIBUTES: ReadonlySet<string> = new Set(
+  "byval byref sret inalloca preallocated elementtype".split(" "),
+);
