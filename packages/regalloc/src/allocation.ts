@@ -32,9 +32,10 @@ export function slotLocation(slot: number): Location {
  * | `spill` | register | slot |
  * | `reload` | slot | register |
  * | `rematerialize` | `NOWHERE` | register |
+ * | `copy`, only in a class without registers | slot | slot |
  */
 export interface Edit {
-  readonly kind: "move" | "swap" | "spill" | "reload" | "rematerialize";
+  readonly kind: "move" | "swap" | "spill" | "reload" | "rematerialize" | "copy";
   readonly registerClass: number;
   /** The bytes that must be moved. */
   readonly size: number;

@@ -10,7 +10,10 @@ import { IntList } from "./int-list.ts";
 
 /** Registers that can hold the same values. Classes do not overlap. */
 export interface RegisterClass {
-  /** The registers that may be allocated, the most desirable first. Operands name no others. */
+  /**
+   * The registers that may be allocated, the most desirable first. Operands name no others. If there are none, every
+   * operand of the class is a stack slot, and its edits are of the kind `copy`.
+   */
   readonly order: readonly number[];
   /** The registers that cost a save and a restore if the function uses them at all. */
   readonly calleeSaved: number;
@@ -20,7 +23,7 @@ export interface RegisterClass {
   readonly canSwap: boolean;
 }
 
-/** The mask that allows every register of a class. A mask of one bit fixes the register. */
+/** The mask that allows every register of a class. One bit fixes the register; wider masks must overlap. */
 export const ANY_REGISTER = -1;
 
 /** Bits that qualify an operand. */
@@ -209,7 +212,8 @@ export class Problem {
 
   /**
    * Adds a whole instruction that copies between values of one class, and returns it. The client emits no code for
-   * it: a move, if one is needed, is among the edits. A narrower `target` is the low bytes of `source`.
+   * it: a move, if one is needed, is among the edits. A narrower `target` is the low bytes of `source`; the
+   * extra bytes of a wider one are undefined.
    */
   addCopy(target: number, source: number): number {
     const instruction = this.addInstruction();
@@ -234,7 +238,7 @@ export class Problem {
   /**
    * Adds an edge that cannot hold code and keeps no register, leaving from the current instruction, which need not
    * end its block. Values cross it in memory. The first instruction of `target` has no uses, and its fixed defs may
-   * stand for registers that are set on arrival.
+   * stand for registers that are set on arrival. Two such edges from one instruction to one target pass the same values.
    */
   addAbnormalEdge(target: number): number {
     const edge = this.addEdge(target);

@@ -1,0 +1,22 @@
+/** The phases of an allocation, in order. The README explains how they fit together. */
+import type { Allocation } from "./allocation.ts";
+import { assignRegisters } from "./assign/assigner.ts";
+import type { Problem } from "./problem.ts";
+import { coalesce } from "./ranges/coalesce.ts";
+import { collectConstraints } from "./ranges/constraints.ts";
+import { LiveFunction } from "./ranges/live-function.ts";
+import { computeLiveness } from "./ranges/liveness.ts";
+import { rewrite } from "./rewrite/rewrite.ts";
+
+/**
+ * Allocates registers and stack slots for `problem`, which it leaves unchanged. Throws if the problem is not in strict
+ * SSA form, or if one instruction needs more registers than there are.
+ */
+export function allocate(problem: Problem): Allocation {
+  const fn = new LiveFunction(problem);
+  computeLiveness(fn);
+  coalesce(fn);
+  collectConstraints(fn);
+  assignRegisters(fn);
+  return rewrite(fn);
+}

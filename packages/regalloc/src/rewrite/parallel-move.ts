@@ -1,0 +1,154 @@
+/**
+ * Orders moves that happen at once. A move is ready when nothing still reads its target; what remains then is cycles.
+ *
+ * No register is set aside. A cycle turns by swaps or through any free register or a slot, and a move from memory to
+ * memory goes through a register that is free at that moment, or one that is saved and restored around it.
+ */
+import { type Edit, isRegister, type Location, NOWHERE } from "../allocation.ts";
+import type { RegisterFile } from "../assign/register-file.ts";
+import type { LiveFunction } from "../ranges/live-function.ts";
+import type { Move } from "./moves.ts";
+
+const FOR_CYCLE = 0;
+const FOR_REGISTER = 1;
+
+/** Turns the parallel moves of one function into edits. */
+export class MoveSequencer {
+  private readonly fn: LiveFunction;
+  /** Two slots for each class, made on demand. */
+  private readonly spareSlots = new Map<number, Location>();
+  /** The pending move into each location, and how many pending moves read each. */
+  private readonly writers = new Map<Location, Move>();
+  private readonly readers = new Map<Location, number>();
+  private readonly readyForMemory: Move[] = [];
+  private readonly readyForRegister: Move[] = [];
+  private edits: Edit[] = [];
+  private at = 0;
+  private registerClass = 0;
+  private file: RegisterFile;
+  /** The position whose registers must be right when the moves are done. */
+  private position = 0;
+
+  constructor(fn: LiveFunction) {
+    this.fn = fn;
+    this.file = fn.files[0];
+  }
+
+  /** Appends to `edits` the code for `moves`, which are of one class and lead up to `position`. */
+  sequence(moves: readonly Move[], position: number, at: number, edits: Edit[]): void {
+    this.edits = edits;
+    this.at = at;
+    this.position = position;
+    this.registerClass = moves[0].value.registerClass;
+    this.file = this.fn.files[this.registerClass];
+    const { writers, readers } = this;
+    if (moves.length === 1) {
+      this.transfer(moves[0], moves[0].from, moves[0].to);
+      return;
+    }
+    for (const move of moves) {
+      // Two moves to one place carry the same value.
+      if (writers.has(move.to)) continue;
+      writers.set(move.to, move);
+      readers.set(move.from, (readers.get(move.from) ?? 0) + 1);
+    }
+    for (const move of writers.values()) if (!readers.has(move.to)) this.makeReady(move);
+    this.drain();
+    for (const move of writers.values()) this.turnCycle(move);
+  }
+
+  private makeReady(move: Move): void {
+    (isRegister(move.to) ? this.readyForRegister : this.readyForMemory).push(move);
+  }
+
+  /** Stores go first, while the registers that are about to be loaded can still serve as scratch. */
+  private drain(): void {
+    for (;;) {
+      const move = this.readyForMemory.pop() ?? this.readyForRegister.pop();
+      if (move === undefined) return;
+      this.transfer(move, move.from, move.to);
+      this.writers.delete(move.to);
+      this.release(move.from);
+    }
+  }
+
+  private release(location: Location): void {
+    const count = this.readers.get(location)! - 1;
+    if (count > 0) {
+      this.readers.set(location, count);
+      return;
+    }
+    this.readers.delete(location);
+    const unblocked = this.writers.get(location);
+    if (unblocked !== undefined) this.makeReady(unblocked);
+  }
+
+  private turnCycle(first: Move): void {
+    if (this.file.description.canSwap && this.isAllRegisters(first)) {
+      for (let move: Move | undefined = first; move !== undefined; move = this.writers.get(move.from)) {
+        if (move.from !== first.to) this.emit("swap", move, move.from, move.to, this.file.description.size);
+        this.writers.delete(move.to);
+        this.readers.delete(move.from);
+      }
+      return;
+    }
+    const source = first.from;
+    const free = this.file.cheapest(this.freeRegisters() & ~this.targets());
+    first.from = free >= 0 ? free : this.spareSlot(FOR_CYCLE);
+    this.transfer(first, source, first.from);
+    this.readers.set(first.from, 1);
+    this.release(source);
+    this.drain();
+  }
+
+  private isAllRegisters(first: Move): boolean {
+    let move = first;
+    while (isRegister(move.from) && move.from !== first.to) move = this.writers.get(move.from)!;
+    return isRegister(move.from);
+  }
+
+  private targets(): number {
+    let mask = 0;
+    for (const register of this.file.description.order) if (this.writers.has(register)) mask |= 1 << register;
+    return mask;
+  }
+
+  /** The registers whose present contents nobody needs. */
+  private freeRegisters(): number {
+    const { file, position } = this;
+    const needed = file.occupiedWithin(position, position + 1) | file.reservedAt(position);
+    let free = file.allocatable & (~needed | this.targets());
+    for (const register of file.description.order) if (this.readers.has(register)) free &= ~(1 << register);
+    return free;
+  }
+
+  private transfer(move: Move, from: Location, to: Location): void {
+    const { size } = move;
+    if (isRegister(from)) this.emit(isRegister(to) ? "move" : "spill", move, from, to, size);
+    else if (isRegister(to)) this.emit(from === NOWHERE ? "rematerialize" : "reload", move, from, to, size);
+    else if (this.file.allocatable === 0) this.emit("copy", move, from, to, size);
+    else {
+      const { order, size: wholeSize } = this.file.description;
+      const free = this.file.cheapest(this.freeRegisters());
+      const scratch = free >= 0 ? free : order[0];
+      if (free < 0) this.emit("spill", move, scratch, this.spareSlot(FOR_REGISTER), wholeSize);
+      this.transfer(move, from, scratch);
+      this.transfer(move, scratch, to);
+      if (free < 0) this.emit("reload", move, this.spareSlot(FOR_REGISTER), scratch, wholeSize);
+    }
+  }
+
+  private spareSlot(purpose: number): Location {
+    const key = 2 * this.registerClass + purpose;
+    if (!this.spareSlots.has(key)) this.spareSlots.set(key, this.fn.addSlot(this.file.description.size));
+    return this.spareSlots.get(key)!;
+  }
+
+  private emit(kind: Edit["kind"], move: Move, from: Location, to: Location, size: number): void {
+    this.edits.push({ kind, registerClass: this.registerClass, size, from, to, value: move.value.id, at: this.at });
+    const { statistics } = this.fn;
+    if (!isRegister(to)) statistics.spills++;
+    else if (kind === "reload") statistics.reloads++;
+    else statistics.moves++;
+  }
+}
