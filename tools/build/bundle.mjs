@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
+import { firstPartyCatalogue } from "./catalogue.mjs";
 
 /** Shared chunks are named by their contents, so those of earlier builds would pile up and be published. */
 function removeStaleBundles(outdir, outputs) {
@@ -12,17 +13,18 @@ function removeStaleBundles(outdir, outputs) {
 }
 
 async function bundle(folder) {
-  const { exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const names = Object.values(exports).flatMap((entry) => entry.default?.match(/^\.\/dist\/(.*)\.js$/)?.[1] ?? []);
+  const { name, exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const entries = Object.values(exports).flatMap((entry) => entry.default?.match(/^\.\/dist\/(.*)\.js$/)?.[1] ?? []);
   const outdir = join(folder, "dist");
   const { metafile } = await build({
-    entryPoints: Object.fromEntries(names.map((name) => [name, join(folder, "src", `${name}.ts`)])),
+    entryPoints: Object.fromEntries(entries.map((entry) => [entry, join(folder, "src", `${entry}.ts`)])),
     outdir,
     bundle: true,
     splitting: true,
     format: "esm",
     packages: "external",
     target: "node20",
+    define: name === "@ordo/driver" ? { FIRST_PARTY_CATALOGUE: JSON.stringify(firstPartyCatalogue()) } : {},
     metafile: true,
     logLevel: "warning",
   });

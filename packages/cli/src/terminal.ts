@@ -1,0 +1,55 @@
+// Standard error: messages, and on a terminal one line of progress, which appears only once a build has proved long.
+import { fstatSync } from "node:fs";
+import type { Progress } from "@ordo/driver";
+
+const STANDARD_ERROR = 2;
+const QUIET_MILLISECONDS = 1000;
+const MILLISECONDS_BETWEEN_UPDATES = 100;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** What a progress line is drawn on. */
+export interface Screen {
+  readonly isTTY?: boolean;
+  readonly columns?: number;
+  write(text: string): unknown;
+}
+
+/** Whether standard error may be a terminal. It is asked without making the stream, which is slow to load. */
+export function mayBeTerminal(): boolean {
+  return process.env.TERM !== "dumb" && fstatSync(STANDARD_ERROR).isCharacterDevice();
+}
+
+/** Keeps messages and the progress line apart. */
+export class Terminal {
+  private readonly screen: () => Screen;
+  private readonly now: () => number;
+  private nextUpdate: number;
+  private isShowingProgress = false;
+
+  constructor(screen: () => Screen = () => process.stderr, now: () => number = Date.now) {
+    this.screen = screen;
+    this.now = now;
+    this.nextUpdate = now() + QUIET_MILLISECONDS;
+  }
+
+  log(text: string): void {
+    this.clear();
+    this.screen().write(`${text}\n`);
+  }
+
+  showProgress({ activity, functionName, done, total }: Progress): void {
+    if (this.now() < this.nextUpdate) return;
+    this.nextUpdate = this.now() + MILLISECONDS_BETWEEN_UPDATES;
+    const screen = this.screen();
+    if (!screen.isTTY) return;
+    // A name comes from the input, and must neither control the terminal nor wrap the line.
+    const line = `[${done}/${total}] ${activity} @${functionName.replace(/[^ -~]/g, "?")}`;
+    screen.write(CLEAR_LINE + line.slice(0, (screen.columns || 80) - 1));
+    this.isShowingProgress = true;
+  }
+
+  clear(): void {
+    if (this.isShowingProgress) this.screen().write(CLEAR_LINE);
+    this.isShowingProgress = false;
+  }
+}

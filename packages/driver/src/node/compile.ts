@@ -1,0 +1,32 @@
+// The front door under Node: as in the browser, but with the project's plugins, the host as target, and files.
+import type { Module } from "@ordo/core";
+import { type CompileOptions, compile as compileInMemory, type Output, optimize as optimizeInMemory } from "../compile.ts";
+import type { Input, Linkable, Options, OutputKind } from "../settings.ts";
+import { writeOutput } from "./files.ts";
+import { hostOptions, loadProject, withProject } from "./project.ts";
+
+/** The options of {@link compile}. */
+export interface NodeCompileOptions<Kind extends OutputKind = OutputKind> extends CompileOptions<Kind> {
+  /** A file to write the result to, besides returning it. */
+  readonly output?: string;
+}
+
+async function complete<Given extends Options>(options: Given): Promise<Given> {
+  return withProject(options.plugins === undefined ? await loadProject() : hostOptions, options);
+}
+
+/** Runs the IR passes, and returns the module. Unless `plugins` are given, they are the working directory's project's. */
+export async function optimize(input: Input, options: Options = {}): Promise<Module> {
+  return optimizeInMemory(input, await complete(options));
+}
+
+/** Optimizes and compiles. Unless `plugins` are given, they and the configuration are the working directory's project's. */
+export async function compile<Kind extends OutputKind = "executable">(
+  input: Linkable | readonly Linkable[],
+  options: NodeCompileOptions<Kind> = {},
+): Promise<Output<Kind>> {
+  const { output, emit = "executable" } = options;
+  const result = await compileInMemory(input, await complete(options));
+  if (output !== undefined) writeOutput(output, result, { executable: emit === "executable" });
+  return result;
+}

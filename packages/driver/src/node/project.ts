@@ -1,0 +1,120 @@
+// What surrounds a compilation under Node: the plugins that are installed, `ordo.config.json`, and the host.
+//
+// The plugins are those among the declared dependencies of the nearest package, and of the package that supplies the
+// command. Where two have one name, the one nearer to the user wins.
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CompileError } from "@ordo/core";
+import type { OptionValue, Plugin } from "../plugins/manifest.ts";
+import schema from "../schemas/config.schema.json" with { type: "json" };
+import { findProblem } from "../schemas/validate.ts";
+import type { Options } from "../settings.ts";
+import { hostFiles } from "./files.ts";
+import { addHostFolder } from "./one-copy.ts";
+import { findPackage, findUpwards, readJson, readPackage, toPath } from "./packages.ts";
+import { loadPlugin, loadPluginFile, pluginOfPackage } from "./plugin.ts";
+
+const CONFIG_FILE = "ordo.config.json";
+
+const ARCHITECTURES: Readonly<Record<string, string>> = { x64: "x86_64", ia32: "i386", arm64: "aarch64" };
+const SYSTEMS: Readonly<Record<string, string>> = { linux: "unknown-linux-gnu", darwin: "apple-darwin", win32: "pc-windows-msvc" };
+
+/** Where to look for a project. */
+export interface ProjectOptions {
+  /** The project is the nearest package at or above this folder. By default it is the working directory. */
+  readonly folder?: string | URL;
+  /** The folder of the package that supplies the command, whose dependencies count as installed too. */
+  readonly host?: string | URL;
+  /** Further plugins: package folders or single modules. */
+  readonly load?: readonly string[];
+}
+
+/** The options that a project implies. */
+export interface Project extends Options {
+  readonly plugins: readonly Plugin[];
+  /** The front end that the configuration names. */
+  readonly clang?: string;
+}
+
+interface Configuration {
+  readonly load?: readonly string[];
+  readonly enable?: readonly string[];
+  readonly disable?: readonly string[];
+  readonly options?: Readonly<Record<string, Readonly<Record<string, OptionValue>>>>;
+  readonly clang?: string;
+}
+
+function readConfiguration(start: string): Configuration {
+  const folder = findUpwards(start, CONFIG_FILE);
+  if (folder === undefined) return {};
+  const file = join(folder, CONFIG_FILE);
+  const configuration: Configuration = readJson(file);
+  const problem = findProblem(configuration, schema, "configuration");
+  if (problem) {
+    throw new CompileError(`${file} is wrong: ${problem}`, { notes: ["@ordo/driver/config.schema.json describes it"] });
+  }
+  const { load, clang } = configuration;
+  return {
+    ...configuration,
+    load: load?.map((path) => resolve(folder, path)),
+    clang: clang?.includes("/") ? resolve(folder, clang) : clang,
+  };
+}
+
+/** Adds the plugins among a package's dependencies, and those of the collections among them. */
+function discover(folder: string, isProject: boolean, plugins: Map<string, Plugin>, visited: Set<string>): void {
+  if (visited.has(folder)) return;
+  visited.add(folder);
+  const { dependencies, optionalDependencies, devDependencies } = readPackage(folder);
+  const collections: string[] = [];
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies, ...(isProject && devDependencies) })) {
+    const found = plugins.has(name) ? undefined : findPackage(name, folder);
+    const json = found === undefined ? undefined : readPackage(found);
+    if (json?.ordo === undefined) continue;
+    if (json.ordo?.collection) collections.push(found!);
+    if (!json.ordo?.collection || Object.keys(json.ordo).length > 1) {
+      plugins.set(json.name ?? name, pluginOfPackage(found!, json));
+    }
+  }
+  for (const collection of collections) discover(collection, false, plugins, visited);
+}
+
+/** Finds the installed plugins and reads the configuration. Only a plugin that is a single module is run for this. */
+export async function loadProject({ folder = ".", host, load = [] }: ProjectOptions = {}): Promise<Project> {
+  const start = toPath(folder);
+  const { options = {}, enable, disable, clang, load: configured = [] } = readConfiguration(start);
+  const plugins = new Map<string, Plugin>();
+  const visited = new Set<string>();
+  const hostFolder = host === undefined ? undefined : realpathSync.native(toPath(host));
+  if (hostFolder !== undefined) addHostFolder(hostFolder);
+  const project = findUpwards(start, "package.json");
+  if (project !== undefined) discover(realpathSync.native(project), true, plugins, visited);
+  if (hostFolder !== undefined) discover(hostFolder, false, plugins, visited);
+  for (const path of [...configured, ...load]) {
+    const plugin = /\.[cm]?js$/.test(path) ? await loadPluginFile(path) : loadPlugin(path);
+    plugins.set(plugin.name, plugin);
+  }
+  const settings = Object.entries(options).flatMap(([pass, values]) =>
+    Object.entries(values).map(([name, value]) => [`${pass}.${name}`, value]),
+  );
+  return { ...hostOptions, plugins: [...plugins.values()], set: Object.fromEntries(settings), enable, disable, clang };
+}
+
+/** The machine that this process runs on. */
+export const hostOptions: Options = {
+  defaultTriple: `${ARCHITECTURES[process.arch] ?? process.arch}-${SYSTEMS[process.platform] ?? `unknown-${process.platform}`}`,
+  files: hostFiles,
+};
+
+/** A project's options with others on top. What these enable or disable outranks the project's choice. */
+export function withProject<Given extends Options>(project: Options, options: Given): Given {
+  const { enable = [], disable = [] } = options;
+  return {
+    ...project,
+    ...options,
+    plugins: options.plugins ?? project.plugins,
+    set: { ...project.set, ...options.set },
+    enable: [...(project.enable ?? []), ...enable],
+    disable: [...(project.disable ?? []).filter((name) => !enable.includes(name)), ...disable],
+  };
+}

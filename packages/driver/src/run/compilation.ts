@@ -1,0 +1,145 @@
+// One compilation: it reads each input, settles its target, loads what the plan needs and runs that.
+import {
+  CompileError,
+  DataLayout,
+  type EmitContext,
+  type LinkInput,
+  Module,
+  neutralCosts,
+  type Target,
+} from "@ordo/core";
+import { parseModule, printModule } from "@ordo/llvm-ir";
+import { requireValid } from "../builtin/verify.ts";
+import { type Plan, planPipeline, type Step } from "../pipeline/plan.ts";
+import { Registry } from "../plugins/registry.ts";
+import type { Input, Linkable, Options } from "../settings.ts";
+import { BackEnd, type LoadedTarget } from "./back-end.ts";
+import { Inspector } from "./inspector.ts";
+import { loadStep } from "./load-pass.ts";
+import { runIrPasses } from "./optimizer.ts";
+import { PassRunner } from "./pass-runner.ts";
+
+/** The pipeline that a set of options describes, ready for any number of inputs. */
+export class Compilation {
+  readonly plan: Plan;
+  private readonly options: Options;
+  private readonly registry: Registry;
+  private readonly inspector: Inspector;
+
+  constructor(options: Options, generatesCode: boolean) {
+    this.options = options;
+    this.registry = new Registry(options.plugins?.filter(({ name }) => !options.disable?.includes(name)) ?? []);
+    this.plan = planPipeline(this.registry, options, generatesCode);
+    this.inspector = new Inspector(options);
+  }
+
+  async optimize(input: Input): Promise<Module> {
+    const module = this.read(input);
+    // Reading and printing alone must lose nothing and add nothing.
+    const isUntouched = this.plan.ir.every(({ pass }) => pass.entry.name === "verify") && !this.options.triple;
+    const target = isUntouched ? undefined : await this.findTarget(module);
+    runIrPasses(module, await this.load(this.plan.ir, target), this.inspector);
+    return module;
+  }
+
+  async print(input: Input): Promise<string> {
+    const module = await this.optimize(input);
+    return this.inspector.time("print", () => printModule(module));
+  }
+
+  async emit(input: Input, format: EmitContext["format"]): Promise<Uint8Array> {
+    return this.generate(this.read(input), format, !(input instanceof Module));
+  }
+
+  async link(inputs: readonly Linkable[]): Promise<Uint8Array> {
+    const objects: LinkInput[] = [];
+    let first: Module | undefined;
+    for (const input of inputs) {
+      if (typeof input === "object" && "bytes" in input) {
+        objects.push(input);
+        continue;
+      }
+      const module = this.read(input);
+      module.triple ||= first?.triple ?? "";
+      const name = typeof input === "object" && "name" in input ? input.name : module.sourceName || "<input>";
+      objects.push({ name, bytes: await this.generate(module, "object", !(input instanceof Module)) });
+      first ??= module;
+      if (this.registry.findTarget(module.triple) !== this.registry.findTarget(first.triple)) {
+        throw new CompileError(`${name} is for ${module.triple}, and cannot be linked with code for ${first.triple}`);
+      }
+    }
+    const target = await this.requireTarget(first ?? new Module());
+    return (await this.backEnd(target)).link(objects);
+  }
+
+  private async generate(module: Module, format: EmitContext["format"], ownsModule: boolean): Promise<Uint8Array> {
+    const target = await this.requireTarget(module);
+    const runners = await this.load(this.plan.ir, target);
+    const backEnd = await this.backEnd(target);
+    runIrPasses(module, runners, this.inspector);
+    return backEnd.emit(module, format, ownsModule);
+  }
+
+  private async backEnd(target: LoadedTarget): Promise<BackEnd> {
+    return new BackEnd(target, await this.load(this.plan.backEnd, target), this.options, this.inspector);
+  }
+
+  private read(input: Input): Module {
+    const module = this.inspector.time("read", () => {
+      if (typeof input === "string") return parseModule(input);
+      if (input instanceof Module) {
+requireValid(input);
+return input;}
+      if (input?.text === undefined) throw new CompileError("the input must be a Module, IR text, or { name, text }");
+      return parseModule(input.text, { fileName: input.name });
+    });
+    for (const fn of this.options.ignoreOptnone ? module.functions : []) {
+      fn.attributes = fn.attributes.withFunction(fn.attributes.function.without("optnone"));
+    }
+    return module;
+  }
+
+  private tripleOf(module: Module): string {
+    const { triple, defaultTriple } = this.options;
+    return triple || module.triple || defaultTriple || ([...this.registry.targets.values()][0]?.entry.triples[0] ?? "");
+  }
+
+  /** Loads the module's target, if that is installed, and gives the module its triple and data layout. */
+  private async findTarget(module: Module): Promise<LoadedTarget | undefined> {
+    const triple = this.tripleOf(module);
+    const contribution = this.registry.findTarget(triple);
+    if (contribution === undefined) {
+      module.triple = this.options.triple || module.triple;
+      return undefined;
+    }
+    const owner = contribution.plugin.name;
+    const code = (await this.inspector.timeLoading(() => this.registry.load(contribution))) as Target;
+    if (typeof code?.emit !== "function") {
+      throw new CompileError(`"${contribution.entry.name}" of ${owner} is not a target: it has no emit function`);
+    }
+    module.triple = triple.includes("-") ? triple : contribution.entry.triples[0];
+    adoptLayout(module, new DataLayout(code.dataLayout));
+    return { code, owner };
+  }
+
+  private async requireTarget(module: Module): Promise<LoadedTarget> {
+    const target = await this.findTarget(module);
+    if (target === undefined) throw this.registry.missingTarget(this.tripleOf(module));
+    return target;
+  }
+
+  private async load(steps: readonly Step[], target: LoadedTarget | undefined): Promise<PassRunner[]> {
+    const { inspector, registry } = this;
+    const loaded = await inspector.timeLoading(() => Promise.all(steps.map((step) => loadStep(registry, step))));
+    return loaded.map((step) => new PassRunner(step, inspector, target?.code.costs ?? neutralCosts));
+  }
+}
+
+function adoptLayout(module: Module, layout: DataLayout): void {
+  if (module.dataLayout.text === "") module.dataLayout = layout;
+  const [stated, wanted] = [module.dataLayout.pointerBits, layout.pointerBits];
+  if (stated === wanted) return;
+  throw new CompileError(`the module's data layout has ${stated}-bit pointers, but ${module.triple} has ${wanted}-bit ones`, {
+    notes: ["IR from a front end suits one target only: generate it again for this one"],
+  });
+}

@@ -1,0 +1,107 @@
+// Runs one step on one unit at a time, and answers for it: whatever goes wrong names the plugin, pass and function.
+import {
+  CompileError,
+  type IrFunction,
+  type Module,
+  type PassContext,
+  type TargetCosts,
+  verifyFunction,
+  verifyModule,
+} from "@ordo/core";
+import { printFunction, printModule } from "@ordo/llvm-ir";
+import { builtIn } from "../builtin/plugin.ts";
+import { messageOf } from "../plugins/registry.ts";
+import type { Inspector } from "./inspector.ts";
+import type { LoadedStep } from "./load-pass.ts";
+
+/** A step, bound to one module's compilation. */
+export class PassRunner {
+  readonly step: LoadedStep;
+  readonly name: string;
+  /** Whether the pass has asked which stage it is in, so that a run in another stage may do something else. */
+  dependsOnStage = false;
+  private readonly inspector: Inspector;
+  private readonly context: PassContext;
+  private readonly verifies: boolean;
+
+  constructor(step: LoadedStep, inspector: Inspector, costs: TargetCosts) {
+    const { name } = step.pass.entry;
+    this.step = step;
+    this.name = name;
+    this.inspector = inspector;
+    // First-party passes are tested under -verify-each. What any other leaves is checked before it can mislead them.
+    this.verifies = inspector.options.verifyEach ?? !step.pass.plugin.name.startsWith("@ordo/");
+    const runner = this;
+    const { count, recordMaximum } = inspector.statistics(name);
+    this.context = {
+      options: step.options,
+      level: step.level,
+      costs,
+      wantsStatistics: inspector.options.statistics !== undefined,
+      count,
+      recordMaximum,
+      remark: inspector.remarker(name, false),
+      remarkMissed: inspector.remarker(name, true),
+      print: (text) => inspector.log(text.trimEnd()),
+      findAnalysis: (analysis) => step.analyses.get(analysis),
+      get stage() {
+        runner.dependsOnStage = true;
+        return step.stage;
+      },
+    };
+  }
+
+  /** Whether `optnone` keeps the pass off this function. */
+  isBarredFrom(fn: IrFunction): boolean {
+    return !this.step.isRequired && fn.hasAttribute("optnone");
+  }
+
+  /** Runs the pass on a unit of `fn`, or without that on a module, unless bisection skips it. */
+  run(unit: object, fn: IrFunction | undefined): void {
+    const { inspector } = this;
+    if (!this.step.isRequired && !inspector.allows(this.name, fn)) return;
+    const version = fn?.version;
+    if (inspector.prints) {
+      inspector.printAround(this.name, fn, () => this.render(unit), () => this.invoke(unit, fn));
+    } else this.invoke(unit, fn);
+    if (this.verifies && (fn === undefined || (unit === fn && fn.version !== version))) this.verify(unit, fn);
+  }
+
+  private render(unit: object): string {
+    const { kind } = this.step.code;
+    if (kind === "module") return printModule(unit as Module);
+    return kind === "function" ? printFunction(unit as IrFunction) : unit.toString();
+  }
+
+  private invoke(unit: object, fn: IrFunction | undefined): void {
+    const { code, prepare } = this.step;
+    let result: unknown;
+    try {
+      result = this.inspector.time(this.name, () => {
+        if (unit === fn) prepare?.(fn);
+        return code.run(unit, this.context);
+      });
+    } catch (cause) {
+      if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
+      throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);
+    }
+    if (result instanceof Promise) {
+      result.catch(() => {});
+      throw this.blame("returned a promise", fn, "passes are synchronous");
+    }
+  }
+
+  private verify(unit: object, fn: IrFunction | undefined): void {
+    const fault = this.inspector.time("verify", () => (fn ? verifyFunction(fn) : verifyModule(unit as Module)));
+    if (fault === undefined) return;
+    const notes = [...(fault.note ? [fault.note] : []), `-print-after=${this.name} shows the IR`];
+    throw this.blame("left invalid IR", fault.global, fault.message, notes);
+  }
+
+  private blame(deed: string, where: { name: string } | undefined, detail: string, notes: readonly string[] = [], cause?: unknown): CompileError {
+    const owner = this.step.pass.plugin.name;
+    const remedy = `report this to the authors of ${owner}; --disable=${this.name} compiles without the pass`;
+    const message = `the pass ${this.name} of ${owner} ${deed}${where ? ` in @${where.name}` : ""}: ${detail}`;
+    return new CompileError(message, { notes: [...notes, remedy], cause });
+  }
+}
