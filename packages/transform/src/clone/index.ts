@@ -1,1 +1,2 @@
-export {};
+export { inlineCall, inliningObstacle } from "./inline.ts";
+export { CloneMap, cloneBlocks, isDuplicable } from "./region.ts";

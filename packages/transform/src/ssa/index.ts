@@ -1,1 +1,2 @@
-export {};
+export { isPromotable, promoteSlots } from "./promote.ts";
+export { repairUses, SsaUpdater } from "./updater.ts";

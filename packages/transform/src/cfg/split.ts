@@ -1,0 +1,107 @@
+// Splitting blocks and edges, and merging blocks again. Every function here leaves the phis right.
+import { type Block, Builder, constants, type Instruction, type PhiInstruction, type Value } from "@ordo/core";
+
+/** Adds an empty phi at the start of a block. */
+export function addPhi(block: Block, type: Value["type"], name = ""): PhiInstruction {
+  const builder = new Builder(block.first ?? block);
+  builder.location = undefined;
+  const phi = builder.phi(type);
+  phi.name = name;
+  return phi;
+}
+
+/** Gives each phi of `block` an entry for a new edge from `predecessor`, with the value that it has for `model`. */
+export function copyPhiEntries(block: Block, model: Block, predecessor: Block): void {
+  for (let phi = block.first; phi?.kind === "phi"; phi = phi.next) phi.addIncoming(phi.incomingFor(model), predecessor);
+}
+
+/** Moves `first` and what follows it in its block to the end of `target`, which takes over the outgoing edges. */
+export function moveTail(first: Instruction, target: Block): void {
+  const source = first.block;
+  for (let instruction: Instruction | null = first; instruction !== null; ) {
+    const next: Instruction | null = instruction.next;
+    instruction.moveToEnd(target);
+    instruction = next;
+  }
+  for (const successor of target.successors) successor.renamePhiEntries(source, target);
+}
+
+/** Moves `first` and what follows it into a new block, which the old one branches to. Returns the new block. */
+export function splitBlock(first: Instruction, name = ""): Block {
+  const head = first.block;
+  const tail = head.function.addBlock(name, head.next);
+  moveTail(first, tail);
+  new Builder(head).br(tail).location = first.location;
+  return tail;
+}
+
+/** Moves the entries for `sources` out of a phi, and returns the value that they give when merged in `merge`. */
+function takeEntries(phi: PhiInstruction, sources: ReadonlySet<Block>, merge: Block): Value {
+  const values: Value[] = [];
+  const blocks: Block[] = [];
+  for (let i = phi.operandCount - 1; i >= 0; i--) {
+    if (!sources.has(phi.incomingBlocks[i])) continue;
+    values.push(phi.operand(i));
+    blocks.push(phi.incomingBlocks[i]);
+    phi.removeIncoming(i);
+  }
+  if (values.every((value) => value === values[0])) return values[0] ?? constants.poison(phi.type);
+  const merged = addPhi(merge, phi.type, phi.name);
+  for (let i = values.length - 1; i >= 0; i--) merged.addIncoming(values[i], blocks[i]);
+  return merged;
+}
+
+function interpose(block: Block, sources: ReadonlySet<Block>, name: string): Block {
+  const merge = block.function.addBlock(name, block);
+  for (let phi = block.first; phi?.kind === "phi"; phi = phi.next)
+    phi.addIncoming(takeEntries(phi, sources, merge), merge);
+  for (const source of sources) source.terminator.replaceSuccessor(block, merge);
+  new Builder(merge).br(block).location = block.firstNonPhi.location;
+  return merge;
+}
+
+/**
+ * Leads every edge from `predecessors` to `block` through one new block, and returns it; `undefined` if one of them is
+ * an `indirectbr`. Where `block` is a landing pad, the new block becomes one, and its other edges get a second.
+ */
+export function splitPredecessors(block: Block, predecessors: readonly Block[], name = ""): Block | undefined {
+  if (predecessors.some((source) => source.terminator.kind === "indirectbr")) return undefined;
+  const sources = new Set(predecessors);
+  const pad = block.firstNonPhi;
+  if (pad.kind !== "landingpad") return interpose(block, sources, name);
+  const others = new Set(block.predecessors.filter((source) => !sources.has(source)));
+  const landings = (others.size === 0 ? [sources] : [sources, others]).map((group) => interpose(block, group, name));
+  const exception = addPhi(block, pad.type, pad.name);
+  for (const landing of landings) exception.addIncoming(new Builder(landing.terminator).insert(pad.clone()), landing);
+  pad.replaceWith(exception);
+  return landings[0];
+}
+
+/** Puts a new block on the edges from `from` to `to`, as {@link splitPredecessors} does. */
+export function splitEdge(from: Block, to: Block, name = ""): Block | undefined {
+  return splitPredecessors(to, [from], name);
+}
+
+/** Replaces the phis of a block that has one predecessor by their values. */
+export function foldSingleEntryPhis(block: Block): void {
+  for (let phi = block.first; phi?.kind === "phi"; phi = block.first) {
+    phi.replaceWith(phi.operand(0) === phi ? constants.poison(phi.type) : phi.operand(0));
+  }
+}
+
+/** Appends a block to its only predecessor, if that leads nowhere else. Returns whether it did. */
+export function mergeIntoPredecessor(block: Block): boolean {
+  const predecessor = block.singlePredecessor;
+  if (
+    predecessor === undefined ||
+    predecessor === block ||
+    predecessor.terminator.kind !== "br" ||
+    block.isAddressTaken
+  )
+    return false;
+  foldSingleEntryPhis(block);
+  predecessor.terminator.erase();
+  moveTail(block.first!, predecessor);
+  block.erase();
+  return true;
+}
