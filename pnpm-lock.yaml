@@ -131,9 +131,18 @@ importers:
 
   packages/toolchain:
     dependencies:
+      '@ordo/analysis':
+        specifier: workspace:^
+        version: link:../analysis
       '@ordo/cli':
         specifier: workspace:^
         version: link:../cli
+      '@ordo/codegen':
+        specifier: workspace:^
+        version: link:../codegen
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../core
       '@ordo/dag-combine':
         specifier: workspace:^
         version: link:../../plugins/dag-combine
@@ -176,13 +185,13 @@ importers:
       '@ordo/tokenfactor':
         specifier: workspace:^
         version: link:../../plugins/tokenfactor
+      '@ordo/transform':
+        specifier: workspace:^
+        version: link:../transform
       '@ordo/vectorize':
         specifier: workspace:^
         version: link:../../plugins/vectorize
     devDependencies:
-      '@ordo/core':
-        specifier: workspace:^
-        version: link:../core
       '@ordo/llvm-ir':
         specifier: workspace:^
         version: link:../llvm-ir

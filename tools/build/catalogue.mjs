@@ -5,11 +5,13 @@ const PLUGINS = new URL("../../plugins/", import.meta.url);
 
 /** For each first-party plugin: its name, the names of its passes, and the triples of its targets. */
 export function firstPartyCatalogue() {
-  return readdirSync(PLUGINS).sort().map((folder) => {
-    const { name, ordo = {} } = JSON.parse(readFileSync(new URL(`${folder}/package.json`, PLUGINS), "utf8"));
-    const passes = [ordo.passes, ordo.rules, ordo.dagPasses, ordo.machinePasses].flatMap((entries) => entries ?? []);
-    const printers = (ordo.analyses ?? []).map((analysis) => `print<${analysis.name}>`);
-    const triples = (ordo.targets ?? []).flatMap((target) => target.triples);
-    return { name, passes: [...passes.map((pass) => pass.name), ...printers], triples };
-  });
+  return readdirSync(PLUGINS)
+    .sort()
+    .map((folder) => {
+      const { name, ordo = {} } = JSON.parse(readFileSync(new URL(`${folder}/package.json`, PLUGINS), "utf8"));
+      const passes = [ordo.passes, ordo.rules, ordo.dagPasses, ordo.machinePasses].flatMap((entries) => entries ?? []);
+      const printers = (ordo.analyses ?? []).map((analysis) => `print<${analysis.name}>`);
+      const triples = (ordo.targets ?? []).flatMap((target) => target.triples);
+      return { name, passes: [...passes.map((pass) => pass.name), ...printers], triples };
+    });
 }

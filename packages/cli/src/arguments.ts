@@ -19,7 +19,13 @@ export function findFlag(flags: readonly Flag[], word: string): { flag: Flag; va
 
 function unknownFlag(command: string, flags: readonly Flag[], word: string): CompileError {
   const [given] = word.split("=");
-  const nearest = given.length > 3 ? nearestName(given, flags.map(({ name }) => name)) : undefined;
+  const nearest =
+    given.length > 3
+      ? nearestName(
+          given,
+          flags.map(({ name }) => name),
+        )
+      : undefined;
   const hint = nearest ? `did you mean ${nearest}?` : `\`ordo ${command} --help\` lists its flags`;
   return new CompileError(`ordo ${command} has no flag ${given}`, { notes: [hint] });
 }

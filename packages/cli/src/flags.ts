@@ -77,33 +77,76 @@ function setOption({ options }: Request, text: string): void {
 const LEVELS: Readonly<Record<string, OptimizationLevel>> = { 0: 0, 1: 1, 2: 2, 3: 3 };
 
 /** `-O0` to `-O3`. */
-export const LEVEL_FLAG: Flag = { name: "-O", value: "LEVEL", isJoined: true, help: "Optimize at level 0, 1, 2 or 3", apply: sets((value) => ({ level: oneOf("-O", value, LEVELS) })) };
+export const LEVEL_FLAG: Flag = {
+  name: "-O",
+  value: "LEVEL",
+  isJoined: true,
+  help: "Optimize at level 0, 1, 2 or 3",
+  apply: sets((value) => ({ level: oneOf("-O", value, LEVELS) })),
+};
 
 /** `-o`. */
-export const OUTPUT_FLAG: Flag = { name: "-o", value: "FILE", help: "Write to FILE; - is standard output", apply: asks((output) => ({ output })) };
+export const OUTPUT_FLAG: Flag = {
+  name: "-o",
+  value: "FILE",
+  help: "Write to FILE; - is standard output",
+  apply: asks((output) => ({ output })),
+};
 
 /** `-passes`. */
-export const PASSES_FLAG: Flag = { name: "-passes", value: "LIST", help: "Run these IR passes, such as 'sroa,gvn<option=value>'", apply: sets((passes) => ({ passes })) };
+export const PASSES_FLAG: Flag = {
+  name: "-passes",
+  value: "LIST",
+  help: "Run these IR passes, such as 'sroa,gvn<option=value>'",
+  apply: sets((passes) => ({ passes })),
+};
 
 /** `-relocation-model`. */
 export const RELOCATION_FLAG: Flag = {
-  name: "-relocation-model", value: "MODEL", help: "pic (the default) or static",
-  apply: sets((value) => ({ relocationModel: oneOf("-relocation-model", value, { static: "static", pic: "pic" } as const) })),
+  name: "-relocation-model",
+  value: "MODEL",
+  help: "pic (the default) or static",
+  apply: sets((value) => ({
+    relocationModel: oneOf("-relocation-model", value, { static: "static", pic: "pic" } as const),
+  })),
 };
 
 /** `-filetype`. */
 export const FILETYPE_FLAG: Flag = {
-  name: "-filetype", value: "TYPE", help: "asm (the default) or obj",
+  name: "-filetype",
+  value: "TYPE",
+  help: "asm (the default) or obj",
   apply: asks((value) => ({ stopsAt: oneOf("-filetype", value, { asm: "assembly", obj: "object" } as const) })),
 };
 
 /** `-load-pass-plugin`. */
-export const LOAD_FLAG: Flag = { name: "-load-pass-plugin", value: "PATH", help: "Add the plugin in a package's folder or a .mjs file", apply: ({ load }, path) => load.push(path) };
+export const LOAD_FLAG: Flag = {
+  name: "-load-pass-plugin",
+  value: "PATH",
+  help: "Add the plugin in a package's folder or a .mjs file",
+  apply: ({ load }, path) => load.push(path),
+};
 
 /** `-l` and `-L`. */
 export const LINK_FLAGS: readonly Flag[] = [
-  { name: "-l", value: "NAME", isJoined: true, help: "Link a library, as in -lm", apply: ({ options }, name) => { options.libraries = [...(options.libraries ?? []), name]; } },
-  { name: "-L", value: "FOLDER", isJoined: true, help: "Look for libraries there first", apply: ({ options }, folder) => { options.libraryPaths = [...(options.libraryPaths ?? []), folder]; } },
+  {
+    name: "-l",
+    value: "NAME",
+    isJoined: true,
+    help: "Link a library, as in -lm",
+    apply: ({ options }, name) => {
+      options.libraries = [...(options.libraries ?? []), name];
+    },
+  },
+  {
+    name: "-L",
+    value: "FOLDER",
+    isJoined: true,
+    help: "Look for libraries there first",
+    apply: ({ options }, folder) => {
+      options.libraryPaths = [...(options.libraryPaths ?? []), folder];
+    },
+  },
 ];
 
 /** The flags that every compiling command takes. */

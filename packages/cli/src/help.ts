@@ -24,6 +24,8 @@ export function commandHelp({ name, usage, summary, flags, compiles }: Command):
   return [
     `usage: ordo ${name} ${usage}\n\n${summary}.\n`,
     ...(flags.length > 0 ? [twoColumns(flags.map(flagRow))] : []),
-    ...(compiles ? [`Flags of every compiling command, with one dash or two:\n${twoColumns(COMMON_FLAGS.map(flagRow))}`] : []),
+    ...(compiles
+      ? [`Flags of every compiling command, with one dash or two:\n${twoColumns(COMMON_FLAGS.map(flagRow))}`]
+      : []),
   ].join("\n");
 }

@@ -15,7 +15,12 @@ const isHelp = (word: string): boolean => ["-h", "-help", "--help"].includes(wor
 function findCommand(name: string): Command {
   const command = COMMANDS.find((candidate) => candidate.name === name);
   if (command !== undefined) return command;
-  const nearest = name.endsWith(".ll") ? `build ${name}` : nearestName(name, COMMANDS.map((candidate) => candidate.name));
+  const nearest = name.endsWith(".ll")
+    ? `build ${name}`
+    : nearestName(
+        name,
+        COMMANDS.map((candidate) => candidate.name),
+      );
   throw new CompileError(`there is no command "${name}"`, {
     notes: [nearest ? `did you mean \`ordo ${nearest}\`?` : "`ordo --help` lists the commands"],
   });
@@ -40,12 +45,18 @@ async function dispatch([name, ...args]: readonly string[], host: Host): Promise
 
 function describeFailure(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
-  const report = error instanceof CompileError ? error : new CompileError(`internal error: ${message}`, {
-    notes: ["this is a fault in Ordo: please report it, with the input"],
-    cause: error,
-  });
-  if (process.env.ORDO_STACK_TRACE) return `${report.format()}\n${(report.cause instanceof Error ? report.cause : report).stack}`;
-  return report.cause === undefined ? report.format() : `${report.format()}\nnote: ORDO_STACK_TRACE=1 shows where it was thrown`;
+  const report =
+    error instanceof CompileError
+      ? error
+      : new CompileError(`internal error: ${message}`, {
+          notes: ["this is a fault in Ordo: please report it, with the input"],
+          cause: error,
+        });
+  if (process.env.ORDO_STACK_TRACE)
+    return `${report.format()}\n${(report.cause instanceof Error ? report.cause : report).stack}`;
+  return report.cause === undefined
+    ? report.format()
+    : `${report.format()}\nnote: ORDO_STACK_TRACE=1 shows where it was thrown`;
 }
 
 /** Runs `ordo ARGS`, and resolves to its exit status. */

@@ -11,7 +11,8 @@ function statisticsReport(statistics: ReadonlyMap<string, number>, format: Reque
 function timingReport(timings: ReadonlyMap<string, number>): string {
   const total = [...timings.values()].reduce((sum, time) => sum + time, 0);
   const rows = [...[...timings].sort(([, a], [, b]) => b - a), ["total", total] as const].map(
-    ([name, time]) => `${time.toFixed(1).padStart(10)} ms ${((100 * time) / (total || 1)).toFixed(1).padStart(6)}%  ${name}\n`,
+    ([name, time]) =>
+      `${time.toFixed(1).padStart(10)} ms ${((100 * time) / (total || 1)).toFixed(1).padStart(6)}%  ${name}\n`,
   );
   return `Wall time of each pass and phase\n${rows.join("")}`;
 }

@@ -10,14 +10,12 @@ import { mayBeTerminal, Terminal } from "./terminal.ts";
 /** One run of a compiling command. */
 export class Session {
   readonly project: Project;
-  private readonly request: Request;
   private readonly options: Options;
   private readonly terminal = new Terminal();
 
   private constructor(request: Request, project: Project) {
     if (request.statistics !== undefined) request.options.statistics = new Map();
     this.project = project;
-    this.request = request;
     this.options = withProject(project, {
       ...request.options,
       log: (text) => this.terminal.log(text),
@@ -26,7 +24,12 @@ export class Session {
   }
 
   /** Does a command's work, unless only the pipeline that leads to `emit` is asked for. */
-  static async run(request: Request, host: Host, emit: OutputKind, work: (session: Session) => Promise<unknown>): Promise<void> {
+  static async run(
+    request: Request,
+    host: Host,
+    emit: OutputKind,
+    work: (session: Session) => Promise<unknown>,
+  ): Promise<void> {
     const session = new Session(request, await loadProject({ host: host.folder, load: request.load }));
     if (request.printsPipeline) return writeOutput("-", `${describePipeline({ ...session.options, emit })}\n`);
     await work(session);

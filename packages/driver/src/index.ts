@@ -1,5 +1,26 @@
 export { type CompileOptions, compile, describePipeline, type Output, optimize } from "./compile.ts";
 export { checkManifest } from "./plugins/check-manifest.ts";
-export type { Manifest, ManifestEntry, OptionEntry, OptionValue, Ordering, PassEntry, Placement, Plugin, Stage, TargetEntry } from "./plugins/manifest.ts";
+export type {
+  Manifest,
+  ManifestEntry,
+  OptionEntry,
+  OptionValue,
+  Ordering,
+  PassEntry,
+  Placement,
+  Plugin,
+  Stage,
+  TargetEntry,
+} from "./plugins/manifest.ts";
 export { nearestName } from "./plugins/spelling.ts";
-export type { Input, InspectionOptions, Linkable, Options, OutputKind, PipelineOptions, Progress, Source, TargetOptions } from "./settings.ts";
+export type {
+  Input,
+  InspectionOptions,
+  Linkable,
+  Options,
+  OutputKind,
+  PipelineOptions,
+  Progress,
+  Source,
+  TargetOptions,
+} from "./settings.ts";

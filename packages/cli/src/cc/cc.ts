@@ -43,7 +43,11 @@ class Build {
     const { stage, output } = this.invocation;
     // A header becomes a precompiled header, which holds no code.
     if (stage === "delegate" || (sources.length > 0 && sources.every(isHeader))) return this.clang.delegate();
-    if (output !== undefined) protectInputs(sources.map(({ path }) => path), output);
+    if (output !== undefined)
+      protectInputs(
+        sources.map(({ path }) => path),
+        output,
+      );
     if (stage === "link") return this.link();
     if (sources.length === 0) throw new CompileError("there is no source file to compile");
     if (sources.length > 1 && output !== undefined) {

@@ -99,7 +99,10 @@ export class Clang {
     const has = (pattern: RegExp): boolean => this.invocation.flags.some((flag) => pattern.test(flag));
     if (!has(/^(-MM?D$|-Wp,-MM?D,)/)) return [];
     const { dir, name } = parse(target);
-    return [...(has(/^(-MF|-Wp,-MM?D,)/) ? [] : ["-MF", join(dir, `${name}.d`)]), ...(has(/^-M[TQ]/) ? [] : ["-MQ", target])];
+    return [
+      ...(has(/^(-MF|-Wp,-MM?D,)/) ? [] : ["-MF", join(dir, `${name}.d`)]),
+      ...(has(/^-M[TQ]/) ? [] : ["-MQ", target]),
+    ];
   }
 
   private run(request: readonly string[]): void {

@@ -3,7 +3,17 @@ import { dirname, join } from "node:path";
 import { CompileError } from "@ordo/core";
 import { readArguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { COMMON_FLAGS, FILETYPE_FLAG, type Flag, LEVEL_FLAG, LINK_FLAGS, OUTPUT_FLAG, PASSES_FLAG, RELOCATION_FLAG, type Request } from "../flags.ts";
+import {
+  COMMON_FLAGS,
+  FILETYPE_FLAG,
+  type Flag,
+  LEVEL_FLAG,
+  LINK_FLAGS,
+  OUTPUT_FLAG,
+  PASSES_FLAG,
+  RELOCATION_FLAG,
+  type Request,
+} from "../flags.ts";
 import { inputPaths, outputName, protectInputs, readLinkable, readSource } from "../inputs.ts";
 import { Session } from "../session.ts";
 
@@ -19,7 +29,8 @@ function read({ name, flags }: Command, args: readonly string[]): Request {
 
 function onlyInput({ name }: Command, request: Request): string {
   const [path, ...others] = inputPaths(request);
-  if (others.length > 0) throw new CompileError(`ordo ${name} takes one input, but was given ${request.inputs.join(", ")}`);
+  if (others.length > 0)
+    throw new CompileError(`ordo ${name} takes one input, but was given ${request.inputs.join(", ")}`);
   return path;
 }
 
@@ -29,8 +40,13 @@ export const build: Command = {
   usage: "IN... [-o OUT]",
   summary: "Optimize (-O2 by default), compile and link",
   flags: [
-    OUTPUT_FLAG, LEVEL_FLAG, stopFlag("-c", "object", "Stop at an object file"), stopFlag("-S", "assembly", "Stop at assembly text"),
-    ...LINK_FLAGS, RELOCATION_FLAG, PASSES_FLAG,
+    OUTPUT_FLAG,
+    LEVEL_FLAG,
+    stopFlag("-c", "object", "Stop at an object file"),
+    stopFlag("-S", "assembly", "Stop at assembly text"),
+    ...LINK_FLAGS,
+    RELOCATION_FLAG,
+    PASSES_FLAG,
   ],
   compiles: true,
   async run(args, host) {
@@ -60,8 +76,17 @@ export const opt: Command = {
   name: "opt",
   usage: "IN [-o OUT]",
   summary: "Run passes on IR, and write IR",
-  flags: [OUTPUT_FLAG, LEVEL_FLAG, PASSES_FLAG, stopFlag("-S", "ir", "Write text, as it does anyway"),
-    { name: "-disable-output", help: "Write nothing", apply: (request) => Object.assign(request, { output: "/dev/null" }) }],
+  flags: [
+    OUTPUT_FLAG,
+    LEVEL_FLAG,
+    PASSES_FLAG,
+    stopFlag("-S", "ir", "Write text, as it does anyway"),
+    {
+      name: "-disable-output",
+      help: "Write nothing",
+      apply: (request) => Object.assign(request, { output: "/dev/null" }),
+    },
+  ],
   compiles: true,
   async run(args, host) {
     const request = read(opt, args);
@@ -73,7 +98,9 @@ export const opt: Command = {
     }
     if (options.level === undefined) options.passes ??= "";
     const path = onlyInput(opt, request);
-    await Session.run(request, host, "ir", (session) => session.compile([readSource(path)], "ir", request.output ?? "-"));
+    await Session.run(request, host, "ir", (session) =>
+      session.compile([readSource(path)], "ir", request.output ?? "-"),
+    );
     return 0;
   },
 };

@@ -39,9 +39,16 @@ export async function listPlugins({ load, json }: Request, host: Host): Promise<
   const project = await loadProject({ host: host.folder, load });
   const plugins = project.plugins.toSorted((a, b) => (a.name < b.name ? -1 : 1));
   if (json) {
-    const listed = plugins.map((plugin) => ({ name: plugin.name, version: plugin.version ?? null, contributions: contributionsOf(plugin) }));
+    const listed = plugins.map((plugin) => ({
+      name: plugin.name,
+      version: plugin.version ?? null,
+      contributions: contributionsOf(plugin),
+    }));
     writeOutput("-", `${JSON.stringify(listed, undefined, 2)}\n`);
   } else {
-    writeOutput("-", plugins.map(describe).join("\n") || "No plugin is installed. @ordo/toolchain brings all of Ordo's own.\n");
+    writeOutput(
+      "-",
+      plugins.map(describe).join("\n") || "No plugin is installed. @ordo/toolchain brings all of Ordo's own.\n",
+    );
   }
 }

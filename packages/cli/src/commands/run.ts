@@ -23,7 +23,8 @@ function execute(program: string, args: readonly string[]): Promise<number> {
       reject(new CompileError(`cannot start the compiled program: ${error.message}`, { notes }));
     });
     child.on("exit", (status, signal) => {
-      if (signal !== null && signal !== "SIGINT" && signal !== "SIGPIPE") console.error(`the program was ended by ${signal}`);
+      if (signal !== null && signal !== "SIGINT" && signal !== "SIGPIPE")
+        console.error(`the program was ended by ${signal}`);
       resolve(status ?? 128 + constants.signals[signal!]);
     });
   }).finally(() => {
@@ -36,7 +37,9 @@ export function buildAndRun(request: Request, host: Host): Promise<number> {
   const paths = inputPaths(request);
   return withScratchFolder(async (folder) => {
     const program = join(folder, paths[0] === "-" ? "a.out" : parse(paths[0]).name);
-    await Session.run(request, host, "executable", (session) => session.compile(paths.map(readLinkable), "executable", program));
+    await Session.run(request, host, "executable", (session) =>
+      session.compile(paths.map(readLinkable), "executable", program),
+    );
     return request.printsPipeline ? 0 : execute(program, request.rest);
   });
 }

@@ -32,12 +32,16 @@ const plugins: Command = {
   name: "plugins",
   usage: "[--json | new DIR]",
   summary: "List the installed plugins, or start a new one",
-  flags: [{ name: "--json", help: "List them as JSON", apply: (request) => Object.assign(request, { json: true }) }, LOAD_FLAG],
+  flags: [
+    { name: "--json", help: "List them as JSON", apply: (request) => Object.assign(request, { json: true }) },
+    LOAD_FLAG,
+  ],
   compiles: false,
   async run(args, host) {
     const request = readArguments("plugins", plugins.flags, args);
-    const [action] = request.inputs;
+    const [action, ...folders] = request.inputs;
     if (action === undefined) await (await import("./list-plugins.ts")).listPlugins(request, host);
+    else if (action === "new" && folders.length === 1) (await import("./new-plugin.ts")).newPlugin(folders[0]);
     else throw new CompileError(`usage: ordo plugins ${plugins.usage}`);
     return 0;
   },

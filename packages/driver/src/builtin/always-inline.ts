@@ -2,7 +2,7 @@
 // out-of-line copy of them. Callees are finished first, so one sweep is enough, and a call back into a function that
 // is not finished is recursion, which stays a call.
 import { type Call, defineModulePass, type IrFunction, type ModulePass } from "@ordo/core";
-import { inlineCall } from "@ordo/transform";
+import { inlineCall, inliningObstacle } from "@ordo/transform";
 import { calleesFirst } from "../run/call-order.ts";
 
 function isForced(call: Call, callee: IrFunction): boolean {
@@ -33,7 +33,14 @@ export const alwaysInline: ModulePass = defineModulePass((module, context) => {
     unfinished.get(caller)?.map((call) => call.calledFunction!) ?? [];
   for (const caller of calleesFirst([...unfinished.keys()], calleesOf)) {
     for (const call of unfinished.get(caller) ?? []) {
-      if (!unfinished.has(call.calledFunction!) && inlineCall(call)) context.count("inlined");
+      const callee = call.calledFunction!;
+      const obstacle = unfinished.has(callee) ? "it is recursive" : inliningObstacle(call);
+      if (obstacle !== undefined) {
+        context.remarkMissed(call, `@${callee.name} is not inlined: ${obstacle}`);
+        continue;
+      }
+      inlineCall(call);
+      context.count("inlined");
     }
     unfinished.delete(caller);
   }

@@ -1,6 +1,11 @@
 // The front door under Node: as in the browser, but with the project's plugins, the host as target, and files.
 import type { Module } from "@ordo/core";
-import { type CompileOptions, compile as compileInMemory, type Output, optimize as optimizeInMemory } from "../compile.ts";
+import {
+  type CompileOptions,
+  compile as compileInMemory,
+  type Output,
+  optimize as optimizeInMemory,
+} from "../compile.ts";
 import type { Input, Linkable, Options, OutputKind } from "../settings.ts";
 import { writeOutput } from "./files.ts";
 import { hostOptions, loadProject, withProject } from "./project.ts";

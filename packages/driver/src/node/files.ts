@@ -1,6 +1,18 @@
 // Reading inputs and writing outputs. An output appears whole or not at all: it is written beside its place and
 // renamed, so a failure never damages what was there.
-import { lstatSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync, renameSync, rmSync, statSync, writeFileSync, writeSync } from "node:fs";
+import {
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CompileError, type LinkInput } from "@ordo/core";
 import { messageOf } from "../plugins/registry.ts";

@@ -66,7 +66,11 @@ async function redirect(names: readonly string[]): Promise<void> {
  * Makes sure that the plugin in `folder` will import the host's libraries, and that they suit it. `ranges` is what
  * it declares; one that declares none of them may import any.
  */
-export async function shareLibraries(plugin: string, folder: string, ranges: Readonly<Record<string, string>>): Promise<void> {
+export async function shareLibraries(
+  plugin: string,
+  folder: string,
+  ranges: Readonly<Record<string, string>>,
+): Promise<void> {
   const declared = SHARED.filter((name) => name in ranges);
   let isAstray = false;
   for (const name of declared.length > 0 ? declared : SHARED) {

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CompileError } from "@ordo/core";
+import { CompileError, RuleSet } from "@ordo/core";
 import type { Manifest, Plugin, Stage } from "../plugins/manifest.ts";
 import { messageOf } from "../plugins/registry.ts";
 import { addHostFolder, shareLibraries } from "./one-copy.ts";
@@ -41,9 +41,12 @@ export function pluginOfPackage(folder: string, json: PackageJson): Plugin {
 export function loadPlugin(folder: string | URL): Plugin {
   const path = toPath(folder);
   if (!existsSync(join(path, "package.json"))) {
-    throw new CompileError(`cannot load the plugin ${path}: ${existsSync(path) ? "it has no package.json" : "there is no such file or folder"}`, {
-      notes: ["a plugin is a package's folder, or one .mjs file"],
-    });
+    throw new CompileError(
+      `cannot load the plugin ${path}: ${existsSync(path) ? "it has no package.json" : "there is no such file or folder"}`,
+      {
+        notes: ["a plugin is a package's folder, or one .mjs file"],
+      },
+    );
   }
   const json = readPackage(path);
   if (json.ordo === undefined) {
@@ -55,7 +58,8 @@ export function loadPlugin(folder: string | URL): Plugin {
 }
 
 function impliedManifest(file: string, pass: unknown): Manifest {
-  const place = DEFAULT_PLACES[Array.isArray(pass) ? "rules" : String((pass as { kind?: string } | undefined)?.kind)];
+  const place =
+    DEFAULT_PLACES[pass instanceof RuleSet ? "rules" : String((pass as { kind?: string } | undefined)?.kind)];
   if (place === undefined) {
     throw new CompileError(`${file} exports neither a manifest nor, as its default, a pass`, {
       notes: ["write: export default defineFunctionPass((fn, context) => { ... });"],

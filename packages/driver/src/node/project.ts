@@ -17,7 +17,11 @@ import { loadPlugin, loadPluginFile, pluginOfPackage } from "./plugin.ts";
 const CONFIG_FILE = "ordo.config.json";
 
 const ARCHITECTURES: Readonly<Record<string, string>> = { x64: "x86_64", ia32: "i386", arm64: "aarch64" };
-const SYSTEMS: Readonly<Record<string, string>> = { linux: "unknown-linux-gnu", darwin: "apple-darwin", win32: "pc-windows-msvc" };
+const SYSTEMS: Readonly<Record<string, string>> = {
+  linux: "unknown-linux-gnu",
+  darwin: "apple-darwin",
+  win32: "pc-windows-msvc",
+};
 
 /** Where to look for a project. */
 export interface ProjectOptions {

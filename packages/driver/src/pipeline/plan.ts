@@ -80,7 +80,10 @@ class Planner {
     if (dot < 0) throw new CompileError(`"${key}" names no option: expected PASS.OPTION`);
     const pass = this.registry.pass(key.slice(0, dot));
     const name = key.slice(dot + 1);
-    this.settings.set(pass, { ...this.settings.get(pass), [name]: optionValue(pass.entry, pass.plugin.name, name, value) });
+    this.settings.set(pass, {
+      ...this.settings.get(pass),
+      [name]: optionValue(pass.entry, pass.plugin.name, name, value),
+    });
   }
 
   private runsAt(level: OptimizationLevel, { pass, placement }: Placed): boolean {
@@ -114,9 +117,12 @@ class Planner {
     const pass = this.registry.pass(isWhole ? whole : name);
     const isForIr = placementsOf(pass.entry).some(({ stage }) => (IR_STAGES as readonly Stage[]).includes(stage));
     if (pass.field === "dagPasses" || pass.field === "machinePasses" || (pass.entry.stages?.length && !isForIr)) {
-      throw new CompileError(`the pass "${name}" of ${pass.plugin.name} is part of the back end, and -passes takes IR passes`, {
-        notes: [`ordo llc and ordo build run it; --set=${name}.OPTION=VALUE and --disable=${name} control it`],
-      });
+      throw new CompileError(
+        `the pass "${name}" of ${pass.plugin.name} is part of the back end, and -passes takes IR passes`,
+        {
+          notes: [`ordo llc and ordo build run it; --set=${name}.OPTION=VALUE and --disable=${name} control it`],
+        },
+      );
     }
     if (isListed(this.options.disable, pass)) return [];
     const given = isWhole ? {} : parseParameters(pass, parameters);
@@ -128,7 +134,8 @@ class Planner {
 /** The steps that the options ask for, up to IR or up to machine code. */
 export function planPipeline(registry: Registry, options: PipelineOptions, generatesCode: boolean): Plan {
   const { level = 2, passes } = options;
-  if (![0, 1, 2, 3].includes(level)) throw new CompileError(`the level must be 0, 1, 2 or 3, not ${JSON.stringify(level)}`);
+  if (![0, 1, 2, 3].includes(level))
+    throw new CompileError(`the level must be 0, 1, 2 or 3, not ${JSON.stringify(level)}`);
   const planner = new Planner(registry, options);
   const ir =
     passes === undefined

@@ -20,12 +20,19 @@ const STAGES_OF: Readonly<Record<PassField, readonly string[]>> = {
 
 /** Each stage of a pass, with the pass's own ordering wherever the stage states none. */
 export function placementsOf({ stages = [], level, before, after, revisit }: PassEntry): Placement[] {
-  return stages.map((place) => ({ level, before, after, revisit, ...(typeof place === "string" ? { stage: place } : place) }));
+  return stages.map((place) => ({
+    level,
+    before,
+    after,
+    revisit,
+    ...(typeof place === "string" ? { stage: place } : place),
+  }));
 }
 
 function passProblem(pass: PassEntry, field: PassField): string | undefined {
   for (const [name, option] of Object.entries(pass.options ?? {})) {
-    if (!isAllowed(option, option.default)) return `the default of ${pass.name}.${name} must be ${describeValues(option)}`;
+    if (!isAllowed(option, option.default))
+      return `the default of ${pass.name}.${name} must be ${describeValues(option)}`;
   }
   for (const { stage, options = {} } of placementsOf(pass)) {
     if (!STAGES_OF[field].includes(stage)) {
@@ -49,6 +56,8 @@ export function checkManifest(plugin: Plugin): Manifest {
   }
   if (problem === undefined) return manifest;
   throw new CompileError(`the manifest of ${plugin.name} is wrong: ${problem}`, {
-    notes: ['correct the "ordo" field of its package.json, which @ordo/driver/manifest.schema.json describes, or uninstall it'],
+    notes: [
+      'correct the "ordo" field of its package.json, which @ordo/driver/manifest.schema.json describes, or uninstall it',
+    ],
   });
 }

@@ -44,7 +44,7 @@ export interface Placement extends Ordering {
   readonly options?: Readonly<Record<string, OptionValue>>;
 }
 
-/** A pass, or an array of rewrite rules. */
+/** A pass, or a set of rewrite rules. */
 export interface PassEntry extends ManifestEntry, Ordering {
   /** Without any, it runs only when `-passes` names it. */
   readonly stages?: readonly (Stage | Placement)[];

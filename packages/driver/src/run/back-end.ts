@@ -56,7 +56,9 @@ export class BackEnd {
   link(inputs: readonly LinkInput[]): Uint8Array {
     const { code, owner } = this.target;
     if (code.link === undefined) {
-      throw new CompileError(`${owner} has no linker`, { notes: ["make an object with -c, and link that with another tool"] });
+      throw new CompileError(`${owner} has no linker`, {
+        notes: ["make an object with -c, and link that with another tool"],
+      });
     }
     const { libraries = [], libraryPaths = [], files = NO_FILES } = this.options;
     return this.guard("link", () =>

@@ -88,8 +88,9 @@ export class Compilation {
     const module = this.inspector.time("read", () => {
       if (typeof input === "string") return parseModule(input);
       if (input instanceof Module) {
-requireValid(input);
-return input;}
+        requireValid(input);
+        return input;
+      }
       if (input?.text === undefined) throw new CompileError("the input must be a Module, IR text, or { name, text }");
       return parseModule(input.text, { fileName: input.name });
     });
@@ -139,7 +140,10 @@ function adoptLayout(module: Module, layout: DataLayout): void {
   if (module.dataLayout.text === "") module.dataLayout = layout;
   const [stated, wanted] = [module.dataLayout.pointerBits, layout.pointerBits];
   if (stated === wanted) return;
-  throw new CompileError(`the module's data layout has ${stated}-bit pointers, but ${module.triple} has ${wanted}-bit ones`, {
-    notes: ["IR from a front end suits one target only: generate it again for this one"],
-  });
+  throw new CompileError(
+    `the module's data layout has ${stated}-bit pointers, but ${module.triple} has ${wanted}-bit ones`,
+    {
+      notes: ["IR from a front end suits one target only: generate it again for this one"],
+    },
+  );
 }

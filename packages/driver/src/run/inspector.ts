@@ -39,7 +39,9 @@ export class Inspector {
     const { bisectLimit } = this.options;
     if (bisectLimit === undefined) return true;
     const isAllowed = ++this.optionalRuns <= bisectLimit || bisectLimit < 0;
-    this.log(`BISECT: ${isAllowed ? "" : "NOT "}running pass (${this.optionalRuns}) ${pass} on ${fn?.name ?? "[module]"}`);
+    this.log(
+      `BISECT: ${isAllowed ? "" : "NOT "}running pass (${this.optionalRuns}) ${pass} on ${fn?.name ?? "[module]"}`,
+    );
     return isAllowed;
   }
 

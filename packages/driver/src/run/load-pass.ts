@@ -2,10 +2,11 @@
 import {
   type Analysis,
   CompileError,
-  DAG_STAGES,
   defineFunctionPass,
+  functionPassFromRules,
   type IrFunction,
   type Pass,
+  RuleSet,
 } from "@ordo/core";
 import type { Step } from "../pipeline/plan.ts";
 import type { PassContribution, Registry } from "../plugins/registry.ts";
@@ -25,7 +26,7 @@ export interface LoadedStep extends Step {
 const EXPECTED: Readonly<Record<PassContribution["field"], { kinds: readonly string[]; maker: string }>> = {
   passes: { kinds: ["function", "module"], maker: "defineFunctionPass or defineModulePass" },
   printers: { kinds: ["function"], maker: "defineAnalysis" },
-  rules: { kinds: ["function", "dag"], maker: "an array of rules" },
+  rules: { kinds: ["function", "dag"], maker: "defineRules" },
   dagPasses: { kinds: ["dag"], maker: "defineDagPass" },
   machinePasses: { kinds: ["machine"], maker: "defineMachinePass" },
 };
@@ -56,12 +57,18 @@ async function loadAnalyses(registry: Registry, names: readonly string[]): Promi
 async function loadCode(registry: Registry, step: Step, analyses: LoadedStep["analyses"]): Promise<AnyPass> {
   const { pass } = step;
   if (pass.field === "printers") return printerOf(analyses.get(pass.entry.uses![0])!, pass);
-  const code = (await registry.load(pass)) as AnyPass;
+  const exported = await registry.load(pass);
+  const code = (
+    pass.field === "rules" && exported instanceof RuleSet ? functionPassFromRules(exported) : exported
+  ) as AnyPass;
   const { kinds, maker } = EXPECTED[pass.field];
   if (typeof code?.run === "function" && kinds.includes(code.kind)) return code;
-  throw new CompileError(`"${pass.entry.name}" of ${pass.plugin.name} is not what "${pass.field}" in a manifest lists`, {
-    notes: [`its export must be ${pass.field === "rules" ? maker : `the result of ${maker}`}`],
-  });
+  throw new CompileError(
+    `"${pass.entry.name}" of ${pass.plugin.name} is not what "${pass.field}" in a manifest lists`,
+    {
+      notes: [`its export must be the result of ${maker}`],
+    },
+  );
 }
 
 /** Imports what a step needs. */

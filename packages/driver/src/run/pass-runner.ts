@@ -62,7 +62,12 @@ export class PassRunner {
     if (!this.step.isRequired && !inspector.allows(this.name, fn)) return;
     const version = fn?.version;
     if (inspector.prints) {
-      inspector.printAround(this.name, fn, () => this.render(unit), () => this.invoke(unit, fn));
+      inspector.printAround(
+        this.name,
+        fn,
+        () => this.render(unit),
+        () => this.invoke(unit, fn),
+      );
     } else this.invoke(unit, fn);
     if (this.verifies && (fn === undefined || (unit === fn && fn.version !== version))) this.verify(unit, fn);
   }
@@ -98,7 +103,13 @@ export class PassRunner {
     throw this.blame("left invalid IR", fault.global, fault.message, notes);
   }
 
-  private blame(deed: string, where: { name: string } | undefined, detail: string, notes: readonly string[] = [], cause?: unknown): CompileError {
+  private blame(
+    deed: string,
+    where: { name: string } | undefined,
+    detail: string,
+    notes: readonly string[] = [],
+    cause?: unknown,
+  ): CompileError {
     const owner = this.step.pass.plugin.name;
     const remedy = `report this to the authors of ${owner}; --disable=${this.name} compiles without the pass`;
     const message = `the pass ${this.name} of ${owner} ${deed}${where ? ` in @${where.name}` : ""}: ${detail}`;

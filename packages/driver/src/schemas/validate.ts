@@ -35,7 +35,8 @@ function objectProblem(value: object, schema: Schema, path: string, root: Schema
       const nearest = nearestName(key, Object.keys(properties));
       return `${path} has an unknown field "${key}"${nearest ? `; did you mean "${nearest}"?` : ""}`;
     }
-    const problem = rule === true || member === undefined ? undefined : findProblem(member, rule, `${path}.${key}`, root);
+    const problem =
+      rule === true || member === undefined ? undefined : findProblem(member, rule, `${path}.${key}`, root);
     if (problem) return problem;
   }
   const missing = schema.required?.find((key) => !(key in value));
