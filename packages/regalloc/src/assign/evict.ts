@@ -6,7 +6,7 @@ import type { Bundle } from "./bundle.ts";
 /** With more occupants than this in the way, one of them is almost certainly heavier. */
 const MOST_VICTIMS = 12;
 /** Evicting by idleness ignores weights, so only a limit makes it end. */
-const MOST_SETBACKS = 3;
+const MOST_SETBACKS = 4;
 
 /** A register and the bundles to remove from it. */
 export interface Eviction {

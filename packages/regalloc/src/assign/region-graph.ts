@@ -21,6 +21,9 @@ const CRITICAL_EDGE_FACTOR = 1.5;
 const BOUNDARY_FACTOR = 1.01;
 /** What holding a register across one instruction is taken to cost the other values. */
 const RENT = 0.03;
+/** An atom below this share of the hottest use's frequency is cold, and pays `COLD_RENT` to be in a hot region. */
+const COLD_SHARE = 0.25;
+const COLD_RENT = 0.1;
 
 /** A part of a segment, within one block, that is wholly in or out of a region. */
 export class Atom {
@@ -121,6 +124,20 @@ export class RegionGraph {
     return this.cut();
   }
 
+  /** Chooses the region around the most frequent uses alone, typically one loop, and returns its gain. */
+  chooseHot(): number {
+    const { flow } = this.fn;
+    const { allocatable } = this.bundle.file;
+    let hottest = 0;
+    for (const atom of this.atoms) if (atom.weight > 0) hottest = Math.max(hottest, flow.frequencyAt(atom.from));
+    for (const atom of this.atoms) {
+      const frequency = flow.frequencyAt(atom.from);
+      const handicap = frequency < hottest * COLD_SHARE ? atom.weight + COLD_RENT * frequency : 0;
+      atom.pull = (allocatable & ~atom.denied) === 0 ? -Infinity : atom.bias - handicap;
+    }
+    return this.cut();
+  }
+
   /** Whether the chosen region leaves anything out. */
   isProper(): boolean {
     return this.atoms.some((atom) => !atom.isInside);
@@ -184,8 +201,10 @@ export class RegionGraph {
       const atom = new Atom(segment, from, to);
       const firstUse = next;
       for (; next < segment.endUse && value.uses[next].position < to; next++) {
-        atom.weight += value.uses[next].weight;
-        atom.denied |= ~value.uses[next].mask;
+        const { weight, foldable, mask } = value.uses[next];
+        // A register spares an update in memory its load, but the result has to be stored at some point.
+        atom.weight += foldable ? Math.min(weight, flow.frequency[block]) : weight;
+        atom.denied |= ~mask;
       }
       atom.denied |= file.deniedTo(value, from, to, firstUse, next);
       atom.busy = atom.denied | file.occupiedWithin(from, to);

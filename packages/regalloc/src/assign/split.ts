@@ -17,7 +17,7 @@ export interface RegionSplit {
   readonly register: number;
 }
 
-/** The most gainful region: where some register is free or, failing that, where the uses are dense. */
+/** The most gainful region: where some register is free or, failing that, where the uses are dense or hot. */
 export function splitByRegion(graph: RegionGraph, bundle: Bundle, hint: number): RegionSplit | null {
   const { file } = bundle;
   const { order } = file.description;
@@ -33,9 +33,10 @@ export function splitByRegion(graph: RegionGraph, bundle: Bundle, hint: number):
     bestGain = gain * (1 + NEGLIGIBLE);
     best = register;
   }
-  if (!bundle.isCompact && graph.chooseCompact() > bestGain * COMPACT_HANDICAP && graph.isProper()) {
+  const bar = bestGain * COMPACT_HANDICAP;
+  if (!bundle.isCompact && graph.chooseCompact() > bar && graph.isProper())
     return { parts: graph.parts(), register: -1 };
-  }
+  if (graph.chooseHot() > bar && graph.isProper()) return { parts: graph.parts(), register: -1 };
   if (best < 0) return null;
   graph.chooseFree(best);
   return { parts: graph.parts(), register: best };

@@ -116,10 +116,21 @@ function addFixedUse(fn: LiveFunction, operand: number, early: number, frequency
   const value = fn.operands[operand];
   const register = fn.locations[operand];
   const file = fn.files[value.registerClass];
+  if ((file.reservedAt(early) & (1 << register)) !== 0) refuseRival(fn, operand, fn.flow.instructionAt(early));
   file.reserve(early, 1 << register);
   if ((fn.problem.operandFlags.data[operand] & LATE) !== 0) file.reserve(early + 1, 1 << register);
   addCopy(value, early - 1, frequency).register = register;
   if (value.segmentAt(early) !== null) value.addUse(RESERVED, early, 0).register = register;
+}
+
+function refuseRival(fn: LiveFunction, operand: number, instruction: number): void {
+  const value = fn.operands[operand];
+  for (let other = fn.problem.firstOperand.data[instruction]; other < operand; other++) {
+    const rival = fn.operands[other];
+    if (rival === value || rival.registerClass !== value.registerClass) continue;
+    if (fn.locations[other] !== fn.locations[operand] || rival.definedAt > fn.flow.positionOf(instruction)) continue;
+    throw new Error(`register allocation: instruction ${instruction} fixes two values to one register`);
+  }
 }
 
 function addFixedDef(fn: LiveFunction, operand: number, frequency: number): void {

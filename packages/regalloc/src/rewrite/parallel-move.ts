@@ -47,8 +47,9 @@ export class MoveSequencer {
       return;
     }
     for (const move of moves) {
-      // Two moves to one place carry the same value.
-      if (writers.has(move.to)) continue;
+      const rival = writers.get(move.to);
+      if (rival?.value === move.value) continue;
+      if (rival !== undefined) throw new Error("register allocation: a parameter is passed two values at once");
       writers.set(move.to, move);
       readers.set(move.from, (readers.get(move.from) ?? 0) + 1);
     }
