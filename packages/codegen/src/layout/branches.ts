@@ -89,7 +89,7 @@ export function duplicateTails(fn: MachineFunction): void {
 
 function isWorthCopying(block: MachineBlock): boolean {
   const isDispatch = block.successors.length > 1 && block.successors[0].kind === "computed";
-  if (!isDispatch && block.successors.length > 0) return false;
+  if (block.frameState === "builds" || (!isDispatch && block.successors.length > 0)) return false;
   let budget = isDispatch ? LONGEST_COPIED_DISPATCH : LONGEST_COPIED_EXIT;
   for (let at = block.first; at !== null; at = at.next) {
     if (at.opcode === Pseudo.cfi) continue;

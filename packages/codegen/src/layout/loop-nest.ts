@@ -27,6 +27,9 @@ export class MachineLoop {
 export class LoopNest {
   /** The reachable blocks in reverse postorder, but with each loop contiguous. */
   readonly blocks: MachineBlock[] = [];
+  hasLoops = false;
+  /** Whether every loop is entered only at its header. */
+  isReducible = true;
   // The rest are by block id.
   private readonly loops: (MachineLoop | null)[];
   private readonly positions: number[];
@@ -56,6 +59,16 @@ export class LoopNest {
   contains(loop: MachineLoop, block: MachineBlock): boolean {
     const position = this.positions[block.id];
     return position >= loop.start && position < loop.end;
+  }
+
+  /** Makes this the order of the function's blocks, and drops the unreachable ones with their edges. */
+  applyOrder(fn: MachineFunction): void {
+    if (this.blocks.length < fn.blocks.length) {
+      for (const block of this.blocks) {
+        block.predecessors = block.predecessors.filter((edge) => this.positionOf(edge.source) >= 0);
+      }
+    }
+    fn.blocks = this.blocks.slice();
   }
 
   private search(entry: MachineBlock): MachineBlock[] {
@@ -97,6 +110,7 @@ export class LoopNest {
     if (pending === null) return;
     const loop = new MachineLoop(header);
     this.loops[header.id] = loop;
+    this.hasLoops = true;
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
       const inner = this.loops[block.id];
       if (inner === null) this.loops[block.id] = loop;
@@ -106,7 +120,10 @@ export class LoopNest {
         child.parent = child.outermost = loop;
         block = child.header;
       }
-      for (const { source } of block.predecessors) if (this.descendsFrom(source, header)) pending.push(source);
+      for (const { source } of block.predecessors) {
+        if (this.descendsFrom(source, header)) pending.push(source);
+        else if (this.entered[source.id] >= 0) this.isReducible = false;
+      }
     }
   }
 

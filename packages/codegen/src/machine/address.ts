@@ -1,5 +1,5 @@
 // Memory operands, and the things whose addresses are known only once the code is laid out or linked.
-import type { Constant, Global } from "@ordo/core";
+import type { BlockAddress, Constant, Global } from "@ordo/core";
 import type { MachineBlock } from "./block.ts";
 import type { FrameObject } from "./frame.ts";
 import { NO_REGISTER, type Register } from "./register.ts";
@@ -33,7 +33,7 @@ export interface Label {
 }
 
 /** Whatever has an address that an instruction can name. `kind` tells them apart. */
-export type Reference = Global | ExternalSymbol | PoolConstant | JumpTable | Label | MachineBlock;
+export type Reference = Global | BlockAddress | ExternalSymbol | PoolConstant | JumpTable | Label | MachineBlock;
 
 /** `base + index * scale + displacement`, plus the address of a symbol or frame object. Each has one owner. */
 export class Address {

@@ -3,6 +3,8 @@ import type { Block, Constant, IrFunction } from "@ordo/core";
 import type { JumpTable, Label, PoolConstant } from "./address.ts";
 import { MachineBlock } from "./block.ts";
 import { Frame } from "./frame.ts";
+import type { RegisterFile } from "./model.ts";
+import { printMachineFunction } from "./printer.ts";
 import { FIRST_VIRTUAL, type Register } from "./register.ts";
 
 /** The choices that hold for a whole module. */
@@ -21,16 +23,16 @@ export class MachineFunction {
   readonly frame: Frame = new Frame();
   readonly jumpTables: JumpTable[] = [];
   readonly constantPool: Map<Constant, PoolConstant> = new Map();
-  /** The type infos that `typeId` has numbered. */
-  readonly typeInfos: Constant[] = [];
   /** Whether it calls `setjmp` or the like, so that no stack slot may serve two purposes. */
   callsReturnsTwice = false;
   /** Every block and label has an `id` below this. */
   labelLimit = 0;
+  private readonly registerFile: RegisterFile;
   private readonly classes: number[] = [];
   private readonly sizes: number[] = [];
 
-  constructor(source: IrFunction, options: CodeOptions) {
+  constructor(source: IrFunction, options: CodeOptions, registerFile: RegisterFile) {
+    this.registerFile = registerFile;
     this.source = source;
     this.options = options;
   }
@@ -83,8 +85,7 @@ export class MachineFunction {
     return entry;
   }
 
-  /** The selector, from 1 up, that a landing pad receives for an exception of this type. */
-  typeId(typeInfo: Constant): number {
-    return this.typeInfos.indexOf(typeInfo) + 1 || this.typeInfos.push(typeInfo);
+  toString(): string {
+    return printMachineFunction(this, this.registerFile);
   }
 }

@@ -13,7 +13,6 @@ export { type CodeOptions, MachineFunction } from "./function.ts";
 export { type CfiDirective, cfi, MachineInstruction } from "./instruction.ts";
 export type { FrameHooks, InstructionHooks, MachineModel, RegisterClass, RegisterFile } from "./model.ts";
 export { Opcode, OpcodeTrait, Pseudo } from "./opcode.ts";
-export { printMachineFunction } from "./printer.ts";
 export {
   classOfRegister,
   indexOfRegister,

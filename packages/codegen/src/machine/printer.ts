@@ -22,6 +22,8 @@ function referenceText(reference: Reference, relocation = 0): string {
       return `${reference.kind}${reference.id}${suffix}`;
     case "pool":
       return `pool(${reference.value.type})${suffix}`;
+    case "blockaddress":
+      return `blockaddress(%${reference.block.name})${suffix}`;
     default:
       return `@${reference.name}${suffix}`;
   }

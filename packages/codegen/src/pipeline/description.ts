@@ -1,0 +1,42 @@
+// All that a target must say about its machine.
+import type { Pass, PassContext, PassOptions, Target } from "@ordo/core";
+import type { Legality } from "../description/index.ts";
+import type { AssemblySymbol, ModuleEmitter, ObjectFormat } from "../emit/index.ts";
+import type { Reference } from "../machine/address.ts";
+import type { CodeOptions, MachineFunction } from "../machine/function.ts";
+import type { MachineInstruction } from "../machine/instruction.ts";
+import type { MachineModel } from "../machine/model.ts";
+import type { Register } from "../machine/register.ts";
+import type { Selection, Selector } from "../select/selection.ts";
+
+/** What a target writes its instructions through. Labels, alignment, unwind rules and lines are written for it. */
+export interface Emission {
+  readonly emitter: ModuleEmitter;
+  /** The function that is being written. */
+  readonly function: MachineFunction;
+  symbolOf(reference: Reference): AssemblySymbol;
+}
+
+/** A machine, for {@link defineTarget}. */
+export interface MachineDescription extends MachineModel, Pick<Target, "dataLayout" | "costs" | "link"> {
+  readonly legality: Legality;
+  readonly objectFormat: ObjectFormat;
+  /** Makes the selector of one function. */
+  newSelector(selection: Selection): Selector;
+  /** Makes what writes each instruction of one module. */
+  newWriter(emission: Emission): (instruction: MachineInstruction) => void;
+  /** The number that unwind tables know a register by. */
+  dwarfNumber(register: Register): number;
+  /** How a jump table holds its targets, as `ModuleEmitter.jumpTable` spells it. By default they are `absolute`. */
+  jumpTableEntries?(options: CodeOptions): string;
+}
+
+/** A pass over each machine function. */
+export type MachinePass<Options = PassOptions> = Pass<"machine", MachineFunction, Options>;
+
+/** Makes a pass over machine functions. Before allocation, it must leave the blocks and edges as they are. */
+export function defineMachinePass<Options = PassOptions>(
+  run: (fn: MachineFunction, context: PassContext<Options>) => void,
+): MachinePass<Options> {
+  return { kind: "machine", run };
+}

@@ -1,0 +1,143 @@
+// The back end, from a function's IR to its bytes. Nothing of a function is kept once it is written.
+import type { Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
+import { RegisterAllocator } from "../allocate/allocate.ts";
+import { FunctionLowering } from "../build/index.ts";
+import type { LegalityTable } from "../description/index.ts";
+import type { ModuleEmitter } from "../emit/index.ts";
+import { layOutFrame } from "../frame/lay-out.ts";
+import { planFrame } from "../frame/plan.ts";
+import { insertPrologueAndEpilogues, restateUnwindRules } from "../frame/prologue.ts";
+import { removeDeadCode } from "../improve/dead-code.ts";
+import { hoistInvariants } from "../improve/hoist.ts";
+import { bypassEmptyBlocks, duplicateTails } from "../layout/branches.ts";
+import { estimateFrequencies } from "../layout/frequency.ts";
+import { LoopNest } from "../layout/loop-nest.ts";
+import { dropFallThroughJumps, placeBlocks } from "../layout/placement.ts";
+import { MachineFunction } from "../machine/function.ts";
+import { Scheduler } from "../schedule/scheduler.ts";
+import { SelectionDriver } from "../select/driver.ts";
+import type { MachineDescription } from "./description.ts";
+import { FunctionWriter } from "./function-writer.ts";
+
+/** Compiles the functions of one module. */
+export class FunctionCompiler {
+  private readonly description: MachineDescription;
+  private readonly legality: LegalityTable;
+  private readonly context: EmitContext;
+  private readonly scheduler = new Scheduler();
+  private readonly allocator: RegisterAllocator;
+  private readonly writer: FunctionWriter;
+
+  constructor(description: MachineDescription, legality: LegalityTable, emitter: ModuleEmitter, context: EmitContext) {
+    this.description = description;
+    this.legality = legality;
+    this.context = context;
+    this.allocator = new RegisterAllocator(description, context.statistics("regalloc"), context.verifies);
+    this.writer = new FunctionWriter(emitter, description);
+  }
+
+  compile(source: IrFunction): void {
+    const { context, description } = this;
+    const level = source.hasAttribute("optnone") ? 0 : context.level;
+    const options = { level, isPositionIndependent: context.relocationModel === "pic" };
+    const fn = new MachineFunction(source, options, description.registers);
+    const lowering = context.time("prepare", () => this.prepare(fn));
+    this.select(fn, lowering);
+    const nest = this.phase("improve", fn, () => this.improve(fn));
+    this.runStage("before-allocation", fn);
+    const written = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description.frame)));
+    this.runStage("after-allocation", fn);
+    this.phase("frame", fn, () => {
+      layOutFrame(fn, description, written);
+      insertPrologueAndEpilogues(fn, fn.blocks[0], description.frame);
+    });
+    this.phase("layout", fn, () => this.layOut(fn));
+    this.runStage("before-emission", fn);
+    context.time("encode", () => this.writer.write(fn, lowering.typeInfos));
+  }
+
+  private prepare(fn: MachineFunction): FunctionLowering {
+    const file = this.description.registers;
+    return new FunctionLowering(
+      fn.source,
+      this.legality,
+      {
+        newRegister: (type) => fn.newRegister(file.classOf(type), file.spillSizeOf(type)),
+        newSlot: (size, align, alloca) => fn.frame.addLocal(size, align, alloca ?? null).id,
+      },
+      { optimize: fn.options.level > 0 },
+    );
+  }
+
+  private select(fn: MachineFunction, lowering: FunctionLowering): void {
+    const { context } = this;
+    const driver = new SelectionDriver(fn, lowering, lowering.blocks, this.description, this.scheduler);
+    for (const block of lowering.blocks) {
+      const first = block.first!;
+      if (first.kind === "br" && first.target.first!.kind !== "phi" && block !== fn.source.entry) {
+        driver.selectJump(block, first.target);
+        continue;
+      }
+      const dag = context.time("build-dag", () => lowering.build(block));
+      this.runDagStage("build-dag", "before-legalize", dag);
+      context.time("legalize", () => lowering.legalize(dag));
+      this.runDagStage("legalize", "after-legalize", dag);
+      context.time("select", () => driver.selectBlock(dag));
+    }
+    for (const block of fn.blocks) {
+      if (block.source!.first!.kind === "phi") block.parameters = lowering.phiRegisters(block.source!).slice();
+    }
+    driver.finish();
+    this.show("select", fn);
+  }
+
+  private improve(fn: MachineFunction): LoopNest {
+    const nest = new LoopNest(fn);
+    nest.applyOrder(fn);
+    estimateFrequencies(nest);
+    if (fn.options.level === 0) return nest;
+    const statistics = this.context.statistics("improve");
+    statistics.count("dead", removeDeadCode(fn));
+    statistics.count("hoisted", hoistInvariants(fn, nest));
+    return nest;
+  }
+
+  private layOut(fn: MachineFunction): void {
+    const { instructions, frame } = this.description;
+    if (fn.blocks.length > 1) {
+      bypassEmptyBlocks(fn, instructions);
+      if (fn.options.level > 0) duplicateTails(fn);
+      const isSmall = fn.options.level === 0 || fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
+      placeBlocks(fn, new LoopNest(fn), isSmall ? 1 : instructions.loopAlignment);
+    }
+    dropFallThroughJumps(fn, instructions);
+    restateUnwindRules(fn, frame);
+    instructions.finish?.(fn);
+  }
+
+  private phase<Result>(name: string, fn: MachineFunction, run: () => Result): Result {
+    const result = this.context.time(name, run);
+    this.show(name, fn);
+    return result;
+  }
+
+  private show(phase: string, fn: MachineFunction): void {
+    this.context.observer?.show(phase, fn.source, "machine", () => fn.toString());
+  }
+
+  private runStage(stage: MachineStage, fn: MachineFunction): void {
+    if (this.context.hasPasses(stage)) this.context.runStage(stage, fn, fn.source);
+  }
+
+  /** Runs the stage that follows `phase`. The DAG can be viewed under either name: before the stage, or after it. */
+  private runDagStage(phase: string, stage: DagStage, dag: Dag): void {
+    const { context } = this;
+    if (context.observer !== undefined) this.showDag(phase, dag);
+    if (context.hasPasses(stage)) context.runStage(stage, dag, dag.function);
+    if (context.observer !== undefined) this.showDag(stage, dag);
+  }
+
+  private showDag(phase: string, dag: Dag): void {
+    this.context.observer!.show(phase, dag.function, "dag", (form) => (form === "text" ? `${dag}` : dag.toGraphviz()));
+  }
+}
