@@ -83,10 +83,8 @@ const TABLE: Record<string, [arity: number, Signature, properties: number, Evalu
   ssubsat: [2, "same", 0, intrinsic("ssub.sat")],
 
   // Only the DAG has these.
-  rotl: [2, "same", 0, (n, a, b) => evaluateIntegerIntrinsic("fshl", n, a, a, b)],
-  rotr: [2, "same", 0, (n, a, b) => evaluateIntegerIntrinsic("fshr", n, a, a, b)],
-  mulhu: [2, "same", COMMUTES, (n, a, b) => (a * b) >> BigInt(n)],
-  mulhs: [2, "same", COMMUTES, (n, a, b) => (signed(n, a) * signed(n, b)) >> BigInt(n)],
+  umulhi: [2, "same", COMMUTES, (n, a, b) => (a * b) >> BigInt(n)],
+  smulhi: [2, "same", COMMUTES, (n, a, b) => (signed(n, a) * signed(n, b)) >> BigInt(n)],
   addcarry: [3, "sum", COMMUTES, (_, a, b, c) => a + b + c],
   subborrow: [3, "sum", 0, (_, a, b, c) => a - b - c],
   carry: [3, "carry", COMMUTES, (n, a, b, c) => a + b + c > allOnes(n)],

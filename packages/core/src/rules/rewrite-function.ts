@@ -62,7 +62,8 @@ class FunctionRewriter implements FunctionEditor {
     }
     this.rewrites = rewrites;
     this.matcher = new Matcher(rewrites.rules, new IrSubject(this), rewrites.facts ?? NO_FACTS);
-    this.worklist = new TopologicalWorklist(order, fn.valueIdLimit, OPERANDS);
+    this.worklist = new TopologicalWorklist(OPERANDS);
+    this.worklist.start(order, fn.valueIdLimit);
     this.size = order.length;
     this.sharedBuilder = new Builder(fn.entry);
   }

@@ -1,9 +1,11 @@
 /** Runs rules by themselves, which is how a plugin's rules run whether or not any combiner is installed. */
-
+import { type DagPass, defineDagPass } from "../dag/index.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Value } from "../ir/value.ts";
 import { defineFunctionPass, type FunctionPass, type PassContext } from "../plugin/pass.ts";
+import { DagFacts } from "./dag-facts.ts";
 import type { Facts } from "./facts.ts";
+import { DagRewriter } from "./rewrite-dag.ts";
 import { rewriteFunction } from "./rewrite-function.ts";
 import type { RewriteSummary } from "./rewriting.ts";
 import type { RuleSet } from "./rule.ts";
@@ -24,5 +26,16 @@ export function functionPassFromRules(rules: RuleSet, factsOf?: (fn: IrFunction)
       },
     });
     report(summary, context);
+  });
+}
+
+/** A pass that applies rules to each block's DAG, with its known bits as the facts. */
+export function dagPassFromRules(rules: RuleSet): DagPass {
+  const facts = new DagFacts();
+  let current: PassContext;
+  const rewriter = new DagRewriter({ rules, facts, onRule: (name) => current.count(name) });
+  return defineDagPass((dag, context) => {
+    current = context;
+    report(rewriter.run(dag), context);
   });
 }

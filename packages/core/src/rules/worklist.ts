@@ -20,22 +20,31 @@ export interface Dependencies<T> {
 const State = { Unseen: 0, Waiting: 1, Active: 2, Settled: 3 } as const;
 
 export class TopologicalWorklist<T extends WorkItem> {
-  private readonly order: readonly T[];
+  private order: readonly T[] = [];
   private readonly dependencies: Dependencies<T>;
   private cursor = 0;
   private currentRank = 0;
-  private readonly ranks: number[];
-  private readonly states: number[];
+  private idLimit = 0;
+  private ranks = new Int32Array(0);
+  private states = new Uint8Array(0);
   private readonly heap: T[] = [];
   /** The items that stand aside, each with the index of the next operand to look at. */
   private readonly deferred: T[] = [];
   private readonly resumeAt: number[] = [];
 
-  constructor(order: readonly T[], idLimit: number, dependencies: Dependencies<T>) {
-    this.order = order;
+  constructor(dependencies: Dependencies<T>) {
     this.dependencies = dependencies;
-    this.ranks = new Array(idLimit).fill(0);
-    this.states = new Array(idLimit).fill(State.Unseen);
+  }
+
+  /** Forgets everything, and makes the items of `order` wait. One worklist can serve many small graphs. */
+  start(order: readonly T[], idLimit: number): void {
+    this.order = order;
+    this.cursor = 0;
+    this.currentRank = 0;
+    if (this.heap.length + this.deferred.length > 0) this.heap.length = this.deferred.length = this.resumeAt.length = 0;
+    this.states.fill(State.Unseen, 0, this.idLimit);
+    this.idLimit = 0;
+    this.reserve(idLimit);
     for (let i = 0; i < order.length; i++) {
       this.ranks[order[i].id] = i;
       this.states[order[i].id] = State.Waiting;
@@ -56,38 +65,44 @@ export class TopologicalWorklist<T extends WorkItem> {
 
   /** Whether the item has been in the worklist. */
   knows(item: T): boolean {
-    return item.id < this.states.length && this.states[item.id] !== State.Unseen;
+    return item.id < this.idLimit && this.states[item.id] !== State.Unseen;
   }
 
   /** The next item to visit, which may have been deleted since it was added. */
   next(): T | undefined {
-    const { deferred, resumeAt, dependencies, states } = this;
+    const { deferred, resumeAt, dependencies } = this;
     let item = deferred.length > 0 ? deferred.pop() : this.lowestWaiting();
     if (item === undefined) return undefined;
     let index = resumeAt.length > 0 ? resumeAt.pop()! : 0;
     while (index < dependencies.count(item)) {
       const operand: T | undefined = dependencies.at(item, index++);
       if (operand === undefined || this.stateOf(operand) >= State.Active) continue;
-      states[item.id] = State.Active;
+      this.states[item.id] = State.Active;
       deferred.push(item);
       // Visiting the operand may replace it, so it is looked at again.
       resumeAt.push(index - 1);
       item = operand;
       index = 0;
     }
-    states[item.id] = State.Settled;
+    this.states[item.id] = State.Settled;
     this.currentRank = this.ranks[item.id];
     return item;
   }
 
   private stateOf({ id }: T): number {
-    const { states, ranks } = this;
-    while (states.length <= id) {
-      states.push(State.Unseen);
-      ranks.push(0);
-    }
-    if (states[id] === State.Unseen) ranks[id] = this.currentRank;
-    return states[id];
+    if (id >= this.idLimit) this.reserve(id + 1);
+    if (this.states[id] === State.Unseen) this.ranks[id] = this.currentRank;
+    return this.states[id];
+  }
+
+  private reserve(idLimit: number): void {
+    const { ranks, states } = this;
+    this.idLimit = idLimit;
+    if (idLimit <= states.length) return;
+    this.ranks = new Int32Array(idLimit + (idLimit >> 1));
+    this.states = new Uint8Array(this.ranks.length);
+    this.ranks.set(ranks);
+    this.states.set(states);
   }
 
   private lowestWaiting(): T | undefined {
