@@ -120,6 +120,7 @@ export class Description {
     const { constraints, registers } = instruction;
     const { memoryBytes, isDef } = constraints[position];
     if (memoryBytes === 0 || !this.canFold || instruction.address !== null) return 0;
+    if (instruction.has(OpcodeTrait.Exit)) return 0;
     const size = this.fn.sizeOf(registers[position]);
     if (isDef ? memoryBytes !== size : memoryBytes > size) return 0;
     for (let i = 0; i < constraints.length; i++) {

@@ -111,6 +111,8 @@ export class Rewriter {
         return hooks.store(this.addressOf(to), source, size);
       case "reload":
         return hooks.load(target, this.addressOf(from), size);
+      case "copy":
+        throw new Error("a register class has no registers to allocate");
       case "rematerialize": {
         const instruction = this.description.recipes[value]!.clone();
         instruction.registers[0] = target;
@@ -133,20 +135,14 @@ export class Rewriter {
 
   /** A block that only `edge` enters: its target, or a new one in its middle. */
   private blockAfter(edge: Edge): MachineBlock {
-    const { source, target } = edge;
+    const { target } = edge;
     if (target.predecessors.length === 1) return target;
     if (edge.kind !== "branch") throw new Error(`a ${edge.kind} edge in @${this.fn.source.name} cannot hold moves`);
     const middle = this.fn.addBlock();
     middle.frequency = edge.frequency;
     middle.insert(this.hooks.jump(target));
-    target.predecessors.splice(target.predecessors.indexOf(edge), 1);
+    middle.takeEdges([edge]);
     middle.addEdge(target).frequency = edge.frequency;
-    edge.target = middle;
-    middle.predecessors.push(edge);
-    for (let at = source.firstTerminator; at !== null; at = at.next) if (at.target === target) at.target = middle;
-    source.jumpTable?.targets.forEach((entry, index, targets) => {
-      if (entry === target) targets[index] = middle;
-    });
     return middle;
   }
 }

@@ -5,6 +5,7 @@ import type { Address } from "../machine/address.ts";
 import type { Frame, FrameObject, SavedRegister } from "../machine/frame.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { FrameHooks, MachineModel } from "../machine/model.ts";
+import { OpcodeTrait } from "../machine/opcode.ts";
 import { classOfRegister, physicalRegister, type Register } from "../machine/register.ts";
 import { shareSlots } from "./colouring.ts";
 
@@ -47,7 +48,27 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
     frame.localSize = 0;
   }
   frame.size = savedSize + frame.localSize;
-  for (const address of addresses) resolve(address, frame, hooks);
+}
+
+/** Rewrites every address in the frame, once each block's `frameState` is known. */
+export function resolveFrameAddresses(fn: MachineFunction, hooks: FrameHooks): void {
+  for (const block of fn.blocks) {
+    for (let at = block.first; at !== null; at = at.next) {
+      const { address } = at;
+      if (address === null || address.frameObject === null) continue;
+      // A tail call reads its operand after the epilogue.
+      if (block.frameState === "absent" || at.has(OpcodeTrait.Exit)) resolveWithoutFrame(address, hooks);
+      else resolve(address, fn.frame, hooks);
+    }
+  }
+}
+
+function resolveWithoutFrame(address: Address, hooks: FrameHooks): void {
+  const { kind, offset } = address.frameObject!;
+  if (kind !== "incoming") throw new Error("an instruction outside the frame refers to a local");
+  address.frameObject = null;
+  address.base = hooks.stackPointer;
+  address.displacement += offset + hooks.returnAddressSize;
 }
 
 function fitsRedZone(fn: MachineFunction, hooks: FrameHooks): boolean {

@@ -1,17 +1,15 @@
 // Inserts the prologue and the epilogues, and keeps the unwind information true across the final order of blocks.
-import type { MachineBlock } from "../machine/block.ts";
 import type { Frame } from "../machine/frame.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import { type CfiDirective, cfi } from "../machine/instruction.ts";
 import type { FrameHooks } from "../machine/model.ts";
 import { OpcodeTrait } from "../machine/opcode.ts";
 
-/** Builds the frame at the top of `start`, and takes it down at each exit of the blocks that have it. */
-export function insertPrologueAndEpilogues(fn: MachineFunction, start: MachineBlock, hooks: FrameHooks): void {
-  const { first } = start;
-  for (const instruction of hooks.prologue(fn)) start.insert(instruction, first);
-  start.frameState = "builds";
+/** Builds the frame at the top of the blocks that say so, and takes it down at each exit that has it. */
+export function insertPrologueAndEpilogues(fn: MachineFunction, hooks: FrameHooks): void {
   for (const block of fn.blocks) {
+    const { first } = block;
+    if (block.frameState === "builds") for (const instruction of hooks.prologue(fn)) block.insert(instruction, first);
     const exit = block.last!;
     if (block.frameState === "absent" || !exit.has(OpcodeTrait.Exit)) continue;
     for (const instruction of hooks.epilogue(fn, exit)) {

@@ -72,6 +72,19 @@ export class MachineBlock {
     return edge;
   }
 
+  /** Becomes the target of `branch` edges that all lead to one other block, and of the instructions behind them. */
+  takeEdges(edges: readonly Edge[]): void {
+    const old = edges[0].target;
+    for (const edge of edges) {
+      edge.target = this;
+      this.predecessors.push(edge);
+      for (let at = edge.source.firstTerminator; at !== null; at = at.next) if (at.target === old) at.target = this;
+      const targets = edge.source.jumpTable?.targets ?? [];
+      for (let i = 0; i < targets.length; i++) if (targets[i] === old) targets[i] = this;
+    }
+    old.predecessors = old.predecessors.filter((edge) => edge.target === old);
+  }
+
   /** Places an instruction that is in no block before `position`, or at the end. */
   insert(instruction: MachineInstruction, position: MachineInstruction | null = null): void {
     const previous = position === null ? this.last : position.previous;

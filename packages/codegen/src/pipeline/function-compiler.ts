@@ -4,9 +4,10 @@ import { RegisterAllocator } from "../allocate/allocate.ts";
 import { FunctionLowering } from "../build/index.ts";
 import type { LegalityTable } from "../description/index.ts";
 import type { ModuleEmitter } from "../emit/index.ts";
-import { layOutFrame } from "../frame/lay-out.ts";
+import { layOutFrame, resolveFrameAddresses } from "../frame/lay-out.ts";
 import { planFrame } from "../frame/plan.ts";
 import { insertPrologueAndEpilogues, restateUnwindRules } from "../frame/prologue.ts";
+import { shrinkWrap } from "../frame/shrink-wrap.ts";
 import { removeDeadCode } from "../improve/dead-code.ts";
 import { hoistInvariants } from "../improve/hoist.ts";
 import { bypassEmptyBlocks, duplicateTails } from "../layout/branches.ts";
@@ -47,10 +48,7 @@ export class FunctionCompiler {
     this.runStage("before-allocation", fn);
     const written = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description.frame)));
     this.runStage("after-allocation", fn);
-    this.phase("frame", fn, () => {
-      layOutFrame(fn, description, written);
-      insertPrologueAndEpilogues(fn, fn.blocks[0], description.frame);
-    });
+    this.phase("frame", fn, () => this.buildFrame(fn, written));
     this.phase("layout", fn, () => this.layOut(fn));
     this.runStage("before-emission", fn);
     context.time("encode", () => this.writer.write(fn, lowering.typeInfos));
@@ -102,10 +100,18 @@ export class FunctionCompiler {
     return nest;
   }
 
+  private buildFrame(fn: MachineFunction, written: readonly number[]): void {
+    const { description } = this;
+    if (fn.blocks.length > 1) bypassEmptyBlocks(fn, description.instructions);
+    layOutFrame(fn, description, written);
+    shrinkWrap(fn, description);
+    resolveFrameAddresses(fn, description.frame);
+    insertPrologueAndEpilogues(fn, description.frame);
+  }
+
   private layOut(fn: MachineFunction): void {
     const { instructions, frame } = this.description;
     if (fn.blocks.length > 1) {
-      bypassEmptyBlocks(fn, instructions);
       if (fn.options.level > 0) duplicateTails(fn);
       const isSmall = fn.options.level === 0 || fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
       placeBlocks(fn, new LoopNest(fn), isSmall ? 1 : instructions.loopAlignment);
