@@ -1,1 +1,4 @@
-export {};
+export { type AliasAnalysis, type AliasResult, aliases, Effect, type Timing } from "./aliases.ts";
+export type { AddressTerm, LinearAddress } from "./linear-address.ts";
+export { argumentLocation, blockOperationOf, locationAround, locationOf, type MemoryLocation } from "./location.ts";
+export { isIdentifiedObject, isLocalObject, objectSize, underlyingObject } from "./objects.ts";

@@ -1,0 +1,260 @@
+// Alias analysis. Two addresses on one base are compared by their linear forms; otherwise the objects that they point
+// into are compared; and metadata decides what is left. Every answer is sound, and each query takes bounded time.
+import {
+  type Analysis,
+  type Call,
+  type DataLayout,
+  defineAnalysis,
+  type Instruction,
+  type IrFunction,
+  MemoryEffect,
+  type Statistics,
+  type Value,
+} from "@ordo/core";
+import { metadataSeparates } from "./alias-metadata.ts";
+import { commonStride, type LinearAddress, linearize } from "./linear-address.ts";
+import { argumentLocation, locationAround, locationOf, type MemoryLocation } from "./location.ts";
+import {
+  isEscapeSource,
+  isIdentifiedObject,
+  isLocalObject,
+  mayEscape,
+  objectSize,
+  underlyingObjects,
+} from "./objects.ts";
+
+/** `must` means that both begin at one address, whatever their sizes. */
+export type AliasResult = "no" | "may" | "must";
+
+/** The bits of what an instruction may do to a location. */
+export const Effect = { None: 0, Read: 1, Write: 2, Both: 3 } as const;
+
+/**
+ * When two accesses happen. By default a value that both mention is the same in both, as within one iteration of a
+ * loop. With `any-iterations` the accesses may belong to different iterations.
+ */
+export type Timing = "same-iteration" | "any-iterations";
+
+interface Pointee {
+  readonly address: LinearAddress;
+  /** `undefined` if they are too many to list. */
+  readonly objects: readonly Value[] | undefined;
+}
+
+const always = (): boolean => true;
+const isInvariant = (value: Value): boolean =>
+  !value.isInstruction() || (value.isAttached && value.block === value.function.entry);
+
+/** Answers which memory two accesses may share. It stays right while a pass makes no new pointer escape. */
+export class AliasAnalysis {
+  private readonly layout: DataLayout;
+  private readonly pointees = new Map<Value, Pointee>();
+  private readonly escapes = new Map<Value, boolean>();
+  private queries = 0;
+  private queriesAtLimit = 0;
+
+  /** @internal */
+  constructor(fn: IrFunction) {
+    this.layout = fn.module.dataLayout;
+  }
+
+  private pointee(pointer: Value): Pointee {
+    let pointee = this.pointees.get(pointer);
+    if (pointee === undefined) {
+      const address = linearize(pointer, this.layout);
+      const isShared = address.base !== pointer && !address.isCutShort;
+      const objects = isShared ? this.pointee(address.base).objects : underlyingObjects(address.base);
+      pointee = { address, objects };
+      this.pointees.set(pointer, pointee);
+    }
+    return pointee;
+  }
+
+  /** The pointer as a base, a constant offset and scaled indices. */
+  addressOf(pointer: Value): LinearAddress {
+    return this.pointee(pointer).address;
+  }
+
+  /** The origins of the pointer, through phis and selects; `undefined` if they are too many to list. */
+  objectsOf(pointer: Value): readonly Value[] | undefined {
+    return this.pointee(pointer).objects;
+  }
+
+  /** `b - a` in bytes, if that is a constant. */
+  distance(a: Value, b: Value): number | undefined {
+    if (a === b) return 0;
+    const from = this.addressOf(a);
+    const to = this.addressOf(b);
+    if (from.base !== to.base || from.terms.length !== to.terms.length) return undefined;
+    return from.terms.length === 0 || commonStride(from, to, always) === 0
+      ? this.wrap(to.offset - from.offset)
+      : undefined;
+  }
+
+  private wrap(distance: number): number {
+    return this.layout.pointerBits === 32 ? distance | 0 : distance;
+  }
+
+  /** Whether a pointer to the object may be stored, returned, turned into an integer or kept by a callee. */
+  mayEscape(object: Value): boolean {
+    let escapes = this.escapes.get(object);
+    if (escapes === undefined) {
+      escapes = mayEscape(object);
+      this.escapes.set(object, escapes);
+    }
+    return escapes;
+  }
+
+  /** Whether only this run of the function can reach the memory, apart from calls that are handed the pointer. */
+  isPrivate(pointer: Value): boolean {
+    return this.objectsOf(pointer)?.every((object) => !object.isGlobal() && !this.mayEscape(object)) ?? false;
+  }
+
+  /** Whether nothing writes the location while the function runs. */
+  isReadOnly({ pointer, access }: MemoryLocation): boolean {
+    if (access?.kind === "load" && access.getMetadata("invariant.load") !== undefined) return true;
+    return this.objectsOf(pointer)?.every(isReadOnlyObject) ?? false;
+  }
+
+  alias(a: MemoryLocation, b: MemoryLocation, timing: Timing = "same-iteration"): AliasResult {
+    this.queries++;
+    if (a.size === 0 || b.size === 0) return "no";
+    const first = this.pointee(a.pointer);
+    const second = this.pointee(b.pointer);
+    const isSame = timing === "same-iteration" ? always : isInvariant;
+    if (first.address.base === second.address.base) {
+      const result = isSame(first.address.base)
+        ? this.compareOffsets(first.address, a.size, second.address, b.size, isSame)
+        : "may";
+      if (result !== "may") return result;
+    } else if (first.objects === undefined || second.objects === undefined) this.queriesAtLimit++;
+    else if (this.areApart(first.objects, a.size, second.objects, b.size)) return "no";
+    else if (first.address.isCutShort || second.address.isCutShort) this.queriesAtLimit++;
+    return a.access && b.access && metadataSeparates(a.access, b.access, isSame === always) ? "no" : "may";
+  }
+
+  private compareOffsets(
+    a: LinearAddress,
+    aSize: number,
+    b: LinearAddress,
+    bSize: number,
+    isSame: (value: Value) => boolean,
+  ): AliasResult {
+    const stride = a.terms.length + b.terms.length === 0 ? 0 : commonStride(a, b, isSame);
+    const distance = this.wrap(b.offset - a.offset);
+    if (stride === 0 && distance === 0) return "must";
+    if (aSize + bSize === Number.POSITIVE_INFINITY) return "may";
+    if (stride === 0) return distance >= aSize || -distance >= bSize ? "no" : "may";
+    const residue = ((distance % stride) + stride) % stride;
+    return residue >= aSize && stride - residue >= bSize ? "no" : "may";
+  }
+
+  private areApart(these: readonly Value[], thisSize: number, those: readonly Value[], thatSize: number): boolean {
+    for (let i = 0; i < these.length; i++) {
+      for (let j = 0; j < those.length; j++) {
+        const a = these[i];
+        const b = those[j];
+        if (a === b || !(this.excludes(a, b, thatSize) || this.excludes(b, a, thisSize))) return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether `object` is out of the reach of an access of `size` bytes through a pointer that comes from `other`. */
+  private excludes(object: Value, other: Value, size: number): boolean {
+    if (!isIdentifiedObject(object)) return false;
+    if (isIdentifiedObject(other) || (other.kind === "argument" && !object.isGlobal())) return true;
+    if (size < Number.POSITIVE_INFINITY && size > objectSize(object, this.layout)) return true;
+    return isEscapeSource(other) && !this.mayEscape(object);
+  }
+
+  /** The {@link Effect} bits of what the instruction may do to the location. */
+  effectOn(instruction: Instruction, location: MemoryLocation, timing: Timing = "same-iteration"): number {
+    const effect = this.directEffectOn(instruction, location, timing);
+    return (effect & Effect.Write) !== 0 && this.isReadOnly(location) ? effect & Effect.Read : effect;
+  }
+
+  private directEffectOn(instruction: Instruction, location: MemoryLocation, timing: Timing): number {
+    switch (instruction.kind) {
+      case "load":
+      case "store":
+      case "atomicrmw":
+      case "cmpxchg": {
+        const { ordering, kind, isSimple } = instruction;
+        if (this.alias(locationOf(instruction), location, timing) !== "no") {
+          return !isSimple ? Effect.Both : kind === "load" ? Effect.Read : Effect.Write;
+        }
+        const synchronizes = ordering !== "none" && ordering !== "unordered" && ordering !== "monotonic";
+        return synchronizes && !this.isPrivate(location.pointer) ? Effect.Both : Effect.None;
+      }
+      case "call":
+      case "invoke":
+        return this.callEffectOn(instruction, location, timing);
+      case "fence":
+        return this.isPrivate(location.pointer) ? Effect.None : Effect.Both;
+      case "va_arg": {
+        const isApart =
+          this.isPrivate(location.pointer) &&
+          this.alias(locationAround(instruction.pointer), location, timing) === "no";
+        return isApart ? Effect.None : Effect.Both;
+      }
+      default:
+        return Effect.None;
+    }
+  }
+
+  private callEffectOn(call: Call, location: MemoryLocation, timing: Timing): number {
+    if (call.intrinsic === "stackrestore") {
+      const isFixed = (object: Value): boolean =>
+        object.isGlobal() ||
+        object.kind === "argument" ||
+        (object.kind === "alloca" && object.isAttached && object.isStatic);
+      return this.objectsOf(location.pointer)?.every(isFixed) ? Effect.None : Effect.Write;
+    }
+    if (call.intrinsic === "stacksave") return Effect.None;
+    // A second return from `setjmp` sees whatever the function has stored since the first.
+    if (call.intrinsic === "" && call.hasAttribute("returns_twice")) return Effect.Both;
+    if (location.access && metadataSeparates(call, location.access, timing === "same-iteration")) return Effect.None;
+    const { memoryEffects } = call;
+    let effect = (memoryEffects & MemoryEffect.Other) >> 4;
+    if (effect !== Effect.None && this.isPrivate(location.pointer) && !this.objectsOf(location.pointer)!.includes(call))
+      effect = Effect.None;
+    for (let i = 0; i < call.argumentCount && effect !== Effect.Both; i++) {
+      if (call.operand(i).type.scalar.kind !== "pointer") continue;
+      const possible = argumentEffect(call, i, memoryEffects);
+      if ((possible & ~effect) !== 0 && this.alias(argumentLocation(call, i), location, timing) !== "no")
+        effect |= possible;
+    }
+    return effect;
+  }
+
+  /** Adds the queries since the last report to a pass's counters. */
+  report(statistics: Statistics): void {
+    if (this.queries > 0) statistics.count("alias-queries", this.queries);
+    if (this.queriesAtLimit > 0) statistics.count("alias-queries-at-depth-limit", this.queriesAtLimit);
+    this.queries = 0;
+    this.queriesAtLimit = 0;
+  }
+}
+
+function isReadOnlyObject(object: Value): boolean {
+  if (object.kind === "variable") return object.isReadOnly;
+  return object.kind === "argument" && object.attributes.has("readonly") && isLocalObject(object);
+}
+
+function argumentEffect(call: Call, index: number, memoryEffects: number): number {
+  const allowed = memoryEffects & MemoryEffect.Arguments;
+  const attributes = call.argumentAttributes(index);
+  if (attributes.has("byval")) return Effect.Read;
+  if (attributes.has("readnone")) return Effect.None;
+  return (
+    allowed & (attributes.has("readonly") ? Effect.Read : attributes.has("writeonly") ? Effect.Write : Effect.Both)
+  );
+}
+
+/** The alias analysis of a function: `fn.analysis(aliases)`. It works on demand, so making it costs nothing. */
+export const aliases: Analysis<AliasAnalysis> = defineAnalysis({
+  name: "aliases",
+  dependsOn: "instructions",
+  compute: (fn) => new AliasAnalysis(fn),
+});

@@ -1,0 +1,121 @@
+// An address as `base + offset + the sum of scale * index`, through any chain of getelementptrs and through the adds,
+// shifts and multiplications of their indices. An extension is looked through only where a flag says that the
+// arithmetic inside it does not wrap.
+import { type DataLayout, decomposeGep, Flag, isGep, type Value } from "@ordo/core";
+
+/** One variable part of an address. */
+export interface AddressTerm {
+  readonly index: Value;
+  /** How the index is brought to the width of a pointer, if it is narrower. */
+  readonly isZeroExtended: boolean;
+  readonly scale: number;
+}
+
+/** An address in linear form. The sum wraps at the width of a pointer. */
+export interface LinearAddress {
+  readonly base: Value;
+  readonly offset: number;
+  readonly terms: readonly AddressTerm[];
+  /** Whether the chain was longer than the limit, so that `base` is itself a getelementptr. */
+  readonly isCutShort: boolean;
+}
+
+const MAX_CHAIN = 32;
+const MAX_INDEX_DEPTH = 6;
+/** Keeps every sum and product exact. */
+const MAX_MAGNITUDE = 2 ** 46;
+
+const isModest = (number: number): boolean => Math.abs(number) < MAX_MAGNITUDE;
+
+class Linearizer {
+  offset = 0;
+  readonly terms: AddressTerm[] = [];
+  private readonly pointerBits: number;
+
+  constructor(pointerBits: number) {
+    this.pointerBits = pointerBits;
+  }
+
+  addTerm(index: Value, isZeroExtended: boolean, scale: number): void {
+    const { terms } = this;
+    for (let i = 0; i < terms.length; i++) {
+      if (terms[i].index !== index || terms[i].isZeroExtended !== isZeroExtended) continue;
+      const sum = terms[i].scale + scale;
+      if (sum === 0) terms.splice(i, 1);
+      else terms[i] = { index, isZeroExtended, scale: sum };
+      return;
+    }
+    if (scale !== 0) terms.push({ index, isZeroExtended, scale });
+  }
+
+  addIndex(index: Value, isZeroExtended: boolean, scale: number, depth: number): void {
+    if (depth >= MAX_INDEX_DEPTH || !this.takeApart(index, isZeroExtended, scale, depth + 1)) {
+      this.addTerm(index, isZeroExtended && index.type.bits < this.pointerBits, scale);
+    }
+  }
+
+  private takeApart(index: Value, isZeroExtended: boolean, scale: number, depth: number): boolean {
+    const isNarrow = index.type.bits < this.pointerBits;
+    if (index.kind === "int") {
+      if (!isModest(index.small * scale) || (isZeroExtended && isNarrow && index.small < 0)) return false;
+      this.offset += index.small * scale;
+      return true;
+    }
+    if (index.kind === "zext" || (index.kind === "sext" && !(isZeroExtended && isNarrow))) {
+      this.addIndex(index.source, index.kind === "zext" && !index.hasFlags(Flag.NonNegative), scale, depth);
+      return true;
+    }
+    if (!index.isBinary() || index.type.kind !== "int") return false;
+    const { kind, lhs, rhs } = index;
+    const isExact = !isNarrow || index.hasFlags(isZeroExtended ? Flag.NoUnsignedWrap : Flag.NoSignedWrap);
+    if (kind === "or" ? index.hasFlags(Flag.Disjoint) : isExact && (kind === "add" || kind === "sub")) {
+      this.addIndex(lhs, isZeroExtended, scale, depth);
+      this.addIndex(rhs, isZeroExtended, kind === "sub" ? -scale : scale, depth);
+      return true;
+    }
+    if (!isExact || rhs.kind !== "int" || !(rhs.small >= 0) || (kind !== "mul" && kind !== "shl")) return false;
+    const scaled = scale * (kind === "mul" ? rhs.small : 2 ** rhs.small);
+    if (isModest(scaled)) this.addIndex(lhs, isZeroExtended, scaled, depth);
+    return isModest(scaled);
+  }
+}
+
+const NO_TERMS: readonly AddressTerm[] = [];
+
+/** The linear form of a pointer. */
+export function linearize(pointer: Value, layout: DataLayout): LinearAddress {
+  if (!isGep(pointer) || pointer.type.kind !== "pointer") {
+    return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: isGep(pointer) };
+  }
+  const sum = new Linearizer(layout.pointerBits);
+  let base: Value = pointer;
+  for (let links = 0; links < MAX_CHAIN && isGep(base) && isModest(sum.offset); links++) {
+    const parts = decomposeGep(base, layout);
+    if (!isModest(parts.offset) || parts.terms.some(({ scale }) => !isModest(scale))) break;
+    sum.offset += parts.offset;
+    for (const { index, scale } of parts.terms) sum.addIndex(index, false, scale, 0);
+    base = parts.base;
+  }
+  if (!Number.isSafeInteger(sum.offset * 4)) return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: true };
+  const offset = layout.pointerBits === 32 ? sum.offset | 0 : sum.offset;
+  return { base, offset, terms: sum.terms, isCutShort: isGep(base) };
+}
+
+/**
+ * The greatest power of two that divides the variable part of `a - b`, or 0 if that part cancels. Only a power of two
+ * divides the sum after it wraps. `cancels` says whether one index has the same value in both.
+ */
+export function commonStride(a: LinearAddress, b: LinearAddress, cancels: (index: Value) => boolean): number {
+  let bits = 0;
+  let isVariable = false;
+  for (let side = 0; side < 2; side++) {
+    const [own, others] = side === 0 ? [a.terms, b.terms] : [b.terms, a.terms];
+    for (const { index, isZeroExtended, scale } of own) {
+      const twin = others.find((term) => term.index === index && term.isZeroExtended === isZeroExtended);
+      const left = twin !== undefined && cancels(index) ? scale - twin.scale : scale;
+      bits |= left;
+      isVariable ||= left !== 0;
+    }
+  }
+  return isVariable ? (bits | (1 << 30)) & -(bits | (1 << 30)) : 0;
+}
