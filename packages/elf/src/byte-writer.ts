@@ -16,7 +16,7 @@ export function ulebSize(value: number): number {
 
 /** Stores the low `size` bytes of a safe integer, in two's complement. */
 export function storeInteger(bytes: Uint8Array, offset: number, size: number, value: number): void {
-  const lowSize = size < 4 ? size : 4;
+  const lowSize = Math.min(size, 4);
   for (let i = 0; i < lowSize; i++) bytes[offset + i] = value >> (8 * i);
   if (size > 4) storeInteger(bytes, offset + 4, size - 4, Math.floor(value / TWO_TO_32));
 }

@@ -1,0 +1,41 @@
+// How GNU as spells names and strings. A name is data: it is written bare only if it is plainly an identifier, in
+// quotes if the assembler reads those back unchanged, and otherwise not at all.
+import { CompileError, nameToBytes, quoteName } from "@ordo/core";
+import type { AssemblySymbol, SymbolTable } from "../symbol.ts";
+
+const IDENTIFIER = /^(?:[A-Za-z_]|\.[\w.])[\w.$]*$/;
+/** Control characters end a statement, quotes and backslashes are read differently by each version, `@` is a modifier. */
+const UNQUOTABLE = /[\p{Cc}\p{Surrogate}"\\@]/u;
+/** The assembler knows these as the current place, or as the start of a section. */
+const RESERVED = /^\.(?:text|data|bss|rodata|tdata|tbss|eh_frame|init_array|fini_array|gcc_except_table)?$/;
+
+/** Bytes as a string in quotes. */
+export function quoteBytes(bytes: Uint8Array): string {
+  let text = '"';
+  for (const byte of bytes) {
+    const isPlain = byte >= 0x20 && byte < 0x7f && byte !== 0x22 && byte !== 0x5c;
+    text += isPlain ? String.fromCharCode(byte) : `\\${byte.toString(8).padStart(3, "0")}`;
+  }
+  return `${text}"`;
+}
+
+/** The name of a section or group. */
+export function spellSectionName(name: string): string {
+  return IDENTIFIER.test(name) ? name : quoteBytes(nameToBytes(name));
+}
+
+/** The name of a symbol. A local one that cannot be written gets another. */
+export function spellSymbol(symbol: AssemblySymbol, table: SymbolTable): string {
+  const { name } = symbol;
+  const isWritable = name !== "" && !UNQUOTABLE.test(name) && !RESERVED.test(name);
+  if (isWritable && IDENTIFIER.test(name)) return name;
+  if (symbol.binding === "local") {
+    let label = `.LB${symbol.id}`;
+    while (table.find(label) !== undefined) label += "_";
+    return label;
+  }
+  if (isWritable) return `"${name}"`;
+  throw new CompileError(`the name @${quoteName(name)} cannot be written in assembly text`, {
+    notes: ["an object file can hold it: use -filetype=obj or -c"],
+  });
+}
