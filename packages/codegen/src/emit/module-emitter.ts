@@ -3,6 +3,7 @@
 import {
   CompileError,
   type Constant,
+  constants,
   type Global,
   type IrFunction,
   type LandingPadInstruction,
@@ -55,11 +56,12 @@ export class ModuleEmitter {
   readonly sections: SectionTable;
   /** The bytes in an address. */
   readonly wordSize: number;
+  /** The function being emitted, if any. */
+  function: IrFunction | undefined = undefined;
   private readonly symbols = new SymbolTable();
   private readonly symbolsByValue = new Map<Addressable, AssemblySymbol>();
   private readonly pool = new Map<Constant | string, PoolEntry>();
   private readonly lines: SourceLines;
-  private function: IrFunction = null!;
   private start: AssemblySymbol = null!;
   private callSites: CallSite[] = [];
   private jumpTables: JumpTable[] = [];
@@ -161,10 +163,12 @@ export class ModuleEmitter {
 
   /** Ends the function, whose code knows `typeInfos` by their numbers from 1. */
   endFunction(typeInfos: readonly Constant[] = []): void {
-    const { output, function: fn, start, callSites } = this;
+    const { output, start, callSites } = this;
+    const fn = this.function!;
     // A block that is never reached has no code, but its address may still be taken.
     for (let block: IrFunction["lastBlock"] = fn.entry; block !== null; block = block.next) {
-      if (block.address && !this.symbolOf(block.address).isDefined) output.label(this.symbolOf(block.address));
+      const label = block.isAddressTaken ? this.symbolOf(constants.blockAddress(block)) : undefined;
+      if (label?.isDefined === false) output.label(label);
     }
     const end = this.newLabel();
     const table = callSites.length > 0 ? this.newLabel() : undefined;
@@ -180,6 +184,7 @@ export class ModuleEmitter {
     }
     for (const jumpTable of this.jumpTables) this.writeJumpTable(jumpTable);
     this.jumpTables = [];
+    this.function = undefined;
   }
 
   /** Writes the module's data, and returns the whole file. */

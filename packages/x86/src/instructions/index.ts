@@ -1,3 +1,3 @@
 export { CONDITIONS, Instruction, type Operand, type OperandKind } from "./instruction.ts";
-export { HIGH_BYTE, NO_REGISTER, RIP, registerName } from "./registers.ts";
+export { dwarfNumber, HIGH_BYTE, NO_REGISTER, RIP, registerName } from "./registers.ts";
 export { findOp, INSTRUCTIONS, op } from "./table.ts";

@@ -49,6 +49,7 @@ export class Instruction {
   implicitReads = 0;
   implicitWrites = 0;
   readonly isCommutative: boolean;
+  readonly hasMemory: boolean;
   /** The bytes of memory that its `m` operand covers. */
   memorySize = 0;
   readonly needsAlignedMemory: boolean;
@@ -87,6 +88,7 @@ export class Instruction {
     this.width = SUFFIX_WIDTHS[suffix] ?? 0;
     this.operands = row[2] === "" ? [] : row[2].split(" ").map((text) => parseOperand(text, this.width, usesMemory));
     this.form = this.operands.map((operand) => operand.kind).join("");
+    this.hasMemory = this.form.includes("m");
     this.readEncoding(row[3], Math.max(condition, 0));
     this.placeOperands();
 

@@ -19,3 +19,11 @@ export function registerName(register: number, size: number): string {
   if (size === 1) return number < 4 ? `${stem[0]}l` : `${stem}l`;
   return size === 2 ? stem : (size === 4 ? "e" : "r") + stem;
 }
+
+/** The general registers in the order of their DWARF numbers. */
+const DWARF_ORDER_64 = [0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/** The number by which unwind tables know a general register. */
+export function dwarfNumber(register: number, bits: 32 | 64): number {
+  return bits === 32 ? register : DWARF_ORDER_64.indexOf(register);
+}

@@ -1,0 +1,155 @@
+// The names and expressions of GNU as. An expression is folded as it is read, into `symbol - minus + addend`.
+import type { AssemblySymbol, Expression, ModuleEmitter } from "@ordo/codegen";
+import { CompileError, nameFromBytes } from "@ordo/core";
+import { isString, type Statement, unescaped } from "./tokens.ts";
+
+/** An expression whose number may need all 64 bits. */
+export interface Sum {
+  readonly symbol?: AssemblySymbol | undefined;
+  readonly minus?: AssemblySymbol | undefined;
+  readonly modifier?: string | undefined;
+  readonly addend: bigint;
+}
+
+type Operator = readonly [precedence: number, apply: (left: bigint, right: bigint) => bigint];
+
+// Unlike in C, the bitwise operators bind more tightly than addition.
+const OPERATORS: ReadonlyMap<string, Operator> = new Map<string, Operator>([
+  ["+", [1, (a, b) => a + b]],
+  ["-", [1, (a, b) => a - b]],
+  ["|", [2, (a, b) => a | b]],
+  ["&", [2, (a, b) => a & b]],
+  ["^", [2, (a, b) => a ^ b]],
+  ["*", [3, (a, b) => a * b]],
+  ["/", [3, (a, b) => a / divisor(b)]],
+  ["%", [3, (a, b) => a % divisor(b)]],
+  ["<<", [3, (a, b) => a << (b & 127n)]],
+  [">>", [3, (a, b) => BigInt.asUintN(64, a) >> (b & 127n)]],
+]);
+
+const MAX_NESTING = 200;
+
+function divisor(value: bigint): bigint {
+  if (value === 0n) throw new CompileError("division by zero");
+  return value;
+}
+
+/** Whether a sum mentions no symbol. */
+export function isAbsolute(sum: Sum): boolean {
+  return sum.symbol === undefined && sum.minus === undefined;
+}
+
+/** A sum as the emitter takes it. */
+export function toExpression({ symbol, minus, modifier = "", addend }: Sum): Expression {
+  if (!Number.isSafeInteger(Number(addend))) throw new CompileError(`the offset ${addend} is too large`);
+  return { symbol, addend: Number(addend), modifier, minus };
+}
+
+/** Reads expressions, and knows what the names in them mean. */
+export class ExpressionReader {
+  /** The names that have been set to numbers. */
+  readonly numbers = new Map<string, bigint>();
+  private readonly emitter: ModuleEmitter;
+  /** For each numeric label, its latest definition and the one to come. */
+  private readonly behind = new Map<string, AssemblySymbol>();
+  private readonly ahead = new Map<string, AssemblySymbol>();
+  private nesting = 0;
+
+  constructor(emitter: ModuleEmitter) {
+    this.emitter = emitter;
+  }
+
+  /** Reads a name, bare or in quotes. */
+  name(statement: Statement): string {
+    if (isString(statement.peek())) return nameFromBytes(statement.string());
+    if (!/^[A-Za-z_.\u{80}-\u{10ffff}]/u.test(statement.peek())) throw statement.unexpected("a name");
+    return statement.next();
+  }
+
+  symbol(statement: Statement): AssemblySymbol {
+    return this.emitter.symbol(this.name(statement), "local");
+  }
+
+  /** The label for a new definition of a numeric label, which `Nf` has meant until now and `Nb` means from now on. */
+  nextNumericLabel(number: string): AssemblySymbol {
+    const label = this.ahead.get(number) ?? this.emitter.newLabel();
+    this.ahead.delete(number);
+    this.behind.set(number, label);
+    return label;
+  }
+
+  /** Reads an expression that must be a number. */
+  number(statement: Statement): number {
+    const sum = this.sum(statement);
+    if (!isAbsolute(sum)) throw new CompileError("expected a number, but found an address");
+    return toExpression(sum).addend;
+  }
+
+  sum(statement: Statement, leastPrecedence = 1): Sum {
+    let left = this.primary(statement);
+    for (;;) {
+      const token = statement.peek();
+      const operator = OPERATORS.get(token);
+      if (operator === undefined || operator[0] < leastPrecedence) return left;
+      statement.next();
+      left = combine(token, operator, left, this.sum(statement, operator[0] + 1));
+    }
+  }
+
+  private primary(statement: Statement): Sum {
+    if (++this.nesting > MAX_NESTING) throw new CompileError("the expression is nested too deeply");
+    const sum = this.unary(statement) ?? this.literal(statement) ?? this.reference(statement);
+    this.nesting--;
+    return sum;
+  }
+
+  private unary(statement: Statement): Sum | undefined {
+    const subtractFrom = (addend: bigint): Sum =>
+      combine("-", OPERATORS.get("-")!, { addend }, this.primary(statement));
+    if (statement.accept("+")) return this.primary(statement);
+    if (statement.accept("-")) return subtractFrom(0n);
+    if (statement.accept("~")) return subtractFrom(-1n);
+    if (!statement.accept("(")) return undefined;
+    const inner = this.sum(statement);
+    statement.expect(")");
+    return inner;
+  }
+
+  private literal(statement: Statement): Sum | undefined {
+    const token = statement.peek();
+    if (token[0] === "'" && token.length > 1) return { addend: BigInt(unescaped(statement.next().slice(1))[0]) };
+    if (!/^(?:0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i.test(token)) return undefined;
+    return { addend: BigInt.asIntN(64, BigInt(statement.next().replace(/^0(?=\d)/, "0o"))) };
+  }
+
+  private reference(statement: Statement): Sum {
+    if (statement.accept(".")) {
+      const here = this.emitter.newLabel();
+      this.emitter.output.label(here);
+      return { symbol: here, addend: 0n };
+    }
+    if (/^\d+[bf]$/.test(statement.peek())) return { symbol: this.numericLabel(statement.next()), addend: 0n };
+    const name = this.name(statement);
+    if (this.numbers.has(name)) return { addend: this.numbers.get(name)! };
+    const modifier = statement.accept("@") ? statement.next().toUpperCase() : undefined;
+    return { symbol: this.emitter.symbol(name, "local"), modifier, addend: 0n };
+  }
+
+  private numericLabel(token: string): AssemblySymbol {
+    const number = token.slice(0, -1);
+    if (token.endsWith("f") && !this.ahead.has(number)) this.ahead.set(number, this.emitter.newLabel());
+    const label = (token.endsWith("f") ? this.ahead : this.behind).get(number);
+    if (label === undefined) throw new CompileError(`no label ${number} comes before ${token}`);
+    return label;
+  }
+}
+
+function combine(token: string, [precedence, apply]: Operator, left: Sum, right: Sum): Sum {
+  const addend = BigInt.asIntN(64, apply(left.addend, right.addend));
+  if (isAbsolute(left) && isAbsolute(right)) return { addend };
+  const [plus, minus] = token === "-" ? [right.minus, right.symbol] : [right.symbol, right.minus];
+  if (precedence > 1 || (left.symbol && plus) || (left.minus && minus) || (token === "-" && right.modifier)) {
+    throw new CompileError(`no relocation can express '${token}' on these addresses`);
+  }
+  return { symbol: left.symbol ?? plus, minus: left.minus ?? minus, modifier: left.modifier ?? right.modifier, addend };
+}

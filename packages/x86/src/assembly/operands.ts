@@ -1,0 +1,97 @@
+// Reads the operands of an instruction in AT&T syntax.
+import { CompileError } from "@ordo/core";
+import type { Address } from "../encode/operands.ts";
+import { SEGMENT_PREFIXES } from "../encode/operands.ts";
+import { HIGH_BYTE, NO_REGISTER, RIP, registerName } from "../instructions/index.ts";
+import { type ExpressionReader, type Sum, toExpression } from "./expressions.ts";
+import type { Statement } from "./tokens.ts";
+
+/** A general, SSE or x87 register. */
+export interface RegisterOperand {
+  readonly kind: "r" | "x" | "s";
+  readonly number: number;
+  /** In bytes. */
+  readonly size: number;
+}
+
+/** An operand as it was written. A label is an address with neither registers nor a star. */
+export type WrittenOperand =
+  | RegisterOperand
+  | { readonly kind: "i"; readonly value: Sum }
+  | { readonly kind: "m"; readonly address: Address; readonly isLabel: boolean };
+
+const STACK_POINTER = 4;
+const registers = new Map<string, RegisterOperand>();
+
+function registerNamed(name: string): RegisterOperand | undefined {
+  if (registers.size === 0) {
+    for (let number = 0; number < 16; number++) {
+      for (const size of [1, 2, 4, 8]) registers.set(registerName(number, size), { kind: "r", number, size });
+      registers.set(`xmm${number}`, { kind: "x", number, size: 16 });
+    }
+    for (let number = HIGH_BYTE + 4; number < HIGH_BYTE + 8; number++) {
+      registers.set(registerName(number, 1), { kind: "r", number, size: 1 });
+    }
+    registers.set("rip", { kind: "r", number: RIP, size: 8 });
+  }
+  return registers.get(name);
+}
+
+/** Reads a register. */
+export function readRegister(statement: Statement): RegisterOperand {
+  const name = statement.peek().toLowerCase();
+  if (name === "%st") {
+    statement.next();
+    if (!statement.accept("(")) return { kind: "s", number: 0, size: 10 };
+    if (!/^[0-7]$/.test(statement.peek())) throw statement.unexpected("a number from 0 to 7");
+    const number = Number(statement.next());
+    statement.expect(")");
+    return { kind: "s", number, size: 10 };
+  }
+  const register = name[0] === "%" ? registerNamed(name.slice(1)) : undefined;
+  if (register === undefined) throw statement.unexpected("a general, SSE or x87 register");
+  statement.next();
+  return register;
+}
+
+/** Reads one operand. */
+export function readOperand(statement: Statement, expressions: ExpressionReader, bits: number): WrittenOperand {
+  const isIndirect = statement.accept("*");
+  if (statement.accept("$")) return { kind: "i", value: expressions.sum(statement) };
+  let segment = "";
+  if (statement.peek()[0] === "%") {
+    if (statement.peek(1) !== ":") return readRegister(statement);
+    segment = statement.peek().slice(1).toLowerCase();
+    if (!Object.hasOwn(SEGMENT_PREFIXES, segment)) throw statement.unexpected("a segment");
+    statement.position += 2;
+  }
+  const hasDisplacement = statement.peek() !== "(" || !/^[%,]/.test(statement.peek(1));
+  const { symbol, addend, modifier, minus } = toExpression(
+    hasDisplacement ? expressions.sum(statement) : { addend: 0n },
+  );
+  if (minus !== undefined) throw new CompileError("a displacement that subtracts a label is not supported");
+  const address = { base: NO_REGISTER, index: NO_REGISTER, scale: 1, displacement: addend, segment, symbol, modifier };
+  const hasRegisters = statement.accept("(");
+  if (hasRegisters) {
+    if (statement.peek() !== ",") address.base = readAddressRegister(statement, bits);
+    if (statement.accept(",")) address.index = readAddressRegister(statement, bits);
+    if (statement.accept(",")) address.scale = expressions.number(statement);
+    statement.expect(")");
+    checkAddress(address);
+  }
+  return { kind: "m", address, isLabel: !hasRegisters && !isIndirect && segment === "" };
+}
+
+function readAddressRegister(statement: Statement, bits: number): number {
+  const { kind, number, size } = readRegister(statement);
+  if (kind !== "r" || size * 8 !== bits)
+    throw new CompileError(`an address can only use ${bits}-bit general registers`);
+  return number;
+}
+
+function checkAddress({ base, index, scale }: Address): void {
+  if (![1, 2, 4, 8].includes(scale)) throw new CompileError(`a scale is 1, 2, 4 or 8, not ${scale}`);
+  if (index === STACK_POINTER || index === RIP || (base === RIP && index !== NO_REGISTER)) {
+    throw new CompileError("the address has an index that cannot be encoded");
+  }
+}

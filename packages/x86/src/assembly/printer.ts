@@ -1,0 +1,75 @@
+// Prints instructions in AT&T syntax: the source before the destination, and the size as a suffix.
+import type { AssemblySymbol, ModuleEmitter, TextOutput } from "@ordo/codegen";
+import { type Address, displacementOf, type Immediate, signedImmediate } from "../encode/operands.ts";
+import { GLOBAL_OFFSET_TABLE, InstructionWriter } from "../encode/writer.ts";
+import { INSTRUCTIONS, type Instruction, NO_REGISTER, RIP, registerName } from "../instructions/index.ts";
+
+/** Writes assembly text. */
+export class Printer extends InstructionWriter {
+  private readonly output: TextOutput;
+
+  constructor(emitter: ModuleEmitter, output: TextOutput) {
+    super(emitter);
+    this.output = output;
+  }
+
+  emit(opcode: number, first = 0, second = 0, address?: Address | null, immediate: Immediate = 0): void {
+    const instruction = INSTRUCTIONS[opcode];
+    let register = first;
+    let operands = "";
+    for (const { kind, size } of instruction.operands) {
+      let text: string;
+      if (kind === "m") text = this.address(address!);
+      else if (kind === "i") text = `$${this.immediate(instruction, immediate)}`;
+      else if (kind === "t") text = "%st";
+      else if (kind === "a" || kind === "c" || kind === "d") text = `%${registerName("acd".indexOf(kind), size)}`;
+      else {
+        text =
+          kind === "r"
+            ? `%${registerName(register, size)}`
+            : kind === "x"
+              ? `%xmm${register & 15}`
+              : `%st(${register & 7})`;
+        register = second;
+      }
+      operands = operands === "" ? text : `${text}, ${operands}`;
+    }
+    const star = instruction.stem === "jmp" || instruction.stem === "call" ? "*" : "";
+    this.output.line(operands === "" ? instruction.mnemonic : `${instruction.mnemonic}\t${star}${operands}`);
+  }
+
+  branchTo(opcode: number, target: AssemblySymbol, usesPlt: boolean): void {
+    this.output.line(`${INSTRUCTIONS[opcode].mnemonic}\t${this.output.name(target)}${usesPlt ? "@PLT" : ""}`);
+  }
+
+  /** The text goes through as it is, so it may use whatever the assembler knows. */
+  assemble(text: string): void {
+    if (text.trim() === "") return;
+    this.output.line(text);
+    if (this.emitter.function === undefined) this.output.line(".text");
+  }
+
+  protected addDistanceToTable(register: number, base: AssemblySymbol): void {
+    this.output.line(`addl\t$${GLOBAL_OFFSET_TABLE}+(.-${this.output.name(base)}), %${registerName(register, 4)}`);
+  }
+
+  private immediate(instruction: Instruction, immediate: Immediate): string {
+    if (typeof immediate === "object") return this.output.expression(immediate);
+    const value = signedImmediate(instruction, immediate);
+    // A count, a mask or a port is unsigned.
+    const { immediateSize, width } = instruction;
+    const isUnsigned = immediateSize === 1 || width === 0;
+    return String(isUnsigned ? Number(value) & ((1 << (8 * immediateSize)) - 1) : value);
+  }
+
+  private address(address: Address): string {
+    const { base, index, scale, segment, symbol, modifier } = address;
+    const addend = displacementOf(address, this.bits);
+    const wordSize = this.bits / 8;
+    const head = (segment === "" ? "" : `%${segment}:`) + this.output.expression({ symbol, addend, modifier });
+    if (base === NO_REGISTER && index === NO_REGISTER) return head;
+    const baseText = base === RIP ? "%rip" : base === NO_REGISTER ? "" : `%${registerName(base, wordSize)}`;
+    const indexText = index === NO_REGISTER ? "" : `,%${registerName(index, wordSize)},${scale}`;
+    return `${head === "0" ? "" : head}(${baseText}${indexText})`;
+  }
+}

@@ -1,0 +1,3 @@
+export { createWriter, objectFormat } from "./format.ts";
+export type { Address, Immediate } from "./operands.ts";
+export type { InstructionWriter } from "./writer.ts";
