@@ -51,8 +51,9 @@ export class Scheduler {
   private readonly woken: DagNode[] = [];
   /** Nodes whose urgency may have risen. */
   private readonly promoted: DagNode[] = [];
-  /** Loads and constants, which go directly above their first user. */
-  private readonly immediate: DagNode[] = [];
+  /** These go directly above their first user, the constants nearest. */
+  private readonly constants: DagNode[] = [];
+  private readonly loads: DagNode[] = [];
   private readonly pending: DagNode[] = [];
   private readonly queue = new ReadyQueue();
   private readonly chains = new CarryChains();
@@ -140,7 +141,11 @@ export class Scheduler {
   next(): DagNode | null {
     for (;;) {
       this.sortWoken();
-      const node = this.immediate.pop() ?? (this.flags === null ? null : this.towardFlags()) ?? this.mostUrgent();
+      const node =
+        this.constants.pop() ??
+        this.loads.pop() ??
+        (this.flags === null ? null : this.towardFlags()) ??
+        this.mostUrgent();
       if (node === null || this.isNeeded(node)) return node;
       this.drop(node);
     }
@@ -162,9 +167,9 @@ export class Scheduler {
     const { woken, promoted, states } = this;
     for (let node = woken.pop(); node !== undefined; node = woken.pop()) {
       if (!this.isNeeded(node)) this.drop(node);
-      else if (isConstantLike(node) || (node.kind === "load" && this.isLive(node) && this.addedPressure(node) === 0)) {
-        this.immediate.push(node);
-      } else {
+      else if (isConstantLike(node)) this.constants.push(node);
+      else if (node.kind === "load" && this.isLive(node) && this.addedPressure(node) === 0) this.loads.push(node);
+      else {
         states[node.order] |= QUEUED;
         this.enqueue(node);
       }
