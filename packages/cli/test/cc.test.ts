@@ -18,7 +18,16 @@ test("a command line is split between Ordo and clang", () => {
     level: 2,
     output: "out.o",
     ordoFlags: ["-stats", "-verify-each"],
-    words: ["-O3", "-Os", "-I", "dir", { path: "a.txt", language: "c++" }, { path: "b.o", language: undefined }, "-MF", "deps.c"],
+    words: [
+      "-O3",
+      "-Os",
+      "-I",
+      "dir",
+      { path: "a.txt", language: "c++" },
+      { path: "b.o", language: undefined },
+      "-MF",
+      "deps.c",
+    ],
   });
   expect(() => readInvocation(["-fsanitize=address", "a.c"])).toThrow("-fsanitize=address is not supported");
 });

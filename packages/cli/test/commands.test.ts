@@ -83,7 +83,10 @@ test("progress appears only on a terminal, once a build is long, and gives way t
     const write = (more) => {
       text += more;
     };
-    const terminal = new Terminal(() => ({ isTTY, write }), () => now);
+    const terminal = new Terminal(
+      () => ({ isTTY, write }),
+      () => now,
+    );
     now = elapsed;
     terminal.showProgress(progress);
     terminal.log("message");

@@ -6,7 +6,10 @@ import { expect, test } from "vitest";
 import { PROGRAM, passPackage, project } from "./project.ts";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
-const dependingOn = (...names) => ({ "package.json": { devDependencies: Object.fromEntries(names.map((name) => [name, "*"])) }, "a.ll": PROGRAM });
+const dependingOn = (...names) => ({
+  "package.json": { devDependencies: Object.fromEntries(names.map((name) => [name, "*"])) },
+  "a.ll": PROGRAM,
+});
 
 test("only declared dependencies are found, and listing them runs no code", () => {
   const { ordo } = project({
@@ -47,7 +50,9 @@ test("a wrong core version is refused before the plugin is imported", () => {
     ...dependingOn("future"),
     ...passPackage("node_modules/future", "future", { peerDependencies: { "@ordo/core": "^99.0.0" } }),
   });
-  expect(ordo("opt -O2 a.ll").stderr).toMatch(/^error: future needs @ordo\/core \^99\.0\.0, but this Ordo has @ordo\/core \d+\.\d+/);
+  expect(ordo("opt -O2 a.ll").stderr).toMatch(
+    /^error: future needs @ordo\/core \^99\.0\.0, but this Ordo has @ordo\/core \d+\.\d+/,
+  );
   expect(ordo("opt -O2 --disable=future a.ll").status).toBe(0);
 });
 

@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import schema from "../src/schemas/manifest.schema.json" with { type: "json" };
 import { failure, plugin } from "./mocks.ts";
 
-const pipeline = (plugins, options = {}) => describePipeline({ plugins, emit: "ir", disable: ["@ordo/driver"], ...options });
+const pipeline = (plugins, options = {}) =>
+  describePipeline({ plugins, emit: "ir", disable: ["@ordo/driver"], ...options });
 
 const tunable = plugin("tunable", [
   {
@@ -27,9 +28,15 @@ describe("the derived pipeline", () => {
 
   test("follows stages, then before and after, then package names, whatever order the plugins come in", () => {
     const plugins = [
-      plugin("a", [{ name: "a1", stages: ["simplify"], after: ["c1", "absent"] }, { name: "a2", stages: ["late", "early"] }]),
+      plugin("a", [
+        { name: "a1", stages: ["simplify"], after: ["c1", "absent"] },
+        { name: "a2", stages: ["late", "early"] },
+      ]),
       plugin("b", [{ name: "b1", stages: ["simplify"] }]),
-      plugin("c", [{ name: "c1", stages: ["simplify"] }, { name: "c2", stages: ["simplify"], before: ["b1"] }]),
+      plugin("c", [
+        { name: "c1", stages: ["simplify"] },
+        { name: "c2", stages: ["simplify"], before: ["b1"] },
+      ]),
     ];
     expect(pipeline(plugins)).toBe("a2,c1,a1,c2,b1,a2");
     expect(pipeline(plugins.toReversed())).toBe("a2,c1,a1,c2,b1,a2");
@@ -38,11 +45,18 @@ describe("the derived pipeline", () => {
   test("takes a level and options for each stage", () => {
     expect(pipeline([tunable], { level: 0 })).toBe("");
     expect(pipeline([tunable], { level: 2 })).toBe("unroll");
-    expect(pipeline([tunable], { level: 3, set: { "unroll.size": "8" } })).toBe("unroll<size=8>,unroll<partial=true;size=8>");
+    expect(pipeline([tunable], { level: 3, set: { "unroll.size": "8" } })).toBe(
+      "unroll<size=8>,unroll<partial=true;size=8>",
+    );
   });
 
   test("enables and disables passes and packages", () => {
-    const plugins = [plugin("p", [{ name: "shy", stages: ["late"], optIn: true }, { name: "bold", stages: ["late"] }])];
+    const plugins = [
+      plugin("p", [
+        { name: "shy", stages: ["late"], optIn: true },
+        { name: "bold", stages: ["late"] },
+      ]),
+    ];
     expect(pipeline(plugins)).toBe("bold");
     expect(pipeline(plugins, { enable: ["shy"] })).toBe("shy,bold");
     expect(pipeline(plugins, { disable: ["bold", "absent"] })).toBe("always-inline,dce");
@@ -50,9 +64,14 @@ describe("the derived pipeline", () => {
   });
 
   test("lowers and runs the back end only on the way to code", () => {
-    const plugins = [plugin("p", [{ name: "sink", stages: ["lower"] }]), plugin("q", [{ name: "combine", stages: [...DAG_STAGES] }], "dagPasses")];
+    const plugins = [
+      plugin("p", [{ name: "sink", stages: ["lower"] }]),
+      plugin("q", [{ name: "combine", stages: [...DAG_STAGES] }], "dagPasses"),
+    ];
     expect(pipeline(plugins)).toBe("");
-    expect(pipeline(plugins, { emit: "object", passes: "" })).toBe("sink\nbefore-legalize: combine\nafter-legalize: combine");
+    expect(pipeline(plugins, { emit: "object", passes: "" })).toBe(
+      "sink\nbefore-legalize: combine\nafter-legalize: combine",
+    );
   });
 
   test("names a cycle, and no pass that merely waits for it", async () => {

@@ -12,14 +12,20 @@ async function logOf(input, options) {
 describe("function passes", () => {
   test("run back to back on callees first, in a new sweep after the module stage", async () => {
     const visits = [];
-    const passes = [spy(visits, "a", { stages: ["early"] }), spy(visits, "b", { stages: ["inline"] }), spy(visits, "c", { stages: ["cleanup"] })];
+    const passes = [
+      spy(visits, "a", { stages: ["early"] }),
+      spy(visits, "b", { stages: ["inline"] }),
+      spy(visits, "c", { stages: ["cleanup"] }),
+    ];
     await optimize(TWO_FUNCTIONS, { plugins: [plugin("p", passes)], disable: ["always-inline"] });
     expect(visits.join(" ")).toBe("a:callee a:caller b:callee c:callee b:caller c:caller");
   });
 
   test("see again only the functions that changed", async () => {
     const visits = [];
-    const plugins = [plugin("p", [spy(visits, "a", { stages: ["early", "cleanup", { stage: "late", after: ["dce"] }] })])];
+    const plugins = [
+      plugin("p", [spy(visits, "a", { stages: ["early", "cleanup", { stage: "late", after: ["dce"] }] })]),
+    ];
     await optimize(TWO_FUNCTIONS, { plugins });
     expect(visits.join(" ")).toBe("a:callee a:caller a:callee");
   });
@@ -35,7 +41,10 @@ describe("function passes", () => {
 
   test("are ordered without recursion along a long chain of calls", async () => {
     const visits = [];
-    const chain = Array.from({ length: 20_000 }, (_, i) => `define void @f${i}() { call void @f${(i + 1) % 20_000}() ret void }`);
+    const chain = Array.from(
+      { length: 20_000 },
+      (_, i) => `define void @f${i}() { call void @f${(i + 1) % 20_000}() ret void }`,
+    );
     await optimize(chain.join("\n"), { plugins: [plugin("p", [spy(visits, "a")])], passes: "a" });
     expect([visits.length, visits[0], visits.at(-1)]).toEqual([20_000, "a:f19999", "a:f0"]);
   });
@@ -43,7 +52,9 @@ describe("function passes", () => {
   test("skip optnone functions unless required, and say so when they were named", async () => {
     const text = "define void @f() noinline optnone { ret void }";
     const visits = [];
-    const plugins = [plugin("p", [spy(visits, "a", { stages: ["late"] }), spy(visits, "must", { stages: ["late"], level: 0 })])];
+    const plugins = [
+      plugin("p", [spy(visits, "a", { stages: ["late"] }), spy(visits, "must", { stages: ["late"], level: 0 })]),
+    ];
     expect(await logOf(text, { plugins })).toBe("");
     expect(await logOf(text, { plugins, passes: "a" })).toMatch(/skipped @f, marked optnone\nnote: -ignore-optnone/);
     expect(visits).toEqual(["must:f"]);
@@ -55,7 +66,9 @@ describe("function passes", () => {
     const load = () => Promise.reject(new Error("no such module"));
     const plugins = [{ ...plugin("lazy", [{ name: "a", stages: ["late"], level: 3 }]), load }];
     await optimize(TWO_FUNCTIONS, { plugins });
-    expect(await failure(() => optimize(TWO_FUNCTIONS, { plugins, level: 3 }))).toContain("cannot load ./dist/index.js of lazy: no such module");
+    expect(await failure(() => optimize(TWO_FUNCTIONS, { plugins, level: 3 }))).toContain(
+      "cannot load ./dist/index.js of lazy: no such module",
+    );
   });
 });
 
@@ -70,10 +83,20 @@ describe("other contributions", () => {
   });
 
   test("an analysis can be printed, and used by another plugin", async () => {
-    const code = defineAnalysis({ name: "size", dependsOn: "instructions", compute: (fn) => [...fn.instructions].length, print: (size, fn) => `${fn.name} has ${size}` });
+    const code = defineAnalysis({
+      name: "size",
+      dependsOn: "instructions",
+      compute: (fn) => [...fn.instructions].length,
+      print: (size, fn) => `${fn.name} has ${size}`,
+    });
     const user = defineFunctionPass((fn, context) => context.print(`${fn.analysis(context.findAnalysis("size"))}`));
-    const plugins = [plugin("p", [{ name: "size", code }], "analyses"), plugin("q", [{ name: "user", uses: ["size"], code: user }])];
-    expect(await logOf(TWO_FUNCTIONS, { plugins, passes: "dce,print<size>,user" })).toBe("callee has 1\n1\ncaller has 2\n2");
+    const plugins = [
+      plugin("p", [{ name: "size", code }], "analyses"),
+      plugin("q", [{ name: "user", uses: ["size"], code: user }]),
+    ];
+    expect(await logOf(TWO_FUNCTIONS, { plugins, passes: "dce,print<size>,user" })).toBe(
+      "callee has 1\n1\ncaller has 2\n2",
+    );
   });
 });
 
@@ -105,9 +128,13 @@ describe("inspection", () => {
   });
 
   test("dumps show what is asked for", async () => {
-    const headings = async (options) => (await logOf(TWO_FUNCTIONS, { passes: "dce", ...options })).match(/Dump \w+ \w+ on \w+/g);
+    const headings = async (options) =>
+      (await logOf(TWO_FUNCTIONS, { passes: "dce", ...options })).match(/Dump \w+ \w+ on \w+/g);
     expect(await headings({ printChanged: true })).toEqual(["Dump After dce on callee"]);
-    expect(await headings({ printBefore: ["dce"], printAfter: ["*"], printFunctions: ["caller"] })).toEqual(["Dump Before dce on caller", "Dump After dce on caller"]);
+    expect(await headings({ printBefore: ["dce"], printAfter: ["*"], printFunctions: ["caller"] })).toEqual([
+      "Dump Before dce on caller",
+      "Dump After dce on caller",
+    ]);
   });
 
   test("remarks, counters and times are filed under the pass", async () => {
@@ -160,8 +187,17 @@ describe("targets", () => {
   });
 
   test("run contributed DAG passes, which can be watched", async () => {
-    const combine = plugin("q", [{ name: "combine", stages: ["before-legalize"], code: { kind: "dag", run() {} } }], "dagPasses");
-    const options = { plugins: [...plugins, combine], emit: "assembly", printAfter: ["combine"], viewDag: ["build", "bild"] };
+    const combine = plugin(
+      "q",
+      [{ name: "combine", stages: ["before-legalize"], code: { kind: "dag", run() {} } }],
+      "dagPasses",
+    );
+    const options = {
+      plugins: [...plugins, combine],
+      emit: "assembly",
+      printAfter: ["combine"],
+      viewDag: ["build", "bild"],
+    };
     expect((await logOf("define void @f() { ret void }", options)).split("\n")).toEqual([
       "graphviz of f",
       "; *** IR Dump After combine on f ***",

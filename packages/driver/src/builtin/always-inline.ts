@@ -2,7 +2,7 @@
 // out-of-line copy of them. Callees are finished first, so one sweep is enough, and a call back into a function that
 // is not finished is recursion, which stays a call.
 import { type Call, defineModulePass, type IrFunction, type ModulePass } from "@ordo/core";
-import { inlineCall, inliningObstacle } from "@ordo/transform";
+import { inlineCall, inliningObstacle, removeUnreachableBlocks } from "@ordo/transform";
 import { calleesFirst } from "../run/call-order.ts";
 
 function isForced(call: Call, callee: IrFunction): boolean {
@@ -42,7 +42,7 @@ export const alwaysInline: ModulePass = defineModulePass((module, context) => {
       inlineCall(call);
       context.count("inlined");
     }
-    unfinished.delete(caller);
+    if (unfinished.delete(caller)) removeUnreachableBlocks(caller);
   }
   for (const fn of functions) {
     if (!fn.hasAttribute("alwaysinline") || !fn.isDiscardable || fn.hasUses || fn.isUsedInConstant) continue;

@@ -8,7 +8,7 @@ const manifest: Manifest = {
   passes: [
     { name: "verify", description: "Checks that the IR is well formed", level: 0 },
     { name: "always-inline", description: "Inlines the calls of alwaysinline functions", stages: ["module"], level: 0 },
-    { name: "dce", description: "Removes instructions that have no uses and no effects", stages: ["late"] },
+    { name: "dce", description: "Removes the instructions that no effect depends on", stages: ["late"] },
   ],
 };
 

@@ -80,7 +80,8 @@ export class Registry {
     const namesake = catalogue.find((plugin) => plugin.name === `@ordo/${name}`);
     const nearest = nearestName(name, [...this.passes.keys(), ...catalogue.flatMap(({ passes }) => passes)]);
     let hint = nearest ? `did you mean "${nearest}"?` : "`ordo plugins` lists the installed passes";
-    if (namesake) hint = `${namesake.name} is a package; its passes are: ${namesake.passes.join(", ")}`;
+    if (namesake)
+      hint = `it is a package (npm install ${namesake.name}), whose passes are: ${namesake.passes.join(", ")}`;
     throw new CompileError(`there is no pass named "${name}"`, { notes: [hint] });
   }
 

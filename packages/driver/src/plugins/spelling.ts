@@ -15,12 +15,12 @@ function editDistance(a: string, b: string): number {
 /** The candidate that is nearest to `name`, if one is near enough to be a slip. */
 export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
   let nearest: string | undefined;
-  let limit = Math.max(2, Math.floor(name.length / 3));
+  let least = Infinity;
   for (const candidate of candidates) {
     const distance = editDistance(name, candidate);
-    if (distance > limit) continue;
+    if (distance >= least || distance > Math.max(2, name.length / 3, candidate.length / 3)) continue;
     nearest = candidate;
-    limit = distance - 1;
+    least = distance;
   }
   return nearest;
 }

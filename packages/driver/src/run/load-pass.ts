@@ -1,7 +1,11 @@
 // Turns a step of the plan into something that runs, by importing its module and whatever else it asks for.
+
+import { factsForRules, ValueFacts } from "@ordo/analysis";
 import {
   type Analysis,
   CompileError,
+  DAG_STAGES,
+  dagPassFromRules,
   defineFunctionPass,
   functionPassFromRules,
   type IrFunction,
@@ -38,6 +42,11 @@ function printerOf(analysis: Analysis<unknown>, { plugin }: PassContribution): A
   return defineFunctionPass((fn, context) => context.print(analysis.print!(fn.analysis(analysis), fn)));
 }
 
+function passOfRules(rules: RuleSet, { stage }: Step): AnyPass {
+  if (DAG_STAGES.some((dagStage) => dagStage === stage)) return dagPassFromRules(rules);
+  return functionPassFromRules(rules, (fn) => factsForRules(new ValueFacts(fn)));
+}
+
 async function loadAnalyses(registry: Registry, names: readonly string[]): Promise<Map<string, Analysis<unknown>>> {
   const analyses = new Map<string, Analysis<unknown>>();
   for (const name of names) {
@@ -59,7 +68,7 @@ async function loadCode(registry: Registry, step: Step, analyses: LoadedStep["an
   if (pass.field === "printers") return printerOf(analyses.get(pass.entry.uses![0])!, pass);
   const exported = await registry.load(pass);
   const code = (
-    pass.field === "rules" && exported instanceof RuleSet ? functionPassFromRules(exported) : exported
+    pass.field === "rules" && exported instanceof RuleSet ? passOfRules(exported, step) : exported
   ) as AnyPass;
   const { kinds, maker } = EXPECTED[pass.field];
   if (typeof code?.run === "function" && kinds.includes(code.kind)) return code;
