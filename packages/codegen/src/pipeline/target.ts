@@ -1,5 +1,5 @@
 // Makes the driver's `Target` from a description of a machine.
-import type { EmitContext, Module, Target } from "@ordo/core";
+import { CompileError, type EmitContext, type IrFunction, type Module, type Target } from "@ordo/core";
 import { LegalityTable } from "../description/index.ts";
 import { ModuleEmitter } from "../emit/index.ts";
 import type { MachineDescription } from "./description.ts";
@@ -19,10 +19,19 @@ export function defineTarget(description: MachineDescription): Target {
       const compiler = new FunctionCompiler(description, legality, emitter, context);
       for (const fn of module.functions) {
         if (fn.isDeclaration || fn.linkage === "available_externally") continue;
-        compiler.compile(fn);
+        compileFunction(compiler, fn);
         fn.forgetAnalyses();
       }
       return context.time("write-object", () => emitter.finish());
     },
   };
+}
+
+function compileFunction(compiler: FunctionCompiler, fn: IrFunction): void {
+  try {
+    compiler.compile(fn);
+  } catch (error) {
+    if (error instanceof Error && !(error instanceof CompileError)) error.message += ` (in @${fn.name})`;
+    throw error;
+  }
 }
