@@ -1,1 +1,3 @@
+export * from "./files/index.ts";
+export * from "./interpreter/index.ts";
 export * from "./prover/index.ts";
