@@ -1,0 +1,196 @@
+// Calls, invokes, parameters and returns. Each is one node whose operands are legal parts. A result that registers
+// cannot return goes through memory whose address is a hidden first argument.
+import {
+  type AbiPart,
+  type Call,
+  type CallInstruction,
+  type DagCall,
+  type DagMemory,
+  type DagNode,
+  dagMemory,
+  type Instruction,
+  type InvokeInstruction,
+  type ReturnInstruction,
+  type Type,
+  types,
+} from "@ordo/core";
+import {
+  consumeParts,
+  describeParts,
+  HIDDEN_RESULT,
+  NONE,
+  type Passing,
+  passingOf,
+  produceParts,
+  resultsOfCall,
+} from "./abi.ts";
+import type { BlockBuilder } from "./builder.ts";
+import type { LoweringContext } from "./context.ts";
+
+/** How a function receives its arguments and returns its result. */
+export class Signature {
+  readonly parameters: AbiPart[] = [];
+  readonly registers: readonly number[];
+  readonly returns: readonly AbiPart[];
+  /** Whether the result goes to the memory that the first parameter points to. */
+  readonly returnsInMemory: boolean;
+  /** Where the parts of each argument start. */
+  readonly starts: readonly number[];
+
+  constructor(context: LoweringContext) {
+    const fn = context.function;
+    const passing = passingOf(context, fn.attributes.result);
+    const returns = describeParts(context, fn.functionType.result, passing, "producer", false, []);
+    this.returnsInMemory = !context.table.description.canReturn(returns, fn.callingConvention);
+    this.returns = this.returnsInMemory ? NONE : returns;
+    if (this.returnsInMemory) describeParts(context, types.ptr, HIDDEN_RESULT, "consumer", false, this.parameters);
+    this.starts = fn.arguments.map(({ type, attributes }) => {
+      const start = this.parameters.length;
+      describeParts(context, type, passingOf(context, attributes), "consumer", false, this.parameters);
+      return start;
+    });
+    this.registers = this.parameters.map((part) => context.host.newRegister(part.type));
+  }
+}
+
+/** Gives the arguments their values, in the entry block. */
+export function buildArguments({ context, values, signature }: BlockBuilder): void {
+  const nodes = signature.parameters.map((part, i) =>
+    context.dag.numbered("register", part.type, signature.registers[i]),
+  );
+  for (const argument of context.function.arguments) {
+    if (!argument.hasUses) continue;
+    const passing = passingOf(context, argument.attributes);
+    values.defineLeaves(
+      argument,
+      consumeParts(context, argument.type, passing, nodes, signature.starts[argument.index]),
+    );
+  }
+}
+
+const resultMemory = (context: LoweringContext, type: Type): DagMemory =>
+  dagMemory(types.i8, { align: context.layout.alignOf(type) });
+
+/** Builds a `ret`. */
+export function buildReturn({ context, values, memory, signature }: BlockBuilder, { value }: ReturnInstruction): void {
+  const { dag } = context;
+  const parts: DagNode[] = [];
+  if (value !== undefined && signature.returnsInMemory) {
+    const address = dag.numbered("register", dag.pointerType, signature.registers[0]);
+    memory.storeLeaves(address, value.type, values.leaves(value), resultMemory(context, value.type));
+  } else if (value !== undefined) {
+    const passing = passingOf(context, context.function.attributes.result);
+    for (const leaf of values.leaves(value)) produceParts(context, leaf, passing, parts);
+  }
+  dag.nodeOf("ret", types.void, [memory.last, ...parts], 0, NONE);
+}
+
+const resultPassing = (context: LoweringContext, call: Call): Passing =>
+  passingOf(context, call.attributes.result, call.calledFunction?.attributes.result);
+
+/** What an `invoke` leaves for its normal successor: registers, or the slot that holds the result. */
+export interface InvokeResult {
+  readonly details: DagCall;
+  readonly slot: number | undefined;
+}
+
+const HARMLESS_BUNDLES = new Set(["kcfi", "convergencectrl"]);
+
+/** Builds a `call` or `invoke` of a function. Returns whether it became a tail call, which ends the block. */
+export function buildCall(builder: BlockBuilder, call: Call): boolean {
+  const { context, values, memory } = builder;
+  const { dag, table } = context;
+  const { type, functionType, calledFunction, callingConvention: convention } = call;
+  const bundle = call.bundles.find(({ tag }) => !HARMLESS_BUNDLES.has(tag));
+  if (bundle !== undefined) throw context.unsupported(`the operand bundle "${bundle.tag}"`);
+
+  const operands = [dag.entry, values.get(call.callee)];
+  const parts: AbiPart[] = [];
+  const returned = describeParts(context, type, resultPassing(context, call), "consumer", false, []);
+  const fits = table.description.canReturn(returned, convention);
+  const mustJump = call.kind === "call" && call.tail === "musttail";
+  let address: DagNode | undefined;
+  if (!fits) {
+    address = mustJump
+      ? dag.numbered("register", dag.pointerType, builder.signature.registers[0])
+      : context.temporary(context.layout.sizeOf(type), context.layout.alignOf(type));
+    describeParts(context, types.ptr, HIDDEN_RESULT, "producer", false, parts);
+    operands.push(address);
+  }
+  for (let i = 0; i < call.argumentCount; i++) {
+    const argument = call.operand(i);
+    const passing = passingOf(context, call.attributes.parameter(i), calledFunction?.attributes.parameter(i));
+    describeParts(context, argument.type, passing, "producer", i >= functionType.parameters.length, parts);
+    for (const leaf of values.leaves(argument)) produceParts(context, leaf, passing, operands);
+  }
+  operands[0] = memory.flush();
+
+  const results = fits ? returned : NONE;
+  const details: DagCall = {
+    convention,
+    isVariadic: functionType.isVariadic,
+    arguments: parts,
+    results,
+    resultRegisters: call.kind === "invoke" ? results.map((part) => context.host.newRegister(part.type)) : NONE,
+    instruction: call,
+    targets: call.successors,
+  };
+  if (call.kind === "invoke") {
+    dag.nodeOf("invoke", types.void, operands, 0, details);
+    builder.invokeResults.set(call, { details, slot: address?.immediate });
+    return false;
+  }
+  if (mustJump || (fits && isInTailPosition(context, call))) {
+    const { parameters } = builder.signature;
+    if (table.description.canTailCall?.(details, parameters, context.function.callingConvention)) {
+      dag.nodeOf("tailcall", types.void, operands, 0, details);
+      return true;
+    }
+    if (mustJump) throw context.unsupported("a musttail call with this signature");
+  }
+  const node = memory.advance(dag.nodeOf("call", results[0]?.type ?? types.void, operands, 0, details));
+  if (call.hasUses) receiveResult(builder, call, resultsOfCall(context, node), address);
+  return false;
+}
+
+/** Gives an `invoke` its value, at the start of its normal successor. */
+export function receiveInvokeResult(builder: BlockBuilder, invoke: InvokeInstruction): void {
+  const { dag } = builder.context;
+  const { details, slot } = builder.invokeResults.get(invoke)!;
+  const parts = details.results.map((part, i) => dag.numbered("register", part.type, details.resultRegisters[i]));
+  receiveResult(builder, invoke, parts, slot === undefined ? undefined : dag.numbered("slot", dag.pointerType, slot));
+}
+
+function receiveResult(
+  builder: BlockBuilder,
+  call: Call,
+  parts: readonly DagNode[],
+  address: DagNode | undefined,
+): void {
+  const { context } = builder;
+  const leaves =
+    address === undefined
+      ? consumeParts(context, call.type, resultPassing(context, call), parts, 0)
+      : builder.memory.loadLeaves(address, call.type, resultMemory(context, call.type));
+  builder.values.defineLeaves(call, leaves);
+}
+
+/** Whether the instruction makes no code, so that it may stand between a tail call and its `ret`. */
+export const isMarker = (instruction: Instruction): boolean =>
+  instruction.kind === "call" && (instruction.intrinsic === "lifetime.end" || instruction.intrinsic === "assume");
+
+function isInTailPosition(context: LoweringContext, call: CallInstruction): boolean {
+  if (call.tail !== "tail" || !context.optimizes) return false;
+  let next = call.next!;
+  while (isMarker(next)) next = next.next!;
+  const fn = context.function;
+  if (next.kind !== "ret" || fn.attributes.function.string("disable-tail-calls") === "true") return false;
+  if (call.hasAttribute("returns_twice")) return false;
+  // A result that is dropped may need cleaning up, as one on the x87 stack does.
+  if (next.value === undefined)
+    return call.type.kind === "void" || call.type.kind === "int" || call.type.kind === "pointer";
+  const promised = passingOf(context, fn.attributes.result);
+  const given = resultPassing(context, call);
+  const isExtended = promised.extension === undefined || promised.extension === given.extension;
+  return next.value === call && isExtended && promised.isInRegister === given.isInRegister;
+}

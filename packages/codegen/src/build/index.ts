@@ -1,0 +1,2 @@
+export type { LoweringHost } from "./context.ts";
+export { FunctionLowering } from "./lowering.ts";

@@ -1,0 +1,94 @@
+// Reinterprets bits between any two types of one size. It stays in registers where the machine can: piece by piece
+// between vectors, through a lane between a vector and a scalar. Memory is the last resort.
+import { constants, type DagNode, elementCount, type Type, types } from "@ordo/core";
+import type { LoweringContext } from "../build/context.ts";
+import { laneRange } from "../build/vector-intrinsics.ts";
+import { spill } from "./accesses.ts";
+import { laneOf, livesInVectors, piecesOf, wrap } from "./pieces.ts";
+
+/** `source`, which has been legalized, as a `type`. */
+export function lowerBitcast(context: LoweringContext, source: DagNode, type: Type): DagNode {
+  const { dag, table } = context;
+  const from = table.shapeOf(source.type).form;
+  const to = table.shapeOf(type).form;
+  const integer = types.int(context.layout.bitsOf(type));
+  if (from === "soft") return dag.cast("bitcast", source.operand(0), type);
+  if (to === "soft") return wrap(context, type, [dag.cast("bitcast", source, integer)]);
+  if (from === "mask" || from === "lanes") {
+    if (to === "lanes" && elementCount(type) === elementCount(source.type)) {
+      return wrap(
+        context,
+        type,
+        source.operands.map((lane) => dag.cast("bitcast", lane, type.scalar)),
+      );
+    }
+    return dag.cast("bitcast", gatherMaskBits(context, source, integer) ?? packLanes(context, source, integer), type);
+  }
+  if (to === "mask" || to === "lanes") return unpackLanes(context, dag.cast("bitcast", source, integer), type);
+  const moved = throughVectors(context, source, type);
+  if (moved !== undefined) return moved;
+  const { chain, address, align } = spill(context, source);
+  return dag.load(chain, address, context.temporaryAccess(type, align));
+}
+
+function packLanes(context: LoweringContext, vector: DagNode, integer: Type): DagNode {
+  const { dag } = context;
+  const lane = types.int(vector.type.scalar.bits);
+  return laneRange(0, elementCount(vector.type))
+    .map((i) => dag.cast("zext", dag.cast("bitcast", laneOf(context, vector, i), lane), integer))
+    .reduce((packed, bits, i) => dag.binary("or", packed, dag.binary("shl", bits, i * lane.bits)));
+}
+
+function unpackLanes({ dag }: LoweringContext, bits: DagNode, type: Type): DagNode {
+  const lane = types.int(type.scalar.bits);
+  const lanes = laneRange(0, elementCount(type)).map((i) =>
+    dag.cast("trunc", dag.binary("lshr", bits, i * lane.bits), lane),
+  );
+  return dag.buildVector(
+    type,
+    lanes.map((each) => dag.cast("bitcast", each, type.scalar)),
+  );
+}
+
+function gatherMaskBits(context: LoweringContext, source: DagNode, integer: Type): DagNode | undefined {
+  const { dag, table } = context;
+  if (source.type.scalar !== types.i1 || !livesInVectors(context, source.operand(0).type)) return undefined;
+  const pieces = piecesOf(source.operand(0));
+  if (!table.has("maskbits", pieces[0].type)) return undefined;
+  const lanes = elementCount(pieces[0].type);
+  return pieces
+    .map((piece) => dag.resize(dag.node("maskbits", types.i32, piece), integer, "zext"))
+    .reduce((packed, bits, i) => dag.binary("or", packed, dag.binary("shl", bits, i * lanes)));
+}
+
+/** The vector registers that hold the bits of a value, if its type allows. */
+function asVectors(context: LoweringContext, value: DagNode): DagNode[] | undefined {
+  const { dag, table } = context;
+  const pieces = piecesOf(value);
+  if (value.type.kind === "vector") return pieces;
+  const view = table.vectorOf(pieces[0].type);
+  if (view === undefined) return undefined;
+  return laneRange(0, Math.ceil(pieces.length / view.length)).map((i) => {
+    const lanes = laneRange(i * view.length, view.length).map((lane) => pieces[lane] ?? dag.undef(view.element));
+    if (lanes[1].kind !== "undef") return dag.buildVector(view, lanes);
+    return dag.node("insertelement", view, dag.undef(view), lanes[0], dag.int(types.i32, 0));
+  });
+}
+
+function throughVectors(context: LoweringContext, source: DagNode, type: Type): DagNode | undefined {
+  const { dag, table } = context;
+  const sourcePieces = piecesOf(source);
+  if (type.kind === "float" && sourcePieces.every((piece) => piece.kind === "int")) {
+    const bits = sourcePieces.reduceRight((high, { type, value }) => (high << BigInt(type.bits)) | value, 0n);
+    return dag.constant(constants.floatFromBits(type, bits));
+  }
+  const { piece, count } = table.shapeOf(type);
+  const view = piece.kind === "vector" ? piece : table.vectorOf(piece);
+  const vectors = view && asVectors(context, source)?.map((vector) => dag.cast("bitcast", vector, view));
+  if (view === undefined || vectors === undefined) return undefined;
+  if (type.kind === "vector") return wrap(context, type, vectors);
+  const scalars = laneRange(0, count).map((i) =>
+    dag.extractElement(vectors[Math.floor(i / view.length)], i % view.length),
+  );
+  return wrap(context, type, scalars);
+}

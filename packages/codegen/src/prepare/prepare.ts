@@ -1,0 +1,113 @@
+// Rewrites a function so that each of its blocks can become one DAG and one machine block. Whatever needs control
+// flow of its own is expanded here, on the IR, where phis and branches are easy to make.
+import { type Block, Builder, type Instruction, type IrFunction, types, unsupported } from "@ordo/core";
+import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transform";
+import type { LegalityTable } from "../description/table.ts";
+import { expandAtomic } from "./atomics.ts";
+import { duplicateReturn, splitCondition } from "./branches.ts";
+import { splitCriticalEdges } from "./edges.ts";
+import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
+import { sinkToUses } from "./sinking.ts";
+import { lowerSwitch } from "./switches.ts";
+import { expandWideDivision } from "./wide-division.ts";
+
+/** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and no edge is critical. */
+export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
+  removeUnreachableBlocks(fn);
+  gatherStaticAllocas(fn.entry);
+  const special: Instruction[] = [];
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) collectSpecial(block, table, special);
+  // Going backwards, splitting a block never moves the same instruction twice.
+  for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
+  if (optimizes) {
+    for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+      while (splitCondition(block));
+      duplicateReturn(block);
+    }
+  }
+  removeUnreachableBlocks(fn);
+  splitCriticalEdges(fn);
+  if (optimizes) sinkToUses(fn, table);
+}
+
+/** An alloca stays static only in the entry block, which may be split. */
+function gatherStaticAllocas(entry: Block): void {
+  let other = entry.first!;
+  while (other.kind === "alloca" && other.isStatic) other = other.next!;
+  for (let instruction = other.next; instruction !== null; ) {
+    const { next } = instruction;
+    if (instruction.kind === "alloca" && instruction.isStatic) instruction.moveBefore(other);
+    instruction = next;
+  }
+}
+
+function collectSpecial(block: Block, table: LegalityTable, special: Instruction[]): void {
+  let barrier: Instruction | undefined;
+  for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+    switch (instruction.kind) {
+      case "udiv":
+      case "sdiv":
+      case "urem":
+      case "srem":
+        if (instruction.rhs.kind === "int") break;
+        if (barrier !== undefined || instruction.type.scalar.bits > 2 * table.word.bits) special.push(instruction);
+        barrier = undefined;
+        break;
+      case "call":
+        if (isMaskedAccess(instruction)) special.push(instruction);
+        else if (barrier === undefined && (instruction.mayThrow || !instruction.willReturn)) barrier = instruction;
+        break;
+      case "load":
+      case "store":
+        if (instruction.ordering !== "none") special.push(instruction);
+        break;
+      case "invoke":
+        if (instruction.intrinsic !== "" || instruction.callee.kind === "asm") special.push(instruction);
+        break;
+      case "atomicrmw":
+      case "cmpxchg":
+      case "switch":
+      case "resume":
+        special.push(instruction);
+        break;
+      default:
+    }
+  }
+}
+
+function expand(instruction: Instruction, table: LegalityTable): void {
+  switch (instruction.kind) {
+    case "switch":
+      lowerSwitch(instruction, table);
+      break;
+    case "resume": {
+      const builder = new Builder(instruction);
+      const type = types.function(types.void, [types.ptr]);
+      const { value } = instruction;
+      const exception = value.type.kind === "struct" ? builder.extractValue(value, [0]) : value;
+      builder.call(builder.module.declareFunction("_Unwind_Resume", type), [exception], { type });
+      builder.unreachable();
+      instruction.erase();
+      break;
+    }
+    case "invoke":
+      if (instruction.callee.kind === "asm" && instruction.callee.assembly.canUnwind) {
+        throw unsupported("inline assembly that unwinds", instruction.function);
+      }
+      invokeToCall(instruction);
+      break;
+    case "call":
+      expandMaskedAccess(instruction);
+      break;
+    case "load":
+    case "store":
+    case "atomicrmw":
+    case "cmpxchg":
+      expandAtomic(instruction, table.description);
+      break;
+    default:
+      // A division is pure in the DAG, but it may trap, so it must not move above a call that may not return.
+      splitBlock(instruction);
+      if (instruction.isBinary() && instruction.type.scalar.bits > 2 * table.word.bits) expandWideDivision(instruction);
+  }
+}
