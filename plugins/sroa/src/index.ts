@@ -1,1 +1,93 @@
-export {};
+// Scalar replacement of aggregates: split each stack slot by how it is accessed, then promote the parts.
+//
+// Splitting one slot turns a copy into loads and stores of the slot at its other end, which is then looked at again.
+// Promoting may free the address of a slot that was stored in another, so rounds repeat until none promotes anything.
+import {
+  type AllocaInstruction,
+  type DataLayout,
+  defineFunctionPass,
+  type FunctionPass,
+  type IrFunction,
+  type PassContext,
+  stripConstantOffsets,
+} from "@ordo/core";
+import { isPromotable, promoteSlots, removeUnreachableBlocks } from "@ordo/transform";
+import { isAggregate, splitAggregateAccess } from "./aggregates.ts";
+import { unfoldChoices } from "./choices.ts";
+import { partition } from "./partition.ts";
+import { rewriteSlot } from "./rewrite.ts";
+import { findUses, type SlotUses } from "./slices.ts";
+
+/** The most pieces that the transfers of one slot may turn into. */
+const MAX_PIECES = 8192;
+
+function staticSlots(fn: IrFunction): AllocaInstruction[] {
+  const slots: AllocaInstruction[] = [];
+  for (let instruction = fn.entry.first; instruction !== null; instruction = instruction.next) {
+    if (instruction.kind === "alloca" && instruction.count.kind === "int") slots.push(instruction);
+  }
+  return slots;
+}
+
+/** The uses of a slot, once all are scalar accesses and transfers. */
+function scalarUses(slot: AllocaInstruction, size: number, layout: DataLayout): SlotUses | undefined {
+  let uses = findUses(slot, size, layout);
+  if (uses !== undefined && uses.choices.length > 0)
+    uses = unfoldChoices(uses.choices, layout) ? findUses(slot, size, layout) : undefined;
+  if (uses === undefined || uses.choices.length > 0) return undefined;
+  const whole = uses.accesses.filter(({ instruction }) => isAggregate(instruction.accessType));
+  if (whole.length === 0) return uses;
+  return whole.every(({ instruction }) => splitAggregateAccess(instruction, layout))
+    ? findUses(slot, size, layout)
+    : undefined;
+}
+
+const isScalarSlot = (slot: AllocaInstruction): boolean => !isAggregate(slot.allocatedType) && isPromotable(slot);
+
+/** Splits slots until none can be split further, and returns those that can then be promoted. */
+function splitSlots(
+  slots: readonly AllocaInstruction[],
+  layout: DataLayout,
+  context: PassContext,
+): AllocaInstruction[] {
+  const promotable: AllocaInstruction[] = [];
+  const waiting = new Set<AllocaInstruction>();
+  const postponed = new Set<AllocaInstruction>();
+  for (const slot of slots) {
+    if (isScalarSlot(slot)) promotable.push(slot);
+    else waiting.add(slot);
+  }
+  for (const slot of waiting) {
+    waiting.delete(slot);
+    const size = slot.count.kind === "int" ? layout.sizeOf(slot.allocatedType) * slot.count.small : 0;
+    const uses = size > 0 ? scalarUses(slot, size, layout) : undefined;
+    if (uses === undefined) continue;
+    // A slot that is only copied learns its members from its neighbours, so they go first.
+    if (uses.accesses.length === 0 && waiting.size > 0 && !postponed.has(slot)) {
+      postponed.add(slot);
+      waiting.add(slot);
+      continue;
+    }
+    const parts = partition(uses, slot.allocatedType, size, layout);
+    const isUnchanged = parts.length === 1 && parts[0].isLive && parts[0].type === undefined;
+    if (isUnchanged || parts.length * (uses.transfers.length + uses.markers.length) > MAX_PIECES) continue;
+    for (const { instruction, direction } of uses.transfers) {
+      const { base } = stripConstantOffsets(instruction.operand(direction === "out" ? 0 : 1), layout);
+      if (base.kind === "alloca" && base.isStatic) waiting.add(base);
+    }
+    for (const made of rewriteSlot(slot, uses, parts)) if (!isAggregate(made.allocatedType)) promotable.push(made);
+    context.count("split");
+  }
+  return promotable;
+}
+
+/** Splits stack slots into scalars and promotes them to SSA values. */
+export const sroa: FunctionPass = defineFunctionPass((fn, context) => {
+  for (let slots = staticSlots(fn); slots.length > 0; slots = staticSlots(fn)) {
+    removeUnreachableBlocks(fn);
+    const promotable = splitSlots(slots, fn.module.dataLayout, context);
+    if (promotable.length === 0) return;
+    promoteSlots(fn, promotable);
+    context.count("promoted", promotable.length);
+  }
+});

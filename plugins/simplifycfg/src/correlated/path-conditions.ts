@@ -1,0 +1,139 @@
+// The conditions that hold at each point, because a branch or an assumption above it tested them.
+//
+// Conditions are filed under the values that they mention, in preorder of the dominator tree, and each links to the
+// nearest one above it. A query finds its place by bisection and follows the links, so it never scans the function.
+import { complementedOperand, logicalOperation } from "@ordo/analysis";
+import {
+  type Block,
+  type DominatorTree,
+  type Instruction,
+  IntegerRange,
+  type IntPredicate,
+  type IrFunction,
+  intPredicates,
+  type Value,
+  ValueMap,
+} from "@ordo/core";
+
+/** Something known of one value from `block` on down the tree. */
+export interface Condition {
+  readonly block: Block;
+  /** The assumption after which it holds, or `null` for the start of the block. */
+  readonly after: Instruction | null;
+  /** It says `value predicate other`, or without a predicate, only that the value is in `range`. */
+  readonly predicate: IntPredicate | undefined;
+  readonly other: Value | undefined;
+  readonly range: IntegerRange | undefined;
+  readonly above: Condition | undefined;
+}
+
+/** Receives what an edge or an assumption says about a value. */
+export type ConditionSink = (
+  value: Value,
+  predicate: IntPredicate | undefined,
+  other: Value | undefined,
+  range: IntegerRange | undefined,
+) => void;
+
+const MAX_CONDITION_DEPTH = 4;
+const MAX_CASES = 256;
+const [FALSE, TRUE] = [IntegerRange.single(1, 0n), IntegerRange.single(1, 1n)];
+
+function readCondition(condition: Value, isTrue: boolean, sink: ConditionSink, depth: number): void {
+  if (condition.isConstant() || depth > MAX_CONDITION_DEPTH) return;
+  sink(condition, undefined, undefined, isTrue ? TRUE : FALSE);
+  if (condition.kind === "icmp") {
+    const { lhs, rhs } = condition;
+    const predicate = isTrue ? condition.predicate : intPredicates[condition.predicate].inverse;
+    sink(lhs, predicate, rhs, undefined);
+    sink(rhs, intPredicates[predicate].swapped, lhs, undefined);
+    if (rhs.kind === "int" && lhs.kind === "add" && lhs.rhs.kind === "int") {
+      sink(
+        lhs.lhs,
+        undefined,
+        undefined,
+        IntegerRange.allowedBy(predicate, IntegerRange.single(rhs.type.bits, rhs.value)).offset(-lhs.rhs.value),
+      );
+    }
+    return;
+  }
+  const negated = complementedOperand(condition);
+  if (negated !== undefined) readCondition(negated, !isTrue, sink, depth + 1);
+  const parts = logicalOperation(condition);
+  if (parts?.isAnd !== isTrue) return;
+  readCondition(parts.lhs, isTrue, sink, depth + 1);
+  readCondition(parts.rhs, isTrue, sink, depth + 1);
+}
+
+/** Reports what is known whenever control passes from `source` to `target`. */
+export function readEdge(source: Block, target: Block, sink: ConditionSink): void {
+  const { terminator } = source;
+  if (terminator.kind === "condbr" && terminator.trueTarget !== terminator.falseTarget) {
+    readCondition(terminator.condition, terminator.trueTarget === target, sink, 0);
+  } else if (
+    terminator.kind === "switch" &&
+    terminator.defaultTarget !== target &&
+    terminator.cases.length <= MAX_CASES
+  ) {
+    const { cases, successors, condition } = terminator;
+    let range = IntegerRange.empty(condition.type.bits);
+    for (let i = successors.indexOf(target); i > 0; i = successors.indexOf(target, i + 1)) {
+      range = range.union(IntegerRange.single(range.width, cases[i - 1].value));
+    }
+    sink(condition, undefined, undefined, range);
+  }
+}
+
+/** The conditions of one function. They stay true while instructions are replaced by equal values. */
+export class PathConditions {
+  private readonly filed: ValueMap<Condition[]>;
+
+  constructor(
+    fn: IrFunction,
+    private readonly tree: DominatorTree,
+  ) {
+    this.filed = new ValueMap(fn);
+    let block = fn.entry;
+    let after: Instruction | null = null;
+    const file: ConditionSink = (value, predicate, other, range) => {
+      // Nothing else can ask about a value whose only use is the test.
+      if (value.isConstant() || value.hasOneUse) return;
+      const condition = { block, after, predicate, other, range, above: this.nearest(value, block) };
+      const list = this.filed.get(value);
+      if (list === undefined) this.filed.set(value, [condition]);
+      else list.push(condition);
+    };
+    for (block of tree.preorder) {
+      const source = block.predecessors.at(0);
+      after = null;
+      if (source !== undefined && block.predecessors.every((other) => other === source)) readEdge(source, block, file);
+      for (after = block.first; after !== null; after = after.next) {
+        if (after.kind === "call" && after.intrinsic === "assume") readCondition(after.operand(0), true, file, 0);
+      }
+    }
+  }
+
+  private nearest(value: Value, block: Block): Condition | undefined {
+    const list = this.filed.get(value);
+    if (list === undefined) return undefined;
+    const { tree } = this;
+    const position = tree.indexOf(block);
+    let count = 0;
+    for (let high = list.length; count < high; ) {
+      const middle = (count + high) >> 1;
+      if (tree.indexOf(list[middle].block) <= position) count = middle + 1;
+      else high = middle;
+    }
+    let condition = count === 0 ? undefined : list[count - 1];
+    while (condition !== undefined && !tree.dominates(condition.block, block)) condition = condition.above;
+    return condition;
+  }
+
+  /** The nearest condition on a value that holds just before `position`. The others follow by `above`. */
+  at(value: Value, position: Instruction): Condition | undefined {
+    let condition = this.nearest(value, position.block);
+    while (condition?.after && condition.block === position.block && !condition.after.comesBefore(position))
+      condition = condition.above;
+    return condition;
+  }
+}

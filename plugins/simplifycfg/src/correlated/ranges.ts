@@ -1,0 +1,165 @@
+// Ranges and compares at one point of a function, using the conditions that hold there.
+import { transferRange, ValueFacts } from "@ordo/analysis";
+import {
+  type DominatorTree,
+  Flag,
+  type Instruction,
+  IntegerRange,
+  type IntPredicate,
+  type IrFunction,
+  intPredicates,
+  type PhiInstruction,
+  type Value,
+  ValueMap,
+} from "@ordo/core";
+import { PathConditions, readEdge } from "./path-conditions.ts";
+
+const MAX_DEPTH = 3;
+const MAX_CONDITIONS = 6;
+const MAX_PHI_ENTRIES = 8;
+
+/** For each predicate, the others that follow from it on the same operands. */
+const CONSEQUENCES: Readonly<Record<IntPredicate, readonly IntPredicate[]>> = {
+  eq: ["ule", "uge", "sle", "sge"],
+  ne: [],
+  ult: ["ule", "ne"],
+  ugt: ["uge", "ne"],
+  slt: ["sle", "ne"],
+  sgt: ["sge", "ne"],
+  ule: [],
+  uge: [],
+  sle: [],
+  sge: [],
+};
+
+const implies = (known: IntPredicate, wanted: IntPredicate): boolean =>
+  known === wanted || CONSEQUENCES[known].includes(wanted);
+
+/** Answers questions about the integers and pointers of one function, each at a given instruction. */
+export class LocalRanges {
+  private readonly facts: ValueFacts;
+  private readonly conditions: PathConditions;
+  /** What holds of a phi, load, call or argument everywhere. */
+  private readonly ownRanges: ValueMap<IntegerRange>;
+  private phiDepth = 0;
+
+  constructor(
+    fn: IrFunction,
+    private readonly tree: DominatorTree,
+  ) {
+    this.facts = new ValueFacts(fn);
+    this.conditions = new PathConditions(fn, tree);
+    this.ownRanges = new ValueMap(fn);
+  }
+
+  /** Whether a condition or a phi bears on a value, without which nothing is known here that is not known anywhere. */
+  isConstrained(value: Value, position: Instruction, depth = 0): boolean {
+    if (value.isConstant()) return false;
+    if (value.kind === "phi" || this.conditions.at(value, position) !== undefined) return true;
+    if (depth >= MAX_DEPTH - 1 || value.kind === "argument") return false;
+    if (value.isCast()) return this.isConstrained(value.source, position, depth + 1);
+    return (
+      value.isBinary() &&
+      (this.isConstrained(value.lhs, position, depth + 1) || this.isConstrained(value.rhs, position, depth + 1))
+    );
+  }
+
+  /** A range that holds an integer just before `position`. */
+  rangeAt(value: Value, position: Instruction, depth = 0): IntegerRange {
+    if (value.isConstant()) return this.facts.range(value);
+    const isComputed = value.isInstruction() && depth < MAX_DEPTH;
+    let range =
+      (isComputed && transferRange(value, (operand) => this.rangeAt(operand, position, depth + 1))) ||
+      this.ownRange(value);
+    let condition = this.conditions.at(value, position);
+    for (let count = 0; condition !== undefined && count < MAX_CONDITIONS; count++, condition = condition.above) {
+      range = range.intersect(
+        condition.range ?? this.allowedBy(condition.predicate!, condition.other!, position, depth),
+      );
+    }
+    return range;
+  }
+
+  private allowedBy(predicate: IntPredicate, other: Value, position: Instruction, depth: number): IntegerRange {
+    const bound =
+      depth > 0 && !other.isConstant() ? this.ownRange(other) : this.rangeAt(other, position, MAX_DEPTH - 1);
+    return IntegerRange.allowedBy(predicate, bound);
+  }
+
+  private ownRange(value: Value): IntegerRange {
+    let range = this.ownRanges.get(value);
+    if (range !== undefined) return range;
+    range = this.facts.range(value, MAX_DEPTH);
+    this.ownRanges.set(value, range);
+    if (value.kind === "phi" && value.operandCount <= MAX_PHI_ENTRIES && this.phiDepth < MAX_DEPTH) {
+      this.phiDepth++;
+      range = range.intersect(this.phiRange(value));
+      this.phiDepth--;
+      this.ownRanges.set(value, range);
+    }
+    return range;
+  }
+
+  private phiRange(phi: PhiInstruction): IntegerRange {
+    let union = IntegerRange.empty(phi.type.bits);
+    for (let i = 0; i < phi.operandCount && !union.isFull; i++) {
+      const incoming = phi.operand(i);
+      const source = phi.incomingBlocks[i];
+      if (!this.tree.isReachable(source)) continue;
+      let range = this.rangeAt(incoming, source.terminator, 1);
+      if (!incoming.isConstant()) {
+        readEdge(source, phi.block, (value, predicate, other, given) => {
+          if (value === incoming)
+            range = range.intersect(given ?? this.allowedBy(predicate!, other!, source.terminator, 1));
+        });
+      }
+      union = union.union(range);
+    }
+    return union;
+  }
+
+  /** Whether the conditions say `lhs predicate rhs`, directly or through one value between the two. */
+  private proves(predicate: IntPredicate, lhs: Value, rhs: Value, position: Instruction, steps: number): boolean {
+    let condition = this.conditions.at(lhs, position);
+    for (let count = 0; condition !== undefined && count < MAX_CONDITIONS; count++, condition = condition.above) {
+      const { predicate: known, other } = condition;
+      if (known === undefined || other === undefined) continue;
+      if (other === rhs && implies(known, predicate)) return true;
+      if (steps === 0 || predicate === "eq" || predicate === "ne") continue;
+      const weak = CONSEQUENCES[predicate][0] ?? predicate;
+      if (
+        implies(known, weak) &&
+        this.proves(implies(known, predicate) ? weak : predicate, other, rhs, position, steps - 1)
+      )
+        return true;
+    }
+    // Adding one to what is below a bound stays within it.
+    const isIncrement = lhs.kind === "add" && lhs.rhs.kind === "int" && lhs.rhs.small === 1;
+    if (isIncrement && steps > 0 && (predicate === "ule" || predicate === "sle")) {
+      return this.proves(predicate === "ule" ? "ult" : "slt", lhs.lhs, rhs, position, steps - 1);
+    }
+    const isDifference = lhs.kind === "sub" && lhs.hasFlags(Flag.NoUnsignedWrap) && steps > 0;
+    return (
+      isDifference &&
+      (predicate === "ult" || predicate === "ule") &&
+      this.proves(predicate, lhs.lhs, rhs, position, steps - 1)
+    );
+  }
+
+  /** The result of a compare of two integers or pointers just before `position`, if it is known. */
+  compareAt(predicate: IntPredicate, lhs: Value, rhs: Value, position: Instruction): boolean | undefined {
+    const { inverse, swapped } = intPredicates[predicate];
+    const steps = rhs.isConstant() ? 0 : 1;
+    if (this.proves(predicate, lhs, rhs, position, steps) || this.proves(swapped, rhs, lhs, position, steps))
+      return true;
+    if (
+      this.proves(inverse, lhs, rhs, position, steps) ||
+      this.proves(intPredicates[inverse].swapped, rhs, lhs, position, steps)
+    )
+      return false;
+    if (lhs.type.kind !== "int" || !(this.isConstrained(lhs, position) || this.isConstrained(rhs, position)))
+      return undefined;
+    const range = this.rangeAt(lhs, position);
+    return range.isFull && rhs.isConstant() ? undefined : range.compare(predicate, this.rangeAt(rhs, position));
+  }
+}

@@ -1,0 +1,120 @@
+// Turning a branch around a little cheap code into selects: both arms run, and the phis at the join choose.
+import { isSafeToSpeculate, simplifySelect } from "@ordo/analysis";
+import { type Block, Builder, type ConditionalBranchInstruction, type Instruction, type TargetCosts } from "@ordo/core";
+import { branchOnlyTo, branchWeights, eraseBlocks, prepareToSpeculate, setBranchWeights } from "@ordo/transform";
+import type { Simplifier } from "./simplifier.ts";
+
+const MAX_SELECTS = 3;
+/** A branch that goes one way this many times more often than the other is predicted well. */
+const PREDICTABLE_RATIO = 100;
+
+function costOf(instruction: Instruction, costs: TargetCosts): number {
+  switch (instruction.kind) {
+    case "trunc":
+    case "bitcast":
+    case "ptrtoint":
+    case "inttoptr":
+    case "freeze":
+    case "extractvalue":
+    case "insertvalue":
+      return 0.25;
+    case "udiv":
+    case "sdiv":
+    case "urem":
+    case "srem":
+    case "fdiv":
+    case "frem":
+      return Infinity;
+    case "call":
+      return /^([su](min|max)|abs|fabs|bswap|fsh[lr])$/.test(instruction.intrinsic) ? 1 : Infinity;
+    case "getelementptr":
+    case "load":
+      return 1;
+    default:
+      return Math.max(1, costs.operationCost(instruction.kind, instruction.type, instruction.operand(0).type));
+  }
+}
+
+/** What running a block's instructions needlessly costs; past `budget`, or if they cannot be, infinitely much. */
+export function speculationCost(block: Block, budget: number, costs: TargetCosts): number {
+  let total = 0;
+  for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
+    total += isSafeToSpeculate(instruction) ? costOf(instruction, costs) : Infinity;
+    if (total > budget) return Infinity;
+  }
+  return total;
+}
+
+/** Moves a block's instructions, but for its terminator, to stand before `position`. */
+export function speculate(block: Block, position: Instruction): void {
+  for (let instruction = block.first!; instruction.next !== null; instruction = block.first!) {
+    prepareToSpeculate(instruction);
+    instruction.moveBefore(position);
+  }
+}
+
+/** Whether profile weights say that a branch nearly always goes one way. */
+export function isPredictable(branch: ConditionalBranchInstruction): boolean {
+  const weights = branchWeights(branch);
+  return weights !== undefined && Math.max(...weights) > PREDICTABLE_RATIO * Math.min(...weights);
+}
+
+/** Where a block goes on, if it is an arm: entered by one edge, and left by one. */
+function joinOf(arm: Block): Block | undefined {
+  const { terminator } = arm;
+  return terminator.kind === "br" && arm.predecessors.length === 1 && !arm.isAddressTaken
+    ? terminator.target
+    : undefined;
+}
+
+function countSelects(join: Block, ifTrue: Block, ifFalse: Block): number {
+  let count = 0;
+  for (let phi = join.first; phi?.kind === "phi"; phi = phi.next) {
+    if (phi.incomingFor(ifTrue) === phi.incomingFor(ifFalse)) continue;
+    const { type } = phi;
+    if (type.kind === "struct" || type.kind === "array" || type.bits > 64 || ++count > MAX_SELECTS) return Infinity;
+  }
+  return count;
+}
+
+/** Flattens the triangle or diamond that starts at a block. */
+export function formSelects(head: Block, simplifier: Simplifier): boolean {
+  const branch = head.terminator as ConditionalBranchInstruction;
+  const { trueTarget, falseTarget, condition } = branch;
+  const afterTrue = joinOf(trueTarget);
+  const afterFalse = joinOf(falseTarget);
+  const join =
+    afterTrue === falseTarget || afterTrue === afterFalse
+      ? afterTrue
+      : afterFalse === trueTarget
+        ? afterFalse
+        : undefined;
+  if (join === undefined) return false;
+  const arms = [trueTarget, falseTarget].filter((arm) => arm !== join);
+  const budget = isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
+  let cost = 0;
+  for (const arm of arms) cost += speculationCost(arm, budget, simplifier.context.costs);
+  const ifTrue = trueTarget === join ? head : trueTarget;
+  const ifFalse = falseTarget === join ? head : falseTarget;
+  if (cost > budget || cost + countSelects(join, ifTrue, ifFalse) > budget) return false;
+
+  for (const arm of arms) speculate(arm, branch);
+  const builder = new Builder(branch);
+  for (let phi = join.first; phi?.kind === "phi"; phi = phi.next) {
+    const [a, b] = [phi.incomingFor(ifTrue), phi.incomingFor(ifFalse)];
+    let value = simplifySelect(condition, a, b, simplifier.facts);
+    if (value === undefined) {
+      value = builder.select(condition, a, b);
+      value.name = phi.name;
+      setBranchWeights(value, branchWeights(branch));
+    }
+    if (arms.length === 1) phi.setOperand(phi.incomingBlocks.indexOf(head), value);
+    else phi.addIncoming(value, head);
+  }
+  if (arms.length === 2) branch.setSuccessor(0, join);
+  const loop = arms[0].terminator.getMetadata("llvm.loop");
+  branchOnlyTo(branch, join);
+  if (loop !== undefined) head.terminator.setMetadata("llvm.loop", loop);
+  eraseBlocks(arms);
+  return true;
+}

@@ -1,0 +1,90 @@
+// The byte ranges of a stack slot that instructions touch. A slot can be split only if every use of its address comes
+// down to accesses at constant offsets.
+import {
+  type AllocaInstruction,
+  type CallInstruction,
+  type DataLayout,
+  decomposeGep,
+  type Instruction,
+  type LoadInstruction,
+  type PhiInstruction,
+  type SelectInstruction,
+  type StoreInstruction,
+  type Use,
+} from "@ordo/core";
+import { isLifetimeMarker } from "@ordo/transform";
+
+interface Extent {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A load or store of the bytes from `start` up to `end`. */
+export interface Access extends Extent {
+  readonly instruction: LoadInstruction | StoreInstruction;
+}
+
+/** A `memset`, `memcpy` or `memmove` of those bytes. */
+export interface Transfer extends Extent {
+  readonly instruction: CallInstruction;
+  readonly direction: "fill" | "in" | "out";
+}
+
+/** Everything that uses one slot. */
+export class SlotUses {
+  readonly accesses: Access[] = [];
+  readonly transfers: Transfer[] = [];
+  readonly markers: CallInstruction[] = [];
+  /** The slot and the addresses computed from it, each before its users. */
+  readonly addresses: Instruction[] = [];
+  /** Phis and selects that choose between this slot and other memory. */
+  readonly choices: (PhiInstruction | SelectInstruction)[] = [];
+}
+
+function addTransfer(uses: SlotUses, call: CallInstruction, use: Use, start: number, size: number): boolean {
+  const name = call.intrinsic;
+  if (name !== "memcpy" && name !== "memmove" && name !== "memset") return false;
+  const length = call.operand(2);
+  const isVolatile = call.operand(3);
+  if (length.kind !== "int" || isVolatile.kind !== "int" || isVolatile.small !== 0) return false;
+  if (!(start >= 0 && length.small >= 0 && start + length.small <= size)) return false;
+  const direction = name === "memset" ? "fill" : use.index === 0 ? "in" : "out";
+  uses.transfers.push({ start, end: start + length.small, instruction: call, direction });
+  return true;
+}
+
+/** The uses of a slot of `size` bytes, or `undefined` if its address escapes or some access is not understood. */
+export function findUses(slot: AllocaInstruction, size: number, layout: DataLayout): SlotUses | undefined {
+  const uses = new SlotUses();
+  const offsets = [0];
+  uses.addresses.push(slot);
+  for (let i = 0; i < offsets.length; i++) {
+    const start = offsets[i];
+    for (let use = uses.addresses[i].firstUse; use !== null; use = use.next) {
+      const { user } = use;
+      if (user.kind === "load" || (user.kind === "store" && use.index === 1)) {
+        const end = start + layout.storeSizeOf(user.accessType);
+        if (!user.isSimple || start < 0 || end > size) return undefined;
+        uses.accesses.push({ start, end, instruction: user });
+      } else if (user.kind === "getelementptr" && user.type.kind === "pointer") {
+        const { offset, terms } = decomposeGep(user, layout);
+        if (terms.length > 0) return undefined;
+        uses.addresses.push(user);
+        offsets.push(start + offset);
+      } else if (user.kind === "phi" || user.kind === "select") {
+        uses.choices.push(user);
+      } else if (user.kind !== "call") {
+        return undefined;
+      } else if (isLifetimeMarker(user)) {
+        uses.markers.push(user);
+      } else if (!addTransfer(uses, user, use, start, size)) {
+        return undefined;
+      }
+    }
+  }
+  // A copy within the slot is listed twice, once for each end.
+  const { transfers } = uses;
+  return transfers.length < 2 || new Set(transfers.map((transfer) => transfer.instruction)).size === transfers.length
+    ? uses
+    : undefined;
+}
