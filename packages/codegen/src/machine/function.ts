@@ -48,6 +48,11 @@ export class MachineFunction {
     return FIRST_VIRTUAL + this.classes.push(registerClass) - 1;
   }
 
+  /** Says that the instruction which defines `virtual` sets at least `size` bytes, and that they all matter. */
+  widenRegister(virtual: Register, size: number): void {
+    this.sizes[virtual - FIRST_VIRTUAL] = Math.max(this.sizeOf(virtual), size);
+  }
+
   classOf(virtual: Register): number {
     return this.classes[virtual - FIRST_VIRTUAL];
   }
