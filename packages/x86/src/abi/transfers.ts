@@ -1,0 +1,106 @@
+// Moves the parts of arguments and results between their values and their registers. Most need no move, only a
+// constraint. The exceptions are `half` and `fp128`, which are integers in the DAG and travel in SSE registers.
+import { type Address, type Constraint, OpcodeTrait, type Register } from "@ordo/codegen";
+import { type AbiPart, type DagNode, unsupported } from "@ordo/core";
+import { CX, DI, SI, XMM0 } from "../description/registers.ts";
+import { fixedDef, fixedUse, pseudo } from "../machine/opcodes.ts";
+import type { Code } from "../select/code.ts";
+import { zeroExtend } from "../select/extensions.ts";
+import { type Convention, conventionOf } from "./convention.ts";
+
+/** The convention of that name, or an error that names it. */
+export function requireConvention(code: Code, name: string, isVariadic: boolean): Convention {
+  const convention = conventionOf(code.wordBits, name, isVariadic);
+  if (convention === undefined) throw unsupported(`the calling convention ${name}`, code.function.source);
+  return convention;
+}
+
+/** The register operands of a call or return. */
+export class Operands {
+  readonly registers: Register[] = [];
+  readonly constraints: Constraint[] = [];
+
+  add(register: Register, constraint: Constraint): void {
+    this.registers.push(register);
+    this.constraints.push(constraint);
+  }
+
+  /** Adds a use for each part that has a register. The parts' values are the operands of `node` from `first` on. */
+  addUses(code: Code, node: DagNode, first: number, places: readonly Register[]): void {
+    for (let i = 0; i < places.length; i++) {
+      if (places[i] < 0) continue;
+      const value = node.operand(first + i);
+      let register = code.use(value);
+      if (places[i] >= XMM0 && value.type.kind === "int") {
+        register = code.toVector(value.type.bits, register);
+        if (places[i + 1] === places[i]) {
+          register = code.sse("punpcklqdq", register, code.toVector(64, code.use(node.operand(first + ++i))));
+        }
+      }
+      this.add(register, fixedUse(places[i]));
+    }
+  }
+}
+
+/**
+ * Calls `receive` with a virtual register for each place that is a register, and returns what must run once they are
+ * all set, if anything must. `targets` are the registers of the parts.
+ */
+export function receiveParts(
+  code: Code,
+  parts: readonly AbiPart[],
+  places: readonly Register[],
+  targets: readonly Register[],
+  receive: (virtual: Register, physical: Register) => void,
+): (() => void)[] {
+  const unpacking: (() => void)[] = [];
+  for (let i = 0; i < parts.length; i++) {
+    const { type } = parts[i];
+    if (places[i] < 0) continue;
+    if (places[i] < XMM0 || type.kind !== "int") {
+      receive(targets[i], places[i]);
+      continue;
+    }
+    const whole = code.freshVector();
+    const low = targets[i];
+    receive(whole, places[i]);
+    unpacking.push(() => code.fromVector(type.bits, whole, low));
+    if (places[i + 1] !== places[i]) continue;
+    const high = targets[++i];
+    unpacking.push(() => code.fromVector(64, code.sseUnary("pshufd", whole, undefined, 0xee), high));
+  }
+  return unpacking;
+}
+
+const LARGEST_UNROLLED_COPY = 256;
+
+const REPEATED_COPY = pseudo(
+  "repeated-copy",
+  OpcodeTrait.SideEffects | OpcodeTrait.Loads | OpcodeTrait.Stores,
+  [fixedDef(DI), fixedDef(SI), fixedDef(CX), fixedUse(DI), fixedUse(SI), fixedUse(CX)],
+  (code) => {
+    code.emit("rep", "", 0);
+    code.emit("movs", "", 8);
+  },
+);
+
+/** Copies `size` bytes without a call, as a `byval` argument needs. The last piece may overlap the one before. */
+export function copyBytes(code: Code, target: Address, source: Address, size: number): void {
+  const { wordBits } = code;
+  if (size > LARGEST_UNROLLED_COPY) {
+    const uses = [code.unary("lea", wordBits, target), code.unary("lea", wordBits, source), code.integer(wordBits, size)];
+    code.append(REPEATED_COPY, [...uses.map(() => code.fresh(wordBits)), ...uses]);
+    return;
+  }
+  const piece = Math.min(16, 2 ** (31 - Math.clz32(size)));
+  for (let done = 0; done < size; done += piece) {
+    const offset = Math.min(done, size - piece);
+    if (piece >= 8) {
+      const stem = piece === 16 ? "movups" : "movsd";
+      code.emit(stem, "mx", 0, [code.sseUnary(stem, source.clone(offset))], target.clone(offset));
+    } else {
+      const bytes = zeroExtend(code, piece * 8, source.clone(offset), code.fresh(32));
+      code.emit("mov", "mr", piece * 8, [bytes], target.clone(offset));
+    }
+  }
+}

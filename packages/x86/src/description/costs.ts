@@ -1,0 +1,122 @@
+// What IR passes may know of x86 with SSE2. Costs are throughputs, in integer adds, of the code that we select.
+import type { AddressingMode, TargetCosts, Type } from "@ordo/core";
+
+const VECTOR_BITS = 128;
+const CALL = 20;
+
+const words = (cost: number, names: string): [string, number][] => names.split(" ").map((name) => [name, cost]);
+
+/** Scalar operations on one register that do not cost 1. */
+const SCALAR_COSTS: ReadonlyMap<string, number> = new Map([
+  ...words(0, "trunc ptrtoint inttoptr freeze phi"),
+  ...words(2, "mul fadd fsub fmul smin smax umin umax abs sitofp fptosi fpext fptrunc"),
+  ...words(3, "ctlz cttz uitofp fptoui copysign uadd.sat usub.sat fmuladd"),
+  ...words(6, "sadd.sat ssub.sat minnum maxnum"),
+  ...words(12, "fdiv sqrt ctpop bitreverse"),
+  ...words(CALL, "udiv sdiv urem srem frem fma floor ceil round rint nearbyint sin cos exp log pow"),
+]);
+
+/** Operations on one vector register, for lanes of 8, 16, 32 and 64 bits; 0 where they go lane by lane. */
+const VECTOR_COSTS: ReadonlyMap<string, readonly number[]> = new Map(
+  (
+    [
+      ["add sub and or xor load store shufflevector fneg fabs", [1, 1, 1, 1]],
+      ["mul", [7, 1, 6, 8]],
+      // A count that is the same in every lane.
+      ["shl lshr", [2, 1, 1, 1]],
+      ["ashr", [4, 1, 1, 4]],
+      ["icmp", [1, 1, 1, 6]],
+      ["select", [3, 3, 3, 3]],
+      ["smin smax", [4, 1, 4, 9]],
+      ["umin umax", [1, 2, 6, 9]],
+      ["abs", [2, 2, 3, 4]],
+      ["uadd.sat usub.sat sadd.sat ssub.sat", [1, 1, 7, 12]],
+      ["fshl fshr", [5, 3, 3, 3]],
+      ["fadd fsub fmul fcmp", [0, 0, 2, 2]],
+      ["fmuladd copysign", [0, 0, 3, 3]],
+      ["fdiv sqrt", [0, 0, 12, 12]],
+      ["insertelement extractelement", [3, 1, 2, 2]],
+    ] as const
+  ).flatMap(([names, costs]) => names.split(" ").map((name) => [name, costs] as const)),
+);
+
+class X86Costs implements TargetCosts {
+  readonly integerRegisters: number;
+  readonly vectorRegisters: number;
+  readonly vectorBits = VECTOR_BITS;
+  private readonly wordBits: number;
+
+  constructor(wordBits: number) {
+    this.wordBits = wordBits;
+    this.integerRegisters = wordBits === 64 ? 15 : 7;
+    this.vectorRegisters = wordBits === 64 ? 16 : 8;
+  }
+
+  isLegalAddress({ hasGlobal, hasBase, scale, offset }: AddressingMode): boolean {
+    if (offset !== (offset | 0)) return false;
+    // Position-independent code spends the base on a global, and on x86-64 the index as well.
+    if (hasGlobal) return this.wordBits === 64 ? !hasBase && scale === 0 : !hasBase || scale === 0;
+    if (scale === 3 || scale === 5 || scale === 9) return !hasBase;
+    return scale === 0 || scale === 1 || scale === 2 || scale === 4 || scale === 8;
+  }
+
+  operationCost(operation: string, type: Type, operandType: Type = type): number {
+    if (type.kind !== "vector" && operandType.kind !== "vector") return this.scalarCost(operation, type, operandType);
+    const lanes = type.kind === "vector" ? type.length : operandType.kind === "vector" ? operandType.length : 1;
+    const cost = this.vectorCost(operation, type.scalar, operandType.scalar, lanes);
+    return cost >= 0 ? cost : lanes * (this.scalarCost(operation, type.scalar, operandType.scalar) + 3);
+  }
+
+  private bitsOf(type: Type): number {
+    return type.kind === "pointer" ? this.wordBits : type.bits;
+  }
+
+  private scalarCost(operation: string, type: Type, operandType: Type): number {
+    if (type.kind === "float" && operation === "trunc") return CALL;
+    const cost = SCALAR_COSTS.get(operation) ?? 1;
+    const widest = operandType.bits > type.bits ? operandType : type;
+    if (widest.kind === "float") return widest.bits === 32 || widest.bits === 64 ? cost : cost * 4;
+    const registers = Math.max(1, Math.ceil(widest.bits / this.wordBits));
+    return cost * (operation === "mul" ? registers * registers : registers);
+  }
+
+  /** -1 if the operation goes lane by lane. */
+  private vectorCost(operation: string, result: Type, operand: Type, lanes: number): number {
+    const [to, from] = [this.bitsOf(result), this.bitsOf(operand)];
+    const bits = Math.max(to, from, 8);
+    if (bits > 64 || (bits & (bits - 1)) !== 0) return -1;
+    const registers = Math.ceil((bits * lanes) / VECTOR_BITS);
+    const doublings = Math.abs(Math.clz32(Math.max(to, 8)) - Math.clz32(Math.max(from, 8)));
+    switch (operation) {
+      case "bitcast":
+      case "ptrtoint":
+      case "inttoptr":
+      case "freeze":
+      case "phi":
+        return 0;
+      case "zext":
+        return registers + Math.max(0, doublings - 1);
+      case "sext":
+      case "trunc":
+        return 2 * registers + Math.max(0, doublings - 1);
+      case "fpext":
+      case "fptrunc":
+        return Math.min(to, from) === 32 ? 2 * registers : -1;
+      case "sitofp":
+      case "uitofp":
+        return from > 32 ? -1 : registers * (operation === "uitofp" && from === 32 ? 6 : 2 + doublings);
+      case "fptosi":
+      case "fptoui":
+        return to > 32 ? -1 : registers * (operation === "fptoui" && to === 32 ? 7 : 2 + doublings);
+    }
+    const each = VECTOR_COSTS.get(operation.replace("vector.reduce.", ""))?.[28 - Math.clz32(bits)] ?? 0;
+    if (each === 0) return -1;
+    if (operation.startsWith("vector.reduce.")) return (each + 1) * (31 - Math.clz32(lanes)) + registers;
+    return operation.endsWith("element") ? each : each * registers;
+  }
+}
+
+/** The costs for a machine whose general registers hold `wordBits` bits. */
+export function costsFor(wordBits: number): TargetCosts {
+  return new X86Costs(wordBits);
+}

@@ -1,0 +1,86 @@
+// The few instructions that the machine-independent passes make or change.
+import {
+  type Address,
+  type InstructionHooks,
+  type MachineBlock,
+  type MachineFunction,
+  MachineInstruction,
+  type Register,
+} from "@ordo/codegen";
+import { XMM0 } from "../description/registers.ts";
+import { negate } from "./conditions.ts";
+import { type InstructionSet, X86Opcode } from "./opcodes.ts";
+import { applyPeepholes } from "./peephole.ts";
+import { Sequence } from "./sequence.ts";
+
+/** The SSE instruction that moves `size` bytes to or from aligned memory. */
+export function vectorMove(size: number): string {
+  return size === 16 ? "movaps" : size === 8 ? "movsd" : "movss";
+}
+
+/** Moves, spills and branches. Four bytes always move as 32 bits, so the upper half of the target becomes zero. */
+export class X86Instructions implements InstructionHooks {
+  readonly loopAlignment = 16;
+  private readonly set: InstructionSet;
+
+  constructor(set: InstructionSet) {
+    this.set = set;
+  }
+
+  move(target: Register, source: Register, size: number): MachineInstruction {
+    const opcode = target >= XMM0 ? this.set.get("movaps", "xx", 0) : this.set.get("mov", "rr", size * 8);
+    return new MachineInstruction(opcode, [target, source]);
+  }
+
+  swap(first: Register, second: Register): MachineInstruction {
+    return new MachineInstruction(this.set.get("xchg", "rr", this.set.wordBits), [first, first, second, second]);
+  }
+
+  load(target: Register, address: Address, size: number): MachineInstruction {
+    const opcode = target >= XMM0 ? this.set.get(vectorMove(size), "xm", 0) : this.set.get("mov", "rm", size * 8);
+    return new MachineInstruction(opcode, [target], address);
+  }
+
+  store(address: Address, source: Register, size: number): MachineInstruction {
+    const opcode = source >= XMM0 ? this.set.get(vectorMove(size), "mx", 0) : this.set.get("mov", "mr", size * 8);
+    return new MachineInstruction(opcode, [source], address);
+  }
+
+  foldOperand(instruction: MachineInstruction, position: number, address: Address): void {
+    const { stem, form, width, positions, constraints } = instruction.opcode as X86Opcode;
+    const isTied = position <= 1 && constraints[0].tiedTo === 1;
+    const index = isTied ? 0 : positions.indexOf(position);
+    instruction.registers.splice(positions[index], isTied ? 2 : 1);
+    instruction.become(this.set.get(stem, `${form.slice(0, index)}m${form.slice(index + 1)}`, width));
+    instruction.address = address;
+  }
+
+  jump(target: MachineBlock): MachineInstruction {
+    const jump = new MachineInstruction(this.set.get("jmp", "l", 0));
+    jump.target = target;
+    return jump;
+  }
+
+  invertBranch(branch: MachineInstruction): void {
+    branch.condition = negate(branch.condition);
+  }
+
+  finish(fn: MachineFunction): void {
+    for (const block of fn.blocks) {
+      applyPeepholes(this.set, block);
+      for (let at = block.first; at !== null; at = at.next) {
+        if (at.opcode instanceof X86Opcode && at.opcode.expand !== null) this.expand(fn, block, at);
+      }
+    }
+  }
+
+  private expand(fn: MachineFunction, block: MachineBlock, instruction: MachineInstruction): void {
+    const code = new Sequence(this.set, fn);
+    (instruction.opcode as X86Opcode).expand!(code, instruction);
+    for (const part of code.instructions) {
+      part.location = instruction.location;
+      block.insert(part, instruction);
+    }
+    block.remove(instruction);
+  }
+}

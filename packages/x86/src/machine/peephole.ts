@@ -1,0 +1,176 @@
+// Improvements that depend on the registers chosen, or on which flags are still wanted. One backward walk over a block
+// knows those flags exactly, since none is live from one block into another.
+import { Address, type MachineBlock, MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
+import { SP } from "../description/registers.ts";
+import { type InstructionSet, X86Opcode } from "./opcodes.ts";
+
+const CARRY = 1;
+const OVERFLOW = 2;
+/** The zero, sign and parity flags, which describe the result alone. */
+const RESULT = 4;
+
+/** The flags that each pair of conditions reads. */
+const FLAGS_READ = [OVERFLOW, CARRY, RESULT, CARRY | RESULT, RESULT, RESULT, OVERFLOW | RESULT, OVERFLOW | RESULT];
+
+/** The flags that an instruction leaves just as a comparison of its result with zero would. */
+const FLAGS_LIKE_TEST: ReadonlyMap<string, number> = new Map([
+  ...["and", "or", "xor"].map((stem) => [stem, CARRY | OVERFLOW | RESULT] as const),
+  ...["add", "sub", "adc", "sbb", "neg", "shl", "shr", "sar"].map((stem) => [stem, RESULT] as const),
+]);
+
+/** How far back to look for an instruction that has already set the flags. */
+const WINDOW = 8;
+
+const SETS_FLAGS = OpcodeTrait.WritesFlags | OpcodeTrait.Call;
+
+function writes(instruction: MachineInstruction, register: Register): boolean {
+  const { registers, constraints } = instruction;
+  for (let i = 0; i < registers.length; i++) if (registers[i] === register && constraints[i].isDef) return true;
+  return false;
+}
+
+/** The instruction that last set the flags, unless an operand of `compare` has changed since. */
+function lastFlagSetter(compare: MachineInstruction): MachineInstruction | null {
+  const { registers } = compare;
+  let at = compare.previous;
+  for (let steps = 0; at !== null && steps < WINDOW; steps++, at = at.previous) {
+    if (!(at.opcode instanceof X86Opcode) || at.opcode.entry === null) return null;
+    if (at.has(SETS_FLAGS)) return at;
+    if (writes(at, registers[0]) || (registers.length > 1 && writes(at, registers[1]))) return null;
+  }
+  return null;
+}
+
+/** Whether the wanted flags already hold what `compare`, which has no memory operand, would put there. */
+function isRedundant(compare: MachineInstruction, wanted: number): boolean {
+  const setter = lastFlagSetter(compare);
+  if (setter === null || setter.registers[0] !== compare.registers[0] || setter.target !== compare.target) return false;
+  if (setter.opcode === compare.opcode) {
+    return setter.immediate === compare.immediate && setter.registers.at(-1) === compare.registers.at(-1);
+  }
+  const [made, tested] = [setter.opcode as X86Opcode, compare.opcode as X86Opcode];
+  if (!isTestOfZero(compare) || made.width !== tested.width || made.form[0] !== "r" || made.form === "rc") return false;
+  const isShiftByNothing = made.stem[0] === "s" && made.form === "ri" && Number(setter.immediate) % 32 === 0;
+  return !isShiftByNothing && (wanted & ~(FLAGS_LIKE_TEST.get(made.stem) ?? 0)) === 0;
+}
+
+function isTestOfZero(instruction: MachineInstruction): boolean {
+  const { stem, form } = instruction.opcode as X86Opcode;
+  return stem === "cmp" && form === "ri" && instruction.immediate === 0 && instruction.target === null;
+}
+
+/** The address that `instruction` computes, if its first operand is read from `source`. */
+function asAddress(instruction: MachineInstruction, source: Register): Address | null {
+  const { stem, form } = instruction.opcode as X86Opcode;
+  const { registers, immediate } = instruction;
+  if (instruction.target !== null) return null;
+  if (stem === "add" && form === "ri") return new Address(source, immediate as number);
+  const address = new Address(source);
+  if (stem === "add" && form === "rr") address.index = registers[2] === registers[0] ? source : registers[2];
+  else if (stem === "shl" && form === "ri" && immediate === 1) address.index = source;
+  else return null;
+  return address.index === SP ? null : address;
+}
+
+/** `mov a, d; add b, d` is `lea (a,b), d`. */
+function mergeMoveIntoLea(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction): boolean {
+  const move = instruction.previous;
+  const { width } = instruction.opcode as X86Opcode;
+  if (move === null || width < 32 || move.registers[0] !== instruction.registers[0]) return false;
+  const moved = move.opcode;
+  if (!(moved instanceof X86Opcode) || moved.stem !== "mov" || moved.form !== "rr" || moved.width < width) return false;
+  const address = asAddress(instruction, move.registers[1]);
+  if (address === null) return false;
+  instruction.become(set.get("lea", "rm", width), [move.registers[0]]);
+  instruction.address = address;
+  instruction.immediate = 0;
+  block.remove(move);
+  return true;
+}
+
+/** An `lea` that only adds to its own destination is a shorter `add`. */
+function simplifyLea(set: InstructionSet, instruction: MachineInstruction): void {
+  const { base, index, scale, displacement, symbol } = instruction.address!;
+  const { width } = instruction.opcode as X86Opcode;
+  const target = instruction.registers[0];
+  if (symbol !== null || base < 0) return;
+  if (index < 0 && displacement === 0) instruction.become(set.get("mov", "rr", width), [target, base]);
+  else if (displacement === 0 && scale === 1 && (base === target || index === target)) {
+    instruction.become(set.get("add", "rr", width), [target, target, base === target ? index : base]);
+  } else return;
+  instruction.address = null;
+}
+
+function shortenAddition(set: InstructionSet, instruction: MachineInstruction, wanted: number): void {
+  const { form, width } = instruction.opcode as X86Opcode;
+  const { immediate, registers } = instruction;
+  if (form[1] !== "i" || instruction.target !== null || (wanted & CARRY) !== 0) return;
+  if (immediate === 1 || immediate === -1) instruction.become(set.get(immediate === 1 ? "inc" : "dec", form[0], width));
+  else if (immediate === 128 && width > 8) {
+    instruction.become(set.get("sub", form, width), registers);
+    instruction.immediate = -128;
+  }
+}
+
+/** These keep the other lanes of their destination, and so would wait for whatever last wrote it. */
+function breakFalseDependence(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction): void {
+  const [target, source] = instruction.registers;
+  if (source === target) return;
+  block.insert(new MachineInstruction(set.get("xorps", "xx", 0), [target, target, target]), instruction);
+}
+
+/** Improves one instruction, given the flags that are wanted after it. False if it is gone. */
+function improve(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction, wanted: number): boolean {
+  const { stem, form, width } = instruction.opcode as X86Opcode;
+  const register = instruction.registers[0];
+  switch (stem) {
+    case "mov":
+      if (wanted === 0 && form === "ri" && instruction.immediate === 0 && instruction.target === null) {
+        instruction.become(set.get("xor", "rr", 32), [register, register, register]);
+      }
+      break;
+    case "cmp":
+    case "test":
+    case "ucomiss":
+    case "ucomisd":
+      if (instruction.address === null && isRedundant(instruction, wanted)) {
+        block.remove(instruction);
+        return false;
+      }
+      if (isTestOfZero(instruction)) instruction.become(set.get("test", "rr", width), [register, register]);
+      break;
+    case "add":
+      if (wanted !== 0 || !mergeMoveIntoLea(set, block, instruction)) shortenAddition(set, instruction, wanted);
+      break;
+    case "shl":
+      if (wanted === 0 && mergeMoveIntoLea(set, block, instruction)) break;
+      if (form === "ri" && instruction.immediate === 1) {
+        instruction.become(set.get("add", "rr", width), [register, register, register]);
+      }
+      break;
+    case "lea":
+      if (wanted === 0) simplifyLea(set, instruction);
+      break;
+    case "cvtsi2ss":
+    case "cvtsi2sd":
+    case "cvtss2sd":
+    case "cvtsd2ss":
+    case "sqrtss":
+    case "sqrtsd":
+      breakFalseDependence(set, block, instruction);
+      break;
+  }
+  return true;
+}
+
+/** Applies the peepholes to a block whose registers are physical. */
+export function applyPeepholes(set: InstructionSet, block: MachineBlock): void {
+  let wanted = 0;
+  for (let at = block.last; at !== null; at = at.previous) {
+    if (!(at.opcode instanceof X86Opcode) || !improve(set, block, at, wanted)) continue;
+    const opcode = at.opcode as X86Opcode;
+    if (at.has(SETS_FLAGS)) wanted = 0;
+    if (opcode.isConditional) wanted |= FLAGS_READ[at.condition >> 1];
+    else if (at.has(OpcodeTrait.ReadsFlags)) wanted = CARRY | OVERFLOW | RESULT;
+  }
+}
