@@ -1,1 +1,1 @@
-export {};
+export { defineX86Target, type X86TargetOptions } from "./description/machine.ts";

@@ -58,8 +58,11 @@ export function selectCompareExchange(code: Code, node: DagNode): void {
   saveFlagResult(code, node);
 }
 
-/** Selects `cmpxchg8b`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
-export function selectDoubleCompareExchange(code: Code, node: DagNode): void {
+/** The name of a `targeteffect`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
+export const PAIR_COMPARE_EXCHANGE = "cmpxchg8b";
+
+/** Selects {@link PAIR_COMPARE_EXCHANGE}. */
+export function selectPairCompareExchange(code: Code, node: DagNode): void {
   const [address, oldLow, oldHigh, newLow, newHigh] = node.operands.slice(1).map((operand) => code.use(operand));
   const results = [code.defineResult(node, 0), code.defineResult(node, 1)];
   // The instruction takes four registers, so its address is kept to one.

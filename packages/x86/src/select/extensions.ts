@@ -43,7 +43,7 @@ export function selectZeroExtend(code: Code, node: DagNode): void {
   const value = node.operand(0);
   const from = value.type.bits;
   const target = code.define(node);
-  if (node.type.bits === 8 || isZeroExtended(value)) code.copy(code.use(value), target);
+  if (node.type.bits === 8 || (isZeroExtended(value) && node.type.bits < 64)) code.copy(code.use(value), target);
   else if (value.kind === "trunc" && value.hasOneUse && (from === 1 || (from === 8 && code.wordBits === 32))) {
     code.withImmediate("and", 32, code.use(value.operand(0)), (1 << from) - 1, target);
   } else zeroExtend(code, from, code.use(value), target);

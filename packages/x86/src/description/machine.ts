@@ -1,0 +1,47 @@
+// Puts the description of one mode together.
+import { defineTarget, type MachineDescription } from "@ordo/codegen";
+import type { Target } from "@ordo/core";
+import { objectFormat } from "../encode/index.ts";
+import { dwarfNumber } from "../instructions/index.ts";
+import { X86Frame } from "../machine/frame.ts";
+import { X86Instructions } from "../machine/instructions.ts";
+import { InstructionSet } from "../machine/opcodes.ts";
+import { MachineWriter } from "../machine/writer.ts";
+import { X86Selector } from "../select/selector.ts";
+import { costsFor } from "./costs.ts";
+import { legalityFor } from "./legality.ts";
+import { registerFile, type WordBits } from "./registers.ts";
+
+/** What sets one x86 target apart from another. */
+export interface X86TargetOptions {
+  /** The width of a general register: 64 for x86-64, and 32 for i386. */
+  readonly wordBits: 32 | 64;
+  /** The data layout of modules that state none. */
+  readonly dataLayout: string;
+}
+
+function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescription {
+  const set = new InstructionSet(wordBits);
+  return {
+    dataLayout,
+    costs: costsFor(wordBits),
+    legality: legalityFor(wordBits),
+    registers: registerFile(wordBits),
+    instructions: new X86Instructions(set),
+    frame: new X86Frame(set),
+    objectFormat: objectFormat(wordBits),
+    newSelector: (selection) => new X86Selector(selection, set),
+    newWriter(emission) {
+      const writer = new MachineWriter(emission);
+      return (instruction) => writer.write(instruction);
+    },
+    dwarfNumber: (register) => dwarfNumber(register, wordBits),
+    jumpTableEntries: ({ isPositionIndependent }) =>
+      !isPositionIndependent ? "absolute" : wordBits === 64 ? "relative" : "GOTOFF",
+  };
+}
+
+/** Makes a target for x86 Linux, with SSE2 and `cmov`. */
+export function defineX86Target({ wordBits, dataLayout }: X86TargetOptions): Target {
+  return defineTarget(describeMachine(wordBits, dataLayout));
+}

@@ -1,0 +1,74 @@
+// Hands finished machine instructions to the encoder or the assembly printer.
+import type { Address, Emission, MachineInstruction } from "@ordo/codegen";
+import { createWriter, type Address as EncodedAddress, type InstructionWriter } from "../encode/index.ts";
+import { NO_REGISTER, RIP } from "../instructions/index.ts";
+import { INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE } from "./pseudos.ts";
+import type { X86Opcode } from "./opcodes.ts";
+import { MODIFIERS, SEGMENT_NAMES } from "./relocations.ts";
+
+/** The payload of inline assembly: its text, once the instruction's registers are known. */
+export type AssemblyText = (instruction: MachineInstruction, emission: Emission) => string;
+
+/** Writes the instructions of one module. */
+export class MachineWriter {
+  private readonly emission: Emission;
+  private readonly writer: InstructionWriter;
+  private readonly encoded: EncodedAddress = {
+    base: NO_REGISTER,
+    index: NO_REGISTER,
+    scale: 1,
+    displacement: 0,
+    segment: "",
+    symbol: undefined,
+    modifier: "",
+  };
+
+  constructor(emission: Emission) {
+    this.emission = emission;
+    this.writer = createWriter(emission.emitter);
+  }
+
+  write(instruction: MachineInstruction): void {
+    const { writer, emission } = this;
+    const { entry, isConditional, form, first, second } = instruction.opcode as X86Opcode;
+    if (entry === null) {
+      this.writePseudo(instruction);
+      return;
+    }
+    const { registers, address, target, immediate } = instruction;
+    const opcode = isConditional ? entry.opcode + instruction.condition : entry.opcode;
+    if (form === "l") writer.branch(opcode, emission.symbolOf(target!));
+    else {
+      writer.emit(
+        opcode,
+        // An x87 instruction has the number of its stack register as its payload.
+        first < 0 ? ((instruction.payload as number | null) ?? 0) : registers[first] & 15,
+        second < 0 ? 0 : registers[second] & 15,
+        address === null ? null : this.encode(address),
+        target === null ? immediate : { symbol: emission.symbolOf(target), addend: immediate as number, modifier: "" },
+      );
+    }
+  }
+
+  private writePseudo(instruction: MachineInstruction): void {
+    const { writer, emission } = this;
+    const { opcode, registers, payload, target } = instruction;
+    if (opcode === INLINE_ASSEMBLY) writer.assemble((payload as AssemblyText)(instruction, emission));
+    else if (opcode !== LOAD_GLOBAL_OFFSET_TABLE) writer.threadLocalCall(emission.symbolOf(target!), "TLSGD");
+    else writer.loadGlobalOffsetTable(registers[0], !emission.function.frame.usesFramePointer);
+  }
+
+  private encode(address: Address): EncodedAddress {
+    const { encoded } = this;
+    const { base, index, symbol, segment } = address;
+    const isRelative = symbol !== null && base < 0 && index < 0 && segment === 0 && this.writer.bits === 64;
+    encoded.base = isRelative ? RIP : base;
+    encoded.index = index;
+    encoded.scale = address.scale;
+    encoded.displacement = address.displacement;
+    encoded.segment = SEGMENT_NAMES[segment];
+    encoded.symbol = symbol === null ? undefined : this.emission.symbolOf(symbol);
+    encoded.modifier = MODIFIERS[address.relocation];
+    return encoded;
+  }
+}

@@ -1,0 +1,235 @@
+// Inline assembly. Each operand is bound to a register, an address or an immediate by its constraint. After allocation
+// the template is filled in, and goes to the assembler as text.
+import { Constraint, type Emission, type MachineInstruction, type Register } from "@ordo/codegen";
+import { type AssemblyOperand, type DagNode, types, unsupported } from "@ordo/core";
+import { AX, BX, CX, DI, DX, GENERAL, LEGACY_BYTE_REGISTERS, SI, SP, VECTOR, XMM0 } from "../description/registers.ts";
+import { CONDITIONS, HIGH_BYTE, registerName } from "../instructions/index.ts";
+import { INLINE_ASSEMBLY } from "../machine/pseudos.ts";
+import type { AssemblyText } from "../machine/writer.ts";
+import type { Code } from "./code.ts";
+import { saveCondition } from "./comparisons.ts";
+import { zeroExtend } from "./extensions.ts";
+import { discardTop, popInto, push } from "./x87.ts";
+
+/** Spells an operand under a modifier letter, which may be empty. */
+type Spelling = (modifier: string, instruction: MachineInstruction, emission: Emission) => string;
+
+const FIXED_REGISTERS: Readonly<Record<string, Register>> = { a: AX, b: BX, c: CX, d: DX, S: SI, D: DI, Yz: XMM0 };
+const IMMEDIATE_CODES = new Set("i n s X e Z I J K L M N O".split(" "));
+const X87_CODES = new Set(["{st}", "{st(0)}", "{st(1)}", "t", "u"]);
+const MODIFIER_SIZES: Readonly<Record<string, number>> = { b: 1, w: 2, k: 4, q: 8 };
+
+// biome-ignore format: one family a line
+const CONDITION_ALIASES: Readonly<Record<string, string>> = {
+  c: "b", nc: "ae", z: "e", nz: "ne", na: "be", nae: "b", nb: "ae", nbe: "a",
+  ng: "le", nge: "l", nl: "ge", nle: "g", pe: "p", po: "np",
+};
+
+/** The register that has this name at any size, or -1. */
+function registerNamed(name: string): Register {
+  const vector = /^[xyz]mm(\d+)$/.exec(name);
+  if (vector !== null) return Number(vector[1]) < 16 ? XMM0 + Number(vector[1]) : -1;
+  for (let register = 0; register < 16; register++) {
+    if ([1, 2, 4, 8].some((size) => registerName(register, size) === name)) return register;
+  }
+  return /^[abcd]h$/.test(name) ? "acdb".indexOf(name[0]) : -1;
+}
+
+/** Binds the operands of one statement. */
+class Binding {
+  private readonly code: Code;
+  private readonly node: DagNode;
+  private readonly registers: Register[] = [];
+  private readonly constraints: Constraint[] = [];
+  private readonly clobbers = [0, 0];
+  /** By operand: the position of its first register, and how it is spelled. */
+  private readonly positions: number[] = [];
+  private readonly spellings: Spelling[] = [];
+  /** What takes the outputs from where the statement leaves them. Those in the flags come first. */
+  private readonly afterwards: (() => void)[] = [];
+  private readonly x87Inputs: DagNode[] = [];
+
+  constructor(code: Code, node: DagNode) {
+    this.code = code;
+    this.node = node;
+  }
+
+  emit(): void {
+    const { code, node } = this;
+    const { operands, clobbers, text, isIntelDialect, canUnwind } = node.assembly;
+    if (isIntelDialect || canUnwind) this.refuse(isIntelDialect ? "Intel syntax" : "unwinding");
+    for (const name of clobbers) this.clobber(name);
+    operands.forEach((operand, index) => {
+      this.positions.push(this.registers.length);
+      this.spellings.push(this.bind(operand, index));
+    });
+    for (const input of this.x87Inputs.toReversed()) push(code, input);
+    const instruction = code.append(INLINE_ASSEMBLY, this.registers);
+    instruction.constraints = this.constraints;
+    instruction.clobbers = this.clobbers;
+    instruction.payload = this.template(text);
+    for (const step of this.afterwards) step();
+    // An input stays on the x87 stack unless the statement overwrites or pops it.
+    const taken = operands.filter((operand) => operand.isOutput && X87_CODES.has(operand.codes[0])).length;
+    const popped = clobbers.filter((name) => /^st(\([01]\))?$/.test(name)).length;
+    for (let left = this.x87Inputs.length - taken - popped; left > 0; left--) discardTop(code);
+  }
+
+  private refuse(what: string): never {
+    throw unsupported(`${what} in inline assembly`, this.code.function.source);
+  }
+
+  private clobber(name: string): void {
+    const register = registerNamed(name);
+    if (register < 0 || register === SP || (this.code.wordBits === 32 && (register & 31) >= 8)) return;
+    this.clobbers[register >> 5] |= 1 << (register & 31);
+  }
+
+  private bind(operand: AssemblyOperand, index: number): Spelling {
+    const { code, node } = this;
+    const { codes, isOutput, tiedTo, start } = operand;
+    if (operand.isIndirect) return this.bindAddress(node.operand(start));
+    if (tiedTo >= 0) return this.bindTied(operand);
+    if (X87_CODES.has(codes[0])) return this.bindX87(operand);
+    if (isOutput && codes[0].startsWith("{@cc")) return this.bindFlag(operand);
+    const value = isOutput ? undefined : node.operand(start);
+    const isSymbol = value?.kind === "global" && (!code.isPositionIndependent || !codes.some((each) => this.maskOf(each) !== 0));
+    if ((value?.kind === "int" || isSymbol) && operand.types.length === 1 && codes.some((each) => IMMEDIATE_CODES.has(each))) {
+      return spellImmediate(value!);
+    }
+    const letter = codes.find((each) => this.maskOf(each) !== 0);
+    if (letter !== undefined) return this.bindRegisters(operand, letter, index);
+    if (value !== undefined && codes.includes("p")) return this.bindAddress(value);
+    return this.refuse(`the constraint '${codes.join("")}' for ${operand.source}`);
+  }
+
+  /** The registers that a constraint code allows, or 0 if it is not about registers. */
+  private maskOf(letter: string): number {
+    const fixed = letter[0] === "{" ? registerNamed(letter.slice(1, -1)) : (FIXED_REGISTERS[letter] ?? -1);
+    if (fixed >= 0) return 1 << (fixed & 31);
+    if (letter === "q") return this.code.set.byteRegisters;
+    if (letter === "Q") return LEGACY_BYTE_REGISTERS;
+    if (letter === "A") return 1 << AX;
+    return letter === "R" ? 0xff : ["r", "l", "g", "X", "x", "v"].includes(letter) ? -1 : 0;
+  }
+
+  private bindRegisters(operand: AssemblyOperand, letter: string, index: number): Spelling {
+    const { code, node } = this;
+    const isVector = /^(x|v|Yz|\{[xyz]mm\d+\})$/.test(letter) || (letter === "X" && operand.types[0].kind !== "int");
+    if (operand.types.length > (letter === "A" ? 2 : 1)) this.refuse(`${operand.source} under the constraint '${letter}'`);
+    if (letter === "{esp}" || letter === "{rsp}" || letter === "{sp}") this.refuse("the stack pointer as an operand");
+    operand.types.forEach((type, part) => {
+      const isByte = type.bits <= 8 && !isVector;
+      let mask = part === 1 ? 1 << DX : this.maskOf(letter);
+      if ((mask & (mask - 1)) !== 0) mask &= ~this.clobbers[isVector ? VECTOR : GENERAL] & (isByte ? code.set.byteRegisters : -1);
+      const changesClass = isVector === (type.kind === "int");
+      const width = type.bits === 64 ? 64 : 32;
+      if (changesClass && (type.kind === "vector" || type.bits > code.wordBits)) this.refuse(`${type} under the constraint '${letter}'`);
+      if (operand.isOutput) {
+        const result = code.defineResult(node, operand.start + part, type);
+        const written = !changesClass ? result : isVector ? code.freshVector() : code.fresh(width);
+        if (changesClass) this.afterwards.push(() => (isVector ? code.fromVector(width, written, result) : code.toVector(width, written, result)));
+        this.add(written, Constraint.def({ mask, isExclusive: operand.isEarlyClobber }));
+      } else this.add(this.inClass(node.operand(operand.start + part), isVector), Constraint.use({ mask }));
+    });
+    const size = Math.max(operand.types[0].bits >> 3, 1);
+    return (modifier, { registers }) => this.spellRegister(registers[this.positions[index]], size, modifier);
+  }
+
+  private inClass(value: DagNode, isVector: boolean): Register {
+    const { code } = this;
+    const width = value.type.bits === 64 ? 64 : 32;
+    if (isVector !== (value.type.kind === "int")) return code.use(value);
+    return isVector ? code.toVector(width, code.use(value)) : code.fromVector(width, code.use(value));
+  }
+
+  private add(register: Register, constraint: Constraint): number {
+    this.constraints.push(constraint);
+    return this.registers.push(register) - 1;
+  }
+
+  private bindTied({ tiedTo, start, types: parts }: AssemblyOperand): Spelling {
+    const { code, node } = this;
+    const output = node.assembly.operands[tiedTo];
+    if (X87_CODES.has(output.codes[0])) this.x87Inputs[isSecondOnX87(output) ? 1 : 0] = node.operand(start);
+    else if (output.isIndirect || parts.length > output.types.length) this.refuse("an input tied to such an output");
+    else {
+      parts.forEach((_, part) => {
+        const def = this.positions[tiedTo] + part;
+        const { mask, isExclusive } = this.constraints[def];
+        let input = this.inClass(node.operand(start + part), code.function.classOf(this.registers[def]) === VECTOR);
+        // An early clobber may share its register with no other input, even one of the same value.
+        if (isExclusive && code.function.classOf(input) === GENERAL) input = code.unary("mov", code.wordBits, input);
+        this.constraints[def] = Constraint.def({ mask, tiedTo: this.add(input, Constraint.use({ mask })) });
+      });
+    }
+    return this.spellings[tiedTo];
+  }
+
+  private bindX87(operand: AssemblyOperand): Spelling {
+    const { code, node } = this;
+    const [type] = operand.types;
+    if (type.kind !== "float") this.refuse(`${operand.source} on the x87 stack`);
+    if (operand.isOutput) this.afterwards.push(() => popInto(code, type, code.defineResult(node, operand.start, type)));
+    else this.x87Inputs[isSecondOnX87(operand) ? 1 : 0] = node.operand(operand.start);
+    return () => (isSecondOnX87(operand) ? "%st(1)" : "%st");
+  }
+
+  private bindFlag({ codes, start, types: [type] }: AssemblyOperand): Spelling {
+    const { code, node } = this;
+    const name = codes[0].slice("{@cc".length, -1);
+    const condition = CONDITIONS.indexOf(CONDITION_ALIASES[name] ?? name);
+    if (condition < 0) this.refuse(`the constraint '${codes[0]}'`);
+    this.afterwards.unshift(() => zeroExtend(code, 8, saveCondition(code, condition), code.defineResult(node, start, type)));
+    return () => this.refuse("naming a flag output");
+  }
+
+  /** The address is in a register of its own, which no output may take, since the statement may use it last. */
+  private bindAddress(pointer: DagNode): Spelling {
+    const { code } = this;
+    const position = this.add(code.use(pointer), Constraint.use({ isExclusive: true }));
+    return (modifier, { registers }) => `${modifier === "H" ? 8 : ""}(%${registerName(registers[position], code.wordBits / 8)})`;
+  }
+
+  private spellRegister(register: Register, size: number, modifier: string): string {
+    const word = this.code.wordBits / 8;
+    if (register >= XMM0) return `%xmm${register - XMM0}`;
+    if (modifier === "h") return `%${registerName(HIGH_BYTE + 4 + register, 1)}`;
+    if (modifier === "a") return `(%${registerName(register, word)})`;
+    return (modifier === "V" ? "" : "%") + registerName(register, Math.min(MODIFIER_SIZES[modifier] ?? size, word));
+  }
+
+  /** `$(att$|intel$)` offers one text for each dialect, and `${:uid}` is a number that no other statement has. */
+  private template(text: string): AssemblyText {
+    const chosen = text.replace(/\$\$|\$\((.*?)(?:\$\|.*?)?\$\)/gs, (whole, att?: string) => att ?? whole);
+    return (instruction, emission) => {
+      let unique: string | undefined;
+      return chosen.replace(/\$(?:\$|(\d+)|\{(\d*)(?::(\w+))?\})/g, (_, plain?: string, braced?: string, modifier = "") => {
+        const number = plain ?? braced;
+        if (number === undefined) return "$";
+        if (number !== "") return (this.spellings[Number(number)] ?? this.refuse(`the missing operand ${number}`))(modifier, instruction, emission);
+        unique ??= emission.emitter.newLabel().name.replace(/\D/g, "");
+        return { uid: unique, comment: "#", private: ".L" }[modifier as string] ?? this.refuse(`\${:${modifier}}`);
+      });
+    };
+  }
+}
+
+function isSecondOnX87({ codes }: AssemblyOperand): boolean {
+  return codes[0] === "u" || codes[0] === "{st(1)}";
+}
+
+function spellImmediate(value: DagNode): Spelling {
+  return (modifier, _, emission) => {
+    const prefix = ["c", "n", "P", "a", "p"].includes(modifier) ? "" : "$";
+    if (value.kind === "int") return prefix + (modifier === "n" ? -value.signed : value.type === types.i1 ? value.value : value.signed);
+    const name = emission.symbolOf(value.global).name;
+    const offset = value.immediate === 0 ? "" : `${value.immediate > 0 ? "+" : ""}${value.immediate}`;
+    return prefix + (/^[A-Za-z_.][\w.]*$/.test(name) ? name : JSON.stringify(name)) + offset;
+  };
+}
+
+/** Selects `asm`. */
+export function selectInlineAssembly(code: Code, node: DagNode): void {
+  new Binding(code, node).emit();
+}
