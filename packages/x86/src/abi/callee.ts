@@ -48,11 +48,17 @@ export class Callee {
     const areConstant = layout.stackSize > 0 && !hasMustTailCall(source);
     parameters.forEach((part, i) => {
       if (part.role === "sret") this.resultAddress = parameterRegisters[i];
-      if (layout.registers[i] === ON_STACK) this.loadParameter(part, layout.offsets[i], areConstant, parameterRegisters[i]);
+      if (layout.registers[i] === ON_STACK)
+        this.loadParameter(part, layout.offsets[i], areConstant, parameterRegisters[i]);
     });
   }
 
-  private loadParameter({ type, role, byValueSize }: AbiPart, offset: number, isConstant: boolean, target: Register): void {
+  private loadParameter(
+    { type, role, byValueSize }: AbiPart,
+    offset: number,
+    isConstant: boolean,
+    target: Register,
+  ): void {
     const { code } = this;
     const size = role === "byval" ? byValueSize : Math.max(code.function.sizeOf(target), code.wordBits / 8);
     const address = Address.inFrame(code.function.frame.addIncoming(size, offset));

@@ -77,7 +77,9 @@ export function selectCall(code: Code, node: DagNode): void {
   const isInvoke = node.kind === "invoke";
   const places = placeResults(convention, results)!;
   const targets = isInvoke ? resultRegisters : results.map(({ type }, i) => code.defineResult(node, i, type));
-  const unpacking = receiveParts(code, results, places, targets, (virtual, physical) => operands.add(virtual, fixedDef(physical)));
+  const unpacking = receiveParts(code, results, places, targets, (virtual, physical) =>
+    operands.add(virtual, fixedDef(physical)),
+  );
   const call = emitCall(code, node.operand(1), layout.popped, operands);
   call.constraints = operands.constraints;
   call.clobbers = callClobbers(code.wordBits);
@@ -90,7 +92,12 @@ export function selectCall(code: Code, node: DagNode): void {
 }
 
 /** Whether a call in tail position can be a jump. Only `musttail` may reuse the caller's arguments on the stack. */
-export function canTailCall(wordBits: WordBits, call: DagCall, parameters: readonly AbiPart[], callerConvention: string): boolean {
+export function canTailCall(
+  wordBits: WordBits,
+  call: DagCall,
+  parameters: readonly AbiPart[],
+  callerConvention: string,
+): boolean {
   const { instruction } = call;
   if (instruction?.kind === "call" && instruction.tail === "musttail") return true;
   const callee = conventionOf(wordBits, call.convention, call.isVariadic);
@@ -99,11 +106,15 @@ export function canTailCall(wordBits: WordBits, call: DagCall, parameters: reado
   const layout = new ArgumentLayout(callee, call.arguments);
   if (layout.stackSize > 0 || parameters.some(({ role }) => role === "sret")) return false;
   const places = placeResults(callee, call.results);
-  if (places === undefined || places.includes(ON_X87) || `${places}` !== `${placeResults(caller, call.results)}`) return false;
+  if (places === undefined || places.includes(ON_X87) || `${places}` !== `${placeResults(caller, call.results)}`)
+    return false;
   if (wordBits === 64) return true;
   // A jump to another library would need %ebx, and an indirect one a register that no argument takes.
   const isLocal = instruction?.callee.isGlobal() && instruction.callee.isDsoLocal;
-  return new ArgumentLayout(caller, parameters).popped === 0 && (isLocal || (layout.integerCount < 3 && instruction !== undefined && !instruction.callee.isGlobal()));
+  return (
+    new ArgumentLayout(caller, parameters).popped === 0 &&
+    (isLocal || (layout.integerCount < 3 && instruction !== undefined && !instruction.callee.isGlobal()))
+  );
 }
 
 /** Overwrites the function's own arguments on the stack, having first read all that the new ones depend on. */

@@ -44,7 +44,14 @@ const CONVENTIONS: Readonly<Record<WordBits, Readonly<Record<string, Convention>
   32: {
     ccc: SYSTEM_V_32,
     coldcc: SYSTEM_V_32,
-    fastcc: { ...SYSTEM_V_32, integerRegisters: [CX, DX], needsInreg: false, floatsUseSse: true, nestRegister: AX, pops: "nothing" },
+    fastcc: {
+      ...SYSTEM_V_32,
+      integerRegisters: [CX, DX],
+      needsInreg: false,
+      floatsUseSse: true,
+      nestRegister: AX,
+      pops: "nothing",
+    },
     x86_stdcallcc: { ...SYSTEM_V_32, pops: "arguments" },
     x86_fastcallcc: { ...SYSTEM_V_32, integerRegisters: [CX, DX], nestRegister: AX, pops: "arguments" },
     x86_thiscallcc: { ...SYSTEM_V_32, integerRegisters: [CX], needsInreg: false, pops: "arguments" },
@@ -94,7 +101,8 @@ export class ArgumentLayout {
       this.registers.push(register);
       this.offsets.push(register === ON_STACK ? this.takeStack(part) : 0);
     }
-    const popsResultAddress = convention.pops === "result-address" && parts[0]?.role === "sret" && this.registers[0] === ON_STACK;
+    const popsResultAddress =
+      convention.pops === "result-address" && parts[0]?.role === "sret" && this.registers[0] === ON_STACK;
     this.popped = convention.pops === "arguments" ? this.stackSize : popsResultAddress ? 4 : 0;
   }
 
@@ -111,9 +119,12 @@ export class ArgumentLayout {
     if (type.kind === "int" && source.scalar.kind !== "float") {
       const needed = isWhole && part.index === 0 ? 2 : 1;
       const fits = this.integerCount + needed <= convention.integerRegisters.length;
-      return fits && (part.isInRegister || !convention.needsInreg) ? convention.integerRegisters[this.integerCount++] : ON_STACK;
+      return fits && (part.isInRegister || !convention.needsInreg)
+        ? convention.integerRegisters[this.integerCount++]
+        : ON_STACK;
     }
-    const isEligible = type.kind === "vector" || is64 || (type.kind === "float" && (convention.floatsUseSse || part.isInRegister));
+    const isEligible =
+      type.kind === "vector" || is64 || (type.kind === "float" && (convention.floatsUseSse || part.isInRegister));
     return isEligible && this.vectorCount < convention.vectorRegisters ? XMM0 + this.vectorCount++ : ON_STACK;
   }
 

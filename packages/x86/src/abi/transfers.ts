@@ -88,7 +88,11 @@ const REPEATED_COPY = pseudo(
 export function copyBytes(code: Code, target: Address, source: Address, size: number): void {
   const { wordBits } = code;
   if (size > LARGEST_UNROLLED_COPY) {
-    const uses = [code.unary("lea", wordBits, target), code.unary("lea", wordBits, source), code.integer(wordBits, size)];
+    const uses = [
+      code.unary("lea", wordBits, target),
+      code.unary("lea", wordBits, source),
+      code.integer(wordBits, size),
+    ];
     code.append(REPEATED_COPY, [...uses.map(() => code.fresh(wordBits)), ...uses]);
     return;
   }

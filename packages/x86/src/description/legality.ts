@@ -83,14 +83,15 @@ function vectorRows(wordBits: WordBits): LegalityRow[] {
 /** The legality of one mode. */
 export function legalityFor(wordBits: WordBits): Legality {
   const wide = wordBits === 64 ? [i32, i64] : [i32];
-  const integers = [i8, i16, ...wide];
+  const integers: Type[] = [i8, i16, ...wide];
   return {
     types: [...integers, ...FLOATS, ...VECTORS],
     operations: [...scalarRows(integers, wide), ...(wordBits === 64 ? ONLY_64 : ONLY_32), ...vectorRows(wordBits)],
     allowsMisalignedAccess: true,
     vaListSize: wordBits === 64 ? VaList.Size : 4,
     widestAtomic: 64,
-    hasAtomicUpdate: (operation, type, isResultUsed) => integers.includes(type) && hasAtomicUpdate(operation, isResultUsed),
+    hasAtomicUpdate: (operation, type, isResultUsed) =>
+      integers.includes(type) && hasAtomicUpdate(operation, isResultUsed),
     canReturn(parts, name) {
       // An unknown convention is reported by the selector, which knows the function.
       const convention = conventionOf(wordBits, name, false);

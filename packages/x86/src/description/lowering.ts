@@ -46,5 +46,14 @@ export function lowerPairAccess(node: DagNode, dag: Dag): Lowered {
   }
   const load = dag.load(chain, address, whole);
   const vector = dag.cast("bitcast", dag.node("insertelement", v2f64, dag.undef(v2f64), load, dag.int(i32, 0)), v4i32);
-  return { results: [dag.nodeOf("parts", i64, [0, 1].map((lane) => dag.extractElement(vector, lane)))], chain: load };
+  return {
+    results: [
+      dag.nodeOf(
+        "parts",
+        i64,
+        [0, 1].map((lane) => dag.extractElement(vector, lane)),
+      ),
+    ],
+    chain: load,
+  };
 }

@@ -47,7 +47,8 @@ export function registerFile(wordBits: WordBits): RegisterFile {
   const numbers = upTo(wordBits === 64 ? 16 : 8);
   const general = {
     names: numbers.map((register) => registerName(register, wordBits / 8)),
-    order: wordBits === 64 ? [AX, CX, DX, SI, DI, R8, R9, R10, R11, BX, BP, 14, 15, 12, 13] : [AX, CX, DX, SI, DI, BX, BP],
+    order:
+      wordBits === 64 ? [AX, CX, DX, SI, DI, R8, R9, R10, R11, BX, BP, 14, 15, 12, 13] : [AX, CX, DX, SI, DI, BX, BP],
     calleeSaved: calleeSavedMask(wordBits),
     size: wordBits / 8,
     canSwap: true,

@@ -2,8 +2,8 @@
 import type { Address, Emission, MachineInstruction } from "@ordo/codegen";
 import { createWriter, type Address as EncodedAddress, type InstructionWriter } from "../encode/index.ts";
 import { NO_REGISTER, RIP } from "../instructions/index.ts";
-import { INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE } from "./pseudos.ts";
 import type { X86Opcode } from "./opcodes.ts";
+import { INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE } from "./pseudos.ts";
 import { MODIFIERS, SEGMENT_NAMES } from "./relocations.ts";
 
 /** The payload of inline assembly: its text, once the instruction's registers are known. */

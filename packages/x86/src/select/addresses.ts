@@ -114,7 +114,8 @@ class AddressMatch {
     const takesBase = factor === 3 || factor === 5 || factor === 9;
     if (!takesBase && factor !== 2 && factor !== 4 && factor !== 8) return false;
     if (this.index !== null || this.registerCount + (takesBase ? 2 : 1) > this.room) return false;
-    const hasOffset = isAddition(node) && this.isWorthOpening(node) && this.addDisplacement(node.operand(1).small * factor);
+    const hasOffset =
+      isAddition(node) && this.isWorthOpening(node) && this.addDisplacement(node.operand(1).small * factor);
     this.index = hasOffset ? node.operand(0) : node;
     this.scale = takesBase ? factor - 1 : factor;
     if (takesBase) this.base = this.index;

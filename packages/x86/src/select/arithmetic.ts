@@ -93,7 +93,14 @@ const LEA_FACTORS = [9, 5, 3];
 const isPowerOfTwo = (value: number): boolean => value > 0 && (value & (value - 1)) === 0;
 const log2 = (value: number): number => 31 - Math.clz32(value);
 
-function scaledSum(code: Code, width: number, base: Register, index: Register, scale: number, target?: Register): Register {
+function scaledSum(
+  code: Code,
+  width: number,
+  base: Register,
+  index: Register,
+  scale: number,
+  target?: Register,
+): Register {
   const address = new Address(base);
   address.index = index;
   address.scale = scale;

@@ -26,7 +26,15 @@ function locked(opcode: X86Opcode): X86Opcode {
   return result;
 }
 
-function emitLocked(code: Code, stem: string, form: string, width: number, registers: Register[], address: Address, immediate = 0): void {
+function emitLocked(
+  code: Code,
+  stem: string,
+  form: string,
+  width: number,
+  registers: Register[],
+  address: Address,
+  immediate = 0,
+): void {
   code.append(locked(code.set.get(stem, form, width)), registers, address, immediate);
 }
 

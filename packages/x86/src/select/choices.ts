@@ -10,7 +10,14 @@ import { isBelowTest, saveCondition, setFlags } from "./comparisons.ts";
 import { maskFromBoolean, zeroExtend } from "./extensions.ts";
 import { compareToMask, floatSourceOf, scalarSuffix } from "./floats.ts";
 
-function conditionalMove(code: Code, width: number, condition: number, ifTrue: Source, ifFalse: Register, target: Register): Register {
+function conditionalMove(
+  code: Code,
+  width: number,
+  condition: number,
+  ifTrue: Source,
+  ifFalse: Register,
+  target: Register,
+): Register {
   const move =
     typeof ifTrue === "number"
       ? code.emit("cmov", "rr", width, [target, ifFalse, ifTrue])
@@ -60,14 +67,23 @@ function selectInteger(code: Code, node: DagNode): void {
   if (areConstants && node.type !== types.i1 && selectBetweenConstants(code, node)) return;
   const holds = setFlags(code, node.operand(0));
   const isDouble = holds >= Condition.OrderedEqual;
-  const isInverted = isDouble ? holds === Condition.OrderedEqual : keepsTrueValue(code, node.operand(1), node.operand(2));
+  const isInverted = isDouble
+    ? holds === Condition.OrderedEqual
+    : keepsTrueValue(code, node.operand(1), node.operand(2));
   const moved = node.operand(isInverted ? 2 : 1);
   const kept = code.use(node.operand(isInverted ? 1 : 2));
   if (isDouble) {
     const partial = conditionalMove(code, width, Condition.NotEqual, code.use(moved), kept, code.fresh(width));
     conditionalMove(code, width, Condition.Parity, code.use(moved), partial, code.define(node));
   } else {
-    conditionalMove(code, width, isInverted ? negate(holds) : holds, sourceAt(code, moved, width), kept, code.define(node));
+    conditionalMove(
+      code,
+      width,
+      isInverted ? negate(holds) : holds,
+      sourceAt(code, moved, width),
+      kept,
+      code.define(node),
+    );
   }
 }
 
@@ -122,7 +138,8 @@ function selectInVectorRegister(code: Code, node: DagNode): void {
     saveCondition(code, holds);
     holds = Condition.NotEqual;
   }
-  code.append(VECTOR_SELECT, [code.define(node), code.use(node.operand(2)), code.use(node.operand(1))]).condition = holds;
+  code.append(VECTOR_SELECT, [code.define(node), code.use(node.operand(2)), code.use(node.operand(1))]).condition =
+    holds;
 }
 
 /** Selects `select`, of any type. */

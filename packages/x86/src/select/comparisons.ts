@@ -80,10 +80,22 @@ function emitWithImmediate(code: Code, stem: string, width: number, source: Sour
   else code.emit(stem, "mi", width, [], source, immediate);
 }
 
-function compareWithImmediate(code: Code, compare: DagNode, value: DagNode, immediate: number, isSigned: boolean): void {
+function compareWithImmediate(
+  code: Code,
+  compare: DagNode,
+  value: DagNode,
+  immediate: number,
+  isSigned: boolean,
+): void {
   const { bits } = value.type;
   const source = comparedSource(code, compare, value);
-  if (bits < 32 && typeof source === "number" && !isSigned && isZeroExtended(value) && (bits === 16 || code.wordBits === 32)) {
+  if (
+    bits < 32 &&
+    typeof source === "number" &&
+    !isSigned &&
+    isZeroExtended(value) &&
+    (bits === 16 || code.wordBits === 32)
+  ) {
     // This spares a byte register, or the slow prefix of a 16-bit immediate.
     code.emit("cmp", "ri", 32, [source], null, immediate & ((1 << bits) - 1));
   } else emitWithImmediate(code, "cmp", Math.max(bits, 8), source, immediate);
@@ -116,7 +128,13 @@ function testMask(code: Code, compare: DagNode, value: DagNode, mask: number): n
     const byte = (31 - Math.clz32(unsigned & -unsigned)) >> 3;
     const isOneByte = unsigned > 0 && unsigned >>> (8 * byte) < 256;
     if (isOneByte) source.displacement += byte;
-    emitWithImmediate(code, "test", isOneByte ? 8 : bits, source, isOneByte ? (unsigned << (24 - 8 * byte)) >> 24 : mask);
+    emitWithImmediate(
+      code,
+      "test",
+      isOneByte ? 8 : bits,
+      source,
+      isOneByte ? (unsigned << (24 - 8 * byte)) >> 24 : mask,
+    );
   } else if (unsigned >= 0 && unsigned < 256 && code.wordBits === 64) {
     emitWithImmediate(code, "test", 8, source, (unsigned << 24) >> 24);
   } else emitWithImmediate(code, "test", bits === 64 && mask < 0 ? 64 : 32, source, unsigned | 0);

@@ -51,7 +51,8 @@ export function selectZeroExtend(code: Code, node: DagNode): void {
 
 /** All ones if the `i1` is true, and otherwise zero. */
 export function maskFromBoolean(code: Code, width: number, value: DagNode, target = code.fresh(width)): Register {
-  if (!isBelowTest(value)) return code.inPlace("neg", width, zeroExtend(code, 8, code.use(value), code.fresh(width)), target);
+  if (!isBelowTest(value))
+    return code.inPlace("neg", width, zeroExtend(code, 8, code.use(value), code.fresh(width)), target);
   setFlags(code, value, Condition.Below);
   code.append(CARRY_MASK, [target], null, width);
   return target;

@@ -43,7 +43,9 @@ export function selectFloatConstant(code: Code, node: DagNode): void {
 export function emitSseBinary(code: Code, stem: string, node: DagNode, isCommutative = node.isCommutative): void {
   const lhs = node.operand(0);
   const rhs = node.operand(1);
-  const isSwapped = isCommutative && (lhs.isConstant() || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs) && !rhs.isConstant()));
+  const isSwapped =
+    isCommutative &&
+    (lhs.isConstant() || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs) && !rhs.isConstant()));
   code.sse(stem, code.use(isSwapped ? rhs : lhs), floatSourceOf(code, isSwapped ? lhs : rhs), code.define(node));
 }
 
@@ -122,9 +124,9 @@ export function selectNumberExtremum(code: Code, node: DagNode): void {
     code.sse(stem, a, b, code.define(node));
     return;
   }
-  const isNaN = code.sse(`cmp${suffix}`, a, a, freshLike(code, type), MASK_PREDICATES.uno);
-  const other = code.sse("andps", b, isNaN, freshLike(code, type));
-  const extremum = code.sse("andnps", isNaN, code.sse(stem, b, a, freshLike(code, type)), freshLike(code, type));
+  const isMissing = code.sse(`cmp${suffix}`, a, a, freshLike(code, type), MASK_PREDICATES.uno);
+  const other = code.sse("andps", b, isMissing, freshLike(code, type));
+  const extremum = code.sse("andnps", isMissing, code.sse(stem, b, a, freshLike(code, type)), freshLike(code, type));
   code.sse("orps", extremum, other, code.define(node));
 }
 
@@ -162,13 +164,24 @@ export function selectIntegerToFloat(code: Code, node: DagNode): void {
   } else {
     // As the low bits of 2^52, the integer counts in ones.
     const biased = code.sse("orps", code.toVector(32, code.use(value)), pooledSplat(code, 64, TWO_TO_THE_52));
-    const exact = code.sse("subsd", biased, pooledSplat(code, 64, TWO_TO_THE_52), type.bits === 64 ? target : undefined);
+    const exact = code.sse(
+      "subsd",
+      biased,
+      pooledSplat(code, 64, TWO_TO_THE_52),
+      type.bits === 64 ? target : undefined,
+    );
     if (type.bits === 32) code.sseUnary("cvtsd2ss", exact, target);
   }
 }
 
 /** Converts by `stem`, which is `cvttsd2si` or one of its kin. */
-export function convertToInteger(code: Code, stem: string, width: number, source: Source, target = code.fresh(width)): Register {
+export function convertToInteger(
+  code: Code,
+  stem: string,
+  width: number,
+  source: Source,
+  target = code.fresh(width),
+): Register {
   if (typeof source === "number") code.emit(stem, "rx", width, [target, source]);
   else code.emit(stem, "rm", width, [target], source);
   return target;

@@ -93,8 +93,13 @@ class Binding {
     if (X87_CODES.has(codes[0])) return this.bindX87(operand);
     if (isOutput && codes[0].startsWith("{@cc")) return this.bindFlag(operand);
     const value = isOutput ? undefined : node.operand(start);
-    const isSymbol = value?.kind === "global" && (!code.isPositionIndependent || !codes.some((each) => this.maskOf(each) !== 0));
-    if ((value?.kind === "int" || isSymbol) && operand.types.length === 1 && codes.some((each) => IMMEDIATE_CODES.has(each))) {
+    const isSymbol =
+      value?.kind === "global" && (!code.isPositionIndependent || !codes.some((each) => this.maskOf(each) !== 0));
+    if (
+      (value?.kind === "int" || isSymbol) &&
+      operand.types.length === 1 &&
+      codes.some((each) => IMMEDIATE_CODES.has(each))
+    ) {
       return spellImmediate(value!);
     }
     const letter = codes.find((each) => this.maskOf(each) !== 0);
@@ -116,19 +121,25 @@ class Binding {
   private bindRegisters(operand: AssemblyOperand, letter: string, index: number): Spelling {
     const { code, node } = this;
     const isVector = /^(x|v|Yz|\{[xyz]mm\d+\})$/.test(letter) || (letter === "X" && operand.types[0].kind !== "int");
-    if (operand.types.length > (letter === "A" ? 2 : 1)) this.refuse(`${operand.source} under the constraint '${letter}'`);
+    if (operand.types.length > (letter === "A" ? 2 : 1))
+      this.refuse(`${operand.source} under the constraint '${letter}'`);
     if (letter === "{esp}" || letter === "{rsp}" || letter === "{sp}") this.refuse("the stack pointer as an operand");
     operand.types.forEach((type, part) => {
       const isByte = type.bits <= 8 && !isVector;
       let mask = part === 1 ? 1 << DX : this.maskOf(letter);
-      if ((mask & (mask - 1)) !== 0) mask &= ~this.clobbers[isVector ? VECTOR : GENERAL] & (isByte ? code.set.byteRegisters : -1);
+      if ((mask & (mask - 1)) !== 0)
+        mask &= ~this.clobbers[isVector ? VECTOR : GENERAL] & (isByte ? code.set.byteRegisters : -1);
       const changesClass = isVector === (type.kind === "int");
       const width = type.bits === 64 ? 64 : 32;
-      if (changesClass && (type.kind === "vector" || type.bits > code.wordBits)) this.refuse(`${type} under the constraint '${letter}'`);
+      if (changesClass && (type.kind === "vector" || type.bits > code.wordBits))
+        this.refuse(`${type} under the constraint '${letter}'`);
       if (operand.isOutput) {
         const result = code.defineResult(node, operand.start + part, type);
         const written = !changesClass ? result : isVector ? code.freshVector() : code.fresh(width);
-        if (changesClass) this.afterwards.push(() => (isVector ? code.fromVector(width, written, result) : code.toVector(width, written, result)));
+        if (changesClass)
+          this.afterwards.push(() =>
+            isVector ? code.fromVector(width, written, result) : code.toVector(width, written, result),
+          );
         this.add(written, Constraint.def({ mask, isExclusive: operand.isEarlyClobber }));
       } else this.add(this.inClass(node.operand(operand.start + part), isVector), Constraint.use({ mask }));
     });
@@ -180,7 +191,9 @@ class Binding {
     const name = codes[0].slice("{@cc".length, -1);
     const condition = CONDITIONS.indexOf(CONDITION_ALIASES[name] ?? name);
     if (condition < 0) this.refuse(`the constraint '${codes[0]}'`);
-    this.afterwards.unshift(() => zeroExtend(code, 8, saveCondition(code, condition), code.defineResult(node, start, type)));
+    this.afterwards.unshift(() =>
+      zeroExtend(code, 8, saveCondition(code, condition), code.defineResult(node, start, type)),
+    );
     return () => this.refuse("naming a flag output");
   }
 
@@ -188,7 +201,8 @@ class Binding {
   private bindAddress(pointer: DagNode): Spelling {
     const { code } = this;
     const position = this.add(code.use(pointer), Constraint.use({ isExclusive: true }));
-    return (modifier, { registers }) => `${modifier === "H" ? 8 : ""}(%${registerName(registers[position], code.wordBits / 8)})`;
+    return (modifier, { registers }) =>
+      `${modifier === "H" ? 8 : ""}(%${registerName(registers[position], code.wordBits / 8)})`;
   }
 
   private spellRegister(register: Register, size: number, modifier: string): string {
@@ -204,13 +218,21 @@ class Binding {
     const chosen = text.replace(/\$\$|\$\((.*?)(?:\$\|.*?)?\$\)/gs, (whole, att?: string) => att ?? whole);
     return (instruction, emission) => {
       let unique: string | undefined;
-      return chosen.replace(/\$(?:\$|(\d+)|\{(\d*)(?::(\w+))?\})/g, (_, plain?: string, braced?: string, modifier = "") => {
-        const number = plain ?? braced;
-        if (number === undefined) return "$";
-        if (number !== "") return (this.spellings[Number(number)] ?? this.refuse(`the missing operand ${number}`))(modifier, instruction, emission);
-        unique ??= emission.emitter.newLabel().name.replace(/\D/g, "");
-        return { uid: unique, comment: "#", private: ".L" }[modifier as string] ?? this.refuse(`\${:${modifier}}`);
-      });
+      return chosen.replace(
+        /\$(?:\$|(\d+)|\{(\d*)(?::(\w+))?\})/g,
+        (_, plain?: string, braced?: string, modifier = "") => {
+          const number = plain ?? braced;
+          if (number === undefined) return "$";
+          if (number !== "")
+            return (this.spellings[Number(number)] ?? this.refuse(`the missing operand ${number}`))(
+              modifier,
+              instruction,
+              emission,
+            );
+          unique ??= emission.emitter.newLabel().name.replace(/\D/g, "");
+          return { uid: unique, comment: "#", private: ".L" }[modifier as string] ?? this.refuse(`\${:${modifier}}`);
+        },
+      );
     };
   }
 }
@@ -222,7 +244,8 @@ function isSecondOnX87({ codes }: AssemblyOperand): boolean {
 function spellImmediate(value: DagNode): Spelling {
   return (modifier, _, emission) => {
     const prefix = ["c", "n", "P", "a", "p"].includes(modifier) ? "" : "$";
-    if (value.kind === "int") return prefix + (modifier === "n" ? -value.signed : value.type === types.i1 ? value.value : value.signed);
+    if (value.kind === "int")
+      return prefix + (modifier === "n" ? -value.signed : value.type === types.i1 ? value.value : value.signed);
     const name = emission.symbolOf(value.global).name;
     const offset = value.immediate === 0 ? "" : `${value.immediate > 0 ? "+" : ""}${value.immediate}`;
     return prefix + (/^[A-Za-z_.][\w.]*$/.test(name) ? name : JSON.stringify(name)) + offset;

@@ -17,7 +17,8 @@ import { FROM_PAIR, selectExtended, selectExtendedToInteger, TO_PAIR } from "./x
 /** Makes the selector of the instruction `stem`. */
 type Pattern = (stem: string) => NodeSelector;
 
-const binary: Pattern = (stem) => (code, node) => emitSseBinary(code, stem, node, code.set.get(stem, "xx", 0).entry!.isCommutative);
+const binary: Pattern = (stem) => (code, node) =>
+  emitSseBinary(code, stem, node, code.set.get(stem, "xx", 0).entry!.isCommutative);
 
 const unary: Pattern = (stem) => (code, node) => {
   code.sseUnary(stem, vectorSourceOf(code, node.operand(0)), code.define(node));
@@ -30,12 +31,19 @@ const lowLane: Pattern = (stem) => (code, node) => {
 };
 
 const compare: Pattern = (stem) => (code, node) => {
-  code.sse(stem, vectorOf(code, node.operand(0)), vectorOf(code, node.operand(1)), code.define(node), node.operand(2).small & 7);
+  code.sse(
+    stem,
+    vectorOf(code, node.operand(0)),
+    vectorOf(code, node.operand(1)),
+    code.define(node),
+    node.operand(2).small & 7,
+  );
 };
 
 const shiftByScalar: Pattern = (stem) => (code, node) => {
   const [value, count] = node.operands;
-  if (count.kind === "int") code.sseShift(stem, vectorOf(code, value), Math.min(count.small >>> 0, 255), code.define(node));
+  if (count.kind === "int")
+    code.sseShift(stem, vectorOf(code, value), Math.min(count.small >>> 0, 255), code.define(node));
   else code.sse(stem, vectorOf(code, value), code.toVector(32, code.use(count)), code.define(node));
 };
 
@@ -49,7 +57,8 @@ const signBits: Pattern = (stem) => (code, node) => {
 
 const bare: Pattern = (stem) => (code) => code.pin(code.emit(stem, "", 0, []));
 
-const onMemory: Pattern = (stem) => (code, node) => code.pin(code.emit(stem, "m", 0, [], matchAddress(code, node.operand(1))));
+const onMemory: Pattern = (stem) => (code, node) =>
+  code.pin(code.emit(stem, "m", 0, [], matchAddress(code, node.operand(1))));
 
 const SCALAR_CONDITIONS: Readonly<Record<string, number>> = {
   eq: Condition.OrderedEqual,
@@ -143,8 +152,14 @@ function indexSseIntrinsics(): Map<string, Intrinsic> {
     }
   }
   for (const relation of Object.keys(SCALAR_CONDITIONS)) {
-    for (const [stem, suffix] of ["comi", "ucomi"].flatMap((stem) => [[stem, "ss"], [stem, "sd"]])) {
-      intrinsics.set(`${stem}${relation}.${suffix}`, { select: compareScalars(stem + suffix, relation), hasEffects: false });
+    for (const [stem, suffix] of ["comi", "ucomi"].flatMap((stem) => [
+      [stem, "ss"],
+      [stem, "sd"],
+    ])) {
+      intrinsics.set(`${stem}${relation}.${suffix}`, {
+        select: compareScalars(stem + suffix, relation),
+        hasEffects: false,
+      });
     }
   }
   return intrinsics;

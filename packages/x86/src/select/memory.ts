@@ -13,7 +13,13 @@ function vectorMoveFor(type: Type, align: number): string {
 }
 
 /** Loads a whole `type` other than `x86_fp80`. A narrow integer is extended with zeros. */
-export function emitLoad(code: Code, type: Type, address: Address, align: number, target: Register): MachineInstruction {
+export function emitLoad(
+  code: Code,
+  type: Type,
+  address: Address,
+  align: number,
+  target: Register,
+): MachineInstruction {
   if (type.kind !== "int") return code.emit(vectorMoveFor(type, align), "xm", 0, [target], address);
   const stem = type.bits <= 8 ? "movzb" : type.bits === 16 ? "movzw" : "mov";
   return code.emit(stem, "rm", workingWidth(type), [target], address);
@@ -53,7 +59,13 @@ function wrap(immediate: number, width: number): number {
 }
 
 /** Stores the low `type` of `value`. Returns the instruction, unless it takes several. */
-export function emitStore(code: Code, type: Type, address: Address, align: number, value: DagNode): MachineInstruction | null {
+export function emitStore(
+  code: Code,
+  type: Type,
+  address: Address,
+  align: number,
+  value: DagNode,
+): MachineInstruction | null {
   if (type === types.x86_fp80) {
     storeExtended(code, address, value);
     return null;
@@ -76,7 +88,8 @@ const UPDATE_STEMS: Readonly<Record<string, string>> = {
 };
 
 function readsWhatIsStored(code: Code, store: DagNode, load: DagNode): boolean {
-  if (load.kind !== "load" || load.operand(1) !== store.operand(1) || load.memory.type !== store.memory.type) return false;
+  if (load.kind !== "load" || load.operand(1) !== store.operand(1) || load.memory.type !== store.memory.type)
+    return false;
   return load.memory.addressSpace === store.memory.addressSpace && code.selection.canFoldLoad(load);
 }
 

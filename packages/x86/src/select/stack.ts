@@ -9,9 +9,14 @@ import type { Code } from "./code.ts";
 
 const STACK_ALIGNMENT = 16;
 
-const LOWER_STACK = pseudo("lower-stack", OpcodeTrait.SideEffects | OpcodeTrait.WritesFlags, [Constraint.use()], (code, { registers }) => {
-  code.emit("sub", "rr", code.set.wordBits, [SP, registers[0]]);
-});
+const LOWER_STACK = pseudo(
+  "lower-stack",
+  OpcodeTrait.SideEffects | OpcodeTrait.WritesFlags,
+  [Constraint.use()],
+  (code, { registers }) => {
+    code.emit("sub", "rr", code.set.wordBits, [SP, registers[0]]);
+  },
+);
 
 const SET_STACK = pseudo("set-stack", OpcodeTrait.SideEffects, [Constraint.use()], (code, { registers }) => {
   code.emit("mov", "rr", code.set.wordBits, [SP, registers[0]]);

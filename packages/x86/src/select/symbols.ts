@@ -54,7 +54,12 @@ export function loadFromTable(code: Code, symbol: Reference, target = code.fresh
 }
 
 /** Computes the address of something in this program or library, plus an offset. */
-export function loadLocalAddress(code: Code, symbol: Reference, offset = 0, target = code.fresh(code.wordBits)): Register {
+export function loadLocalAddress(
+  code: Code,
+  symbol: Reference,
+  offset = 0,
+  target = code.fresh(code.wordBits),
+): Register {
   if (code.isPositionIndependent || offset < 0) {
     const address = code.localAddress(symbol);
     address.displacement = offset;

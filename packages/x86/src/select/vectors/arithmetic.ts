@@ -25,7 +25,8 @@ export function selectLanewise(code: Code, node: DagNode): void {
   if (complement >= 0) {
     const inverted = vectorOf(code, node.operand(complement).operand(0));
     code.sse("pandn", inverted, vectorSourceOf(code, node.operand(1 - complement)), code.define(node));
-  } else emitSseBinary(code, LOGIC_STEMS[node.kind] ?? forLanes(ARITHMETIC_STEMS[node.kind], node.type.scalar.bits), node);
+  } else
+    emitSseBinary(code, LOGIC_STEMS[node.kind] ?? forLanes(ARITHMETIC_STEMS[node.kind], node.type.scalar.bits), node);
 }
 
 /** The 64-bit products of the even and of the odd 32-bit lanes. */
@@ -89,7 +90,11 @@ export function selectHighProduct(code: Code, node: DagNode): void {
   if (!isSigned) return;
   // Read as unsigned, a negative factor is 2^32 too large, which adds the other factor to the high half.
   const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
-  const excess = code.sse("paddd", code.sse("pand", signMask(code, 32, a), b), code.sse("pand", signMask(code, 32, b), a));
+  const excess = code.sse(
+    "paddd",
+    code.sse("pand", signMask(code, 32, a), b),
+    code.sse("pand", signMask(code, 32, b), a),
+  );
   code.sse("psubd", unsigned, excess, code.define(node));
 }
 
@@ -98,7 +103,8 @@ export function selectAbsolute(code: Code, node: DagNode): void {
   const { bits } = node.type.scalar;
   const value = vectorOf(code, node.operand(0));
   const subtract = forLanes("psub", bits);
-  if (bits <= 16) code.sse(bits === 8 ? "pminub" : "pmaxsw", code.sse(subtract, zeros(code), value), value, code.define(node));
+  if (bits <= 16)
+    code.sse(bits === 8 ? "pminub" : "pmaxsw", code.sse(subtract, zeros(code), value), value, code.define(node));
   else {
     const sign = signMask(code, bits, value);
     code.sse(subtract, code.sse("pxor", value, sign), sign, code.define(node));

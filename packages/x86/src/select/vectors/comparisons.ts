@@ -46,7 +46,8 @@ function compare(code: Code, node: DagNode, target?: Register): Register {
 
 /** Selects `icmpmask`. */
 export function selectIntegerCompareMask(code: Code, node: DagNode): void {
-  if (isComputedInverted(node, node.type.scalar.bits)) code.sse("pxor", compare(code, node), ones(code), code.define(node));
+  if (isComputedInverted(node, node.type.scalar.bits))
+    code.sse("pxor", compare(code, node), ones(code), code.define(node));
   else compare(code, node, code.define(node));
 }
 
@@ -60,13 +61,16 @@ export function selectBlend(code: Code, node: DagNode): void {
   const condition = node.operand(0);
   const isOnFloats = condition.kind === "fcmpmask" && condition.operand(0).type === node.type;
   if (isOnFloats && selectFloatExtremum(code, node, floatSuffix(node.type))) return;
-  const isInverted = condition.kind === "icmpmask" && condition.hasOneUse && isComputedInverted(condition, condition.type.scalar.bits);
+  const isInverted =
+    condition.kind === "icmpmask" && condition.hasOneUse && isComputedInverted(condition, condition.type.scalar.bits);
   const mask = isInverted ? compare(code, condition) : vectorOf(code, condition);
   const ifSet = node.operand(isInverted ? 2 : 1);
   const ifClear = node.operand(isInverted ? 1 : 2);
   const target = code.define(node);
-  if (ifClear.kind === "aggregate" && isZero(ifClear.constant)) code.sse("pand", mask, vectorSourceOf(code, ifSet), target);
-  else if (ifSet.kind === "aggregate" && isZero(ifSet.constant)) code.sse("pandn", mask, vectorSourceOf(code, ifClear), target);
+  if (ifClear.kind === "aggregate" && isZero(ifClear.constant))
+    code.sse("pand", mask, vectorSourceOf(code, ifSet), target);
+  else if (ifSet.kind === "aggregate" && isZero(ifSet.constant))
+    code.sse("pandn", mask, vectorSourceOf(code, ifClear), target);
   else if (smallSplatOf(ifSet) === -1) code.sse("por", mask, vectorSourceOf(code, ifClear), target);
   else blend(code, mask, vectorOf(code, ifSet), vectorSourceOf(code, ifClear), target);
 }

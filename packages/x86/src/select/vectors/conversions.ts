@@ -59,7 +59,12 @@ export function selectTruncatePair(code: Code, node: DagNode): void {
 export function selectPairFromDouble(code: Code, node: DagNode): void {
   const stem = node.kind === "fptruncpair" ? "cvtpd2ps" : "cvttpd2dq";
   if (node.operand(1).kind === "undef") code.sseUnary(stem, vectorSourceOf(code, node.operand(0)), code.define(node));
-  else code.sse("unpcklpd", ...convertPair(node, (operand) => code.sseUnary(stem, vectorSourceOf(code, operand))), code.define(node));
+  else
+    code.sse(
+      "unpcklpd",
+      ...convertPair(node, (operand) => code.sseUnary(stem, vectorSourceOf(code, operand))),
+      code.define(node),
+    );
 }
 
 /** Selects `sitofp` and `uitofp` of 32-bit lanes. */
@@ -73,7 +78,12 @@ export function selectToFloat(code: Code, node: DagNode): void {
   const value = vectorOf(code, operand);
   const low = code.sseUnary("cvtdq2ps", code.sse("pand", value, pooledSplat(code, 32, 0xffff)));
   const high = code.sseUnary("cvtdq2ps", code.sseShift("psrld", value, 16));
-  code.sse("addps", code.sse("mulps", high, pooledSplat(code, 32, powerOfTwoBits(types.float, 16))), low, code.define(node));
+  code.sse(
+    "addps",
+    code.sse("mulps", high, pooledSplat(code, 32, powerOfTwoBits(types.float, 16))),
+    low,
+    code.define(node),
+  );
 }
 
 /** Selects `fptosi` and `fptoui` to 32-bit lanes, the second as for a scalar. */
@@ -84,6 +94,9 @@ export function selectToInteger(code: Code, node: DagNode): void {
   }
   const value = vectorOf(code, node.operand(0));
   const small = code.sseUnary("cvttps2dq", value);
-  const rest = code.sseUnary("cvttps2dq", code.sse("subps", value, pooledSplat(code, 32, powerOfTwoBits(types.float, 31))));
+  const rest = code.sseUnary(
+    "cvttps2dq",
+    code.sse("subps", value, pooledSplat(code, 32, powerOfTwoBits(types.float, 31))),
+  );
   code.sse("por", code.sse("pand", rest, signMask(code, 32, small)), small, code.define(node));
 }

@@ -1,7 +1,14 @@
 // The selectors for operations on 128-bit vectors. SSE2 lacks many, and those become short sequences here.
-import { selectFloatCompareMask, selectIntegerCompareMask, selectBlend, selectExtremum, selectMaskBits } from "./comparisons.ts";
+
 import type { SelectorTable } from "../selector.ts";
 import * as arithmetic from "./arithmetic.ts";
+import {
+  selectBlend,
+  selectExtremum,
+  selectFloatCompareMask,
+  selectIntegerCompareMask,
+  selectMaskBits,
+} from "./comparisons.ts";
 import * as conversions from "./conversions.ts";
 import * as lanes from "./lanes.ts";
 import { selectShift } from "./shifts.ts";

@@ -36,7 +36,13 @@ export function selectSplat(code: Code, node: DagNode): void {
   else code.sseUnary("pshufd", value, code.define(node), lanes);
 }
 
-function insertWord(code: Code, vector: Register, word: Register, index: number, target = code.freshVector()): Register {
+function insertWord(
+  code: Code,
+  vector: Register,
+  word: Register,
+  index: number,
+  target = code.freshVector(),
+): Register {
   code.emit("pinsrw", "xri", 0, [target, vector, word], null, index);
   return target;
 }
@@ -104,7 +110,8 @@ export function selectExtractElement(code: Code, node: DagNode): void {
 
 function insertByte(code: Code, vector: Register, byte: Register, index: number, target: Register): void {
   const word = extractWord(code, vector, index >> 1);
-  const joined = index % 2 === 1 ? joinBytes(code, word, byte) : joinBytes(code, byte, code.withImmediate("shr", 32, word, 8));
+  const joined =
+    index % 2 === 1 ? joinBytes(code, word, byte) : joinBytes(code, byte, code.withImmediate("shr", 32, word, 8));
   insertWord(code, vector, joined, index >> 1, target);
 }
 

@@ -39,7 +39,12 @@ export function ones(code: Code, target = code.freshVector()): Register {
 /** The address of a vector of integer lanes, as many as there are values. */
 export function pooledLanes(code: Code, values: readonly (number | bigint)[]): Source {
   const lane = types.int(128 / values.length);
-  return code.pooled(constants.aggregate(types.vector(lane, values.length), values.map((value) => constants.int(lane, value))));
+  return code.pooled(
+    constants.aggregate(
+      types.vector(lane, values.length),
+      values.map((value) => constants.int(lane, value)),
+    ),
+  );
 }
 
 /** The register of a vector. A bit cast changes nothing in it. */
@@ -54,7 +59,13 @@ export function vectorSourceOf(code: Code, node: DagNode): Source {
 }
 
 /** The lanes of `ifSet` where `mask` is all ones, and of `ifClear` where it is zero. */
-export function blend(code: Code, mask: Register, ifSet: Register, ifClear: Source, target = code.freshVector()): Register {
+export function blend(
+  code: Code,
+  mask: Register,
+  ifSet: Register,
+  ifClear: Source,
+  target = code.freshVector(),
+): Register {
   const chosen = code.sse("pand", ifSet, mask);
   return code.sse("por", code.sse("pandn", mask, ifClear), chosen, target);
 }
@@ -68,5 +79,5 @@ export function signMask(code: Code, bits: number, value: Register): Register {
 
 /** How many of the highest bits are zero in every lane of `node`. */
 export function leadingZeros(node: DagNode): number {
-  return facts.knownBits(node).minLeadingZeros;
+  return facts.knownBits(node).leadingZeros;
 }

@@ -25,7 +25,11 @@ class Shift {
   }
 
   /** An arithmetic shift from a logical one: a negative lane is complemented before and after. */
-  private throughLogical(value: Register, shift: (logical: Shift, value: Register) => Register, target?: Register): Register {
+  private throughLogical(
+    value: Register,
+    shift: (logical: Shift, value: Register) => Register,
+    target?: Register,
+  ): Register {
     const { code, bits } = this;
     const sign = signMask(code, bits, value);
     return code.sse("pxor", shift(new Shift(code, "lshr", bits), code.sse("pxor", value, sign)), sign, target);
@@ -54,7 +58,9 @@ class Shift {
       code.sse("movsd", high, this.byRegister(value, counts), target);
     } else if (bits === 32) {
       const pairs = [code.sse("punpckldq", counts, zeros(code)), code.sse("punpckhdq", counts, zeros(code))];
-      const [a, b, c, d] = pairs.flatMap((pair) => [pair, code.sseShift("psrldq", pair, 8)]).map((count) => this.byRegister(value, count));
+      const [a, b, c, d] = pairs
+        .flatMap((pair) => [pair, code.sseShift("psrldq", pair, 8)])
+        .map((count) => this.byRegister(value, count));
       code.sse("shufps", code.sse("punpcklqdq", a, b), code.sse("punpckhqdq", c, d), target, pick(0, 3, 0, 3));
     } else this.byBitsOfCounts(value, counts, target);
   }
@@ -65,7 +71,13 @@ class Shift {
     let result = value;
     let signs = code.sseShift("psllw", counts, bits === 8 ? 5 : 12);
     for (let step = bits / 2; step >= 1; step /= 2) {
-      result = blend(code, signMask(code, bits, signs), this.byConstant(result, step), result, step === 1 ? target : undefined);
+      result = blend(
+        code,
+        signMask(code, bits, signs),
+        this.byConstant(result, step),
+        result,
+        step === 1 ? target : undefined,
+      );
       if (step > 1) signs = code.sse(forLanes("padd", bits), signs, signs);
     }
   }

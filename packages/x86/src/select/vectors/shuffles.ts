@@ -59,14 +59,19 @@ class Shuffler {
     const wide = count > 2 ? widen(mask) : undefined;
     if (wide !== undefined) return this.shuffle(a, b, wide);
     if (!usesSecond) return this.permute(a, mask);
-    const simple = (b === this.zero ? this.withZeros(a, mask) : undefined) ?? this.interleave(a, b, mask) ?? this.interleave(b, a, exchange(mask));
+    const simple =
+      (b === this.zero ? this.withZeros(a, mask) : undefined) ??
+      this.interleave(a, b, mask) ??
+      this.interleave(b, a, exchange(mask));
     if (simple !== undefined) return simple;
     if (count === 2) {
       const [low, high] = mask[0] < 2 ? [a, b] : [b, a];
       return this.code.sse("shufpd", low, high, undefined, (mask[0] & 1) | ((mask[1] & 1) << 1));
     }
     if (count === 4) return this.combineDoublewords(a, b, mask);
-    return this.rotate(a, b, mask) ?? this.rotate(b, a, exchange(mask)) ?? this.pack(a, b, mask) ?? this.merge(a, b, mask);
+    return (
+      this.rotate(a, b, mask) ?? this.rotate(b, a, exchange(mask)) ?? this.pack(a, b, mask) ?? this.merge(a, b, mask)
+    );
   }
 
   /** Shuffles one vector. */
@@ -91,7 +96,14 @@ class Shuffler {
     const position = lanes.findIndex((lane) => lane >= 0 && lane < count);
     const distance = lanes[position] - position;
     if (distance === 0 && matches(lanes, (i) => (lanes[i] === count ? count : i))) {
-      return code.sse("pand", a, pooledLanes(code, lanes.map((lane) => (lane === count ? 0 : -1))));
+      return code.sse(
+        "pand",
+        a,
+        pooledLanes(
+          code,
+          lanes.map((lane) => (lane === count ? 0 : -1)),
+        ),
+      );
     }
     for (let group = 2; group <= count; group *= 2) {
       const staysInGroup = (i: number): boolean => (i % group) + distance >= 0 && (i % group) + distance < group;
@@ -123,12 +135,19 @@ class Shuffler {
     if (halves.every(isMixed)) {
       const gathered = [fromA[0], fromA.at(-1)!, fromB[0], fromB.at(-1)!];
       const together = code.sse("shufps", a, b, undefined, pick(...gathered));
-      return this.shuffle(together, together, mask.map((lane) => gathered.indexOf(lane)));
+      return this.shuffle(
+        together,
+        together,
+        mask.map((lane) => gathered.indexOf(lane)),
+      );
     }
     const [low, high] = halves.map((half) => {
       if (!isMixed(half)) return { source: Math.max(...half) < 4 ? a : b, lanes: half };
       const [first, second] = half[0] < 4 ? [a, b] : [b, a];
-      return { source: code.sse("shufps", first, second, undefined, pick(half[0], half[0], half[1], half[1])), lanes: [0, 2] };
+      return {
+        source: code.sse("shufps", first, second, undefined, pick(half[0], half[0], half[1], half[1])),
+        lanes: [0, 2],
+      };
     });
     return code.sse("shufps", low.source, high.source, undefined, pick(...low.lanes, ...high.lanes));
   }
@@ -150,7 +169,8 @@ class Shuffler {
     if (!isOdd && !matches(mask, (i) => 2 * i)) return undefined;
     const isBytes = mask.length === 16;
     const [low, high = low] = [...new Set([a, b])].map((value) => {
-      if (isBytes) return isOdd ? code.sseShift("psrlw", value, 8) : code.sse("pand", value, pooledSplat(code, 16, 0xff));
+      if (isBytes)
+        return isOdd ? code.sseShift("psrlw", value, 8) : code.sse("pand", value, pooledSplat(code, 16, 0xff));
       return code.sseShift("psrad", isOdd ? value : code.sseShift("pslld", value, 16), 16);
     });
     return code.sse(isBytes ? "packuswb" : "packssdw", low, high);
@@ -160,15 +180,29 @@ class Shuffler {
   private merge(a: Register, b: Register, mask: Mask): Register {
     const { code } = this;
     const count = mask.length;
-    const own = (lanes: Mask, which: number): Mask => lanes.map((lane) => (lane >= 0 && (lane < count ? 0 : 1) === which ? lane % count : -1));
-    const shuffled = (which: number, lanes: Mask): Register => this.shuffle([a, b][which], [a, b][which], own(lanes, which));
+    const own = (lanes: Mask, which: number): Mask =>
+      lanes.map((lane) => (lane >= 0 && (lane < count ? 0 : 1) === which ? lane % count : -1));
+    const shuffled = (which: number, lanes: Mask): Register =>
+      this.shuffle([a, b][which], [a, b][which], own(lanes, which));
     for (const first of [0, 1]) {
       if (!mask.every((lane, i) => lane < 0 || (lane < count ? 0 : 1) === ((i & 1) ^ first))) continue;
-      const [even, odd] = [0, 1].map((parity) => shuffled(parity ^ first, mask.map((_, i) => mask[2 * i + parity] ?? -1)));
+      const [even, odd] = [0, 1].map((parity) =>
+        shuffled(
+          parity ^ first,
+          mask.map((_, i) => mask[2 * i + parity] ?? -1),
+        ),
+      );
       return code.sse(unpack(false, 128 / count), even, odd);
     }
     const masked = (which: number): Register =>
-      code.sse("pand", shuffled(which, mask), pooledLanes(code, own(mask, which).map((lane) => (lane < 0 ? 0 : -1))));
+      code.sse(
+        "pand",
+        shuffled(which, mask),
+        pooledLanes(
+          code,
+          own(mask, which).map((lane) => (lane < 0 ? 0 : -1)),
+        ),
+      );
     return b === this.zero ? masked(0) : code.sse("por", masked(0), masked(1));
   }
 
@@ -186,7 +220,10 @@ class Shuffler {
     if (sources.some(({ length }) => length > 2)) return undefined;
     const doublewords = sources.flatMap(([first = -1, second = -1]) => [first, second]);
     const gathered = this.code.sseUnary("pshufd", a, undefined, pick(...doublewords));
-    return this.shuffleHalves(gathered, mask.map((lane, i) => (lane < 0 ? lane : 2 * doublewords.indexOf(lane >> 1, (i >> 2) * 2) + (lane & 1))));
+    return this.shuffleHalves(
+      gathered,
+      mask.map((lane, i) => (lane < 0 ? lane : 2 * doublewords.indexOf(lane >> 1, (i >> 2) * 2) + (lane & 1))),
+    );
   }
 
   private permuteWords(a: Register, mask: Mask): Register {
@@ -201,7 +238,14 @@ class Shuffler {
     // The words that come from one half lie in two doublewords.
     const [low, high] = [0, 1].map((half) => {
       const part = mask.map((lane) => (lane >> 2 === half ? lane : -1));
-      return code.sse("pand", this.gatherWords(a, part)!, pooledLanes(code, part.map((lane) => (lane < 0 ? 0 : -1))));
+      return code.sse(
+        "pand",
+        this.gatherWords(a, part)!,
+        pooledLanes(
+          code,
+          part.map((lane) => (lane < 0 ? 0 : -1)),
+        ),
+      );
     });
     return code.sse("por", low, high);
   }
@@ -215,7 +259,11 @@ class Shuffler {
     if (isPaired && read.every((lane) => lane >> 3 === read[0] >> 3)) {
       const doubled = code.sse(unpack(read[0] >= 8, 8), a, a);
       const words = mask.slice(0, 8).map((_, i) => Math.max(mask[2 * i], mask[2 * i + 1]));
-      return this.shuffle(doubled, doubled, words.map((lane) => (lane < 0 ? lane : lane & 7)));
+      return this.shuffle(
+        doubled,
+        doubled,
+        words.map((lane) => (lane < 0 ? lane : lane & 7)),
+      );
     }
     if (mask.every((lane, i) => lane < 0 || (lane & 1) !== (i & 1))) {
       const exchanged = mask.map((lane) => (lane < 0 ? lane : lane ^ 1));
@@ -224,7 +272,9 @@ class Shuffler {
         return this.shuffle(swapped, swapped, exchanged);
       }
     }
-    const [low, high] = [0, 1].map((half) => (read.some((lane) => lane >> 3 === half) ? code.sse(unpack(half === 1, 8), a, zeros(code)) : a));
+    const [low, high] = [0, 1].map((half) =>
+      read.some((lane) => lane >> 3 === half) ? code.sse(unpack(half === 1, 8), a, zeros(code)) : a,
+    );
     // Packing saturates each word by itself, so those that may be anything do no harm.
     const [first, second] = [mask.slice(0, 8), mask.slice(8)].map((words) => this.shuffle(low, high, words));
     return code.sse("packuswb", first, second);
