@@ -7,7 +7,8 @@ import { Encoder } from "./encoder.ts";
 import { fixupsOf } from "./fixups.ts";
 import type { InstructionWriter } from "./writer.ts";
 
-const MACHINES: Readonly<Record<32 | 64, ElfMachine>> = {
+/** The ELF machine of each mode. */
+export const MACHINES: Readonly<Record<32 | 64, ElfMachine>> = {
   32: { bits: 32, number: 3, flags: 0, hasAddends: false },
   64: { bits: 64, number: 62, flags: 0, hasAddends: true },
 };

@@ -1,0 +1,152 @@
+// Goes over the relocations twice: before layout, to learn which slots, stubs and copies they need, and after it, to
+// fill in their fields. Instructions are never rewritten.
+import { type ElfSection, ElfSymbol, type Relocation, SectionFlag, SymbolType } from "../object/model.ts";
+import { LinkError, type LinkTarget, printable, type RelocationRule } from "./contract.ts";
+import type { Indirection, Referent } from "./indirection.ts";
+import type { Layout } from "./layout.ts";
+import { GlobalName, type Resolution } from "./resolution.ts";
+
+const NO_RELOCATION = 0;
+
+/** Relocates the sections of a link. */
+export class Relocator {
+  private readonly target: LinkTarget;
+  private readonly resolution: Resolution;
+  private readonly layout: Layout;
+  private readonly indirection: Indirection;
+
+  constructor(target: LinkTarget, resolution: Resolution, layout: Layout, indirection: Indirection) {
+    this.target = target;
+    this.resolution = resolution;
+    this.layout = layout;
+    this.indirection = indirection;
+  }
+
+  /** Adds what the section's relocations need. */
+  scan(section: ElfSection): void {
+    const { indirection } = this;
+    for (const relocation of section.relocations) {
+      if (relocation.type === NO_RELOCATION) continue;
+      const rule = this.ruleOf(section, relocation);
+      const { quantity } = rule;
+      const referent = this.referentOf(relocation.symbol);
+      if ((section.flags & SectionFlag.Alloc) === 0 || quantity === "table") continue;
+      this.checkThreadLocality(section, relocation, rule, referent);
+      if (typeof quantity === "object") indirection.slot(quantity.slot, referent);
+      else if (!(referent instanceof GlobalName)) indirection.fixAddress(referent);
+      else if (quantity === "call") indirection.addStub(referent);
+      else if (this.isForLoader(section, rule, referent)) {
+        const { offset, addend } = relocation;
+        indirection.relocations.push({ section, offset, type: this.target.dynamic.word, symbol: referent, addend });
+      } else indirection.fixAddress(referent);
+    }
+  }
+
+  /** Fills in the fields of a section, whose place in the executable is `bytes`. */
+  apply(section: ElfSection, bytes: Uint8Array): void {
+    const { layout } = this;
+    const [start, table] = [layout.addressOf(section), layout.addressOf(this.indirection.table)];
+    const isLoaded = (section.flags & SectionFlag.Alloc) !== 0;
+    for (const relocation of section.relocations) {
+      if (relocation.type === NO_RELOCATION) continue;
+      const { offset } = relocation;
+      const rule = this.ruleOf(section, relocation);
+      const referent = this.referentOf(relocation.symbol);
+      if (this.isForLoader(section, rule, referent) || (!isLoaded && referent instanceof GlobalName)) continue;
+      if (referent instanceof ElfSymbol && this.isDropped(referent)) {
+        if (isLoaded && section.name !== ".eh_frame" && section.name !== ".gcc_except_table") {
+          throw this.error(section, relocation, "is in a section that is dropped");
+        }
+        // A pair of zeros would end a list of ranges.
+        rule.write(bytes, offset, section.name === ".debug_ranges" || section.name === ".debug_loc" ? 1 : 0);
+        continue;
+      }
+      const origin = rule.origin === "zero" ? 0 : rule.origin === "field" ? start + offset : table;
+      const value = this.quantity(rule, referent, table) + this.addendOf(section, relocation) - origin;
+      if (!rule.write(bytes, offset, value))
+        throw this.error(section, relocation, `is out of reach of its ${rule.size}-byte field`);
+    }
+  }
+
+  /** The address that a relocation mentions, unless that is not in the executable. */
+  addressMeant(section: ElfSection, relocation: Relocation): number | undefined {
+    const referent = this.referentOf(relocation.symbol);
+    if (referent instanceof GlobalName || this.isDropped(relocation.symbol)) return undefined;
+    return this.layout.symbolAddress(relocation.symbol) + this.addendOf(section, relocation);
+  }
+
+  private quantity({ quantity }: RelocationRule, referent: Referent, table: number): number {
+    const { indirection } = this;
+    if (typeof quantity === "object") return table + indirection.slot(quantity.slot, referent);
+    if (quantity === "table") return table;
+    if (quantity === "thread-offset") return indirection.threadOffsetOf(referent as ElfSymbol);
+    return quantity === "block-offset"
+      ? indirection.blockOffsetOf(referent as ElfSymbol)
+      : indirection.addressOf(referent);
+  }
+
+  private addendOf(section: ElfSection, relocation: Relocation): number {
+    if (this.target.machine.hasAddends) return relocation.addend;
+    const { size } = this.ruleOf(section, relocation);
+    let addend = (section.bytes[relocation.offset + size - 1] << 24) >> 24;
+    for (let i = size - 2; i >= 0; i--) addend = addend * 256 + section.bytes[relocation.offset + i];
+    return addend;
+  }
+
+  /** An undefined weak symbol stands for itself, at address zero. */
+  private referentOf(symbol: ElfSymbol): Referent {
+    const global = this.resolution.globalOf(symbol);
+    if (global === undefined) return symbol;
+    return global.shared === undefined ? (global.definition ?? global.reference) : global;
+  }
+
+  private isDropped({ section }: ElfSymbol): boolean {
+    return section !== undefined && this.layout.ownerOf(section) === undefined;
+  }
+
+  private isForLoader(section: ElfSection, { quantity, origin, size }: RelocationRule, referent: Referent): boolean {
+    const isPointer = quantity === "address" && origin === "zero" && size * 8 === this.target.machine.bits;
+    return isPointer && referent instanceof GlobalName && (section.flags & SectionFlag.Write) !== 0;
+  }
+
+  private checkThreadLocality(
+    section: ElfSection,
+    relocation: Relocation,
+    { quantity }: RelocationRule,
+    referent: Referent,
+  ): void {
+    const isShared = referent instanceof GlobalName;
+    if (!isShared && referent.section === undefined) return;
+    const isThreadLocal = isShared
+      ? referent.shared!.type === SymbolType.tls
+      : (referent.section!.flags & SectionFlag.Tls) !== 0;
+    const wanted = typeof quantity === "object" ? quantity.slot : quantity;
+    if (isThreadLocal !== (wanted !== "address" && wanted !== "call")) {
+      throw this.error(
+        section,
+        relocation,
+        isThreadLocal ? "is thread-local, but is not used as such" : "is not thread-local, but is used as such",
+      );
+    }
+    if (isThreadLocal && isShared && (typeof quantity !== "object" || wanted === "thread-block")) {
+      throw this.error(section, relocation, "is a library's thread-local variable, but is used as the program's own");
+    }
+  }
+
+  private ruleOf(section: ElfSection, relocation: Relocation): RelocationRule {
+    const { type, offset } = relocation;
+    const rule = this.target.rule(type, section.bytes, offset);
+    if (rule === undefined)
+      throw this.error(section, relocation, `has a relocation of type ${type}, which is not supported`);
+    if (offset < 0 || offset + rule.size > section.bytes.length)
+      throw this.error(section, relocation, "has a relocation outside its section");
+    return rule;
+  }
+
+  private error(section: ElfSection, { symbol, offset }: Relocation, problem: string): LinkError {
+    const place = `offset ${offset} of ${printable(section.name)} in ${this.resolution.sections.get(section)}`;
+    return new LinkError(`${printable(symbol.name || (symbol.section?.name ?? ""))} ${problem}`, [
+      `it is used at ${place}`,
+    ]);
+  }
+}
