@@ -43,8 +43,11 @@ export function selectZeroExtend(code: Code, node: DagNode): void {
   const value = node.operand(0);
   const from = value.type.bits;
   const target = code.define(node);
-  if (node.type.bits === 8 || (isZeroExtended(value) && node.type.bits < 64)) code.copy(code.use(value), target);
-  else if (value.kind === "trunc" && value.hasOneUse && (from === 1 || (from === 8 && code.wordBits === 32))) {
+  if (node.type.bits === 8 || isZeroExtended(value)) {
+    // The zeros above the value now matter, so a spill must keep them.
+    if (node.type.bits === 64) code.function.widenRegister(code.use(value), 8);
+    code.copy(code.use(value), target);
+  } else if (value.kind === "trunc" && value.hasOneUse && (from === 1 || (from === 8 && code.wordBits === 32))) {
     code.withImmediate("and", 32, code.use(value.operand(0)), (1 << from) - 1, target);
   } else zeroExtend(code, from, code.use(value), target);
 }
