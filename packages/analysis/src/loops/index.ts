@@ -1,1 +1,6 @@
-export {};
+export { controlsLatch, isPoisonOnceWrapped } from "./counters.ts";
+export { type ScalarEvolution, scalarEvolution } from "./evolution.ts";
+export type { Expression, ExpressionKind, ExtremumKind } from "./expression.ts";
+export { type Loop, type LoopForest, loops } from "./forest.ts";
+export { alwaysReachesItsBranches, everyInstruction, loopProperty, mustTerminate } from "./progress.ts";
+export type { ExitCount } from "./trip-count.ts";

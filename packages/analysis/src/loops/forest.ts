@@ -1,0 +1,240 @@
+// The forest of natural loops. A loop is a header and the blocks that reach one of its back edges without leaving
+// what the header dominates. A cycle with several entries is no loop; its blocks belong to the loop around it.
+//
+// Headers are taken innermost first, and each walks backwards from its latches, stepping over finished loops by
+// union-find. The blocks are then laid out so that every loop is one range, which makes membership two comparisons.
+import {
+  type Analysis,
+  type Block,
+  type DominatorTree,
+  defineAnalysis,
+  dominators,
+  type IrFunction,
+  type Value,
+} from "@ordo/core";
+
+/** Where each block stands in an order that keeps every loop together. */
+interface Layout {
+  readonly blocks: Block[];
+  /** By block id; -1 outside every loop. */
+  readonly positions: number[];
+}
+
+/** A natural loop. A block that was added after the forest was computed counts as outside it. */
+export class Loop {
+  readonly header: Block;
+  /** The loop immediately around it. */
+  parent: Loop | undefined = undefined;
+  /** The loops immediately within it, in reverse postorder. */
+  readonly children: Loop[] = [];
+  /** 1 for an outermost loop. */
+  depth = 1;
+  /** 0 for an innermost loop, and otherwise one more than its highest child. Loops of one height are disjoint. */
+  height = 0;
+  /** How many blocks it has, those of inner loops included. */
+  blockCount = 0;
+  /** @internal Its range in the layout begins here. */
+  first = 0;
+  /** @internal */
+  filled = 0;
+  /** @internal A loop around it, for union-find. */
+  ancestor: Loop | undefined = undefined;
+  private readonly layout: Layout;
+  private blockList: Block[] | undefined = undefined;
+  private exitingList: Block[] | undefined = undefined;
+
+  /** @internal */
+  constructor(header: Block, layout: Layout) {
+    this.header = header;
+    this.layout = layout;
+  }
+
+  /** Its blocks and those of inner loops: the header first, and each before its successors except along back edges. */
+  get blocks(): readonly Block[] {
+    this.blockList ??= this.layout.blocks.slice(this.first, this.first + this.blockCount);
+    return this.blockList;
+  }
+
+  contains(block: Block): boolean {
+    const { positions } = this.layout;
+    const offset = block.id < positions.length ? positions[block.id] - this.first : -1;
+    return offset >= 0 && offset < this.blockCount;
+  }
+
+  /** Whether `other` is this loop or lies within it. */
+  containsLoop(other: Loop): boolean {
+    return this.contains(other.header);
+  }
+
+  /** Whether a value is defined outside the loop. */
+  isInvariant(value: Value): boolean {
+    return !value.isInstruction() || !this.contains(value.block);
+  }
+
+  /** The source of the only edge into the loop, if that block ends in an unconditional branch. */
+  get preheader(): Block | undefined {
+    const block = this.onlyPredecessor(false);
+    return block?.terminator.kind === "br" ? block : undefined;
+  }
+
+  /** The source of the only back edge. */
+  get latch(): Block | undefined {
+    return this.onlyPredecessor(true);
+  }
+
+  /** @internal */
+  onlyPredecessor(isInside: boolean): Block | undefined {
+    const { predecessors } = this.header;
+    let found: Block | undefined;
+    for (let i = 0; i < predecessors.length; i++) {
+      if (this.contains(predecessors[i]) !== isInside) continue;
+      if (found !== undefined) return undefined;
+      found = predecessors[i];
+    }
+    return found;
+  }
+
+  /** The blocks of the loop that have a successor outside it, in the order of {@link blocks}. */
+  get exitingBlocks(): readonly Block[] {
+    this.exitingList ??= this.blocks.filter((block) => this.isExiting(block));
+    return this.exitingList;
+  }
+
+  /** Whether a block of the loop has a successor outside it. */
+  isExiting({ successors }: Block): boolean {
+    for (let i = 0; i < successors.length; i++) if (!this.contains(successors[i])) return true;
+    return false;
+  }
+
+  /** The blocks outside the loop that it leads to, each once. The list is made anew each time. */
+  get exitBlocks(): Block[] {
+    const exits = new Set<Block>();
+    for (const { successors } of this.exitingBlocks) {
+      for (let i = 0; i < successors.length; i++) if (!this.contains(successors[i])) exits.add(successors[i]);
+    }
+    return [...exits];
+  }
+
+  /** Whether it has a preheader, one latch, and exit blocks that only the loop leads to. */
+  get isCanonical(): boolean {
+    if (this.preheader === undefined || this.latch === undefined) return false;
+    return this.exitBlocks.every((exit) => exit.predecessors.every((block) => this.contains(block)));
+  }
+}
+
+function outermost(loop: Loop): Loop {
+  let root = loop;
+  while (root.ancestor !== undefined) root = root.ancestor;
+  for (let current = loop; current !== root; ) {
+    const next = current.ancestor!;
+    current.ancestor = root;
+    current = next;
+  }
+  return root;
+}
+
+/** All the loops of a function. */
+export class LoopForest {
+  /** The outermost loops, in reverse postorder. */
+  readonly roots: Loop[] = [];
+  /** Every loop, in reverse postorder of the headers: outer before inner, and earlier before later. */
+  readonly all: Loop[] = [];
+  private readonly innermost: (Loop | undefined)[];
+
+  /** @internal */
+  constructor(fn: IrFunction) {
+    const tree = fn.analysis(dominators);
+    const order = tree.reversePostorder;
+    const layout: Layout = { blocks: [], positions: new Array(fn.blockIdLimit).fill(-1) };
+    this.innermost = new Array(fn.blockIdLimit).fill(undefined);
+    const pending: Block[] = [];
+    for (let i = order.length - 1; i > 0; i--) {
+      const header = order[i];
+      const { predecessors } = header;
+      for (let j = 0; j < predecessors.length; j++) {
+        const source = predecessors[j];
+        if (tree.dominates(header, source) && tree.isReachable(source)) pending.push(source);
+      }
+      if (pending.length > 0) this.discover(new Loop(header, layout), pending, tree);
+    }
+    this.all.reverse();
+    if (this.all.length > 0) this.layOut(order, layout);
+  }
+
+  private discover(loop: Loop, pending: Block[], tree: DominatorTree): void {
+    this.all.push(loop);
+    this.innermost[loop.header.id] = loop;
+    loop.blockCount = 1;
+    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      const known = this.innermost[block.id];
+      if (known === undefined) {
+        this.innermost[block.id] = loop;
+        loop.blockCount++;
+      } else {
+        const inner = outermost(known);
+        if (inner === loop) continue;
+        inner.parent = loop;
+        inner.ancestor = loop;
+        loop.blockCount += inner.blockCount;
+        loop.height = Math.max(loop.height, inner.height + 1);
+        block = inner.header;
+      }
+      const { predecessors } = block;
+      for (let i = 0; i < predecessors.length; i++) {
+        if (tree.isReachable(predecessors[i])) pending.push(predecessors[i]);
+      }
+    }
+  }
+
+  private layOut(order: readonly Block[], layout: Layout): void {
+    let end = 0;
+    for (const loop of this.all) {
+      if (loop.parent === undefined) end += loop.blockCount;
+      else loop.depth = loop.parent.depth + 1;
+      (loop.parent?.children ?? this.roots).push(loop);
+    }
+    for (let i = 0; i < end; i++) layout.blocks.push(order[0]);
+    let filled = 0;
+    for (const block of order) {
+      const loop = this.innermost[block.id];
+      if (loop === undefined) continue;
+      if (loop.header === block) {
+        const { parent } = loop;
+        loop.first = parent === undefined ? filled : parent.first + parent.filled;
+        if (parent === undefined) filled += loop.blockCount;
+        else parent.filled += loop.blockCount;
+      }
+      const position = loop.first + loop.filled++;
+      layout.blocks[position] = block;
+      layout.positions[block.id] = position;
+    }
+  }
+
+  /** The innermost loop that holds the block. */
+  loopOf(block: Block): Loop | undefined {
+    return block.id < this.innermost.length ? this.innermost[block.id] : undefined;
+  }
+
+  /** How many loops hold the block. */
+  depthOf(block: Block): number {
+    return this.loopOf(block)?.depth ?? 0;
+  }
+
+  /** Every loop, lowest first, so that inner ones come before those around them. */
+  get innermostFirst(): Loop[] {
+    return this.all.toSorted((a, b) => a.height - b.height);
+  }
+}
+
+/** The loop forest of a function: `fn.analysis(loops)`. */
+export const loops: Analysis<LoopForest> = defineAnalysis({
+  name: "loops",
+  dependsOn: "control-flow",
+  compute: (fn) => new LoopForest(fn),
+  print: (forest) =>
+    forest.all
+      .map(
+        ({ depth, blocks }) => `loop at depth ${depth}: ${blocks.map(({ name, id }) => `%${name || id}`).join(" ")}\n`,
+      )
+      .join(""),
+});
