@@ -28,7 +28,8 @@ interface Format {
   readonly bias: number;
 }
 
-function formatOf(type: Type): Format {
+/** How a type of float lays out its bits. */
+export function formatOf(type: Type): Format {
   const { format } = type as FloatType;
   const { exponentBits } = floatLayouts[format];
   const stored = type.bits - 1 - exponentBits;
