@@ -91,6 +91,10 @@ function fits(wanted: Operand, operand: WrittenOperand): boolean {
   }
 }
 
+function differsInSize(first: Instruction, second: Instruction): boolean {
+  return first.width !== 0 && second.width !== 0 && first.form === second.form && first.mnemonic !== second.mnemonic;
+}
+
 /** The instruction that `name` means with these operands, which come destination first. */
 export function matchInstruction(name: string, written: readonly WrittenOperand[], bits: number): Match {
   const [, predicate, format] = /^cmp(\w+)([ps][sd])$/.exec(name) ?? [];
@@ -108,14 +112,7 @@ export function matchInstruction(name: string, written: readonly WrittenOperand[
     );
     const [instruction] = matches;
     if (instruction === undefined) continue;
-    const isAmbiguous =
-      matches.some(
-        (other) =>
-          other.form === instruction.form &&
-          other.mnemonic !== instruction.mnemonic &&
-          other.memorySize !== instruction.memorySize,
-      ) || matches.some((other) => other.form === "" && other.width !== instruction.width);
-    if (isAmbiguous && !name.startsWith("cvtsi2"))
+    if (matches.some((other) => differsInSize(instruction, other)) && !name.startsWith("cvtsi2"))
       throw new CompileError(`'${name}' needs a suffix that gives its size`);
     return { instruction, operands };
   }

@@ -15,6 +15,11 @@ export class Printer extends InstructionWriter {
 
   emit(opcode: number, first = 0, second = 0, address?: Address | null, immediate: Immediate = 0): void {
     const instruction = INSTRUCTIONS[opcode];
+    // GNU as warns of this prefix on a line of its own.
+    if (instruction.mnemonic === "data16") {
+      this.output.integer(instruction.last, 1);
+      return;
+    }
     let register = first;
     let operands = "";
     for (const { kind, size } of instruction.operands) {

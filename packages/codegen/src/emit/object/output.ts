@@ -14,7 +14,7 @@ import type { FixupKind, ObjectFormat, RelaxableBranch } from "../format.ts";
 import type { OutputBase, Section } from "../output.ts";
 import type { SectionTable } from "../sections.ts";
 import { type AssemblySymbol, addressOf, type Expression, type SymbolTable } from "../symbol.ts";
-import { resolveObject } from "./resolve.ts";
+import { placeAlias, resolveObject } from "./resolve.ts";
 import { ObjectSection, offsetOf } from "./section.ts";
 
 /** A place in a function. `offset` is a position in the fixed bytes until the function is measured. */
@@ -152,6 +152,7 @@ export class ObjectOutput implements OutputBase {
 
   /** @internal */
   finish(unit: CompilationUnit): Uint8Array {
+    for (const symbol of this.symbols.all) if (symbol.equals !== undefined) placeAlias(symbol);
     for (const contents of this.sections.values()) if (contents.isCode) contents.layOut();
     for (const record of this.functions) measure(record);
     this.writeUnwindTable();

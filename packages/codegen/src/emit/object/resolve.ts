@@ -50,7 +50,6 @@ class Resolver {
 
   resolve(sections: readonly ObjectSection[]): ElfObject {
     for (const contents of sections) this.sections.set(contents, assemble(contents));
-    for (const symbol of this.table.all) if (symbol.equals !== undefined) placeAlias(symbol);
     for (const symbol of this.table.all) if (symbol.isDefined && !symbol.isTemporary) this.list(symbol);
     for (const [contents, section] of this.sections) {
       if (contents.section.group !== undefined) section.group = this.group(contents.section.group, section);
@@ -179,7 +178,8 @@ function fold(value: Expression): Expression {
 
 const MAX_ALIAS_CHAIN = 1000;
 
-function placeAlias(alias: AssemblySymbol): void {
+/** Gives an alias the place that it stands for, unless it stands for a number. */
+export function placeAlias(alias: AssemblySymbol): void {
   let target = alias;
   let addend = 0;
   for (let steps = 0; target.section === undefined; steps++) {

@@ -4,8 +4,8 @@ import { CompileError, nameToBytes, quoteName } from "@ordo/core";
 import type { AssemblySymbol, SymbolTable } from "../symbol.ts";
 
 const IDENTIFIER = /^(?:[A-Za-z_]|\.[\w.])[\w.$]*$/;
-/** Control characters end a statement, quotes and backslashes are read differently by each version, `@` is a modifier. */
-const UNQUOTABLE = /[\p{Cc}\p{Surrogate}"\\@]/u;
+/** Even in quotes, these end a statement or an operand, start a modifier or a register, or differ between versions. */
+const UNQUOTABLE = /[\p{Cc}\p{Surrogate}"\\@,;]|^%/u;
 /** The assembler knows these as the current place, or as the start of a section. */
 const RESERVED = /^\.(?:text|data|bss|rodata|tdata|tbss|eh_frame|init_array|fini_array|gcc_except_table)?$/;
 
