@@ -110,7 +110,7 @@ export class Resolution {
   private addObject({ sections, symbols }: ElfObject, file: string): void {
     const hasDebugInfo = !sections.some((section) => section.flags & SectionFlag.Compressed);
     for (const section of sections) {
-      if (/^\.[cd]tors\b/.test(section.name))
+      if (/^\.(?:[cd]tors\b|init$|fini$)/.test(section.name))
         throw new LinkError(`the section ${printable(section.name)} of ${file} is not supported`);
       const isLoaded = (section.flags & SectionFlag.Alloc) !== 0 && !isPropertyNote(section);
       const isWanted = isLoaded || (hasDebugInfo && section.name.startsWith(".debug_"));

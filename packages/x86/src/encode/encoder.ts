@@ -202,10 +202,11 @@ export class Encoder extends InstructionWriter {
       const isRelative = address.base === RIP;
       const isTableEntry =
         modifier === (isRelative ? "GOTPCREL" : this.bits === 32 ? "GOT" : undefined) && displacement === 0;
+      const isExtended = instruction.stem !== "lea" || instruction.width === 64;
       const isRelaxable = isTableEntry && instruction.width >= 32 && isLoadOrJump(instruction);
       const kind = isRelaxable
         ? this.fixups.relaxable[rex === 0 ? 0 : 1]
-        : this.fixupFor(modifier, 4, isRelative, true);
+        : this.fixupFor(modifier, 4, isRelative, isExtended);
       const addend = isRelative ? displacement - 4 - immediateSize : displacement;
       this.output.fixup(kind, { symbol, addend, modifier, minus: undefined });
     }

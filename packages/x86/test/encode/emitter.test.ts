@@ -130,6 +130,7 @@ describe.each(MODES.flatMap((bits) => ["object", "assembly"].map((format) => [bi
           writer.emit(op("mov", 32, "rm"), 0, 0, {
             ...address,
             base: bits === 64 ? -2 : 3,
+            displacement: 0,
             modifier: bits === 64 ? "GOTPCREL" : "GOT",
           });
           writer.branch(op("call", 0, "l"), symbol);

@@ -34,13 +34,13 @@ function writeTable(writer, emitter) {
   const places = addresses(bits, symbol);
   for (const { opcode, mode, form, stem, byteRegisters, immediateSize } of allInstructions()) {
     if (mode !== 0 && mode !== bits) continue;
-    const registers = bits === 64 ? 16 : byteRegisters ? 4 : 8;
+    const registers = bits === 64 && !form.includes("s") ? 16 : byteRegisters ? 4 : 8;
     for (let i = 0; i < (form === "" || form === "l" ? 1 : places.length); i++) {
       const slot = emitter.newLabel();
       emitter.output.label(slot);
       const [first, second] = [(i * 5) % registers, (i * 3 + 1) % registers];
-      // GNU as has a one-byte form of its own for exchanging with the accumulator.
-      const least = stem === "xchg" ? 1 : 0;
+      // GNU as exchanges with the accumulator in one byte, and reads `%st, %st(0)` as the opposite form.
+      const least = stem === "xchg" || form === "st" ? 1 : 0;
       const address = stem === "lea" ? { ...places[i], segment: "" } : places[i];
       const isWide = immediateSize === 8 || (stem === "mov" && form === "ri" && i === 8);
       const number = isWide ? 0x123456789abcdef0n : IMMEDIATES[i % IMMEDIATES.length] | 0;
