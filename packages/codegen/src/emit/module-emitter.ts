@@ -74,7 +74,7 @@ export class ModuleEmitter {
     this.output =
       options.format === "object"
         ? new ObjectOutput(format, this.symbols, this.sections)
-        : new TextOutput(this.symbols);
+        : new TextOutput(this.symbols, this.sections);
     this.lines = new SourceLines(this.output);
     this.output.switchTo(this.sections.named(".text"));
     if (module.assembly.length > 0) {

@@ -72,6 +72,11 @@ export class SectionTable {
     return section;
   }
 
+  /** @internal Whether some global asks for a section of that name. */
+  isRequested(name: string): boolean {
+    return this.sharedFlags.has(name);
+  }
+
   /** The section of that name for data that the linker keeps or drops together with `owner`. */
   beside(owner: Global | undefined, name: string): Section {
     return this.named(name, { group: groupOf(owner?.comdat) });

@@ -1,5 +1,6 @@
 // Links a program for GNU/Linux with nothing but the system's run-time libraries.
-import { CompileError, type LinkContext, type LinkInput } from "@ordo/core";
+import { runtimeHelpers } from "@ordo/codegen";
+import { CompileError, DataLayout, type LinkContext, type LinkInput } from "@ordo/core";
 import { findLibrary, LinkError, type LinkFile, linkExecutable } from "@ordo/elf";
 import { linkTarget } from "./link-target.ts";
 import { startupObject } from "./startup.ts";
@@ -17,6 +18,12 @@ const SYSTEM_FOLDERS: Readonly<Record<32 | 64, readonly string[]>> = {
   ],
   32: ["/lib/i386-linux-gnu", "/usr/lib/i386-linux-gnu", "/lib32", "/usr/lib32", "/usr/local/lib", "/usr/lib", "/lib"],
 };
+
+/** The target's triple, and as much of its data layout as the run-time helpers depend on. */
+const HELPER_TARGETS = {
+  64: { triple: "x86_64-unknown-linux-gnu", layout: "e-i64:64-i128:128-f80:128-n8:16:32:64-S128" },
+  32: { triple: "i386-unknown-linux-gnu", layout: "e-p:32:32-i128:128-f64:32:64-f80:32-n8:16:32-S128" },
+} as const;
 
 /** The `link` of a mode's target. */
 export function linker(bits: 32 | 64): (inputs: readonly LinkInput[], context: LinkContext) => Uint8Array {
@@ -42,13 +49,19 @@ function link(bits: 32 | 64, inputs: readonly LinkInput[], context: LinkContext)
     ];
     throw new LinkError(`cannot find the ${bits}-bit library ${name[0] === ":" ? name.slice(1) : `-l${name}`}`, notes);
   };
+  const helpers = (names: readonly string[]): LinkFile | undefined => {
+    const module = runtimeHelpers(names, new DataLayout(HELPER_TARGETS[bits].layout));
+    if (module === undefined) return undefined;
+    module.triple = HELPER_TARGETS[bits].triple;
+    return { name: "the run-time helpers", bytes: context.compile(module) };
+  };
   const startup = { name: "the start-up code", bytes: startupObject(bits) };
   // Compiled code calls these without the source naming them: for thread-local variables, `frem` and unwinding.
   const implied = [target.interpreter.replace(/.*\//, ":"), ":libm.so.6", ":libgcc_s.so.1"];
   return linkExecutable(
     {
       files: [...inputs, startup, ...context.libraries.map(required), required(":libc.so.6")],
-      fallbacks: implied.map((name) => () => find(name)),
+      fallbacks: [helpers, ...implied.map((name) => () => find(name))],
     },
     target,
   );

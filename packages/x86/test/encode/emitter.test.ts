@@ -152,6 +152,7 @@ describe.each(MODES.flatMap((bits) => ["object", "assembly"].map((format) => [bi
 test.each([
   ["assembly", '@"a\\0A.byte 1" = global i32 0', "cannot be written in assembly text"],
   ["assembly", '@"%rax" = global i32 0', "cannot be written in assembly text"],
+  ["assembly", '@a = global i32 0, section "a"', "cannot be written in assembly text"],
   ["assembly", '@"a;b" = global i32 0', "cannot be written in assembly text"],
   [
     "object",

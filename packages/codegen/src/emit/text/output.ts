@@ -2,6 +2,7 @@
 import { nameToBytes } from "@ordo/core";
 import { type FrameDirective, PointerEncoding, SectionFlag, SectionType, type SourcePosition } from "@ordo/elf";
 import type { OutputBase, Section } from "../output.ts";
+import type { SectionTable } from "../sections.ts";
 import type { AssemblySymbol, Expression, SymbolTable } from "../symbol.ts";
 import { quoteBytes, spellSectionName, spellSymbol } from "./spelling.ts";
 
@@ -53,11 +54,13 @@ export class TextOutput implements OutputBase {
   readonly kind = "text";
   current: Section = null!;
   private readonly symbols: SymbolTable;
+  private readonly sections: SectionTable;
   private readonly lines: string[] = [];
   private readonly spellings = new Map<AssemblySymbol, string>();
 
   /** @internal */
-  constructor(symbols: SymbolTable) {
+  constructor(symbols: SymbolTable, sections: SectionTable) {
+    this.sections = sections;
     this.symbols = symbols;
   }
 
@@ -70,7 +73,7 @@ export class TextOutput implements OutputBase {
   name(symbol: AssemblySymbol): string {
     let spelling = this.spellings.get(symbol);
     if (spelling === undefined) {
-      spelling = spellSymbol(symbol, this.symbols);
+      spelling = spellSymbol(symbol, this.symbols, this.sections);
       this.spellings.set(symbol, spelling);
     }
     return spelling;

@@ -1,13 +1,14 @@
 // How GNU as spells names and strings. A name is data: it is written bare only if it is plainly an identifier, in
 // quotes if the assembler reads those back unchanged, and otherwise not at all.
 import { CompileError, nameToBytes, quoteName } from "@ordo/core";
+import type { SectionTable } from "../sections.ts";
 import type { AssemblySymbol, SymbolTable } from "../symbol.ts";
 
 const IDENTIFIER = /^(?:[A-Za-z_]|\.[\w.])[\w.$]*$/;
 /** Even in quotes, these end a statement or an operand, start a modifier or a register, or differ between versions. */
 const UNQUOTABLE = /[\p{Cc}\p{Surrogate}"\\@,;]|^%/u;
 /** The assembler knows these as the current place, or as the start of a section. */
-const RESERVED = /^\.(?:text|data|bss|rodata|tdata|tbss|eh_frame|init_array|fini_array|gcc_except_table)?$/;
+const RESERVED = /^\.(?:$|(?:text|t?data|t?bss|rodata|eh_frame|init_array|fini_array|gcc_except_table)\b|debug_)/;
 
 /** Bytes as a string in quotes. */
 export function quoteBytes(bytes: Uint8Array): string {
@@ -25,9 +26,9 @@ export function spellSectionName(name: string): string {
 }
 
 /** The name of a symbol. A local one that cannot be written gets another. */
-export function spellSymbol(symbol: AssemblySymbol, table: SymbolTable): string {
+export function spellSymbol(symbol: AssemblySymbol, table: SymbolTable, sections: SectionTable): string {
   const { name } = symbol;
-  const isWritable = name !== "" && !UNQUOTABLE.test(name) && !RESERVED.test(name);
+  const isWritable = name !== "" && !UNQUOTABLE.test(name) && !RESERVED.test(name) && !sections.isRequested(name);
   if (isWritable && IDENTIFIER.test(name)) return name;
   if (symbol.binding === "local") {
     let label = `.LB${symbol.id}`;
