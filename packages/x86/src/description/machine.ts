@@ -1,7 +1,7 @@
 // Puts the description of one mode together.
 import { defineTarget, type MachineDescription } from "@ordo/codegen";
 import type { Target } from "@ordo/core";
-import { objectFormat } from "../encode/index.ts";
+import { linker, objectFormat } from "../encode/index.ts";
 import { dwarfNumber } from "../instructions/index.ts";
 import { X86Frame } from "../machine/frame.ts";
 import { X86Instructions } from "../machine/instructions.ts";
@@ -30,6 +30,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),
     objectFormat: objectFormat(wordBits),
+    link: linker(wordBits),
     newSelector: (selection) => new X86Selector(selection, set),
     newWriter(emission) {
       const writer = new MachineWriter(emission);
