@@ -1,3 +1,4 @@
 export * from "./files/index.ts";
 export * from "./interpreter/index.ts";
 export * from "./prover/index.ts";
+export { type RandomOptions, randomModule } from "./random/index.ts";

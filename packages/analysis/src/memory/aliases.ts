@@ -12,7 +12,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { metadataSeparates } from "./alias-metadata.ts";
-import { commonStride, type LinearAddress, linearize } from "./linear-address.ts";
+import { commonStride, haveSameVariablePart, type LinearAddress, linearize } from "./linear-address.ts";
 import { argumentLocation, locationAround, locationOf, type MemoryLocation } from "./location.ts";
 import {
   isEscapeSource,
@@ -85,10 +85,7 @@ export class AliasAnalysis {
     if (a === b) return 0;
     const from = this.addressOf(a);
     const to = this.addressOf(b);
-    if (from.base !== to.base || from.terms.length !== to.terms.length) return undefined;
-    return from.terms.length === 0 || commonStride(from, to, always) === 0
-      ? this.wrap(to.offset - from.offset)
-      : undefined;
+    return haveSameVariablePart(from, to) ? this.wrap(to.offset - from.offset) : undefined;
   }
 
   private wrap(distance: number): number {

@@ -119,3 +119,9 @@ export function commonStride(a: LinearAddress, b: LinearAddress, cancels: (index
   }
   return isVariable ? (bits | (1 << 30)) & -(bits | (1 << 30)) : 0;
 }
+
+/** Whether the two addresses differ only by a constant. */
+export function haveSameVariablePart(a: LinearAddress, b: LinearAddress): boolean {
+  if (a.base !== b.base || a.terms.length !== b.terms.length) return false;
+  return a.terms.length === 0 || commonStride(a, b, () => true) === 0;
+}

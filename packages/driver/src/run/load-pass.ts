@@ -12,7 +12,7 @@ import {
   type Pass,
   RuleSet,
 } from "@ordo/core";
-import * as transform from "@ordo/transform";
+import { canonicalizeLoops } from "@ordo/transform";
 import type { Step } from "../pipeline/plan.ts";
 import type { PassContribution, Registry } from "../plugins/registry.ts";
 
@@ -81,20 +81,16 @@ async function loadCode(registry: Registry, step: Step, analyses: LoadedStep["an
   );
 }
 
-/** For each form that a pass may ask for, the export of `@ordo/transform` that establishes it. */
-const FORMS = { "canonical-loops": "canonicalizeLoops" } as const;
-
-function preparationFor({ plugin, entry }: PassContribution): LoadedStep["prepare"] {
-  if (entry.form === undefined) return undefined;
-  const prepare = Reflect.get(transform, FORMS[entry.form]) as LoadedStep["prepare"];
-  if (prepare !== undefined) return prepare;
-  throw new CompileError(
-    `"${entry.name}" of ${plugin.name} needs the form ${entry.form}, which this @ordo/transform lacks`,
-  );
-}
+/** What establishes each form that a pass may ask for. */
+const FORMS = { "canonical-loops": canonicalizeLoops } as const;
 
 /** Imports what a step needs. */
 export async function loadStep(registry: Registry, step: Step): Promise<LoadedStep> {
   const analyses = await loadAnalyses(registry, step.pass.entry.uses ?? []);
-  return { ...step, analyses, code: await loadCode(registry, step, analyses), prepare: preparationFor(step.pass) };
+  return {
+    ...step,
+    analyses,
+    code: await loadCode(registry, step, analyses),
+    prepare: step.pass.entry.form && FORMS[step.pass.entry.form],
+  };
 }

@@ -1,0 +1,256 @@
+// Congruence classes and their leaders, as one optimistic fixed point.
+//
+// Every node starts out assumed never to run. A cycle is numbered round after round, each time with a table that has
+// forgotten the round before, until a round changes nothing (Simpson). The classes then satisfy all their equations at
+// once, which by induction on the run makes them true, so no step needs to be monotone for the result to be right.
+import { type DataFlowProblem, simplifyInstruction, type ValueFacts } from "@ordo/analysis";
+import {
+  type Block,
+  constants,
+  type Instruction,
+  type PhiInstruction,
+  type Terminator,
+  type Type,
+  type Value,
+} from "@ordo/core";
+import { chosenSuccessor } from "@ordo/transform";
+import type { Equalities } from "./equalities.ts";
+import { comparison, Expression, type ExpressionTable, negatedBy, operation, selection } from "./expression.ts";
+import type { Graph, Node } from "./graph.ts";
+import type { Contents } from "./memory.ts";
+
+/** The parts that numbering works with, and leaves its results in. */
+export interface Numbering {
+  readonly graph: Graph;
+  readonly table: ExpressionTable;
+  readonly equalities: Equalities;
+  readonly contents: Contents;
+  /** They ignore flags, which elimination may drop. */
+  readonly facts: ValueFacts;
+}
+
+/** The equations of value numbering. */
+export class Congruence implements DataFlowProblem<Node> {
+  readonly nodes: readonly Node[];
+  readonly maxRounds: number;
+  /** How many cycles did not settle, and were numbered without guessing. */
+  unsettled = 0;
+  private readonly graph: Graph;
+  private readonly table: ExpressionTable;
+  private readonly equalities: Equalities;
+  private readonly contents: Contents;
+  private readonly facts: ValueFacts;
+  private settledExpressions = 0;
+  private settledFacts = 0;
+  private isGuessing = true;
+
+  constructor({ graph, table, equalities, contents, facts }: Numbering, nodes: readonly Node[], maxRounds: number) {
+    this.graph = graph;
+    this.table = table;
+    this.equalities = equalities;
+    this.contents = contents;
+    this.facts = facts;
+    this.nodes = nodes;
+    this.maxRounds = maxRounds;
+  }
+
+  beginRound(round: number): void {
+    if (round === 1) {
+      this.settledExpressions = this.table.size;
+      this.settledFacts = this.equalities.size;
+    }
+    this.table.truncate(this.settledExpressions);
+    this.equalities.truncate(this.settledFacts);
+  }
+
+  widen(cycle: readonly Node[]): void {
+    this.unsettled++;
+    this.beginRound(this.maxRounds + 1);
+    this.isGuessing = false;
+    for (const node of cycle) this.update(node);
+    this.isGuessing = true;
+  }
+
+  update(node: Node): boolean {
+    const { leader, exit, negates } = node;
+    node.negates = undefined;
+    node.exit = undefined;
+    const isReached =
+      node.role === "block" ? this.isReached(node.block!) : this.graph.blockNode(node.block!).leader !== undefined;
+    node.leader = isReached ? this.classify(node) : undefined;
+    return node.leader !== leader || node.exit !== exit || node.negates !== negates;
+  }
+
+  private isReached(block: Block): boolean {
+    const { predecessors } = block;
+    for (let i = 0; i < predecessors.length; i++) {
+      if (this.graph.isLive(predecessors[i], block) && !this.graph.tree.dominates(block, predecessors[i])) return true;
+    }
+    return predecessors.length === 0 || !this.isGuessing;
+  }
+
+  private classify(node: Node): Node | undefined {
+    const instruction = node.value as Instruction;
+    switch (node.role) {
+      case "operation":
+        return this.classifyOperation(node, instruction) ?? node;
+      case "load":
+        return this.contents.classOf(node.reading!) ?? node;
+      case "phi":
+        return this.isGuessing ? this.classifyPhi(node, instruction as PhiInstruction) : node;
+      case "merge":
+        return this.isGuessing ? this.classifyMerge(node) : node;
+      case "branch":
+        node.exit = this.followBranch(instruction as Terminator);
+        return node;
+      case "assume":
+        this.equalities.assume(instruction.operand(0), true, instruction, instruction.block);
+        return node;
+      default:
+        return node;
+    }
+  }
+
+  private followBranch(terminator: Terminator): Block | "anywhere" {
+    if (terminator.kind !== "condbr" && terminator.kind !== "switch") return "anywhere";
+    const { condition, successors } = terminator;
+    const leader = this.equalities.classAt(condition, terminator);
+    if (leader?.value?.kind === "int") return chosenSuccessor(terminator, leader.value) ?? "anywhere";
+    for (let i = 0; leader !== undefined && i < successors.length; i++) {
+      const block = successors[i];
+      if (block.predecessors.length !== 1) continue;
+      if (terminator.kind === "condbr") this.equalities.assume(condition, i === 0, terminator, block);
+      else if (i > 0)
+        this.equalities.record(leader, { equal: this.graph.nodeOf(terminator.cases[i - 1]), block, after: undefined });
+    }
+    return "anywhere";
+  }
+
+  private classifyOperation(node: Node, instruction: Instruction): Node | undefined {
+    const operands: Node[] = [];
+    const values: Value[] = [];
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const operand = instruction.operand(i);
+      const leader = this.equalities.classAt(operand, instruction);
+      if (leader === undefined) return undefined;
+      // A leader on another path may have joined its class through facts that hold only there.
+      if (i > 0 && leader === operands[i - 1]) values.push(values[i - 1]);
+      else
+        values.push(
+          leader.value === operand || !this.graph.isAvailableAt(leader, instruction) ? operand : leader.value!,
+        );
+      operands.push(leader);
+    }
+    const simpler = simplifyInstruction(instruction, this.facts, values);
+    const simplerClass = simpler && this.graph.nodeOf(simpler).leader;
+    if (simplerClass !== undefined) return simplerClass;
+
+    const readsMemory = instruction.kind === "call" && instruction.mayReadMemory;
+    const state = readsMemory ? this.graph.memory.everything.stateIn(instruction.block, instruction) : undefined;
+    let expression = operation(instruction, operands, state);
+    if ((instruction.kind === "icmp" || instruction.kind === "fcmp") && instruction.type.kind === "int") {
+      // A comparison whose negation is known is that one negated, so that one fact serves both.
+      const opposite = this.table.find(comparison(instruction, operands, true));
+      if (opposite !== undefined) expression = this.negation(opposite);
+    }
+    const negated = negatedBy(expression);
+    if (negated?.negates !== undefined) return negated.negates;
+    const leader = this.table.intern(expression, node);
+    if (leader === node) node.negates = negated;
+    return leader;
+  }
+
+  private negation(operand: Node): Expression {
+    const truth = this.graph.nodeOf(constants.true);
+    return new Expression("xor", constants.true.type, operand.id < truth.id ? [operand, truth] : [truth, operand]);
+  }
+
+  private classifyPhi(node: Node, phi: PhiInstruction): Node | undefined {
+    const { block, incomingBlocks } = phi;
+    const isInOrder = (i: number): boolean => incomingBlocks[i] === block.predecessors[i];
+    let byBlock: Map<Block, Value> | undefined;
+    const values = block.predecessors.map((from, i) => {
+      if (isInOrder(i)) return phi.operand(i);
+      byBlock ??= new Map(incomingBlocks.map((each, j) => [each, phi.operand(j)]));
+      return byBlock.get(from)!;
+    });
+    const inputs = block.predecessors.map((from, i) =>
+      this.graph.isLive(from, block) && values[i] !== phi
+        ? this.equalities.classAt(values[i], from.terminator)
+        : undefined,
+    );
+    const isSteady = (i: number): boolean => values[i] === phi && this.graph.isLive(block.predecessors[i], block);
+    return this.classifyJoin(node, phi.type, inputs, isSteady, (i) =>
+      this.graph.tree.isAvailableAt(values[i], block.first!),
+    );
+  }
+
+  private classifyMerge(node: Node): Node | undefined {
+    const block = node.block!;
+    const reading = node.reading!;
+    const incoming = block.predecessors.map((from) =>
+      this.graph.isLive(from, block) ? reading.incoming!.get(from) : undefined,
+    );
+    const inputs = incoming.map((each) =>
+      each === undefined || each === reading ? undefined : this.contents.classOf(each),
+    );
+    // Contents that no instruction computes have no flags to differ in.
+    const isSafe = (i: number): boolean => inputs[i]!.value === undefined;
+    const leader = this.classifyJoin(node, reading.cell.type, inputs, (i) => incoming[i] === reading, isSafe);
+    // A load whose address is computed after the join knows these contents only by address and state.
+    const expression = this.contents.expressionOf(reading);
+    const known = leader && expression && this.table.intern(expression, leader);
+    return leader === node ? (known ?? node) : leader;
+  }
+
+  /**
+   * The class of a phi or merge, from the class on each edge. An edge has none if it is dead, not numbered yet, or
+   * steady, that is, carries the phi itself. `isAbove` says whether an input is computed before the join on all paths.
+   */
+  private classifyJoin(
+    node: Node,
+    type: Type,
+    inputs: (Node | undefined)[],
+    isSteady: (i: number) => boolean,
+    isAbove: (i: number) => boolean,
+  ): Node | undefined {
+    const block = node.block!;
+    const first = inputs.findIndex((input) => input !== undefined);
+    if (first < 0) return undefined;
+    // Equal values on separate paths may differ in their flags, which only elimination by dominance reconciles.
+    const isReconciled = (i: number): boolean => this.graph.isAvailableAt(inputs[i]!, block.first!) || isAbove(i);
+    const isSame = inputs.every((input) => input === undefined || input === inputs[first]);
+    const isOnlyEdge = inputs.every((input, i) => input === undefined || i === first);
+    if (isSame && (isOnlyEdge || inputs.some((input, i) => input !== undefined && isReconciled(i))))
+      return inputs[first];
+
+    const gate =
+      inputs.length === 2 && inputs[0] && inputs[1] && isReconciled(0) && isReconciled(1)
+        ? this.gateOf(block)
+        : undefined;
+    if (gate !== undefined)
+      return this.table.intern(
+        selection(type, gate.condition, inputs[gate.trueEdge]!, inputs[1 - gate.trueEdge]!),
+        node,
+      );
+    const gaps = inputs.flatMap((input, i) => (input !== undefined ? [] : [isSteady(i) ? ~i : i]));
+    const present = inputs.filter((input) => input !== undefined);
+    return this.table.intern(new Expression("phi", type, present, block, gaps), node);
+  }
+
+  /** The condition that decides by which of its two edges a block is entered, if a dominating branch has one. */
+  private gateOf(block: Block): { condition: Node; trueEdge: number } | undefined {
+    const { tree } = this.graph;
+    const above = tree.immediateDominator(block)!;
+    const branch = above.terminator;
+    if (branch.kind !== "condbr" || branch.trueTarget === branch.falseTarget) return undefined;
+    const leadsTo = (target: Block, edge: number): boolean => {
+      const from = block.predecessors[edge];
+      return target === block ? from === above : target.predecessors.length === 1 && tree.dominates(target, from);
+    };
+    const trueEdge = leadsTo(branch.trueTarget, 0) ? 0 : 1;
+    if (!leadsTo(branch.trueTarget, trueEdge) || !leadsTo(branch.falseTarget, 1 - trueEdge)) return undefined;
+    const condition = this.equalities.classAt(branch.condition, branch);
+    return condition && { condition, trueEdge };
+  }
+}
