@@ -1,0 +1,87 @@
+/**
+ * Reduces every spelling of a carry or a borrow to links of one chain. Operands are combined before their users, so by
+ * the time a limb is reached, the carry of the limb before it is already a single flag.
+ */
+import { type Dag, type DagFacts, type DagNode, type Statistics, types } from "@ordo/core";
+import { absorbBits, joinExclusiveBits } from "./absorb.ts";
+import { hasLinks, hasUsedFlag, isLink, isNot, isSum, isUnsignedTest, turnIntoFlag } from "./flags.ts";
+import { simplifyLink } from "./links.ts";
+import { adopt, type Carry, recognizeCarry, recognizeTopBit } from "./recognize.ts";
+import { mayHaveBits, Sum } from "./sum.ts";
+import { isReadInParts, narrowWidenedSum } from "./widened.ts";
+
+/** Whether the node is inside a larger sum, which will see to it. */
+function isInnerSum(node: DagNode): boolean {
+  if (!node.hasOneUse) return false;
+  const { user } = node.firstUse!;
+  return user.kind === "add" || user.kind === "sub" || (isLink(user) && !hasUsedFlag(user));
+}
+
+function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statistics): DagNode | undefined {
+  if (!root.hasUses || hasUsedFlag(root) || isInnerSum(root)) return undefined;
+  const hasBits = mayHaveBits(root) && hasLinks(dag, root.type);
+  if (hasBits && joinExclusiveBits(dag, facts, root, new Sum(root, facts))) {
+    statistics.count("joined-carries");
+    return root;
+  }
+  if (!dag.isLegalized && isReadInParts(root) && narrowWidenedSum(dag, facts, root, new Sum(root, facts))) {
+    statistics.count("narrowed-sums");
+    return root;
+  }
+  return hasBits ? absorbBits(dag, root, new Sum(root, facts), statistics) : undefined;
+}
+
+function hasOperand(sum: DagNode, operand: DagNode): boolean {
+  return isSum(sum) && (sum.operand(0) === operand || sum.operand(1) === operand);
+}
+
+/** A lone compare is a carry only if it compares a sum with its operand, or a word with a complement. */
+function mayBeCarry(compare: DagNode): boolean {
+  const left = compare.operand(0);
+  const right = compare.operand(1);
+  if (compare.predicate === "slt" || compare.predicate === "sgt") return left.kind === "or" || left.kind === "xor";
+  return (
+    compare.predicate[0] === "u" && (hasOperand(left, right) || hasOperand(right, left) || isNot(left) || isNot(right))
+  );
+}
+
+function replaceWithCarry(
+  dag: Dag,
+  node: DagNode,
+  carry: Carry | undefined,
+  statistics: Statistics,
+): DagNode | undefined {
+  if (carry === undefined || carry.flag === node) return undefined;
+  statistics.count("recognized-carries");
+  adopt(dag, carry, node, dag.cast(node.kind === "ashr" ? "sext" : "zext", carry.flag, node.type));
+  return node;
+}
+
+/** Returns what replaces the node, or the node itself if it has been dealt with. */
+export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statistics: Statistics): DagNode | undefined {
+  switch (node.kind) {
+    case "add":
+    case "sub":
+      return combineSum(dag, facts, node, statistics);
+    case "addcarry":
+    case "subborrow":
+      return simplifyLink(dag, facts, node) ?? combineSum(dag, facts, node, statistics);
+    case "sborrow":
+      if (!isUnsignedTest(dag, node.operand(2))) return undefined;
+      turnIntoFlag(dag, node.operand(2));
+      return node;
+    case "icmp":
+    case "and":
+    case "or":
+    case "xor":
+    case "select":
+      if (node.type !== types.i1 || isNot(node) || (node.kind === "icmp" && !mayBeCarry(node))) return undefined;
+      return replaceWithCarry(dag, node, recognizeCarry(dag, facts, node), statistics);
+    case "lshr":
+    case "ashr":
+      if (node.operand(1).small !== node.type.bits - 1 || (dag.isLegalized && node.kind === "ashr")) return undefined;
+      return replaceWithCarry(dag, node, recognizeTopBit(dag, facts, node.operand(0)), statistics);
+    default:
+      return undefined;
+  }
+}

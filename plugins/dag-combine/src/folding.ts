@@ -1,0 +1,80 @@
+/** Folds nodes whose operands have become constants, or whose bits are all known, and puts constants on the right. */
+import {
+  type Dag,
+  type DagFacts,
+  type DagNode,
+  evaluateInteger,
+  evaluateIntegerIntrinsic,
+  isIntegerIntrinsic,
+} from "@ordo/core";
+
+function remake(dag: Dag, node: DagNode): DagNode | undefined {
+  const { kind, flags } = node;
+  const a = node.operand(0);
+  switch (kind) {
+    case "add":
+    case "sub":
+    case "mul":
+    case "and":
+    case "or":
+    case "xor":
+    case "shl":
+    case "lshr":
+    case "ashr":
+      return a.isConstant() || Math.abs(node.operand(1).small) <= 1
+        ? dag.binary(kind, a, node.operand(1), flags)
+        : undefined;
+    case "udiv":
+    case "sdiv":
+    case "urem":
+    case "srem": {
+      if (a.kind !== "int" || node.operand(1).kind !== "int") return undefined;
+      const value = evaluateInteger(kind, a.type.bits, a.value, node.operand(1).value);
+      return typeof value === "bigint" ? dag.int(a.type, value) : undefined;
+    }
+    case "icmp":
+      return a.kind === "int" ? dag.icmp(node.predicate, a, node.operand(1), flags) : undefined;
+    case "select":
+      return a.kind === "int" || node.operand(1) === node.operand(2)
+        ? dag.select(a, node.operand(1), node.operand(2))
+        : undefined;
+    case "trunc":
+    case "zext":
+    case "sext":
+      return a.kind === "int" ? dag.cast(kind, a, node.type) : undefined;
+    case "anyext":
+    case "bitcast":
+      // Joining two casts could make one that the machine does not have.
+      return a.kind === "int" || !dag.isLegalized ? dag.cast(kind, a, node.type) : undefined;
+    default: {
+      if (a.kind !== "int" || !isIntegerIntrinsic(kind)) return undefined;
+      const { operands } = node;
+      if (!operands.every((operand) => operand.kind === "int")) return undefined;
+      return dag.int(
+        a.type,
+        evaluateIntegerIntrinsic(kind, a.type.bits, a.value, operands[1]?.value, operands[2]?.value),
+      );
+    }
+  }
+}
+
+/** The kinds that can hide every unknown bit of their operands. */
+function canLoseBits({ kind }: DagNode): boolean {
+  return (
+    kind === "and" ||
+    kind === "lshr" ||
+    kind === "icmp" ||
+    kind === "trunc" ||
+    kind === "shl" ||
+    kind === "umulhi" ||
+    kind === "result"
+  );
+}
+
+export function fold(dag: Dag, facts: DagFacts, node: DagNode): DagNode | undefined {
+  const remade = remake(dag, node);
+  if (remade !== undefined && remade !== node) return remade;
+  if (node.type.kind !== "int" || !canLoseBits(node)) return undefined;
+  const known = facts.knownBits(node);
+  return known.isConstant && !known.hasConflict ? dag.int(node.type, known.one) : undefined;
+}

@@ -1,0 +1,119 @@
+/** Loads of just the bytes that are needed, extended as they are needed, and loads of what was just stored. */
+import {
+  bitLength,
+  type Dag,
+  type DagNode,
+  dagMemory,
+  dagMemoryPart,
+  type Extension,
+  type Type,
+  types,
+} from "@ordo/core";
+
+/** Whether a load can read `bits` from memory into a register of `type`. */
+export function canLoad({ legality }: Dag, bits: number, type: Type): boolean {
+  return (
+    type.kind === "int" &&
+    legality.isLegalType(type) &&
+    (bits === type.bits ? bits >= 8 : bits < type.bits && (bits === 8 || bits === 16 || bits === 32))
+  );
+}
+
+const isPlainLoad = (node: DagNode): boolean =>
+  node.kind === "load" && node.isSimpleAccess && node.memory.type.kind === "int";
+
+/** Loads the `bits` of `load` that start at bit `start`, and takes its place in the chain. */
+function loadPart(
+  dag: Dag,
+  load: DagNode,
+  start: number,
+  bits: number,
+  extension: Extension,
+  type: Type,
+): DagNode | undefined {
+  const stored = load.memory.type.bits;
+  if (start % 8 !== 0 || stored % 8 !== 0 || start + bits > stored || !canLoad(dag, bits, type)) return undefined;
+  // A part that straddles its natural boundary might need the legalizer again.
+  if (start % bits !== 0 && dag.isLegalized) return undefined;
+  const memory = dagMemoryPart(load.memory, types.int(bits), start / 8, extension);
+  const part = dag.load(load.operand(0), dag.offset(load.operand(1), start / 8), memory, type);
+  // A load of the same bytes may exist already, and the chain after the old one may lead to it.
+  if (part.firstDependent !== null && part !== load && load.firstDependent !== null) return undefined;
+  dag.replaceChain(load, part);
+  return part;
+}
+
+/** Reads `bits` bits of `source`, which is a load or a shifted one, straight from memory. */
+function loadField(dag: Dag, source: DagNode, bits: number, extension: Extension, type: Type): DagNode | undefined {
+  const isShifted = (source.kind === "lshr" || source.kind === "ashr") && source.operand(1).small >= 0;
+  const load = isShifted ? source.operand(0) : source;
+  if (!source.hasOneUse || !load.hasOneUse || !isPlainLoad(load)) return undefined;
+  return loadPart(dag, load, isShifted ? source.operand(1).small : 0, bits, extension, type);
+}
+
+/** The extension joins the load. Other users of the load take the low part of the wider one, which is free. */
+function extendLoad(dag: Dag, node: DagNode, extension: Extension): DagNode | undefined {
+  const load = node.operand(0);
+  const { memory } = load;
+  const isExtended = memory.type !== load.type;
+  const joined = !isExtended || memory.extension === "anyext" ? extension : memory.extension;
+  if (isExtended && extension === "zext" && joined === "sext") return undefined;
+  if (!load.hasOneUse && (extension === "anyext" || (isExtended && joined !== memory.extension))) return undefined;
+  const wide = loadPart(dag, load, 0, memory.type.bits, joined, node.type);
+  if (wide === undefined) return undefined;
+  dag.replaceValue(node, wide);
+  if (!load.isDead && !wide.isDead) dag.replaceValue(load, dag.node("trunc", load.type, wide));
+  return node;
+}
+
+function forwardStore(dag: Dag, load: DagNode): DagNode | undefined {
+  const store = load.operand(0);
+  if (store.kind !== "store" || store.operand(1) !== load.operand(1) || !store.isSimpleAccess || !load.isSimpleAccess)
+    return undefined;
+  const value = store.operand(2);
+  const { type, extension, addressSpace } = load.memory;
+  if (addressSpace !== store.memory.addressSpace) return undefined;
+  if (type === store.memory.type && type === value.type && type === load.type) return value;
+  if (dag.isLegalized || type.kind !== "int" || value.type.kind !== "int") return undefined;
+  if (type.bits % 8 !== 0 || type.bits > store.memory.type.bits) return undefined;
+  return dag.resize(dag.resize(value, type, "zext"), load.type, extension);
+}
+
+/** Returns what replaces the node, or the node itself if it has been dealt with. */
+export function combineLoad(dag: Dag, node: DagNode): DagNode | undefined {
+  const { kind, type } = node;
+  const source = node.operand(0);
+  switch (kind) {
+    case "load":
+      return forwardStore(dag, node);
+    case "zext":
+    case "sext":
+    case "anyext":
+      return isPlainLoad(source) ? extendLoad(dag, node, kind) : undefined;
+    case "trunc":
+      return type.kind === "int" ? loadField(dag, source, type.bits, "anyext", type) : undefined;
+    case "and": {
+      if (node.operand(1).kind !== "int" || (source.kind !== "load" && source.kind !== "lshr")) return undefined;
+      const { value } = node.operand(1);
+      return (value & (value + 1n)) === 0n ? loadField(dag, source, bitLength(value), "zext", type) : undefined;
+    }
+    case "lshr":
+    case "ashr": {
+      const amount = node.operand(1).small;
+      if (!(amount > 0) || !isPlainLoad(source) || !source.hasOneUse || source.memory.type !== type) return undefined;
+      return loadPart(dag, source, amount, type.bits - amount, kind === "lshr" ? "zext" : "sext", type);
+    }
+    case "bitcast": {
+      const isScalar = type.kind !== "vector" && source.type.kind !== "vector" && type.bits <= 64;
+      if (source.kind !== "load" || !source.isSimpleAccess || !source.hasOneUse || source.memory.type !== source.type)
+        return undefined;
+      if (!isScalar || (dag.isLegalized && !dag.legality.isLegalType(type))) return undefined;
+      const load = dag.load(source.operand(0), source.operand(1), dagMemory(type, {}, source.memory));
+      if (load.firstDependent !== null && source.firstDependent !== null) return undefined;
+      dag.replaceChain(source, load);
+      return load;
+    }
+    default:
+      return undefined;
+  }
+}

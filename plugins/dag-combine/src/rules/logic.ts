@@ -1,0 +1,20 @@
+/** Bitwise logic, and what known bits make of it. */
+export const logic = {
+  "and-self": "and(x, x) => x",
+  "or-self": "or(x, x) => x",
+  "xor-self": "xor(x, x) => 0",
+  "and-not-self": "and(x, not(x)) => 0",
+  "or-not-self": "or(x, not(x)) => -1",
+  "redundant-mask": "and(x, C) => x if allZero(x, ~C)",
+  "and-constants": "and(and(x, C1), C2) => and(x, C1 & C2)",
+  "or-constants": "or(or(x, C1), C2) => or(x, C1 | C2)",
+  "xor-constants": "xor(xor(x, C1), C2) => xor(x, C1 ^ C2)",
+  "xor-twice": "xor(xor(x, y), y) => x",
+  "and-absorbs-or": "and(or(x, y), x) => x",
+  "or-absorbs-and": "or(and(x, y), x) => x",
+  "and-of-nots": "and(oneUse(not(x)), oneUse(not(y))) => not(or(x, y))",
+  "or-of-nots": "or(oneUse(not(x)), oneUse(not(y))) => not(and(x, y))",
+  "or-of-masks": "or(oneUse(and(x, y)), oneUse(and(x, z))) => and(x, or(y, z))",
+  "masked-merge": "or(oneUse(and(x, m)), oneUse(and(y, oneUse(not(m))))) => xor(and(xor(x, y), m), y) if !constant(y)",
+  "not-of-decrement": "not(oneUse(add(x, -1))) => neg(x)",
+};
