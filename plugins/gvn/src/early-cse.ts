@@ -1,6 +1,14 @@
 // The cheap sibling of `gvn`: one pessimistic walk down the dominator tree. It merges instructions that are spelled
 // alike, and loads with nothing between them that writes, so that the inliner and the loop passes see less.
-import { type Block, BlockMap, defineFunctionPass, dominators, type FunctionPass, type Instruction, type Value } from "@ordo/core";
+import {
+  type Block,
+  BlockMap,
+  defineFunctionPass,
+  dominators,
+  type FunctionPass,
+  type Instruction,
+  type Value,
+} from "@ordo/core";
 import { intersectPromises } from "@ordo/transform";
 
 /** An instruction that later ones may repeat, and for an access, the generation of memory that it saw or made. */
@@ -11,7 +19,8 @@ interface Entry {
 }
 
 function hashOf(instruction: Instruction): number {
-  if (instruction.kind === "load" || instruction.kind === "store") return Math.imul(instruction.pointer.id, 0x9e3779b1) >>> 8;
+  if (instruction.kind === "load" || instruction.kind === "store")
+    return Math.imul(instruction.pointer.id, 0x9e3779b1) >>> 8;
   let hash = instruction.kind.charCodeAt(1);
   // A sum does not depend on the order of the operands.
   for (let i = 0; i < instruction.operandCount; i++) {
@@ -30,7 +39,11 @@ function isSameComputation(a: Instruction, b: Instruction): boolean {
 }
 
 /** What `instruction` gives, if the earlier entry gives it too. */
-function repeatedValue({ instruction: earlier, generation }: Entry, instruction: Instruction, now: number): Value | undefined {
+function repeatedValue(
+  { instruction: earlier, generation }: Entry,
+  instruction: Instruction,
+  now: number,
+): Value | undefined {
   if (instruction.kind !== "load") return isSameComputation(earlier, instruction) ? earlier : undefined;
   if (generation !== now || (earlier.kind !== "load" && earlier.kind !== "store")) return undefined;
   if (earlier.pointer !== instruction.pointer || earlier.accessType !== instruction.type) return undefined;
