@@ -15,12 +15,21 @@ export interface Guard {
   readonly rhs: Expression;
 }
 
+function add(guards: Guard[], predicate: IntPredicate, lhs: Expression, rhs: Expression): void {
+  guards.push({ predicate, lhs, rhs }, { predicate: intPredicates[predicate].swapped, lhs: rhs, rhs: lhs });
+}
+
 function collect(evolution: ScalarEvolution, condition: Value, isTrue: boolean, guards: Guard[], depth: number): void {
   if (condition.kind === "icmp") {
     const predicate = isTrue ? condition.predicate : intPredicates[condition.predicate].inverse;
-    const lhs = evolution.toInteger(evolution.of(condition.lhs));
-    const rhs = evolution.toInteger(evolution.of(condition.rhs));
-    guards.push({ predicate, lhs, rhs }, { predicate: intPredicates[predicate].swapped, lhs: rhs, rhs: lhs });
+    const { lhs, rhs } = condition;
+    add(guards, predicate, evolution.toInteger(evolution.of(lhs)), evolution.toInteger(evolution.of(rhs)));
+    // A widened counter is compared with extended bounds, while its guard stays narrow.
+    const { indexType } = evolution.layout;
+    if (lhs.type.kind === "int" && lhs.type.bits < indexType.bits && rhs.kind !== "int" && predicate.length === 3) {
+      const { isSigned } = intPredicates[predicate];
+      add(guards, predicate, evolution.ofResized(lhs, indexType, isSigned), evolution.ofResized(rhs, indexType, isSigned));
+    }
     return;
   }
   const logical = depth < MAX_CONDITION_DEPTH ? logicalOperation(condition) : undefined;

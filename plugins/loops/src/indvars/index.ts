@@ -1,0 +1,91 @@
+// Simplifying induction variables: comparisons that their ranges decide, counters that repeat another, values after
+// the loop, and extensions. One scalar evolution serves the whole function, so nothing is erased until the end.
+import { controlsLatch, type Loop, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
+import {
+  type BinaryInstruction,
+  Builder,
+  type CastInstruction,
+  constants,
+  defineFunctionPass,
+  type FunctionPass,
+  type IntCompareInstruction,
+  intPredicates,
+  type PassContext,
+} from "@ordo/core";
+import { Expander, removeDeadCode } from "@ordo/transform";
+import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
+import { rewriteExitValues } from "./exit-values.ts";
+import { Widener } from "./widen.ts";
+
+function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolution): boolean | undefined {
+  const { predicate, block } = compare;
+  const lhs = evolution.of(compare.lhs);
+  const rhs = evolution.of(compare.rhs);
+  const loop = lhs.loop ?? rhs.loop;
+  if (loop === undefined || (loop.exitingBlocks.length === 1 && compare.firstUse?.user === loop.exitingBlocks[0].terminator)) return undefined;
+  if (evolution.isKnown(predicate, lhs, rhs, block)) return true;
+  return evolution.isKnown(intPredicates[predicate].inverse, lhs, rhs, block) ? false : undefined;
+}
+
+/** A signed division of a counter that is never negative is the cheaper unsigned one. */
+function makeUnsigned(division: BinaryInstruction, evolution: ScalarEvolution): boolean {
+  const { kind, lhs, rhs, flags, block } = division;
+  if (rhs.kind !== "int" || !(rhs.small > 0) || evolution.of(lhs).loop === undefined) return false;
+  if (evolution.range(evolution.of(lhs), block).signedMinimum < 0n) return false;
+  division.replaceAllUsesWith(new Builder(division).binary(kind === "sdiv" ? "udiv" : "urem", lhs, rhs, flags));
+  return true;
+}
+
+/** Replaces the counters that equal the one that the latch tests, or its low bits. That one is never poison. */
+function mergeCongruentCounters(loop: Loop, evolution: ScalarEvolution, context: PassContext): void {
+  const phis = [...loop.header.phis];
+  const leader = phis.length > 1 ? phis.find((phi) => controlsLatch(phi, loop)) : undefined;
+  if (leader?.type.kind !== "int" || evolution.of(leader).loop !== loop) return;
+  for (const phi of phis) {
+    if (phi === leader || phi.type.kind !== "int" || phi.type.bits > leader.type.bits) continue;
+    if (evolution.of(phi) !== evolution.resize(evolution.of(leader), phi.type, false)) continue;
+    phi.replaceAllUsesWith(new Builder(loop.header.firstInsertionPoint).resize(leader, phi.type, "zext"));
+    context.count("counters-merged");
+  }
+}
+
+/** Simplifies the loop's own instructions, and adds its extensions to the list. */
+function simplifyUsers(loop: Loop, evolution: ScalarEvolution, extensions: CastInstruction[], context: PassContext): void {
+  for (const block of loop.blocks) {
+    if (evolution.forest.loopOf(block) !== loop) continue;
+    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+      const { kind } = instruction;
+      if (kind === "sext" || kind === "zext") extensions.push(instruction as CastInstruction);
+      else if (kind === "sdiv" || kind === "srem") {
+        if (makeUnsigned(instruction as BinaryInstruction, evolution)) context.count("divisions-made-unsigned");
+      } else if (instruction.kind === "icmp") {
+        const result = decideCompare(instruction, evolution);
+        if (result === undefined) continue;
+        instruction.replaceAllUsesWith(constants.bool(result));
+        context.count("compares-folded");
+      }
+    }
+  }
+}
+
+/** The `indvars` pass. */
+export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
+  const forest = loopsOf(fn);
+  if (forest === undefined) return;
+  const { version } = fn;
+  const evolution = fn.analysis(scalarEvolution);
+  const expander = new Expander(evolution);
+  const extensions: CastInstruction[] = [];
+  for (const loop of forest.innermostFirst) {
+    if (loop.height > MAX_HEIGHT || loop.preheader === undefined || loop.latch === undefined) continue;
+    simplifyUsers(loop, evolution, extensions, context);
+    const rewritten = rewriteExitValues(loop, evolution, expander);
+    if (rewritten > 0) context.count("exit-values", rewritten);
+    mergeCongruentCounters(loop, evolution, context);
+  }
+  const widener = new Widener(evolution);
+  for (const extension of extensions) if (extension.hasUses) widener.widenExtension(extension);
+  const widened = widener.finish();
+  if (widened > 0) context.count("widened", widened);
+  if (fn.version !== version) removeDeadCode(fn);
+});

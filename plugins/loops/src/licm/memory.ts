@@ -1,0 +1,58 @@
+// What one loop does to memory.
+import { type AliasAnalysis, argumentLocation, Effect, type Loop, type MemoryLocation, type Timing } from "@ordo/analysis";
+import { type CallInstruction, type Instruction, MemoryEffect } from "@ordo/core";
+
+/** How many alias queries one loop may make. After that every answer is "yes". */
+const QUERY_BUDGET = 6000;
+
+/** The instructions of a loop that touch memory, and whether they touch a location whose address is invariant. */
+export class LoopMemory {
+  readonly aliases: AliasAnalysis;
+  readonly writers: Instruction[] = [];
+  readonly readers: Instruction[] = [];
+  /** Whether the loop may unwind to the caller, past its exit blocks. */
+  mayThrow = false;
+  private timing: Timing = "same-iteration";
+  private budget = QUERY_BUDGET;
+
+  constructor(loop: Loop, aliases: AliasAnalysis) {
+    this.aliases = aliases;
+    for (const block of loop.blocks) {
+      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+        if (instruction.isPure) continue;
+        if (instruction.mayWriteMemory) this.writers.push(instruction);
+        else if (instruction.mayReadMemory) this.readers.push(instruction);
+        if (instruction.kind !== "call") continue;
+        this.mayThrow ||= instruction.mayThrow;
+        // An invariant address is the same in all iterations, but a scope that is declared in the loop lasts only one.
+        if (instruction.intrinsic === "experimental.noalias.scope.decl") this.timing = "any-iterations";
+      }
+    }
+  }
+
+  /** Whether one of the instructions, the exempt ones aside, has one of the `Effect` bits on the location. */
+  affects(instructions: Instruction[], location: MemoryLocation, effect: number, exempt?: ReadonlySet<Instruction>): boolean {
+    for (let i = 0; i < instructions.length; i++) {
+      const instruction = instructions[i];
+      if (!instruction.isAttached || exempt?.has(instruction)) continue;
+      if (--this.budget < 0) return true;
+      if ((this.aliases.effectOn(instruction, location, this.timing) & effect) === 0) continue;
+      // What clobbers one location tends to clobber the next, so it is asked first from now on.
+      instructions[i] = instructions[0];
+      instructions[0] = instruction;
+      return true;
+    }
+    return false;
+  }
+
+  mayWrite(location: MemoryLocation): boolean {
+    return this.writers.length > 0 && !this.aliases.isReadOnly(location) && this.affects(this.writers, location, Effect.Write);
+  }
+
+  /** Whether the loop may change what a call that only reads memory sees. */
+  mayChangeInputOf(call: CallInstruction): boolean {
+    if (this.writers.length === 0 || !call.mayReadMemory) return false;
+    if ((call.memoryEffects & ~MemoryEffect.Arguments) !== 0) return true;
+    return call.arguments.some(({ type }, i) => type.scalar.kind === "pointer" && this.mayWrite(argumentLocation(call, i)));
+  }
+}

@@ -1,0 +1,109 @@
+// What a loop would come to if it were unrolled fully. Its iterations are run on what is constant in them: folded
+// instructions and the blocks that they cut off cost nothing. The run stops as soon as it passes its budget.
+import { type Loop, underlyingObject } from "@ordo/analysis";
+import { type Block, type Constant, foldInstruction, type Instruction, type Value } from "@ordo/core";
+import { chosenSuccessor } from "@ordo/transform";
+import { instructionSize } from "../size.ts";
+
+/** An address that is an invariant pointer plus a constant. */
+const FIXED = "fixed";
+type Known = Constant | typeof FIXED;
+
+/** The outcome of running a loop symbolically. */
+export interface Estimate {
+  readonly iterations: number;
+  /** The size of all of them, folded. */
+  readonly size: number;
+  /** What the loop executes for them as it stands. */
+  readonly rolledCost: number;
+  /** Whether indices into a stack object become constants, after which it may be split into registers. */
+  readonly freesStackObject: boolean;
+}
+
+class Simulation {
+  size = 0;
+  rolledCost = 0;
+  freesStackObject = false;
+  /** Whether a branch out of the loop was decided in the latest iteration. */
+  hasDecidedExit = false;
+  private readonly loop: Loop;
+  private readonly known = new Map<Value, Known>();
+  /** The blocks that the iteration reaches, each with the one block that it is reached from, if there is just one. */
+  private readonly reached = new Map<Block, Block | undefined>();
+
+  constructor(loop: Loop) {
+    this.loop = loop;
+  }
+
+  private lookUp(value: Value): Known | undefined {
+    if (value.isConstant()) return value;
+    return value.type.kind === "pointer" && this.loop.isInvariant(value) ? FIXED : this.known.get(value);
+  }
+
+  /** Runs one iteration, entered from `source`. Returns whether it may take the back edge. */
+  iterate(source: Block): boolean {
+    const { loop, known, reached } = this;
+    const { header } = loop;
+    const entering = [...header.phis].map((phi) => [phi, this.lookUp(phi.incomingFor(source))] as const);
+    known.clear();
+    reached.clear();
+    for (const [phi, value] of entering) if (value !== undefined) known.set(phi, value);
+    this.hasDecidedExit = false;
+    for (const block of loop.blocks) {
+      if (block !== header && !reached.has(block)) continue;
+      for (let instruction = block === header ? block.firstNonPhi : block.first!; instruction.next !== null; instruction = instruction.next) {
+        const value = this.evaluate(instruction);
+        const size = instructionSize(instruction);
+        this.rolledCost += size;
+        if (value === undefined) this.size += size;
+        else known.set(instruction, value);
+      }
+      this.branch(block);
+    }
+    return reached.has(header);
+  }
+
+  private branch(block: Block): void {
+    const { terminator } = block;
+    const condition = terminator.operandCount > 0 ? this.lookUp(terminator.operand(0)) : undefined;
+    const chosen = condition === undefined || condition === FIXED ? undefined : chosenSuccessor(terminator, condition);
+    this.rolledCost += instructionSize(terminator);
+    if (chosen === undefined) this.size += instructionSize(terminator);
+    else this.hasDecidedExit ||= this.loop.isExiting(block);
+    for (const successor of chosen === undefined ? terminator.successors : [chosen]) {
+      this.reached.set(successor, this.reached.has(successor) || this.loop.children.length > 0 ? undefined : block);
+    }
+  }
+
+  private evaluate(instruction: Instruction): Known | undefined {
+    if (instruction.kind === "phi") {
+      const source = this.reached.get(instruction.block);
+      return source && this.lookUp(instruction.incomingFor(source));
+    }
+    if (instruction.hasSideEffects) return undefined;
+    const operands: Constant[] = [];
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const operand = this.lookUp(instruction.operand(i));
+      if (operand === undefined || (operand === FIXED && instruction.kind !== "getelementptr")) return undefined;
+      if (operand !== FIXED) operands.push(operand);
+    }
+    if (operands.length === instruction.operandCount) return foldInstruction(instruction, instruction.function.module.dataLayout, operands);
+    this.freesStackObject ||= underlyingObject(instruction).kind === "alloca";
+    return FIXED;
+  }
+}
+
+/**
+ * Runs the loop until it is sure to end. If it `isBounded`, that is after `maxIterations` at the latest; otherwise
+ * constants must decide an exit in each iteration. Gives up when the folded size passes `maxSize`.
+ */
+export function estimateUnrolling(loop: Loop, maxIterations: number, isBounded: boolean, maxSize: number): Estimate | undefined {
+  const simulation = new Simulation(loop);
+  for (let iterations = 1; iterations <= maxIterations; iterations++) {
+    const goesOn = simulation.iterate(iterations === 1 ? loop.preheader! : loop.latch!);
+    const { size, rolledCost, freesStackObject, hasDecidedExit } = simulation;
+    if (size > maxSize || !(isBounded || hasDecidedExit)) break;
+    if (!goesOn || (isBounded && iterations === maxIterations)) return { iterations, size, rolledCost, freesStackObject };
+  }
+  return undefined;
+}

@@ -1,0 +1,82 @@
+// Full unrolling replaces a loop of few iterations by that many copies of its body.
+import { type Loop, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
+import type { Block } from "@ordo/core";
+import { branchOnlyTo, canCopyLoop, closeLoop, splitEdge, truncateBlock } from "@ordo/transform";
+import type { Change } from "../rounds.ts";
+import { loopSize } from "../size.ts";
+import { type Estimate, estimateUnrolling } from "./estimate.ts";
+import { decideBranch, exitIndex, replicate, tidy } from "./replicate.ts";
+
+const MAX_ITERATIONS = 128;
+/** For a loop that scalar evolution cannot count, such as one that shifts its counter. */
+const MAX_SIMULATED_ITERATIONS = 32;
+/** For a loop that may end sooner, and so keeps its tests. */
+const MAX_UNCERTAIN_ITERATIONS = 4;
+/** How many times the threshold may be exceeded when unrolling does more than remove the loop's own overhead. */
+const MAX_BOOST = 3;
+/** How many times the threshold may be copied, before folding. */
+const MAX_COPIED = 12;
+const REQUESTED_THRESHOLD = 4096;
+
+function isWorthwhile({ size, rolledCost, freesStackObject }: Estimate, threshold: number): boolean {
+  const boost = freesStackObject ? MAX_BOOST : Math.min(MAX_BOOST, rolledCost / Math.max(1, size));
+  return size <= threshold * boost;
+}
+
+/** For each exiting block with one test of constant count, the iteration in which it leaves. */
+function constantExits(loop: Loop, evolution: ScalarEvolution): Map<Block, bigint> {
+  const counts = evolution.exitCounts(loop);
+  const exits = new Map<Block, bigint>();
+  for (const { block, exact } of counts) {
+    if (exact?.constant && counts.filter((count) => count.block === block).length === 1) exits.set(block, exact.constant.value);
+  }
+  return exits;
+}
+
+function cutBackEdge(latch: Block, header: Block): void {
+  const { terminator } = latch;
+  if (terminator.kind !== "condbr") truncateBlock(terminator.kind === "br" ? terminator : splitEdge(latch, header)!.terminator);
+  else branchOnlyTo(terminator, terminator.trueTarget === header ? terminator.falseTarget : terminator.trueTarget);
+  latch.terminator.setMetadata("llvm.loop", undefined);
+}
+
+function unrollFully(loop: Loop, count: number, exits: ReadonlyMap<Block, bigint>, facts: ValueFacts): void {
+  closeLoop(loop);
+  const latch = loop.latch!;
+  const decisions = [...exits].map(([block, last]) => ({ block, last, exit: exitIndex(loop, block) }));
+  const iterations = replicate(loop, count);
+  cutBackEdge(iterations[count - 1].block(latch), loop.header);
+  for (const { block, last, exit } of decisions) {
+    for (let i = 0; i < count && i <= last; i++) {
+      const copy = iterations[i].block(block);
+      if (copy.terminator.kind === "condbr") decideBranch(copy, i < last ? 1 - exit : exit);
+    }
+  }
+  tidy(loop, iterations, facts);
+}
+
+/** Plans to unroll a loop fully, if its size then stays within the threshold or unrolling earns more. */
+export function planFullUnrolling(loop: Loop, evolution: ScalarEvolution, facts: ValueFacts, usualThreshold: number): Change | undefined {
+  const isRequested = ["full", "enable"].some((name) => loopProperty(loop, `llvm.loop.unroll.${name}`) !== undefined);
+  const threshold = isRequested ? REQUESTED_THRESHOLD : loop.height > 0 ? usualThreshold / 2 : usualThreshold;
+  const size = loopSize(loop, MAX_BOOST * threshold);
+  if (size > MAX_BOOST * threshold) return undefined;
+  const maximum = evolution.maximumBackedgeCount(loop);
+  const exits = constantExits(loop, evolution);
+  const isCounted = maximum !== undefined && [...exits.values()].includes(maximum);
+  const limit = isRequested ? REQUESTED_THRESHOLD : isCounted ? MAX_ITERATIONS : MAX_UNCERTAIN_ITERATIONS;
+  const isBounded = maximum !== undefined && maximum < limit;
+  if (!isBounded && (isCounted || evolution.backedgeCount(loop) !== undefined)) return undefined;
+
+  let count = 1;
+  if (maximum !== 0n) {
+    const maxIterations = isBounded ? Number(maximum) + 1 : MAX_SIMULATED_ITERATIONS;
+    const estimate = estimateUnrolling(loop, maxIterations, isBounded, MAX_BOOST * threshold);
+    if (estimate === undefined || estimate.iterations * size > MAX_COPIED * threshold) return undefined;
+    // Copies that may leave early keep their branches, and gain less.
+    const leavesEarly = loop.exitingBlocks.length > Math.max(1, exits.size) || (isBounded && !isCounted);
+    if (!isWorthwhile(estimate, leavesEarly && !isRequested ? threshold / 3 : threshold)) return undefined;
+    count = estimate.iterations;
+  }
+  return canCopyLoop(loop) ? () => unrollFully(loop, count, exits, facts) : undefined;
+}
