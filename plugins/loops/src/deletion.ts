@@ -7,13 +7,21 @@ import { changeLoops } from "./rounds.ts";
 function isUnobservable(instruction: Instruction, loop: Loop): boolean {
   for (let use = instruction.firstUse; use !== null; use = use.next) if (!loop.contains(use.user.block)) return false;
   const { kind } = instruction;
-  return !instruction.hasSideEffects || kind === "br" || kind === "condbr" || kind === "switch" || isLifetimeMarker(instruction);
+  return (
+    !instruction.hasSideEffects ||
+    kind === "br" ||
+    kind === "condbr" ||
+    kind === "switch" ||
+    isLifetimeMarker(instruction)
+  );
 }
 
 /** Whether the loop's only cycles are those through its header. */
 function isAcyclicWithin({ blocks, header }: Loop): boolean {
   const passed = new Set<Block>();
-  return blocks.every((block) => passed.add(block) && block.successors.every((next) => next === header || !passed.has(next)));
+  return blocks.every(
+    (block) => passed.add(block) && block.successors.every((next) => next === header || !passed.has(next)),
+  );
 }
 
 function alwaysEnds(loop: Loop, evolution: ScalarEvolution): boolean {
@@ -31,7 +39,9 @@ function onlyExit(loop: Loop): Block | undefined {
 /** The `loop-deletion` pass. */
 export const loopDeletion: FunctionPass = defineFunctionPass((fn, context) => {
   changeLoops(fn, 4, () => (loop) => {
-    const exit = everyInstruction(loop, (instruction) => isUnobservable(instruction, loop)) ? onlyExit(loop) : undefined;
+    const exit = everyInstruction(loop, (instruction) => isUnobservable(instruction, loop))
+      ? onlyExit(loop)
+      : undefined;
     if (exit === undefined || !alwaysEnds(loop, fn.analysis(scalarEvolution))) return undefined;
     const preheader = loop.preheader!;
     const [exiting] = loop.exitingBlocks;

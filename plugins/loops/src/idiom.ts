@@ -37,7 +37,9 @@ function repeatedByte(value: Value): Value | undefined {
   if (isZero(value)) return constants.int(types.i8, 0);
   if (value.kind !== "int") return undefined;
   const byte = value.value & 0xffn;
-  return (((1n << BigInt(value.type.bits)) - 1n) / 0xffn) * byte === value.value ? constants.int(types.i8, byte) : undefined;
+  return (((1n << BigInt(value.type.bits)) - 1n) / 0xffn) * byte === value.value
+    ? constants.int(types.i8, byte)
+    : undefined;
 }
 
 /** Finds the block operations of one loop. */
@@ -58,7 +60,8 @@ class IdiomFinder {
   private sweep(access: Access): Expression | undefined {
     const { evolution, loop } = this;
     const address = evolution.of(access.pointer);
-    const isDense = address.loop === loop && 8 * Math.abs(address.step.small) === evolution.layout.bitsOf(access.accessType);
+    const isDense =
+      address.loop === loop && 8 * Math.abs(address.step.small) === evolution.layout.bitsOf(access.accessType);
     return isDense && access.isSimple && access.pointer.type === types.ptr && canExpand(address) ? address : undefined;
   }
 
@@ -100,7 +103,9 @@ class IdiomFinder {
 /** The library's own routines must not become calls of themselves. */
 function mayCallLibrary(fn: IrFunction): boolean {
   const attributes = fn.attributes.function;
-  const isForbidden = ["no-builtins", "no-builtin-memset", "no-builtin-memcpy"].some((name) => attributes.string(name) !== undefined);
+  const isForbidden = ["no-builtins", "no-builtin-memset", "no-builtin-memcpy"].some(
+    (name) => attributes.string(name) !== undefined,
+  );
   return !isForbidden && !["memset", "memcpy", "memmove"].includes(fn.name);
 }
 
@@ -113,7 +118,13 @@ export const loopIdiom: FunctionPass = defineFunctionPass((fn, context) => {
   const expander = new Expander(evolution);
   for (const loop of forest.all) {
     const { latch } = loop;
-    if (loop.height > 0 || loop.preheader === undefined || loop.exitingBlocks.length !== 1 || loop.exitingBlocks[0] !== latch) continue;
+    if (
+      loop.height > 0 ||
+      loop.preheader === undefined ||
+      loop.exitingBlocks.length !== 1 ||
+      loop.exitingBlocks[0] !== latch
+    )
+      continue;
     let finder: IdiomFinder | undefined;
     for (const block of loop.blocks) {
       if (!evolution.tree.dominates(block, latch)) continue;

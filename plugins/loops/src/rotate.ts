@@ -27,7 +27,8 @@ const MAX_FOLDED_LATCH_SIZE = 2;
 function canRotate(loop: Loop, maxSize: number): boolean {
   const { header } = loop;
   if (header.terminator.kind !== "condbr" || !loop.isExiting(header) || header.isAddressTaken) return false;
-  if (header.successors.some((successor) => loop.contains(successor) && successor.predecessors.length > 1)) return false;
+  if (header.successors.some((successor) => loop.contains(successor) && successor.predecessors.length > 1))
+    return false;
   for (const instruction of header) if (!isDuplicable(instruction) || instruction.kind === "alloca") return false;
   return blockSize(header) <= maxSize;
 }

@@ -20,7 +20,11 @@ export function loopsOf(fn: IrFunction): LoopForest | undefined {
 }
 
 /** Runs rounds until nothing changes. `planner` is called once for each. Returns whether anything changed. */
-export function changeLoops(fn: IrFunction, maxRounds: number, planner: () => (loop: Loop) => Change | undefined): boolean {
+export function changeLoops(
+  fn: IrFunction,
+  maxRounds: number,
+  planner: () => (loop: Loop) => Change | undefined,
+): boolean {
   let hasChanged = false;
   for (let round = 0; round < maxRounds; round++) {
     if (hasChanged) canonicalizeLoops(fn);
@@ -31,7 +35,8 @@ export function changeLoops(fn: IrFunction, maxRounds: number, planner: () => (l
     const waiting = new Set<Loop | undefined>();
     for (const loop of forest.innermostFirst) {
       if (loop.height > MAX_HEIGHT) break;
-      const change = waiting.has(loop) || loop.preheader === undefined || loop.latch === undefined ? undefined : plan(loop);
+      const change =
+        waiting.has(loop) || loop.preheader === undefined || loop.latch === undefined ? undefined : plan(loop);
       if (change !== undefined) changes.push(change);
       if (change !== undefined || waiting.has(loop)) waiting.add(loop.parent);
     }

@@ -2,7 +2,13 @@
 import type { Loop } from "@ordo/analysis";
 import type { Block, Instruction, IrFunction } from "@ordo/core";
 
-const FREE_INTRINSICS = new Set(["lifetime.start", "lifetime.end", "assume", "expect", "experimental.noalias.scope.decl"]);
+const FREE_INTRINSICS = new Set([
+  "lifetime.start",
+  "lifetime.end",
+  "assume",
+  "expect",
+  "experimental.noalias.scope.decl",
+]);
 const CALL_SIZE = 3;
 
 function hasOnlyConstantIndices(gep: Instruction): boolean {
@@ -43,7 +49,8 @@ export function isRealCall(instruction: Instruction): boolean {
 /** The size of a block. */
 export function blockSize(block: Block): number {
   let size = 0;
-  for (let instruction = block.first; instruction !== null; instruction = instruction.next) size += instructionSize(instruction);
+  for (let instruction = block.first; instruction !== null; instruction = instruction.next)
+    size += instructionSize(instruction);
   return size;
 }
 

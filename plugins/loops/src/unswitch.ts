@@ -1,8 +1,25 @@
 // Unswitching moves a branch on an invariant condition out of its loop. If the branch leaves the loop before anything
 // has happened, it simply moves to the preheader. Otherwise the loop is copied, one version for each outcome.
 import { everyInstruction, isWellDefined, type Loop } from "@ordo/analysis";
-import { type Block, Builder, type ConditionalBranchInstruction, constants, defineFunctionPass, type FunctionPass, type Value } from "@ordo/core";
-import { branchOnlyTo, branchWeights, canCopyLoop, closeLoop, foldTerminator, setBranchWeights, splitBlock, versionLoop } from "@ordo/transform";
+import {
+  type Block,
+  Builder,
+  type ConditionalBranchInstruction,
+  constants,
+  defineFunctionPass,
+  type FunctionPass,
+  type Value,
+} from "@ordo/core";
+import {
+  branchOnlyTo,
+  branchWeights,
+  canCopyLoop,
+  closeLoop,
+  foldTerminator,
+  setBranchWeights,
+  splitBlock,
+  versionLoop,
+} from "@ordo/transform";
 import { type Change, changeLoops } from "./rounds.ts";
 import { isRealCall, loopSize, prefersSmallCode } from "./size.ts";
 
@@ -23,7 +40,8 @@ function findTrivialBranch(loop: Loop): ConditionalBranchInstruction | undefined
       if (instruction.hasSideEffects) return undefined;
     }
     const { terminator } = block;
-    if (terminator.kind === "condbr") return isInvariantBranch(block, loop) && loop.isExiting(block) ? terminator : undefined;
+    if (terminator.kind === "condbr")
+      return isInvariantBranch(block, loop) && loop.isExiting(block) ? terminator : undefined;
     if (terminator.kind !== "br" || terminator.target.predecessors.length > 1) return undefined;
     block = terminator.target;
   }
@@ -35,7 +53,8 @@ function unswitchTrivially(loop: Loop, branch: ConditionalBranchInstruction): bo
   const fork = loop.preheader!;
   const { block, condition, successors } = branch;
   const exit = successors.find((successor) => !loop.contains(successor))!;
-  const onEntry = (value: Value): Value => (value.kind === "phi" && value.block === loop.header ? value.incomingFor(fork) : value);
+  const onEntry = (value: Value): Value =>
+    value.kind === "phi" && value.block === loop.header ? value.incomingFor(fork) : value;
   const phis = [...exit.phis];
   const values = phis.map((phi) => onEntry(phi.incomingFor(block)));
   if (!values.every((value) => loop.isInvariant(value))) return false;
@@ -75,11 +94,13 @@ export const simpleLoopUnswitch: FunctionPass<{ threshold: number }> = defineFun
         else refused.add(trivial);
       };
     }
-    const branch = loop.height > 0 ? undefined : loop.blocks.find((block) => isInvariantBranch(block, loop))?.terminator;
+    const branch =
+      loop.height > 0 ? undefined : loop.blocks.find((block) => isInvariantBranch(block, loop))?.terminator;
     if (branch?.kind !== "condbr") return undefined;
     const size = loopSize(loop, limit);
     // Beside a call, a well-predicted branch costs too little to pay for a copy.
-    if (size > Math.min(limit, budget) || !everyInstruction(loop, (each) => !isRealCall(each)) || !canCopyLoop(loop)) return undefined;
+    if (size > Math.min(limit, budget) || !everyInstruction(loop, (each) => !isRealCall(each)) || !canCopyLoop(loop))
+      return undefined;
     budget -= size;
     return () => {
       unswitchByCopying(loop, branch);

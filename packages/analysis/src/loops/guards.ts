@@ -28,7 +28,12 @@ function collect(evolution: ScalarEvolution, condition: Value, isTrue: boolean, 
     const { indexType } = evolution.layout;
     if (lhs.type.kind === "int" && lhs.type.bits < indexType.bits && rhs.kind !== "int" && predicate.length === 3) {
       const { isSigned } = intPredicates[predicate];
-      add(guards, predicate, evolution.ofResized(lhs, indexType, isSigned), evolution.ofResized(rhs, indexType, isSigned));
+      add(
+        guards,
+        predicate,
+        evolution.ofResized(lhs, indexType, isSigned),
+        evolution.ofResized(rhs, indexType, isSigned),
+      );
     }
     return;
   }

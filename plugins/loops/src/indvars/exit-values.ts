@@ -8,8 +8,10 @@ const MAX_COST_TO_FREE_LOOP = 16;
 
 /** Whether the loop needs a counter for nothing but stepping it. */
 function onlyCounts(instruction: Instruction, loop: Loop): boolean {
-  const isStep = (user: Instruction): boolean => user.kind === "phi" || (user.hasOneUse && user.firstUse!.user === instruction);
-  const staysUnused = (user: Instruction): boolean => user.kind !== "phi" || user.users.every((next) => next === instruction || !loop.contains(next.block));
+  const isStep = (user: Instruction): boolean =>
+    user.kind === "phi" || (user.hasOneUse && user.firstUse!.user === instruction);
+  const staysUnused = (user: Instruction): boolean =>
+    user.kind !== "phi" || user.users.every((next) => next === instruction || !loop.contains(next.block));
   return instruction.users.every((user) => !loop.contains(user.block) || (isStep(user) && staysUnused(user)));
 }
 

@@ -22,7 +22,11 @@ function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolutio
   const lhs = evolution.of(compare.lhs);
   const rhs = evolution.of(compare.rhs);
   const loop = lhs.loop ?? rhs.loop;
-  if (loop === undefined || (loop.exitingBlocks.length === 1 && compare.firstUse?.user === loop.exitingBlocks[0].terminator)) return undefined;
+  if (
+    loop === undefined ||
+    (loop.exitingBlocks.length === 1 && compare.firstUse?.user === loop.exitingBlocks[0].terminator)
+  )
+    return undefined;
   if (evolution.isKnown(predicate, lhs, rhs, block)) return true;
   return evolution.isKnown(intPredicates[predicate].inverse, lhs, rhs, block) ? false : undefined;
 }
@@ -50,7 +54,12 @@ function mergeCongruentCounters(loop: Loop, evolution: ScalarEvolution, context:
 }
 
 /** Simplifies the loop's own instructions, and adds its extensions to the list. */
-function simplifyUsers(loop: Loop, evolution: ScalarEvolution, extensions: CastInstruction[], context: PassContext): void {
+function simplifyUsers(
+  loop: Loop,
+  evolution: ScalarEvolution,
+  extensions: CastInstruction[],
+  context: PassContext,
+): void {
   for (const block of loop.blocks) {
     if (evolution.forest.loopOf(block) !== loop) continue;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {

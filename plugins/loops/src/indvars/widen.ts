@@ -64,7 +64,9 @@ export class Widener {
     if (instruction.hasFlags(isSigned ? Flag.NoSignedWrap : Flag.NoUnsignedWrap)) return true;
     const { evolution } = this;
     if (kind === "shl" || !evolution.of(instruction).hasRecurrence) return false;
-    return evolution.range(evolution.of(lhs), block).neverWraps(kind, evolution.range(evolution.of(rhs), block), isSigned);
+    return evolution
+      .range(evolution.of(lhs), block)
+      .neverWraps(kind, evolution.range(evolution.of(rhs), block), isSigned);
   }
 
   /** The increment of a counter that can be widened. */
@@ -76,7 +78,8 @@ export class Widener {
     if (next.kind !== "add" || next.lhs !== phi || !loop.isInvariant(next.rhs)) return undefined;
     if (this.cannotWrap(next, isSigned)) return next;
     const stepped = evolution.of(next);
-    if (stepped.loop !== loop || !(isSigned || stepped.step.small > 0) || !evolution.neverWraps(stepped, isSigned)) return undefined;
+    if (stepped.loop !== loop || !(isSigned || stepped.step.small > 0) || !evolution.neverWraps(stepped, isSigned))
+      return undefined;
     const start = evolution.range(evolution.of(phi.incomingFor(loop.preheader)), loop.header);
     return start.neverWraps("add", evolution.range(stepped.step), isSigned) ? next : undefined;
   }
@@ -88,7 +91,9 @@ export class Widener {
     if (twin !== undefined) return twin.isSigned === isSigned || this.isNonNegative(value);
     if (value.kind === "phi") return this.incrementOf(value, isSigned) !== undefined;
     if (!value.isBinary()) return false;
-    const follows = this.followsCounter(value.lhs, isSigned, user, depth + 1) || this.followsCounter(value.rhs, isSigned, user, depth + 1);
+    const follows =
+      this.followsCounter(value.lhs, isSigned, user, depth + 1) ||
+      this.followsCounter(value.rhs, isSigned, user, depth + 1);
     return follows && this.cannotWrap(value, isSigned);
   }
 
@@ -103,7 +108,15 @@ export class Widener {
       const lhs = this.widen(narrow.lhs, isSigned, narrow, depth + 1);
       if (this.twins.has(narrow)) return this.widen(narrow, isSigned, user, depth);
       const rhs = this.widen(narrow.rhs, isSigned, narrow, depth + 1);
-      known.set(narrow, new Builder(narrow).binary(narrow.kind === "or" ? "add" : narrow.kind, lhs, rhs, isSigned ? Flag.NoSignedWrap : NO_WRAP));
+      known.set(
+        narrow,
+        new Builder(narrow).binary(
+          narrow.kind === "or" ? "add" : narrow.kind,
+          lhs,
+          rhs,
+          isSigned ? Flag.NoSignedWrap : NO_WRAP,
+        ),
+      );
     }
     return known.get(narrow)!;
   }
@@ -124,7 +137,13 @@ export class Widener {
     const increment = this.incrementOf(phi, isSigned)!;
     const wide = addPhi(loop.header, this.type, phi.name);
     const step = this.extend(increment.rhs, isSigned, increment);
-    const wideIncrement = new Builder(increment).add(wide, step, isSigned ? Flag.NoSignedWrap | (increment.rhs.kind === "int" && increment.rhs.small >= 0 ? increment.flags : 0) : NO_WRAP);
+    const wideIncrement = new Builder(increment).add(
+      wide,
+      step,
+      isSigned
+        ? Flag.NoSignedWrap | (increment.rhs.kind === "int" && increment.rhs.small >= 0 ? increment.flags : 0)
+        : NO_WRAP,
+    );
     wideIncrement.name = increment.name;
     const twin = { loop, phi, increment, wide, wideIncrement, isSigned };
     this.twins.set(phi, twin).set(increment, twin);

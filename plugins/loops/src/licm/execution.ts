@@ -19,7 +19,9 @@ export function certainInstructions(loop: Loop, forest: LoopForest, tree: Domina
     }
     if (home !== loop && home.header === block && !mustTerminate(home)) break;
     passed.add(block);
-    const isIrreducible = block.successors.some((successor) => passed.has(successor) && !tree.dominates(successor, block));
+    const isIrreducible = block.successors.some(
+      (successor) => passed.has(successor) && !tree.dominates(successor, block),
+    );
     if (isIrreducible || loop.isExiting(block)) break;
   }
   return certain;

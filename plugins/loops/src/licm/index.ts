@@ -1,6 +1,14 @@
 // Loop-invariant code motion. Inner loops go first, so that what leaves one is a candidate in the next. No edge changes.
 import { aliases, isSafeToSpeculate, type Loop, type LoopForest, locationOf } from "@ordo/analysis";
-import { type Block, type DominatorTree, defineFunctionPass, dominators, type FunctionPass, type Instruction, type PassContext } from "@ordo/core";
+import {
+  type Block,
+  type DominatorTree,
+  defineFunctionPass,
+  dominators,
+  type FunctionPass,
+  type Instruction,
+  type PassContext,
+} from "@ordo/core";
 import { blockOfUse, foldSingleEntryPhis, prepareToSpeculate } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
 import { certainInstructions } from "./execution.ts";
@@ -52,7 +60,11 @@ class LoopMotion {
     const latch = loop.latch!;
     for (const block of blocks) {
       if (loop.blockCount > MAX_BLOCKS_TO_SPECULATE && !this.tree.dominates(block, latch)) continue;
-      for (let instruction = block.first!, next = instruction.next; next !== null; instruction = next, next = next.next) {
+      for (
+        let instruction = block.first!, next = instruction.next;
+        next !== null;
+        instruction = next, next = next.next
+      ) {
         if (!this.isCandidate(instruction)) continue;
         const isCertain = !instruction.isPure && this.isCertain(instruction);
         if (!isCertain && !isSafeToSpeculate(instruction) && !this.isCertain(instruction)) continue;
@@ -69,7 +81,9 @@ class LoopMotion {
     if (!instruction.isPure && kind !== "load" && kind !== "call") return false;
     for (let i = 0; i < instruction.operandCount; i++) if (!this.loop.isInvariant(instruction.operand(i))) return false;
     if (kind === "load") return instruction.isSimple;
-    return kind !== "call" || (!instruction.hasSideEffects && !instruction.hasAttribute("convergent") && instruction.hasUses);
+    return (
+      kind !== "call" || (!instruction.hasSideEffects && !instruction.hasAttribute("convergent") && instruction.hasUses)
+    );
   }
 
   private readsInvariantMemory(instruction: Instruction): boolean {

@@ -1,5 +1,12 @@
 // What one loop does to memory.
-import { type AliasAnalysis, argumentLocation, Effect, type Loop, type MemoryLocation, type Timing } from "@ordo/analysis";
+import {
+  type AliasAnalysis,
+  argumentLocation,
+  Effect,
+  type Loop,
+  type MemoryLocation,
+  type Timing,
+} from "@ordo/analysis";
 import { type CallInstruction, type Instruction, MemoryEffect } from "@ordo/core";
 
 /** How many alias queries one loop may make. After that every answer is "yes". */
@@ -31,7 +38,12 @@ export class LoopMemory {
   }
 
   /** Whether one of the instructions, the exempt ones aside, has one of the `Effect` bits on the location. */
-  affects(instructions: Instruction[], location: MemoryLocation, effect: number, exempt?: ReadonlySet<Instruction>): boolean {
+  affects(
+    instructions: Instruction[],
+    location: MemoryLocation,
+    effect: number,
+    exempt?: ReadonlySet<Instruction>,
+  ): boolean {
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
       if (!instruction.isAttached || exempt?.has(instruction)) continue;
@@ -46,13 +58,19 @@ export class LoopMemory {
   }
 
   mayWrite(location: MemoryLocation): boolean {
-    return this.writers.length > 0 && !this.aliases.isReadOnly(location) && this.affects(this.writers, location, Effect.Write);
+    return (
+      this.writers.length > 0 &&
+      !this.aliases.isReadOnly(location) &&
+      this.affects(this.writers, location, Effect.Write)
+    );
   }
 
   /** Whether the loop may change what a call that only reads memory sees. */
   mayChangeInputOf(call: CallInstruction): boolean {
     if (this.writers.length === 0 || !call.mayReadMemory) return false;
     if ((call.memoryEffects & ~MemoryEffect.Arguments) !== 0) return true;
-    return call.arguments.some(({ type }, i) => type.scalar.kind === "pointer" && this.mayWrite(argumentLocation(call, i)));
+    return call.arguments.some(
+      ({ type }, i) => type.scalar.kind === "pointer" && this.mayWrite(argumentLocation(call, i)),
+    );
   }
 }

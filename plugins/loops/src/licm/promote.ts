@@ -3,7 +3,14 @@
 // The load must not trap, and the store must not write where the program would not have, since the memory may be
 // read-only or another thread's. Where only the load is safe, the stores stay and the loads still go.
 import { Effect, isDereferenceable, type Loop, locationOf, type MemoryLocation } from "@ordo/analysis";
-import { Builder, type DominatorTree, type Instruction, type LoadInstruction, type StoreInstruction, type Value } from "@ordo/core";
+import {
+  Builder,
+  type DominatorTree,
+  type Instruction,
+  type LoadInstruction,
+  type StoreInstruction,
+  type Value,
+} from "@ordo/core";
 import { SsaUpdater } from "@ordo/transform";
 import type { LoopMemory } from "./memory.ts";
 
@@ -20,7 +27,9 @@ function groupAccesses(loop: Loop, { writers, readers, aliases }: LoopMemory): A
   const groups: Access[][] = [];
   for (const access of writers.concat(readers)) {
     if (!isSimpleAccess(access) || !loop.isInvariant(access.pointer) || !loop.contains(access.block)) continue;
-    const group = groups.find(([first]) => first.accessType === access.accessType && aliases.distance(first.pointer, access.pointer) === 0);
+    const group = groups.find(
+      ([first]) => first.accessType === access.accessType && aliases.distance(first.pointer, access.pointer) === 0,
+    );
     if (group !== undefined) group.push(access);
     else if (access.kind === "store" && groups.length < MAX_LOCATIONS) groups.push([access]);
   }
@@ -30,13 +39,17 @@ function groupAccesses(loop: Loop, { writers, readers, aliases }: LoopMemory): A
 /** The location of a group. Metadata counts only if all its accesses agree on it. */
 function locationOfGroup(group: readonly Access[]): MemoryLocation {
   const location = locationOf(group[0]);
-  const agree = ["tbaa", "alias.scope", "noalias"].every((name) => group.every((access) => access.getMetadata(name) === group[0].getMetadata(name)));
+  const agree = ["tbaa", "alias.scope", "noalias"].every((name) =>
+    group.every((access) => access.getMetadata(name) === group[0].getMetadata(name)),
+  );
   return agree ? location : { pointer: location.pointer, size: location.size, access: undefined };
 }
 
 function promote(loop: Loop, group: readonly Access[], align: number, sinksStores: boolean): void {
   const { accessType, pointer } = group[0];
-  const tbaa = group.every((access) => access.getMetadata("tbaa") === group[0].getMetadata("tbaa")) ? group[0].getMetadata("tbaa") : undefined;
+  const tbaa = group.every((access) => access.getMetadata("tbaa") === group[0].getMetadata("tbaa"))
+    ? group[0].getMetadata("tbaa")
+    : undefined;
   const initial = new Builder(loop.preheader!.terminator).load(accessType, pointer, { align });
   initial.setMetadata("tbaa", tbaa);
   const ordered = group.toSorted((a, b) => a.block.id - b.block.id || (a.comesBefore(b) ? -1 : 1));
@@ -65,7 +78,12 @@ function promote(loop: Loop, group: readonly Access[], align: number, sinksStore
 }
 
 /** Promotes what it can in a canonical loop, and returns how many locations. */
-export function promoteMemory(loop: Loop, memory: LoopMemory, isCertain: (access: Instruction) => boolean, tree: DominatorTree): number {
+export function promoteMemory(
+  loop: Loop,
+  memory: LoopMemory,
+  isCertain: (access: Instruction) => boolean,
+  tree: DominatorTree,
+): number {
   const { aliases } = memory;
   let count = 0;
   for (const group of groupAccesses(loop, memory)) {
@@ -74,7 +92,8 @@ export function promoteMemory(loop: Loop, memory: LoopMemory, isCertain: (access
     if (memory.affects(memory.writers, location, Effect.Write, members)) continue;
     const { pointer, size } = location;
     const align = Math.min(...group.map((access) => access.align));
-    if (!group.some(isCertain) && !isDereferenceable(pointer, size, align, loop.header.function.module.dataLayout)) continue;
+    if (!group.some(isCertain) && !isDereferenceable(pointer, size, align, loop.header.function.module.dataLayout))
+      continue;
 
     const isLocal = aliases.isPrivate(pointer) && aliases.objectsOf(pointer)!.every(({ kind }) => kind === "alloca");
     const isAlwaysStored = group.some(

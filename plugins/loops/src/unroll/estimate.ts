@@ -36,7 +36,8 @@ class Simulation {
   }
 
   private lookUp(value: Value): Known | undefined {
-    if (value.isConstant()) return value;
+    // What undef stands for here need not be what it stands for in the copies.
+    if (value.isConstant()) return value.kind === "undef" || value.kind === "poison" ? undefined : value;
     return value.type.kind === "pointer" && this.loop.isInvariant(value) ? FIXED : this.known.get(value);
   }
 
@@ -51,7 +52,11 @@ class Simulation {
     this.hasDecidedExit = false;
     for (const block of loop.blocks) {
       if (block !== header && !reached.has(block)) continue;
-      for (let instruction = block === header ? block.firstNonPhi : block.first!; instruction.next !== null; instruction = instruction.next) {
+      for (
+        let instruction = block === header ? block.firstNonPhi : block.first!;
+        instruction.next !== null;
+        instruction = instruction.next
+      ) {
         const value = this.evaluate(instruction);
         const size = instructionSize(instruction);
         this.rolledCost += size;
@@ -87,7 +92,8 @@ class Simulation {
       if (operand === undefined || (operand === FIXED && instruction.kind !== "getelementptr")) return undefined;
       if (operand !== FIXED) operands.push(operand);
     }
-    if (operands.length === instruction.operandCount) return foldInstruction(instruction, instruction.function.module.dataLayout, operands);
+    if (operands.length === instruction.operandCount)
+      return foldInstruction(instruction, operands, instruction.function.module.dataLayout);
     this.freesStackObject ||= underlyingObject(instruction).kind === "alloca";
     return FIXED;
   }
@@ -97,13 +103,19 @@ class Simulation {
  * Runs the loop until it is sure to end. If it `isBounded`, that is after `maxIterations` at the latest; otherwise
  * constants must decide an exit in each iteration. Gives up when the folded size passes `maxSize`.
  */
-export function estimateUnrolling(loop: Loop, maxIterations: number, isBounded: boolean, maxSize: number): Estimate | undefined {
+export function estimateUnrolling(
+  loop: Loop,
+  maxIterations: number,
+  isBounded: boolean,
+  maxSize: number,
+): Estimate | undefined {
   const simulation = new Simulation(loop);
   for (let iterations = 1; iterations <= maxIterations; iterations++) {
     const goesOn = simulation.iterate(iterations === 1 ? loop.preheader! : loop.latch!);
     const { size, rolledCost, freesStackObject, hasDecidedExit } = simulation;
     if (size > maxSize || !(isBounded || hasDecidedExit)) break;
-    if (!goesOn || (isBounded && iterations === maxIterations)) return { iterations, size, rolledCost, freesStackObject };
+    if (!goesOn || (isBounded && iterations === maxIterations))
+      return { iterations, size, rolledCost, freesStackObject };
   }
   return undefined;
 }

@@ -28,14 +28,16 @@ function constantExits(loop: Loop, evolution: ScalarEvolution): Map<Block, bigin
   const counts = evolution.exitCounts(loop);
   const exits = new Map<Block, bigint>();
   for (const { block, exact } of counts) {
-    if (exact?.constant && counts.filter((count) => count.block === block).length === 1) exits.set(block, exact.constant.value);
+    if (exact?.constant && counts.filter((count) => count.block === block).length === 1)
+      exits.set(block, exact.constant.value);
   }
   return exits;
 }
 
 function cutBackEdge(latch: Block, header: Block): void {
   const { terminator } = latch;
-  if (terminator.kind !== "condbr") truncateBlock(terminator.kind === "br" ? terminator : splitEdge(latch, header)!.terminator);
+  if (terminator.kind !== "condbr")
+    truncateBlock(terminator.kind === "br" ? terminator : splitEdge(latch, header)!.terminator);
   else branchOnlyTo(terminator, terminator.trueTarget === header ? terminator.falseTarget : terminator.trueTarget);
   latch.terminator.setMetadata("llvm.loop", undefined);
 }
@@ -56,7 +58,12 @@ function unrollFully(loop: Loop, count: number, exits: ReadonlyMap<Block, bigint
 }
 
 /** Plans to unroll a loop fully, if its size then stays within the threshold or unrolling earns more. */
-export function planFullUnrolling(loop: Loop, evolution: ScalarEvolution, facts: ValueFacts, usualThreshold: number): Change | undefined {
+export function planFullUnrolling(
+  loop: Loop,
+  evolution: ScalarEvolution,
+  facts: ValueFacts,
+  usualThreshold: number,
+): Change | undefined {
   const isRequested = ["full", "enable"].some((name) => loopProperty(loop, `llvm.loop.unroll.${name}`) !== undefined);
   const threshold = isRequested ? REQUESTED_THRESHOLD : loop.height > 0 ? usualThreshold / 2 : usualThreshold;
   const size = loopSize(loop, MAX_BOOST * threshold);

@@ -19,9 +19,15 @@ export interface UnrollOptions {
 }
 
 const isForbidden = (loop: Loop): boolean =>
-  loopProperty(loop, "llvm.loop.unroll.disable") !== undefined || loopProperty(loop, "llvm.loop.unroll.count")?.number(1) === 1;
+  loopProperty(loop, "llvm.loop.unroll.disable") !== undefined ||
+  loopProperty(loop, "llvm.loop.unroll.count")?.number(1) === 1;
 
-function reported(change: Change | undefined, loop: Loop, counter: string, context: PassContext<UnrollOptions>): Change | undefined {
+function reported(
+  change: Change | undefined,
+  loop: Loop,
+  counter: string,
+  context: PassContext<UnrollOptions>,
+): Change | undefined {
   if (change === undefined) return undefined;
   context.count(counter);
   context.remark(loop.header.terminator, `unrolled a loop ${counter}`);
@@ -36,14 +42,18 @@ export const loopUnroll: FunctionPass<UnrollOptions> = defineFunctionPass((fn, c
   const threshold = isSmall ? SMALL_CODE_THRESHOLD : options.threshold * 2 ** (level - 2);
   let hasChanged = changeLoops(fn, MAX_ROUNDS, () => {
     const evolution = fn.analysis(scalarEvolution);
-    return (loop) => (isForbidden(loop) ? undefined : reported(planFullUnrolling(loop, evolution, facts, threshold), loop, "fully", context));
+    return (loop) =>
+      isForbidden(loop)
+        ? undefined
+        : reported(planFullUnrolling(loop, evolution, facts, threshold), loop, "fully", context);
   });
   if (options.partial && !isSmall) {
     canonicalizeLoops(fn);
     const hasUnrolled = changeLoops(fn, 1, () => {
       const evolution = fn.analysis(scalarEvolution);
       const expander = new Expander(evolution);
-      const plan = (loop: Loop): Change | undefined => planPartialUnrolling(loop, evolution, expander, facts, options["partial-threshold"]);
+      const plan = (loop: Loop): Change | undefined =>
+        planPartialUnrolling(loop, evolution, expander, facts, options["partial-threshold"]);
       return (loop) => (isForbidden(loop) ? undefined : reported(plan(loop), loop, "partially", context));
     });
     hasChanged ||= hasUnrolled;

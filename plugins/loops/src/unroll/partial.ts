@@ -2,7 +2,18 @@
 // divide evenly, a copy of the original loop runs what is left over.
 import { everyInstruction, type Loop, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
 import { type Block, Builder, type ConditionalBranchInstruction, constants, type Instruction } from "@ordo/core";
-import { addCounter, addPhi, canCopyLoop, canExpand, closeLoop, type Expander, expansionCost, setLoopProperty, splitEdge, versionLoop } from "@ordo/transform";
+import {
+  addCounter,
+  addPhi,
+  canCopyLoop,
+  canExpand,
+  closeLoop,
+  type Expander,
+  expansionCost,
+  setLoopProperty,
+  splitEdge,
+  versionLoop,
+} from "@ordo/transform";
 import type { Change } from "../rounds.ts";
 import { isRealCall, loopSize } from "../size.ts";
 import { decideBranch, exitIndex, replicate, tidy } from "./replicate.ts";
@@ -41,7 +52,9 @@ function splitOffRemainder(loop: Loop, backedges: Instruction, factor: number): 
   const between = splitEdge(latch, exit, "unrolled.exit")!;
   resumeIn(copy.block(preheader), copy.block(loop.header), loop, between);
   const jump = between.terminator;
-  builder.moveTo(jump).condBr(builder.icmp("eq", builder.binary("and", trips, factor - 1), 0), exit, copy.block(preheader));
+  builder
+    .moveTo(jump)
+    .condBr(builder.icmp("eq", builder.binary("and", trips, factor - 1), 0), exit, copy.block(preheader));
   jump.erase();
 
   const start = builder.moveTo(preheader.terminator).binary("and", trips, -factor);
@@ -75,18 +88,34 @@ function chooseFactor(loop: Loop, threshold: number): number {
 }
 
 /** Plans to unroll an innermost counted loop as far as the threshold allows. It may add code to the preheader. */
-export function planPartialUnrolling(loop: Loop, evolution: ScalarEvolution, expander: Expander, facts: ValueFacts, threshold: number): Change | undefined {
+export function planPartialUnrolling(
+  loop: Loop,
+  evolution: ScalarEvolution,
+  expander: Expander,
+  facts: ValueFacts,
+  threshold: number,
+): Change | undefined {
   if (loop.height > 0 || loop.exitingBlocks.length !== 1 || loop.exitingBlocks[0] !== loop.latch) return undefined;
   const factor = chooseFactor(loop, threshold);
   const count = factor > 1 ? evolution.backedgeCount(loop) : undefined;
-  if (count === undefined || count.type.bits < 8 || count.type.bits > evolution.layout.pointerBits || !canCopyLoop(loop)) return undefined;
+  if (
+    count === undefined ||
+    count.type.bits < 8 ||
+    count.type.bits > evolution.layout.pointerBits ||
+    !canCopyLoop(loop)
+  )
+    return undefined;
   if (2 ** evolution.trailingZeros(evolution.offset(count, 1)) >= factor) {
     return () => {
       closeLoop(loop);
       unrollBy(loop, factor, facts);
     };
   }
-  if (loopProperty(loop, "llvm.loop.unroll.runtime.disable") !== undefined || evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES) return undefined;
+  if (
+    loopProperty(loop, "llvm.loop.unroll.runtime.disable") !== undefined ||
+    evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES
+  )
+    return undefined;
   if (!canExpand(count) || expansionCost(count) > MAX_COUNT_COST) return undefined;
   const position = loop.preheader!.terminator;
   const backedges = new Builder(position).freeze(expander.expand(count, position));

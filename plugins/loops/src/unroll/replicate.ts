@@ -1,7 +1,15 @@
 // What every kind of unrolling does: chaining copies of a loop's body, and tidying them once their exits are decided.
 import { type Loop, simplifyInstruction, type ValueFacts } from "@ordo/analysis";
 import type { Block } from "@ordo/core";
-import { branchOnlyTo, CloneMap, cloneBlocks, eraseBlocks, foldTerminator, joinExits, mergeIntoPredecessor } from "@ordo/transform";
+import {
+  branchOnlyTo,
+  CloneMap,
+  cloneBlocks,
+  eraseBlocks,
+  foldTerminator,
+  joinExits,
+  mergeIntoPredecessor,
+} from "@ordo/transform";
 
 /**
  * Makes one trip round a closed loop do `count` iterations, each with all its exits. Returns a map for each iteration;
