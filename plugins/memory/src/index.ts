@@ -1,1 +1,2 @@
-export {};
+export { memcpyopt } from "./copies.ts";
+export { dse } from "./dead-stores.ts";
