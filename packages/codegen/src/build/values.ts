@@ -150,8 +150,8 @@ export class Values {
           constant.elements.map((element) => this.constant(element)),
         );
       case "blockaddress":
-        // The address of a block that is gone is never jumped to, but it must not be null.
-        if (!constant.block.isAttached) return dag.int(type, 1);
+        // The address of a block that is gone is never jumped to, but it must equal the one that data holds.
+        if (!constant.block.isAttached) return dag.global(constant.block.function, 1);
         return dag.node("blockaddress", type, null, null, null, 0, [constant.block]);
       case "expression":
         return this.expression(constant);
