@@ -1,1 +1,2 @@
-export {};
+export { instcombine } from "./combine.ts";
+export { rules } from "./rules/index.ts";

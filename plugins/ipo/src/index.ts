@@ -1,1 +1,10 @@
-export {};
+export { ipconstprop } from "./arguments/constants.ts";
+export { deadargelim } from "./arguments/dead-arguments.ts";
+export { fastcc } from "./arguments/fast-calls.ts";
+export { argpromotion } from "./arguments/promotion.ts";
+export { functionAttrs } from "./attributes/function-attrs.ts";
+export { inferattrs } from "./attributes/library.ts";
+export { globaldce } from "./globals/globaldce.ts";
+export { globalopt } from "./globals/globalopt.ts";
+export { inline } from "./inline/inline.ts";
+export { tailcallelim } from "./tail-calls.ts";

@@ -102,6 +102,11 @@ export class ValueFacts {
     return 1 << Math.min(this.knownBits(pointer).trailingZeros, 29);
   }
 
+  /** Drops what is remembered of one instruction, which is still true but may no longer be all that can be known. */
+  refresh(instruction: Instruction): void {
+    this.remembered?.delete(instruction);
+  }
+
   /** Drops what is remembered of an instruction and of those computed from it. */
   forget(instruction: Instruction): void {
     const { remembered } = this;

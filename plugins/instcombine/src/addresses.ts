@@ -1,0 +1,136 @@
+// Addresses: the canonical form of one `getelementptr`, and differences and compares of pointers into one object.
+import {
+  type BinaryInstruction,
+  type CastInstruction,
+  constants,
+  decomposeGep,
+  Flag,
+  type GepInstruction,
+  type IntCompareInstruction,
+  intPredicates,
+  isZero,
+  types,
+  type Value,
+} from "@ordo/core";
+import type { Combiner } from "./combiner.ts";
+
+const MAX_CHAIN = 4;
+
+/** Gives a constant offset in bytes, an array's element by one index, and every index the width of a pointer. */
+export function canonicalizeGep(gep: GepInstruction, combiner: Combiner): Value | undefined {
+  const { layout } = combiner;
+  const { sourceType, pointer, flags, operandCount } = gep;
+  if (gep.type !== types.ptr) return undefined;
+  let isConstant = true;
+  for (let i = 1; i < operandCount; i++) {
+    const index = gep.operand(i);
+    if (index.kind === "int") continue;
+    if (index.type !== layout.indexType)
+      return combiner.update(gep, i, combiner.resize(index, layout.indexType, "sext"));
+    isConstant = false;
+  }
+  if (isConstant) {
+    if (sourceType === types.i8 && gep.operand(1).type === layout.indexType) return undefined;
+    const { offset, terms } = decomposeGep(gep, layout);
+    return terms.length === 0 ? combiner.builder.offset(pointer, offset, flags) : undefined;
+  }
+  if (sourceType.kind !== "array" || !isZero(gep.operand(1))) return undefined;
+  return combiner.builder.gep(sourceType.element, pointer, gep.operands.slice(2), flags);
+}
+
+/** A pointer and those that it is computed from, nearest first. */
+function ancestry(pointer: Value): Value[] {
+  const chain = [pointer];
+  for (let link = pointer; link.kind === "getelementptr" && chain.length <= MAX_CHAIN; link = link.pointer)
+    chain.push(link.pointer);
+  return chain;
+}
+
+/** The steps from the nearest pointer that both are computed from to each, unless repeating them would cost more. */
+function stepsApart(a: Value, b: Value, { layout }: Combiner): [GepInstruction[], GepInstruction[]] | undefined {
+  if ((a.kind !== "getelementptr" && b.kind !== "getelementptr") || a.type !== types.ptr) return undefined;
+  const [left, right] = [ancestry(a), ancestry(b)];
+  const common = left.findIndex((link) => right.includes(link));
+  if (common < 0) return undefined;
+  const steps = [left.slice(0, common), right.slice(0, right.indexOf(left[common]))] as [
+    GepInstruction[],
+    GepInstruction[],
+  ];
+  const terms = steps.flat().reduce((count, gep) => count + decomposeGep(gep, layout).terms.length, 0);
+  return terms <= 2 ? steps : undefined;
+}
+
+function buildOffset(steps: readonly GepInstruction[], combiner: Combiner): Value {
+  const type = combiner.layout.indexType;
+  const flags = steps.every((gep) => gep.hasFlags(Flag.InBounds)) ? Flag.NoSignedWrap : 0;
+  let total: Value = constants.int(type, 0);
+  for (const gep of steps) {
+    const { offset, terms } = decomposeGep(gep, combiner.layout);
+    const isAlone = steps.length === 1 && terms.length === 1 && offset === 0;
+    for (const { index, scale } of terms) {
+      const scaled = combiner.binary(
+        "mul",
+        combiner.resize(index, type, "sext"),
+        constants.int(type, scale),
+        isAlone ? flags | (gep.flags & Flag.NoUnsignedWrap) : flags,
+      );
+      total = combiner.binary("add", total, scaled);
+    }
+    total = combiner.binary("add", total, constants.int(type, offset));
+  }
+  return total;
+}
+
+/** Computes the difference of two addresses from the offsets between them. */
+export function subtractPointers({ lhs, rhs, type }: BinaryInstruction, combiner: Combiner): Value | undefined {
+  if (lhs.kind !== "ptrtoint" || rhs.kind !== "ptrtoint" || type !== combiner.layout.indexType) return undefined;
+  const steps = stepsApart(lhs.source, rhs.source, combiner);
+  return steps && combiner.binary("sub", buildOffset(steps[0], combiner), buildOffset(steps[1], combiner));
+}
+
+/** Compares the offsets of two addresses in one object, or the pointers that two integers stand for. */
+export function comparePointers({ predicate, lhs, rhs }: IntCompareInstruction, combiner: Combiner): Value | undefined {
+  const { indexType } = combiner.layout;
+  if (lhs.kind === "ptrtoint" && lhs.type === indexType && lhs.source.type === types.ptr) {
+    const other = isZero(rhs)
+      ? constants.null
+      : rhs.kind === "ptrtoint" && rhs.source.type === types.ptr
+        ? rhs.source
+        : undefined;
+    return other && combiner.builder.icmp(predicate, lhs.source, other);
+  }
+  if (lhs.type !== types.ptr) return undefined;
+  const isEquality = predicate === "eq" || predicate === "ne";
+  if (rhs.kind === "null") {
+    if (lhs.kind === "inttoptr" && lhs.source.type === indexType)
+      return combiner.builder.icmp(predicate, lhs.source, 0);
+    const keepsNull =
+      lhs.kind === "getelementptr" &&
+      lhs.hasFlags(Flag.InBounds) &&
+      !lhs.function.hasAttribute("null_pointer_is_valid");
+    return keepsNull && isEquality ? combiner.builder.icmp(predicate, lhs.pointer, rhs) : undefined;
+  }
+  const steps = intPredicates[predicate].isSigned ? undefined : stepsApart(lhs, rhs, combiner);
+  if (steps === undefined || steps[0].length + steps[1].length > 2) return undefined;
+  if (!isEquality && !steps.flat().every((gep) => gep.hasFlags(Flag.InBounds))) return undefined;
+  const signed = isEquality ? predicate : (`s${predicate.slice(1)}` as typeof predicate);
+  return combiner.builder.icmp(signed, buildOffset(steps[0], combiner), buildOffset(steps[1], combiner));
+}
+
+/** Converts between pointers and integers only at the width of a pointer, leaving the rest to integer casts. */
+export function canonicalizePointerCast(
+  { kind, source, type }: CastInstruction,
+  combiner: Combiner,
+): Value | undefined {
+  const { indexType } = combiner.layout;
+  if (kind === "inttoptr") {
+    return type === types.ptr && source.type !== indexType
+      ? combiner.cast(kind, combiner.resize(source, indexType, "zext"), type)
+      : undefined;
+  }
+  if (source.type !== types.ptr) return undefined;
+  if (type !== indexType) return combiner.resize(combiner.cast(kind, source, indexType), type, "zext");
+  return source.kind === "getelementptr" && source.pointer.kind === "null"
+    ? buildOffset([source], combiner)
+    : undefined;
+}

@@ -1,0 +1,165 @@
+// The pass. Each instruction, operands first, is put in canonical order and simplified, then offered to the proved
+// rules, and last to the combines that cannot be rules because they concern memory, floats, pointers or phis.
+import { factsForRules, logicalOperation, simplifyInstruction, simplifyPhi, ValueFacts } from "@ordo/analysis";
+import {
+  defineFunctionPass,
+  type FunctionPass,
+  floatPredicates,
+  type Instruction,
+  intPredicates,
+  rewriteFunction,
+  type Value,
+} from "@ordo/core";
+import { removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
+import { canonicalizeGep, canonicalizePointerCast, comparePointers, subtractPointers } from "./addresses.ts";
+import { foldIntoChoice, narrowBooleanPhi, splitAggregatePhi } from "./choices.ts";
+import { type CombineOptions, Combiner } from "./combiner.ts";
+import { simplifyDemandedBits } from "./demanded-bits.ts";
+import { inferFlags } from "./flags.ts";
+import {
+  combineFloatArithmetic,
+  combineNegation,
+  convertAsSigned,
+  narrowFloatCompare,
+  narrowFloatOperation,
+} from "./floats.ts";
+import { combineIntrinsic, compareOrdering, extractOnlyMember } from "./intrinsics.ts";
+import { combineLibraryCall } from "./library-calls.ts";
+import { combineLogic, combineSelect, combineSwitch, dropNegation, invertFloatCompare } from "./logic.ts";
+import { combineLoad, combineStore } from "./memory.ts";
+import { narrowExpression } from "./narrowing.ts";
+import { rules } from "./rules/index.ts";
+import { sinkInstructions } from "./sink.ts";
+
+const COMMUTATIVE_INTRINSICS = new Set([
+  "umin",
+  "umax",
+  "smin",
+  "smax",
+  "uadd.with.overflow",
+  "sadd.with.overflow",
+  "umul.with.overflow",
+  "smul.with.overflow",
+]);
+
+function putConstantLast(instruction: Instruction): void {
+  const first = instruction.operand(0);
+  const second = instruction.operand(1);
+  if (!first.isConstant() || second.isConstant()) return;
+  if (instruction.kind === "icmp") instruction.predicate = intPredicates[instruction.predicate].swapped;
+  else if (instruction.kind === "fcmp") instruction.predicate = floatPredicates[instruction.predicate].swapped;
+  else if (
+    !instruction.isCommutative &&
+    !(instruction.kind === "call" && COMMUTATIVE_INTRINSICS.has(instruction.intrinsic))
+  )
+    return;
+  instruction.setOperand(0, second);
+  instruction.setOperand(1, first);
+}
+
+function beforeRules(instruction: Instruction, combiner: Combiner): Value | undefined {
+  if (instruction.kind === "phi") return simplifyPhi(instruction, combiner.tree);
+  if (instruction.operandCount >= 2) putConstantLast(instruction);
+  const simpler = simplifyInstruction(instruction, combiner.facts);
+  if (simpler === undefined && (instruction.isBinary() || instruction.isCast()))
+    inferFlags(instruction, combiner.facts);
+  return simpler;
+}
+
+function combineByKind(instruction: Instruction, combiner: Combiner): Value | undefined {
+  switch (instruction.kind) {
+    case "load":
+      return combineLoad(instruction, combiner);
+    case "store":
+      return combineStore(instruction, combiner);
+    case "getelementptr":
+      return canonicalizeGep(instruction, combiner);
+    case "call":
+      return instruction.intrinsic === ""
+        ? combineLibraryCall(instruction, combiner)
+        : combineIntrinsic(instruction, combiner);
+    case "icmp":
+      return comparePointers(instruction, combiner) ?? compareOrdering(instruction, combiner);
+    case "condbr":
+      return dropNegation(instruction, combiner);
+    case "switch":
+      return combineSwitch(instruction, combiner);
+    case "phi":
+      return narrowBooleanPhi(instruction, combiner);
+    case "select":
+      return combineSelect(instruction, combiner);
+    case "and":
+    case "or": {
+      const parts = logicalOperation(instruction);
+      return parts ? combineLogic(instruction, parts, combiner) : simplifyDemandedBits(instruction, combiner);
+    }
+    case "xor":
+      return invertFloatCompare(instruction, combiner);
+    case "shl":
+    case "lshr":
+    case "ashr":
+      return simplifyDemandedBits(instruction, combiner);
+    case "trunc":
+      return simplifyDemandedBits(instruction, combiner) ?? narrowExpression(instruction, combiner);
+    case "sub":
+      return subtractPointers(instruction, combiner);
+    case "ptrtoint":
+    case "inttoptr":
+      return canonicalizePointerCast(instruction, combiner);
+    case "bitcast":
+      return instruction.source.kind === "bitcast"
+        ? combiner.cast("bitcast", instruction.source.source, instruction.type)
+        : undefined;
+    case "extractvalue": {
+      const { aggregate } = instruction;
+      if (aggregate.kind === "phi") return splitAggregatePhi(instruction, aggregate, combiner);
+      return aggregate.kind === "call" ? extractOnlyMember(instruction, aggregate, combiner) : undefined;
+    }
+    case "fadd":
+    case "fsub":
+    case "fmul":
+    case "fdiv":
+      return combineFloatArithmetic(instruction, combiner);
+    case "fneg":
+      return combineNegation(instruction, combiner);
+    case "fptrunc":
+      return narrowFloatOperation(instruction, combiner);
+    case "fcmp":
+      return narrowFloatCompare(instruction, combiner);
+    case "uitofp":
+      return convertAsSigned(instruction, combiner);
+    default:
+      return undefined;
+  }
+}
+
+function afterRules(instruction: Instruction, combiner: Combiner): Value | undefined {
+  const result = combineByKind(instruction, combiner);
+  if (result !== undefined) return result;
+  const { kind } = instruction;
+  const isSimpleOperation =
+    instruction.isBinary() || instruction.isCast() || kind === "icmp" || kind === "extractvalue";
+  return isSimpleOperation ? foldIntoChoice(instruction, combiner) : undefined;
+}
+
+/** Rewrites instructions into fewer and cheaper ones, and into canonical form. */
+export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn, context) => {
+  removeUnreachableBlocks(fn);
+  const combiner = new Combiner(new ValueFacts(fn, { remembers: true }), context.options);
+  const summary = rewriteFunction(fn, {
+    rules,
+    facts: factsForRules(combiner.facts),
+    before(instruction, editor) {
+      combiner.editor = editor;
+      combiner.facts.refresh(instruction);
+      return beforeRules(instruction, combiner);
+    },
+    after: (instruction) => afterRules(instruction, combiner),
+    onRule: context.wantsStatistics ? (name) => context.count(name) : undefined,
+  });
+  context.count("rewrites", summary.rewrites);
+  if (!summary.converged) context.count("unfinished");
+  if (fn.entry.next === null) return;
+  removeDeadCode(fn);
+  if (context.options.sink) context.count("sunk", sinkInstructions(fn));
+});

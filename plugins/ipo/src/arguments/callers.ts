@@ -1,0 +1,21 @@
+// The functions whose every call is in sight, so that they and their callers can agree on anything.
+import type { Call, Instruction, IrFunction } from "@ordo/core";
+
+const isMustTail = (instruction: Instruction | null): boolean =>
+  instruction?.kind === "call" && instruction.tail === "musttail";
+
+/** All the calls of a local function, or `undefined` if its address is taken or something there must not change. */
+export function allCallsOf(fn: IrFunction): Call[] | undefined {
+  if (!fn.hasLocalLinkage || fn.isDeclaration || fn.isUsedInConstant || fn.functionType.isVariadic) return undefined;
+  if (fn.hasAttribute("optnone") || fn.hasAttribute("naked")) return undefined;
+  const calls: Call[] = [];
+  for (let use = fn.firstUse; use !== null; use = use.next) {
+    const call = use.user;
+    if (!call.isCall() || use.index !== call.operandCount - 1 || call.calledFunction !== fn) return undefined;
+    if (isMustTail(call) || call.function.hasAttribute("optnone")) return undefined;
+    calls.push(call);
+  }
+  for (const { terminator } of fn.blocks)
+    if (terminator.kind === "ret" && isMustTail(terminator.previous)) return undefined;
+  return calls;
+}

@@ -1,0 +1,80 @@
+// What the C standard promises about its functions, as attributes on their declarations.
+import { defineModulePass, type IrFunction, MemoryEffect, type ModulePass, type Type } from "@ordo/core";
+
+const { ReadArguments, Arguments, Inaccessible, Read, Any } = MemoryEffect;
+/** `errno` is other memory, but no program may rely on what allocation does to it when it succeeds. */
+const ALLOCATES = Inaccessible;
+
+/**
+ * The names, their signature, and the memory that they touch. A signature lists the result and then the parameters:
+ * `n` is a number or nothing, `p` any pointer, `a` a fresh one, `k` one that is not kept, and `r` one that is only read.
+ */
+const LIBRARY: readonly (readonly [names: string, signature: string, effects: number])[] = [
+  ["strlen", "nr", ReadArguments],
+  ["strnlen", "nrn", ReadArguments],
+  ["strcmp strspn strcspn", "nrr", ReadArguments],
+  ["strncmp memcmp bcmp", "nrrn", ReadArguments],
+  ["strchr strrchr", "ppn", ReadArguments],
+  ["memchr memrchr", "ppnn", ReadArguments],
+  ["strstr strpbrk", "ppr", ReadArguments],
+  ["strcpy strcat stpcpy", "ppr", Arguments],
+  ["strncpy strncat memcpy memmove", "pprn", Arguments],
+  ["memset", "ppnn", Arguments],
+  ["strcasecmp strcoll", "nrr", Read],
+  ["strncasecmp", "nrrn", Read],
+  ["malloc", "an", ALLOCATES],
+  ["calloc aligned_alloc", "ann", ALLOCATES],
+  ["realloc", "akn", ALLOCATES | Arguments],
+  ["strdup", "ar", ALLOCATES | ReadArguments],
+  ["free", "nk", ALLOCATES | Arguments],
+  ["puts printf", "nr", Any],
+  ["fputs", "nrk", Any],
+  ["fprintf sprintf", "nkr", Any],
+  ["snprintf", "nknr", Any],
+  ["fwrite", "nrnnk", Any],
+  ["fread", "nknnk", Any],
+];
+
+function fits(type: Type, letter: string): boolean {
+  return (type.kind === "pointer") === (letter !== "n");
+}
+
+function describe(fn: IrFunction, signature: string, effects: number): boolean {
+  const { result, parameters } = fn.functionType;
+  if (
+    parameters.length !== signature.length - 1 ||
+    ![result, ...parameters].every((type, i) => fits(type, signature[i]))
+  )
+    return false;
+  let own = fn.attributes.function.withMemoryEffects(fn.attributes.function.memoryEffects & effects);
+  // Input and output may block for ever, or be cancelled by an exception.
+  if (effects !== Any) own = own.with("nounwind").with("willreturn");
+  let attributes = fn.attributes.withFunction(own);
+  if (signature[0] === "a") attributes = attributes.withResult(attributes.result.with("noalias"));
+  [...signature.slice(1)].forEach((letter, index) => {
+    let set = attributes.parameter(index);
+    if (letter === "k" || letter === "r") set = set.with("captures", "none");
+    attributes = attributes.withParameter(
+      index,
+      letter === "r" && !set.has("readnone") && !set.has("writeonly") ? set.with("readonly") : set,
+    );
+  });
+  fn.attributes = attributes;
+  return true;
+}
+
+/** Gives the declarations of known library functions their attributes. */
+export const inferattrs: ModulePass = defineModulePass((module, context) => {
+  for (const [names, signature, effects] of LIBRARY) {
+    for (const name of names.split(" ")) {
+      const fn = module.getFunction(name);
+      if (
+        !fn?.isDeclaration ||
+        fn.hasAttribute("nobuiltin") ||
+        fn.users.some((user) => user.isCall() && user.hasAttribute("nobuiltin"))
+      )
+        continue;
+      if (describe(fn, signature, effects)) context.count("functions");
+    }
+  }
+});

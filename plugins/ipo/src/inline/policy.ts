@@ -1,0 +1,60 @@
+// Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
+import type { Call, IrFunction } from "@ordo/core";
+import { inliningObstacle } from "@ordo/transform";
+import { costOfCall, estimateCost } from "./cost.ts";
+
+const HINT_FACTOR = 1.45;
+const COLD_THRESHOLD = 45;
+const SIZE_THRESHOLD = 50;
+const STRAIGHT_LINE_BONUS = 0.5;
+const VECTOR_BONUS = 1.5;
+/** Inlining the only call of a local function moves its body instead of copying it. */
+const LAST_CALL_BONUS = 15000;
+/** Every level of a recursion pays for the stack of what was inlined into it. */
+const MAX_RECURSIVE_STACK_BYTES = 1024;
+
+/** What is known of the place of a call. */
+export interface Site {
+  readonly isCold: boolean;
+  readonly isCallerRecursive: boolean;
+}
+
+/** Whether a call is the only mention of a function that no other module can name. */
+export function isLastCall(callee: IrFunction): boolean {
+  return callee.hasLocalLinkage && callee.hasOneUse && !callee.isUsedInConstant;
+}
+
+function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
+  const ours = caller.attributes.function.string("target-features") ?? "";
+  const theirs = callee.attributes.function.string("target-features") ?? "";
+  if (ours === theirs) return true;
+  // Every x86 machine that code is made for has these.
+  const available = new Set([...ours.split(","), "+sse", "+sse2"]);
+  return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
+}
+
+function thresholdFor(call: Call, site: Site, base: number): number {
+  const caller = call.function;
+  const next = call.kind === "invoke" ? call.normalTarget.firstNonPhi : call.block.terminator;
+  if (next.kind === "unreachable" || caller.hasAttribute("minsize")) return 0;
+  if (site.isCold || call.hasAttribute("cold")) return Math.min(base, COLD_THRESHOLD);
+  if (caller.hasAttribute("optsize")) return Math.min(base, SIZE_THRESHOLD);
+  return call.hasAttribute("inlinehint") ? base * HINT_FACTOR : base;
+}
+
+/** Why a call of a defined function is not to be inlined, or `undefined` if it is. */
+export function refusal(call: Call, callee: IrFunction, site: Site, base: number): string | undefined {
+  if (call.hasAttribute("noinline") || callee.hasAttribute("optnone")) return "it is marked noinline";
+  if (callee.hasAttribute("alwaysinline")) return inliningObstacle(call);
+  if (!hasFeaturesOf(call.function, callee)) return "it needs other target features";
+  const threshold = thresholdFor(call, site, base);
+  const bonus = threshold > COLD_THRESHOLD ? threshold : 0;
+  const allowance = threshold + costOfCall(call) + (isLastCall(callee) ? LAST_CALL_BONUS : 0);
+  const estimate = estimateCost(call, callee, allowance + bonus * (STRAIGHT_LINE_BONUS + VECTOR_BONUS));
+  const vectorBonus = estimate.vectorShare > 0.5 ? VECTOR_BONUS : estimate.vectorShare > 0.1 ? VECTOR_BONUS / 2 : 0;
+  if (estimate.cost > allowance + bonus * (vectorBonus + (estimate.isStraightLine ? STRAIGHT_LINE_BONUS : 0)))
+    return "it is too costly";
+  if (site.isCallerRecursive && estimate.stackBytes > MAX_RECURSIVE_STACK_BYTES)
+    return "its frame is too large for a recursive caller";
+  return inliningObstacle(call);
+}
