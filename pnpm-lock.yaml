@@ -524,9 +524,29 @@ importers:
         specifier: workspace:^
         version: link:../../packages/transform
 
+  tools/bench: {}
+
   tools/bootstrap: {}
 
   tools/build: {}
+
+  tools/difftest:
+    dependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
+      '@ordo/llvm-ir':
+        specifier: workspace:^
+        version: link:../../packages/llvm-ir
+      '@ordo/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
+      '@ordo/toolchain':
+        specifier: workspace:^
+        version: link:../../packages/toolchain
 
   tools/docs:
     devDependencies:

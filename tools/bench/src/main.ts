@@ -1,0 +1,42 @@
+// The `bench` command. Every figure is a ratio to a peer that is measured in the same run.
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { measureCorpus } from "./corpus.ts";
+import { TARGETS } from "./programs.ts";
+import { measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    target: { type: "string", multiple: true, default: Object.keys(TARGETS) },
+    only: { type: "string", default: "" },
+    rounds: { type: "string", default: "2" },
+  },
+});
+
+const onTargets = (level: number): (() => void)[] =>
+  options.target.map((target) => () => measureCorpus(target, level, new RegExp(options.only), Number(options.rounds)));
+
+const BENCHMARKS: Readonly<Record<string, readonly (() => void)[]>> = {
+  optimized: onTargets(2),
+  unoptimized: onTargets(0),
+  scaling: [measureScaling],
+  "start-up": [measureStartUp],
+  "gvn-order": [measureGvnOrder],
+};
+
+const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
+if (
+  names.some((name) => !Object.hasOwn(BENCHMARKS, name)) ||
+  options.target.some((target) => !Object.hasOwn(TARGETS, target))
+) {
+  console.error(
+    `usage: npm run bench -- [${Object.keys(BENCHMARKS).join("|")}]... [--target x86_64|i386] [--only REGEX] [--rounds N]`,
+  );
+  process.exit(2);
+}
+console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
+for (const measure of names.flatMap((name) => BENCHMARKS[name])) {
+  console.log();
+  measure();
+}

@@ -1,0 +1,71 @@
+// How the cost grows with the input, and what is left of it with almost none.
+import { readFileSync, writeFileSync } from "node:fs";
+import { asset, ordo, race, row, run, scratch, times } from "./processes.ts";
+import { Program } from "./programs.ts";
+
+const COPIES = 10;
+
+/** Ten times the Duktape module against one. The copies differ in the names of what they define. */
+export function measureScaling(): void {
+  const ir = new Program("duktape.c").emitIr("x86_64");
+  const text = readFileSync(ir, "latin1");
+  const defined = new Set(
+    [...text.matchAll(/^(?:define [^@]*(@[\w.]+)|(@[\w.]+) = (?!external))/gm)].map(
+      ([, fn, variable]) => fn ?? variable,
+    ),
+  );
+  const copies = Array.from({ length: COPIES }, (_, copy) => {
+    writeFileSync(
+      scratch(`copy${copy}.ll`),
+      text.replace(/c"[^"]*"|@[\w.]+/g, (name) => (defined.has(name) ? `${name}.copy${copy}` : name)),
+      "latin1",
+    );
+    return scratch(`copy${copy}.ll`);
+  });
+  run(["llvm-link-22", "-S", ...copies, "-o", scratch("tenfold.ll")]);
+  const [one, ten] = race(
+    [ir, scratch("tenfold.ll")].map((input) => ordo("build", "-O2", "-c", input, "-o", scratch("scaled.o"))),
+    1,
+  );
+  row(["Ten times the Duktape module", "Time", "Peak memory"], true);
+  row(["against one", times(ten.seconds / one.seconds), times(ten.megabytes / one.megabytes)]);
+}
+
+const HELLO = `@text = private constant [6 x i8] c"hello\\00"
+declare i32 @puts(ptr)
+define i32 @main() {
+  call i32 @puts(ptr @text)
+  ret i32 0
+}
+`;
+
+/** Building hello-world into an executable, against starting Node with nothing to do. */
+export function measureStartUp(): void {
+  writeFileSync(scratch("hello.ll"), HELLO);
+  writeFileSync(scratch("empty.js"), "");
+  const [hello, empty] = race(
+    [ordo("build", scratch("hello.ll"), "-o", scratch("hello")), [process.execPath, scratch("empty.js")]],
+    15,
+  );
+  row(["Start-up", "Time"], true);
+  row(["hello-world against an empty Node process", times(hello.seconds / empty.seconds)]);
+}
+
+/** Value numbering in dependence order against plain block order, on a function whose phis are listed backwards. */
+export function measureGvnOrder(): void {
+  writeFileSync(scratch("long.ll"), run([process.execPath, asset("long-function.mjs"), "dependent-phis", "10000"]));
+  const report = (order: string): string => scratch(`${order}.json`);
+  const orders = ["ssa", "blocks"];
+  const command = (order: string, ...flags: string[]): readonly string[] =>
+    ordo("opt", `-passes=gvn<order=${order}>`, ...flags, scratch("long.ll"), "-o", scratch("out.ll"));
+  const costs = race(
+    orders.map((order) => command(order)),
+    2,
+  );
+  row(["gvn on 10,000 blocks", "Rounds", "Time"], true);
+  orders.forEach((order, i) => {
+    run(command(order, "-stats-json", `-info-output-file=${report(order)}`));
+    const rounds = JSON.parse(readFileSync(report(order), "utf8"))["gvn.max-iterations"];
+    row([`order=${order}`, `${rounds}`, times(costs[i].seconds / costs[0].seconds)]);
+  });
+}

@@ -1,0 +1,59 @@
+// Where test programs come from, and what each must print.
+import { printModule } from "@ordo/llvm-ir";
+import { interpret, randomModule } from "@ordo/testkit";
+import { ABNORMAL_END, observe, scratch, TARGETS, type TargetName, tool } from "./native.ts";
+import { randomSignatures } from "./signatures.ts";
+
+/** A program in IR, and its right output. */
+export interface Subject {
+  readonly ir: string;
+  readonly expected: string;
+  /** An object that another compiler made, to link with it. */
+  readonly peer?: string;
+}
+
+/** Makes the subject of a seed; `undefined` if that program does not end soon. */
+export type Generator = (seed: number, target: TargetName) => Subject | undefined;
+
+function frontEnd(source: string, target: TargetName, ...flags: string[]): string {
+  const unoptimized = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"];
+  return tool("clang-22", [...TARGETS[target].flags, ...flags, "-w", ...unoptimized, "-xc", "-", "-o", "-"], source);
+}
+
+function outputUnderLlvm(ir: string, target: TargetName): string {
+  tool("clang-22", [...TARGETS[target].flags, "-w", "-O0", "-xir", "-", "-o", scratch("reference")], ir);
+  return observe(scratch("reference"), 1);
+}
+
+let lastCsmith = { seed: -1, source: "", ends: true };
+
+const csmith: Generator = (seed, target) => {
+  if (lastCsmith.seed !== seed) lastCsmith = { seed, source: tool("csmith", ["--seed", `${seed}`]), ends: true };
+  if (!lastCsmith.ends) return undefined;
+  const ir = frontEnd(lastCsmith.source, target, "-I/usr/include/csmith");
+  const expected = outputUnderLlvm(ir, target);
+  lastCsmith.ends = !expected.includes(ABNORMAL_END);
+  return lastCsmith.ends ? { ir, expected } : undefined;
+};
+
+const random: Generator = (seed) => {
+  const module = randomModule(seed, { blocks: 16, hasUnusualTypes: seed % 2 === 0 });
+  return { ir: printModule(module), expected: interpret(module).output };
+};
+
+const randomUnderLlvm: Generator = (seed, target) => {
+  const subject = random(seed, target)!;
+  if (outputUnderLlvm(subject.ir, target) !== subject.expected)
+    throw new Error(`LLVM and the interpreter disagree on seed ${seed}`);
+  return subject;
+};
+
+const abi: Generator = (seed, target) => {
+  const source = randomSignatures(seed, target);
+  const peer = scratch("peer.o");
+  tool("gcc", [...TARGETS[target].flags, "-w", "-Wno-psabi", "-O1", "-DPEER", "-c", "-xc", "-", "-o", peer], source);
+  return { ir: frontEnd(source, target), expected: "ok\n", peer };
+};
+
+/** The generators, by the name that the command takes. */
+export const GENERATORS: Readonly<Record<string, Generator>> = { csmith, random, "random-llvm": randomUnderLlvm, abi };

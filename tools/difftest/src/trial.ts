@@ -1,0 +1,54 @@
+// Compiling a subject with Ordo and judging the result, and finding the pass that is to blame for a wrong one.
+import type { OptimizationLevel } from "@ordo/core";
+import type { Options } from "@ordo/driver";
+import { compile } from "@ordo/driver/node";
+import { loadToolchain } from "@ordo/toolchain";
+import type { Subject } from "./generators.ts";
+import { observe, scratch, TARGETS, type TargetName, tool } from "./native.ts";
+
+/** How a subject is compiled. */
+export interface Setup {
+  readonly target: TargetName;
+  readonly level: OptimizationLevel;
+  /** Further options for the driver, such as `verifyEach` or other plugins. */
+  readonly options?: Options;
+}
+
+/** The verdict on a program that compiles but misbehaves. */
+export const WRONG_OUTPUT = "wrong output";
+const RUN_SECONDS = 5;
+
+const toolchain = loadToolchain();
+
+/** What goes wrong with the subject: {@link WRONG_OUTPUT}, or the compiler's error; `undefined` if nothing does. */
+export async function failureOf(
+  { ir, expected, peer }: Subject,
+  { target, level, options }: Setup,
+): Promise<string | undefined> {
+  const executable = scratch("subject");
+  const settings = { ...(await toolchain), triple: TARGETS[target].triple, level, ...options };
+  try {
+    if (peer === undefined) await compile(ir, { ...settings, output: executable });
+    else await compile(ir, { ...settings, emit: "object", output: `${executable}.o` });
+  } catch (error) {
+    return (error as Error).message.split("\n")[0];
+  }
+  if (peer !== undefined) tool("gcc", [...TARGETS[target].flags, `${executable}.o`, peer, "-o", executable]);
+  return observe(executable, RUN_SECONDS) === expected ? undefined : WRONG_OUTPUT;
+}
+
+/** The first run of a pass after which a failing subject fails, by bisection. */
+export async function blame(subject: Subject, setup: Setup): Promise<string> {
+  const failsWithin = async (bisectLimit: number, log: (line: string) => void = () => {}): Promise<boolean> =>
+    (await failureOf(subject, { ...setup, options: { ...setup.options, bisectLimit, log } })) !== undefined;
+  if (await failsWithin(0)) return "the back end, with no optional pass";
+  const runs: string[] = [];
+  await failsWithin(-1, (line) => runs.push(...(/^BISECT: running pass \(\d+\) (.*)/.exec(line)?.slice(1) ?? [])));
+  let [good, bad] = [0, runs.length];
+  while (bad - good > 1) {
+    const middle = (good + bad) >> 1;
+    if (await failsWithin(middle)) bad = middle;
+    else good = middle;
+  }
+  return `${runs[bad - 1]} (-opt-bisect-limit=${bad})`;
+}
