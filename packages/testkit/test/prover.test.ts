@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineRules } from "@ordo/core";
-import { proveRule, proveRules } from "@ordo/testkit";
+import { proveRule, proveRules, sampleRules } from "@ordo/testkit";
 import { expect, onTestFinished, test } from "vitest";
 
 const prove = (text, options) => proveRule(defineRules({ rule: text }).rules[0], options);
@@ -60,4 +60,11 @@ test("caches a proof until the rule's text changes", async () => {
     /cancel is wrong.*\n.*x = /,
   );
   expect(readFileSync(cache, "utf8")).not.toContain("cancel");
+});
+
+test("examples in the interpreter catch a wrong rule too", () => {
+  expect(
+    sampleRules(defineRules({ mask: "and(x, C) => x if allZero(x, ~C)", never: "add(x, C) => 0 if C < 0" })),
+  ).toEqual(["never"]);
+  expect(() => sampleRules(defineRules({ halve: "sdiv(x, 2) => ashr(x, 1)" }))).toThrow(/after halve.*it returns/);
 });

@@ -102,7 +102,6 @@ function combineLoads(dag: Dag, root: DagNode, bytes: readonly NonNullable<Byte>
     memory,
     canLoad(dag, type.bits, root.type) ? root.type : type,
   );
-  if (load.firstDependent !== null) return undefined;
   for (const old of loads) dag.replaceChain(old, load);
   return dag.resize(isReversed ? swapped(dag, load, bytes.length) : load, root.type, "zext");
 }

@@ -14,7 +14,9 @@ import {
 import { combineBytes } from "./bytes.ts";
 import { combineCarries } from "./carries/index.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
+import { combineDivision } from "./division.ts";
 import { fold } from "./folding.ts";
+import { combineLanes } from "./lanes.ts";
 import { combineLoad } from "./loads.ts";
 import { rules } from "./rules/index.ts";
 
@@ -30,6 +32,8 @@ class Combiner {
       this.counted("folded", fold(dag, this.facts, node)) ?? combineCarries(dag, this.facts, node, this.context),
     after: (node, dag) =>
       this.counted("loads", combineLoad(dag, node)) ??
+      this.counted("lanes", combineLanes(dag, node)) ??
+      this.counted("divisions", combineDivision(dag, node)) ??
       this.counted("bytes", combineBytes(dag, node)) ??
       this.counted("demanded-bits", simplifyDemandedBits(dag, this.facts, node)),
     onRule: (name) => this.context.count(name),

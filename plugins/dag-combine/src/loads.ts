@@ -37,8 +37,6 @@ function loadPart(
   if (start % bits !== 0 && dag.isLegalized) return undefined;
   const memory = dagMemoryPart(load.memory, types.int(bits), start / 8, extension);
   const part = dag.load(load.operand(0), dag.offset(load.operand(1), start / 8), memory, type);
-  // A load of the same bytes may exist already, and the chain after the old one may lead to it.
-  if (part.firstDependent !== null && part !== load && load.firstDependent !== null) return undefined;
   dag.replaceChain(load, part);
   return part;
 }
@@ -49,6 +47,17 @@ function loadField(dag: Dag, source: DagNode, bits: number, extension: Extension
   const load = isShifted ? source.operand(0) : source;
   if (!source.hasOneUse || !load.hasOneUse || !isPlainLoad(load)) return undefined;
   return loadPart(dag, load, isShifted ? source.operand(1).small : 0, bits, extension, type);
+}
+
+/** A shift to the right, perhaps after one to the left, that leaves a whole field of a load. */
+function loadShiftedField(dag: Dag, shift: DagNode): DagNode | undefined {
+  const source = shift.operand(0);
+  const load = source.kind === "shl" ? source.operand(0) : source;
+  if (!isPlainLoad(load) || !load.hasOneUse || !source.hasOneUse) return undefined;
+  const amount = shift.operand(1).small;
+  const start = amount - (load === source ? 0 : source.operand(1).small);
+  if (!(start >= 0 && start <= amount && amount > 0)) return undefined;
+  return loadPart(dag, load, start, shift.type.bits - amount, shift.kind === "lshr" ? "zext" : "sext", shift.type);
 }
 
 /** The extension joins the load. Other users of the load take the low part of the wider one, which is free. */
@@ -64,6 +73,15 @@ function extendLoad(dag: Dag, node: DagNode, extension: Extension): DagNode | un
   dag.replaceValue(node, wide);
   if (!load.isDead && !wide.isDead) dag.replaceValue(load, dag.node("trunc", load.type, wide));
   return node;
+}
+
+function loadAsOtherType(dag: Dag, load: DagNode, type: Type): DagNode | undefined {
+  const isScalar = type.kind !== "vector" && load.type.kind !== "vector" && type.bits <= 64;
+  if (!isScalar || !load.isSimpleAccess || !load.hasOneUse || load.memory.type !== load.type) return undefined;
+  if (dag.isLegalized && !dag.legality.isLegalType(type)) return undefined;
+  const other = dag.load(load.operand(0), load.operand(1), dagMemory(type, {}, load.memory));
+  dag.replaceChain(load, other);
+  return other;
 }
 
 function forwardStore(dag: Dag, load: DagNode): DagNode | undefined {
@@ -98,21 +116,10 @@ export function combineLoad(dag: Dag, node: DagNode): DagNode | undefined {
       return (value & (value + 1n)) === 0n ? loadField(dag, source, bitLength(value), "zext", type) : undefined;
     }
     case "lshr":
-    case "ashr": {
-      const amount = node.operand(1).small;
-      if (!(amount > 0) || !isPlainLoad(source) || !source.hasOneUse || source.memory.type !== type) return undefined;
-      return loadPart(dag, source, amount, type.bits - amount, kind === "lshr" ? "zext" : "sext", type);
-    }
-    case "bitcast": {
-      const isScalar = type.kind !== "vector" && source.type.kind !== "vector" && type.bits <= 64;
-      if (source.kind !== "load" || !source.isSimpleAccess || !source.hasOneUse || source.memory.type !== source.type)
-        return undefined;
-      if (!isScalar || (dag.isLegalized && !dag.legality.isLegalType(type))) return undefined;
-      const load = dag.load(source.operand(0), source.operand(1), dagMemory(type, {}, source.memory));
-      if (load.firstDependent !== null && source.firstDependent !== null) return undefined;
-      dag.replaceChain(source, load);
-      return load;
-    }
+    case "ashr":
+      return loadShiftedField(dag, node);
+    case "bitcast":
+      return source.kind === "load" ? loadAsOtherType(dag, source, type) : undefined;
     default:
       return undefined;
   }

@@ -1,8 +1,13 @@
 import { rules } from "@ordo/dag-combine";
-import { proveRules } from "@ordo/testkit";
+import { proveRules, sampleRules } from "@ordo/testkit";
 import { expect, test } from "vitest";
 
 test("every rule is proved", { timeout: 3_600_000 }, async () => {
   const proofs = await proveRules(rules, { cache: new URL("../proofs.json", import.meta.url) });
   expect(proofs).toHaveLength(rules.rules.length);
+});
+
+test("examples of the rules run the same before and after", () => {
+  const withoutExamples = sampleRules(rules);
+  expect(withoutExamples).toEqual([]);
 });

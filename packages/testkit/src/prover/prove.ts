@@ -36,7 +36,8 @@ const WIDTHS = [
 /** For rules that apply at none of the above. */
 const SPARE_WIDTHS = [[1, 2, 4, 8, 16, 32, 64, 128]];
 
-function widthChoices({ types }: Equation, lists: readonly (readonly number[])[]): number[][] {
+/** Every way to give the types of a rule widths from one of the lists. */
+export function widthChoices({ types }: Equation, lists: readonly (readonly number[])[]): number[][] {
   const choices = lists.flatMap((widths) =>
     types.reduce<number[][]>(
       (partial, { width }) => partial.flatMap((chosen) => (width ? [width] : widths).map((bits) => [...chosen, bits])),

@@ -36,7 +36,7 @@ interface Shown extends Symbolic {
   readonly bits: number;
 }
 
-const PREDICATES = Object.keys(intPredicates) as IntPredicate[];
+export const PREDICATES = Object.keys(intPredicates) as IntPredicate[];
 
 const withSign = (sign: string, p: IntPredicate): IntPredicate =>
   p.length === 2 ? p : ((sign + p.slice(1)) as IntPredicate);

@@ -32,6 +32,7 @@ export const compares = {
   "sign-bit-is-clear": "eq(oneUse(and(x, signedMin)), 0) => sgt(x, -1)",
   "sign-as-bit": "zext(oneUse(slt(x, 0))) => lshr(x, width(x) - 1)",
   "sign-as-mask": "sext(oneUse(slt(x, 0))) => ashr(x, width(x) - 1)",
+  "at-most-zero": "slt(x, 1) => sle(x, 0) if width(x) > 1",
   "both-zero": "and(oneUse(eq(x, 0)), oneUse(eq(y, 0))) => eq(or(x, y), 0)",
   "either-non-zero": "or(oneUse(ne(x, 0)), oneUse(ne(y, 0))) => ne(or(x, y), 0)",
   "difference-above-minuend": "ugt(sub(x, y), x) => ult(x, y)",
