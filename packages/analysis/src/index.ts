@@ -1,4 +1,5 @@
 export * from "./dataflow/index.ts";
 export * from "./loops/index.ts";
 export * from "./memory/index.ts";
+export * from "./placement/index.ts";
 export * from "./values/index.ts";
