@@ -15,7 +15,7 @@ export const arithmetic: RuleSet = defineRules({
   "add-sign-bit": "add(x, C) => xor(x, C) if C == signedMin",
   "decrement-boolean": "add(zext(b:i1), -1) => sext(not(b))",
   "increment-mask": "add(sext(b:i1), 1) => zext(not(b))",
-  "add-to-itself": "add.nuw?.nsw?(x, x) => shl.nuw?.nsw?(x, 1)",
+  "add-to-itself": "add.nuw?.nsw?(x, x) => shl.nuw?.nsw?(x, 1) if width(x) > 1",
   "add-negation": "add.nsw?(x, sub.nsw?(0, y)) => sub.nsw?(x, y)",
   "add-differences": "add(sub(x, y), sub(y, z)) => sub(x, z)",
   "add-offset-values": "add(oneUse(add(x, C1)), oneUse(add(y, C2))) => add(add(x, y), C1 + C2)",
