@@ -81,9 +81,9 @@ function isolateComputedTargets(fn: IrFunction, branches: readonly IndirectBranc
     const shared = [...new Set(branch.successors)].filter((target) => !claimed.add(target));
     if (shared.length > 0) branchDirectly(branch, new Set(shared));
   }
-  for (const source of [...fn.blocks]) {
-    if (source.terminator.kind !== "indirectbr") continue;
-    for (const target of new Set(source.successors)) if (hasSeveralPredecessors(target)) handOverBody(target, source);
+  for (const branch of [...fn.blocks].map(({ terminator }) => terminator)) {
+    if (branch.kind !== "indirectbr") continue;
+    for (const target of new Set(branch.successors)) if (hasSeveralPredecessors(target)) handOverBody(target, branch);
   }
 }
 
@@ -104,8 +104,11 @@ function branchDirectly(branch: IndirectBranchInstruction, targets: ReadonlySet<
   branch.erase();
 }
 
-function handOverBody(target: Block, source: Block): void {
-  const body = splitBlock(target.first!);
+function handOverBody(target: Block, branch: IndirectBranchInstruction): void {
+  const body = splitBlock(target.firstNonPhi);
+  while (target.terminator.previous !== null) target.terminator.previous.moveBefore(body.first!);
+  // The split has moved the branch, if the target ended in it.
+  const source = branch.block;
   for (const other of new Set(target.predecessors))
     if (other !== source) other.terminator.replaceSuccessor(target, body);
   for (let i = 1; i < target.predecessors.length; i++) body.removePhiEntries(source);

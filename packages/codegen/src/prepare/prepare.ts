@@ -6,6 +6,7 @@ import type { LegalityTable } from "../description/table.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
 import { splitCriticalEdges } from "./edges.ts";
+import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
 import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
 import { sinkToUses } from "./sinking.ts";
 import { lowerSwitch } from "./switches.ts";
@@ -16,7 +17,8 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
   removeUnreachableBlocks(fn);
   gatherStaticAllocas(fn.entry);
   const special: Instruction[] = [];
-  for (let block: Block | null = fn.entry; block !== null; block = block.next) collectSpecial(block, table, special);
+  for (let block: Block | null = fn.entry; block !== null; block = block.next)
+    collectSpecial(block, table, optimizes, special);
   // Going backwards, splitting a block never moves the same instruction twice.
   for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
   if (optimizes) {
@@ -41,8 +43,8 @@ function gatherStaticAllocas(entry: Block): void {
   }
 }
 
-function collectSpecial(block: Block, table: LegalityTable, special: Instruction[]): void {
-  let barrier: Instruction | undefined;
+function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, special: Instruction[]): void {
+  let followsCall = false;
   for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
     switch (instruction.kind) {
       case "udiv":
@@ -50,12 +52,12 @@ function collectSpecial(block: Block, table: LegalityTable, special: Instruction
       case "urem":
       case "srem":
         if (instruction.rhs.kind === "int") break;
-        if (barrier !== undefined || instruction.type.scalar.bits > 2 * table.word.bits) special.push(instruction);
-        barrier = undefined;
+        if (followsCall || instruction.type.scalar.bits > 2 * table.word.bits) special.push(instruction);
+        followsCall = false;
         break;
       case "call":
-        if (isMaskedAccess(instruction)) special.push(instruction);
-        else if (barrier === undefined && (instruction.mayThrow || !instruction.willReturn)) barrier = instruction;
+        if (isMaskedAccess(instruction) || (optimizes && isInlinedLibraryCall(instruction))) special.push(instruction);
+        else if (!followsCall) followsCall = instruction.mayThrow || !instruction.willReturn;
         break;
       case "load":
       case "store":
@@ -97,7 +99,8 @@ function expand(instruction: Instruction, table: LegalityTable): void {
       invokeToCall(instruction);
       break;
     case "call":
-      expandMaskedAccess(instruction);
+      if (isMaskedAccess(instruction)) expandMaskedAccess(instruction);
+      else inlineLibraryCall(instruction, table);
       break;
     case "load":
     case "store":
