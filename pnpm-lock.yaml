@@ -149,6 +149,9 @@ importers:
       '@ordo/driver':
         specifier: workspace:^
         version: link:../driver
+      '@ordo/elf':
+        specifier: workspace:^
+        version: link:../elf
       '@ordo/gvn':
         specifier: workspace:^
         version: link:../../plugins/gvn
@@ -161,6 +164,9 @@ importers:
       '@ordo/ipo':
         specifier: workspace:^
         version: link:../../plugins/ipo
+      '@ordo/llvm-ir':
+        specifier: workspace:^
+        version: link:../llvm-ir
       '@ordo/loops':
         specifier: workspace:^
         version: link:../../plugins/loops
@@ -170,6 +176,12 @@ importers:
       '@ordo/polly-scop':
         specifier: workspace:^
         version: link:../../plugins/polly-scop
+      '@ordo/presburger':
+        specifier: workspace:^
+        version: link:../presburger
+      '@ordo/regalloc':
+        specifier: workspace:^
+        version: link:../regalloc
       '@ordo/simplifycfg':
         specifier: workspace:^
         version: link:../../plugins/simplifycfg
@@ -191,10 +203,10 @@ importers:
       '@ordo/vectorize':
         specifier: workspace:^
         version: link:../../plugins/vectorize
-    devDependencies:
-      '@ordo/llvm-ir':
+      '@ordo/x86':
         specifier: workspace:^
-        version: link:../llvm-ir
+        version: link:../x86
+    devDependencies:
       '@ordo/testkit':
         specifier: workspace:^
         version: link:../testkit

@@ -1,9 +1,12 @@
+import type { Project } from "@ordo/driver/node";
 import type { Flag } from "./flags.ts";
 
 /** Where the command comes from. */
 export interface Host {
   /** The folder of the package that supplies it. The plugins among its dependencies count as installed. */
   readonly folder: string | URL;
+  /** The project, if the host has loaded it already. */
+  readonly project?: Project;
 }
 
 /** One of the things that `ordo` does. */

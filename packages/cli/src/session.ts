@@ -30,7 +30,8 @@ export class Session {
     emit: OutputKind,
     work: (session: Session) => Promise<unknown>,
   ): Promise<void> {
-    const session = new Session(request, await loadProject({ host: host.folder, load: request.load }));
+    const known = request.load.length === 0 ? host.project : undefined;
+    const session = new Session(request, known ?? (await loadProject({ host: host.folder, load: request.load })));
     if (request.printsPipeline) return writeOutput("-", `${describePipeline({ ...session.options, emit })}\n`);
     await work(session);
     writeReports(request);

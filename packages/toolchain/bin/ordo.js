@@ -1,4 +1,12 @@
 #!/usr/bin/env node
-import { main } from "@ordo/cli";
+// The `ordo` command. It is CommonJS because starting Node's ES module loader costs as much as a small compilation.
+const { dirname } = require("node:path");
+const { loadImage } = require("./image.js");
 
-process.exitCode = await main(process.argv.slice(2), { folder: new URL("..", import.meta.url) });
+async function main(args, folder) {
+  return (await loadImage(folder)?.run(args, folder)) ?? (await import("@ordo/cli")).main(args, { folder });
+}
+
+main(process.argv.slice(2), dirname(__dirname)).then((status) => {
+  process.exitCode = status;
+});

@@ -29,6 +29,7 @@ export function pluginOfPackage(folder: string, json: PackageJson): Plugin {
   return {
     name,
     version: json.version,
+    folder,
     manifest: json.ordo!,
     load(module) {
       if (!modules.has(module)) modules.set(module, importModule(module));

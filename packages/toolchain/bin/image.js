@@ -1,0 +1,42 @@
+// The image is the command and every first-party plugin as one script, with V8's cache of its compiled code. It spares
+// each run from resolving, parsing and compiling dozens of modules. It is used only while the packages that it was
+// made from are the ones installed; a V8 of another version ignores the cache and compiles the script itself.
+const { readFileSync, statSync } = require("node:fs");
+const { Script } = require("node:vm");
+
+/** The size and time of a package's bundle, which lies within the toolchain's folder or beside it. */
+function bundleOf(folder, name) {
+  const options = { throwIfNoEntry: false };
+  return (
+    statSync(`${folder}/node_modules/${name}/dist/index.js`, options) ??
+    statSync(`${folder}/../../${name}/dist/index.js`, options)
+  );
+}
+
+function isCurrent(folder) {
+  const record = `${folder}/dist/image/contents.json`;
+  const made = statSync(record, { throwIfNoEntry: false });
+  // Installing gives files any time, but in a checkout a newer bundle is a rebuilt one.
+  const isCheckout = !folder.includes("node_modules");
+  return (
+    made !== undefined &&
+    Object.entries(JSON.parse(readFileSync(record, "utf8"))).every(([name, size]) => {
+      const bundle = bundleOf(folder, name);
+      return bundle?.size === size && !(isCheckout && bundle.mtimeMs > made.mtimeMs);
+    })
+  );
+}
+
+/** Evaluates the image. `run` resolves to the exit status, or to `undefined` if the command needs the packages. */
+function evaluateImage(folder, cachedData) {
+  const filename = `${folder}/dist/image/ordo.cjs`;
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  return { script, run: script.runInThisContext()(require, filename).run };
+}
+
+/** The image, or `undefined` if it is missing or out of date. */
+function loadImage(folder) {
+  return isCurrent(folder) ? evaluateImage(folder, readFileSync(`${folder}/dist/image/ordo.cache`)) : undefined;
+}
+
+module.exports = { bundleOf, evaluateImage, loadImage };
