@@ -66,6 +66,7 @@ export class Rewriter {
       const tied = operands[first + tiedTo];
       operands[first + tiedTo] = operands[first + commutesWith];
       operands[first + commutesWith] = tied;
+      this.hooks.commute?.(instruction);
     }
     for (let i = 0; i < registers.length; i++) {
       const operand = operands[first + i];

@@ -123,7 +123,10 @@ function orderedSlots(fn: MachineFunction, addresses: readonly Address[]): Slot[
     return { objects, size, align, density: count / size };
   });
   slots.sort((a, b) => b.density - a.density);
-  return localsUseFramePointer(frame) ? slots.reverse() : slots;
+  if (localsUseFramePointer(frame)) slots.reverse();
+  const guard = frame.guard === null ? -1 : slots.findIndex((slot) => slot.objects[0] === frame.guard);
+  if (guard >= 0) slots.push(...slots.splice(guard, 1));
+  return slots;
 }
 
 function localsUseFramePointer(frame: Frame): boolean {

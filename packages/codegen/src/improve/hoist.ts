@@ -138,10 +138,7 @@ class Hoisting {
   }
 
   private computesSame(a: MachineInstruction, b: MachineInstruction): boolean {
-    if (a.opcode !== b.opcode || a.immediate !== b.immediate || a.condition !== b.condition) return false;
-    if (a.target !== b.target || a.relocation !== b.relocation) return false;
-    if (this.fn.sizeOf(a.registers[0]) !== this.fn.sizeOf(b.registers[0])) return false;
-    if (a.address === null || b.address === null ? a.address !== b.address : !a.address.equals(b.address)) return false;
+    if (!a.hasSameOperation(b) || this.fn.sizeOf(a.registers[0]) !== this.fn.sizeOf(b.registers[0])) return false;
     return a.registers.every((register, i) => i === 0 || register === b.registers[i]);
   }
 }

@@ -40,6 +40,8 @@ export class Frame {
   hasDynamicSize = false;
   /** Selection may set it, as for `frameaddress`. It is final before allocation. */
   usesFramePointer = false;
+  /** A local that selection wants above all the others, where an overflowing buffer reaches it first. */
+  guard: FrameObject | null = null;
 
   /** Whether the function makes any call but tail calls. */
   makesCalls = false;

@@ -67,6 +67,18 @@ export class MachineInstruction {
     this.clobbers = opcode.clobbers;
   }
 
+  /** Whether the two differ at most in their `registers` and their source locations. */
+  hasSameOperation(other: MachineInstruction): boolean {
+    if (this.opcode !== other.opcode || this.immediate !== other.immediate || this.payload !== other.payload)
+      return false;
+    if (this.target !== other.target || this.relocation !== other.relocation) return false;
+    if (this.condition !== other.condition || this.landingPad !== other.landingPad) return false;
+    const { address, clobbers } = this;
+    if (address === null || other.address === null ? address !== other.address : !address.equals(other.address))
+      return false;
+    return clobbers === other.clobbers || clobbers.join() === other.clobbers.join();
+  }
+
   /** A copy in no block. */
   clone(): MachineInstruction {
     const address = this.address === null ? null : this.address.clone();

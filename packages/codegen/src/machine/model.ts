@@ -37,6 +37,8 @@ export interface InstructionHooks {
   store(address: Address, source: Register, size: number): MachineInstruction;
   /** Turns the operand at `position`, whose constraint has `memoryBytes`, into `address`; likewise a def tied to it. */
   foldOperand?(instruction: MachineInstruction, position: number, address: Address): void;
+  /** Is told that the uses which a `commutesWith` names have traded places, before any operand is folded. */
+  commute?(instruction: MachineInstruction): void;
   jump(target: MachineBlock): MachineInstruction;
   /** Makes a conditional branch test the opposite. */
   invertBranch(branch: MachineInstruction): void;

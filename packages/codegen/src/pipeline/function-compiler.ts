@@ -14,6 +14,7 @@ import { bypassEmptyBlocks, duplicateTails } from "../layout/branches.ts";
 import { estimateFrequencies } from "../layout/frequency.ts";
 import { LoopNest } from "../layout/loop-nest.ts";
 import { dropFallThroughJumps, placeBlocks } from "../layout/placement.ts";
+import { mergeTails } from "../layout/tail-merge.ts";
 import { MachineFunction } from "../machine/function.ts";
 import { Scheduler } from "../schedule/scheduler.ts";
 import { SelectionDriver } from "../select/driver.ts";
@@ -102,11 +103,21 @@ export class FunctionCompiler {
 
   private buildFrame(fn: MachineFunction, written: readonly number[]): void {
     const { description } = this;
-    if (fn.blocks.length > 1) bypassEmptyBlocks(fn, description.instructions);
+    if (fn.blocks.length > 1) this.simplifyBranches(fn);
     layOutFrame(fn, description, written);
     shrinkWrap(fn, description);
     resolveFrameAddresses(fn, description.frame);
     insertPrologueAndEpilogues(fn, description.frame);
+  }
+
+  private simplifyBranches(fn: MachineFunction): void {
+    const { instructions } = this.description;
+    bypassEmptyBlocks(fn, instructions);
+    if (fn.options.level === 0 || fn.callsReturnsTwice) return;
+    const merged = mergeTails(fn, instructions);
+    if (merged === 0) return;
+    this.context.statistics("layout").count("merged", merged);
+    bypassEmptyBlocks(fn, instructions);
   }
 
   private layOut(fn: MachineFunction): void {
