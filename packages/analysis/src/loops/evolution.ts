@@ -51,6 +51,15 @@ export class ScalarEvolution extends ExpressionAlgebra {
     return this.translator.of(value);
   }
 
+  /**
+   * Like {@link of}, for the values of one loop, but in terms of the values that it takes from outside. Such expressions
+   * have no recurrence of an outer loop, and expand to little code.
+   */
+  within(loop: Loop): (value: Value) => Expression {
+    const translator = new Translator(this, loop);
+    return (value) => translator.of(value);
+  }
+
   /** The expression that `sext`, `zext` or `trunc` of an integer value would have. Its wrap flags count. */
   ofResized(value: Value, type: Type, isSigned: boolean): Expression {
     return this.translator.resized(value, type, isSigned);

@@ -42,10 +42,22 @@ export class Translator {
   private readonly evolution: ScalarEvolution;
   private readonly known = new Map<Value, Expression>();
   private readonly widenings: Widening[] = [];
+  private readonly horizon: Loop | undefined;
   private depth = 0;
 
-  constructor(evolution: ScalarEvolution) {
+  /** With a horizon, what that loop takes from outside is looked into only for constant offsets and factors. */
+  constructor(evolution: ScalarEvolution, horizon?: Loop) {
     this.evolution = evolution;
+    this.horizon = horizon;
+  }
+
+  private looksInto(instruction: Instruction): boolean {
+    if (this.horizon === undefined) return this.evolution.tree.isReachable(instruction.block);
+    if (this.horizon.contains(instruction.block)) return true;
+    const { kind } = instruction;
+    if (kind !== "add" && kind !== "mul" && kind !== "shl" && kind !== "sext" && kind !== "getelementptr") return false;
+    for (let i = 1; i < instruction.operandCount; i++) if (instruction.operand(i).kind !== "int") return false;
+    return true;
   }
 
   of(value: Value): Expression {
@@ -54,10 +66,8 @@ export class Translator {
     if (expression !== undefined) return expression;
     if (this.depth < MAX_DEPTH && (value.type.kind === "int" || value.type.kind === "pointer")) {
       this.depth++;
-      if (isGep(value))
-        expression = this.address(value, this.of(value.kind === "expression" ? value.operands[0] : value.pointer));
-      else if (value.isInstruction() && this.evolution.tree.isReachable(value.block))
-        expression = this.translate(value);
+      if (value.kind !== "expression") expression = this.looksInto(value) ? this.translate(value) : undefined;
+      else if (isGep(value)) expression = this.address(value, this.of(value.operands[0]));
       this.depth--;
     }
     if (expression === undefined || expression.size > MAX_SIZE) expression = this.evolution.unknown(value);
@@ -79,7 +89,7 @@ export class Translator {
   private widened(value: Value, widening: Widening): Expression {
     let expression = widening.known.get(value);
     if (expression !== undefined) return expression;
-    if (value.isInstruction() && this.depth < MAX_DEPTH && this.evolution.tree.isReachable(value.block)) {
+    if (value.isInstruction() && this.depth < MAX_DEPTH && this.looksInto(value)) {
       this.depth++;
       expression = this.widenInstruction(value, widening);
       this.depth--;
@@ -143,6 +153,8 @@ export class Translator {
     switch (instruction.kind) {
       case "phi":
         return this.counter(instruction);
+      case "getelementptr":
+        return this.address(instruction, this.of(instruction.pointer));
       case "zext":
         return this.zeroExtended(instruction, type);
       case "sext":

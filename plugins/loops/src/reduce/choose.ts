@@ -1,0 +1,173 @@
+// Choosing a loop's counters. The cost of a set is the instructions of an iteration, with a charge for each register,
+// more for each that does not fit, and a share of the code before the loop. A local search starts from the counters
+// that the loop has, and adds, drops or exchanges one at a time while that helps.
+import type { Expression, Loop, ScalarEvolution } from "@ordo/analysis";
+import type { TargetCosts } from "@ordo/core";
+import { expansionCost } from "@ordo/transform";
+import type { Demand, Survey } from "./demands.ts";
+import { type CountedExit, canTestWith, finalValue } from "./exit-test.ts";
+import { type Formula, formulaFor } from "./formula.ts";
+
+const MAX_CANDIDATES = 20;
+const MAX_MOVES = 8;
+const REGISTER_COST = 0.12;
+const RELOAD_COST = 1;
+/** A step or a bound that does not fit becomes a memory operand, which needs no instruction of its own. */
+const MEMORY_OPERAND_COST = 0.15;
+const COMPARE_COST = 0.8;
+const TEMPORARIES = 2;
+/** The share of the registers that survive a call. */
+const PRESERVED_SHARE = 0.45;
+const USUAL_TRIPS = 24;
+
+/** How one demand is met. */
+export interface Choice {
+  readonly counter: Expression;
+  /** `undefined` if the demand is the latch's test, and is replaced by one against the counter's final value. */
+  readonly formula: Formula | undefined;
+  /** The invariant that it keeps in a register or in memory. */
+  readonly held: Expression | undefined;
+  readonly cost: number;
+}
+
+const occupiesRegister = (expression: Expression | undefined): expression is Expression =>
+  expression !== undefined && expression.kind !== "constant" && expression.value?.kind !== "alloca";
+
+function listCandidates({ demands, counters }: Survey, exit: CountedExit | undefined, loop: Loop, evolution: ScalarEvolution): Expression[] {
+  const candidates = new Set(counters);
+  const add = (start: Expression, step: Expression): void => void candidates.add(evolution.recurrence(start, step, loop));
+  const { indexType } = evolution.layout;
+  const steps = new Set([...counters, ...demands].map(({ step }) => step));
+  if (exit !== undefined) add(exit.trips, evolution.constant(indexType, -1));
+  for (const step of steps) {
+    if (step.type !== indexType) continue;
+    add(evolution.constant(indexType, 0), step);
+    if (exit !== undefined && step.constant) add(evolution.scale(exit.trips, -step.constant.signed), step);
+  }
+  for (const { start, step, weight } of demands) if (weight >= 0.5) add(start, step);
+  return [...candidates].slice(0, Math.max(MAX_CANDIDATES, counters.length));
+}
+
+/** The search for one loop. Sets of candidates are lists of indices. */
+export class CounterSearch {
+  private readonly survey: Survey;
+  private readonly exit: CountedExit | undefined;
+  private readonly evolution: ScalarEvolution;
+  private readonly costs: TargetCosts;
+  private readonly candidates: Expression[];
+  /** By demand, then by candidate. */
+  private readonly choices: (Choice | undefined)[][];
+  private readonly counterCosts: number[];
+  private readonly setUpWeight: number;
+  private readonly freeRegisters: number;
+
+  constructor(loop: Loop, survey: Survey, exit: CountedExit | undefined, evolution: ScalarEvolution, costs: TargetCosts) {
+    this.survey = survey;
+    this.exit = exit;
+    this.evolution = evolution;
+    this.costs = costs;
+    this.setUpWeight = 1 / Math.min(exit?.maxTrips ?? USUAL_TRIPS, loop.exitingBlocks.length > 1 ? USUAL_TRIPS / 4 : USUAL_TRIPS);
+    const usable = survey.hasCall ? Math.round(costs.integerRegisters * PRESERVED_SHARE) : costs.integerRegisters - TEMPORARIES;
+    this.freeRegisters = usable - survey.otherValues.size;
+    this.candidates = listCandidates(survey, exit, loop, evolution);
+    this.counterCosts = this.candidates.map(({ start, step }) => 1 + this.setUpCost(start) + this.setUpCost(step));
+    this.choices = survey.demands.map((demand) => this.candidates.map((counter) => this.choiceFor(demand, counter)));
+  }
+
+  private setUpCost(expression: Expression | undefined): number {
+    return expression === undefined ? 0 : this.setUpWeight * expansionCost(expression);
+  }
+
+  private choiceFor(demand: Demand, counter: Expression): Choice | undefined {
+    const { exit, evolution } = this;
+    const formula = formulaFor(demand, counter, evolution, this.costs);
+    const held = formula?.invariant;
+    const testCost = demand.kind === "test" ? COMPARE_COST + REGISTER_COST : 0;
+    const direct = formula && { counter, formula, held, cost: formula.cost + testCost + this.setUpCost(held) };
+    if (demand.kind !== "test" || exit === undefined || !canTestWith(counter, exit, evolution)) return direct;
+    const last = finalValue(counter, exit, evolution);
+    // The step itself sets the flags for a comparison with zero.
+    const cost = last.small === 0 ? 0 : COMPARE_COST + this.setUpCost(last);
+    return direct !== undefined && direct.cost < cost + REGISTER_COST ? direct : { counter, formula: undefined, held: last, cost };
+  }
+
+  private best(demand: number, set: readonly number[]): Choice | undefined {
+    const row = this.choices[demand];
+    let best: Choice | undefined;
+    let least = Number.POSITIVE_INFINITY;
+    for (let i = 0; i < set.length; i++) {
+      const choice = row[set[i]];
+      const cost = choice === undefined ? least : choice.cost + (occupiesRegister(choice.held) ? REGISTER_COST : 0);
+      if (cost >= least) continue;
+      best = choice;
+      least = cost;
+    }
+    return best;
+  }
+
+  private costOf(set: readonly number[]): number {
+    const { demands } = this.survey;
+    const registers: Expression[] = [];
+    const operands: Expression[] = [];
+    let cost = 0;
+    for (let i = 0; i < demands.length; i++) {
+      const choice = this.best(i, set);
+      if (choice === undefined) return Number.POSITIVE_INFINITY;
+      cost += choice.cost;
+      const list = demands[i].kind === "address" ? registers : operands;
+      if (occupiesRegister(choice.held) && !list.includes(choice.held)) list.push(choice.held);
+    }
+    for (let i = 0; i < set.length; i++) {
+      const { step } = this.candidates[set[i]];
+      cost += this.counterCosts[set[i]];
+      if (occupiesRegister(step) && !registers.includes(step) && !operands.includes(step)) operands.push(step);
+    }
+    const needed = set.length + registers.length;
+    const left = this.freeRegisters - needed;
+    const inMemory = Math.max(0, operands.length - Math.max(0, left));
+    return cost + REGISTER_COST * (needed + operands.length) + RELOAD_COST * Math.max(0, -left) + MEMORY_OPERAND_COST * inMemory;
+  }
+
+  /** The sets that differ from one by a single move. */
+  private neighbours(set: readonly number[]): number[][] {
+    const smaller = set.map((dropped) => set.filter((member) => member !== dropped));
+    const sets = smaller.slice();
+    for (let added = 0; added < this.candidates.length; added++) {
+      if (set.includes(added)) continue;
+      sets.push([...set, added]);
+      for (const rest of smaller) sets.push([...rest, added]);
+      if (set.length > 1) sets.push([added]);
+    }
+    return sets;
+  }
+
+  private improve(start: number[]): number[] {
+    let set = start;
+    let cost = this.costOf(set);
+    for (let moves = 0, previous: number[] = []; moves < MAX_MOVES && set !== previous; moves++) {
+      previous = set;
+      for (const neighbour of this.neighbours(previous)) {
+        const other = this.costOf(neighbour);
+        if (!(other < cost - 1e-6)) continue;
+        set = neighbour;
+        cost = other;
+      }
+    }
+    return set;
+  }
+
+  /** The choice for each demand, or `undefined` if some demand cannot be met. */
+  run(): Choice[] | undefined {
+    const { counters, demands } = this.survey;
+    const set = [...new Set(counters.map((counter) => this.candidates.indexOf(counter)))];
+    for (const [i, { start, step }] of demands.entries()) {
+      if (this.best(i, set) !== undefined) continue;
+      const own = this.candidates.findIndex((candidate) => candidate.start === start && candidate.step === step);
+      const any = own >= 0 ? own : this.choices[i].findIndex((choice) => choice !== undefined);
+      if (any < 0) return undefined;
+      set.push(any);
+    }
+    const best = this.improve(set);
+    return demands.map((_, i) => this.best(i, best)!);
+  }
+}
