@@ -2,13 +2,14 @@ import { loadPlugin, optimize } from "@ordo/driver/node";
 import { interpret, OutOfSteps, randomModule, runDifference, UndefinedBehaviour } from "@ordo/testkit";
 import { expect, test } from "vitest";
 import { randomLoops } from "./random-loops.ts";
+import { reduceForScaledAddresses } from "./scaled-addresses.ts";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
 const FIRST_SEED = Number(process.env.ORDO_FIRST_SEED ?? 1);
 const SEEDS = Number(process.env.ORDO_SEEDS ?? 120);
 const ALL = "loop-rotate,licm,simple-loop-unswitch,indvars,loop-unroll,loop-idiom,loop-deletion,licm";
 const PIPELINES = [
-  `dce,${ALL},loop-unroll<partial=true>`,
+  `dce,${ALL},loop-unroll<partial=true>,loop-reduce`,
   `dce,${ALL}`,
   "dce,loop-rotate,indvars,loop-idiom,loop-deletion",
   "dce,indvars,licm,loop-unroll<partial=true>,loop-deletion",
@@ -41,6 +42,7 @@ test("random counted loops keep their meaning", { timeout: 1000 * SEEDS }, async
     const runs = calls.map((call) => definedRun(module, call));
     const check = async () => {
       await optimize(module, { plugins, passes, verifyEach: true, statistics });
+      if (seed % 5 > 1) reduceForScaledAddresses(module, seed % 2 === 0 ? 7 : 15, statistics);
       return runs.map((run, i) => run && runDifference(run, interpret(module, calls[i]))).find(Boolean);
     };
     expect((await check().catch(String))?.slice(0, 300), `seed ${seed}, ${passes}`).toBeUndefined();
@@ -54,6 +56,7 @@ test("random counted loops keep their meaning", { timeout: 1000 * SEEDS }, async
     "indvars.widened",
     "loop-unroll.fully",
     "loop-unroll.partially",
+    "loop-reduce.counted-to-zero",
   ]) {
     expect(statistics.get(counter), counter).toBeGreaterThan(0);
   }

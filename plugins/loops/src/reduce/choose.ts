@@ -33,9 +33,15 @@ export interface Choice {
 const occupiesRegister = (expression: Expression | undefined): expression is Expression =>
   expression !== undefined && expression.kind !== "constant" && expression.value?.kind !== "alloca";
 
-function listCandidates({ demands, counters }: Survey, exit: CountedExit | undefined, loop: Loop, evolution: ScalarEvolution): Expression[] {
+function listCandidates(
+  { demands, counters }: Survey,
+  exit: CountedExit | undefined,
+  loop: Loop,
+  evolution: ScalarEvolution,
+): Expression[] {
   const candidates = new Set(counters);
-  const add = (start: Expression, step: Expression): void => void candidates.add(evolution.recurrence(start, step, loop));
+  const add = (start: Expression, step: Expression): void =>
+    void candidates.add(evolution.recurrence(start, step, loop));
   const { indexType } = evolution.layout;
   const steps = new Set([...counters, ...demands].map(({ step }) => step));
   if (exit !== undefined) add(exit.trips, evolution.constant(indexType, -1));
@@ -61,13 +67,22 @@ export class CounterSearch {
   private readonly setUpWeight: number;
   private readonly freeRegisters: number;
 
-  constructor(loop: Loop, survey: Survey, exit: CountedExit | undefined, evolution: ScalarEvolution, costs: TargetCosts) {
+  constructor(
+    loop: Loop,
+    survey: Survey,
+    exit: CountedExit | undefined,
+    evolution: ScalarEvolution,
+    costs: TargetCosts,
+  ) {
     this.survey = survey;
     this.exit = exit;
     this.evolution = evolution;
     this.costs = costs;
-    this.setUpWeight = 1 / Math.min(exit?.maxTrips ?? USUAL_TRIPS, loop.exitingBlocks.length > 1 ? USUAL_TRIPS / 4 : USUAL_TRIPS);
-    const usable = survey.hasCall ? Math.round(costs.integerRegisters * PRESERVED_SHARE) : costs.integerRegisters - TEMPORARIES;
+    this.setUpWeight =
+      1 / Math.min(exit?.maxTrips ?? USUAL_TRIPS, loop.exitingBlocks.length > 1 ? USUAL_TRIPS / 4 : USUAL_TRIPS);
+    const usable = survey.hasCall
+      ? Math.round(costs.integerRegisters * PRESERVED_SHARE)
+      : costs.integerRegisters - TEMPORARIES;
     this.freeRegisters = usable - survey.otherValues.size;
     this.candidates = listCandidates(survey, exit, loop, evolution);
     this.counterCosts = this.candidates.map(({ start, step }) => 1 + this.setUpCost(start) + this.setUpCost(step));
@@ -88,7 +103,9 @@ export class CounterSearch {
     const last = finalValue(counter, exit, evolution);
     // The step itself sets the flags for a comparison with zero.
     const cost = last.small === 0 ? 0 : COMPARE_COST + this.setUpCost(last);
-    return direct !== undefined && direct.cost < cost + REGISTER_COST ? direct : { counter, formula: undefined, held: last, cost };
+    return direct !== undefined && direct.cost < cost + REGISTER_COST
+      ? direct
+      : { counter, formula: undefined, held: last, cost };
   }
 
   private best(demand: number, set: readonly number[]): Choice | undefined {
@@ -125,7 +142,12 @@ export class CounterSearch {
     const needed = set.length + registers.length;
     const left = this.freeRegisters - needed;
     const inMemory = Math.max(0, operands.length - Math.max(0, left));
-    return cost + REGISTER_COST * (needed + operands.length) + RELOAD_COST * Math.max(0, -left) + MEMORY_OPERAND_COST * inMemory;
+    return (
+      cost +
+      REGISTER_COST * (needed + operands.length) +
+      RELOAD_COST * Math.max(0, -left) +
+      MEMORY_OPERAND_COST * inMemory
+    );
   }
 
   /** The sets that differ from one by a single move. */

@@ -56,7 +56,9 @@ const needsRegister = (value: Value): boolean =>
 /** The comparison that stands just before the latch's branch, and serves only that. */
 export function latchTest({ terminator }: Block): IntCompareInstruction | undefined {
   const test = terminator.previous;
-  return terminator.kind === "condbr" && terminator.condition === test && test.kind === "icmp" && test.hasOneUse ? test : undefined;
+  return terminator.kind === "condbr" && terminator.condition === test && test.kind === "icmp" && test.hasOneUse
+    ? test
+    : undefined;
 }
 
 /** Collects the demands of one loop. */
@@ -79,7 +81,10 @@ export class Surveyor {
   private recurrenceOf(instruction: Instruction): Expression | undefined {
     const { type } = instruction;
     const { layout } = this.evolution;
-    const fits = type.kind === "pointer" ? layout.bitsOf(type) === layout.pointerBits : type.kind === "int" && type.bits >= 8 && type.bits <= layout.pointerBits;
+    const fits =
+      type.kind === "pointer"
+        ? layout.bitsOf(type) === layout.pointerBits
+        : type.kind === "int" && type.bits >= 8 && type.bits <= layout.pointerBits;
     const expression = fits ? this.of(instruction) : undefined;
     return expression?.loop === this.loop && canExpand(expression) ? expression : undefined;
   }

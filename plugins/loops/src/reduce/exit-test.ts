@@ -16,11 +16,18 @@ export interface CountedExit {
 }
 
 /** The count of the test in terms of its own operands, if it has one of the usual forms. */
-function localCount(test: IntCompareInstruction, count: Expression, loop: Loop, evolution: ScalarEvolution, of: (value: Value) => Expression): Expression | undefined {
+function localCount(
+  test: IntCompareInstruction,
+  count: Expression,
+  loop: Loop,
+  evolution: ScalarEvolution,
+  of: (value: Value) => Expression,
+): Expression | undefined {
   const [counter, bound] = of(test.lhs).loop === loop ? [of(test.lhs), of(test.rhs)] : [of(test.rhs), of(test.lhs)];
   const stride = counter.loop === loop ? Math.abs(counter.step.small) : Number.NaN;
   if (Number.isNaN(stride)) return undefined;
-  const distance = counter.step.small > 0 ? evolution.subtract(bound, counter.start) : evolution.subtract(counter.start, bound);
+  const distance =
+    counter.step.small > 0 ? evolution.subtract(bound, counter.start) : evolution.subtract(counter.start, bound);
   for (const rounding of [0, stride - 1, stride]) {
     const guess = evolution.divide(evolution.offset(distance, rounding), evolution.constant(distance.type, stride));
     if (evolution.substitute(guess, ({ value }) => value && evolution.of(value)) === count) return guess;
@@ -51,7 +58,8 @@ export function countedExit(
   // An address that is used in every one of the iterations stays within one object, and so cannot go all the way round.
   if (loop.exitingBlocks.length === 1 && alwaysReachesItsBranches(loop)) {
     for (const { kind, step, sites } of demands) {
-      const isSwept = kind === "address" && sites.some(({ position }) => evolution.tree.dominates(position.block, test.block));
+      const isSwept =
+        kind === "address" && sites.some(({ position }) => evolution.tree.dominates(position.block, test.block));
       if (isSwept && Math.abs(step.small) > maxStride) maxStride = Math.abs(step.small);
     }
   }

@@ -32,33 +32,52 @@ function ratio(a: Expression, b: Expression, evolution: ScalarEvolution): number
   return Number.isInteger(guess) && Math.abs(guess) < 2 ** 30 && evolution.scale(b, guess) === a ? guess : Number.NaN;
 }
 
-function instructionCount(demand: Demand, factor: number, hasInvariant: boolean, offset: number, costs: TargetCosts): number {
+function instructionCount(
+  demand: Demand,
+  factor: number,
+  hasInvariant: boolean,
+  offset: number,
+  costs: TargetCosts,
+): number {
   if (factor === 1 && !hasInvariant && offset === 0) return 0;
   const scale = factor === 1 && !hasInvariant ? 0 : factor;
   const isOneAddress = costs.isLegalAddress({ hasGlobal: false, hasBase: hasInvariant || scale === 0, scale, offset });
   const isAddress = demand.kind === "address";
   if (isOneAddress) return !isAddress ? 1 : scale === 0 ? 0 : INDEX_COST;
   const multiplies = factor === 1 ? 0 : factor === -1 ? 2 : MULTIPLY_COST;
-  const addsFreely = isAddress && costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: hasInvariant ? 1 : 0, offset });
+  const addsFreely =
+    isAddress && costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: hasInvariant ? 1 : 0, offset });
   return multiplies + (addsFreely || (!hasInvariant && offset === 0) ? 0 : 1);
 }
 
 /** How a demand follows from a counter, if its step is a multiple of the counter's. */
-export function formulaFor(demand: Demand, counter: Expression, evolution: ScalarEvolution, costs: TargetCosts): Formula | undefined {
+export function formulaFor(
+  demand: Demand,
+  counter: Expression,
+  evolution: ScalarEvolution,
+  costs: TargetCosts,
+): Formula | undefined {
   const { start, step } = demand;
   if (counter.step.type.bits < step.type.bits) return undefined;
   const factor = ratio(step, evolution.truncate(counter.step, step.type), evolution);
   if (Number.isNaN(factor)) return undefined;
 
   // An address must stay based on its own object, or alias analysis would later tell the wrong things apart.
-  const isBase = factor === 1 && start.type.kind === "pointer" && counter.type === start.type && evolution.baseOf(start) === evolution.baseOf(counter);
+  const isBase =
+    factor === 1 &&
+    start.type.kind === "pointer" &&
+    counter.type === start.type &&
+    evolution.baseOf(start) === evolution.baseOf(counter);
   const difference = isBase
     ? evolution.subtract(start, counter.start)
     : evolution.add(start, evolution.scale(evolution.truncate(evolution.toInteger(counter.start), step.type), -factor));
   let [invariant, offset] = splitOffset(difference, evolution);
   const hasInvariant = invariant.small !== 0;
   let invariantFactor = isBase && invariant.kind === "product" ? leadingCoefficient(invariant) : 1;
-  if (invariantFactor > 1 && costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: invariantFactor, offset })) {
+  if (
+    invariantFactor > 1 &&
+    costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: invariantFactor, offset })
+  ) {
     invariant = evolution.product(invariant.operands.slice(1));
   } else invariantFactor = 1;
   const cost = demand.weight * instructionCount(demand, factor, hasInvariant, offset, costs);
