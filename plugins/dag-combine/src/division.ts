@@ -1,17 +1,11 @@
 /** A quotient and a remainder of the same operands share one division. */
 import type { Dag, DagNode } from "@ordo/core";
-
-const MOST_USERS = 16;
+import { findUser } from "./users.ts";
 
 function findQuotient(remainder: DagNode): DagNode | undefined {
   const kind = remainder.kind === "urem" ? "udiv" : "sdiv";
-  const divisor = remainder.operand(1);
-  const shared = divisor.useCount <= MOST_USERS ? divisor : remainder.operand(0);
-  for (let use = shared.useCount <= MOST_USERS ? shared.firstUse : null; use !== null; use = use.next) {
-    const { user } = use;
-    if (user.kind === kind && user.operand(0) === remainder.operand(0) && user.operand(1) === divisor) return user;
-  }
-  return undefined;
+  const [dividend, divisor] = remainder.operands;
+  return findUser(divisor, (user) => user.kind === kind && user.operand(0) === dividend && user.operand(1) === divisor);
 }
 
 /** Returns what replaces the node, or the node itself if it has been dealt with. */

@@ -39,6 +39,61 @@ describe.each(Object.entries(spellings(emptyBlock(), types.i32)))("%s", (family,
   });
 });
 
+function limbsOf(dag, first) {
+  return Array.from({ length: LIMBS }, (_, i) => dag.numbered("register", types.i32, first + i));
+}
+
+/** Whole operations, written as an optimizer leaves them. */
+const OPERATIONS = {
+  "adding one": (dag, word) => {
+    let carry = dag.bool(true);
+    return limbsOf(dag, 0).map((a) => {
+      const sum = dag.binary("add", a, word(carry));
+      carry = carry.kind === "int" ? dag.icmp("eq", sum, 0) : dag.icmp("ult", sum, word(carry));
+      return sum;
+    });
+  },
+  "adding a constant": (dag, word) => {
+    let carry = dag.bool(false);
+    return limbsOf(dag, 0).map((a, i) => {
+      const partial = dag.binary("add", a, 977 + i);
+      const sum = dag.binary("add", partial, word(carry));
+      carry = dag.binary(
+        "or",
+        dag.icmp("ugt", a, ~(977 + i)),
+        carry.kind === "int" ? carry : dag.icmp("ult", sum, partial),
+      );
+      return sum;
+    });
+  },
+  negating: (dag, word) => {
+    let lower = dag.int(types.i32, 0);
+    return limbsOf(dag, 0).map((a) => {
+      const negated = dag.binary("sub", dag.binary("sub", 0, a), word(dag.icmp("ne", lower, 0)));
+      lower = dag.binary("or", lower, a);
+      return negated;
+    });
+  },
+  "comparing from the top limb": (dag) => {
+    let [less, equal] = [dag.bool(false), dag.bool(true)];
+    for (const [i, a] of limbsOf(dag, 0).entries()) {
+      less = dag.binary("or", less, dag.binary("and", equal, dag.icmp("ult", a, limbsOf(dag, LIMBS)[i])));
+      equal = dag.binary("and", equal, dag.icmp("eq", a, limbsOf(dag, LIMBS)[i]));
+    }
+    return [less];
+  },
+};
+
+test.each(Object.keys(OPERATIONS))("%s is one chain", (name) => {
+  const dag = emptyBlock();
+  finish(
+    dag,
+    OPERATIONS[name](dag, (bit) => dag.cast("zext", bit, types.i32)),
+  );
+  expectSameResults(dag, 32);
+  expect(arithmeticOf(dag).join(" "), `${dag}`).toMatch(/^(addcarry addcarry addcarry|subborrow subborrow subborrow)$/);
+});
+
 test("tests that can both hold are not one carry", () => {
   const dag = emptyBlock();
   const [a, b, c] = [0, 1, 2].map((i) => dag.numbered("register", types.i32, i));

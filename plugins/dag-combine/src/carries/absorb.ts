@@ -3,9 +3,10 @@
  * that exclude each other are first joined into one.
  */
 import type { Dag, DagFacts, DagNode, Statistics } from "@ordo/core";
-import { isFlag, isUnsignedTest, turnIntoFlag } from "./flags.ts";
+import { isFlag } from "./flags.ts";
 import { adopt, recognizeExclusivePair } from "./recognize.ts";
 import type { Sum } from "./sum.ts";
+import { isUnsignedTest, turnIntoFlag } from "./tests.ts";
 
 /** Replaces `root` with its sum, in which two bits have become one. Returns whether there was such a pair. */
 export function joinExclusiveBits(dag: Dag, facts: DagFacts, root: DagNode, sum: Sum): boolean {
@@ -36,7 +37,7 @@ export function absorbBits(dag: Dag, root: DagNode, sum: Sum, statistics: Statis
   for (const { bits, words } of [added, subtracted]) {
     const compare = bits.find((bit) => bit.hasOneUse && isUnsignedTest(dag, bit));
     if (compare !== undefined) {
-      turnIntoFlag(dag, compare);
+      turnIntoFlag(dag, compare, false);
       return root;
     }
     // Any other bit would have to be moved into the flags, which costs what it saves.

@@ -39,12 +39,12 @@ function combine(kind: string, x: bigint, y: bigint): bigint {
 export class Hypothesis {
   readonly a: DagNode;
   readonly b: DagNode | undefined;
-  /** An `i1`, or a wider integer that is 0 or 1. */
+  /** The node whose lowest bit is the bit. */
   bit: DagNode | undefined = undefined;
   /** Once it is set, nothing new becomes the bit. */
   isClosed = false;
   private uses = 0;
-  private readonly facts: DagFacts;
+  readonly facts: DagFacts;
 
   constructor(a: DagNode, b: DagNode | undefined, facts: DagFacts) {
     this.a = a;
@@ -188,18 +188,19 @@ export class Hypothesis {
       if (source.kind === "xor" || (source.kind === "icmp" && source.predicate === "eq")) isInverted = !isInverted;
       source = inner;
     }
-    if (source.kind === "int") return (source.small === 0) === isInverted ? ONE : ZERO;
+    if (source.kind === "int") return (source.value % 2n === 0n) === isInverted ? ONE : ZERO;
     if (!this.isClosed) this.bit ??= source;
     return source !== this.bit ? undefined : isInverted ? minus(ONE, C) : C;
   }
 
-  /** The bit that `node` only restates or inverts. */
+  /** A node whose lowest bit is that of `node`, or its inverse. */
   private innerBit(node: DagNode): DagNode | undefined {
     const { kind } = node;
+    if (kind === "zext" || kind === "trunc") return node.operand(0);
+    if (kind === "and" || kind === "xor")
+      return node.operand(1).kind === "int" && node.operand(1).value === 1n ? node.operand(0) : undefined;
     const isZeroTest =
       kind === "icmp" && node.operand(1).small === 0 && (node.predicate === "eq" || node.predicate === "ne");
-    const isFlip = kind === "xor" && node.operand(1).kind === "int" && node.operand(1).value === 1n;
-    const restates = kind === "zext" || kind === "trunc" || isZeroTest || isFlip;
-    return restates && isBit(node.operand(0), this.facts) ? node.operand(0) : undefined;
+    return isZeroTest && isBit(node.operand(0), this.facts) ? node.operand(0) : undefined;
   }
 }

@@ -4,10 +4,12 @@
  */
 import { type Dag, type DagFacts, type DagNode, type Statistics, types } from "@ordo/core";
 import { absorbBits, joinExclusiveBits } from "./absorb.ts";
-import { hasLinks, hasUsedFlag, isLink, isNot, isSum, isUnsignedTest, turnIntoFlag } from "./flags.ts";
+import { hasLinks, hasUsedFlag, isLink, isNot, isSum } from "./flags.ts";
+import { extendComparison } from "./lexicographic.ts";
 import { simplifyLink } from "./links.ts";
 import { adopt, type Carry, recognizeCarry, recognizeTopBit } from "./recognize.ts";
 import { mayHaveBits, Sum } from "./sum.ts";
+import { isUnsignedTest, turnIntoFlag } from "./tests.ts";
 import { isReadInParts, narrowWidenedSum } from "./widened.ts";
 
 /** Whether the node is inside a larger sum, which will see to it. */
@@ -32,6 +34,7 @@ function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statis
 }
 
 function hasOperand(sum: DagNode, operand: DagNode): boolean {
+  if (isLink(sum) && operand.kind === "zext" && operand.operand(0) === sum.operand(2)) return true;
   return isSum(sum) && (sum.operand(0) === operand || sum.operand(1) === operand);
 }
 
@@ -68,7 +71,7 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
       return simplifyLink(dag, facts, node) ?? combineSum(dag, facts, node, statistics);
     case "sborrow":
       if (!isUnsignedTest(dag, node.operand(2))) return undefined;
-      turnIntoFlag(dag, node.operand(2));
+      turnIntoFlag(dag, node.operand(2), true);
       return node;
     case "icmp":
     case "and":
@@ -76,7 +79,10 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
     case "xor":
     case "select":
       if (node.type !== types.i1 || isNot(node) || (node.kind === "icmp" && !mayBeCarry(node))) return undefined;
-      return replaceWithCarry(dag, node, recognizeCarry(dag, facts, node), statistics);
+      return (
+        replaceWithCarry(dag, node, recognizeCarry(dag, facts, node), statistics) ??
+        (node.kind === "or" ? extendComparison(dag, node) : undefined)
+      );
     case "lshr":
     case "ashr":
       if (node.operand(1).small !== node.type.bits - 1 || (dag.isLegalized && node.kind === "ashr")) return undefined;

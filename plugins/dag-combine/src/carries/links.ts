@@ -1,7 +1,9 @@
 /** Simplifies one link, both results at once. */
 import { allOnes, type Dag, type DagFacts, type DagNode, types } from "@ordo/core";
-import { hasUsedFlag, isFlag, isNot, isUnsignedTest, type LinkKind, turnIntoFlag } from "./flags.ts";
+import { findUser } from "../users.ts";
+import { hasUsedFlag, isFlag, isNot, type LinkKind } from "./flags.ts";
 import { addWithCarry } from "./recognize.ts";
+import { isUnsignedTest, turnIntoFlag } from "./tests.ts";
 
 function replace(dag: Dag, link: DagNode, value: DagNode | undefined, flag: DagNode): DagNode {
   dag.replaceResults(link, [value, flag]);
@@ -24,12 +26,19 @@ function neverOverflows(link: DagNode, facts: DagFacts): boolean {
     : facts.ones(link.operand(0)) >= most;
 }
 
+function isLoadedAfter(user: DagNode): boolean {
+  return user.kind === "store" && user.firstDependent?.user.kind === "load";
+}
+
 /** `x ± (word + flag)` takes the flag as its carry, provided that the inner sum cannot wrap. */
 function absorbInnerFlag(dag: Dag, facts: DagFacts, link: DagNode, x: DagNode, inner: DagNode): DagNode | undefined {
   if (inner.kind === "zext" && isFlag(inner.operand(0)))
     return relink(dag, link, x, dag.int(x.type, 0), inner.operand(0));
   if (inner.kind !== "addcarry" || inner.operand(1).small !== 0 || !inner.hasOneUse || hasUsedFlag(inner))
     return undefined;
+  // Once the sum that carried has been stored and more is loaded, other work comes between, and the flag would not survive it.
+  const earlier = inner.operand(2);
+  if (isFlag(earlier) && findUser(earlier.operand(0), isLoadedAfter)) return undefined;
   return neverOverflows(inner, facts) ? relink(dag, link, x, inner.operand(0), inner.operand(2)) : undefined;
 }
 
@@ -78,6 +87,6 @@ export function simplifyLink(dag: Dag, facts: DagFacts, link: DagNode): DagNode 
   }
   if (carry.kind === "int" || isNot(carry)) return moveNotOutward(dag, link);
   if (!isUnsignedTest(dag, carry)) return undefined;
-  turnIntoFlag(dag, carry);
+  turnIntoFlag(dag, carry, link.hasUses);
   return link;
 }

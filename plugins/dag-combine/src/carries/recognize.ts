@@ -4,7 +4,8 @@
  * or a borrow, one link replaces it, together with every node nearby that computes the same sum.
  */
 import { type Dag, type DagFacts, type DagNode, types } from "@ordo/core";
-import { asBoolean, hasLinks, isBit, isFlag, isNot, isSum, MOST_USERS } from "./flags.ts";
+import { MOST_USERS } from "../users.ts";
+import { hasLinks, isBit, isFlag, isNot, isSum, lowBitOf } from "./flags.ts";
 import { Hypothesis } from "./hypothesis.ts";
 import { A, areEqual, B, type Form, type Meaning, meaningOf, minus, plus, ZERO } from "./truth-tables.ts";
 
@@ -111,19 +112,20 @@ export function addWithCarry(dag: Dag, x: DagNode, y: DagNode, carry: DagNode): 
 
 function build(dag: Dag, hypothesis: Hypothesis, { kind, left, right, carry, isInverted }: Meaning): Carry | undefined {
   const { a, b, bit } = hypothesis;
-  // Without a bit coming in, a borrow is an ordinary compare.
-  if (
-    (kind !== "addcarry" && carry === ZERO) ||
-    (kind === "sborrow" && !dag.legality.isLegal(kind, dag.isLegalized ? a.type : dag.pointerType))
-  )
-    return undefined;
+  const isMissing = !dag.legality.isLegal("sborrow", dag.isLegalized ? a.type : dag.pointerType);
+  if (kind === "sborrow" && isMissing) return undefined;
   hypothesis.isClosed = true;
   const wanted = (kind === "addcarry" ? plus : minus)(left, plus(right, carry));
   const sums = kind === "sborrow" ? [] : findSums(hypothesis, wanted, a, 0, []);
   // A link that would only stand for one test is no gain.
-  if (sums.length === 0 && (carry === ZERO || right === ZERO)) return undefined;
+  if (sums.length === 0 && (carry === ZERO || right === ZERO || left === ZERO)) return undefined;
   const [x, y] = [left, right].map((form) => (form === A ? a : form === B ? b! : dag.int(a.type, 0)));
-  const carried = carry === ZERO ? dag.bool(false) : carry.c > 0 ? asBoolean(dag, bit!) : dag.not(asBoolean(dag, bit!));
+  const carried =
+    carry === ZERO
+      ? dag.bool(false)
+      : carry.c > 0
+        ? lowBitOf(dag, hypothesis.facts, bit!)
+        : dag.not(lowBitOf(dag, hypothesis.facts, bit!));
   const link =
     kind === "addcarry"
       ? addWithCarry(dag, x, y, carried)
@@ -137,13 +139,16 @@ function tryEach(
   { hypotheses }: Candidates,
   read: (hypothesis: Hypothesis) => bigint | undefined,
 ): Carry | undefined {
+  let withoutSums: Carry | undefined;
   for (const hypothesis of hypotheses) {
     const table = read(hypothesis);
     const meaning = table === undefined || !hypothesis.isSound ? undefined : meaningOf(table);
     const carry = meaning === undefined ? undefined : build(dag, hypothesis, meaning);
-    if (carry !== undefined) return carry;
+    // A carry of `a + b` is also a borrow of `~b - a`. The one whose sum is wanted wins.
+    if (carry !== undefined && carry.sums.length > 0) return carry;
+    withoutSums ??= carry;
   }
-  return undefined;
+  return withoutSums;
 }
 
 /** The carry that an `i1` computes. */

@@ -3,7 +3,7 @@
  * written. It is rebuilt as a row of links, each of which takes one word and one bit.
  */
 import { allOnes, type Dag, type DagFacts, type DagNode, type Type, types } from "@ordo/core";
-import { asBoolean, hasUsedFlag, isBit, isLink, isNot, isSum } from "./flags.ts";
+import { hasUsedFlag, isBit, isLink, isNot, isSum, lowBitOf } from "./flags.ts";
 import { addWithCarry } from "./recognize.ts";
 
 /** The terms of one sign. A word may be narrower than the sum, and is then zero-extended. */
@@ -144,7 +144,9 @@ export class Sum {
       for (let i = 0; i < Math.max(words.length, bits.length); i++) {
         const word = i < words.length ? dag.resize(words[i], type, "zext") : zero;
         const bit =
-          i >= plainSteps && i - plainSteps < bits.length ? asBoolean(dag, bits[i - plainSteps]) : dag.bool(false);
+          i >= plainSteps && i - plainSteps < bits.length
+            ? lowBitOf(dag, this.facts, bits[i - plainSteps])
+            : dag.bool(false);
         if (i < plainSteps) value = dag.binary(isAdded ? "add" : "sub", value, word);
         else value = isAdded ? addWithCarry(dag, value, word, bit) : dag.withCarry("subborrow", value, word, bit);
         steps.push(value);

@@ -107,6 +107,7 @@ const SHAPES = [
   ["sborrow", B, A],
   ["addcarry", A, ZERO],
   ["subborrow", A, ZERO],
+  ["subborrow", ZERO, A],
 ] as const;
 
 let meanings: Map<bigint, Meaning> | undefined;

@@ -4,7 +4,8 @@
  * their borrows. Each user of the wide sum is restated in terms of those two, and the wide sum goes.
  */
 import { compareIntegers, type Dag, type DagFacts, type DagNode, evaluateInteger, type Type, types } from "@ordo/core";
-import { hasLinks, isFlag, MOST_USERS } from "./flags.ts";
+import { MOST_USERS } from "../users.ts";
+import { hasLinks, isFlag } from "./flags.ts";
 import type { Sum } from "./sum.ts";
 
 const NARROWEST_LIMB = 32;

@@ -35,6 +35,7 @@ export const compares = {
   "at-most-zero": "slt(x, 1) => sle(x, 0) if width(x) > 1",
   "both-zero": "and(oneUse(eq(x, 0)), oneUse(eq(y, 0))) => eq(or(x, y), 0)",
   "either-non-zero": "or(oneUse(ne(x, 0)), oneUse(ne(y, 0))) => ne(or(x, y), 0)",
+  "doubling-carries": "ult(shl(x, 1), x) => slt(x, 0)",
   "difference-above-minuend": "ugt(sub(x, y), x) => ult(x, y)",
   "carry-restores-bit": "carry(zext(c), -1, false) => c",
   "borrow-restores-bit": "borrow(0, zext(c), false) => c",

@@ -8,6 +8,13 @@ const onBits = Object.fromEntries(
   ),
 );
 
+const besideBits = Object.fromEntries(
+  ["and", "or", "xor"].map((logic) => [
+    `${logic}-of-bit-and-small-word`,
+    `${logic}(oneUse(zext(x:i1)), y) => zext(${logic}(x, trunc.nuw(y))) if !constant(y) && highest(y) <= 1`,
+  ]),
+);
+
 export const extensions = {
   "zext-twice": "zext(zext(x)) => zext(x)",
   "sext-twice": "sext(sext(x)) => sext(x)",
@@ -26,6 +33,7 @@ export const extensions = {
   "zext-shortens-trunc": "zext(t @ trunc(x)) => trunc(x) if allZero(x, -1 << width(t))",
   "zext-of-low-bit": "zext(trunc(x):i1) => and(x, 1)",
   ...onBits,
+  ...besideBits,
   "flip-extended-bit": "xor(zext(x:i1), 1) => zext(not(x))",
   "low-bit-of-mask": "and(sext(x:i1), 1) => zext(x)",
   "sign-bit-of-mask": "lshr(m @ sext(x:i1), width(m) - 1) => zext(x)",

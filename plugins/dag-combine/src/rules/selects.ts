@@ -22,6 +22,7 @@ export const selects = {
   "select-of-bits": "select(c, zext(x:i1), zext(y)) => zext(select(c, x, y))",
   "select-of-bit-or-constant": "select(c, zext(x:i1), C) => zext(select(c, x, C == 1)) if C <= 1",
   "select-of-constant-or-bit": "select(c, C, zext(y:i1)) => zext(select(c, C == 1, y)) if C <= 1",
+  "select-small-word-or-zero": "select(c, x, 0) => zext(and(c, trunc.nuw(x))) if highest(x) <= 1 && notPoison(x)",
   "select-increment": "select(c @ carry(a, b, d), oneUse(add(x, 1)), x) => add(x, zext(c))",
   "select-decrement": "select(c @ borrow(a, b, d), oneUse(add(x, -1)), x) => sub(x, zext(c))",
   "select-twice-if-true": "select(c, select(c, x, y), z) => select(c, x, z)",
