@@ -1,7 +1,7 @@
 // Full unrolling replaces a loop of few iterations by that many copies of its body.
 import { type Loop, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
 import type { Block } from "@ordo/core";
-import { branchOnlyTo, canCopyLoop, closeLoop, splitEdge, truncateBlock } from "@ordo/transform";
+import { branchOnlyTo, canCopyLoop, closeLoop, foldSingleEntryPhis, splitEdge, truncateBlock } from "@ordo/transform";
 import type { Change } from "../rounds.ts";
 import { loopSize } from "../size.ts";
 import { type Estimate, estimateUnrolling } from "./estimate.ts";
@@ -45,6 +45,7 @@ function cutBackEdge(latch: Block, header: Block): void {
 function unrollFully(loop: Loop, count: number, exits: ReadonlyMap<Block, bigint>, facts: ValueFacts): void {
   closeLoop(loop);
   const latch = loop.latch!;
+  const { exitBlocks } = loop;
   const decisions = [...exits].map(([block, last]) => ({ block, last, exit: exitIndex(loop, block) }));
   const iterations = replicate(loop, count);
   cutBackEdge(iterations[count - 1].block(latch), loop.header);
@@ -55,6 +56,7 @@ function unrollFully(loop: Loop, count: number, exits: ReadonlyMap<Block, bigint
     }
   }
   tidy(loop, iterations, facts);
+  for (const exit of exitBlocks) if (exit.predecessors.length === 1) foldSingleEntryPhis(exit);
 }
 
 /** Plans to unroll a loop fully, if its size then stays within the threshold or unrolling earns more. */
