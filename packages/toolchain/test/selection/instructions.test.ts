@@ -1,0 +1,142 @@
+// Each row gives a function and the mnemonics that it must become, on x86-64 and then on i386. A row without a list
+// for i386 is only for x86-64. `@` marks an instruction with a memory operand.
+import { describe, expect, test } from "vitest";
+import { generate, TARGETS } from "./native.ts";
+
+const ROWS = [
+  [
+    "a sum of three terms",
+    "i32 @f(i32 %a, i32 %b)",
+    "%s = shl i32 %b, 2; %t = add i32 %a, %s; %r = add i32 %t, 7; ret i32 %r",
+    "leal@",
+  ],
+  [
+    "an indexed load",
+    "i32 @f(ptr %p, i64 %i)",
+    "%q = getelementptr [4 x i32], ptr %p, i64 3, i64 %i; %r = load i32, ptr %q; ret i32 %r",
+    "movl@",
+  ],
+  [
+    "an update in memory",
+    "void @f(ptr %p)",
+    "%v = load i32, ptr %p; %w = add i32 %v, 5; store i32 %w, ptr %p; ret void",
+    "addl@",
+    "movl@ addl@",
+  ],
+  [
+    "no update of volatile memory",
+    "void @f(ptr %p)",
+    "%v = load volatile i32, ptr %p; %w = add i32 %v, 5; store volatile i32 %w, ptr %p; ret void",
+    "movl@ addl movl@",
+  ],
+  [
+    "an update whose flags are tested",
+    "void @f(ptr %p)",
+    "%v = load i32, ptr %p; %w = add i32 %v, -1; store i32 %w, ptr %p; %z = icmp eq i32 %w, 0; br i1 %z, label %y, label %n; y:; call void @llvm.trap(); unreachable; n:; ret void",
+    "decl@ je ud2",
+    "movl@ decl@ je ud2",
+  ],
+  [
+    "a comparison as a number",
+    "i32 @f(i32 %a, i32 %b)",
+    "%c = icmp slt i32 %a, %b; %r = zext i1 %c to i32; ret i32 %r",
+    "xorl cmpl setl",
+  ],
+  [
+    "a comparison added in",
+    "i32 @f(i32 %a, i32 %b, i32 %n)",
+    "%c = icmp ult i32 %a, %b; %z = zext i1 %c to i32; %r = add i32 %n, %z; ret i32 %r",
+    "movl cmpl adcl",
+  ],
+  [
+    "a tested bit",
+    "i1 @f(i32 %a, i32 %n)",
+    "%m = shl i32 1, %n; %b = and i32 %a, %m; %r = icmp ne i32 %b, 0; ret i1 %r",
+    "btl setb",
+  ],
+  [
+    "a free zero extension",
+    "i64 @f(i32 %a, i32 %b)",
+    "%s = add i32 %a, %b; %r = zext i32 %s to i64; ret i64 %r",
+    "leal@",
+  ],
+  ["a real zero extension", "i64 @f(i64 %a)", "%t = trunc i64 %a to i32; %r = zext i32 %t to i64; ret i64 %r", "movl"],
+  ["a product by two leas", "i32 @f(i32 %a)", "%r = mul i32 %a, 45; ret i32 %r", "leal@ leal@", "movl@ leal@ leal@"],
+  [
+    "a rotation",
+    "i32 @f(i32 %a)",
+    "%r = call i32 @llvm.fshl.i32(i32 %a, i32 %a, i32 5); ret i32 %r",
+    "movl roll",
+    "movl@ roll",
+  ],
+  [
+    "a double-word sum",
+    "i64 @f(i64 %a, i64 %b)",
+    "%r = add i64 %a, %b; ret i64 %r",
+    "leaq@",
+    "movl@ addl@ movl@ adcl@",
+  ],
+  [
+    "a float minimum",
+    "float @f(float %a, float %b)",
+    "%c = fcmp olt float %a, %b; %r = select i1 %c, float %a, float %b; ret float %r",
+    "minss",
+  ],
+  [
+    "a conversion that waits for nothing",
+    "double @f(i32 %a)",
+    "%r = sitofp i32 %a to double; ret double %r",
+    "xorps cvtsi2sdl",
+  ],
+  ["a sibling call", "i32 @f()", "%r = tail call i32 @local(); ret i32 %r", "jmp", "jmp"],
+  ["a fastcc function", "fastcc i32 @f(i32 %a, i32 %b)", "%r = add i32 %a, %b; ret i32 %r", "leal@", "leal@"],
+  [
+    "pushed arguments",
+    "void @f()",
+    "call void @local(i32 1, i32 2); ret void",
+    "pushq movl movl call addq",
+    "subl addl pushl pushl call addl",
+  ],
+  [
+    "an atomic increment",
+    "void @f(ptr %p)",
+    "%o = atomicrmw add ptr %p, i32 2 seq_cst; ret void",
+    "lock addl@",
+    "movl@ lock addl@",
+  ],
+  [
+    "an interleaving",
+    "<8 x i16> @f(<8 x i16> %a, <8 x i16> %b)",
+    "%r = shufflevector <8 x i16> %a, <8 x i16> %b, <8 x i32> <i32 0, i32 8, i32 1, i32 9, i32 2, i32 10, i32 3, i32 11>; ret <8 x i16> %r",
+    "punpcklwd",
+    "punpcklwd",
+  ],
+  [
+    "a shift of lanes",
+    "<4 x i32> @f(<4 x i32> %a)",
+    "%r = shufflevector <4 x i32> %a, <4 x i32> zeroinitializer, <4 x i32> <i32 1, i32 2, i32 3, i32 4>; ret <4 x i32> %r",
+    "psrldq",
+    "psrldq",
+  ],
+  [
+    "a widening vector product",
+    "<2 x i64> @f(<2 x i64> %a, <2 x i64> %b)",
+    "%x = and <2 x i64> %a, splat (i64 4294967295); %y = lshr <2 x i64> %b, splat (i64 32); %r = mul <2 x i64> %x, %y; ret <2 x i64> %r",
+    "psrlq pmuludq",
+    "psrlq pmuludq",
+  ],
+];
+
+const DECLARATIONS =
+  "declare dso_local i32 @local()\ndeclare void @llvm.trap()\ndeclare i32 @llvm.fshl.i32(i32, i32, i32)";
+
+describe.each(TARGETS.map((target, column) => ({ ...target, column })))("$name", (target) => {
+  test.each(ROWS.filter((row) => row[3 + target.column]))("%s", async (_, header, body, ...expected) => {
+    const text = `${DECLARATIONS}\ndefine ${header} nounwind {\n${body.replaceAll("; ", "\n")}\n}`;
+    const assembly = await generate(text, target, { emit: "assembly" });
+    const found = [...assembly.matchAll(/^\t(?!ret)([a-z]\w*)(.*)$/gm)].map(
+      ([, name, rest]) => name + (rest.includes("(") ? "@" : ""),
+    );
+    expect(found.join(" ")).toBe(expected[target.column]);
+  });
+});

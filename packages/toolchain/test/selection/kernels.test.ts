@@ -1,0 +1,28 @@
+// Random trees of operations compute what they do under llc. ORDO_SEED picks other trees.
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { FAMILIES, generateKernels } from "./kernels.ts";
+import { link, objectOf, randomNumbers, run, scratch, TARGETS } from "./native.ts";
+
+const DRIVER = fileURLToPath(new URL("driver.c", import.meta.url));
+const SEED = Number(process.env.ORDO_SEED ?? 1);
+
+describe.each(TARGETS)("$name", (target) => {
+  test.each(Object.keys(FAMILIES))(
+    "%s kernels",
+    async (family) => {
+      const { kernels, module } = generateKernels(family, randomNumbers(SEED), 200);
+      run("gcc", [...target.flags, "-O1", "-c", DRIVER, "-o", scratch("driver.o")]);
+      const hashes = (object) => run(link(target, "-no-pie", scratch("driver.o"), object)).split("\n");
+      const reference = ["-O0", "-fast-isel=0", "-mattr=+sse2,+cmov", `-mtriple=${target.triple}`, "-filetype=obj"];
+      run("llc-22", [...reference, "-o", scratch("llc.o")], module);
+      const expected = hashes(scratch("llc.o"));
+      expect(new Set(expected).size).toBeGreaterThan(kernels.length / 2);
+      for (const options of [{ level: 0, relocationModel: "static" }, { level: 2 }]) {
+        const found = hashes(await objectOf(module, target, options));
+        expect(kernels.filter((_, i) => found[i] !== expected[i]).join("\n")).toBe("");
+      }
+    },
+    120_000,
+  );
+});
