@@ -8,6 +8,7 @@ import type { Code } from "../select/code.ts";
 import { emitLoad } from "../select/memory.ts";
 import { loadExtended, push } from "../select/x87.ts";
 import { ArgumentLayout, type Convention, ON_STACK, ON_X87, placeResults } from "./convention.ts";
+import { checkGuard, placeGuard } from "./protector.ts";
 import { Operands, receiveParts, requireConvention } from "./transfers.ts";
 import { SAVED_INTEGER_BYTES, SAVED_REGISTER_BYTES, VaList } from "./varargs.ts";
 
@@ -45,6 +46,7 @@ export class Callee {
     const arrive = (virtual: Register, physical: Register): void => selection.arrive(virtual, physical);
     for (const unpack of receiveParts(code, parameters, layout.registers, parameterRegisters, arrive)) unpack();
     if (source.functionType.isVariadic && code.wordBits === 64) this.saveArgumentRegisters();
+    placeGuard(code);
     const areConstant = layout.stackSize > 0 && !hasMustTailCall(source);
     parameters.forEach((part, i) => {
       if (part.role === "sret") this.resultAddress = parameterRegisters[i];
@@ -105,6 +107,7 @@ export class Callee {
   leave(node: DagNode): void {
     const { code } = this;
     const { popped } = this.layout;
+    checkGuard(code);
     const places = node.operandCount === 1 ? [] : placeResults(this.convention, code.selection.lowering.returns)!;
     for (let i = places.length - 1; i >= 0; i--) if (places[i] === ON_X87) push(code, node.operand(1 + i));
     const operands = new Operands();

@@ -7,9 +7,10 @@ import { POPPING_CALL, TAIL_CALL } from "../machine/pseudos.ts";
 import { addressOf, isFoldableLoad, matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { emitLoad, emitStore } from "../select/memory.ts";
-import { accessOf, loadFromTable } from "../select/symbols.ts";
+import { accessOf, externalSymbol, loadFromTable } from "../select/symbols.ts";
 import { discardTop, popInto } from "../select/x87.ts";
 import { ArgumentLayout, callClobbers, conventionOf, ON_STACK, ON_X87, placeResults } from "./convention.ts";
+import { checkGuard } from "./protector.ts";
 import { copyBytes, Operands, receiveParts, requireConvention } from "./transfers.ts";
 
 /** The operand of a call node that is its first argument. */
@@ -17,7 +18,7 @@ const FIRST_ARGUMENT = 2;
 const ANY_REGISTER = Constraint.use();
 
 function directTarget(callee: DagNode): Reference | null {
-  if (callee.kind === "symbol") return { kind: "external", name: callee.name };
+  if (callee.kind === "symbol") return externalSymbol(callee.name);
   const isDirect = callee.kind === "global" && callee.immediate === 0 && callee.global.threadLocal === "none";
   return isDirect ? callee.global : null;
 }
@@ -67,8 +68,11 @@ export function selectCall(code: Code, node: DagNode): void {
   const layout = new ArgumentLayout(convention, parts);
   const { frame } = code.function;
   frame.outgoingSize = Math.max(frame.outgoingSize, layout.stackSize);
-  for (let i = 0; i < parts.length; i++) {
+  // The last comes first, so that the stores can become pushes.
+  for (let i = parts.length - 1; i >= 0; i--) {
     if (layout.registers[i] !== ON_STACK) continue;
+    // An object that is aligned more strictly than the stack has the whole frame realigned.
+    if (parts[i].role === "byval" && parts[i].align > 16) frame.addLocal(0, parts[i].align);
     storeArgument(code, parts[i], node.operand(FIRST_ARGUMENT + i), new Address(SP, layout.offsets[i]));
   }
   const operands = new Operands();
@@ -83,6 +87,7 @@ export function selectCall(code: Code, node: DagNode): void {
   const call = emitCall(code, node.operand(1), layout.popped, operands);
   call.constraints = operands.constraints;
   call.clobbers = callClobbers(code.wordBits);
+  call.payload = layout.stackSize;
   for (const unpack of unpacking) unpack();
   for (let i = 0; i < results.length; i++) {
     if (places[i] !== ON_X87) continue;
@@ -137,6 +142,7 @@ export function selectTailCall(code: Code, node: DagNode): void {
     throw unsupported("a musttail call that forwards variadic arguments", source);
   }
   const layout = new ArgumentLayout(requireConvention(code, convention, isVariadic), parts);
+  checkGuard(code);
   if (layout.stackSize > 0) replaceStackArguments(code, node, layout);
   const callee = node.operand(1);
   const target = directTarget(callee);

@@ -30,7 +30,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),
     objectFormat: objectFormat(wordBits),
-    link: linker(wordBits),
+    link: linker(wordBits, dataLayout),
     newSelector: (selection) => new X86Selector(selection, set),
     newWriter(emission) {
       const writer = new MachineWriter(emission);

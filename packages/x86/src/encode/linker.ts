@@ -1,6 +1,6 @@
 // Links a program for GNU/Linux with nothing but the system's run-time libraries.
 import { runtimeHelpers } from "@ordo/codegen";
-import { CompileError, DataLayout, type LinkContext, type LinkInput } from "@ordo/core";
+import { CompileError, DataLayout, type LinkContext, type LinkInput, type Target } from "@ordo/core";
 import { findLibrary, LinkError, type LinkFile, linkExecutable } from "@ordo/elf";
 import { linkTarget } from "./link-target.ts";
 import { startupObject } from "./startup.ts";
@@ -19,24 +19,20 @@ const SYSTEM_FOLDERS: Readonly<Record<32 | 64, readonly string[]>> = {
   32: ["/lib/i386-linux-gnu", "/usr/lib/i386-linux-gnu", "/lib32", "/usr/lib32", "/usr/local/lib", "/usr/lib", "/lib"],
 };
 
-/** The target's triple, and as much of its data layout as the run-time helpers depend on. */
-const HELPER_TARGETS = {
-  64: { triple: "x86_64-unknown-linux-gnu", layout: "e-i64:64-i128:128-f80:128-n8:16:32:64-S128" },
-  32: { triple: "i386-unknown-linux-gnu", layout: "e-p:32:32-i128:128-f64:32:64-f80:32-n8:16:32-S128" },
-} as const;
+const TRIPLES = { 64: "x86_64-unknown-linux-gnu", 32: "i386-unknown-linux-gnu" } as const;
 
 /** The `link` of a mode's target. */
-export function linker(bits: 32 | 64): (inputs: readonly LinkInput[], context: LinkContext) => Uint8Array {
+export function linker(bits: 32 | 64, dataLayout: string): NonNullable<Target["link"]> {
   return (inputs, context) => {
     try {
-      return link(bits, inputs, context);
+      return link(bits, dataLayout, inputs, context);
     } catch (error) {
       throw error instanceof LinkError ? new CompileError(error.message, { notes: error.notes }) : error;
     }
   };
 }
 
-function link(bits: 32 | 64, inputs: readonly LinkInput[], context: LinkContext): Uint8Array {
+function link(bits: 32 | 64, dataLayout: string, inputs: readonly LinkInput[], context: LinkContext): Uint8Array {
   const target = linkTarget(bits);
   const folders = [...context.libraryPaths, ...SYSTEM_FOLDERS[bits]];
   const find = (name: string): LinkFile | undefined => findLibrary(name, folders, context, target.machine);
@@ -50,9 +46,9 @@ function link(bits: 32 | 64, inputs: readonly LinkInput[], context: LinkContext)
     throw new LinkError(`cannot find the ${bits}-bit library ${name[0] === ":" ? name.slice(1) : `-l${name}`}`, notes);
   };
   const helpers = (names: readonly string[]): LinkFile | undefined => {
-    const module = runtimeHelpers(names, new DataLayout(HELPER_TARGETS[bits].layout));
+    const module = runtimeHelpers(names, new DataLayout(dataLayout));
     if (module === undefined) return undefined;
-    module.triple = HELPER_TARGETS[bits].triple;
+    module.triple = TRIPLES[bits];
     return { name: "the run-time helpers", bytes: context.compile(module) };
   };
   const startup = { name: "the start-up code", bytes: startupObject(bits) };

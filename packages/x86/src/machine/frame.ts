@@ -49,7 +49,9 @@ export class X86Frame implements FrameHooks {
     }
     const probed = probesStack(fn) ? this.probePages(code, depth) : 0;
     if (frame.localSize > probed) {
-      code.withImmediate("sub", SP, frame.localSize - probed);
+      // Pushing any register is the shortest way to allocate one word.
+      if (frame.localSize - probed === this.returnAddressSize) code.emit("push", "r", wordBits, [AX]);
+      else code.withImmediate("sub", SP, frame.localSize - probed);
       this.noteDepth(code, depth + frame.localSize);
     }
     if (frame.realignment !== 0) code.withImmediate("and", SP, -frame.realignment);

@@ -11,6 +11,7 @@ import { XMM0 } from "../description/registers.ts";
 import { negate } from "./conditions.ts";
 import { type InstructionSet, X86Opcode } from "./opcodes.ts";
 import { applyPeepholes } from "./peephole.ts";
+import { pushArguments } from "./pushes.ts";
 import { Sequence } from "./sequence.ts";
 
 /** The SSE instruction that moves `size` bytes to or from aligned memory. */
@@ -55,6 +56,10 @@ export class X86Instructions implements InstructionHooks {
     instruction.address = address;
   }
 
+  commute(instruction: MachineInstruction): void {
+    if ((instruction.opcode as X86Opcode).isConditional) instruction.condition = negate(instruction.condition);
+  }
+
   jump(target: MachineBlock): MachineInstruction {
     const jump = new MachineInstruction(this.set.get("jmp", "l", 0));
     jump.target = target;
@@ -66,8 +71,13 @@ export class X86Instructions implements InstructionHooks {
   }
 
   finish(fn: MachineFunction): void {
+    const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0 && fn.options.level > 0;
     for (const block of fn.blocks) {
       applyPeepholes(this.set, block);
+      if (pushes) pushArguments(this.set, fn, block);
+    }
+    // Expansions do not list the registers that they use implicitly, so they come after every search for uses.
+    for (const block of fn.blocks) {
       for (let at = block.first; at !== null; at = at.next) {
         if (at.opcode instanceof X86Opcode && at.opcode.expand !== null) this.expand(fn, block, at);
       }

@@ -96,6 +96,11 @@ export class InstructionSet {
     return this.byStem.get(stem)?.get(form)?.[width >> 3] ?? this.add(stem, form, width);
   }
 
+  /** Whether the low byte of a general register can be named. */
+  hasByte(register: Register): boolean {
+    return (this.byteRegisters & (1 << register)) !== 0;
+  }
+
   /** `opcode`, for an instruction that must neither move nor be dropped or repeated. */
   pin(opcode: X86Opcode): X86Opcode {
     opcode.pinned ??= Object.assign(new X86Opcode(opcode.name), opcode, {
@@ -138,7 +143,9 @@ export class InstructionSet {
     const memoryBytes = twin < 0 ? 0 : INSTRUCTIONS[twin].memorySize;
     const mask = kind === "r" && size === 1 ? this.byteRegisters : -1;
     if (isWritten && isRead) {
-      const commutesWith = entry.isCommutative && entry.form[1] === kind ? position + 2 : -1;
+      // A conditional move commutes by testing the opposite.
+      const commutes = entry.isCommutative || entry.stem.startsWith("cmov");
+      const commutesWith = commutes && entry.form[1] === kind ? position + 2 : -1;
       constraints.push(Constraint.def({ mask, tiedTo: position + 1, commutesWith }));
     }
     constraints.push(isRead ? Constraint.use({ mask, memoryBytes }) : Constraint.def({ mask, memoryBytes }));

@@ -2,6 +2,7 @@
 // knows those flags exactly, since none is live from one block into another.
 import { Address, type MachineBlock, MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
 import { SP } from "../description/registers.ts";
+import { isDeadAfter, isInAddress, reads, writes } from "./liveness.ts";
 import { type InstructionSet, X86Opcode } from "./opcodes.ts";
 
 const CARRY = 1;
@@ -18,16 +19,12 @@ const FLAGS_LIKE_TEST: ReadonlyMap<string, number> = new Map([
   ...["add", "sub", "adc", "sbb", "neg", "shl", "shr", "sar"].map((stem) => [stem, RESULT] as const),
 ]);
 
+const UPDATES: ReadonlySet<string> = new Set(["add", "sub", "adc", "sbb", "and", "or", "xor"]);
+
 /** How far back to look for an instruction that has already set the flags. */
 const WINDOW = 8;
 
 const SETS_FLAGS = OpcodeTrait.WritesFlags | OpcodeTrait.Call;
-
-function writes(instruction: MachineInstruction, register: Register): boolean {
-  const { registers, constraints } = instruction;
-  for (let i = 0; i < registers.length; i++) if (registers[i] === register && constraints[i].isDef) return true;
-  return false;
-}
 
 /** The instruction that last set the flags, unless an operand of `compare` has changed since. */
 function lastFlagSetter(compare: MachineInstruction): MachineInstruction | null {
@@ -112,6 +109,86 @@ function shortenAddition(set: InstructionSet, instruction: MachineInstruction, w
   }
 }
 
+/** The instruction before `reader` that sets the flags, if `register` can be cleared just before that one. */
+function placeToClear(reader: MachineInstruction, register: Register): MachineInstruction | null {
+  let at = reader.previous;
+  for (let steps = 0; at !== null && steps < WINDOW; steps++, at = at.previous) {
+    if (!(at.opcode instanceof X86Opcode) || at.opcode.entry === null || at.has(OpcodeTrait.Call)) return null;
+    if (reads(at, register) || writes(at, register)) return null;
+    if (at.has(SETS_FLAGS) && !at.has(OpcodeTrait.ReadsFlags)) return at;
+  }
+  return null;
+}
+
+/** Clears `register` with `xor`, early enough to leave the flags for `reader`. False if there is no such place. */
+function clearEarly(set: InstructionSet, block: MachineBlock, reader: MachineInstruction, register: Register): boolean {
+  const place = placeToClear(reader, register);
+  if (place === null) return false;
+  const clear = new MachineInstruction(set.get("xor", "rr", 32), [register, register, register]);
+  clear.location = place.location;
+  block.insert(clear, place);
+  return true;
+}
+
+/** `set` into a register that is already clear needs no extension, and does not wait for that register's last value. */
+function absorbExtension(set: InstructionSet, block: MachineBlock, save: MachineInstruction): void {
+  const extension = save.next;
+  if (extension?.opcode !== set.get("movzb", "rr", 32) || extension.registers[1] !== save.registers[0]) return;
+  const [target, source] = extension.registers;
+  if (target !== source && (!set.hasByte(target) || !isDeadAfter(block, extension, source))) return;
+  if (!clearEarly(set, block, save, target)) return;
+  save.registers[0] = target;
+  block.remove(extension);
+}
+
+/** A load, an operation and a store, where only the flags of the result are used later, are one instruction. */
+function fuseUpdate(set: InstructionSet, block: MachineBlock, store: MachineInstruction): boolean {
+  const operation = store.previous;
+  const load = operation?.previous;
+  const { width } = store.opcode as X86Opcode;
+  const [register] = store.registers;
+  if (load?.opcode !== set.get("mov", "rm", width) || store.opcode !== set.get("mov", "mr", width)) return false;
+  const made = operation!.opcode as X86Opcode;
+  if (!UPDATES.has(made.stem) || made.width !== width || (made.form !== "ri" && made.form !== "rr")) return false;
+  const [result, , other] = operation!.registers;
+  if (load.registers[0] !== register || result !== register || other === register) return false;
+  if (!load.address!.equals(store.address!) || isInAddress(store, register)) return false;
+  if (!isDeadAfter(block, store, register)) return false;
+  operation!.become(set.get(made.stem, other === undefined ? "mi" : "mr", width), other === undefined ? [] : [other]);
+  operation!.address = store.address;
+  block.remove(load);
+  return true;
+}
+
+/** Improves a `mov`. False if it is to go. */
+function improveMove(set: InstructionSet, block: MachineBlock, move: MachineInstruction, wanted: number): boolean {
+  const { form } = move.opcode as X86Opcode;
+  const [register] = move.registers;
+  if (form === "mr") return !fuseUpdate(set, block, move);
+  if (form !== "ri" || move.immediate !== 0 || move.target !== null) return true;
+  if (wanted !== 0) return !clearEarly(set, block, move, register);
+  move.become(set.get("xor", "rr", 32), [register, register, register]);
+  return true;
+}
+
+/** Selection leaves a mask of one byte as `and` where the register may have no byte. If it has, `movzb` is better. */
+function extendInsteadOfMask(set: InstructionSet, block: MachineBlock, and: MachineInstruction): void {
+  const [target] = and.registers;
+  const move = and.previous;
+  const isCopied = move?.opcode === set.get("mov", "rr", 32) && move.registers[0] === target;
+  const source = isCopied && set.hasByte(move.registers[1]) ? move.registers[1] : target;
+  if (!set.hasByte(source)) return;
+  and.become(set.get("movzb", "rr", 32), [target, source]);
+  and.immediate = 0;
+  if (source !== target) block.remove(move!);
+}
+
+/** A mask of the low seven bits gives the same flags on a byte, with a shorter immediate. */
+function narrowTest(set: InstructionSet, test: MachineInstruction): void {
+  const { immediate, registers } = test;
+  if (set.hasByte(registers[0]) && immediate >= 0 && immediate < 128) test.become(set.get("test", "ri", 8));
+}
+
 /** These keep the other lanes of their destination, and so would wait for whatever last wrote it. */
 function breakFalseDependence(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction): void {
   const [target, source] = instruction.registers;
@@ -119,24 +196,22 @@ function breakFalseDependence(set: InstructionSet, block: MachineBlock, instruct
   block.insert(new MachineInstruction(set.get("xorps", "xx", 0), [target, target, target]), instruction);
 }
 
-/** Improves one instruction, given the flags that are wanted after it. False if it is gone. */
+/** Improves one instruction, given the flags that are wanted after it. False if it is to go. */
 function improve(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction, wanted: number): boolean {
   const { stem, form, width } = instruction.opcode as X86Opcode;
   const register = instruction.registers[0];
   switch (stem) {
     case "mov":
-      if (wanted === 0 && form === "ri" && instruction.immediate === 0 && instruction.target === null) {
-        instruction.become(set.get("xor", "rr", 32), [register, register, register]);
-      }
+      return improveMove(set, block, instruction, wanted);
+    case "set":
+      if (form === "r") absorbExtension(set, block, instruction);
       break;
     case "cmp":
     case "test":
     case "ucomiss":
     case "ucomisd":
-      if (instruction.address === null && isRedundant(instruction, wanted)) {
-        block.remove(instruction);
-        return false;
-      }
+      if (instruction.address === null && isRedundant(instruction, wanted)) return false;
+      if (stem === "test" && form === "ri") narrowTest(set, instruction);
       if (isTestOfZero(instruction)) instruction.become(set.get("test", "rr", width), [register, register]);
       break;
     case "add":
@@ -147,6 +222,9 @@ function improve(set: InstructionSet, block: MachineBlock, instruction: MachineI
       if (form === "ri" && instruction.immediate === 1) {
         instruction.become(set.get("add", "rr", width), [register, register, register]);
       }
+      break;
+    case "and":
+      if (wanted === 0 && form === "ri" && instruction.immediate === 0xff) extendInsteadOfMask(set, block, instruction);
       break;
     case "lea":
       if (wanted === 0) simplifyLea(set, instruction);
@@ -167,7 +245,11 @@ function improve(set: InstructionSet, block: MachineBlock, instruction: MachineI
 export function applyPeepholes(set: InstructionSet, block: MachineBlock): void {
   let wanted = 0;
   for (let at = block.last; at !== null; at = at.previous) {
-    if (!(at.opcode instanceof X86Opcode) || !improve(set, block, at, wanted)) continue;
+    if (!(at.opcode instanceof X86Opcode)) continue;
+    if (!improve(set, block, at, wanted)) {
+      block.remove(at);
+      continue;
+    }
     const opcode = at.opcode as X86Opcode;
     if (at.has(SETS_FLAGS)) wanted = 0;
     if (opcode.isConditional) wanted |= FLAGS_READ[at.condition >> 1];

@@ -41,8 +41,8 @@ export class MachineWriter {
     else {
       writer.emit(
         opcode,
-        // An x87 instruction has the number of its stack register as its payload.
-        first < 0 ? ((instruction.payload as number | null) ?? 0) : registers[first] & 15,
+        // An x87 instruction keeps the number of its stack register in place of a condition.
+        first >= 0 ? registers[first] & 15 : instruction.condition,
         second < 0 ? 0 : registers[second] & 15,
         address === null ? null : this.encode(address),
         target === null ? immediate : { symbol: emission.symbolOf(target), addend: immediate as number, modifier: "" },

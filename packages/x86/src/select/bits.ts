@@ -33,7 +33,7 @@ export function selectShift(code: Code, node: DagNode): void {
   const { kind, type } = node;
   const value = node.operand(0);
   const count = node.operand(1).small;
-  const isFree = kind === "shl" || (kind === "lshr" && isZeroExtended(value));
+  const isFree = kind === "shl" || (kind === "lshr" && isZeroExtended(code, value));
   const width = isFree ? workingWidth(type) : type.bits;
   if (kind === "shl" && count <= 3) {
     const isCopySaved = count > 1 && (!value.hasOneUse || value.kind === "register");

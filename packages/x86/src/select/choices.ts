@@ -54,22 +54,13 @@ function selectBetweenConstants(code: Code, node: DagNode): boolean {
   return true;
 }
 
-/** Whether the select had best overwrite its true value: the other is in memory, or this one dies here. */
-function keepsTrueValue(code: Code, ifTrue: DagNode, ifFalse: DagNode): boolean {
-  if (isFoldableLoad(code, ifTrue) || isFoldableLoad(code, ifFalse)) return !isFoldableLoad(code, ifTrue);
-  if (ifTrue.kind === "int" || ifFalse.kind === "int") return ifFalse.kind === "int" && ifTrue.hasOneUse;
-  return ifTrue.hasOneUse && !ifFalse.hasOneUse;
-}
-
 function selectInteger(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
   const areConstants = isImmediate(node.operand(1)) && isImmediate(node.operand(2));
   if (areConstants && node.type !== types.i1 && selectBetweenConstants(code, node)) return;
   const holds = setFlags(code, node.operand(0));
   const isDouble = holds >= Condition.OrderedEqual;
-  const isInverted = isDouble
-    ? holds === Condition.OrderedEqual
-    : keepsTrueValue(code, node.operand(1), node.operand(2));
+  const isInverted = isDouble ? holds === Condition.OrderedEqual : isFoldableLoad(code, node.operand(2));
   const moved = node.operand(isInverted ? 2 : 1);
   const kept = code.use(node.operand(isInverted ? 1 : 2));
   if (isDouble) {

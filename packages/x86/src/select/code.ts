@@ -46,6 +46,8 @@ export class Code {
   readonly set: InstructionSet;
   readonly wordBits: WordBits;
   readonly isPositionIndependent: boolean;
+  /** The virtual registers, of those that cross blocks, that hold zeros above their values. */
+  readonly zeroExtended: Set<Register> = new Set();
   private offsetTable: Register = -1;
   private scratchObject: FrameObject | null = null;
 

@@ -93,7 +93,7 @@ function compareWithImmediate(
     bits < 32 &&
     typeof source === "number" &&
     !isSigned &&
-    isZeroExtended(value) &&
+    isZeroExtended(code, value) &&
     (bits === 16 || code.wordBits === 32)
   ) {
     // This spares a byte register, or the slow prefix of a 16-bit immediate.
@@ -141,6 +141,22 @@ function testMask(code: Code, compare: DagNode, value: DagNode, mask: number): n
   return Condition.NotEqual;
 }
 
+/** Tests a mask that is too wide for an immediate, if a shift makes it one; otherwise returns -1. */
+function testWideMask(code: Code, value: DagNode, mask: bigint): number {
+  const lowest = (mask & -mask).toString(2).length - 1;
+  const field = mask >> BigInt(lowest);
+  if (field === 1n) {
+    code.emit("bt", "ri", 64, [code.use(value)], null, lowest);
+    return Condition.Below;
+  }
+  const isRest = field + 1n === 1n << BigInt(64 - lowest);
+  if (!isRest && field >> 32n !== 0n) return -1;
+  const shifted = code.withImmediate("shr", 64, code.use(value), lowest);
+  if (isRest || field === 0xffffffffn) code.emit("cmp", "ri", isRest ? 64 : 32, [shifted], null, 0);
+  else code.emit("test", "ri", 32, [shifted], null, Number(field) | 0);
+  return Condition.NotEqual;
+}
+
 /** Tests an `and` without computing it, and returns the condition that it is not zero. */
 function testAnd(code: Code, compare: DagNode, and: DagNode): number {
   const lhs = and.operand(0);
@@ -150,9 +166,9 @@ function testAnd(code: Code, compare: DagNode, and: DagNode): number {
     return testBit(code, lhs.operand(0), lhs.operand(1));
   }
   if (isImmediate(rhs) || (mask > 0 && mask < 2 ** 32)) return testMask(code, compare, lhs, mask);
-  if (rhs.kind === "int" && (rhs.value & (rhs.value - 1n)) === 0n) {
-    code.emit("bt", "ri", 64, [code.use(lhs)], null, rhs.value.toString(2).length - 1);
-    return Condition.Below;
+  if (rhs.kind === "int") {
+    const condition = testWideMask(code, lhs, rhs.value);
+    if (condition >= 0) return condition;
   }
   if (singleBitIndex(rhs) !== null) return testBit(code, lhs, rhs.operand(1));
   if (singleBitIndex(lhs) !== null) return testBit(code, rhs, lhs.operand(1));
@@ -221,7 +237,8 @@ export function testBoolean(code: Code, value: Register, condition: number): num
   else if (condition === Condition.Overflow) code.withImmediate("add", 8, value, 127);
   else if (condition === Condition.Less) code.inPlace("neg", 8, value);
   else if (condition === Condition.Equal) code.emit("cmp", "ri", 8, [value], null, 1);
-  else code.emit("test", "ri", code.wordBits === 64 ? 8 : 32, [value], null, 1);
+  else if (code.wordBits === 64) code.emit("cmp", "ri", 8, [value], null, 0);
+  else code.emit("test", "ri", 32, [value], null, 1);
   return condition;
 }
 

@@ -15,9 +15,21 @@ const WRITES_ITS_RESULT: ReadonlySet<DagKind> = new Set<DagKind>([
 ]);
 
 /** Whether the register of `node` is sure to hold zeros above the node's own bits. */
-export function isZeroExtended(node: DagNode): boolean {
+export function isZeroExtended(code: Code, node: DagNode): boolean {
+  if (node.kind === "register") return code.zeroExtended.has(node.immediate);
+  if (node.type.kind !== "int" || node.type.bits === 64) return false;
   if (node.kind === "load") return node.type.bits === 32 || node.memory.extension !== "sext";
   return node.type.bits === 32 && WRITES_ITS_RESULT.has(node.kind);
+}
+
+/** Remembers, for later blocks, that the node just selected is exported with zeros above it. */
+export function noteExtension(code: Code, node: DagNode): void {
+  if (node.type.bits > 32) return;
+  for (let use = node.firstUse; use !== null; use = use.next) {
+    if (use.user.kind !== "export") continue;
+    if (isZeroExtended(code, node)) code.zeroExtended.add(code.define(node));
+    return;
+  }
 }
 
 /** Extends the low `from` bits of `source` with zeros, to any width. */
@@ -43,7 +55,7 @@ export function selectZeroExtend(code: Code, node: DagNode): void {
   const value = node.operand(0);
   const from = value.type.bits;
   const target = code.define(node);
-  if (node.type.bits === 8 || isZeroExtended(value)) {
+  if (node.type.bits === 8 || isZeroExtended(code, value)) {
     // The zeros above the value now matter, so a spill must keep them.
     if (node.type.bits === 64) code.function.widenRegister(code.use(value), 8);
     code.copy(code.use(value), target);

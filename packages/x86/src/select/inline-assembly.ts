@@ -6,9 +6,11 @@ import { AX, BX, CX, DI, DX, GENERAL, LEGACY_BYTE_REGISTERS, SI, SP, VECTOR, XMM
 import { CONDITIONS, HIGH_BYTE, registerName } from "../instructions/index.ts";
 import { INLINE_ASSEMBLY } from "../machine/pseudos.ts";
 import type { AssemblyText } from "../machine/writer.ts";
+import { matchAddress } from "./addresses.ts";
 import type { Code } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
 import { zeroExtend } from "./extensions.ts";
+import { emitStore } from "./memory.ts";
 import { discardTop, popInto, push } from "./x87.ts";
 
 /** Spells an operand under a modifier letter, which may be empty. */
@@ -16,6 +18,7 @@ type Spelling = (modifier: string, instruction: MachineInstruction, emission: Em
 
 const FIXED_REGISTERS: Readonly<Record<string, Register>> = { a: AX, b: BX, c: CX, d: DX, S: SI, D: DI, Yz: XMM0 };
 const IMMEDIATE_CODES = new Set("i n s X e Z I J K L M N O".split(" "));
+const MEMORY_CODES = new Set("m o V g X".split(" "));
 const X87_CODES = new Set(["{st}", "{st(0)}", "{st(1)}", "t", "u"]);
 const MODIFIER_SIZES: Readonly<Record<string, number>> = { b: 1, w: 2, k: 4, q: 8 };
 
@@ -88,7 +91,10 @@ class Binding {
   private bind(operand: AssemblyOperand, index: number): Spelling {
     const { code, node } = this;
     const { codes, isOutput, tiedTo, start } = operand;
-    if (operand.isIndirect) return this.bindAddress(node.operand(start));
+    if (operand.isIndirect) {
+      if (codes.some((each) => MEMORY_CODES.has(each))) return this.bindAddress(node.operand(start));
+      this.refuse(`the constraint '*${codes.join("")}'`);
+    }
     if (tiedTo >= 0) return this.bindTied(operand);
     if (X87_CODES.has(codes[0])) return this.bindX87(operand);
     if (isOutput && codes[0].startsWith("{@cc")) return this.bindFlag(operand);
@@ -163,7 +169,9 @@ class Binding {
     const { code, node } = this;
     const output = node.assembly.operands[tiedTo];
     if (X87_CODES.has(output.codes[0])) this.x87Inputs[isSecondOnX87(output) ? 1 : 0] = node.operand(start);
-    else if (output.isIndirect || parts.length > output.types.length) this.refuse("an input tied to such an output");
+    else if (output.isIndirect && parts.length === 1) {
+      emitStore(code, parts[0], matchAddress(code, node.operand(output.start)), 1, node.operand(start));
+    } else if (parts.length > output.types.length) this.refuse("an input tied to a narrower output");
     else {
       parts.forEach((_, part) => {
         const def = this.positions[tiedTo] + part;

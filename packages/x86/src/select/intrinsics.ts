@@ -178,9 +178,15 @@ function buildTimeStamp(chain: DagNode, dag: Dag): Lowered {
   return { results: [dag.binary("or", dag.binary("shl", high, 32), low)], chain: counter };
 }
 
+function buildCarryStep(isAddition: boolean, [carry, a, b]: readonly DagNode[], dag: Dag): Lowered {
+  const step = dag.withCarry(isAddition ? "addcarry" : "subborrow", a, b, dag.icmp("ne", carry, 0));
+  return { results: [dag.cast("zext", dag.carryOf(step), types.i8), step] };
+}
+
 /** Builds the node for an intrinsic of the target; `undefined` if there is no such intrinsic. */
 export function buildIntrinsic(name: string, type: Type, args: readonly DagNode[], chain: DagNode, dag: Dag): Lowered {
   if (name === "readcyclecounter" || name === "x86.rdtsc") return buildTimeStamp(chain, dag);
+  if (/^x86\.(addcarry|subborrow)\.(32|64)$/.test(name)) return buildCarryStep(name.includes("add"), args, dag);
   const kind = SSE_PREFIX.test(name) ? SSE_KINDS[name.replace(SSE_PREFIX, "")] : undefined;
   if (kind !== undefined) return dag.binary(kind, args[0], args[1]);
   const intrinsic = findIntrinsic(name);

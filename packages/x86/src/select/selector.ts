@@ -12,7 +12,7 @@ import { selectAbsolute, selectExtremum, selectSelect } from "./choices.ts";
 import { Code, type NodeSelector } from "./code.ts";
 import { conditionLeftBy, selectComparison, testBoolean } from "./comparisons.ts";
 import * as control from "./control.ts";
-import { selectResize, selectSignExtend, selectZeroExtend } from "./extensions.ts";
+import { noteExtension, selectResize, selectSignExtend, selectZeroExtend } from "./extensions.ts";
 import * as floats from "./floats.ts";
 import { selectInlineAssembly } from "./inline-assembly.ts";
 import { selectNamed } from "./intrinsics.ts";
@@ -132,6 +132,7 @@ export class X86Selector implements Selector {
     else if (node.kind === "ret") this.callee.leave(node);
     else if (node.kind === "vastart") this.callee.startList(node);
     else throw unsupported(`${node.kind} of ${node.type}`, this.code.function.source);
+    noteExtension(this.code, node);
   }
 
   restoreFlags(value: DagNode): void {

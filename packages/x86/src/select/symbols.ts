@@ -1,10 +1,18 @@
 // How code reaches a global: directly, through the global offset table, or in one of the thread-local models.
-import { Address, type Reference, type Register } from "@ordo/codegen";
-import type { DagNode, Global } from "@ordo/core";
+import { Address, type ExternalSymbol, type Reference, type Register } from "@ordo/codegen";
+import { constants, type DagNode, type Global } from "@ordo/core";
 import { callClobbers } from "../abi/convention.ts";
 import { THREAD_LOCAL_CALL_32, THREAD_LOCAL_CALL_64 } from "../machine/pseudos.ts";
 import { Relocation, Segment } from "../machine/relocations.ts";
 import type { Code } from "./code.ts";
+
+const externalSymbols = new Map<string, ExternalSymbol>();
+
+/** The one reference to a function of the run-time libraries, so that equal calls are seen to be equal. */
+export function externalSymbol(name: string): ExternalSymbol {
+  if (!externalSymbols.has(name)) externalSymbols.set(name, { kind: "external", name });
+  return externalSymbols.get(name)!;
+}
 
 /** The ways to reach a global. The last three are thread-local. */
 export type Access = "direct" | "table" | "localexec" | "initialexec" | "dynamic";
@@ -47,10 +55,14 @@ function tableEntry(code: Code, symbol: Reference, relocation: number): Address 
   return entry;
 }
 
+/** Where the global offset table holds the address of `symbol`. */
+export function tableEntryOf(code: Code, symbol: Reference): Address {
+  return tableEntry(code, symbol, code.wordBits === 64 ? Relocation.GOTPCREL : Relocation.GOT);
+}
+
 /** Loads the address of `symbol` from the global offset table. */
 export function loadFromTable(code: Code, symbol: Reference, target = code.fresh(code.wordBits)): Register {
-  const relocation = code.wordBits === 64 ? Relocation.GOTPCREL : Relocation.GOT;
-  return code.unary("mov", code.wordBits, tableEntry(code, symbol, relocation), target);
+  return code.unary("mov", code.wordBits, tableEntryOf(code, symbol), target);
 }
 
 /** Computes the address of something in this program or library, plus an offset. */
@@ -119,12 +131,12 @@ export function selectGlobal(code: Code, node: DagNode): void {
 
 /** Selects `symbol`, where it is not called directly. */
 export function selectSymbol(code: Code, node: DagNode): void {
-  const symbol = { kind: "external", name: node.name } as const;
+  const symbol = externalSymbol(node.name);
   if (code.isPositionIndependent) loadFromTable(code, symbol, code.define(node));
   else loadLocalAddress(code, symbol, 0, code.define(node));
 }
 
 /** Selects `blockaddress`. */
 export function selectBlockAddress(code: Code, node: DagNode): void {
-  loadLocalAddress(code, code.selection.blockOf(node.targets[0]), 0, code.define(node));
+  loadLocalAddress(code, constants.blockAddress(node.targets[0]), 0, code.define(node));
 }

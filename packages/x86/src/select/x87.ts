@@ -27,7 +27,7 @@ function access(code: Code, stem: string, address: Address): void {
 
 /** Emits an instruction whose operands are st(0) and st(1). */
 function onTopTwo(code: Code, stem: string, form: string): void {
-  code.emit(stem, form, 0, []).payload = 1;
+  code.emit(stem, form, 0, []).condition = 1;
 }
 
 const moveFor = (type: Type): string => vectorMove(type.bits === 80 ? 16 : type.bits / 8);
@@ -46,7 +46,7 @@ export function popInto(code: Code, type: Type, target: Register): void {
 
 /** Pops the top of the stack, and forgets it. */
 export function discardTop(code: Code): void {
-  code.emit("fstp", "s", 0, []).payload = 0;
+  code.emit("fstp", "s", 0, []);
 }
 
 function pushInteger(code: Code, value: DagNode): void {

@@ -96,5 +96,5 @@ export function ownLink(bits, objects, libraries = []) {
     },
   };
   const inputs = objects.map((bytes, index) => ({ name: `input${index}.o`, bytes }));
-  return scratch("own", linker(bits)(inputs, context));
+  return scratch("own", linker(bits, "")(inputs, context));
 }

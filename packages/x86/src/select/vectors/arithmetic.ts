@@ -57,8 +57,13 @@ function fitsWordProduct(a: DagNode, b: DagNode): boolean {
   return leadingZeros(a) > 16 && facts.signBits(b) > 16;
 }
 
+/** `pmuludq` reads only the low half of each lane, so it needs no mask that clears the other. */
+function withoutLowMask(node: DagNode): DagNode {
+  return node.kind === "and" && smallSplatOf(node.operand(1)) === 0xffffffff ? node.operand(0) : node;
+}
+
 function multiplyQuadwords(code: Code, node: DagNode): void {
-  const values = node.operands.map((operand) => vectorOf(code, operand));
+  const values = node.operands.map((operand) => vectorOf(code, withoutLowMask(operand)));
   const crossed = [0, 1]
     .filter((i) => leadingZeros(node.operand(i)) < 32)
     .map((i) => code.sse("pmuludq", code.sseShift("psrlq", values[i], 32), values[1 - i]));

@@ -1,11 +1,11 @@
 // Comparisons that give lane masks, and the choices made with them. SSE2 has only equality and signed "greater", and
 // neither for 64 bits.
 import type { Register } from "@ordo/codegen";
-import { type DagNode, intPredicates, isZero, smallSplatOf } from "@ordo/core";
+import { type DagNode, intPredicates, smallSplatOf } from "@ordo/core";
 import { selectFloatExtremum } from "../choices.ts";
 import type { Code } from "../code.ts";
 import { compareToMask, emitSseBinary, floatSuffix, pooledSplat } from "../floats.ts";
-import { blend, forLanes, ones, pick, pooledLanes, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
+import { blend, forLanes, isZeroVector, ones, pick, pooledLanes, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
 
 function equal(code: Code, bits: number, a: DagNode, b: DagNode, target?: Register): Register {
   if (bits < 64) return code.sse(forLanes("pcmpeq", bits), vectorOf(code, a), vectorSourceOf(code, b), target);
@@ -67,10 +67,8 @@ export function selectBlend(code: Code, node: DagNode): void {
   const ifSet = node.operand(isInverted ? 2 : 1);
   const ifClear = node.operand(isInverted ? 1 : 2);
   const target = code.define(node);
-  if (ifClear.kind === "aggregate" && isZero(ifClear.constant))
-    code.sse("pand", mask, vectorSourceOf(code, ifSet), target);
-  else if (ifSet.kind === "aggregate" && isZero(ifSet.constant))
-    code.sse("pandn", mask, vectorSourceOf(code, ifClear), target);
+  if (isZeroVector(ifClear)) code.sse("pand", mask, vectorSourceOf(code, ifSet), target);
+  else if (isZeroVector(ifSet)) code.sse("pandn", mask, vectorSourceOf(code, ifClear), target);
   else if (smallSplatOf(ifSet) === -1) code.sse("por", mask, vectorSourceOf(code, ifClear), target);
   else blend(code, mask, vectorOf(code, ifSet), vectorSourceOf(code, ifClear), target);
 }

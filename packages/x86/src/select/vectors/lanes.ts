@@ -1,15 +1,15 @@
 // Making vectors from scalars, and reading and writing single lanes.
 import type { Register } from "@ordo/codegen";
-import { type DagNode, isZero, smallSplatOf } from "@ordo/core";
+import { type DagNode, smallSplatOf } from "@ordo/core";
 import { addressOf, isFoldableLoad } from "../addresses.ts";
 import type { Code } from "../code.ts";
 import { zeroExtend } from "../extensions.ts";
 import { emitLoad } from "../memory.ts";
-import { ones, pick, unpack, vectorOf, zeros } from "./operands.ts";
+import { isZeroVector, ones, pick, unpack, vectorOf, zeros } from "./operands.ts";
 
 /** Selects `aggregate`. */
 export function selectVectorConstant(code: Code, node: DagNode): void {
-  if (isZero(node.constant)) zeros(code, code.define(node));
+  if (isZeroVector(node)) zeros(code, code.define(node));
   else if (smallSplatOf(node) === -1) ones(code, code.define(node));
   else emitLoad(code, node.type, code.pooled(node.constant), 16, code.define(node));
 }
@@ -57,26 +57,36 @@ function joinBytes(code: Code, low: Register, high: Register): Register {
   return code.binary("or", 32, code.withImmediate("shl", 32, high, 8), zeroExtend(code, 8, low, code.fresh(32)));
 }
 
-function buildFromWords(code: Code, node: DagNode): Register {
-  const lanes = node.operands;
+function buildFromWords(code: Code, lanes: readonly DagNode[]): Register {
   const perWord = lanes.length / 8;
   let vector = -1;
   for (let index = 0; index < 8; index++) {
     const parts = lanes.slice(index * perWord, (index + 1) * perWord);
     if (parts.every(({ kind }) => kind === "undef")) continue;
-    const word = perWord === 1 ? code.use(parts[0]) : joinBytes(code, code.use(parts[0]), code.use(parts[1]));
+    const [low, high] = parts.map((part) => (part.kind === "undef" ? code.integer(32, 0) : code.use(part)));
+    const word = perWord === 1 ? low : joinBytes(code, low, high);
     vector = index === 0 ? code.toVector(32, word) : insertWord(code, vector < 0 ? zeros(code) : vector, word, index);
   }
   return vector;
 }
 
+function areAdjacentLoads(code: Code, low: DagNode, high: DagNode): boolean {
+  if (!isFoldableLoad(code, low) || !isFoldableLoad(code, high)) return false;
+  const [first, second] = [low.memory, high.memory];
+  return first.pointer !== undefined && first.pointer === second.pointer && first.offset + first.size === second.offset;
+}
+
 /** The lanes in the low part of a vector, or -1 if all are `undef`. */
 function buildByHalves(code: Code, lanes: readonly DagNode[]): Register {
   if (lanes.every(({ kind }) => kind === "undef")) return -1;
-  const { kind, bits } = lanes[0].type;
+  const { kind, bits } = lanes[0].type.scalar;
   // Moving an integer in clears the other lanes.
   const isAlone = lanes.slice(1).every((lane) => lane.kind === "undef" || (kind === "int" && lane.small === 0));
+  if (isAlone && lanes[0].kind === "undef") return zeros(code);
   if (isAlone) return inLowLane(code, lanes[0]);
+  if (lanes.length === 2 && bits === 32 && areAdjacentLoads(code, lanes[0], lanes[1])) {
+    return code.sseUnary("movq", addressOf(code, lanes[0]));
+  }
   const half = lanes.length / 2;
   const [low, high] = [lanes.slice(0, half), lanes.slice(half)].map((part) => buildByHalves(code, part));
   if (high < 0) return low;
@@ -84,11 +94,27 @@ function buildByHalves(code: Code, lanes: readonly DagNode[]): Register {
   return code.sse(stem, low < 0 ? high : low, high);
 }
 
+function build(code: Code, lanes: readonly DagNode[], target: Register): void {
+  const vector = lanes.length >= 8 ? buildFromWords(code, lanes) : buildByHalves(code, lanes);
+  if (vector < 0) zeros(code, target);
+  else code.copy(vector, target);
+}
+
 /** Selects `buildvector`. */
 export function selectBuildVector(code: Code, node: DagNode): void {
-  const vector = node.type.scalar.bits <= 16 ? buildFromWords(code, node) : buildByHalves(code, node.operands);
-  if (vector < 0) zeros(code, code.define(node));
-  else code.copy(vector, code.define(node));
+  build(code, node.operands, code.define(node));
+}
+
+/** The lanes of a run of `insertelement`s that starts from `undef` or sets every lane; otherwise `undefined`. */
+function insertedLanes(node: DagNode): DagNode[] | undefined {
+  const lanes: DagNode[] = new Array(128 / node.type.scalar.bits).fill(null);
+  let at = node;
+  for (let steps = 0; at.kind === "insertelement" && (at === node || at.hasOneUse); steps++, at = at.operand(0)) {
+    if (steps === lanes.length) return undefined;
+    lanes[at.operand(2).small] ??= at.operand(1);
+  }
+  if (at.kind !== "undef" && lanes.includes(null!)) return undefined;
+  return lanes.map((lane) => lane ?? at);
 }
 
 /** Selects `extractelement`. */
@@ -121,8 +147,13 @@ export function selectInsertElement(code: Code, node: DagNode): void {
   const { bits } = element.type;
   const target = code.define(node);
   const clearsRest = bits >= 32 && (element.type.kind === "int" || isFoldableLoad(code, element));
-  if (index === 0 && (into.kind === "undef" || (clearsRest && into.kind === "aggregate" && isZero(into.constant)))) {
+  if (index === 0 && (into.kind === "undef" || (clearsRest && isZeroVector(into)))) {
     inLowLane(code, element, target);
+    return;
+  }
+  const lanes = insertedLanes(node);
+  if (lanes !== undefined) {
+    build(code, lanes, target);
     return;
   }
   const vector = vectorOf(code, into);

@@ -1,6 +1,6 @@
 // What the vector selectors share: instruction names by lane width, constants, and operands seen through bit casts.
 import type { Register } from "@ordo/codegen";
-import { constants, DagFacts, type DagNode, types } from "@ordo/core";
+import { constants, DagFacts, type DagNode, isZero, types } from "@ordo/core";
 import { VECTOR_ONES, VECTOR_ZERO } from "../../machine/pseudos.ts";
 import type { Code, Source } from "../code.ts";
 import { floatSourceOf } from "../floats.ts";
@@ -26,11 +26,19 @@ export function pick(...lanes: readonly number[]): number {
   return lanes.reduce((immediate, lane, i) => immediate | ((lane < 0 ? i : lane & 3) << (2 * i)), 0);
 }
 
+/** Whether `node` is a constant whose every lane is zero or may be. */
+export function isZeroVector({ kind, constant }: DagNode): boolean {
+  if (kind !== "aggregate" || constant.kind !== "aggregate") return false;
+  return constant.elements.every((lane) => lane.kind === "undef" || lane.kind === "poison" || isZero(lane));
+}
+
+/** A vector of zeros. */
 export function zeros(code: Code, target = code.freshVector()): Register {
   code.append(VECTOR_ZERO, [target]);
   return target;
 }
 
+/** A vector with every bit set. */
 export function ones(code: Code, target = code.freshVector()): Register {
   code.append(VECTOR_ONES, [target]);
   return target;

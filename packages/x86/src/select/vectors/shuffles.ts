@@ -3,10 +3,10 @@
 // gathered through `pshufd`, `pshuflw` and `pshufhw`; and bytes are widened to words, shuffled and packed again.
 // In a mask, -1 is any value, and the lanes of the second vector follow those of the first.
 import type { Register } from "@ordo/codegen";
-import { type DagNode, isZero } from "@ordo/core";
+import type { DagNode } from "@ordo/core";
 import type { Code } from "../code.ts";
 import { pooledSplat } from "../floats.ts";
-import { pick, pooledLanes, unpack, vectorOf, zeros } from "./operands.ts";
+import { isZeroVector, pick, pooledLanes, unpack, vectorOf, zeros } from "./operands.ts";
 
 type Mask = readonly number[];
 
@@ -286,7 +286,7 @@ export function selectShuffle(code: Code, node: DagNode): void {
   const [first, second] = node.operands;
   const a = vectorOf(code, first);
   const b = second.kind === "undef" ? a : vectorOf(code, second);
-  const zero = node.operands.findIndex((operand) => operand.kind === "aggregate" && isZero(operand.constant));
+  const zero = node.operands.findIndex(isZeroVector);
   const shuffler = new Shuffler(code, node.type.scalar.kind === "float", [a, b][zero] ?? -1);
   const mask = a === b ? node.mask.map((lane) => lane % node.mask.length) : node.mask;
   code.copy(shuffler.shuffle(a, b, mask), code.define(node));
