@@ -2,7 +2,12 @@
 // each run from resolving, parsing and compiling dozens of modules. It is used only while the packages that it was
 // made from are the ones installed; a V8 of another version ignores the cache and compiles the script itself.
 const { readFileSync, statSync } = require("node:fs");
+const { setFlagsFromString } = require("node:v8");
 const { Script } = require("node:vm");
+
+// A compilation is over before V8's optimizing compiler pays for deep inlining, and that compiler's threads take cores
+// from it. The code cache is valid only under the flags that it was made with, so they are set here, for both.
+setFlagsFromString("--no-turbo-inlining");
 
 /** The size and time of a package's bundle, which lies within the toolchain's folder or beside it. */
 function bundleOf(folder, name) {
