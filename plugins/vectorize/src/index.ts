@@ -1,1 +1,1 @@
-export {};
+export { type LoopVectorizeOptions, loopVectorize } from "./loop/index.ts";

@@ -1,0 +1,174 @@
+// How many lanes pay. The whole run of the loop is priced, with its checks and the iterations that are left over, so a
+// short loop gets few lanes or none. More lanes than a register holds make the legalizer interleave the body.
+import { type Instruction, type TargetCosts, type Type, types } from "@ordo/core";
+import { operationCost, type Uniformity } from "../lanes.ts";
+import type { Candidate } from "./candidate.ts";
+import { type Dependences, MAX_LANES } from "./dependences.ts";
+import { comparesDistance } from "./overlap.ts";
+import { isUniform, type Plan, type Step } from "./steps.ts";
+import type { Access } from "./streams.ts";
+
+/** Counting and branching. */
+const LOOP_OVERHEAD = 2;
+/** What is taken for a trip count that is not known. */
+const ASSUMED_TRIPS = 128;
+/** Entering the vector loop, and leaving it for the remainder. */
+const ENTRY_COST = 6;
+const DISTANCE_CHECK_COST = 3;
+const RANGE_CHECK_COST = 8;
+/** Costs are rough, so the vector loop must clearly beat the scalar one, and more lanes must beat fewer. */
+const MARGIN_OVER_SCALAR = 0.8;
+const MARGIN_OVER_FEWER_LANES = 0.96;
+const MAX_REGISTERS_PER_VALUE = 4;
+/** Registers for two operands and a result. */
+const WORKING_VALUES = 2;
+
+function scalarCost(instruction: Instruction, costs: TargetCosts): number {
+  if (instruction.kind === "phi") return costs.operationCost("select", instruction.type);
+  if ((instruction.kind === "zext" || instruction.kind === "sext") && instruction.source.kind === "load") return 0;
+  const name = instruction.kind === "call" ? instruction.intrinsic : instruction.kind;
+  const last = instruction.isBinary() && instruction.rhs.isConstant() ? "constant" : "varying";
+  const operandType =
+    instruction.kind === "load" || instruction.kind === "select" ? instruction.type : instruction.operand(0).type;
+  return operationCost(costs, name, instruction.type, operandType, last);
+}
+
+function uniformityOf(step: Step): Uniformity {
+  if (step.action.kind === "invariant" && step.action.value.isConstant()) return "constant";
+  return isUniform(step) ? "uniform" : "varying";
+}
+
+/** A mask lives in lanes as wide as those that were compared. */
+function heldType(step: Step): Type {
+  let held = step;
+  while (held.type === types.i1 && held.operands.length > 0) held = held.operands[0];
+  return held.type === types.i1 ? types.i32 : held.type;
+}
+
+/** The prices of steps at one number of lanes. */
+class Prices {
+  private readonly costs: TargetCosts;
+  private readonly lanes: number;
+  private readonly pointerBits: number;
+
+  constructor(costs: TargetCosts, lanes: number, pointerBits: number) {
+    this.costs = costs;
+    this.lanes = lanes;
+    this.pointerBits = pointerBits;
+  }
+
+  registers(type: Type): number {
+    return Math.ceil((this.bitsOf(type) * this.lanes) / this.costs.vectorBits);
+  }
+
+  bitsOf(type: Type): number {
+    return type.bits || this.pointerBits;
+  }
+
+  of(name: string, type: Type, operandType = type, last: Uniformity = "varying"): number {
+    return operationCost(this.costs, name, types.vector(type, this.lanes), types.vector(operandType, this.lanes), last);
+  }
+
+  /** A permutation of whole words is one instruction, and one of smaller lanes takes several. */
+  private permutation(type: Type): number {
+    return this.of("shufflevector", type) * Math.max(1, 64 / this.bitsOf(type) - 1);
+  }
+
+  private access(kind: string, { stream, isConsecutive }: Access, type: Type): number {
+    if (!isConsecutive) return this.lanes * (1 + this.of(kind === "load" ? "insertelement" : "extractelement", type));
+    return this.of(kind, type) + (stream.stride < 0 ? this.permutation(type) : 0);
+  }
+
+  /** Bringing a mask to lanes of another width. */
+  private resizeMask(mask: Step, type: Type): number {
+    const [from, to] = [heldType(mask), type].map((held) => types.int(this.bitsOf(held)));
+    return from === to || isUniform(mask) ? 0 : Math.max(this.registers(from), this.registers(to));
+  }
+
+  private operation(name: string, step: Step): number {
+    const { type, operands } = step;
+    const masks = operands.filter((operand) => operand.type === types.i1);
+    const held = heldType(step);
+    const resizing = masks.reduce((sum, mask) => sum + this.resizeMask(mask, held), 0);
+    if (masks.length === operands.length) return resizing + this.of("and", types.int(this.bitsOf(held)));
+    const operandType = name === "select" ? type : operands[0].type;
+    return resizing + this.of(name, type, operandType, uniformityOf(operands.at(-1)!));
+  }
+
+  /** What a step costs in each trip. */
+  step(step: Step): number {
+    const { action, type } = step;
+    if (isUniform(step)) return 0;
+    switch (action.kind) {
+      case "induction":
+        return this.of("add", type);
+      case "delay":
+        return 3 * this.registers(type);
+      case "load":
+      case "store":
+        return this.access(action.kind, action.access, type);
+      case "operation":
+        return this.operation(action.operation.name, step);
+      default:
+        return 0;
+    }
+  }
+
+  /** What a step costs before and after the loop. */
+  setup(step: Step): number {
+    const { action, type } = step;
+    if (action.kind === "accumulator") return this.of(`vector.reduce.${action.reduction.operation}`, type);
+    if (action.kind === "induction" || action.kind === "delay") return 3 * this.registers(type);
+    return uniformityOf(step) === "uniform" ? 2 : 0;
+  }
+}
+
+/** Whether the values that go round the loop stay in registers. Invariants can be read from memory at little cost. */
+function fitsRegisters({ steps }: Plan, prices: Prices, costs: TargetCosts): boolean {
+  let carried = 0;
+  let widest = 0;
+  for (const step of steps) {
+    const { kind } = step.action;
+    const registers = prices.registers(heldType(step));
+    widest = Math.max(widest, registers);
+    if (kind === "accumulator" || kind === "induction" || kind === "delay") carried += registers;
+  }
+  return (
+    widest === 1 || (widest <= MAX_REGISTERS_PER_VALUE && carried + WORKING_VALUES * widest <= costs.vectorRegisters)
+  );
+}
+
+const sumOf = <T>(items: readonly T[], price: (item: T) => number): number =>
+  items.reduce((sum, item) => sum + price(item), 0);
+
+/** The number of lanes at which the loop is fastest, a power of two; 1 if it is best left alone. */
+export function chooseLanes(
+  candidate: Candidate,
+  plan: Plan,
+  { safeLanes, fluentLanes, checks }: Dependences,
+  costs: TargetCosts,
+  requested: number,
+): number {
+  const { backedges, maximumTrips, conditionalBlocks } = candidate;
+  if (plan.steps.length === 0) return 1;
+  if (requested > 0) return 2 ** Math.floor(Math.log2(Math.min(requested, safeLanes)));
+  const isCountKnown = backedges.small >= 0;
+  const trips = isCountKnown ? backedges.small + 1 : Math.min(maximumTrips, ASSUMED_TRIPS);
+  const share = ({ block }: Instruction): number => (conditionalBlocks.has(block) ? 0.5 : 1);
+  const scalarTrip = LOOP_OVERHEAD + sumOf(plan.replaced, (one) => share(one) * scalarCost(one, costs));
+  const checking = sumOf(checks, (check) => (comparesDistance(check) ? DISTANCE_CHECK_COST : RANGE_CHECK_COST));
+  let best = 1;
+  let limit = MARGIN_OVER_SCALAR * trips * scalarTrip;
+  for (let lanes = 2; lanes <= Math.min(MAX_LANES, safeLanes, fluentLanes, trips); lanes *= 2) {
+    const prices = new Prices(costs, lanes, backedges.type.bits);
+    if (!fitsRegisters(plan, prices, costs)) break;
+    const leftOver = isCountKnown ? trips % lanes : (lanes - 1) / 2;
+    const vectorTrip = LOOP_OVERHEAD + sumOf(plan.steps, (step) => prices.step(step));
+    const entry = (isCountKnown ? 0 : ENTRY_COST) + checking + sumOf(plan.steps, (step) => prices.setup(step));
+    const total = entry + ((trips - leftOver) / lanes) * vectorTrip + leftOver * scalarTrip;
+    if (total >= limit) continue;
+    best = lanes;
+    limit = MARGIN_OVER_FEWER_LANES * total;
+  }
+  return best;
+}

@@ -1,0 +1,55 @@
+// The run-time tests for streams that may overlap. Two streams of one stride stay the same distance apart, so one
+// compare of that distance does, and they may overlap in any way that the lanes cannot notice. Otherwise the ranges
+// that the whole loop touches must be disjoint.
+import type { Builder, Value } from "@ordo/core";
+import type { OverlapCheck } from "./dependences.ts";
+import type { Stream } from "./streams.ts";
+
+/** What the tests are made from. */
+export interface LoopBounds {
+  readonly starts: ReadonlyMap<Stream, Value>;
+  readonly backedges: Value;
+  readonly lanes: number;
+}
+
+/** Whether a check is one compare of a distance. */
+export function comparesDistance([[first, second]]: OverlapCheck): boolean {
+  return first.stream.stride === second.stream.stride;
+}
+
+function distanceIsHarmless(builder: Builder, check: OverlapCheck, { starts, backedges, lanes }: LoopBounds): Value {
+  const [[{ stream: from }, { stream: to }]] = check;
+  const ahead = [from.stride, from.stride * (lanes - 1)];
+  // `to - from` is harmful only strictly between two bounds.
+  const bounds = check.flatMap(([first, second]) => {
+    const shift = first.offset - second.offset;
+    const harmful = [shift + Math.min(...ahead) - second.size, shift + Math.max(...ahead) + first.size];
+    return first.stream === from ? harmful : harmful.map((bound) => -bound);
+  });
+  const least = Math.min(...bounds) + 1;
+  const addressOf = (stream: Stream): Value => builder.cast("ptrtoint", starts.get(stream)!, backedges.type);
+  const distance = builder.sub(addressOf(to), addressOf(from));
+  return builder.icmp("uge", builder.add(distance, -least), Math.max(...bounds) - least);
+}
+
+/** The first byte that the check's accesses touch in a stream, and the one after the last. */
+function rangeOf(builder: Builder, stream: Stream, check: OverlapCheck, bounds: LoopBounds): [Value, Value] {
+  const accesses = check.flat().filter((access) => access.stream === stream);
+  const first = bounds.starts.get(stream)!;
+  const last = stream.stride === 0 ? first : builder.offset(first, builder.mul(bounds.backedges, stream.stride));
+  const [low, high] = stream.stride < 0 ? [last, first] : [first, last];
+  return [
+    builder.offset(low, Math.min(...accesses.map(({ offset }) => offset))),
+    builder.offset(high, Math.max(...accesses.map(({ offset, size }) => offset + size))),
+  ];
+}
+
+function rangesAreDisjoint(builder: Builder, check: OverlapCheck, bounds: LoopBounds): Value {
+  const [[low, high], [otherLow, otherHigh]] = check[0].map(({ stream }) => rangeOf(builder, stream, check, bounds));
+  return builder.binary("or", builder.icmp("ule", high, otherLow), builder.icmp("ule", otherHigh, low));
+}
+
+/** A condition under which no pair of the check is reordered. */
+export function isSafeAtRunTime(builder: Builder, check: OverlapCheck, bounds: LoopBounds): Value {
+  return (comparesDistance(check) ? distanceIsHarmless : rangesAreDisjoint)(builder, check, bounds);
+}

@@ -1,0 +1,198 @@
+// From a loop's instructions to the steps of its vector body. The accesses are taken in order, and whatever a store or
+// a phi needs is planned on demand. Branches vanish: both sides are computed, and a phi becomes a select on the
+// condition of its edge.
+import type { ValueFacts } from "@ordo/analysis";
+import {
+  type Block,
+  constants,
+  Flag,
+  type Instruction,
+  type PhiInstruction,
+  type Type,
+  types,
+  type Value,
+} from "@ordo/core";
+import { isLaneType, type LaneOperation } from "../lanes.ts";
+import type { Candidate } from "./candidate.ts";
+import type { Action, Plan, Step } from "./steps.ts";
+import { Widths } from "./widths.ts";
+
+const NO_LANE_FORM: ReadonlySet<string> = new Set(["getelementptr", "extractelement", "extractvalue", "addrspacecast"]);
+
+class Planner {
+  readonly steps: Step[] = [];
+  /** Why the loop cannot be planned. Planning goes on to the end regardless, with a stand-in for the missing step. */
+  obstacle: string | undefined = undefined;
+  private readonly candidate: Candidate;
+  private readonly widths: Widths;
+  /** The forms of each value, one for each type of lane. The first is the one that is computed. */
+  private readonly forms = new Map<Value, Step[]>();
+  private readonly masks = new Map<Block, Step>();
+  private readonly pendingDelays = new Set<PhiInstruction>();
+
+  constructor(candidate: Candidate, widths: Widths) {
+    this.candidate = candidate;
+    this.widths = widths;
+  }
+
+  planAccesses(): void {
+    for (const access of this.candidate.accesses) {
+      const { instruction } = access;
+      const type = instruction.accessType;
+      if (instruction.kind === "store") this.add({ kind: "store", access }, type, [this.lanesOf(instruction.value)]);
+      else if (this.widths.isDemanded(instruction))
+        this.formsOf(instruction).push(this.add({ kind: "load", access }, type));
+    }
+  }
+
+  /** The step that holds a value in lanes of `type`, which for an integer may be narrower than its own. */
+  lanesOf(value: Value, type: Type = value.type): Step {
+    const forms = this.formsOf(value);
+    const known = forms.find((form) => form.type === type);
+    if (known !== undefined) return known;
+    const step = this.makeForm(value, type, forms);
+    if (!forms.includes(step)) forms.push(step);
+    return step;
+  }
+
+  private formsOf(value: Value): Step[] {
+    if (!this.forms.has(value)) this.forms.set(value, []);
+    return this.forms.get(value)!;
+  }
+
+  private add(action: Action, type: Type, operands: readonly Step[] = []): Step {
+    const step = { action, type, operands };
+    if (type !== types.i1 && !isLaneType(type)) this.obstacle ??= "it computes in a type that fits no lane";
+    this.steps.push(step);
+    return step;
+  }
+
+  private refuse(obstacle: string, type: Type): Step {
+    this.obstacle ??= obstacle;
+    return this.add({ kind: "invariant", value: constants.poison(type) }, type);
+  }
+
+  private apply(name: string, type: Type, operands: readonly Step[], origin?: Instruction, flags = 0): Step {
+    const predicate = origin?.kind === "icmp" || origin?.kind === "fcmp" ? origin.predicate : undefined;
+    const operation: LaneOperation = predicate === undefined ? { name, flags } : { name, flags, predicate };
+    return this.add({ kind: "operation", operation, origin }, type, operands);
+  }
+
+  private makeForm(value: Value, type: Type, forms: Step[]): Step {
+    const { loop, inductions } = this.candidate;
+    if (!value.isInstruction() || loop.isInvariant(value)) return this.add({ kind: "invariant", value }, type);
+    if (value.kind === "phi" && inductions.has(value)) {
+      return type.kind === "int"
+        ? this.add({ kind: "induction", phi: value }, type)
+        : this.refuse("it computes with addresses", type);
+    }
+    if (value.kind === "trunc" || value.kind === "zext" || value.kind === "sext") {
+      const { source } = value;
+      if (type.bits <= source.type.bits) return this.lanesOf(source, type);
+      return this.apply(value.kind, type, [this.lanesOf(source)], value, value.flags);
+    }
+    if (forms.length === 0) forms.push(this.compute(value));
+    const [computed] = forms;
+    if (computed.type === type) return computed;
+    const { bits } = computed.type;
+    return this.apply(type.bits < bits ? "trunc" : this.widths.extensionOf(value, bits), type, [computed]);
+  }
+
+  private compute(instruction: Instruction): Step {
+    const { loop, reductions } = this.candidate;
+    const { kind } = instruction;
+    if (kind === "load")
+      return this.refuse("a store needs what a later load read in the iteration before", instruction.type);
+    if (NO_LANE_FORM.has(kind)) return this.refuse(`it needs the lanes of a ${kind}`, instruction.type);
+    if (kind === "phi" && instruction.block === loop.header) return this.carry(instruction);
+
+    const width = this.widths.narrowed(instruction);
+    const laneType = ({ type }: Value): Type => (width !== undefined && type.bits > width ? types.int(width) : type);
+    if (kind === "phi") return this.blend(instruction, laneType(instruction));
+    const name = kind === "call" ? instruction.intrinsic : kind;
+    const inputs =
+      kind !== "call" ? instruction.operands : instruction.arguments.slice(0, name === "abs" ? 1 : undefined);
+    const operands = inputs.map((input) => this.lanesOf(input, laneType(input)));
+    // Narrower lanes wrap where the value does not, and so may a lane's share of a reduction.
+    const mayWrap = width !== undefined || reductions.some(({ members }) => members.has(instruction));
+    const flags = mayWrap ? instruction.flags & ~Flag.PoisonGenerating : instruction.flags;
+    return this.apply(name, laneType(instruction), operands, instruction, flags);
+  }
+
+  /** A phi of the header that is no counter. */
+  private carry(phi: PhiInstruction): Step {
+    const { loop, reductions } = this.candidate;
+    const reduction = reductions.find((other) => other.phi === phi);
+    if (reduction !== undefined) return this.add({ kind: "accumulator", reduction }, phi.type);
+    if (this.pendingDelays.has(phi))
+      return this.refuse("a value depends on its own past, and is no reduction", phi.type);
+    this.pendingDelays.add(phi);
+    return this.add({ kind: "delay", phi }, phi.type, [this.lanesOf(phi.incomingFor(loop.latch!))]);
+  }
+
+  private blend(phi: PhiInstruction, type: Type): Step {
+    let result = this.lanesOf(phi.operand(0), type);
+    for (let i = 1; i < phi.operandCount; i++) {
+      const mask = this.edgeMask(phi.incomingBlocks[i], phi.block);
+      const value = this.lanesOf(phi.operand(i), type);
+      result = mask === undefined ? value : this.choose(mask, value, result);
+    }
+    return result;
+  }
+
+  /** A negated mask exchanges the arms. The negation is then dead, unless something else uses it. */
+  private choose(mask: Step, ifTrue: Step, ifFalse: Step): Step {
+    const { action, operands } = mask;
+    const isNegation = action.kind === "operation" && action.origin === undefined && action.operation.name === "xor";
+    return this.apply("select", ifTrue.type, isNegation ? [operands[0], ifFalse, ifTrue] : [mask, ifTrue, ifFalse]);
+  }
+
+  /** The lanes that take an edge; `undefined` for all. A branch that is not reached may test poison, hence the select. */
+  private edgeMask(from: Block, to: Block): Step | undefined {
+    const reached = this.blockMask(from);
+    const branch = from.terminator;
+    if (branch.kind !== "condbr" || branch.trueTarget === branch.falseTarget) return reached;
+    const condition = this.lanesOf(branch.condition);
+    const taken =
+      branch.trueTarget === to ? condition : this.apply("xor", types.i1, [condition, this.lanesOf(constants.true)]);
+    return reached === undefined
+      ? taken
+      : this.apply("select", types.i1, [reached, taken, this.lanesOf(constants.false)]);
+  }
+
+  private blockMask(block: Block): Step | undefined {
+    if (!this.candidate.conditionalBlocks.has(block)) return undefined;
+    if (!this.masks.has(block)) {
+      const all = this.lanesOf(constants.true);
+      const edges = block.predecessors.map((from) => this.edgeMask(from, block) ?? all);
+      this.masks.set(
+        block,
+        edges.reduce((either, edge) => this.apply("or", types.i1, [either, edge])),
+      );
+    }
+    return this.masks.get(block);
+  }
+}
+
+/** The steps that a store, a reduction or a delayed value needs. */
+function liveSteps(steps: readonly Step[], results: Iterable<Step>): Step[] {
+  const live = new Set([
+    ...results,
+    ...steps.filter(({ action }) => action.kind === "store" || action.kind === "delay"),
+  ]);
+  for (const step of live) for (const operand of step.operands) live.add(operand);
+  return steps.filter((step) => live.has(step));
+}
+
+/** The vector body of a loop, or why it has none. */
+export function planBody(candidate: Candidate, facts: ValueFacts): Plan | string {
+  const { loop, body, inductions, reductions } = candidate;
+  const widths = new Widths(candidate, facts);
+  const planner = new Planner(candidate, widths);
+  planner.planAccesses();
+  for (const phi of loop.header.phis) if (!inductions.has(phi)) planner.lanesOf(phi);
+  const results = new Map(reductions.map((one) => [one, planner.lanesOf(one.phi.incomingFor(loop.latch!))]));
+  if (planner.obstacle !== undefined) return planner.obstacle;
+  const replaced = body.filter((instruction) => instruction.kind === "store" || widths.isDemanded(instruction));
+  return { steps: liveSteps(planner.steps, results.values()), results, replaced };
+}

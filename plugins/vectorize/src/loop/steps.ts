@@ -1,0 +1,42 @@
+// The body of a vector loop before its number of lanes is chosen: a list of steps, each of which makes one vector.
+// The costs are read from it and the code is written from it, so the two cannot disagree.
+import type { Instruction, PhiInstruction, Type, Value } from "@ordo/core";
+import type { LaneOperation } from "../lanes.ts";
+import type { Reduction } from "./reductions.ts";
+import type { Access } from "./streams.ts";
+
+/** What a step does. */
+export type Action =
+  /** A value from outside the loop, in every lane, resized to the step's type. */
+  | { readonly kind: "invariant"; readonly value: Value }
+  /** A counter's values in the iterations at hand, resized to the step's type. */
+  | { readonly kind: "induction"; readonly phi: PhiInstruction }
+  /** The partial results of a reduction, as the trip before left them. */
+  | { readonly kind: "accumulator"; readonly reduction: Reduction }
+  /** A phi that takes the operand one iteration late: its lanes, moved up by one. */
+  | { readonly kind: "delay"; readonly phi: PhiInstruction }
+  | { readonly kind: "load" | "store"; readonly access: Access }
+  | { readonly kind: "operation"; readonly operation: LaneOperation; readonly origin: Instruction | undefined };
+
+/** One vector of the body. */
+export interface Step {
+  readonly action: Action;
+  /** The type of a lane; for a store, of what is stored. */
+  readonly type: Type;
+  readonly operands: readonly Step[];
+}
+
+/** A vector body. */
+export interface Plan {
+  /** Each after its operands, and the accesses in their original order. */
+  readonly steps: readonly Step[];
+  /** For each accumulator, what the next trip gets. */
+  readonly results: ReadonlyMap<Reduction, Step>;
+  /** The instructions that the steps stand for, which leaves out those that only make addresses or count. */
+  readonly replaced: readonly Instruction[];
+}
+
+/** Whether a step has one value in all lanes and all iterations, and so is made before the loop. */
+export function isUniform({ action }: Step): boolean {
+  return action.kind === "invariant" || (action.kind === "load" && action.access.stream.stride === 0);
+}
