@@ -143,7 +143,7 @@ export class Block implements Iterable<Instruction> {
 
     const owner = this.function as Mutable<IrFunction>;
     if (node.id < 0) node.id = owner.valueIdLimit++;
-    owner.version++;
+    node.changedAt = ++owner.version;
     const { successors } = instruction;
     for (let i = 0; i < successors.length; i++) successors[i].addEdgeFrom(this);
   }

@@ -21,6 +21,8 @@ export abstract class InstructionBase extends ValueBase {
   readonly previous: Instruction | null;
   readonly next: Instruction | null;
   readonly operandCount: number;
+  /** The function's `version` when this instruction was last changed or placed. */
+  readonly changedAt: number;
   /** The `!dbg` location. */
   location: MetadataNode | undefined;
   /** @internal */
@@ -46,6 +48,7 @@ export abstract class InstructionBase extends ValueBase {
     this.previous = null;
     this.next = null;
     this.operandCount = 0;
+    this.changedAt = 0;
     this.location = undefined;
     this.use0 = null;
     this.use1 = null;
@@ -67,7 +70,8 @@ export abstract class InstructionBase extends ValueBase {
 
   /** @internal */
   touch(): void {
-    if (this.block !== null) (this.block.function as Mutable<IrFunction>).version++;
+    if (this.block !== null)
+      (this as Mutable<InstructionBase>).changedAt = ++(this.block.function as Mutable<IrFunction>).version;
   }
 
   /** A set of `Flag` bits. */
