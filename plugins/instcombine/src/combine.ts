@@ -12,6 +12,7 @@ import {
 } from "@ordo/core";
 import { removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
 import { canonicalizeGep, canonicalizePointerCast, comparePointers, subtractPointers } from "./addresses.ts";
+import { recognizeByteSwap } from "./byte-swaps.ts";
 import { foldIntoChoice, narrowBooleanPhi, splitAggregatePhi } from "./choices.ts";
 import { type CombineOptions, Combiner } from "./combiner.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
@@ -25,11 +26,13 @@ import {
 } from "./floats.ts";
 import { combineIntrinsic, compareOrdering, extractOnlyMember } from "./intrinsics.ts";
 import { combineLibraryCall } from "./library-calls.ts";
-import { combineLogic, combineSelect, combineSwitch, dropNegation, invertFloatCompare } from "./logic.ts";
+import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
 import { combineLoad, combineStore } from "./memory.ts";
 import { narrowExpression } from "./narrowing.ts";
+import { reassociate } from "./reassociate.ts";
 import { rules } from "./rules/index.ts";
 import { sinkInstructions } from "./sink.ts";
+import { combineTerminators } from "./terminators.ts";
 
 const COMMUTATIVE_INTRINSICS = new Set([
   "umin",
@@ -80,10 +83,9 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
         : combineIntrinsic(instruction, combiner);
     case "icmp":
       return comparePointers(instruction, combiner) ?? compareOrdering(instruction, combiner);
-    case "condbr":
-      return dropNegation(instruction, combiner);
-    case "switch":
-      return combineSwitch(instruction, combiner);
+    case "add":
+    case "mul":
+      return reassociate(instruction, combiner);
     case "phi":
       return narrowBooleanPhi(instruction, combiner);
     case "select":
@@ -91,10 +93,12 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
     case "and":
     case "or": {
       const parts = logicalOperation(instruction);
-      return parts ? combineLogic(instruction, parts, combiner) : simplifyDemandedBits(instruction, combiner);
+      if (parts !== undefined) return combineLogic(instruction, parts, combiner);
+      const swap = instruction.kind === "or" ? recognizeByteSwap(instruction, combiner) : undefined;
+      return swap ?? simplifyDemandedBits(instruction, combiner) ?? reassociate(instruction, combiner);
     }
     case "xor":
-      return invertFloatCompare(instruction, combiner);
+      return invertFloatCompare(instruction, combiner) ?? reassociate(instruction, combiner);
     case "shl":
     case "lshr":
     case "ashr":
@@ -162,4 +166,5 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
   if (fn.entry.next === null) return;
   removeDeadCode(fn);
   if (context.options.sink) context.count("sunk", sinkInstructions(fn));
+  combineTerminators(fn);
 });

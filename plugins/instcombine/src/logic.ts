@@ -7,7 +7,6 @@ import {
   poisonImplies,
 } from "@ordo/analysis";
 import {
-  type ConditionalBranchInstruction,
   constants,
   exactLog2,
   floatPredicates,
@@ -17,7 +16,6 @@ import {
   type IntPredicate,
   intPredicates,
   type SelectInstruction,
-  type SwitchInstruction,
   signBit,
   type Value,
 } from "@ordo/core";
@@ -152,38 +150,4 @@ export function invertFloatCompare(instruction: Instruction, { builder }: Combin
   const compare = complementedOperand(instruction);
   if (compare?.kind !== "fcmp" || !compare.hasOneUse) return undefined;
   return builder.fcmp(floatPredicates[compare.predicate].inverse, compare.lhs, compare.rhs, compare.flags);
-}
-
-/** Branches on a condition itself rather than on its negation. */
-export function dropNegation(branch: ConditionalBranchInstruction, combiner: Combiner): Value | undefined {
-  const negated = complementedOperand(branch.condition);
-  if (negated === undefined) return undefined;
-  branch.swapTargets();
-  return combiner.update(branch, 0, negated);
-}
-
-/** Switches on a value itself rather than on its extension, or on it plus a constant. */
-export function combineSwitch(instruction: SwitchInstruction, combiner: Combiner): Value | undefined {
-  const { condition, cases, successors } = instruction;
-  let subject: Value;
-  let values: bigint[];
-  if (condition.kind === "add" && condition.rhs.kind === "int") {
-    const offset = condition.rhs.value;
-    subject = condition.lhs;
-    values = cases.map(({ value }) => value - offset);
-  } else if (
-    condition.kind === "zext" &&
-    cases.every(({ value }) => value >> BigInt(condition.source.type.bits) === 0n)
-  ) {
-    subject = condition.source;
-    values = cases.map(({ value }) => value);
-  } else return undefined;
-  const replacement = combiner.builder.switch(
-    subject,
-    successors[0],
-    values.map((value, i) => [value, successors[i + 1]]),
-  );
-  replacement.attachments = instruction.attachments;
-  combiner.editor.revisit(replacement);
-  return combiner.erase(instruction);
 }

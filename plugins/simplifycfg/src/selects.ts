@@ -3,8 +3,10 @@ import { isSafeToSpeculate, simplifySelect } from "@ordo/analysis";
 import { type Block, Builder, type ConditionalBranchInstruction, type Instruction, type TargetCosts } from "@ordo/core";
 import { branchOnlyTo, branchWeights, eraseBlocks, prepareToSpeculate, setBranchWeights } from "@ordo/transform";
 import type { Simplifier } from "./simplifier.ts";
+import { threadJumps } from "./threading.ts";
 
 const MAX_SELECTS = 3;
+const MAX_THREADED_EDGES = 8;
 /** A branch that goes one way this many times more often than the other is predicted well. */
 const PREDICTABLE_RATIO = 100;
 
@@ -30,6 +32,11 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
     case "getelementptr":
     case "load":
       return 1;
+    // On two words these are a pair of instructions that carry, and flattening them is what reveals a carry chain.
+    case "add":
+    case "sub":
+    case "icmp":
+      return Math.ceil(Math.max(1, instruction.lhs.type.bits) / 64);
     default:
       return Math.max(1, costs.operationCost(instruction.kind, instruction.type, instruction.operand(0).type));
   }
@@ -67,6 +74,13 @@ function joinOf(arm: Block): Block | undefined {
     : undefined;
 }
 
+function branchesOnPhi(block: Block): boolean {
+  const { terminator } = block;
+  if (terminator.kind !== "condbr" && terminator.kind !== "switch") return false;
+  const tested = terminator.condition.kind === "icmp" ? terminator.condition.lhs : terminator.condition;
+  return tested.kind === "phi" && tested.block === block && block.predecessors.length <= MAX_THREADED_EDGES;
+}
+
 function countSelects(join: Block, ifTrue: Block, ifFalse: Block): number {
   let count = 0;
   for (let phi = join.first; phi?.kind === "phi"; phi = phi.next) {
@@ -90,6 +104,11 @@ export function formSelects(head: Block, simplifier: Simplifier): boolean {
         ? afterFalse
         : undefined;
   if (join === undefined) return false;
+  // A branch on what the arms chose is better threaded, which needs the arms.
+  if (join !== head && branchesOnPhi(join) && threadJumps(join, simplifier)) {
+    simplifier.revisit(join);
+    return true;
+  }
   const arms = [trueTarget, falseTarget].filter((arm) => arm !== join);
   const budget = isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
   let cost = 0;

@@ -91,7 +91,8 @@ export function threadJumps(block: Block, simplifier: Simplifier): boolean {
       branchOnlyTo(block.terminator, target);
       return true;
     }
-    if (simplifier.loopHeaders.has(target)) continue;
+    // A loop keeps one way round, unless that way would test a flag that has just been set.
+    if (simplifier.loopHeaders.has(target) && block.terminator.operand(0).kind !== "phi") continue;
     simplifier.threadingBudget--;
     threadEdge(sources.length === 1 ? sources[0] : splitPredecessors(block, sources)!, block, target, simplifier);
     changed = true;

@@ -14,6 +14,7 @@ import {
 import { isPromotable, promoteSlots, removeUnreachableBlocks } from "@ordo/transform";
 import { isAggregate, splitAggregateAccess } from "./aggregates.ts";
 import { unfoldChoices } from "./choices.ts";
+import { replaceByConstant } from "./constant-copies.ts";
 import { partition } from "./partition.ts";
 import { rewriteSlot } from "./rewrite.ts";
 import { findUses, type SlotUses } from "./slices.ts";
@@ -59,9 +60,13 @@ function splitSlots(
   }
   for (const slot of waiting) {
     waiting.delete(slot);
+    if (!slot.isAttached) continue;
     const size = slot.count.kind === "int" ? layout.sizeOf(slot.allocatedType) * slot.count.small : 0;
     const uses = size > 0 ? scalarUses(slot, size, layout) : undefined;
-    if (uses === undefined) continue;
+    if (uses === undefined) {
+      if (replaceByConstant(slot, size, layout)) context.count("constant-copies");
+      continue;
+    }
     // A slot that is only copied learns its members from its neighbours, so they go first.
     if (uses.accesses.length === 0 && waiting.size > 0 && !postponed.has(slot)) {
       postponed.add(slot);

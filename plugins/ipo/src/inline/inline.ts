@@ -2,15 +2,9 @@
 // inlined, before its size is judged. The calls that an inlined body makes are judged again, with their new arguments.
 import { type Block, type Call, defineFunctionPass, type FunctionPass, type IrFunction } from "@ordo/core";
 import { inlineCall, removeUnreachableBlocks } from "@ordo/transform";
-import { warmBlocks } from "./cold-blocks.ts";
-import { isLastCall, refusal, type Site } from "./policy.ts";
+import { blockFrequencies } from "./frequency.ts";
+import { type InlineOptions, isLastCall, refusal, type Site } from "./policy.ts";
 
-/** The options of `inline`. */
-export interface InlineOptions {
-  readonly threshold: number;
-}
-
-const O3_FACTOR = 1.1;
 /** A caller that has grown by this many instructions takes only calls whose bodies move rather than copy. */
 const MAX_GROWTH = 50_000;
 
@@ -34,13 +28,13 @@ function findCandidates(fn: IrFunction): Candidate[] {
     }
   }
   if (calls.length === 0) return [];
-  const warm = warmBlocks(fn);
+  const frequencies = blockFrequencies(fn);
   const isCallerRecursive = calls.some((call) => call.callee === fn);
   return calls.map((call) => ({
     call,
     callee: call.calledFunction!,
     origin: undefined,
-    isCold: !warm.has(call.block),
+    frequency: frequencies.get(call.block) ?? "cold",
     isCallerRecursive,
   }));
 }
@@ -54,29 +48,30 @@ function repeatsItself({ callee, origin }: Candidate): boolean {
 
 /** Replaces the calls that are worth it by the bodies of their callees. */
 export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, context) => {
-  const threshold = context.options.threshold * (context.level === 3 ? O3_FACTOR : 1);
+  const { threshold } = context.options;
+  const options = context.level === 3 ? { threshold, "common-threshold": threshold } : context.options;
   const sizeLimit = fn.valueIdLimit + MAX_GROWTH;
   const candidates = findCandidates(fn);
   let count = 0;
   for (const candidate of candidates) {
-    const { call, callee, isCold, isCallerRecursive } = candidate;
+    const { call, callee, frequency, isCallerRecursive } = candidate;
     const isTooLarge = fn.valueIdLimit > sizeLimit && !isLastCall(callee);
     const reason = repeatsItself(candidate)
       ? "it is recursive"
       : isTooLarge
         ? "the caller is too large"
-        : refusal(call, callee, candidate, threshold);
+        : refusal(call, callee, candidate, options);
     if (reason !== undefined) {
       context.remarkMissed(call, `@${callee.name} is not inlined: ${reason}`);
       // The mark goes with the call into whatever this function is inlined into.
-      if (isCold) call.attributes = call.attributes.withFunction(call.attributes.function.with("cold"));
+      if (frequency === "cold") call.attributes = call.attributes.withFunction(call.attributes.function.with("cold"));
       continue;
     }
     context.remark(call, `@${callee.name} is inlined`);
     for (const made of inlineCall(call)) {
       const next = definedCallee(made);
       if (next !== undefined)
-        candidates.push({ call: made, callee: next, origin: candidate, isCold, isCallerRecursive });
+        candidates.push({ call: made, callee: next, origin: candidate, frequency, isCallerRecursive });
     }
     count++;
     // Erasing the body now, rather than with the other dead globals, lets the calls in it stop counting as uses.

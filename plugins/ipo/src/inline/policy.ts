@@ -2,6 +2,7 @@
 import type { Call, IrFunction } from "@ordo/core";
 import { inliningObstacle } from "@ordo/transform";
 import { costOfCall, estimateCost } from "./cost.ts";
+import type { Frequency } from "./frequency.ts";
 
 const HINT_FACTOR = 1.45;
 const COLD_THRESHOLD = 45;
@@ -13,9 +14,17 @@ const LAST_CALL_BONUS = 15000;
 /** Every level of a recursion pays for the stack of what was inlined into it. */
 const MAX_RECURSIVE_STACK_BYTES = 1024;
 
+const FEW_USES = 4;
+
+/** The options of `inline`. */
+export interface InlineOptions {
+  readonly threshold: number;
+  readonly "common-threshold": number;
+}
+
 /** What is known of the place of a call. */
 export interface Site {
-  readonly isCold: boolean;
+  readonly frequency: Frequency;
   readonly isCallerRecursive: boolean;
 }
 
@@ -33,21 +42,31 @@ function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
   return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
 }
 
-function thresholdFor(call: Call, site: Site, base: number): number {
+function hasFewUses(callee: IrFunction): boolean {
+  let use = callee.firstUse;
+  for (let count = 0; use !== null && count < FEW_USES; count++) use = use.next;
+  return use === null;
+}
+
+function thresholdFor(call: Call, callee: IrFunction, site: Site, options: InlineOptions): number {
+  const base = options.threshold;
   const caller = call.function;
   const next = call.kind === "invoke" ? call.normalTarget.firstNonPhi : call.block.terminator;
   if (next.kind === "unreachable" || caller.hasAttribute("minsize")) return 0;
-  if (site.isCold || call.hasAttribute("cold")) return Math.min(base, COLD_THRESHOLD);
+  if (site.frequency === "cold" || call.hasAttribute("cold")) return Math.min(base, COLD_THRESHOLD);
   if (caller.hasAttribute("optsize")) return Math.min(base, SIZE_THRESHOLD);
-  return call.hasAttribute("inlinehint") ? base * HINT_FACTOR : base;
+  if (call.hasAttribute("inlinehint")) return base * HINT_FACTOR;
+  // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat.
+  const isWorthMore = site.frequency === "hot" || site.isCallerRecursive || hasFewUses(callee);
+  return isWorthMore ? base : Math.min(base, options["common-threshold"]);
 }
 
 /** Why a call of a defined function is not to be inlined, or `undefined` if it is. */
-export function refusal(call: Call, callee: IrFunction, site: Site, base: number): string | undefined {
+export function refusal(call: Call, callee: IrFunction, site: Site, options: InlineOptions): string | undefined {
   if (call.hasAttribute("noinline") || callee.hasAttribute("optnone")) return "it is marked noinline";
   if (callee.hasAttribute("alwaysinline")) return inliningObstacle(call);
   if (!hasFeaturesOf(call.function, callee)) return "it needs other target features";
-  const threshold = thresholdFor(call, site, base);
+  const threshold = thresholdFor(call, callee, site, options);
   const bonus = threshold > COLD_THRESHOLD ? threshold : 0;
   const allowance = threshold + costOfCall(call) + (isLastCall(callee) ? LAST_CALL_BONUS : 0);
   const estimate = estimateCost(call, callee, allowance + bonus * (STRAIGHT_LINE_BONUS + VECTOR_BONUS));

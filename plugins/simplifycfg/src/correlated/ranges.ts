@@ -10,13 +10,12 @@ import {
   intPredicates,
   type PhiInstruction,
   type Value,
-  ValueMap,
 } from "@ordo/core";
 import { PathConditions, readEdge } from "./path-conditions.ts";
+import { PhiRanges } from "./phi-ranges.ts";
 
 const MAX_DEPTH = 3;
 const MAX_CONDITIONS = 6;
-const MAX_PHI_ENTRIES = 8;
 
 /** For each predicate, the others that follow from it on the same operands. */
 const CONSEQUENCES: Readonly<Record<IntPredicate, readonly IntPredicate[]>> = {
@@ -39,9 +38,7 @@ const implies = (known: IntPredicate, wanted: IntPredicate): boolean =>
 export class LocalRanges {
   private readonly facts: ValueFacts;
   private readonly conditions: PathConditions;
-  /** What holds of a phi, load, call or argument everywhere. */
-  private readonly ownRanges: ValueMap<IntegerRange>;
-  private phiDepth = 0;
+  private readonly phis: PhiRanges;
 
   constructor(
     fn: IrFunction,
@@ -49,7 +46,7 @@ export class LocalRanges {
   ) {
     this.facts = new ValueFacts(fn);
     this.conditions = new PathConditions(fn, tree);
-    this.ownRanges = new ValueMap(fn);
+    this.phis = new PhiRanges(fn, (phi) => this.phiRange(phi));
   }
 
   /** Whether a condition or a phi bears on a value, without which nothing is known here that is not known anywhere. */
@@ -86,18 +83,9 @@ export class LocalRanges {
     return IntegerRange.allowedBy(predicate, bound);
   }
 
+  /** What holds of a value everywhere, without looking at its operands. */
   private ownRange(value: Value): IntegerRange {
-    let range = this.ownRanges.get(value);
-    if (range !== undefined) return range;
-    range = this.facts.range(value, MAX_DEPTH);
-    this.ownRanges.set(value, range);
-    if (value.kind === "phi" && value.operandCount <= MAX_PHI_ENTRIES && this.phiDepth < MAX_DEPTH) {
-      this.phiDepth++;
-      range = range.intersect(this.phiRange(value));
-      this.phiDepth--;
-      this.ownRanges.set(value, range);
-    }
-    return range;
+    return value.kind === "phi" ? this.phis.rangeOf(value) : this.facts.range(value, MAX_DEPTH);
   }
 
   private phiRange(phi: PhiInstruction): IntegerRange {

@@ -1,0 +1,43 @@
+// Branches and switches on a disguised value. They are rewritten last, because that invalidates the cached analyses of
+// the control flow.
+import { complementedOperand } from "@ordo/analysis";
+import {
+  type Block,
+  Builder,
+  type ConditionalBranchInstruction,
+  type IrFunction,
+  type SwitchInstruction,
+} from "@ordo/core";
+import { eraseIfDead } from "@ordo/transform";
+
+/** Branches on a condition itself rather than on its negation. */
+function dropNegation(branch: ConditionalBranchInstruction): void {
+  const { condition } = branch;
+  const negated = complementedOperand(condition);
+  if (negated === undefined) return;
+  branch.swapTargets();
+  branch.setOperand(0, negated);
+  eraseIfDead(condition);
+}
+
+/** Switches on a value itself rather than on its extension, or on it plus a constant. */
+function unwrapSwitch(instruction: SwitchInstruction): void {
+  const { condition, cases, successors } = instruction;
+  const offset = condition.kind === "add" && condition.rhs.kind === "int" ? condition.rhs.value : undefined;
+  const isExtension =
+    condition.kind === "zext" && cases.every(({ value }) => value >> BigInt(condition.source.type.bits) === 0n);
+  if (!condition.isInstruction() || (offset === undefined && !isExtension)) return;
+  const shifted = cases.map(({ value }, i) => [value - (offset ?? 0n), successors[i + 1]] as const);
+  new Builder(instruction).switch(condition.operand(0), successors[0], shifted).attachments = instruction.attachments;
+  instruction.erase();
+  eraseIfDead(condition);
+}
+
+/** Simplifies the conditions of a function's terminators. */
+export function combineTerminators(fn: IrFunction): void {
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    const { terminator } = block;
+    if (terminator.kind === "condbr") dropNegation(terminator);
+    else if (terminator.kind === "switch") unwrapSwitch(terminator);
+  }
+}
