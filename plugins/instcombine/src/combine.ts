@@ -116,6 +116,8 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
         : undefined;
     case "extractvalue": {
       const { aggregate } = instruction;
+      if (aggregate.kind === "insertvalue" && aggregate.indices[0] !== instruction.indices[0])
+        return combiner.update(instruction, 0, aggregate.aggregate);
       if (aggregate.kind === "phi") return splitAggregatePhi(instruction, aggregate, combiner);
       return aggregate.kind === "call" ? extractOnlyMember(instruction, aggregate, combiner) : undefined;
     }

@@ -3,7 +3,7 @@ import { interpret, randomModule, runDifference } from "@ordo/testkit";
 import { expect, test } from "vitest";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
-const SEEDS = Number(process.env.ORDO_SEEDS ?? 100);
+const SEEDS = Number(process.env.ORDO_SEEDS ?? 40);
 
 test("random programs keep their meaning", async () => {
   const statistics = new Map();

@@ -5,6 +5,7 @@ import {
   type CallInstruction,
   type CastOpcode,
   type Constant,
+  constantElement,
   constants,
   type DominatorTree,
   elementCount,
@@ -106,7 +107,9 @@ function simplifyExtractValue(aggregate: Value, indices: readonly number[]): Val
     if (overlaps) return written.length === indices.length ? source.element : undefined;
     source = source.aggregate;
   }
-  return undefined;
+  return source.isConstant()
+    ? indices.reduce<Constant | undefined>((part, index) => part && constantElement(part, index), source)
+    : undefined;
 }
 
 /** The aggregate whose members a chain of `insertvalue`, ending with `element` at `index`, only puts together again. */

@@ -22,9 +22,9 @@ export const shifts: RuleSet = defineRules({
   "ashr-of-lossless-shl-further": "ashr(shl.nsw(x, C1), C2) => ashr(x, C2 - C1) if C1 < C2",
   "ashr-of-lossless-shl-less": "ashr(shl.nsw(x, C1), C2) => shl.nsw(x, C1 - C2) if C1 > C2",
   "sign-extend-by-shifts": "ashr(shl(zext(x), C), C):T => sext(x) if C == width(C) - width(x)",
+  "shl-of-multiple-nsw": "shl.nsw(oneUse(mul.nsw(x, C1)), C2) => mul.nsw(x, C1 << C2) if ashr(C1 << C2, C2) == C1",
   "shl-of-multiple": "shl(oneUse(mul(x, C1)), C2) => mul(x, C1 << C2)",
   "shl-of-shifted-constant": "shl(shl(C1, x), C2) => shl(C1 << C2, x)",
-  "shl-of-boolean": "shl(oneUse(select(b, C1, C2)), C3) => select(b, C1 << C3, C2 << C3)",
   "lshr-of-masked": "lshr(oneUse(and(x, C1)), C2) => and(lshr(x, C2), C1 >> C2)",
   "lshr-of-high-part": "lshr(or(shl.nuw(x, C), y), C) => x if allZero(y, -1 << C)",
 

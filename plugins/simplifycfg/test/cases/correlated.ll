@@ -58,9 +58,9 @@ loop:
   %digit = srem i8 %i, 10
   store i8 %digit, ptr @cell
   %next = add i8 %i, 1
+  %positive = icmp sgt i8 %i, -1
   %again = icmp ult i8 %next, 200
   br i1 %again, label %loop, label %exit
 exit:
-  %positive = icmp sgt i8 %i, 0
   ret i1 %positive
 }

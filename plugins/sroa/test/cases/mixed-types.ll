@@ -2,7 +2,7 @@
 ; run: @high_word(1.0) = 1072693248
 ; run: @patch(305419896, 255) = 305463160
 ; run: @halves(1, 2) = 8589934593
-; run: @lane(3) = 1077936128
+; run: @lane(3.0) = 1077936128
 define i32 @high_word(double %x) {
   %u = alloca double
   store double %x, ptr %u
