@@ -27,6 +27,32 @@ export interface Numbering {
   readonly contents: Contents;
   /** They ignore flags, which elimination may drop. */
   readonly facts: ValueFacts;
+  /** Whether the pipeline simplifies instructions anyway, so that one whose operands stay as written need not be. */
+  readonly trustsInput: boolean;
+}
+
+const FEW_EDGES = 16;
+
+/** What comes into a phi or merge. */
+class Edges {
+  /** The class on each edge that has one. */
+  readonly inputs: Node[] = [];
+  /** For each of those, whether it is computed before the join on all paths. */
+  readonly areAbove: boolean[] = [];
+  /** The edges that are dead or not numbered yet, and complemented, those that carry the phi itself. */
+  readonly gaps: number[] = [];
+
+  add(edge: number, input: Node | undefined, isAbove: boolean): void {
+    if (input === undefined) this.skip(edge);
+    else {
+      this.inputs.push(input);
+      this.areAbove.push(isAbove);
+    }
+  }
+
+  skip(gap: number): void {
+    this.gaps.push(gap);
+  }
 }
 
 /** The equations of value numbering. */
@@ -40,16 +66,22 @@ export class Congruence implements DataFlowProblem<Node> {
   private readonly equalities: Equalities;
   private readonly contents: Contents;
   private readonly facts: ValueFacts;
+  private readonly trustsInput: boolean;
   private settledExpressions = 0;
   private settledFacts = 0;
   private isGuessing = true;
 
-  constructor({ graph, table, equalities, contents, facts }: Numbering, nodes: readonly Node[], maxRounds: number) {
+  constructor(
+    { graph, table, equalities, contents, facts, trustsInput }: Numbering,
+    nodes: readonly Node[],
+    maxRounds: number,
+  ) {
     this.graph = graph;
     this.table = table;
     this.equalities = equalities;
     this.contents = contents;
     this.facts = facts;
+    this.trustsInput = trustsInput;
     this.nodes = nodes;
     this.maxRounds = maxRounds;
   }
@@ -128,20 +160,12 @@ export class Congruence implements DataFlowProblem<Node> {
 
   private classifyOperation(node: Node, instruction: Instruction): Node | undefined {
     const operands: Node[] = [];
-    const values: Value[] = [];
     for (let i = 0; i < instruction.operandCount; i++) {
-      const operand = instruction.operand(i);
-      const leader = this.equalities.classAt(operand, instruction);
+      const leader = this.equalities.classAt(instruction.operand(i), instruction);
       if (leader === undefined) return undefined;
-      // A leader on another path may have joined its class through facts that hold only there.
-      if (i > 0 && leader === operands[i - 1]) values.push(values[i - 1]);
-      else
-        values.push(
-          leader.value === operand || !this.graph.isAvailableAt(leader, instruction) ? operand : leader.value!,
-        );
       operands.push(leader);
     }
-    const simpler = simplifyInstruction(instruction, this.facts, values);
+    const simpler = this.simplify(instruction, operands);
     const simplerClass = simpler && this.graph.nodeOf(simpler).leader;
     if (simplerClass !== undefined) return simplerClass;
 
@@ -160,6 +184,24 @@ export class Congruence implements DataFlowProblem<Node> {
     return leader;
   }
 
+  /** What the instruction simplifies to when its operands are the leaders of their classes. */
+  private simplify(instruction: Instruction, leaders: readonly Node[]): Value | undefined {
+    let values: Value[] | undefined;
+    for (let i = 0; i < leaders.length; i++) {
+      const leader = leaders[i];
+      const repeats = i > 0 && leader === leaders[i - 1];
+      // A leader on another path may have joined its class through facts that hold only there.
+      if (
+        leader.value === instruction.operand(i) ? !repeats : !repeats && !this.graph.isAvailableAt(leader, instruction)
+      )
+        continue;
+      values ??= instruction.operands;
+      values[i] = repeats ? values[i - 1] : leader.value!;
+    }
+    const isAsWritten = values === undefined && !instruction.operand(0).isConstant();
+    return isAsWritten && this.trustsInput ? undefined : simplifyInstruction(instruction, this.facts, values);
+  }
+
   private negation(operand: Node): Expression {
     const truth = this.graph.nodeOf(constants.true);
     return new Expression("xor", constants.true.type, operand.id < truth.id ? [operand, truth] : [truth, operand]);
@@ -167,75 +209,61 @@ export class Congruence implements DataFlowProblem<Node> {
 
   private classifyPhi(node: Node, phi: PhiInstruction): Node | undefined {
     const { block, incomingBlocks } = phi;
-    const isInOrder = (i: number): boolean => incomingBlocks[i] === block.predecessors[i];
-    let byBlock: Map<Block, Value> | undefined;
-    const values = block.predecessors.map((from, i) => {
-      if (isInOrder(i)) return phi.operand(i);
-      byBlock ??= new Map(incomingBlocks.map((each, j) => [each, phi.operand(j)]));
-      return byBlock.get(from)!;
-    });
-    const inputs = block.predecessors.map((from, i) =>
-      this.graph.isLive(from, block) && values[i] !== phi
-        ? this.equalities.classAt(values[i], from.terminator)
-        : undefined,
-    );
-    const isSteady = (i: number): boolean => values[i] === phi && this.graph.isLive(block.predecessors[i], block);
-    return this.classifyJoin(node, phi.type, inputs, isSteady, (i) =>
-      this.graph.tree.isAvailableAt(values[i], block.first!),
-    );
+    const { predecessors } = block;
+    const byBlock =
+      predecessors.length > FEW_EDGES ? new Map(incomingBlocks.map((from, i) => [from, phi.operand(i)])) : undefined;
+    const edges = new Edges();
+    for (let i = 0; i < predecessors.length; i++) {
+      const from = predecessors[i];
+      const value = byBlock?.get(from) ?? phi.incomingFor(from);
+      if (!this.graph.isLive(from, block)) edges.skip(i);
+      else if (value === phi) edges.skip(~i);
+      else
+        edges.add(
+          i,
+          this.equalities.classAt(value, from.terminator),
+          this.graph.tree.isAvailableAt(value, block.first!),
+        );
+    }
+    return this.classifyJoin(node, phi.type, edges);
   }
 
   private classifyMerge(node: Node): Node | undefined {
     const block = node.block!;
+    const { predecessors } = block;
     const reading = node.reading!;
-    const incoming = block.predecessors.map((from) =>
-      this.graph.isLive(from, block) ? reading.incoming!.get(from) : undefined,
-    );
-    const inputs = incoming.map((each) =>
-      each === undefined || each === reading ? undefined : this.contents.classOf(each),
-    );
-    // Contents that no instruction computes have no flags to differ in.
-    const isSafe = (i: number): boolean => inputs[i]!.value === undefined;
-    const leader = this.classifyJoin(node, reading.cell.type, inputs, (i) => incoming[i] === reading, isSafe);
+    const edges = new Edges();
+    for (let i = 0; i < predecessors.length; i++) {
+      const incoming = reading.incoming!.get(predecessors[i])!;
+      if (!this.graph.isLive(predecessors[i], block)) edges.skip(i);
+      else if (incoming === reading) edges.skip(~i);
+      else {
+        const input = this.contents.classOf(incoming);
+        // Contents that no instruction computes have no flags to differ in.
+        edges.add(i, input, input?.value === undefined);
+      }
+    }
+    const leader = this.classifyJoin(node, reading.cell.type, edges);
     // A load whose address is computed after the join knows these contents only by address and state.
     const expression = this.contents.expressionOf(reading);
     const known = leader && expression && this.table.intern(expression, leader);
     return leader === node ? (known ?? node) : leader;
   }
 
-  /**
-   * The class of a phi or merge, from the class on each edge. An edge has none if it is dead, not numbered yet, or
-   * steady, that is, carries the phi itself. `isAbove` says whether an input is computed before the join on all paths.
-   */
-  private classifyJoin(
-    node: Node,
-    type: Type,
-    inputs: (Node | undefined)[],
-    isSteady: (i: number) => boolean,
-    isAbove: (i: number) => boolean,
-  ): Node | undefined {
+  private classifyJoin(node: Node, type: Type, { inputs, areAbove, gaps }: Edges): Node | undefined {
     const block = node.block!;
-    const first = inputs.findIndex((input) => input !== undefined);
-    if (first < 0) return undefined;
+    if (inputs.length < 2) return inputs[0];
+    let isSame = true;
     // Equal values on separate paths may differ in their flags, which only elimination by dominance reconciles.
-    const isReconciled = (i: number): boolean => this.graph.isAvailableAt(inputs[i]!, block.first!) || isAbove(i);
-    const isSame = inputs.every((input) => input === undefined || input === inputs[first]);
-    const isOnlyEdge = inputs.every((input, i) => input === undefined || i === first);
-    if (isSame && (isOnlyEdge || inputs.some((input, i) => input !== undefined && isReconciled(i))))
-      return inputs[first];
-
-    const gate =
-      inputs.length === 2 && inputs[0] && inputs[1] && isReconciled(0) && isReconciled(1)
-        ? this.gateOf(block)
-        : undefined;
-    if (gate !== undefined)
-      return this.table.intern(
-        selection(type, gate.condition, inputs[gate.trueEdge]!, inputs[1 - gate.trueEdge]!),
-        node,
-      );
-    const gaps = inputs.flatMap((input, i) => (input !== undefined ? [] : [isSteady(i) ? ~i : i]));
-    const present = inputs.filter((input) => input !== undefined);
-    return this.table.intern(new Expression("phi", type, present, block, gaps), node);
+    let reconciled = 0;
+    for (let i = 0; i < inputs.length; i++) {
+      isSame &&= inputs[i] === inputs[0];
+      if (areAbove[i] || this.graph.isAvailableAt(inputs[i], block.first!)) reconciled++;
+    }
+    if (isSame && reconciled > 0) return inputs[0];
+    const gate = reconciled === 2 && block.predecessors.length === 2 ? this.gateOf(block) : undefined;
+    if (gate === undefined) return this.table.intern(new Expression("phi", type, inputs, block, gaps), node);
+    return this.table.intern(selection(type, gate.condition, inputs[gate.trueEdge], inputs[1 - gate.trueEdge]), node);
   }
 
   /** The condition that decides by which of its two edges a block is entered, if a dominating branch has one. */

@@ -22,7 +22,9 @@ function applyConstants({ graph, equalities }: Numbering, statistics: Statistics
     for (let user = block.first; user !== null; user = user.next) {
       for (let i = 0; i < user.operandCount; i++) {
         const operand = user.operand(i);
-        if (operand.isConstant()) continue;
+        const leader = graph.knownClassOf(operand);
+        if (leader === undefined || !((leader.negates ?? leader).facts ?? leader.facts ?? leader.value?.isConstant()))
+          continue;
         const known = equalities.classAt(
           operand,
           user.kind === "phi" ? user.incomingBlocks[i].terminator : user,

@@ -73,6 +73,7 @@ export class Graph {
   readonly fn: IrFunction;
   readonly tree: DominatorTree;
   readonly memory: MemorySsa;
+  readonly loads: Node[] = [];
   /** Each block's own node, then those of its instructions that are visited, ending with its branch. */
   private readonly rows: BlockMap<Node[]>;
   private readonly merges: BlockMap<Node[]>;
@@ -94,6 +95,7 @@ export class Graph {
         if (role === "fixed") continue;
         const node = this.add(role, instruction, block);
         row.push(node);
+        if (role === "load") this.loads.push(node);
         // An invoke's result is a value of its own, apart from its branch.
         if (role !== "branch") this.locals.set(instruction, node);
       }
@@ -114,6 +116,11 @@ export class Graph {
     if (value.id < 0) this.constants.set(value, node);
     else this.locals.set(value, node);
     return node;
+  }
+
+  /** The class of a value, if anything has been said of it. */
+  knownClassOf(value: Value): Node | undefined {
+    return this.locals.get(value)?.leader;
   }
 
   /** Lets a new instruction take a node's place. */
@@ -138,8 +145,8 @@ export class Graph {
     if (input !== undefined && input.role !== "fixed") node.inputs.push(input);
   }
 
-  /** Adds the edges, with `connectLoad` adding those of memory, and returns the nodes in visiting order. */
-  connect(connectLoad: (load: Node) => void): Node[] {
+  /** Adds the edges other than those of memory, and returns the nodes in visiting order. */
+  connect(): Node[] {
     for (const block of this.tree.preorder) {
       const row = this.rows.get(block)!;
       // A block cannot be first reached along an edge from a block that it dominates.
@@ -150,8 +157,9 @@ export class Graph {
         const node = row[i];
         const instruction = node.value as Instruction;
         node.inputs.push(guard);
-        if (node.role === "load") connectLoad(node);
-        else if (node.role !== "branch" || instruction.kind === "condbr" || instruction.kind === "switch") {
+        if (
+          node.role === "branch" ? instruction.kind === "condbr" || instruction.kind === "switch" : node.role !== "load"
+        ) {
           for (let j = 0; j < instruction.operandCount; j++) this.dependOn(node, instruction.operand(j));
         }
         if (node.role === "phi") for (const from of block.predecessors) node.inputs.push(this.branchOf(from));

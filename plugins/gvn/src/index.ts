@@ -34,8 +34,10 @@ function number(fn: IrFunction, context: PassContext<GvnOptions>): Numbering {
     contents,
     equalities: new Equalities(graph),
     facts: new ValueFacts(fn, { ignoresFlags: true }),
+    trustsInput: context.stage !== undefined,
   };
-  const nodes = graph.connect((load) => contents.connect(load));
+  contents.connect(graph.loads);
+  const nodes = graph.connect();
   const problem = new Congruence(numbering, nodes, followsDependences ? MAX_ROUNDS : MAX_ROUNDS + nodes.length);
   const { rounds, cycles } = solveDataFlow(problem, followsDependences ? "dependences" : "listed");
   if (context.wantsStatistics) {

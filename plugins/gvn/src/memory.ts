@@ -27,8 +27,12 @@ interface Cell {
   readonly address: LinearAddress;
   readonly type: Type;
   readonly size: number;
+  /** The offset and the scales of the address. */
+  readonly numbers: readonly number[];
   readonly history: LocationHistory;
   readonly readings: Map<MemoryState, Reading>;
+  /** Whether another load or a write names the same place. */
+  isShared: boolean;
 }
 
 /** The contents of a cell in one memory state. */
@@ -44,7 +48,7 @@ export interface Reading {
 }
 
 /** How many joins above a load are followed into. Those beyond still number the load, as a state like any other. */
-const MAX_MERGE_DEPTH = 6;
+const MAX_MERGE_DEPTH = 4;
 const MAX_MERGED_EDGES = 32;
 
 const isBlock = (state: MemoryState): state is Block => !("kind" in state);
@@ -54,7 +58,7 @@ export class Contents {
   private readonly graph: Graph;
   private readonly aliases: AliasAnalysis;
   private readonly table: ExpressionTable;
-  private readonly cells = new Map<LocationHistory, Map<number, Cell[]>>();
+  private readonly cells = new Map<LocationHistory, Map<number, Cell>>();
 
   constructor(graph: Graph, aliases: AliasAnalysis, table: ExpressionTable) {
     this.graph = graph;
@@ -62,26 +66,45 @@ export class Contents {
     this.table = table;
   }
 
-  /** Finds what a load reads, and adds the edges to it. */
-  connect(node: Node): void {
-    const load = node.value as LoadInstruction;
-    const cell = this.cellOf(load);
-    node.reading = this.readingOf(cell, cell.history.stateIn(load.block, load), 0);
-    this.dependOnReading(node, node.reading);
+  /** Finds what each load reads, and adds the edges to it. */
+  connect(loads: readonly Node[]): void {
+    const cells = loads.map(({ value }) => this.cellOf(value as LoadInstruction));
+    for (let i = 0; i < loads.length; i++) {
+      const load = loads[i].value as LoadInstruction;
+      const reading = this.readingOf(cells[i], cells[i].history.stateIn(load.block, load), 0);
+      loads[i].reading = reading;
+      this.dependOnReading(loads[i], reading);
+    }
   }
 
   private cellOf(load: LoadInstruction): Cell {
     const location = locationOf(load);
     const address = this.aliases.addressOf(load.pointer);
     const history = this.graph.memory.historyOf(location);
-    const cell: Cell = { address, type: load.type, size: location.size, history, readings: new Map() };
+    const { type } = load;
+    let byOffset = this.cells.get(history);
+    if (byOffset === undefined) {
+      byOffset = new Map();
+      this.cells.set(history, byOffset);
+    }
+    const last = byOffset.get(address.offset);
     // Memory that is never written has one history, whatever its address.
-    if (this.aliases.isReadOnly(location)) return cell;
-    if (!this.cells.has(history)) this.cells.set(history, new Map());
-    const byOffset = this.cells.get(history)!;
-    const known = byOffset.get(address.offset)?.find(({ type }) => type === load.type);
-    if (known === undefined) byOffset.set(address.offset, [...(byOffset.get(address.offset) ?? []), cell]);
-    return known ?? cell;
+    if (last?.type === type && !history.isReadOnly) {
+      last.isShared = true;
+      return last;
+    }
+    const numbers = [address.offset].concat(scalesOf(address));
+    const cell = {
+      address,
+      type,
+      size: location.size,
+      numbers,
+      history,
+      readings: new Map(),
+      isShared: history.hasOwnWriters,
+    };
+    byOffset.set(address.offset, cell);
+    return cell;
   }
 
   private readingOf(cell: Cell, state: MemoryState, depth: number): Reading {
@@ -89,7 +112,13 @@ export class Contents {
     if (reading !== undefined) return reading;
     reading = { cell, state, merge: undefined, incoming: undefined, own: undefined };
     cell.readings.set(state, reading);
-    if (!isBlock(state) || depth >= MAX_MERGE_DEPTH || !this.canFollow(cell.address, state)) return reading;
+    if (
+      !isBlock(state) ||
+      depth >= MAX_MERGE_DEPTH ||
+      !this.isWorthFollowing(cell, state, depth) ||
+      !this.canFollow(cell.address, state)
+    )
+      return reading;
     const merge = this.graph.add("merge", undefined, state);
     merge.reading = reading;
     merge.inputs.push(this.graph.blockNode(state));
@@ -103,6 +132,11 @@ export class Contents {
     }
     this.dependOnAddress(merge, cell.address);
     return reading;
+  }
+
+  /** A lone load can only meet its own value again, round a loop. */
+  private isWorthFollowing({ isShared }: Cell, join: Block, depth: number): boolean {
+    return isShared || (depth === 0 && join.predecessors.some((from) => this.graph.tree.dominates(join, from)));
   }
 
   /** The address must be the same on every edge into the join. */
@@ -129,16 +163,14 @@ export class Contents {
   /** The classes of an address's base and indices; `undefined` if one is not numbered yet. */
   private classesOf({ base, terms }: LinearAddress): Node[] | undefined {
     const classes = [this.graph.nodeOf(base).leader];
-    for (const { index } of terms) classes.push(this.graph.nodeOf(index).leader);
+    for (let i = 0; i < terms.length; i++) classes.push(this.graph.nodeOf(terms[i].index).leader);
     return classes.includes(undefined) ? undefined : (classes as Node[]);
   }
 
   /** The expression that names these contents by their address and state alone. */
   expressionOf({ cell, state }: Reading): Expression | undefined {
     const classes = this.classesOf(cell.address);
-    return (
-      classes && new Expression("load", cell.type, classes, state, [cell.address.offset, ...scalesOf(cell.address)])
-    );
+    return classes && new Expression("load", cell.type, classes, state, cell.numbers);
   }
 
   /** How far into what the state's writer wrote the cell lies, if it lies wholly within. */
@@ -148,8 +180,10 @@ export class Contents {
     const writer = state as Instruction;
     const written = this.aliases.addressOf(pointer);
     const offset = cell.address.offset - written.offset;
+    if (offset < 0 || written.terms.length !== cell.address.terms.length) return undefined;
+    if (this.graph.nodeOf(written.base).leader !== this.graph.nodeOf(cell.address.base).leader) return undefined;
     const { size } = writer.kind === "store" ? locationOf(writer) : argumentLocation(writer as never, 0);
-    if (offset < 0 || offset + cell.size > size || size === Number.POSITIVE_INFINITY) return undefined;
+    if (offset + cell.size > size || size === Number.POSITIVE_INFINITY) return undefined;
     const [ours, theirs] = [this.classesOf(cell.address), this.classesOf(written)];
     return ours && theirs && areEqual(ours, theirs) && areEqual(scalesOf(cell.address), scalesOf(written))
       ? offset

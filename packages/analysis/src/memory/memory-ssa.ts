@@ -92,7 +92,7 @@ class AllWriters extends MemoryView {
 class FamilyView extends MemoryView {
   readonly access: Instruction | undefined;
   /** The views of single locations, by offset and size. */
-  readonly locations = new Map<string, MemoryView>();
+  readonly locations = new Map<number | string, MemoryView>();
   private readonly all: AllWriters;
   private readonly address: LinearAddress;
   private readonly mayWrite: (writer: Instruction) => boolean;
@@ -135,6 +135,7 @@ class FamilyView extends MemoryView {
 const isIn = (value: Value, block: Block): boolean => value.isInstruction() && value.block === block;
 
 class LocationView extends MemoryView {
+  override readonly hasOwnWriters = true;
   private readonly family: FamilyView;
   private readonly writers = new Map<Block, Instruction[]>();
 
@@ -159,6 +160,10 @@ class LocationView extends MemoryView {
 
 /** The states of one location throughout a function. */
 export interface LocationHistory {
+  /** Whether nothing writes the location while the function runs. */
+  readonly isReadOnly: boolean;
+  /** Whether a store, copy or fill is known to overlap it. */
+  readonly hasOwnWriters: boolean;
   /** The state before `position`, or with `undefined` at the end of the block. The block must be reachable. */
   stateIn(block: Block, position: Instruction | undefined): MemoryState;
 }
@@ -186,7 +191,7 @@ export class MemorySsa {
     this.tree = fn.analysis(dominators);
     this.aliases = fn.analysis(aliases);
     this.all = new AllWriters(fn, this.tree);
-    this.unwritten = { stateIn: () => fn.entry };
+    this.unwritten = { isReadOnly: true, hasOwnWriters: false, stateIn: () => fn.entry };
     for (const block of this.tree.preorder) {
       const writers: Instruction[] = [];
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
@@ -256,7 +261,8 @@ export class MemorySsa {
     const group = this.groupOf(address);
     const family = this.familyOf(group, location);
     if (!group.isWritten) return family;
-    const key = `${address.offset} ${location.size}`;
+    const key =
+      location.size < GRANULE ? address.offset * GRANULE + location.size : `${address.offset} ${location.size}`;
     let view = family.locations.get(key);
     if (view === undefined) {
       const start = location.size < Number.POSITIVE_INFINITY ? address.offset : Number.NEGATIVE_INFINITY;

@@ -8,6 +8,8 @@ export type MemoryState = Instruction | Block;
 
 /** The states of some part of memory. */
 export abstract class MemoryView {
+  readonly isReadOnly: boolean = false;
+  readonly hasOwnWriters: boolean = false;
   private readonly tree: DominatorTree;
   /** A view with at least these writers, whose answers let this one skip ahead. */
   private readonly coarser: MemoryView | undefined;

@@ -49,7 +49,8 @@ const CASTS: Readonly<Record<Exclude<CastOpcode, "bitcast">, readonly [Type["kin
 
 function isValidCast(kind: CastOpcode, from: Type, to: Type): boolean {
   if (kind === "bitcast") {
-    const [a, b] = [from, to].map((type) => type.scalar.bits * (lanes(type) || 1));
+    const a = from.scalar.bits * (lanes(from) || 1);
+    const b = to.scalar.bits * (lanes(to) || 1);
     if (from.scalar.kind === "pointer") return from.scalar === to.scalar && (lanes(from) || 1) === (lanes(to) || 1);
     return a === b && a > 0;
   }
