@@ -15,6 +15,7 @@ import {
 import { Expander, removeDeadCode } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
 import { rewriteExitValues } from "./exit-values.ts";
+import { mergeLatchTests } from "./merge-tests.ts";
 import { Widener } from "./widen.ts";
 
 function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolution): boolean | undefined {
@@ -96,5 +97,9 @@ export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
   for (const extension of extensions) if (extension.hasUses) widener.widenExtension(extension);
   const widened = widener.finish();
   if (widened > 0) context.count("widened", widened);
+  for (const loop of forest.all) {
+    const isSimple = loop.preheader !== undefined && loop.latch !== undefined;
+    if (isSimple && mergeLatchTests(loop, evolution, expander)) context.count("tests-merged");
+  }
   if (fn.version !== version) removeDeadCode(fn);
 });

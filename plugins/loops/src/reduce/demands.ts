@@ -39,6 +39,8 @@ export interface Survey {
   /** The integers and pointers that are live throughout, whatever is chosen. */
   readonly otherValues: Set<Value>;
   hasCall: boolean;
+  /** The counters are stepped just before this, which runs in every iteration that takes the back edge. */
+  stepPosition: Instruction;
 }
 
 /** An expression as a constant that fits a displacement, and the rest. */
@@ -63,7 +65,7 @@ export function latchTest({ terminator }: Block): IntCompareInstruction | undefi
 
 /** Collects the demands of one loop. */
 export class Surveyor {
-  private readonly survey: Survey = { demands: [], counters: [], otherValues: new Set(), hasCall: false };
+  private readonly survey: Survey;
   private readonly loop: Loop;
   private readonly latch: Block;
   private readonly exits: readonly Block[];
@@ -76,6 +78,8 @@ export class Surveyor {
     this.exits = loop.exitBlocks;
     this.evolution = evolution;
     this.of = of;
+    const stepPosition = latchTest(this.latch) ?? this.latch.terminator;
+    this.survey = { demands: [], counters: [], otherValues: new Set(), hasCall: false, stepPosition };
   }
 
   private recurrenceOf(instruction: Instruction): Expression | undefined {
@@ -99,6 +103,8 @@ export class Surveyor {
         else recurrences.set(instruction, recurrence);
       }
     }
+    for (const phi of loop.header.phis)
+      if (recurrences.has(phi)) this.stepBeforeUsers(phi.incomingFor(this.latch), recurrences);
     for (const [instruction, recurrence] of recurrences) {
       if (instruction.kind === "phi") survey.counters.push(recurrence);
       for (let use = instruction.firstUse; use !== null; use = use.next) {
@@ -106,6 +112,19 @@ export class Surveyor {
       }
     }
     return survey;
+  }
+
+  /** Where the loop wants a counter's next value before the latch's test, stepping there saves computing it twice. */
+  private stepBeforeUsers(next: Value, recurrences: ReadonlyMap<Instruction, Expression>): void {
+    const { survey, loop, evolution } = this;
+    for (let use = loop.isInvariant(next) ? null : next.firstUse; use !== null; use = use.next) {
+      const { user } = use;
+      if (user.kind === "phi" || recurrences.has(user) || isAddressUse(use) || !loop.contains(user.block)) continue;
+      const { block } = survey.stepPosition;
+      const isEarlier =
+        user.block === block ? user.comesBefore(survey.stepPosition) : evolution.tree.dominates(user.block, block);
+      if (isEarlier) survey.stepPosition = user;
+    }
   }
 
   private noteOther(instruction: Instruction): void {
@@ -135,9 +154,12 @@ export class Surveyor {
     const position = this.positionOf(use, definition);
     const { block } = position;
     const isInside = loop.contains(block);
-    const { terminator } = latch;
     const isLatchTest = position === use.user && position === latchTest(latch);
-    const isAfterStep = isInside ? isLatchTest || position === terminator : block.singlePredecessor === latch;
+    const { stepPosition } = this.survey;
+    const isAfterStep =
+      block === stepPosition.block
+        ? !position.comesBefore(stepPosition)
+        : evolution.tree.dominates(stepPosition.block, block);
     const isAddress = isInside && position === use.user && isAddressUse(use);
     const { step } = recurrence;
     const whole = isAfterStep ? evolution.subtract(recurrence.start, step) : recurrence.start;

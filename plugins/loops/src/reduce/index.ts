@@ -2,7 +2,7 @@
 // counters that meets the demands on this target, and write them.
 import { type Loop, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
 import { defineFunctionPass, type FunctionPass, type PassContext } from "@ordo/core";
-import { Expander, foldSingleEntryPhis, removeDeadCode } from "@ordo/transform";
+import { Expander, foldSingleEntryPhis, removeDeadCode, splitEdge } from "@ordo/transform";
 import { loopsOf } from "../rounds.ts";
 import { CounterSearch } from "./choose.ts";
 import { latchTest, Surveyor } from "./demands.ts";
@@ -12,6 +12,7 @@ import { Rewriter } from "./rewrite.ts";
 const MAX_BLOCKS = 40;
 const MAX_DEMANDS = 32;
 const MAX_COUNTERS = 12;
+const MAX_SPLIT_EDGES = 4;
 
 function isCandidate(loop: Loop): boolean {
   return loop.height === 0 && loop.blockCount <= MAX_BLOCKS && loop.header.first!.kind === "phi" && loop.isCanonical;
@@ -19,7 +20,13 @@ function isCandidate(loop: Loop): boolean {
 
 /** Lets the values after the loop be computed after it, and the counters be stepped last of all but the test. */
 function prepare(loop: Loop): void {
-  for (const exit of loop.exitBlocks) if (exit.predecessors.length === 1) foldSingleEntryPhis(exit);
+  for (const exit of loop.exitBlocks) {
+    const { predecessors } = exit;
+    if (predecessors.length === 1) foldSingleEntryPhis(exit);
+    else if (exit.first!.kind === "phi" && !exit.isLandingPad && predecessors.length <= MAX_SPLIT_EDGES) {
+      for (const source of new Set(predecessors)) splitEdge(source, exit, "loop.exit");
+    }
+  }
   const { terminator } = loop.latch!;
   const test = terminator.kind === "condbr" ? terminator.condition : undefined;
   if (test?.kind === "icmp" && test.hasOneUse && loop.contains(test.block)) test.moveBefore(terminator);
@@ -36,7 +43,7 @@ function reduce(loop: Loop, evolution: ScalarEvolution, expander: Expander, cont
   const choices = new CounterSearch(loop, survey, exit, evolution, context.costs).run();
   if (choices === undefined) return;
   context.count("loops");
-  context.count("counters", new Rewriter(loop, evolution, expander).run(demands, choices));
+  context.count("counters", new Rewriter(loop, evolution, expander, survey.stepPosition).run(demands, choices));
   if (choices.some(({ formula, held }) => formula === undefined && held?.small === 0)) context.count("counted-to-zero");
 }
 
@@ -47,6 +54,6 @@ export const loopReduce: FunctionPass = defineFunctionPass((fn, context) => {
   for (const loop of candidates) prepare(loop);
   const evolution = fn.analysis(scalarEvolution);
   const expander = new Expander(evolution, true);
-  for (const loop of candidates) reduce(loop, evolution, expander, context);
+  for (const { header } of candidates) reduce(evolution.forest.loopOf(header)!, evolution, expander, context);
   removeDeadCode(fn);
 });

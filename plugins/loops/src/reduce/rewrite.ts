@@ -1,7 +1,15 @@
 // Writing the chosen counters, and each demand in terms of one. An address is spelled beside its access, as base plus
 // scaled index plus displacement, so that selection sees all of it.
 import type { Expression, Loop, ScalarEvolution } from "@ordo/analysis";
-import { Builder, exactLog2, type IntCompareInstruction, type PhiInstruction, type Type, type Value } from "@ordo/core";
+import {
+  Builder,
+  exactLog2,
+  type Instruction,
+  type IntCompareInstruction,
+  type PhiInstruction,
+  type Type,
+  type Value,
+} from "@ordo/core";
 import { addCounter, type Expander } from "@ordo/transform";
 import type { Choice } from "./choose.ts";
 import type { Demand, Site } from "./demands.ts";
@@ -23,9 +31,11 @@ export class Rewriter {
   private readonly loop: Loop;
   private readonly evolution: ScalarEvolution;
   private readonly expander: Expander;
+  private readonly stepPosition: Instruction;
   private readonly counters = new Map<Expression, PhiInstruction>();
 
-  constructor(loop: Loop, evolution: ScalarEvolution, expander: Expander) {
+  constructor(loop: Loop, evolution: ScalarEvolution, expander: Expander, stepPosition: Instruction) {
+    this.stepPosition = stepPosition;
     this.loop = loop;
     this.evolution = evolution;
     this.expander = expander;
@@ -39,6 +49,7 @@ export class Rewriter {
     let phi = this.counters.get(recurrence);
     if (phi === undefined) {
       phi = addCounter(this.loop, this.beforeLoop(recurrence.start), this.beforeLoop(recurrence.step));
+      (phi.incomingFor(this.loop.latch!) as Instruction).moveBefore(this.stepPosition);
       this.counters.set(recurrence, phi);
     }
     return isAfterStep ? phi.incomingFor(this.loop.latch!) : phi;
@@ -71,8 +82,11 @@ export class Rewriter {
 
   /** Meets each demand by the choice at its index. Returns how many counters the loop then has. */
   run(demands: readonly Demand[], choices: readonly Choice[]): number {
-    // The steps are placed while the latch still ends in its test.
-    for (const { counter } of choices) this.counter(counter, false);
+    // The steps come first, so that code that is written before the same instruction follows them.
+    // The tested counter is stepped last, since its flags may serve the branch.
+    const tested = choices[demands.findIndex(({ kind }) => kind === "test")]?.counter;
+    for (const { counter } of choices) if (counter !== tested) this.counter(counter, false);
+    if (tested !== undefined) this.counter(tested, false);
     for (const [i, { sites, start }] of demands.entries()) {
       const { counter, formula, held } = choices[i];
       if (formula === undefined) this.replaceTest(sites[0].use.user as IntCompareInstruction, counter, held!);
