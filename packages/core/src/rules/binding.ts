@@ -34,6 +34,7 @@ export function bindNames({ pattern, replacement, conditions: written }: ParsedR
       return place(new TermNode("constant", name, [], term.column));
     }
     term.slot = slots.push(term) - 1;
+    if (term.annotation[0] === "i") term.width = Number(term.annotation.slice(1));
     if (term.form === "value" || term.form === "constant") bind(names, term.name, term, term.slot);
     else if (term.label !== "") bind(names, term.label, term, term.slot);
     const { predicate, operands } = term;

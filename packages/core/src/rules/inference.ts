@@ -25,9 +25,8 @@ class Inference {
   private readonly widths: number[] = [];
   private readonly named = new Map<string, number>();
   private readonly terms: TermNode[] = [];
-  /** Pairs of a type and a strictly narrower one. */
-  private readonly casts: [number, number][] = [];
-  private readonly roles: [type: number, role: number][] = [];
+  /** By type, the `Role` bits of the terms that have it. */
+  private readonly roles: number[] = [];
 
   constructor(slots: readonly TermNode[]) {
     this.slots = slots;
@@ -35,6 +34,7 @@ class Inference {
 
   fresh(width = 0): number {
     this.widths.push(width);
+    this.roles.push(0);
     return this.parents.push(this.parents.length) - 1;
   }
 
@@ -45,13 +45,19 @@ class Inference {
   }
 
   unify(term: TermNode, type: number): void {
-    const [a, b] = [this.find(term.type), this.find(type)];
+    const a = this.find(term.type);
+    const b = this.find(type);
     const { widths } = this;
     if (widths[a] !== 0 && widths[b] !== 0 && widths[a] !== widths[b]) {
       throw new RuleMistake(`this is an i${widths[a]}, where an i${widths[b]} is needed`, term.column);
     }
     widths[b] ||= widths[a];
+    this.roles[b] |= this.roles[a];
     this.parents[a] = b;
+  }
+
+  private note(term: TermNode, role: number): void {
+    this.roles[this.find(term.type)] |= role;
   }
 
   infer(term: TermNode): void {
@@ -59,12 +65,12 @@ class Inference {
     if (term.type >= 0) return;
     term.type = this.fresh();
     this.terms.push(term);
-    for (const operand of term.operands) this.infer(operand);
+    for (let i = 0; i < term.operands.length; i++) this.infer(term.operands[i]);
     if (term.binding >= 0) this.unify(term, this.slots[term.binding].type);
     if (term.annotation !== "") this.unify(term, this.annotated(term.annotation));
     if (term.form === "operation") this.inferOperation(term);
     else if (term.form === "fact") this.inferFact(term);
-    else if (term.form !== "value") this.roles.push([term.type, Role.Computed]);
+    else if (term.form !== "value") this.note(term, Role.Computed);
   }
 
   private annotated(name: string): number {
@@ -76,43 +82,48 @@ class Inference {
   private inferFact(term: TermNode): void {
     const answer = term.fact?.answer ?? "truth";
     if (answer !== "count") this.unify(term, answer === "same" ? term.operands[0].type : this.fresh(1));
-    if (term.operands.length > 0 && term.name !== "oneUse") this.roles.push([term.operands[0].type, Role.Computed]);
-    this.roles.push([term.type, Role.Computed]);
+    if (term.operands.length > 0 && term.name !== "oneUse") this.note(term.operands[0], Role.Computed);
+    this.note(term, Role.Computed);
   }
 
   private inferOperation(term: TermNode): void {
     const { signature } = term.operation!;
-    const [a, b, c] = term.operands;
+    const { 0: a, 1: b, 2: c } = term.operands;
     if (signature === "select") {
       this.unify(a, this.fresh(1));
       this.unify(b, term.type);
       this.unify(c, term.type);
-      this.roles.push([term.type, Role.Selected]);
+      this.note(term, Role.Selected);
       return;
     }
-    if (signature === "widen") this.casts.push([term.type, a.type]);
-    else if (signature === "narrow") this.casts.push([a.type, term.type]);
-    else if (signature !== "resize")
-      this.unify(term, signature === "same" || signature === "sum" ? a.type : this.fresh(1));
+    if (signature === "same" || signature === "sum") this.unify(term, a.type);
+    else if (signature === "test" || signature === "carry") this.unify(term, this.fresh(1));
     if (b !== undefined) this.unify(b, a.type);
     if (c !== undefined) this.unify(c, signature === "same" ? a.type : this.fresh(1));
-    this.roles.push([term.type, Role.Computed], [a.type, term.name === "icmp" ? Role.Compared : Role.Computed]);
+    this.note(term, Role.Computed);
+    this.note(a, term.name === "icmp" ? Role.Compared : Role.Computed);
   }
 
   /** Numbers the types densely, and gives each term its number. */
   finish(): InferredType[] {
-    const roots = [...new Set(this.terms.map((term) => this.find(term.type)))];
-    const numberOf = (type: number): number => roots.indexOf(this.find(type));
-    const roles = roots.map(() => 0);
-    const widerThan = roots.map((): number[] => []);
-    for (const [type, role] of this.roles) roles[numberOf(type)] |= role;
-    for (const [wide, narrow] of this.casts) widerThan[numberOf(wide)].push(numberOf(narrow));
-    for (const term of this.terms) term.type = numberOf(term.type);
-    return roots.map((root, type) => {
+    const { terms } = this;
+    const roots: number[] = [];
+    for (let i = 0; i < terms.length; i++) {
+      const root = this.find(terms[i].type);
+      const known = roots.indexOf(root);
+      terms[i].type = known >= 0 ? known : roots.push(root) - 1;
+    }
+    const types = roots.map((root, type) => {
       const slot = this.slots.findIndex((term) => term.type === type);
       const width = this.widths[root] || (slot < 0 ? this.countWidth(type) : 0);
-      return { width, widerThan: widerThan[type], slot, needsInteger: roles[type] === Role.Computed };
+      return { width, widerThan: [] as number[], slot, needsInteger: this.roles[root] === Role.Computed };
     });
+    for (let i = 0; i < terms.length; i++) {
+      const { operation, operands, type } = terms[i];
+      if (operation?.signature === "widen") types[type].widerThan.push(operands[0].type);
+      else if (operation?.signature === "narrow") types[operands[0].type].widerThan.push(type);
+    }
+    return types;
   }
 
   private countWidth(type: number): number {

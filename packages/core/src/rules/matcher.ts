@@ -10,6 +10,7 @@ import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
 import type { BoundRule } from "./binding.ts";
 import type { Facts } from "./facts.ts";
+import { tagOfInteger } from "./family.ts";
 import type { InferredType } from "./inference.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
 import type { Rule, RuleSet } from "./rule.ts";
@@ -60,18 +61,35 @@ export class Matcher<V extends Matchable> {
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
     const { subject } = this;
-    const family = this.rules.family(subject.operation(value));
+    const family = this.rules.family(this.tagOf(value));
     if (family === undefined) return undefined;
     const second = subject.operand(value, 1);
-    const firstKind = subject.operation(subject.operand(value, 0)!);
-    const candidates = family.candidates(firstKind, second === undefined ? "" : subject.operation(second));
+    const candidates = family.candidates(
+      this.tagOf(subject.operand(value, 0)!),
+      second === undefined ? "" : this.tagOf(second),
+    );
     this.values[0] = value;
     for (let i = 0; i < candidates.length; i++) {
-      this.rule = candidates[i];
-      this.bound = this.rule.bound;
-      if (this.matchFrom(0)) return this.build(this.bound.replacement);
+      const { rule, bound, first } = candidates[i];
+      this.rule = rule;
+      this.bound = bound;
+      const { pattern } = bound;
+      if (this.qualifies(pattern, value) && this.arrange(pattern, value, first) && this.matchFrom(1))
+        return this.build(bound.replacement);
     }
     return undefined;
+  }
+
+  private tagOf(value: V): string {
+    const { subject } = this;
+    const operation = subject.operation(value);
+    if (operation === "icmp") return subject.predicate(value);
+    return operation === "int" ? tagOfInteger(subject.integer(value).small) : operation;
+  }
+
+  private qualifies(term: TermNode, value: V): boolean {
+    if (term.needsOneUse && !value.hasOneUse) return false;
+    return term.flags === 0 || (this.subject.flags(value) & term.flags) === term.flags;
   }
 
   private matchFrom(start: number): boolean {
@@ -81,14 +99,14 @@ export class Matcher<V extends Matchable> {
       const term = slots[slot];
       const value = values[slot];
       if (term.binding >= 0 && values[term.binding] !== value) return false;
+      if (term.width !== 0 && term.width !== value.type.scalar.bits) return false;
       if (term.form === "value") continue;
       if (subject.operation(value) !== (term.form === "operation" ? term.name : "int")) return false;
       if (term.form === "literal") {
         const integer = subject.integer(value);
         if (integer.small !== term.small && (integer.small >= 0 || integer.value !== term.literal)) return false;
       } else if (term.form === "operation") {
-        if (term.needsOneUse && !value.hasOneUse) return false;
-        if (term.flags !== 0 && (subject.flags(value) & term.flags) !== term.flags) return false;
+        if (!this.qualifies(term, value)) return false;
         if (!term.operation!.commutes) this.arrange(term, value, 0);
         else if (this.arrange(term, value, 0) && this.matchFrom(slot + 1)) return true;
         else if (!this.arrange(term, value, 1)) return false;

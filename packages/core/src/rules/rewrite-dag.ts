@@ -95,7 +95,7 @@ export class DagRewriter {
   }
 
   private applyRules(node: DagNode): DagNode | undefined {
-    const result = node.hasUses ? this.matcher.rewrite(node) : undefined;
+    const result = node.hasUses && !node.isChained ? this.matcher.rewrite(node) : undefined;
     if (result === undefined || result === node) return undefined;
     this.rewrites.onRule?.(this.matcher.rule.name, node);
     return result;

@@ -29,7 +29,16 @@ export interface FunctionEditor {
 }
 
 /** What {@link rewriteFunction} rewrites with. */
-export type FunctionRewrites = Rewrites<Value, Instruction, FunctionEditor>;
+export interface FunctionRewrites extends Rewrites<Value, Instruction, FunctionEditor> {
+  /**
+   * The function's `version` when these rewrites last finished on it. Only what has changed since then, what uses that
+   * within two steps, and what is dead are visited at first.
+   */
+  readonly changedSince?: number;
+}
+
+/** How many steps from a changed instruction a pattern can notice it. */
+const PATTERN_DEPTH = 2;
 
 const OPERANDS: Dependencies<Instruction> = {
   count: (instruction) => (instruction.kind === "phi" || !instruction.isAttached ? 0 : instruction.operandCount),
@@ -64,8 +73,25 @@ class FunctionRewriter implements FunctionEditor {
     this.matcher = new Matcher(rewrites.rules, new IrSubject(this), rewrites.facts ?? NO_FACTS);
     this.worklist = new TopologicalWorklist(OPERANDS);
     this.worklist.start(order, fn.valueIdLimit);
+    if (rewrites.changedSince !== undefined) this.skipUnchanged(order, fn.valueIdLimit, rewrites.changedSince);
     this.size = order.length;
     this.sharedBuilder = new Builder(fn.entry);
+  }
+
+  private skipUnchanged(order: readonly Instruction[], idLimit: number, since: number): void {
+    // By id, how many more steps a change reaches. A phi may come before a changed operand, so it looks for itself.
+    const reach = new Uint8Array(idLimit);
+    for (let i = 0; i < order.length; i++) {
+      const instruction = order[i];
+      let steps = instruction.changedAt > since ? PATTERN_DEPTH + 1 : 0;
+      for (let j = 0; j < instruction.operandCount && steps < PATTERN_DEPTH; j++) {
+        const operand = instruction.operand(j);
+        if (operand.isInstruction())
+          steps = operand.changedAt > since ? PATTERN_DEPTH : Math.max(steps, reach[operand.id] - 1);
+      }
+      reach[instruction.id] = steps;
+      if (steps === 0 && !isDead(instruction)) this.worklist.skip(instruction);
+    }
   }
 
   get builder(): Builder {

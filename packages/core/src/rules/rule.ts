@@ -4,9 +4,11 @@
  */
 import { CompileError } from "../diagnostics.ts";
 import { type BoundRule, bindNames } from "./binding.ts";
+import { RuleFamily } from "./family.ts";
 import { type InferredType, inferTypes } from "./inference.ts";
 import { parseRule, rootOperation } from "./parser.ts";
-import { type Equation, RuleMistake, type TermNode } from "./term.ts";
+import { PREDICATES } from "./predicates.ts";
+import { type Equation, RuleMistake } from "./term.ts";
 
 /** One rewrite. Make it with {@link defineRules}. */
 export class Rule {
@@ -58,31 +60,6 @@ export class Rule {
   }
 }
 
-function admits(term: TermNode | undefined, kind: string): boolean {
-  return term === undefined || term.form === "value" || (term.form === "operation" ? term.name : "int") === kind;
-}
-
-/** @internal The rules that have one root operation, indexed by the kinds of its first two operands. */
-export class RuleFamily {
-  readonly rules: Rule[] = [];
-  private readonly byOperands = new Map<string, Map<string, readonly Rule[]>>();
-
-  candidates(first: string, second: string): readonly Rule[] {
-    return this.byOperands.get(first)?.get(second) ?? this.filter(first, second);
-  }
-
-  private filter(first: string, second: string): readonly Rule[] {
-    const rules = this.rules.filter((rule) => {
-      const { operands, operation } = rule.bound.pattern;
-      if (admits(operands[0], first) && admits(operands[1], second)) return true;
-      return operation!.commutes && admits(operands[0], second) && admits(operands[1], first);
-    });
-    if (!this.byOperands.has(first)) this.byOperands.set(first, new Map());
-    this.byOperands.get(first)!.set(second, rules);
-    return rules;
-  }
-}
-
 /** Rules in order: of those that fit a value, the first applies. Make one with {@link defineRules}. */
 export class RuleSet {
   readonly rules: readonly Rule[];
@@ -94,17 +71,19 @@ export class RuleSet {
   }
 
   /** @internal */
-  family(operation: string): RuleFamily | undefined {
+  family(tag: string): RuleFamily | undefined {
     this.families ??= this.groupByRoot();
-    return this.families.get(operation);
+    return this.families.get(tag);
   }
 
   private groupByRoot(): Map<string, RuleFamily> {
     const families = new Map<string, RuleFamily>();
     for (const rule of this.rules) {
       const root = rootOperation(rule.text) ?? rule.bound.pattern.name;
-      if (!families.has(root)) families.set(root, new RuleFamily());
-      families.get(root)!.rules.push(rule);
+      for (const tag of root === "icmp" ? PREDICATES.keys() : [root]) {
+        if (!families.has(tag)) families.set(tag, new RuleFamily(tag));
+        families.get(tag)!.rules.push(rule);
+      }
     }
     return families;
   }

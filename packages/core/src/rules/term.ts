@@ -71,6 +71,8 @@ export class TermNode implements Term {
   label = "";
   /** The type written after `:`, or the empty string. */
   annotation = "";
+  /** The number of bits that the annotation gives, or 0. It lets a match fail early. */
+  width = 0;
   type = -1;
   operation: Operation | undefined = undefined;
   fact: Fact | undefined = undefined;

@@ -51,6 +51,11 @@ export class TopologicalWorklist<T extends WorkItem> {
     }
   }
 
+  /** Takes an item of the first order as visited already. */
+  skip(item: T): void {
+    this.states[item.id] = State.Settled;
+  }
+
   /** Puts an item back, or in for the first time. Returns whether it had been visited and was not waiting. */
   add(item: T): boolean {
     const state = this.stateOf(item);

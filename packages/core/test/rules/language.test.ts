@@ -111,6 +111,18 @@ describe("the worklist", () => {
     expect(summaries[0].visits).toBeLessThan(2 * summaries[0].size);
   });
 
+  test("can start from what has changed", () => {
+    const fn = new Module().addFunction("f", types.function(types.i32, [types.i32]));
+    const builder = new Builder(fn.addBlock());
+    const products = [fn.arguments[0]];
+    while (products.length < 100) products.push(builder.mul(products.at(-1), 3));
+    builder.ret(products.at(-1));
+    const changedSince = fn.version;
+    products[50].setOperand(1, constants.int(types.i32, 1));
+    const summary = rewriteFunction(fn, { rules: defineRules({ one: "mul(x, 1) => x" }), changedSince });
+    expect(summary).toMatchObject({ rewrites: 1, visits: 3 });
+  });
+
   test("stops rules that undo each other, and says so", () => {
     const summaries = [];
     rewritten(["add(a, a) => shl(a, 1)", "shl(a, 1) => add(a, a)"], (b, x) => b.add(x, x), { summaries });
