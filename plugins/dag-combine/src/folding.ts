@@ -58,23 +58,35 @@ function remake(dag: Dag, node: DagNode): DagNode | undefined {
   }
 }
 
-/** The kinds that can hide every unknown bit of their operands. */
-function canLoseBits({ kind }: DagNode): boolean {
-  return (
-    kind === "and" ||
-    kind === "lshr" ||
-    kind === "icmp" ||
-    kind === "trunc" ||
-    kind === "shl" ||
-    kind === "umulhi" ||
-    kind === "result"
-  );
+/** The kinds whose results commonly have known bits. Asking about any other is nearly always in vain. */
+function tendsToKnowBits(node: DagNode): boolean {
+  switch (node.kind) {
+    case "and":
+    case "or":
+    case "shl":
+    case "lshr":
+    case "zext":
+    case "select":
+      return true;
+    case "load":
+      return node.memory.type !== node.type;
+    default:
+      return false;
+  }
+}
+
+/** Whether the node may hide every unknown bit of its operands. */
+function mayLoseAllBits(node: DagNode): boolean {
+  const { kind } = node;
+  if (kind === "result" || kind === "umulhi") return kind === "umulhi" || node.operand(0).kind === "umullohi";
+  const hidesBits = kind === "and" || kind === "lshr" || kind === "shl" || kind === "trunc" || kind === "icmp";
+  return hidesBits && tendsToKnowBits(node.operand(0));
 }
 
 export function fold(dag: Dag, facts: DagFacts, node: DagNode): DagNode | undefined {
   const remade = remake(dag, node);
   if (remade !== undefined && remade !== node) return remade;
-  if (node.type.kind !== "int" || !canLoseBits(node)) return undefined;
+  if (node.type.kind !== "int" || !mayLoseAllBits(node)) return undefined;
   const known = facts.knownBits(node);
   return known.isConstant && !known.hasConflict ? dag.int(node.type, known.one) : undefined;
 }

@@ -5,12 +5,13 @@
  */
 import { type Dag, type DagNode, type DagPass, defineDagPass, type PassContext } from "@ordo/core";
 import { Factors, type TokenFactorOptions } from "./factors.ts";
+import { storesPiece } from "./merge-stores.ts";
 import { Stretch } from "./stretch.ts";
 
 export type { Shape, TokenFactorOptions } from "./factors.ts";
 
-/** A run of loads that is no longer than this keeps the order in which it was written. */
-const FEW_LOADS = 4;
+/** So few accesses gain too little from freedom to pay for it, unless they can merge. */
+const FEW_ACCESSES = 3;
 
 /** Larger accesses are barriers, which bounds the cells that one access covers. */
 const LARGEST_ACCESS = 256;
@@ -20,14 +21,14 @@ const isMovable = (node: DagNode): boolean => node.isSimpleAccess && node.memory
 /** Whether some stretch has an order to relax. Most blocks end here, having allocated nothing. */
 function hasWork(nodes: readonly DagNode[], cap: number): boolean {
   let accesses = 0;
-  let hasStores = false;
+  let pieces = 0;
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
     if (!node.isChained) continue;
     const isAccess = isMovable(node);
     accesses = isAccess ? accesses + 1 : 0;
-    hasStores = isAccess && (hasStores || node.kind === "store");
-    if (accesses > (hasStores ? 1 : Math.min(FEW_LOADS, cap))) return true;
+    pieces = !isAccess ? 0 : node.kind === "store" && storesPiece(node) ? pieces + 1 : pieces;
+    if (accesses > Math.min(FEW_ACCESSES, cap) || pieces > 1) return true;
   }
   return false;
 }

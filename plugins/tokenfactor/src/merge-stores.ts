@@ -65,10 +65,13 @@ function runOf(stores: readonly Access[], start: number, width: number): Access[
 }
 
 /** Only a constant or a part of something can join a neighbour. */
+export function storesPiece(store: DagNode): boolean {
+  const { kind, type } = store.operand(2);
+  return kind === "int" || kind === "float" || kind === "trunc" || type !== store.memory.type;
+}
+
 function canMerge({ isStore, node, size }: Access): boolean {
-  if (!isStore || node.memory.type.bits !== 8 * size || node.memory.addressSpace !== 0) return false;
-  const { kind, type } = node.operand(2);
-  return kind === "int" || kind === "float" || kind === "trunc" || type !== node.memory.type;
+  return isStore && node.memory.type.bits === 8 * size && node.memory.addressSpace === 0 && storesPiece(node);
 }
 
 /** `accesses` are those of one region, by offset, with their final chains. */

@@ -10,9 +10,14 @@ import type { Sum } from "./sum.ts";
 
 const NARROWEST_LIMB = 32;
 
+/** What comes from another block, or whole from memory, is never known to be narrow. */
+const mayBeNarrow = (node: DagNode): boolean =>
+  node.kind !== "register" && (node.kind !== "load" || node.memory.type !== node.type);
+
 /** Whether every user of `node` reads a part of it that a constant picks out. */
 export function isReadInParts(node: DagNode): boolean {
   if (node.type.bits <= NARROWEST_LIMB || node.useCount > MOST_USERS) return false;
+  if (!mayBeNarrow(node.operand(0)) || !mayBeNarrow(node.operand(1))) return false;
   for (let use = node.firstUse; use !== null; use = use.next) {
     const { kind } = use.user;
     if (kind === "trunc") continue;
