@@ -64,7 +64,7 @@ function accessThrough(call: Call, index: number): DagMemory {
 }
 
 function repeatByte({ dag }: LoweringContext, byte: DagNode, type: Type): DagNode {
-  if (type.kind === "vector") return dag.buildVector(type, new Array(type.length).fill(byte));
+  if (type.kind === "vector") return byte.kind === "int" ? dag.int(type, byte.small) : dag.node("splat", type, byte);
   return dag.binary("mul", dag.cast("zext", byte, type), BigInt.asUintN(type.bits, 0x0101010101010101n));
 }
 
@@ -87,10 +87,13 @@ export function buildBlockMemory(builder: BlockBuilder, call: Call, name: keyof 
     memory.advance(callRuntime(context, name, types.void, args, memory.flush()).chain);
     return;
   }
+  let filler = source;
+  const fill = (type: Type): DagNode => {
+    if (filler.type !== type) filler = repeatByte(context, source, type);
+    return filler;
+  };
   const fetch = ({ type, offset }: Chunk): DagNode =>
-    name === "memset"
-      ? repeatByte(context, source, type)
-      : memory.load(dag.offset(source, offset), dagMemoryPart(read, type, offset));
+    name === "memset" ? fill(type) : memory.load(dag.offset(source, offset), dagMemoryPart(read, type, offset));
   const fetched = name === "memmove" ? chunks.map(fetch) : undefined;
   chunks.forEach((chunk, i) => {
     const access = dagMemoryPart(written, chunk.type, chunk.offset);

@@ -96,13 +96,17 @@ export interface InvokeResult {
 
 const HARMLESS_BUNDLES = new Set(["kcfi", "convergencectrl"]);
 
+function checkBundles(context: LoweringContext, call: Call): void {
+  const bundle = call.bundles.find(({ tag }) => !HARMLESS_BUNDLES.has(tag));
+  if (bundle !== undefined) throw context.unsupported(`the operand bundle "${bundle.tag}"`);
+}
+
 /** Builds a `call` or `invoke` of a function. Returns whether it became a tail call, which ends the block. */
 export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const { context, values, memory } = builder;
   const { dag, table } = context;
   const { type, functionType, calledFunction, callingConvention: convention } = call;
-  const bundle = call.bundles.find(({ tag }) => !HARMLESS_BUNDLES.has(tag));
-  if (bundle !== undefined) throw context.unsupported(`the operand bundle "${bundle.tag}"`);
+  if (call.operandCount > call.argumentCount + 1) checkBundles(context, call);
 
   const operands = [dag.entry, values.get(call.callee)];
   const parts: AbiPart[] = [];
@@ -121,7 +125,9 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
     const argument = call.operand(i);
     const passing = passingOf(context, call.attributes.parameter(i), calledFunction?.attributes.parameter(i));
     describeParts(context, argument.type, passing, "producer", i >= functionType.parameters.length, parts);
-    for (const leaf of values.leaves(argument)) produceParts(context, leaf, passing, operands);
+    if (argument.type.bits > 0 || argument.type === types.ptr)
+      produceParts(context, values.get(argument), passing, operands);
+    else for (const leaf of values.leaves(argument)) produceParts(context, leaf, passing, operands);
   }
   operands[0] = memory.flush();
 

@@ -58,6 +58,7 @@ class Site {
 /** Gives the result: one node, the leaves of a struct, or nothing. */
 type Row = (site: Site) => DagNode | DagNode[] | undefined;
 
+const ignored: Row = () => undefined;
 const sameKind: Row = (s) => s.dag.nodeOf(s.call.intrinsic as DagKind, s.type, s.args, s.flags);
 const firstArgument: Row = (s) => s.builder.values.get(s.call.operand(0));
 const math = (s: Site, name: string, args = s.args, type = s.type): DagNode =>
@@ -159,8 +160,8 @@ function loadRelative(s: Site): DagNode {
 }
 
 const ROWS: readonly (readonly [string, Row])[] = [
-  ["lifetime.start lifetime.end assume donothing sideeffect va_end invariant.end var.annotation", () => undefined],
-  ["experimental.noalias.scope.decl codeview.annotation pseudoprobe fake.use clear_cache", () => undefined],
+  ["lifetime.start lifetime.end assume donothing sideeffect va_end invariant.end var.annotation", ignored],
+  ["experimental.noalias.scope.decl codeview.annotation pseudoprobe fake.use clear_cache", ignored],
   ["invariant.start", (s) => s.dag.undef(s.type)],
   ["expect expect.with.probability threadlocal.address ssa.copy annotation ptr.annotation", firstArgument],
   ["launder.invariant.group strip.invariant.group arithmetic.fence", firstArgument],
@@ -262,7 +263,8 @@ function buildTargetIntrinsic(s: Site): DagNode[] | undefined {
 
 /** Builds a call of an intrinsic. */
 export function buildIntrinsic(builder: BlockBuilder, call: Call): void {
-  const result = (TABLE.get(call.intrinsic) ?? buildTargetIntrinsic)(new Site(builder, call));
+  const row = TABLE.get(call.intrinsic) ?? buildTargetIntrinsic;
+  const result = row === ignored ? undefined : row(new Site(builder, call));
   if (result === undefined || !call.hasUses) return;
   if (Array.isArray(result)) builder.values.defineLeaves(call, result);
   else builder.values.define(call, result);

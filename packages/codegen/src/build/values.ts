@@ -9,6 +9,8 @@ import {
   type ExpressionConstant,
   elementCount,
   type LocalValue,
+  type Type,
+  types,
   type Value,
 } from "@ordo/core";
 import { buildAddress, buildCast } from "./arithmetic.ts";
@@ -64,7 +66,9 @@ export class Values {
   /** Gives a scalar or vector its node, and exports it if need be. */
   define(value: LocalValue, node: DagNode): void {
     this.remember(value, node);
-    if (isUsedOutside(value, this.context.dag.block)) this.export(value, [node]);
+    if (!isUsedOutside(value, this.context.dag.block)) return;
+    if (this.context.table.isLegalType(node.type)) this.registers[value.id] = [this.exportPart(node)];
+    else this.export(value, [node]);
   }
 
   /** As {@link define}, for a value of any type. */
@@ -104,12 +108,21 @@ export class Values {
     const { context } = this;
     const parts: DagNode[] = [];
     for (let i = 0; i < leaves.length; i++) splitIntoRegisters(context, leaves[i], parts);
-    this.registers[value.id] = parts.map((part) => {
-      if (part.kind === "register") return part.immediate;
-      const register = context.host.newRegister(part.type);
-      context.dag.node("export", context.dag.entry.type, part, null, null, 0, null, register);
-      return register;
-    });
+    this.registers[value.id] = parts.map((part) => this.exportPart(part));
+  }
+
+  private exportPart(part: DagNode): number {
+    if (part.kind === "register") return part.immediate;
+    const { host, dag } = this.context;
+    const register = host.newRegister(part.type);
+    dag.node("export", types.void, part, null, null, 0, null, register);
+    return register;
+  }
+
+  private importPart(type: Type, register: number): DagNode {
+    const { dag } = this.context;
+    const constant = this.constantRegisters.size > 0 ? this.constantRegisters.get(register) : undefined;
+    return constant === undefined ? dag.numbered("register", type, register) : dag.constant(constant);
   }
 
   private import(value: LocalValue): void {
@@ -121,15 +134,19 @@ export class Values {
     }
     const registers = value.kind === "phi" ? this.registersOf(value) : this.registers[value.id];
     if (registers === undefined) throw context.unsupported(`using the result of this ${value.kind}`);
-    const parts = registerTypesOf(context, value.type).map((type, i) => {
-      const constant = this.constantRegisters.size > 0 ? this.constantRegisters.get(registers[i]) : undefined;
-      return constant === undefined ? dag.numbered("register", type, registers[i]) : dag.constant(constant);
-    });
-    const { type } = value;
+    const type = context.nodeType(value.type);
     this.remember(
       value,
-      isAggregate(type) ? joinLeaves(context, type, parts) : joinRegisters(context, context.nodeType(type), parts, 0),
+      context.table.isLegalType(type) ? this.importPart(type, registers[0]) : this.importParts(value.type, registers),
     );
+  }
+
+  private importParts(type: Type, registers: readonly number[]): DagNode | readonly DagNode[] {
+    const { context } = this;
+    const parts = registerTypesOf(context, type).map((part, i) => this.importPart(part, registers[i]));
+    return isAggregate(type)
+      ? joinLeaves(context, type, parts)
+      : joinRegisters(context, context.nodeType(type), parts, 0);
   }
 
   private constant(constant: Constant): DagNode {

@@ -75,19 +75,20 @@ export function splitCondition(block: Block): boolean {
   return true;
 }
 
-/** Replaces the jump after a `tail` call by a `ret`, if its target does nothing but return the call's result. */
-export function duplicateReturn(block: Block): void {
+/** Replaces the jump after a `tail` call by a `ret`, if its target does nothing but return the call's result. Says if it did. */
+export function duplicateReturn(block: Block): boolean {
   const branch = block.terminator;
   const call = branch.previous;
-  if (branch.kind !== "br" || call?.kind !== "call" || call.tail !== "tail" || call.intrinsic !== "") return;
+  if (branch.kind !== "br" || call?.kind !== "call" || call.tail !== "tail" || call.intrinsic !== "") return false;
   const { target } = branch;
   let exit = target.firstNonPhi;
   while (isMarker(exit)) exit = exit.next!;
-  if (exit.kind !== "ret" || target.predecessors.length > MOST_PREDECESSORS) return;
+  if (exit.kind !== "ret" || target.predecessors.length > MOST_PREDECESSORS) return false;
   const { value } = exit;
   const returned = value?.kind === "phi" && value.block === target ? value.incomingFor(block) : value;
-  if (returned !== undefined && returned !== call) return;
+  if (returned !== undefined && returned !== call) return false;
   new Builder(branch).ret(returned);
   target.removePhiEntries(block);
   branch.erase();
+  return true;
 }

@@ -21,13 +21,14 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
     collectSpecial(block, table, optimizes, special);
   // Going backwards, splitting a block never moves the same instruction twice.
   for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
+  let mayHaveLostEdges = special.some(({ kind }) => kind === "switch" || kind === "invoke");
   if (optimizes) {
     for (let block: Block | null = fn.entry; block !== null; block = block.next) {
       while (splitCondition(block));
-      duplicateReturn(block);
+      if (duplicateReturn(block)) mayHaveLostEdges = true;
     }
   }
-  removeUnreachableBlocks(fn);
+  if (mayHaveLostEdges) removeUnreachableBlocks(fn);
   splitCriticalEdges(fn);
   if (optimizes) sinkToUses(fn, table);
 }

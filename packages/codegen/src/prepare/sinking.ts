@@ -1,6 +1,7 @@
 // Selection sees one block at a time, so whatever an instruction could absorb is copied into the blocks that use it:
-// comparisons to their branches and selects, and addresses to their loads and stores. Blocks are visited last to
-// first, so that a copy's own operands get their turn after it.
+// comparisons to their branches and selects, addresses to their loads and stores, and free casts to anything. What
+// only one later block needs is moved there, off the other paths. Blocks are visited last to first, so that an
+// instruction's operands get their turn after it.
 import {
   type Block,
   decomposeGep,
@@ -12,6 +13,8 @@ import {
   type Value,
 } from "@ordo/core";
 import type { LegalityTable } from "../description/table.ts";
+import { extendAtSource } from "./extensions.ts";
+import { LoopSpans } from "./loop-spans.ts";
 
 type Absorbs = (use: Use) => boolean;
 
@@ -45,88 +48,18 @@ function isUsedElsewhere(instruction: Instruction): boolean {
   return false;
 }
 
-class Sinker {
-  private readonly table: LegalityTable;
-  /** By block id, the position in reverse postorder of the latest loop header at or before it whose loop may hold it. */
-  private readonly loopStart: Int32Array;
-  private readonly position: Int32Array;
+const blockOfUse = ({ user, index }: Use): Block => (user.kind === "phi" ? user.incomingBlocks[index] : user.block);
 
-  constructor(fn: IrFunction, table: LegalityTable, blocks: readonly Block[]) {
-    this.table = table;
-    this.position = new Int32Array(fn.blockIdLimit);
-    this.loopStart = new Int32Array(fn.blockIdLimit);
-    for (let i = 0; i < blocks.length; i++) this.position[blocks[i].id] = i;
-    // A loop lies within the span from its header to its last latch. That is enough to see a use in an inner loop.
-    const open: number[] = [];
-    const ends: number[] = [];
-    for (let i = 0; i < blocks.length; i++) {
-      while (ends.length > 0 && ends[ends.length - 1] < i) {
-        ends.pop();
-        open.pop();
-      }
-      const { predecessors, id } = blocks[i];
-      let end = -1;
-      for (let j = 0; j < predecessors.length; j++) end = Math.max(end, this.position[predecessors[j].id]);
-      if (end >= i) {
-        open.push(i);
-        ends.push(end);
-      }
-      this.loopStart[id] = open.length > 0 ? open[open.length - 1] : -1;
-    }
-  }
-
-  /** Whether some use stands in a loop that the instruction is outside of. */
-  private isUsedInInnerLoop(instruction: Instruction): boolean {
-    const defined = this.position[instruction.block.id];
-    for (let use = instruction.firstUse; use !== null; use = use.next)
-      if (this.loopStart[use.user.block.id] > defined) return true;
-    return false;
-  }
-
-  /** Which uses can absorb the instruction, if copying it to them is likely to pay. */
-  absorbers(instruction: Instruction): Absorbs | undefined {
-    switch (instruction.kind) {
-      case "icmp":
-      case "fcmp": {
-        const { type } = instruction.lhs;
-        const isCheap = type.kind === "pointer" || (type.kind !== "vector" && type.bits <= this.table.word.bits);
-        if (!isCheap || !isUsedElsewhere(instruction)) return undefined;
-        return instruction.rhs.isConstant() || !this.isUsedInInnerLoop(instruction) ? isCondition : undefined;
-      }
-      case "and":
-        return instruction.rhs.kind === "int" && allUses(instruction, isTestedForZero) ? isTestedForZero : undefined;
-      case "getelementptr":
-        return instruction.type.kind === "pointer" && isUsedElsewhere(instruction)
-          ? this.absorbersOfAddress(instruction)
-          : undefined;
-      default:
-        return undefined;
-    }
-  }
-
-  private absorbersOfAddress(gep: GepInstruction): Absorbs | undefined {
-    const base = gep.pointer;
-    const isInFrame = base.kind === "alloca" && base.isStatic;
-    if (hasConstantIndices(gep)) {
-      if (isInFrame) return isNotInPhi;
-      // A pointer that steps on stays live anyway, and its old value had better not.
-      return allUses(gep, isNotInPhi) ? isBase : undefined;
-    }
-    if (!allUses(gep, isAddress) || base.isConstant() || (!isInFrame && this.isUsedInInnerLoop(gep))) return undefined;
-    const { terms } = decomposeGep(gep, gep.function.module.dataLayout);
-    if (terms.length !== 1) return undefined;
-    const [{ index, scale }] = terms;
-    return scale <= MOST_SCALE && (scale & (scale - 1)) === 0 && index.type.bits === this.table.word.bits
-      ? isAddress
-      : undefined;
-  }
-}
-
-function sink(instruction: Instruction, absorbs: Absorbs): void {
+function copyToUses(instruction: Instruction, absorbs: Absorbs): void {
   let copies: Map<Block, Instruction> | undefined;
   for (let use = instruction.firstUse; use !== null; ) {
     const { next, user } = use;
     if (user.block !== instruction.block && absorbs(use)) {
+      if (next === null && use === instruction.firstUse && copies === undefined) {
+        instruction.moveBefore(user.block.firstInsertionPoint);
+        instruction.location = user.location;
+        return;
+      }
       copies ??= new Map();
       let copy = copies.get(user.block);
       if (copy === undefined) {
@@ -139,20 +72,112 @@ function sink(instruction: Instruction, absorbs: Absorbs): void {
     }
     use = next;
   }
-  if (copies !== undefined && !instruction.hasUses) instruction.erase();
+  if (!instruction.hasUses) instruction.erase();
+}
+
+class Sinker {
+  private readonly table: LegalityTable;
+  private readonly loops: LoopSpans;
+
+  constructor(table: LegalityTable, loops: LoopSpans) {
+    this.table = table;
+    this.loops = loops;
+  }
+
+  sinkFrom(block: Block): void {
+    let precedesWrite = block.terminator.kind === "invoke";
+    for (let instruction = block.terminator.previous; instruction !== null && instruction.kind !== "phi"; ) {
+      const { previous } = instruction;
+      const isMovable = instruction.isPure || (instruction.kind === "load" && instruction.isSimple && !precedesWrite);
+      if (!isMovable) precedesWrite = true;
+      else if (isUsedElsewhere(instruction)) {
+        const absorbs = this.absorbers(instruction);
+        if (absorbs !== undefined) copyToUses(instruction, absorbs);
+        if (instruction.block === block) this.moveToOnlyUser(instruction);
+      }
+      instruction = previous;
+    }
+  }
+
+  private isUsedDeeper(instruction: Instruction): boolean {
+    for (let use = instruction.firstUse; use !== null; use = use.next) {
+      if (this.loops.isDeeper(use.user.block, instruction.block)) return true;
+    }
+    return false;
+  }
+
+  /** Which uses can absorb the instruction, if copying it to them is likely to pay. */
+  private absorbers(instruction: Instruction): Absorbs | undefined {
+    const { table } = this;
+    switch (instruction.kind) {
+      case "icmp":
+      case "fcmp": {
+        const { type } = instruction.lhs;
+        const isCheap = type.kind === "pointer" || (type.kind !== "vector" && type.bits <= table.word.bits);
+        return isCheap && (instruction.rhs.isConstant() || !this.isUsedDeeper(instruction)) ? isCondition : undefined;
+      }
+      case "and":
+        return instruction.rhs.kind === "int" && allUses(instruction, isTestedForZero) ? isTestedForZero : undefined;
+      case "trunc":
+        if (instruction.type.kind !== "int" || !table.isLegalType(instruction.source.type)) return undefined;
+        return instruction.type.bits === 1 ? isCondition : isNotInPhi;
+      case "ptrtoint":
+      case "inttoptr":
+        return instruction.type.bits + instruction.source.type.bits === table.word.bits ? isNotInPhi : undefined;
+      case "getelementptr":
+        return instruction.type.kind === "pointer" ? this.absorbersOfAddress(instruction) : undefined;
+      default:
+        return undefined;
+    }
+  }
+
+  private absorbersOfAddress(gep: GepInstruction): Absorbs | undefined {
+    const base = gep.pointer;
+    const isInFrame = base.kind === "alloca" && base.isStatic;
+    if (hasConstantIndices(gep)) {
+      if (isInFrame) return isNotInPhi;
+      // A pointer that steps on stays live anyway, and its old value had better not.
+      return base.kind !== "phi" || allUses(gep, isNotInPhi) ? isBase : undefined;
+    }
+    if (!allUses(gep, isAddress) || base.isConstant() || (!isInFrame && this.isUsedDeeper(gep))) return undefined;
+    const { terms } = decomposeGep(gep, gep.function.module.dataLayout);
+    if (terms.length !== 1) return undefined;
+    const [{ index, scale }] = terms;
+    const fits = scale <= MOST_SCALE && (scale & (scale - 1)) === 0 && index.type.bits === this.table.word.bits;
+    return fits ? isAddress : undefined;
+  }
+
+  private moveToOnlyUser(instruction: Instruction): void {
+    const { block, firstUse } = instruction;
+    const target = blockOfUse(firstUse!);
+    for (let use = firstUse!.next; use !== null; use = use.next) if (blockOfUse(use) !== target) return;
+    // A block that only jumps will vanish, if it is left alone.
+    if (target === block || target.first!.kind === "br" || this.loops.isDeeper(target, block)) return;
+    const isNext = target.singlePredecessor === block;
+    if (!isNext && !instruction.isCast() && instruction.kind !== "getelementptr") return;
+    let liveOperands = 0;
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const operand = instruction.operand(i);
+      if (operand.isConstant()) continue;
+      // A load is absorbed only here, and the loop's next turn would rather overwrite its phi.
+      if (operand.kind === "load" && operand.block === block && operand.hasOneUse) return;
+      if (operand.kind === "phi" && !this.loops.isInSameLoop(target, block)) return;
+      liveOperands++;
+    }
+    if (liveOperands <= (isNext ? 2 : 1) && instruction.kind !== "extractvalue")
+      instruction.moveBefore(target.firstInsertionPoint);
+  }
 }
 
 /** Sinks what pays to be sunk. */
 export function sinkToUses(fn: IrFunction, table: LegalityTable): void {
   const blocks = fn.analysis(reversePostorder);
   if (blocks.length === 1) return;
-  const sinker = new Sinker(fn, table, blocks);
-  for (let i = blocks.length - 1; i >= 0; i--) {
-    for (let instruction = blocks[i].last; instruction !== null; ) {
-      const { previous } = instruction;
-      const absorbs = sinker.absorbers(instruction);
-      if (absorbs !== undefined) sink(instruction, absorbs);
-      instruction = previous;
+  for (let i = 0; i < blocks.length; i++) {
+    for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
+      if (instruction.kind === "load" || instruction.kind === "phi") extendAtSource(instruction, table);
     }
   }
+  const sinker = new Sinker(table, new LoopSpans(fn, blocks));
+  for (let i = blocks.length - 1; i >= 0; i--) sinker.sinkFrom(blocks[i]);
 }

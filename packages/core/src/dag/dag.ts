@@ -238,6 +238,8 @@ export class Dag extends DagGraph {
         lanes.map((lane) => (lane < 0 ? lane : lane - length)),
       );
     if (type === a.type && lanes.every((lane, i) => lane < 0 || lane === i)) return a;
+    const only = a.kind === "insertelement" ? a.operand(2).small : Number.NaN;
+    if (lanes.every((lane) => lane < 0 || lane === only)) return this.node("splat", type, a.operand(1));
     return this.node("shufflevector", type, a, usesB ? b : this.undef(b.type), null, 0, lanes);
   }
 

@@ -37,12 +37,14 @@ export interface DagMemory {
   readonly operation: AtomicOperation | undefined;
 }
 
+const sizeOf = (type: Type): number =>
+  ((type.kind === "vector" ? type.length * type.element.bits : type.bits) + 7) >> 3;
+
 /** An access to a `type`, which is otherwise like `base` but for `changes`. By default it is plain and unaligned. */
 export function dagMemory(type: Type, changes: Partial<DagMemory>, base?: DagMemory): DagMemory {
-  const bits = type.kind === "vector" ? type.length * type.element.bits : type.bits;
   return {
     type,
-    size: (bits + 7) >> 3,
+    size: sizeOf(type),
     align: changes.align ?? base?.align ?? 1,
     extension: changes.extension ?? base?.extension ?? "anyext",
     pointer: "pointer" in changes ? changes.pointer : base?.pointer,

@@ -2,7 +2,7 @@
 // two live shared nodes are never alike. A node that loses its last use is removed, and a plain load whose value is
 // unused leaves the chain. One object serves block after block. Nothing here recurses.
 import { type Block, type MetadataNode, type Type, types } from "../ir/index.ts";
-import { hasDetail, isShared, leafKey, mix, NodeTable, structuralHash } from "./identity.ts";
+import { hasDetail, isShared, leafKey, mix, NodeTable } from "./identity.ts";
 import { type DagKind, DagTrait, dagKindCode } from "./kinds.ts";
 import { type DagDetail, DagNode, type DagUse } from "./node.ts";
 
@@ -57,11 +57,13 @@ export class DagGraph {
     immediate = 0,
   ): DagNode {
     const code = dagKindCode(kind);
-    let key = leafKey(code, type, immediate, detail);
-    if (a !== null) key = mix(key, a.id);
-    if (b !== null) key = mix(key, b.id);
-    if (c !== null) key = mix(key, c.id);
-    if ((code & DagTrait.Unique) === 0 && (kind !== "load" || isPlain(detail))) {
+    const isSharable = (code & DagTrait.Unique) === 0 && (kind !== "load" || isPlain(detail));
+    let key = 0;
+    if (isSharable) {
+      key = leafKey(code, type, immediate, detail);
+      if (a !== null) key = mix(key, a.id);
+      if (b !== null) key = mix(key, b.id);
+      if (c !== null) key = mix(key, c.id);
       const { table, nodes } = this;
       const count = a === null ? 0 : b === null ? 1 : c === null ? 2 : 3;
       for (let step = 0, id = table.probe(key, 0); id >= 0; id = table.probe(key, ++step)) {
@@ -79,7 +81,7 @@ export class DagGraph {
     if (b !== null) node.pushOperand(b);
     if (c !== null) node.pushOperand(c);
     this.nodes.push(node);
-    if (isShared(node)) this.table.add(key, node, this.nodes);
+    if (isSharable) this.table.add(key, node, this.nodes);
     return this.admit(node);
   }
 
@@ -119,7 +121,6 @@ export class DagGraph {
   }
 
   private admit(node: DagNode): DagNode {
-    node.hash = structuralHash(node);
     this.sorted = null;
     if (node.kind === "export") this.exports.push(node);
     else if ((node.code & DagTrait.Pinned) !== 0) this.root = node;
@@ -312,7 +313,7 @@ function appendInPostorder(start: DagNode, sorted: DagNode[]): void {
     if (next === node.operandCount) {
       path.pop();
       node.order = sorted.length;
-      node.hash = structuralHash(node);
+      node.cachedHash = -1;
       sorted.push(node);
       continue;
     }

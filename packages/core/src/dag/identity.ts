@@ -54,21 +54,40 @@ function hashDetail(node: DagNode): number {
   }
 }
 
-/** @internal */
-export function structuralHash(node: DagNode): number {
+function ownHash(node: DagNode): number {
+  return mix(mix(node.code * 521 + hashType(node.type), node.immediate), hashDetail(node));
+}
+
+function hashOverOperands(node: DagNode): number {
   const count = node.operandCount;
   const unordered = node.kind === "tokenfactor" ? count : node.isCommutative ? 2 : 0;
   let sum = 0;
-  for (let i = 0; i < unordered; i++) sum = (sum + node.operand(i).hash) | 0;
-  let hash = mix(mix(mix(node.code * 521 + hashType(node.type), node.immediate), hashDetail(node)), sum);
-  for (let i = unordered; i < count; i++) hash = mix(hash, node.operand(i).hash);
+  for (let i = 0; i < unordered; i++) sum = (sum + node.operand(i).cachedHash) | 0;
+  let hash = mix(ownHash(node), sum);
+  for (let i = unordered; i < count; i++) hash = mix(hash, node.operand(i).cachedHash);
   return hash;
+}
+
+/** @internal Computes the structural hash of `node`, and first those that are not known below it. */
+export function structuralHash(node: DagNode): number {
+  const pending = [node];
+  while (pending.length > 0) {
+    const depth = pending.length;
+    const next = pending[depth - 1];
+    if (next.cachedHash < 0) {
+      for (let i = 0; i < next.operandCount; i++) if (next.operand(i).cachedHash < 0) pending.push(next.operand(i));
+      if (pending.length > depth) continue;
+      next.cachedHash = hashOverOperands(next);
+    }
+    pending.pop();
+  }
+  return node.cachedHash;
 }
 
 /** @internal The part of a node's key that does not depend on its operands. */
 export function leafKey(code: number, type: Type, immediate: number, detail: DagDetail): number {
-  const isInterned = detail !== null && typeof detail === "object" && "id" in detail;
-  return mix(code * 521 + type.id, immediate + (isInterned ? Math.imul(detail.id, 7919) : 0));
+  const identity = (code & DagTrait.NamesConstant) !== 0 ? Math.imul((detail as Constant).id, 7919) : 0;
+  return mix(code * 521 + type.id, immediate ^ identity);
 }
 
 /** @internal Whether a node may stand for every other that is like it. */

@@ -11,6 +11,8 @@ export const DagTrait = {
   Unique: 4,
   /** It lives without uses. */
   Pinned: 8,
+  /** Its detail is a constant of the IR. */
+  NamesConstant: 16,
 } as const;
 
 const PURE = 0;
@@ -22,15 +24,15 @@ const TERMINATOR = EFFECT | DagTrait.Pinned;
 export const DAG_KINDS = {
   // Leaves.
   /** An integer `constant`. */
-  int: PURE,
+  int: DagTrait.NamesConstant,
   /** A floating-point `constant`. */
-  float: PURE,
+  float: DagTrait.NamesConstant,
   /** A vector `constant` of integers or floats. A lane may be `undef` or `poison`. */
-  aggregate: PURE,
+  aggregate: DagTrait.NamesConstant,
   /** Any value. Every use must still see the same one. */
   undef: PURE,
   /** The address of `global`, which may be thread-local, plus `immediate`, which fits in 32 signed bits. */
-  global: PURE,
+  global: DagTrait.NamesConstant,
   /** The address of the external function called `name`. */
   symbol: PURE,
   /** The address of the frame slot numbered `immediate`. */
@@ -247,7 +249,7 @@ export const DAG_KINDS = {
 /** What a DAG node computes. */
 export type DagKind = keyof typeof DAG_KINDS;
 
-const INDEX_SHIFT = 4;
+const INDEX_SHIFT = 5;
 const CODES = new Map(Object.entries(DAG_KINDS).map(([kind, traits], i) => [kind, (i << INDEX_SHIFT) | traits]));
 
 /** @internal A number that no other kind has, with the kind's traits in its low bits. */

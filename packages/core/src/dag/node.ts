@@ -12,6 +12,7 @@ import type {
   Type,
 } from "../ir/index.ts";
 import type { DagAssembly, DagCall, DagMemory } from "./details.ts";
+import { structuralHash } from "./identity.ts";
 import { type DagKind, DagTrait, kindIndexOfCode } from "./kinds.ts";
 
 /** What a node holds besides its operands and `immediate`. The getters of {@link DagNode} read it by kind. */
@@ -93,8 +94,8 @@ export class DagNode {
   firstDependent: DagUse | null = null;
   /** @internal The `result` nodes, by their number. */
   results: (DagNode | undefined)[] | null = null;
-  /** Depends on the structure below the node, and not on the order of creation. `Dag.sort` refreshes it. */
-  hash = 0;
+  /** @internal The structural hash, or -1 until it is asked for. */
+  cachedHash = -1;
   /** Its index in the last `Dag.sort`. A newer node starts one past its latest operand. */
   order = 0;
   location: MetadataNode | undefined;
@@ -167,6 +168,11 @@ export class DagNode {
 
   hasFlags(flags: number): boolean {
     return (this.flags & flags) === flags;
+  }
+
+  /** Depends on the structure below the node, and not on the order of creation. `Dag.sort` refreshes it. */
+  get hash(): number {
+    return this.cachedHash >= 0 ? this.cachedHash : structuralHash(this);
   }
 
   /** A small number for the kind, to index tables with. */
