@@ -10,7 +10,6 @@ import {
   dagMemory,
   elementType,
   type Instruction,
-  type InvokeInstruction,
   type Terminator,
   type Type,
   types,
@@ -19,7 +18,7 @@ import {
 import { NONE } from "./abi.ts";
 import { buildAddress, buildCast, freeze } from "./arithmetic.ts";
 import { buildAssembly } from "./assembly.ts";
-import { buildArguments, buildCall, buildReturn, type InvokeResult, receiveInvokeResult, Signature } from "./calls.ts";
+import { buildArguments, buildCall, buildReturn, Signature } from "./calls.ts";
 import { isAggregate, type LoweringContext } from "./context.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import { accessOf, Memory } from "./memory.ts";
@@ -34,7 +33,7 @@ export class BlockBuilder {
   readonly values: Values;
   readonly memory: Memory;
   readonly signature: Signature;
-  readonly invokeResults = new Map<InvokeInstruction, InvokeResult>();
+
   /** The types that landing pads catch or filter. A type's selector is its index plus one. */
   readonly typeInfos: Constant[] = [];
   /** By block id, what the block gives to the phis of its successor. */
@@ -56,8 +55,7 @@ export class BlockBuilder {
     this.memory.reset();
     this.frozen = undefined;
     if (block === this.context.function.entry) buildArguments(this);
-    const edge = block.singlePredecessor?.terminator;
-    if (edge?.kind === "invoke" && edge.normalTarget === block && edge.hasUses) receiveInvokeResult(this, edge);
+
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
       if (instruction.kind === "phi") continue;
       dag.location = instruction.location;

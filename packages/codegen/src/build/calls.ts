@@ -9,7 +9,6 @@ import {
   type DagNode,
   dagMemory,
   type Instruction,
-  type InvokeInstruction,
   type ReturnInstruction,
   type Type,
   types,
@@ -88,12 +87,6 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
 const resultPassing = (context: LoweringContext, call: Call): Passing =>
   passingOf(context, call.attributes.result, call.calledFunction?.attributes.result);
 
-/** What an `invoke` leaves for its normal successor: registers, or the slot that holds the result. */
-export interface InvokeResult {
-  readonly details: DagCall;
-  readonly slot: number | undefined;
-}
-
 const HARMLESS_BUNDLES = new Set(["kcfi", "convergencectrl"]);
 
 function checkBundles(context: LoweringContext, call: Call): void {
@@ -143,7 +136,8 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   };
   if (call.kind === "invoke") {
     dag.nodeOf("invoke", types.void, operands, 0, details);
-    builder.invokeResults.set(call, { details, slot: address?.immediate });
+    const slot = address?.immediate;
+    values.defineByRecipe(call, () => invokeResult(builder, call, details, slot));
     return false;
   }
   if (mustJump || (fits && isInTailPosition(context, call))) {
@@ -155,16 +149,20 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
     if (mustJump) throw context.unsupported("a musttail call with this signature");
   }
   const node = memory.advance(dag.nodeOf("call", results[0]?.type ?? types.void, operands, 0, details));
-  if (call.hasUses) receiveResult(builder, call, resultsOfCall(context, node), address);
+  if (call.hasUses) values.defineLeaves(call, receiveResult(builder, call, resultsOfCall(context, node), address));
   return false;
 }
 
-/** Gives an `invoke` its value, at the start of its normal successor. */
-export function receiveInvokeResult(builder: BlockBuilder, invoke: InvokeInstruction): void {
+/** The value of an `invoke`, in a later block: from its registers, or from the slot that holds it. */
+function invokeResult(builder: BlockBuilder, invoke: Call, details: DagCall, slot: number | undefined): DagNode[] {
   const { dag } = builder.context;
-  const { details, slot } = builder.invokeResults.get(invoke)!;
   const parts = details.results.map((part, i) => dag.numbered("register", part.type, details.resultRegisters[i]));
-  receiveResult(builder, invoke, parts, slot === undefined ? undefined : dag.numbered("slot", dag.pointerType, slot));
+  return receiveResult(
+    builder,
+    invoke,
+    parts,
+    slot === undefined ? undefined : dag.numbered("slot", dag.pointerType, slot),
+  );
 }
 
 function receiveResult(
@@ -172,13 +170,11 @@ function receiveResult(
   call: Call,
   parts: readonly DagNode[],
   address: DagNode | undefined,
-): void {
+): DagNode[] {
   const { context } = builder;
-  const leaves =
-    address === undefined
-      ? consumeParts(context, call.type, resultPassing(context, call), parts, 0)
-      : builder.memory.loadLeaves(address, call.type, resultMemory(context, call.type));
-  builder.values.defineLeaves(call, leaves);
+  return address === undefined
+    ? consumeParts(context, call.type, resultPassing(context, call), parts, 0)
+    : builder.memory.loadLeaves(address, call.type, resultMemory(context, call.type));
 }
 
 /** Whether the instruction makes no code, so that it may stand between a tail call and its `ret`. */

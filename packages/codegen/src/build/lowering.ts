@@ -10,7 +10,7 @@ import { LoweringContext, type LoweringHost } from "./context.ts";
 
 /** Lowers one function. Making it changes the function's body, though not what it does. */
 export class FunctionLowering {
-  /** All the blocks, in the order in which they must be built. No edge between them is critical. */
+  /** All the blocks, in the order in which they must be built.  Only a `br` leads to one that has phis. */
   readonly blocks: readonly Block[];
   readonly parameters: readonly AbiPart[];
   /** The virtual register that the target defines on entry for each of `parameters`. */

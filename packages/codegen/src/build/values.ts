@@ -35,6 +35,7 @@ export class Values {
   private readonly registers: (readonly number[] | undefined)[];
   /** By value id, a static alloca's slot plus one. */
   private readonly slots: Int32Array;
+  private readonly recipes = new Map<LocalValue, () => readonly DagNode[]>();
   /** The registers that have turned out to hold a constant. Nothing defines them. */
   private readonly constantRegisters = new Map<number, Constant>();
 
@@ -75,6 +76,11 @@ export class Values {
   defineLeaves(value: LocalValue, leaves: readonly DagNode[]): void {
     this.remember(value, isAggregate(value.type) ? leaves : leaves[0]);
     if (isUsedOutside(value, this.context.dag.block)) this.export(value, leaves);
+  }
+
+  /** Has each block that uses the value make its leaves afresh. */
+  defineByRecipe(value: LocalValue, makeLeaves: () => readonly DagNode[]): void {
+    this.recipes.set(value, makeLeaves);
   }
 
   defineSlot(alloca: LocalValue, slot: number): void {
@@ -133,7 +139,12 @@ export class Values {
       return;
     }
     const registers = value.kind === "phi" ? this.registersOf(value) : this.registers[value.id];
-    if (registers === undefined) throw context.unsupported(`using the result of this ${value.kind}`);
+    if (registers === undefined) {
+      const leaves = this.recipes.get(value)?.();
+      if (leaves === undefined) throw context.unsupported(`using the result of this ${value.kind}`);
+      this.remember(value, isAggregate(value.type) ? leaves : leaves[0]);
+      return;
+    }
     const type = context.nodeType(value.type);
     this.remember(
       value,

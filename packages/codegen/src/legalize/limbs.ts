@@ -105,6 +105,10 @@ function lowerWholeLimbs(context: LoweringContext, node: DagNode): Lowered {
       const { limbs, carry } = addLimbs(dag, kind, a, b, node.operand(2));
       return { results: [wrap(context, type, limbs), carry] };
     }
+    case "sborrow": {
+      const { carry } = addLimbs(dag, "subborrow", a.slice(0, -1), b, node.operand(2));
+      return dag.node("sborrow", type, a.at(-1), b.at(-1), carry);
+    }
     case "icmp":
       return compareLimbs(dag, node.predicate, a, b);
     case "shl":

@@ -1,5 +1,5 @@
-// Gives every edge that needs one a block of its own, so that the allocator has a place for moves, and so that only
-// an unconditional branch ever feeds a phi. All the edges into a block are split at once, which keeps that linear.
+// Gives a block of its own to each edge that may need code and cannot be given one later: an edge that feeds phis, that
+// unwinds, or that is computed. All the edges into a block are split at once, which keeps that linear.
 import {
   type Block,
   BlockMap,
@@ -11,8 +11,8 @@ import {
 } from "@ordo/core";
 import { addPhi, branchOnlyTo, foldSingleEntryPhis, splitBlock } from "@ordo/transform";
 
-/** Afterwards a block with several predecessors is reached only by `br`, and a block with one has no phis. */
-export function splitCriticalEdges(fn: IrFunction): void {
+/** Afterwards only a `br` leads to a block with phis, and a landing pad or computed target has one predecessor. */
+export function splitEdges(fn: IrFunction): void {
   const computed: IndirectBranchInstruction[] = [];
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
     const { terminator } = block;
@@ -23,6 +23,8 @@ export function splitCriticalEdges(fn: IrFunction): void {
   if (computed.length > 0) isolateComputedTargets(fn, computed);
   const edgeBlocks = new BlockMap<Block>(fn);
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    const { kind } = block.first!;
+    if (kind !== "phi" && kind !== "landingpad") continue;
     if (hasSeveralPredecessors(block)) splitEdgesInto(block, edgeBlocks);
     else foldSingleEntryPhis(block);
   }

@@ -5,14 +5,14 @@ import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transfo
 import type { LegalityTable } from "../description/table.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
-import { splitCriticalEdges } from "./edges.ts";
+import { splitEdges } from "./edges.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
 import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
 import { sinkToUses } from "./sinking.ts";
 import { lowerSwitch } from "./switches.ts";
 import { expandWideDivision } from "./wide-division.ts";
 
-/** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and no edge is critical. */
+/** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and only a `br` feeds a phi. */
 export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
   removeUnreachableBlocks(fn);
   gatherStaticAllocas(fn.entry);
@@ -29,7 +29,7 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
     }
   }
   if (mayHaveLostEdges) removeUnreachableBlocks(fn);
-  splitCriticalEdges(fn);
+  splitEdges(fn);
   if (optimizes) sinkToUses(fn, table);
 }
 
