@@ -6,5 +6,5 @@ export { functionAttrs } from "./attributes/function-attrs.ts";
 export { inferattrs } from "./attributes/library.ts";
 export { globaldce } from "./globals/globaldce.ts";
 export { globalopt } from "./globals/globalopt.ts";
-export { inline } from "./inline/inline.ts";
+export { inline, inlineOnce, inlineTiny } from "./inline/inline.ts";
 export { tailcallelim } from "./tail-calls.ts";

@@ -62,6 +62,7 @@ function simplifyBlock(block: Block, simplifier: Simplifier): boolean {
 /** Folds, merges, threads and flattens branches, and forms switches and lookup tables. */
 export const simplifycfg: FunctionPass<SimplifyOptions> = defineFunctionPass((fn, context) => {
   cutAfterLastCalls(fn);
+  if (fn.entry.next === null) return;
   removeUnreachableBlocks(fn);
   do {
     const simplifier = new Simplifier(fn, context);

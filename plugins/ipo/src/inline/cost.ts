@@ -5,9 +5,11 @@
 // The walk stops as soon as the cost passes the limit, so a large callee is refused in constant time.
 import { simplifyInstruction, ValueFacts } from "@ordo/analysis";
 import {
+  type Analysis,
   type Block,
   type Call,
   constants,
+  defineAnalysis,
   type GepInstruction,
   type Instruction,
   type IrFunction,
@@ -30,17 +32,6 @@ const FREE_INTRINSICS = new Set([
   "invariant.start",
 ]);
 
-/** What the walk found. */
-export interface Estimate {
-  /** Infinite if the callee should never be inlined. It is only a lower bound once it passes the limit. */
-  readonly cost: number;
-  /** Whether no branch remains. */
-  readonly isStraightLine: boolean;
-  /** The share of the instructions that work on vectors. */
-  readonly vectorShare: number;
-  readonly stackBytes: number;
-}
-
 /** The cost of making a call, which inlining it saves. */
 export function costOfCall(call: Call): number {
   return INSTRUCTION_COST * (call.argumentCount + 1) + CALL_PENALTY;
@@ -52,11 +43,12 @@ interface SlotSavings {
   hasEscaped: boolean;
 }
 
-class CostWalk implements Estimate {
+class CostWalk {
+  /** Infinite if the callee should never be inlined. */
   cost = 0;
   isStraightLine = true;
-  vectorShare = 0;
-  stackBytes = 0;
+  count = 0;
+  vectors = 0;
   private readonly facts: ValueFacts;
   private readonly known = new Map<Value, Value>();
   private readonly slots = new Map<Value, SlotSavings>();
@@ -64,34 +56,29 @@ class CostWalk implements Estimate {
   private readonly exits = new Map<Block, Block | null>();
   private readonly reached = new Set<Block>();
 
-  constructor(
-    private readonly callee: IrFunction,
-    call: Call,
-  ) {
+  constructor(private readonly callee: IrFunction) {
     this.facts = new ValueFacts(callee);
-    for (const argument of callee.arguments) {
-      const actual = call.operand(argument.index);
-      if (argument.attributes.has("byval")) continue;
-      if (actual.isConstant()) this.known.set(argument, actual);
-      else if (pointsIntoSlot(actual, callee)) this.slots.set(argument, { saved: 0, hasEscaped: false });
-    }
   }
 
-  run(limit: number): this {
-    let count = 0;
-    let vectors = 0;
-    this.reached.add(this.callee.entry);
-    for (const block of this.callee.analysis(reversePostorder)) {
-      if (!this.reached.has(block)) continue;
-      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+  /** Takes an argument to be a constant, or an address in a slot of the caller. */
+  pass(argument: Value, actual: Value): void {
+    if (actual.isConstant()) this.known.set(argument, actual);
+    else this.slots.set(argument, { saved: 0, hasEscaped: false });
+  }
+
+  run(limit: number, straightLimit: number): this {
+    const order = this.callee.analysis(reversePostorder);
+    this.reached.add(order[0]);
+    for (let i = 0; i < order.length; i++) {
+      if (!this.reached.has(order[i])) continue;
+      for (let instruction = order[i].first; instruction !== null; instruction = instruction.next) {
         if (!this.folds(instruction) && !this.accessesSlot(instruction)) this.cost += this.costOf(instruction);
-        if (this.cost > limit) return this;
-        count++;
-        if (instruction.type.kind === "vector") vectors++;
+        if (this.cost > (this.isStraightLine ? straightLimit : limit)) return this;
+        this.count++;
+        if (instruction.type.kind === "vector") this.vectors++;
       }
-      this.leave(block);
+      this.leave(order[i]);
     }
-    this.vectorShare = vectors / count;
     return this;
   }
 
@@ -133,7 +120,7 @@ class CostWalk implements Estimate {
     }
     let operands: Value[] | undefined;
     for (let i = 0; i < instruction.operandCount && this.known.size > 0; i++) {
-      const constant = this.known.get(instruction.operand(i));
+      const constant = instruction.operand(i).isConstant() ? undefined : this.known.get(instruction.operand(i));
       if (constant === undefined) continue;
       operands ??= instruction.operands;
       operands[i] = constant;
@@ -199,9 +186,7 @@ class CostWalk implements Estimate {
         return indices === 0 || fitsAddress ? 0 : INSTRUCTION_COST;
       }
       case "alloca":
-        if (!instruction.isStatic) return Infinity;
-        this.stackBytes += this.facts.layout.sizeOf(instruction.allocatedType);
-        return 0;
+        return instruction.isStatic ? 0 : Infinity;
       case "switch":
         return INSTRUCTION_COST * Math.min(2 * instruction.cases.length, instruction.cases.length + 4);
       case "call":
@@ -223,23 +208,38 @@ function pointsIntoSlot(value: Value, fn: IrFunction): boolean {
   );
 }
 
-/** Estimates for calls whose arguments tell nothing, which are the same at every such call. */
-const plainEstimates = new WeakMap<
-  IrFunction,
-  { readonly version: number; readonly limit: number; readonly estimate: Estimate }
->();
+/** What a body is like whatever its arguments are. */
+export interface BodyShape {
+  /** Its cost when nothing folds, which no call exceeds. It is only a lower bound above {@link MAX_MEASURED_COST}. */
+  readonly cost: number;
+  readonly isStraightLine: boolean;
+  /** The share of the instructions that work on vectors. */
+  readonly vectorShare: number;
+}
 
-/** Estimates what the body of a call's callee would cost in its place, giving up past `limit`. */
-export function estimateCost(call: Call, callee: IrFunction, limit: number): Estimate {
-  for (let i = 0; i < callee.arguments.length; i++) {
-    if (call.operand(i).isConstant() || pointsIntoSlot(call.operand(i), callee))
-      return new CostWalk(callee, call).run(limit);
+const MAX_MEASURED_COST = 2000;
+
+/** Measures a body once for all its calls. */
+export const bodyShape: Analysis<BodyShape> = defineAnalysis({
+  name: "inlining-shape",
+  dependsOn: "instructions",
+  compute(fn) {
+    const { cost, isStraightLine, count, vectors } = new CostWalk(fn).run(MAX_MEASURED_COST, MAX_MEASURED_COST);
+    return { cost, isStraightLine, vectorShare: vectors / Math.max(count, 1) };
+  },
+});
+
+/** Whether the callee's body would cost at most `limit` in place of the call, or `straightLimit` with no branch left. */
+export function costsAtMost(call: Call, callee: IrFunction, limit: number, straightLimit: number): boolean {
+  const shape = callee.analysis(bodyShape);
+  if (shape.cost <= Math.min(shape.isStraightLine ? straightLimit : limit, MAX_MEASURED_COST)) return true;
+  let walk: CostWalk | undefined;
+  for (const argument of callee.arguments) {
+    const actual = call.operand(argument.index);
+    if (!(actual.isConstant() || pointsIntoSlot(actual, callee)) || argument.attributes.has("byval")) continue;
+    walk ??= new CostWalk(callee);
+    walk.pass(argument, actual);
   }
-  const cached = plainEstimates.get(callee);
-  if (cached?.version === callee.version && (cached.limit >= limit || cached.estimate.cost <= cached.limit))
-    return cached.estimate;
-  const { cost, isStraightLine, vectorShare, stackBytes } = new CostWalk(callee, call).run(limit);
-  const estimate = { cost, isStraightLine, vectorShare, stackBytes };
-  plainEstimates.set(callee, { version: callee.version, limit, estimate });
-  return estimate;
+  if (walk === undefined && limit > MAX_MEASURED_COST) walk = new CostWalk(callee);
+  return walk !== undefined && walk.run(limit, straightLimit).cost <= (walk.isStraightLine ? straightLimit : limit);
 }

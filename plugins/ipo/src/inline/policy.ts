@@ -1,7 +1,7 @@
 // Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
 import type { Call, IrFunction } from "@ordo/core";
 import { inliningObstacle } from "@ordo/transform";
-import { costOfCall, estimateCost } from "./cost.ts";
+import { bodyShape, costOfCall, costsAtMost } from "./cost.ts";
 import type { Frequency } from "./frequency.ts";
 
 const HINT_FACTOR = 1.45;
@@ -9,8 +9,10 @@ const COLD_THRESHOLD = 45;
 const SIZE_THRESHOLD = 50;
 const STRAIGHT_LINE_BONUS = 0.5;
 const VECTOR_BONUS = 1.5;
-/** Inlining the only call of a local function moves its body instead of copying it. */
-const LAST_CALL_BONUS = 15000;
+/** Inlining the only call of a local function moves its body instead of copying it, so it may be this large. */
+const MAX_MOVED_SIZE = 4000;
+const TINY_SIZE = 10;
+const TINY_CALL_SIZE = 6;
 /** Every level of a recursion pays for the stack of what was inlined into it. */
 const MAX_RECURSIVE_STACK_BYTES = 1024;
 
@@ -61,19 +63,55 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
   return isWorthMore ? base : Math.min(base, options["common-threshold"]);
 }
 
+/** Why a call of a defined function must not be inlined, whatever it costs. */
+export function prohibition(call: Call, callee: IrFunction): string | undefined {
+  if (call.hasAttribute("noinline") || callee.hasAttribute("optnone")) return "it is marked noinline";
+  return hasFeaturesOf(call.function, callee) ? inliningObstacle(call) : "it needs other target features";
+}
+
+/** Whether a function is one block that is hardly larger than a call of it. */
+export function isTiny(callee: IrFunction): boolean {
+  if (callee.entry.next !== null) return false;
+  let size = 0;
+  for (
+    let instruction = callee.entry.first!;
+    instruction.next !== null && size <= TINY_SIZE;
+    instruction = instruction.next
+  ) {
+    size += instruction.isCall() && instruction.intrinsic === "" ? TINY_CALL_SIZE : 1;
+  }
+  return size <= TINY_SIZE;
+}
+
+function stackBytes(fn: IrFunction): number {
+  let total = 0;
+  for (let slot = fn.entry.first; slot !== null; slot = slot.next) {
+    if (slot.kind === "alloca") total += fn.module.dataLayout.sizeOf(slot.allocatedType);
+  }
+  return total;
+}
+
+function frameRefusal(callee: IrFunction, isCallerRecursive: boolean): string | undefined {
+  return isCallerRecursive && stackBytes(callee) > MAX_RECURSIVE_STACK_BYTES
+    ? "its frame is too large for a recursive caller"
+    : undefined;
+}
+
+/** Why the only call of a local function is not to be inlined, or `undefined` if it is. */
+export function lastCallRefusal(call: Call, callee: IrFunction, isCallerRecursive: boolean): string | undefined {
+  if (callee.valueIdLimit > MAX_MOVED_SIZE) return "it is too large";
+  return frameRefusal(callee, isCallerRecursive) ?? prohibition(call, callee);
+}
+
 /** Why a call of a defined function is not to be inlined, or `undefined` if it is. */
 export function refusal(call: Call, callee: IrFunction, site: Site, options: InlineOptions): string | undefined {
-  if (call.hasAttribute("noinline") || callee.hasAttribute("optnone")) return "it is marked noinline";
-  if (callee.hasAttribute("alwaysinline")) return inliningObstacle(call);
-  if (!hasFeaturesOf(call.function, callee)) return "it needs other target features";
+  if (callee.hasAttribute("alwaysinline") || call.hasAttribute("noinline")) return prohibition(call, callee);
+  if (isLastCall(callee)) return lastCallRefusal(call, callee, site.isCallerRecursive);
   const threshold = thresholdFor(call, callee, site, options);
+  const shape = callee.analysis(bodyShape);
   const bonus = threshold > COLD_THRESHOLD ? threshold : 0;
-  const allowance = threshold + costOfCall(call) + (isLastCall(callee) ? LAST_CALL_BONUS : 0);
-  const estimate = estimateCost(call, callee, allowance + bonus * (STRAIGHT_LINE_BONUS + VECTOR_BONUS));
-  const vectorBonus = estimate.vectorShare > 0.5 ? VECTOR_BONUS : estimate.vectorShare > 0.1 ? VECTOR_BONUS / 2 : 0;
-  if (estimate.cost > allowance + bonus * (vectorBonus + (estimate.isStraightLine ? STRAIGHT_LINE_BONUS : 0)))
-    return "it is too costly";
-  if (site.isCallerRecursive && estimate.stackBytes > MAX_RECURSIVE_STACK_BYTES)
-    return "its frame is too large for a recursive caller";
-  return inliningObstacle(call);
+  const vectorBonus = shape.vectorShare > 0.5 ? VECTOR_BONUS : shape.vectorShare > 0.1 ? VECTOR_BONUS / 2 : 0;
+  const allowance = threshold + costOfCall(call) + bonus * vectorBonus;
+  if (!costsAtMost(call, callee, allowance, allowance + bonus * STRAIGHT_LINE_BONUS)) return "it is too costly";
+  return frameRefusal(callee, site.isCallerRecursive) ?? prohibition(call, callee);
 }
