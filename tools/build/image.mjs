@@ -50,7 +50,7 @@ async function bundle() {
     platform: "node",
     target: "node20",
     alias: aliases(),
-    external: ["semver"],
+    external: ["semver", "@dagrejs/dagre", "diff"],
     charset: "ascii",
     minifyWhitespace: true,
     minifySyntax: true,

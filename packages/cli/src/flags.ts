@@ -14,6 +14,7 @@ export interface Request {
   printsPipeline?: boolean;
   statistics?: "text" | "json";
   infoFile?: string;
+  htmlFile?: string;
   json?: boolean;
 }
 
@@ -164,6 +165,7 @@ export const COMMON_FLAGS: readonly Flag[] = [
   { name: "-print-before-all", help: "Print before every pass", apply: lists("printBefore", "*") },
   { name: "-print-after-all", help: "Print after every pass and phase", apply: lists("printAfter", "*") },
   { name: "-print-changed", help: "Print after each pass that changes something", apply: sets(() => ({ printChanged: true })) },
+  { name: "-print-html", value: "FILE", help: "Write a page that shows each function after every pass", apply: asks((htmlFile) => ({ htmlFile })) },
   { name: "-filter-print-funcs", value: "NAME", help: "Print only these functions", apply: lists("printFunctions") },
   { name: "-view-dag", value: "STAGE", help: "Print each DAG at that stage, for Graphviz", apply: lists("viewDag") },
   { name: "-verify-each", help: "Check the result of every pass", apply: sets(() => ({ verifyEach: true })) },

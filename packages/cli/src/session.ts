@@ -11,11 +11,13 @@ import { mayBeTerminal, Terminal } from "./terminal.ts";
 export class Session {
   readonly project: Project;
   private readonly options: Options;
+  private readonly htmlFile: string | undefined;
   private readonly terminal = new Terminal();
 
   private constructor(request: Request, project: Project) {
     if (request.statistics !== undefined) request.options.statistics = new Map();
     this.project = project;
+    this.htmlFile = request.htmlFile;
     this.options = withProject(project, {
       ...request.options,
       log: (text) => this.terminal.log(text),
@@ -40,6 +42,10 @@ export class Session {
   async compile<Kind extends OutputKind>(inputs: readonly Linkable[], emit: Kind, output: string): Promise<void> {
     let result: Output<Kind>;
     try {
+      if (this.htmlFile !== undefined) {
+        const { describeCompilation } = await import("./html/page.ts");
+        writeOutput(this.htmlFile, await describeCompilation(inputs, this.options, emit !== "ir"));
+      }
       result = await compile(inputs, { ...this.options, emit });
     } finally {
       this.terminal.clear();

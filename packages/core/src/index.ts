@@ -6,3 +6,4 @@ export * from "./ir/index.ts";
 export * from "./plugin/index.ts";
 export * from "./rules/index.ts";
 export * from "./verify/index.ts";
+export { CSignature, type CType } from "./c-abi/signature.ts";

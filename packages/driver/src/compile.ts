@@ -14,6 +14,11 @@ export interface CompileOptions<Kind extends OutputKind = OutputKind> extends Op
 /** What {@link compile} returns for each kind of output. */
 export type Output<Kind extends OutputKind> = Kind extends "ir" | "assembly" ? string : Uint8Array;
 
+/** An empty module with the triple and data layout of its target, so that sizes and C signatures can be asked of it. */
+export async function createModule(name = "", options: Options = {}): Promise<Module> {
+  return new Compilation(options, false).createModule(name);
+}
+
 /** Runs the IR passes, and returns the module. */
 export async function optimize(input: Input, options: Options = {}): Promise<Module> {
   return new Compilation(options, false).optimize(input);

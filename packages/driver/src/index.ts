@@ -1,4 +1,4 @@
-export { type CompileOptions, compile, describePipeline, type Output, optimize } from "./compile.ts";
+export { type CompileOptions, compile, createModule, describePipeline, type Output, optimize } from "./compile.ts";
 export { checkManifest } from "./plugins/check-manifest.ts";
 export type {
   Manifest,
@@ -21,6 +21,7 @@ export type {
   OutputKind,
   PipelineOptions,
   Progress,
+    Snapshot,
   Source,
   TargetOptions,
 } from "./settings.ts";

@@ -58,6 +58,15 @@ export interface Progress {
   readonly total: number;
 }
 
+/** A function, or a part of it, as one step of the compilation leaves it. */
+export interface Snapshot {
+  /** The pass or phase, or `input` for what the first pass is given. */
+  readonly step: string;
+  readonly functionName: string;
+  readonly unit: "function" | "dag" | "machine";
+  readonly text: string;
+}
+
 /** How to watch a compilation. In the lists of names, `*` stands for every pass or phase. */
 export interface InspectionOptions {
   /** Verifies the IR after every pass, and runs the back end's own checks. */
@@ -82,6 +91,8 @@ export interface InspectionOptions {
   readonly timings?: Map<string, number>;
   /** Receives dumps, remarks and warnings, each without a final newline. `console.error` by default. */
   readonly log?: (text: string) => void;
+  /** Is shown each function that `printFunctions` allows, after every IR pass and every phase of the back end. */
+  readonly onSnapshot?: (snapshot: Snapshot) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 

@@ -12,8 +12,8 @@ export type Contents = Readonly<
 
 const COMPILING_COMMANDS = ["build", "run", "opt", "llc", "cc", "c++"];
 
-/** A response file may hold the flag too. */
-const mayLoadPlugin = (argument: string): boolean => argument.includes("load-pass-plugin") || argument.startsWith("@");
+/** Flags that load modules which the image lacks. A response file may hold them too. */
+const NEEDS_MODULES = /load-pass-plugin|print-html|^@/;
 
 function fromImage(plugin: Plugin, contents: Contents, folder: string): Plugin | undefined {
   const held = contents[plugin.name];
@@ -28,7 +28,7 @@ export async function runFromImage(
   args: readonly string[],
   folder: string,
 ): Promise<number | undefined> {
-  if (!COMPILING_COMMANDS.includes(args[0]) || args.some(mayLoadPlugin)) return undefined;
+  if (!COMPILING_COMMANDS.includes(args[0]) || args.some((argument) => NEEDS_MODULES.test(argument))) return undefined;
   // What is wrong with a project is reported by the ordinary command.
   const project = await loadProject({ host: folder }).catch(() => undefined);
   const plugins = project?.plugins.map((plugin) => fromImage(plugin, contents, folder));

@@ -1,5 +1,6 @@
 // Constants are immutable and interned on their type, so `===` compares them. The exception is large arrays and
 // structs, which only initializers hold. One class of fixed shape holds every kind; the interfaces are views of it.
+import { floatFromNumber } from "../arithmetic/float-formats.ts";
 import { CompileError } from "../diagnostics.ts";
 import type { Block } from "./block.ts";
 import type { Global } from "./global.ts";
@@ -322,6 +323,8 @@ export const constants = {
   int,
   /** An integer, or a vector with that integer in every lane. */
   intOrSplat: (type: Type, value: number | bigint): Constant => splat(type, int(type.scalar, value)),
+  /** The value of a floating-point type that is nearest to a JavaScript number. */
+  float: (type: FloatType, value: number): FloatConstant => floatFromBits(type, type.kind === "float" ? floatFromNumber(type.format, value) : 0n),
   floatFromBits,
   /** The value of `type` whose bits are all zero. */
   zero,

@@ -118,7 +118,7 @@ function callProblem(call: Call): Problem {
   const { parameters, isVariadic } = call.functionType;
   const name = (): string => (callee.isGlobal() ? `@${callee.name}` : "the callee");
   if (argumentCount < parameters.length || (argumentCount > parameters.length && !isVariadic)) {
-    return `${name()} takes ${isVariadic ? "at least " : ""}${parameters.length} arguments, but is given ${argumentCount}`;
+    return `${name()} takes ${isVariadic ? "at least " : ""}${parameters.length} argument${parameters.length === 1 ? "" : "s"}, but is given ${argumentCount}`;
   }
   for (let i = 0; i < argumentCount; i++) {
     const argument = call.operand(i);

@@ -3,6 +3,7 @@ import type { Module } from "@ordo/core";
 import {
   type CompileOptions,
   compile as compileInMemory,
+  createModule as createModuleInMemory,
   type Output,
   optimize as optimizeInMemory,
 } from "../compile.ts";
@@ -18,6 +19,11 @@ export interface NodeCompileOptions<Kind extends OutputKind = OutputKind> extend
 
 async function complete<Given extends Options>(options: Given): Promise<Given> {
   return withProject(options.plugins === undefined ? await loadProject() : hostOptions, options);
+}
+
+/** An empty module with the triple and data layout of its target, which is the host unless `triple` names another. */
+export async function createModule(name = "", options: Options = {}): Promise<Module> {
+  return createModuleInMemory(name, await complete(options));
 }
 
 /** Runs the IR passes, and returns the module. Unless `plugins` are given, they are the working directory's project's. */

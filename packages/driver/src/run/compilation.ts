@@ -42,6 +42,12 @@ export class Compilation {
     return module;
   }
 
+  async createModule(name: string): Promise<Module> {
+    const module = new Module(name);
+    await this.requireTarget(module);
+    return module;
+  }
+
   async print(input: Input): Promise<string> {
     const module = await this.optimize(input);
     return this.inspector.time("print", () => printModule(module));

@@ -1,6 +1,7 @@
 // Everything that watches a compilation: dumps, bisection, counters, timers and remarks. Each costs next to nothing
 // unless it is asked for.
-import type { EmitObserver, Instruction, IrFunction, Statistics } from "@ordo/core";
+import type { EmitObserver, Instruction, IrFunction, Module, Statistics } from "@ordo/core";
+import { printFunction } from "@ordo/llvm-ir";
 import type { InspectionOptions } from "../settings.ts";
 
 const NO_STATISTICS: Statistics = { count() {}, recordMaximum() {} };
@@ -30,8 +31,8 @@ export class Inspector {
   constructor(options: InspectionOptions) {
     this.options = options;
     this.log = options.log ?? ((text) => console.error(text));
-    const { printBefore, printAfter, printChanged, viewDag } = options;
-    this.prints = Boolean(printBefore?.length || printAfter?.length || printChanged || viewDag?.length);
+    const { printBefore, printAfter, printChanged, viewDag, onSnapshot } = options;
+    this.prints = Boolean(printBefore?.length || printAfter?.length || printChanged || viewDag?.length || onSnapshot);
   }
 
   /** Whether bisection lets an optional pass run. Without `fn`, it runs on the module. */
@@ -112,6 +113,15 @@ export class Inspector {
     if (after !== undefined && (isAsked || after !== before)) this.dump("After", pass, fn, after);
   }
 
+  /** Shows a function, or each of a module's, to whoever takes snapshots. */
+  snapshot(step: string, subject: IrFunction | Module): void {
+    const { onSnapshot } = this.options;
+    if (onSnapshot === undefined) return;
+    for (const fn of "functions" in subject ? subject.functions : [subject]) {
+      if (!fn.isDeclaration && this.shows(fn)) onSnapshot({ step, functionName: fn.name, unit: "function", text: printFunction(fn) });
+    }
+  }
+
   /** What the back end shows its phases to, if anyone looks. */
   get observer(): EmitObserver | undefined {
     if (!this.prints) return undefined;
@@ -119,6 +129,7 @@ export class Inspector {
       show: (phase, fn, unit, render) => {
         if (unit === "dag") this.dagPhases.add(phase);
         if (!this.shows(fn)) return;
+        this.options.onSnapshot?.({ step: phase, functionName: fn.name, unit, text: render("text") });
         if (includes(this.options.printAfter, phase)) this.dump("After", phase, fn, render("text"));
         if (unit === "dag" && includes(this.options.viewDag, phase)) this.log(render("graphviz").trimEnd());
       },

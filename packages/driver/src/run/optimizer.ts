@@ -94,5 +94,6 @@ class Optimizer {
 
 /** Runs IR passes on a module, in order. */
 export function runIrPasses(module: Module, runners: readonly PassRunner[], inspector: Inspector): void {
+  inspector.snapshot("input", module);
   new Optimizer(module, inspector).run(runners);
 }

@@ -68,6 +68,7 @@ export class PassRunner {
         () => this.render(unit),
         () => this.invoke(unit, fn),
       );
+      if (fn === undefined || unit === fn) inspector.snapshot(this.name, fn ?? (unit as Module));
     } else this.invoke(unit, fn);
     if (this.verifies && (fn === undefined || (unit === fn && fn.version !== version))) this.verify(unit, fn);
   }

@@ -1,0 +1,95 @@
+// From Pebble's trees to Ordo's IR.
+import { Builder, constants, Module, types } from "@ordo/core";
+
+const ARITHMETIC = { "+": "add", "-": "sub", "*": "mul", "/": "sdiv", "%": "srem" };
+const COMPARISONS = { "==": "eq", "!=": "ne", "<": "slt", ">": "sgt" };
+
+class FunctionGenerator {
+  constructor(fn, { parameters, body }) {
+    this.fn = fn;
+    this.variables = new Map();
+    this.builder = new Builder(fn.addBlock("entry"));
+    for (const [i, name] of parameters.entries()) this.assign(name, fn.arguments[i]);
+    this.statements(body);
+    this.builder.ret(0);
+  }
+
+  // Each variable is a stack slot. The sroa pass turns the slots into SSA values, so no phi is built here.
+  assign(name, value) {
+    if (!this.variables.has(name)) {
+      const { entry } = this.fn;
+      this.variables.set(name, new Builder(entry.first ?? entry).alloca(types.i64));
+    }
+    this.builder.store(value, this.variables.get(name));
+  }
+
+  expression([kind, subject, ...parts]) {
+    const { builder } = this;
+    if (kind === "number") return constants.int(types.i64, subject);
+    if (kind === "variable") return builder.load(types.i64, this.variables.get(subject) ?? unknown(subject));
+    if (kind === "call") {
+      const callee = builder.module.getFunction(`pebble.${subject}`) ?? unknown(subject);
+      return builder.call(callee, parts[0].map((tree) => this.expression(tree)));
+    }
+    const [lhs, rhs] = parts.map((tree) => this.expression(tree));
+    if (subject in ARITHMETIC) return builder.binary(ARITHMETIC[subject], lhs, rhs);
+    return builder.cast("zext", builder.icmp(COMPARISONS[subject], lhs, rhs), types.i64);
+  }
+
+  branch(condition, ifTrue, ifFalse) {
+    this.builder.condBr(this.builder.icmp("ne", this.expression(condition), 0), ifTrue, ifFalse);
+  }
+
+  fill(block, body, next) {
+    this.builder.moveTo(block);
+    this.statements(body);
+    this.builder.br(next);
+  }
+
+  statements(body) {
+    const { builder, fn } = this;
+    for (const [kind, subject, first, second] of body) {
+      if (kind === "assign") this.assign(subject, this.expression(first));
+      else if (kind === "print") {
+        const printf = builder.module.declareFunction("printf", types.function(types.i32, [types.ptr], true));
+        builder.call(printf, [builder.string("%lld\n"), this.expression(subject)]);
+      } else if (kind === "return") {
+        builder.ret(this.expression(subject));
+        // A block ends with its terminator, so whatever follows goes into one that nothing reaches.
+        builder.moveTo(fn.addBlock("unreached"));
+      } else if (kind === "if") {
+        const [yes, no, after] = ["then", "else", "after"].map((name) => fn.addBlock(name));
+        this.branch(subject, yes, no);
+        this.fill(yes, first, after);
+        this.fill(no, second, after);
+        builder.moveTo(after);
+      } else {
+        const [test, loop, after] = ["test", "loop", "after"].map((name) => fn.addBlock(name));
+        builder.br(test);
+        builder.moveTo(test);
+        this.branch(subject, loop, after);
+        this.fill(loop, first, test);
+        builder.moveTo(after);
+      }
+    }
+  }
+}
+
+function unknown(name) {
+  throw new ReferenceError(`${name} is not defined`);
+}
+
+export function generate(functions) {
+  const module = new Module("pebble");
+  // All are declared before any is defined, so that they can call each other.
+  const declared = functions.map(({ name, parameters }) => {
+    const type = types.function(types.i64, parameters.map(() => types.i64));
+    return module.addFunction(`pebble.${name}`, type, { linkage: "internal" });
+  });
+  for (const [i, fn] of declared.entries()) new FunctionGenerator(fn, functions[i]);
+
+  const builder = new Builder(module.addFunction("main", types.function(types.i32, [])).addBlock());
+  const status = builder.call(module.getFunction("pebble.main") ?? unknown("main"));
+  builder.ret(builder.cast("trunc", status, types.i32));
+  return module;
+}

@@ -1,0 +1,95 @@
+// The page of `-print-html`: for each function, a row of columns, one for each step that changed it. The page has no
+// script and loads nothing.
+import { compile, type Linkable, type Options, type Snapshot } from "@ordo/driver";
+import { diffLines } from "diff";
+import { drawControlFlow, drawDag } from "./graphs.ts";
+import { html, Markup } from "./markup.ts";
+
+const STYLE = new Markup(`
+:root { color-scheme: light dark; font: 14px system-ui, sans-serif }
+h2 { font-family: monospace; overflow-wrap: anywhere }
+.steps { display: flex; gap: 6px; align-items: flex-start; overflow-x: auto; padding-bottom: 12px }
+.steps > details { flex: none; border: 1px solid #8886; border-radius: 6px; padding: 6px 8px }
+.steps > details:not([open]) > summary { writing-mode: vertical-lr }
+summary { cursor: pointer; font-weight: 600 }
+details details summary { font-weight: 400 }
+pre, text { font: 12px monospace }
+pre { max-width: 110ch; overflow-x: auto }
+ins, del { display: block; width: max-content; min-width: 100%; text-decoration: none }
+ins { background: #2da44e33 }
+del { background: #cf222e26; opacity: .7 }
+rect { fill: Canvas; stroke: #888 }
+text { fill: CanvasText; text-anchor: middle; dominant-baseline: central }
+polyline { fill: none; stroke: #888; marker-end: url(#arrow) }
+polyline.chain { stroke: #2f81f7; stroke-dasharray: 4 3 }
+`);
+
+/** Past this many changed lines a listing is shown unmarked, which bounds the time of a comparison. */
+const MAX_EDITS = 2000;
+
+function listing(text: string, previous: string | undefined): Markup {
+  const changes = previous === undefined ? undefined : diffLines(previous, text, { maxEditLength: MAX_EDITS });
+  const parts = changes?.map(({ value, added, removed }) => (added ? html`<ins>${value}</ins>` : removed ? html`<del>${value}</del>` : value));
+  return html`<pre>${parts ?? text}</pre>`;
+}
+
+const column = (title: string, contents: Markup, isOpen: boolean): Markup =>
+  html`<details${isOpen ? " open" : ""}><summary>${title}</summary>${contents}</details>`;
+
+function columnsOf(snapshots: readonly Snapshot[], assembly: string | undefined): Markup[] {
+  const previous = new Map<Snapshot["unit"], string>();
+  const dagSteps = new Set<string>();
+  const columns = snapshots.flatMap(({ step, unit, text }) => {
+    if (unit === "dag") {
+      if (dagSteps.has(step)) return [];
+      dagSteps.add(step);
+      const blocks = snapshots.filter((other) => other.unit === "dag" && other.step === step);
+      return column(`DAG: ${step}`, html`${blocks.map((dag) => html`<pre>${dag.text}</pre>${drawDag(dag.text)}`)}`, false);
+    }
+    const before = previous.get(unit);
+    if (text === before) return [];
+    previous.set(unit, text);
+    const graph = unit === "function" ? html`<details open><summary>Control flow</summary>${drawControlFlow(text)}</details>` : "";
+    return column(step, html`${listing(text, before)}${graph}`, step === "input");
+  });
+  return assembly === undefined ? columns : [...columns, column("assembly", listing(assembly, undefined), true)];
+}
+
+/** A function's part of a module's assembly, or all of it if that cannot be told apart. */
+function assemblyOf(name: string, assembly: string): string {
+  const start = Math.max(assembly.indexOf(`\n${name}:\n`), assembly.indexOf(`\n"${name}":\n`));
+  const end = assembly.indexOf("\n\t.size", start);
+  return start < 0 || end < 0 ? assembly : assembly.slice(start + 1, end);
+}
+
+async function sectionsOf(input: Linkable, options: Options, generatesCode: boolean): Promise<Markup[]> {
+  const byFunction = new Map<string, Snapshot[]>();
+  const onSnapshot = (snapshot: Snapshot): void => {
+    if (byFunction.get(snapshot.functionName)?.push(snapshot) === undefined) byFunction.set(snapshot.functionName, [snapshot]);
+  };
+  // This run only feeds the page. The one that follows makes the output, and does the counting and logging.
+  const quiet = { ...options, statistics: undefined, timings: undefined, log: (): void => {}, onSnapshot };
+  const text = await compile(input, { ...quiet, emit: generatesCode ? "assembly" : "ir" });
+  return [...byFunction].map(([name, snapshots]) => {
+    const isCompiled = snapshots.some(({ unit }) => unit === "machine");
+    return html`<h2>@${name}</h2><div class="steps">${columnsOf(snapshots, isCompiled ? assemblyOf(name, text) : undefined)}</div>`;
+  });
+}
+
+/** Compiles the IR among the inputs, and returns the page that shows how. */
+export async function describeCompilation(inputs: readonly Linkable[], options: Options, generatesCode: boolean): Promise<string> {
+  const sections: Markup[] = [];
+  for (const input of inputs) {
+    if (typeof input === "string" || !("bytes" in input)) sections.push(...(await sectionsOf(input, options, generatesCode)));
+  }
+  return html`<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Ordo: pass by pass</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>${STYLE}</style>
+<svg width="0" height="0"><marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0L8 4L0 8z" fill="#888"/></marker></svg>
+<h1>Pass by pass</h1>
+<p>Each column is a step that changed the function. Click one to open it.</p>
+${sections}
+</html>
+`.source;
+}
