@@ -47,25 +47,48 @@ function admitsRoot({ pattern, conditions }: BoundRule, tag: string, first: 0 | 
   return conditions.every((condition) => allowsPredicate(condition, predicate));
 }
 
+/** Bits that say more of a root's first two operands than their tags do. */
+export const Operands = { AreBooleans: 1, AreTheSame: 2 } as const;
+
+function demandsOf({ operands, operation, width }: TermNode): number {
+  const { 0: left, 1: right } = operands;
+  const { signature } = operation!;
+  const areBooleans =
+    left.width === 1 || (signature !== "select" && right?.width === 1) || (signature === "same" && width === 1);
+  return (areBooleans ? Operands.AreBooleans : 0) | (right?.binding === left.slot ? Operands.AreTheSame : 0);
+}
+
 /** The rules for roots that have one tag. */
 export class RuleFamily {
   readonly rules: Rule[] = [];
   private readonly tag: string;
-  private readonly byOperands = new Map<string, Map<string, readonly Candidate[]>>();
+  private readonly byOperands = new Map<string, Map<string, (readonly Candidate[] | null)[]>>();
 
   constructor(tag: string) {
     this.tag = tag;
   }
 
-  candidates(left: string, right: string): readonly Candidate[] {
-    return this.byOperands.get(left)?.get(right) ?? this.filter(left, right);
+  /** `traits` is a set of {@link Operands} bits. */
+  candidates(left: string, right: string, traits: number): readonly Candidate[] {
+    const byTraits = this.byOperands.get(left)?.get(right) ?? this.addEntry(left, right);
+    byTraits[traits] ??= this.filter(left, right, traits);
+    return byTraits[traits];
   }
 
-  private filter(left: string, right: string): readonly Candidate[] {
+  private addEntry(left: string, right: string): (readonly Candidate[] | null)[] {
+    const entry = [null, null, null, null];
+    if (!this.byOperands.has(left)) this.byOperands.set(left, new Map());
+    this.byOperands.get(left)!.set(right, entry);
+    return entry;
+  }
+
+  private filter(left: string, right: string, traits: number): readonly Candidate[] {
     const candidates: Candidate[] = [];
-    for (const rule of this.rules) {
+    for (let i = 0; i < this.rules.length; i++) {
+      const rule = this.rules[i];
       const { bound } = rule;
       const { operands } = bound.pattern;
+      if ((demandsOf(bound.pattern) & ~traits) !== 0) continue;
       if (admits(operands[0], left) && admits(operands[1], right) && admitsRoot(bound, this.tag, 0)) {
         candidates.push({ rule, bound, first: 0 });
       }
@@ -73,8 +96,6 @@ export class RuleFamily {
         candidates.push({ rule, bound, first: 1 });
       }
     }
-    if (!this.byOperands.has(left)) this.byOperands.set(left, new Map());
-    this.byOperands.get(left)!.set(right, candidates);
     return candidates;
   }
 }

@@ -10,7 +10,7 @@ import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
 import type { BoundRule } from "./binding.ts";
 import type { Facts } from "./facts.ts";
-import { tagOfInteger } from "./family.ts";
+import { Operands, tagOfInteger } from "./family.ts";
 import type { InferredType } from "./inference.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
 import type { Rule, RuleSet } from "./rule.ts";
@@ -63,11 +63,11 @@ export class Matcher<V extends Matchable> {
     const { subject } = this;
     const family = this.rules.family(this.tagOf(value));
     if (family === undefined) return undefined;
-    const second = subject.operand(value, 1);
-    const candidates = family.candidates(
-      this.tagOf(subject.operand(value, 0)!),
-      second === undefined ? "" : this.tagOf(second),
-    );
+    const left = subject.operand(value, 0)!;
+    const right = subject.operand(value, 1);
+    const traits =
+      (left.type.scalar.bits === 1 ? Operands.AreBooleans : 0) | (left === right ? Operands.AreTheSame : 0);
+    const candidates = family.candidates(this.tagOf(left), right === undefined ? "" : this.tagOf(right), traits);
     this.values[0] = value;
     for (let i = 0; i < candidates.length; i++) {
       const { rule, bound, first } = candidates[i];
@@ -205,15 +205,24 @@ export class Matcher<V extends Matchable> {
   private evaluate(term: TermNode): bigint {
     if (term.form === "constant") return this.subject.integer(this.values[term.binding]).value;
     const bits = this.widthOf(term.type);
+    if (bits === term.knownWidth) return term.knownValue;
+    const value = this.evaluateAt(term, bits);
+    if (term.isClosed && !this.overflowed) {
+      term.knownWidth = bits;
+      term.knownValue = value;
+    }
+    return value;
+  }
+
+  private evaluateAt(term: TermNode, bits: number): bigint {
     if (term.form === "literal") {
-      if (term.small === 0 || term.small === 1) return term.literal;
       const value = BigInt.asUintN(bits, term.literal);
       if ((term.literal < 0n ? BigInt.asIntN(bits, value) : value) !== term.literal) this.overflowed = true;
       return value;
     }
     const result = term.form === "fact" ? this.ask(term) : this.compute(term, bits);
     if (typeof result === "boolean") return result ? 1n : 0n;
-    if (typeof result === "bigint") return BigInt.asUintN(bits, result);
+    if (typeof result === "bigint") return result === 0n ? result : BigInt.asUintN(bits, result);
     if (bits < 32 && result >= 2 ** bits) this.overflowed = true;
     return BigInt.asUintN(bits, BigInt(result));
   }

@@ -128,7 +128,7 @@ export const SHORTHANDS: ReadonlyMap<string, string> = new Map([
   ["isMask", "$0 != 0 && ($0 & ($0 + 1)) == 0"],
   ["allZero", "($1 & ~zeros($0)) == 0"],
   ["allOne", "($1 & ~ones($0)) == 0"],
-  ["disjoint", "(zeros($0) | zeros($1)) == -1"],
+  ["disjoint", "zeros($0) != 0 && (zeros($0) | zeros($1)) == -1"],
   ["nonNegative", "slt(zeros($0), 0)"],
   ["negative", "slt(ones($0), 0)"],
 ]);

@@ -73,6 +73,10 @@ export class TermNode implements Term {
   annotation = "";
   /** The number of bits that the annotation gives, or 0. It lets a match fail early. */
   width = 0;
+  /** Whether its value depends on nothing but its own width, and the value at the width that it last had. */
+  isClosed = false;
+  knownWidth = -1;
+  knownValue = 0n;
   type = -1;
   operation: Operation | undefined = undefined;
   fact: Fact | undefined = undefined;
