@@ -78,9 +78,10 @@ export class FunctionCompiler {
         continue;
       }
       const dag = context.time("build-dag", () => lowering.build(block));
-      this.runDagStage("build-dag", "before-legalize", dag);
+      // A block that only passes values on has nothing to improve.
+      if (first.kind !== "br") this.runDagStage("build-dag", "before-legalize", dag);
       context.time("legalize", () => lowering.legalize(dag));
-      this.runDagStage("legalize", "after-legalize", dag);
+      if (first.kind !== "br") this.runDagStage("legalize", "after-legalize", dag);
       context.time("select", () => driver.selectBlock(dag));
     }
     for (const block of fn.blocks) {

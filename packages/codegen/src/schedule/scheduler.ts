@@ -54,6 +54,8 @@ export class Scheduler {
   /** These go directly above their first user, the constants nearest. */
   private readonly constants: DagNode[] = [];
   private readonly loads: DagNode[] = [];
+  /** These go below the other readers of the register that they update, so that they can overwrite it. */
+  private readonly updates: DagNode[] = [];
   private readonly pending: DagNode[] = [];
   private readonly queue = new ReadyQueue();
   private readonly chains = new CarryChains();
@@ -143,6 +145,7 @@ export class Scheduler {
       this.sortWoken();
       const node =
         this.constants.pop() ??
+        this.updates.pop() ??
         this.loads.pop() ??
         (this.flags === null ? null : this.towardFlags()) ??
         this.mostUrgent();
@@ -169,6 +172,7 @@ export class Scheduler {
       if (!this.isNeeded(node)) this.drop(node);
       else if (isConstantLike(node)) this.constants.push(node);
       else if (node.kind === "load" && this.isLive(node) && this.addedPressure(node) === 0) this.loads.push(node);
+      else if (this.isUpdate(node)) this.updates.push(node);
       else {
         states[node.order] |= QUEUED;
         this.enqueue(node);
@@ -177,6 +181,14 @@ export class Scheduler {
     for (let node = promoted.pop(); node !== undefined; node = promoted.pop()) {
       if ((states[node.order] & (QUEUED | DONE)) === QUEUED && node.operandCount <= 4) this.enqueue(node);
     }
+  }
+
+  /** Whether it steps a value from another block, such as a loop's counter, that only nodes above it still read. */
+  private isUpdate(node: DagNode): boolean {
+    if ((node.kind !== "add" && node.kind !== "sub") || this.flags !== null || node.operand(1).operandCount > 0)
+      return false;
+    const old = node.operand(0);
+    return old.kind === "register" && !old.hasOneUse && !this.isLive(old);
   }
 
   private enqueue(node: DagNode): void {

@@ -123,13 +123,12 @@ class BackwardWalk {
     const { flow, statistics } = this.fn;
     if (block === 0) throw notDominated(value);
     statistics.steps++;
-    if (block - firstCut > SHORTEST_LEAP && this.nextCut[block] === block) {
-      this.reach(value, firstCut, flow.start[block]);
-      return;
-    }
+    const leaps = block - firstCut > SHORTEST_LEAP && this.nextCut[block] === block;
+    if (leaps) this.reach(value, firstCut, flow.start[block]);
     for (let index = flow.firstIncoming[block]; index < flow.firstIncoming[block + 1]; index++) {
       const source = flow.problem.edgeSource.data[flow.incoming[index]];
-      this.reach(value, source, flow.start[source + 1]);
+      // A cut may head a loop, whose back edges the leap does not cover.
+      if (!leaps || source >= block) this.reach(value, source, flow.start[source + 1]);
     }
   }
 
