@@ -1,6 +1,6 @@
 // Operations on a select or a phi, moved into its arms where they fold away there.
 import { simplifyInstruction } from "@ordo/analysis";
-import type { ExtractValueInstruction, Instruction, PhiInstruction, SelectInstruction, Value } from "@ordo/core";
+import type { Instruction, PhiInstruction, SelectInstruction, Value } from "@ordo/core";
 import { addPhi, branchWeights, setBranchWeights } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 
@@ -86,32 +86,6 @@ export function foldIntoChoice(instruction: Instruction, combiner: Combiner): Va
   return choice.kind === "select"
     ? foldIntoSelect(instruction, choice, combiner)
     : foldIntoPhi(instruction, choice, combiner);
-}
-
-/** Takes a member of a phi of aggregates as a phi of members, if the aggregate is only ever taken apart. */
-export function splitAggregatePhi(
-  extract: ExtractValueInstruction,
-  phi: PhiInstruction,
-  combiner: Combiner,
-): Value | undefined {
-  const { users, incomingBlocks } = phi;
-  const isInvokeResult = (source: (typeof incomingBlocks)[number], i: number): boolean =>
-    phi.operand(i) === source.terminator;
-  if (users.some((user) => user.kind !== "extractvalue") || incomingBlocks.some(isInvokeResult)) return undefined;
-  const member = addPhi(phi.block, extract.type, extract.name);
-  incomingBlocks.forEach((source, i) => {
-    const earlier = incomingBlocks.indexOf(source);
-    const incoming = phi.operand(i);
-    member.addIncoming(
-      earlier < i
-        ? member.operand(earlier)
-        : (simplifyOn(extract, incoming, combiner) ?? repeatOn(extract, incoming, source.terminator)),
-      source,
-    );
-  });
-  for (const user of users)
-    if (user !== extract && user.isSameOperationAs(extract)) combiner.editor.replace(user, member);
-  return member;
 }
 
 /** Makes a phi of extended booleans and constants a phi of booleans, which jump threading can decide. */

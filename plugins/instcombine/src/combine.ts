@@ -6,14 +6,16 @@ import {
   type FunctionPass,
   floatPredicates,
   type Instruction,
+  type IrFunction,
   intPredicates,
   rewriteFunction,
   type Value,
 } from "@ordo/core";
 import { removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
 import { canonicalizeGep, canonicalizePointerCast, comparePointers, subtractPointers } from "./addresses.ts";
+import { combineExtraction, mergeExceptionPhi } from "./aggregates.ts";
 import { recognizeByteSwap } from "./byte-swaps.ts";
-import { foldIntoChoice, narrowBooleanPhi, splitAggregatePhi } from "./choices.ts";
+import { foldIntoChoice, narrowBooleanPhi } from "./choices.ts";
 import { type CombineOptions, Combiner } from "./combiner.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
 import { inferFlags } from "./flags.ts";
@@ -24,7 +26,7 @@ import {
   narrowFloatCompare,
   narrowFloatOperation,
 } from "./floats.ts";
-import { combineIntrinsic, compareOrdering, extractOnlyMember } from "./intrinsics.ts";
+import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
 import { combineLibraryCall } from "./library-calls.ts";
 import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
 import { combineLoad, combineStore } from "./memory.ts";
@@ -87,7 +89,7 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
     case "mul":
       return reassociate(instruction, combiner);
     case "phi":
-      return narrowBooleanPhi(instruction, combiner);
+      return narrowBooleanPhi(instruction, combiner) ?? mergeExceptionPhi(instruction);
     case "select":
       return combineSelect(instruction, combiner);
     case "and":
@@ -114,13 +116,8 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
       return instruction.source.kind === "bitcast"
         ? combiner.cast("bitcast", instruction.source.source, instruction.type)
         : undefined;
-    case "extractvalue": {
-      const { aggregate } = instruction;
-      if (aggregate.kind === "insertvalue" && aggregate.indices[0] !== instruction.indices[0])
-        return combiner.update(instruction, 0, aggregate.aggregate);
-      if (aggregate.kind === "phi") return splitAggregatePhi(instruction, aggregate, combiner);
-      return aggregate.kind === "call" ? extractOnlyMember(instruction, aggregate, combiner) : undefined;
-    }
+    case "extractvalue":
+      return combineExtraction(instruction, combiner);
     case "fadd":
     case "fsub":
     case "fmul":
@@ -148,12 +145,21 @@ function afterRules(instruction: Instruction, combiner: Combiner): Value | undef
   return isSimpleOperation ? foldIntoChoice(instruction, combiner) : undefined;
 }
 
+/** The version at which each function was last left with nothing to combine. */
+const settledAt = new WeakMap<IrFunction, number>();
+
 /** Rewrites instructions into fewer and cheaper ones, and into canonical form. */
 export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn, context) => {
-  removeUnreachableBlocks(fn);
+  const { sink, final } = context.options;
+  const hasBranches = fn.entry.next !== null;
+  if (hasBranches) removeUnreachableBlocks(fn);
+  if (final) settleHints(fn);
+  // Code that other passes left unused has not changed, so it would not be visited.
+  if (sink) removeDeadCode(fn);
   const combiner = new Combiner(new ValueFacts(fn, { remembers: true }), context.options);
   const summary = rewriteFunction(fn, {
     rules,
+    changedSince: settledAt.get(fn),
     facts: factsForRules(combiner.facts),
     before(instruction, editor) {
       combiner.editor = editor;
@@ -165,8 +171,7 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
   });
   context.count("rewrites", summary.rewrites);
   if (!summary.converged) context.count("unfinished");
-  if (fn.entry.next === null) return;
-  removeDeadCode(fn);
-  if (context.options.sink) context.count("sunk", sinkInstructions(fn));
+  if (sink && hasBranches) context.count("sunk", sinkInstructions(fn));
   combineTerminators(fn);
+  settledAt.set(fn, fn.version);
 });

@@ -1,6 +1,7 @@
 // Calls of intrinsics, and the members of what the overflow intrinsics return.
 import { objectSize, simplifyIntCompare } from "@ordo/analysis";
 import {
+  type Block,
   type CallInstruction,
   compareIntegers,
   constants,
@@ -8,10 +9,12 @@ import {
   Flag,
   type IntCompareInstruction,
   type IntPredicate,
+  type IrFunction,
   isZero,
   stripConstantOffsets,
   type Value,
 } from "@ordo/core";
+import { eraseWithOperands } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 import { classTestToCompare } from "./floats.ts";
 import { combineTransfer } from "./memory.ts";
@@ -78,11 +81,24 @@ export function compareOrdering({ predicate, lhs, rhs }: IntCompareInstruction, 
   );
 }
 
-function lowerObjectSize(call: CallInstruction, { layout, options }: Combiner): Value | undefined {
+function lowerObjectSize(call: CallInstruction, { layout }: Combiner): Value | undefined {
   const { base, offset } = stripConstantOffsets(call.operand(0), layout);
   const size = objectSize(base, layout);
-  if (Number.isFinite(size)) return constants.int(call.type, offset < 0 ? 0 : Math.max(0, size - offset));
-  return options.final ? constants.int(call.type, isZero(call.operand(1)) ? -1 : 0) : undefined;
+  return Number.isFinite(size) ? constants.int(call.type, offset < 0 ? 0 : Math.max(0, size - offset)) : undefined;
+}
+
+/** Gives the hints that are still open their safe answers, and drops assumptions, which keep their conditions alive. */
+export function settleHints(fn: IrFunction): void {
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    for (let call = block.first; call !== null; call = call.next) {
+      if (call.kind !== "call") continue;
+      const name = call.intrinsic;
+      if (name === "assume") eraseWithOperands(call);
+      else if (name === "is.constant")
+        call.replaceWith(constants.bool(call.operand(0).kind === "int" || call.operand(0).kind === "float"));
+      else if (name === "objectsize") call.replaceWith(constants.int(call.type, isZero(call.operand(1)) ? -1 : 0));
+    }
+  }
 }
 
 /** Combines a call of an intrinsic. */
@@ -102,11 +118,8 @@ export function combineIntrinsic(call: CallInstruction, combiner: Combiner): Val
     case "memset":
       return combineTransfer(call, combiner);
     case "assume":
-      return combiner.options.final || (call.operand(0) === constants.true && call.bundles.length === 0)
-        ? combiner.erase(call)
-        : undefined;
-    case "is.constant":
-      return combiner.options.final ? constants.false : undefined;
+      return call.operand(0) === constants.true && call.bundles.length === 0 ? combiner.erase(call) : undefined;
+
     case "objectsize":
       return lowerObjectSize(call, combiner);
     case "is.fpclass":

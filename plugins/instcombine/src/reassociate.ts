@@ -25,11 +25,7 @@ function regroup(outer: BinaryInstruction, inner: BinaryInstruction, c: Value, c
     if (loop.isInvariant(a)) continue;
     if (loop.isInvariant(b) && loop.isInvariant(c)) return group(b, c, a);
     const isTotal =
-      combiner.options.final &&
-      inner.block === outer.block &&
-      a.kind === "phi" &&
-      a.hasOneUse &&
-      createsLoopCarriedDependence(a, outer);
+      inner.block === outer.block && a.kind === "phi" && a.hasOneUse && createsLoopCarriedDependence(a, outer);
     if (isTotal && !createsLoopCarriedDependence(b, outer) && !createsLoopCarriedDependence(c, outer))
       return group(b, c, a);
   }

@@ -28,6 +28,8 @@ export class Simplifier {
   constructor(
     fn: IrFunction,
     readonly context: PassContext<SimplifyOptions>,
+    /** The version at which the pass last left the function. */
+    readonly settledAt: number,
   ) {
     this.facts = new ValueFacts(fn);
     this.options = context.options;
