@@ -29,7 +29,10 @@ class FunctionGenerator {
     if (kind === "variable") return builder.load(types.i64, this.variables.get(subject) ?? unknown(subject));
     if (kind === "call") {
       const callee = builder.module.getFunction(`pebble.${subject}`) ?? unknown(subject);
-      return builder.call(callee, parts[0].map((tree) => this.expression(tree)));
+      return builder.call(
+        callee,
+        parts[0].map((tree) => this.expression(tree)),
+      );
     }
     const [lhs, rhs] = parts.map((tree) => this.expression(tree));
     if (subject in ARITHMETIC) return builder.binary(ARITHMETIC[subject], lhs, rhs);
@@ -83,7 +86,10 @@ export function generate(functions) {
   const module = new Module("pebble");
   // All are declared before any is defined, so that they can call each other.
   const declared = functions.map(({ name, parameters }) => {
-    const type = types.function(types.i64, parameters.map(() => types.i64));
+    const type = types.function(
+      types.i64,
+      parameters.map(() => types.i64),
+    );
     return module.addFunction(`pebble.${name}`, type, { linkage: "internal" });
   });
   for (const [i, fn] of declared.entries()) new FunctionGenerator(fn, functions[i]);

@@ -21,7 +21,7 @@ export type {
   OutputKind,
   PipelineOptions,
   Progress,
-    Snapshot,
+  Snapshot,
   Source,
   TargetOptions,
 } from "./settings.ts";

@@ -7,7 +7,7 @@ const { Script } = require("node:vm");
 
 // A compilation is over before V8's optimizing compiler pays for deep inlining, and that compiler's threads take cores
 // from it. The code cache is valid only under the flags that it was made with, so they are set here, for both.
-setFlagsFromString("--no-turbo-inlining");
+setFlagsFromString("--max-inlined-bytecode-size=30 --max-inlined-bytecode-size-cumulative=100");
 
 /** The size and time of a package's bundle, which lies within the toolchain's folder or beside it. */
 function bundleOf(folder, name) {

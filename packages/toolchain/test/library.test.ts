@@ -21,7 +21,8 @@ test("the tutorial's language compiles a program, from a project of its own", ()
   cpSync(here("../../../docs/examples/pebble"), scratch, { recursive: true });
   writeFileSync(join(scratch, "package.json"), JSON.stringify({ dependencies: { "@ordo/toolchain": "*" } }));
   mkdirSync(join(scratch, "node_modules/@ordo"), { recursive: true });
-  for (const name of ["core", "driver", "toolchain"]) symlinkSync(here(`../../${name}`), join(scratch, "node_modules/@ordo", name));
+  for (const name of ["core", "driver", "toolchain"])
+    symlinkSync(here(`../../${name}`), join(scratch, "node_modules/@ordo", name));
   run(process.execPath, "pebble.mjs", "collatz.pebble", "collatz");
   expect(run("./collatz")).toBe("6171\n832040\n");
 });
@@ -57,7 +58,11 @@ test.each([
   });
   const printf = new CSignature(module, types.i32, [types.ptr], true);
   const builder = new Builder(module.addFunction("greet", types.function(types.void, [])).addBlock());
-  printf.call(builder, printf.declare("printf"), [builder.string("%.1f %d"), constants.float(types.float, 2.5), constants.int(types.i8, -4)]);
+  printf.call(builder, printf.declare("printf"), [
+    builder.string("%.1f %d"),
+    constants.float(types.float, 2.5),
+    constants.int(types.i8, -4),
+  ]);
   builder.ret();
   await compile(module, { ...toolchain, emit: "object", output: join(scratch, "ours.o") });
   const main = `void greet(void); int main(void) { ${pieces.map(({ check }) => check).join("\n")} greet(); }`;
@@ -71,10 +76,15 @@ test("a C signature needs a module that knows its target", () => {
 });
 
 test("a bundle compiles where there is no Node", async () => {
-  const { outputFiles } = buildSync({ entryPoints: [here("browser/entry.mjs")], bundle: true, platform: "browser", write: false });
+  const { outputFiles } = buildSync({
+    entryPoints: [here("browser/entry.mjs")],
+    bundle: true,
+    platform: "browser",
+    write: false,
+  });
   const page = { TextEncoder, TextDecoder, performance, console };
   runInNewContext(outputFiles[0].text, page);
-  expect(await page.compiled).toMatch(/twice:.*leal\s+\(%rdi,%rdi\), %eax/s);
+  expect(await page.compiled).toMatch(/twice:.*leal\s+\(%rdi,%rdi,1\), %eax/s);
 });
 
 test("-print-html shows every stage, and names stay text", () => {
@@ -83,6 +93,7 @@ test("-print-html shows every stage, and names stay text", () => {
   writeFileSync(join(scratch, "page.ll"), `define i32 @"<b>"(i32 %x) {\n${body}\n}`);
   run(process.execPath, here("../bin/ordo.js"), "build", "-c", "page.ll", "-print-html=page.html", "-o", "page.o");
   const page = readFileSync(join(scratch, "page.html"), "utf8");
-  for (const part of ["<summary>sroa<", "<del>", "<rect", "<summary>DAG: ", "<summary>assembly<", "&#60;script"]) expect(page).toContain(part);
+  for (const part of ["<summary>sroa<", "<del>", "<rect", "<summary>DAG: ", "<summary>assembly<", "&#60;script"])
+    expect(page).toContain(part);
   expect(page).not.toMatch(/<script|<b>|https?:/);
 });

@@ -26,12 +26,12 @@ function draw({ labels, edges }: Graph): Markup {
     if (numbers.has(from) && numbers.has(to)) layout.setEdge(numbers.get(from)!, numbers.get(to)!, { isChain });
   }
   dagre.layout(layout);
-  const lines = layout.edges().map((edge) => {
+  const lines = layout.edges().map((edge: { v: string; w: string }) => {
     const { points, isChain } = layout.edge(edge);
     const path = points.map(({ x, y }: { x: number; y: number }) => `${Math.round(x)},${Math.round(y)}`).join(" ");
     return html`<polyline class="${isChain ? "chain" : ""}" points="${path}"/>`;
   });
-  const boxes = layout.nodes().map((name) => {
+  const boxes = layout.nodes().map((name: string) => {
     const { x, y, width, height, label = "" } = layout.node(name);
     return html`<rect x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}" rx="4"/><text x="${x}" y="${y}">${label}</text>`;
   });

@@ -13,7 +13,9 @@ type Part = string | number | Markup | readonly Part[];
 
 function render(part: Part): string {
   if (part instanceof Markup) return part.source;
-  return typeof part === "object" ? part.map(render).join("") : `${part}`.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return typeof part === "object"
+    ? part.map(render).join("")
+    : `${part}`.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A template tag that escapes every part which is not itself markup. */

@@ -29,7 +29,9 @@ const MAX_EDITS = 2000;
 
 function listing(text: string, previous: string | undefined): Markup {
   const changes = previous === undefined ? undefined : diffLines(previous, text, { maxEditLength: MAX_EDITS });
-  const parts = changes?.map(({ value, added, removed }) => (added ? html`<ins>${value}</ins>` : removed ? html`<del>${value}</del>` : value));
+  const parts = changes?.map(({ value, added, removed }) =>
+    added ? html`<ins>${value}</ins>` : removed ? html`<del>${value}</del>` : value,
+  );
   return html`<pre>${parts ?? text}</pre>`;
 }
 
@@ -44,12 +46,17 @@ function columnsOf(snapshots: readonly Snapshot[], assembly: string | undefined)
       if (dagSteps.has(step)) return [];
       dagSteps.add(step);
       const blocks = snapshots.filter((other) => other.unit === "dag" && other.step === step);
-      return column(`DAG: ${step}`, html`${blocks.map((dag) => html`<pre>${dag.text}</pre>${drawDag(dag.text)}`)}`, false);
+      return column(
+        `DAG: ${step}`,
+        html`${blocks.map((dag) => html`<pre>${dag.text}</pre>${drawDag(dag.text)}`)}`,
+        false,
+      );
     }
     const before = previous.get(unit);
     if (text === before) return [];
     previous.set(unit, text);
-    const graph = unit === "function" ? html`<details open><summary>Control flow</summary>${drawControlFlow(text)}</details>` : "";
+    const graph =
+      unit === "function" ? html`<details open><summary>Control flow</summary>${drawControlFlow(text)}</details>` : "";
     return column(step, html`${listing(text, before)}${graph}`, step === "input");
   });
   return assembly === undefined ? columns : [...columns, column("assembly", listing(assembly, undefined), true)];
@@ -65,7 +72,8 @@ function assemblyOf(name: string, assembly: string): string {
 async function sectionsOf(input: Linkable, options: Options, generatesCode: boolean): Promise<Markup[]> {
   const byFunction = new Map<string, Snapshot[]>();
   const onSnapshot = (snapshot: Snapshot): void => {
-    if (byFunction.get(snapshot.functionName)?.push(snapshot) === undefined) byFunction.set(snapshot.functionName, [snapshot]);
+    if (byFunction.get(snapshot.functionName)?.push(snapshot) === undefined)
+      byFunction.set(snapshot.functionName, [snapshot]);
   };
   // This run only feeds the page. The one that follows makes the output, and does the counting and logging.
   const quiet = { ...options, statistics: undefined, timings: undefined, log: (): void => {}, onSnapshot };
@@ -77,10 +85,15 @@ async function sectionsOf(input: Linkable, options: Options, generatesCode: bool
 }
 
 /** Compiles the IR among the inputs, and returns the page that shows how. */
-export async function describeCompilation(inputs: readonly Linkable[], options: Options, generatesCode: boolean): Promise<string> {
+export async function describeCompilation(
+  inputs: readonly Linkable[],
+  options: Options,
+  generatesCode: boolean,
+): Promise<string> {
   const sections: Markup[] = [];
   for (const input of inputs) {
-    if (typeof input === "string" || !("bytes" in input)) sections.push(...(await sectionsOf(input, options, generatesCode)));
+    if (typeof input === "string" || !("bytes" in input))
+      sections.push(...(await sectionsOf(input, options, generatesCode)));
   }
   return html`<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Ordo: pass by pass</title>

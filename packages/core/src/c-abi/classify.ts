@@ -24,7 +24,11 @@ function leavesOf(type: Type, offset: number, layout: DataLayout): { type: Type;
   if (!isAggregate(type)) return [{ type, offset }];
   return Array.from({ length: elementCount(type) }, (_, i) => {
     const member = elementType(type, i)!;
-    return leavesOf(member, offset + (type.kind === "struct" ? layout.fieldOffsets(type)[i] : i * layout.sizeOf(member)), layout);
+    return leavesOf(
+      member,
+      offset + (type.kind === "struct" ? layout.fieldOffsets(type)[i] : i * layout.sizeOf(member)),
+      layout,
+    );
   }).flat();
 }
 
@@ -36,7 +40,9 @@ function classifyAggregate(type: Type, layout: DataLayout, isResult: boolean): P
   const wide = leaves.find((leaf) => layout.sizeOf(leaf.type) > WORD && leaf.type.kind !== "int")?.type;
   if (wide !== undefined) return isLongDouble(wide) && !isResult ? "memory" : [wide];
   return Array.from({ length: Math.ceil(size / WORD) }, (_, word) => {
-    const inside = leaves.filter((leaf) => leaf.offset < (word + 1) * WORD && leaf.offset + layout.sizeOf(leaf.type) > word * WORD);
+    const inside = leaves.filter(
+      (leaf) => leaf.offset < (word + 1) * WORD && leaf.offset + layout.sizeOf(leaf.type) > word * WORD,
+    );
     // Whatever floats a word holds, it travels in the low half of an SSE register, as a double does.
     return inside.every((leaf) => usesSse(leaf.type)) ? types.double : types.i64;
   });
@@ -60,7 +66,12 @@ function classifyForX86_64(result: Type, parameters: readonly Type[], layout: Da
 }
 
 /** How a C function with these types is called on the machine of `triple`. */
-export function classify(triple: string, layout: DataLayout, result: Type, parameters: readonly Type[]): Classification {
+export function classify(
+  triple: string,
+  layout: DataLayout,
+  result: Type,
+  parameters: readonly Type[],
+): Classification {
   if (triple.startsWith("x86_64-")) return classifyForX86_64(result, parameters, layout);
   if (!/^i[3-6]86-/.test(triple)) throw unsupported(`lowering a C signature for ${triple}`);
   const passing = (type: Type): Passing => (isAggregate(type) ? "memory" : "direct");

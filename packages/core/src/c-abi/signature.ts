@@ -14,7 +14,8 @@ export type CType = Type | { readonly unsigned: Type };
 const SLOT_ALIGN = 16;
 
 const plain = (type: CType): Type => ("unsigned" in type ? type.unsigned : type);
-const joined = (parts: readonly Type[]): Type => (parts.length === 0 ? types.void : parts.length === 1 ? parts[0] : types.struct(parts));
+const joined = (parts: readonly Type[]): Type =>
+  parts.length === 0 ? types.void : parts.length === 1 ? parts[0] : types.struct(parts);
 
 function extension(type: CType): AttributeSet {
   const { kind, bits } = plain(type);
@@ -57,7 +58,9 @@ export class CSignature {
   /** The module must have its triple and data layout; the driver's `createModule` gives it both. */
   constructor(module: Module, result: CType, parameters: readonly CType[], isVariadic = false) {
     if (module.triple === "" || module.dataLayout.text === "") {
-      throw new CompileError("a C signature depends on the target: make the module with createModule, or set its triple and dataLayout");
+      throw new CompileError(
+        "a C signature depends on the target: make the module with createModule, or set its triple and dataLayout",
+      );
     }
     const classes = classify(module.triple, module.dataLayout, plain(result), parameters.map(plain));
     this.module = module;
@@ -68,19 +71,36 @@ export class CSignature {
     const lowered = this.lower(parameters, classes.parameters);
     const { returned } = this;
     const resultType = returned === "direct" ? plain(result) : returned === "memory" ? types.void : joined(returned);
-    this.type = types.function(resultType, lowered.map(([type]) => type), isVariadic);
-    this.attributes = new AttributeList(AttributeSet.empty, extension(result), lowered.map(([, set]) => set));
+    this.type = types.function(
+      resultType,
+      lowered.map(([type]) => type),
+      isVariadic,
+    );
+    this.attributes = new AttributeList(
+      AttributeSet.empty,
+      extension(result),
+      lowered.map(([, set]) => set),
+    );
   }
 
   private lower(parameters: readonly CType[], passings: readonly Passing[]): (readonly [Type, AttributeSet])[] {
     const layout = this.module.dataLayout;
-    const hidden = this.returned === "memory" ? [[types.ptr, new AttributeSet([["sret", plain(this.result)]])] as const] : [];
+    const hidden =
+      this.returned === "memory" ? [[types.ptr, new AttributeSet([["sret", plain(this.result)]])] as const] : [];
     const lowered = parameters.flatMap((parameter, i): (readonly [Type, AttributeSet])[] => {
       const [type, passing] = [plain(parameter), passings[i]];
       if (passing === "direct") return [[type, extension(parameter)]];
       if (passing !== "memory") return passing.map((part) => [part, AttributeSet.empty]);
       const align = Math.max(layout.alignOf(type), layout.pointerBits / 8);
-      return [[types.ptr, new AttributeSet([["byval", type], ["align", align]])]];
+      return [
+        [
+          types.ptr,
+          new AttributeSet([
+            ["byval", type],
+            ["align", align],
+          ]),
+        ],
+      ];
     });
     return [...hidden, ...lowered];
   }
@@ -96,8 +116,12 @@ export class CSignature {
   call(builder: Builder, callee: Value, args: readonly Value[]): Value | undefined {
     const { parameters, module, returned } = this;
     const wrong = parameters.findIndex((type, i) => args[i]?.type !== plain(type));
-    if (wrong >= 0) throw new CompileError(`argument ${wrong + 1} must have type ${plain(parameters[wrong])}, but has ${args[wrong]?.type ?? "no value"}`);
-    if (args.length > parameters.length && !this.type.isVariadic) throw new CompileError(`the function takes ${parameters.length} arguments, not ${args.length}`);
+    if (wrong >= 0)
+      throw new CompileError(
+        `argument ${wrong + 1} must have type ${plain(parameters[wrong])}, but has ${args[wrong]?.type ?? "no value"}`,
+      );
+    if (args.length > parameters.length && !this.type.isVariadic)
+      throw new CompileError(`the function takes ${parameters.length} arguments, not ${args.length}`);
     const values = args.map((value, i) => (i < parameters.length ? value : promote(builder, value)));
     const all = values.map(({ type }, i) => parameters[i] ?? type);
     const result = plain(this.result);
@@ -106,14 +130,24 @@ export class CSignature {
       const passing = passings[i];
       if (passing === "direct") return [value];
       const slot = spill(builder, value);
-      return passing === "memory" ? [slot] : passing.map((part, word) => builder.load(part, builder.offset(slot, 8 * word)));
+      return passing === "memory"
+        ? [slot]
+        : passing.map((part, word) => builder.load(part, builder.offset(slot, 8 * word)));
     });
     if (returned === "memory") operands.unshift(slotFor(builder, result));
-    const attributes = new AttributeList(AttributeSet.empty, this.attributes.result, this.lower(all, passings).map(([, set]) => set));
+    const attributes = new AttributeList(
+      AttributeSet.empty,
+      this.attributes.result,
+      this.lower(all, passings).map(([, set]) => set),
+    );
     const call = builder.call(callee, operands, { type: this.type, attributes });
     if (returned === "direct") return result === types.void ? undefined : call;
     if (returned === "memory") return builder.load(result, operands[0]);
-    return assemble(builder, result, returned.length === 1 ? [call] : returned.map((_, i) => builder.extractValue(call, [i])));
+    return assemble(
+      builder,
+      result,
+      returned.length === 1 ? [call] : returned.map((_, i) => builder.extractValue(call, [i])),
+    );
   }
 
   /** In the entry block of a function of this signature: its parameters, as values of their C types. */
@@ -131,15 +165,19 @@ export class CSignature {
   return(builder: Builder, value?: Value): void {
     const { returned } = this;
     const given = value?.type ?? types.void;
-    if (given !== plain(this.result)) throw new CompileError(`the function returns ${plain(this.result)}, not ${given}`);
+    if (given !== plain(this.result))
+      throw new CompileError(`the function returns ${plain(this.result)}, not ${given}`);
     if (returned === "memory") builder.store(value!, builder.function.arguments[0]);
     if (returned === "direct") builder.ret(value);
-    else builder.ret(this.type.result === types.void ? undefined : builder.load(this.type.result, spill(builder, value!)));
+    else
+      builder.ret(this.type.result === types.void ? undefined : builder.load(this.type.result, spill(builder, value!)));
   }
 }
 
 function promote(builder: Builder, value: Value): Value {
   const { type } = value;
   if (type === types.float) return builder.cast("fpext", value, types.double);
-  return type.kind === "int" && type.bits < 32 ? builder.resize(value, types.i32, type.bits === 1 ? "zext" : "sext") : value;
+  return type.kind === "int" && type.bits < 32
+    ? builder.resize(value, types.i32, type.bits === 1 ? "zext" : "sext")
+    : value;
 }

@@ -324,7 +324,8 @@ export const constants = {
   /** An integer, or a vector with that integer in every lane. */
   intOrSplat: (type: Type, value: number | bigint): Constant => splat(type, int(type.scalar, value)),
   /** The value of a floating-point type that is nearest to a JavaScript number. */
-  float: (type: FloatType, value: number): FloatConstant => floatFromBits(type, type.kind === "float" ? floatFromNumber(type.format, value) : 0n),
+  float: (type: FloatType, value: number): FloatConstant =>
+    floatFromBits(type, type.kind === "float" ? floatFromNumber(type.format, value) : 0n),
   floatFromBits,
   /** The value of `type` whose bits are all zero. */
   zero,

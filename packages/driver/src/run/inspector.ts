@@ -118,7 +118,8 @@ export class Inspector {
     const { onSnapshot } = this.options;
     if (onSnapshot === undefined) return;
     for (const fn of "functions" in subject ? subject.functions : [subject]) {
-      if (!fn.isDeclaration && this.shows(fn)) onSnapshot({ step, functionName: fn.name, unit: "function", text: printFunction(fn) });
+      if (!fn.isDeclaration && this.shows(fn))
+        onSnapshot({ step, functionName: fn.name, unit: "function", text: printFunction(fn) });
     }
   }
 
