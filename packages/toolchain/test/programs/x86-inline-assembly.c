@@ -71,6 +71,10 @@ int main(void) {
   uint64_t pair;
   __asm__("movl $1, %%eax; movl $2, %%edx" : "=A"(pair));
   CHECK(pair == 0x200000001);
+  unsigned local = seven;
+  a = 1;
+  __asm__("addl %6, %0" : "+a"(a) : "b"(1), "c"(2), "d"(3), "S"(4), "D"(5), "m"(local));
+  CHECK(a == 8);
 #else
   register long fixed __asm__("r10") = seven;
   __asm__("movl %%r10d, %0" : "=r"(a) : "r"(fixed) : "rbx", "r12");

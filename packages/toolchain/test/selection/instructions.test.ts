@@ -112,6 +112,25 @@ const ROWS = [
     "punpcklwd",
   ],
   [
+    "a product of words",
+    "<4 x i32> @f(<4 x i16> %a)",
+    "%w = sext <4 x i16> %a to <4 x i32>; %r = mul <4 x i32> %w, splat (i32 -77); ret <4 x i32> %r",
+    "punpcklwd pmaddwd@",
+  ],
+  [
+    "a saturating narrowing",
+    "<8 x i16> @f(<8 x i32> %a)",
+    "%l = call <8 x i32> @llvm.smax.v8i32(<8 x i32> %a, <8 x i32> splat (i32 -32768)); %h = call <8 x i32> @llvm.smin.v8i32(<8 x i32> %l, <8 x i32> splat (i32 32767)); %r = trunc <8 x i32> %h to <8 x i16>; ret <8 x i16> %r",
+    "packssdw",
+    "packssdw",
+  ],
+  [
+    "a wide mask on memory",
+    "i1 @f(ptr %p)",
+    "%v = load i64, ptr %p; %m = and i64 %v, 4042322160; %r = icmp eq i64 %m, 0; ret i1 %r",
+    "testl@ sete",
+  ],
+  [
     "a shift of lanes",
     "<4 x i32> @f(<4 x i32> %a)",
     "%r = shufflevector <4 x i32> %a, <4 x i32> zeroinitializer, <4 x i32> <i32 1, i32 2, i32 3, i32 4>; ret <4 x i32> %r",
@@ -127,8 +146,12 @@ const ROWS = [
   ],
 ];
 
-const DECLARATIONS =
-  "declare dso_local i32 @local()\ndeclare void @llvm.trap()\ndeclare i32 @llvm.fshl.i32(i32, i32, i32)";
+const DECLARATIONS = `
+declare dso_local i32 @local()
+declare void @llvm.trap()
+declare i32 @llvm.fshl.i32(i32, i32, i32)
+declare <8 x i32> @llvm.smin.v8i32(<8 x i32>, <8 x i32>)
+declare <8 x i32> @llvm.smax.v8i32(<8 x i32>, <8 x i32>)`;
 
 describe.each(TARGETS.map((target, column) => ({ ...target, column })))("$name", (target) => {
   test.each(ROWS.filter((row) => row[3 + target.column]))("%s", async (_, header, body, ...expected) => {

@@ -62,7 +62,10 @@ class Kernel {
     if (type.isFloat) return this.pick(["0.0", "-0.0", "1.0", "-2.5", "1024.0"]);
     const bit = 1n << BigInt(this.below(type.bits));
     const any = BigInt(this.random()) * BigInt(this.random());
-    return BigInt.asIntN(type.bits, this.below(3) ? BigInt(this.pick(NUMBERS)) : this.pick([bit, bit - 1n, ~bit, any]));
+    return BigInt.asIntN(
+      type.bits,
+      this.below(3) ? BigInt(this.pick(NUMBERS)) : this.pick([bit, bit - 1n, ~bit, any, any & 0xffffffffn, bit * 255n]),
+    );
   }
 
   constant(type) {
@@ -164,6 +167,34 @@ class Kernel {
     return this.cast(isSigned ? "fptosi" : "fptoui", from, this.select(from, fits, source, "zeroinitializer"), type);
   }
 
+  /** Narrows with saturation, or with bounds that only look like it. */
+  clamp(type, depth) {
+    const from = shaped(type, int(this.pick([2 * type.bits, 32])));
+    const half = 2 ** (type.bits - 1);
+    const [least, most] = this.pick([
+      [-half, half - 1],
+      [0, 2 * half - 1],
+      [0, 255],
+      [-half, half],
+    ]);
+    const steps = [
+      ["smax", least],
+      [this.pick(["smin", "umin"]), most],
+    ];
+    let value = this.value(from, depth);
+    for (const [name, bound] of this.below(2) ? steps : steps.reverse())
+      value = this.call(name, from, [value, this.splat(from, bound)]);
+    return this.cast("trunc", from, value, type);
+  }
+
+  widenedProduct(type, depth) {
+    const factor = () => {
+      const from = shaped(type, int(this.pick([8, 16])));
+      return this.cast(this.pick(["zext", "sext"]), from, this.value(from, depth), type);
+    };
+    return this.binary("mul", type, factor(), this.below(3) ? factor() : this.constant(type));
+  }
+
   integerForms(type, depth) {
     const [a, b] = [() => this.value(type, depth), () => this.operand(type, depth)];
     const arithmetic = () => this.binary(this.pick(["add", "add", "sub", "mul"]), type, this.below(6) ? a() : b(), b());
@@ -206,6 +237,13 @@ class Kernel {
       () => this.call(this.pick(type.bits > 8 ? ["bswap", "bswap", "ctpop", "bitreverse"] : ["ctpop"]), type, [a()]),
     ];
     if (type.bits < 128) forms.push(divide);
+    if (type.bits < 32) forms.push(() => this.clamp(type, depth));
+    if (type.bits === 32) forms.push(() => this.widenedProduct(type, depth));
+    forms.push(() => {
+      const kept = a();
+      const pair = [kept, this.binary(this.pick(["add", "sub"]), type, kept, b())];
+      return this.select(type, this.condition(type, depth), ...(this.below(2) ? pair : pair.reverse()));
+    });
     if (type.bits < 128 && !type.lanes) forms.push(() => this.update(type, depth));
     if (type.bits < 128 && this.family !== "integer") forms.push(() => this.fromFloat(type, depth));
     return forms;

@@ -22,6 +22,8 @@ function hasMustTailCall(fn: IrFunction): boolean {
 
 /** The function being selected, as its callers see it. */
 export class Callee {
+  /** For a variadic function on x86-64: the value on entry of each argument register that no parameter takes. */
+  readonly unnamed: Map<Register, Register> = new Map();
   private readonly code: Code;
   private readonly convention: Convention;
   private readonly layout: ArgumentLayout;
@@ -72,19 +74,30 @@ export class Callee {
     }
   }
 
+  private receiveUnnamed(physical: Register): Register {
+    const { code } = this;
+    const value = physical >= XMM0 ? code.freshVector() : code.fresh(64);
+    code.selection.arrive(value, physical);
+    this.unnamed.set(physical, value);
+    return value;
+  }
+
   private saveArgumentRegisters(): void {
     const { code, layout, convention } = this;
     const area = code.function.frame.addLocal(SAVED_REGISTER_BYTES, 16);
     this.savedRegisters = area;
+    this.receiveUnnamed(AX);
     for (let i = layout.integerCount; i < convention.integerRegisters.length; i++) {
-      const value = code.fresh(64);
-      code.selection.arrive(value, convention.integerRegisters[i]);
-      code.emit("mov", "mr", 64, [value], Address.inFrame(area, 8 * i));
+      code.emit("mov", "mr", 64, [this.receiveUnnamed(convention.integerRegisters[i])], Address.inFrame(area, 8 * i));
     }
     for (let i = layout.vectorCount; i < convention.vectorRegisters; i++) {
-      const value = code.freshVector();
-      code.selection.arrive(value, XMM0 + i);
-      code.emit("movaps", "mx", 0, [value], Address.inFrame(area, SAVED_INTEGER_BYTES + 16 * i));
+      code.emit(
+        "movaps",
+        "mx",
+        0,
+        [this.receiveUnnamed(XMM0 + i)],
+        Address.inFrame(area, SAVED_INTEGER_BYTES + 16 * i),
+      );
     }
   }
 

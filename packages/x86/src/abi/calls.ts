@@ -1,6 +1,6 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
-import { type AbiPart, type DagCall, type DagNode, types, unsupported } from "@ordo/core";
+import { type AbiPart, type DagCall, type DagNode, types } from "@ordo/core";
 import { AX, BX, SP, type WordBits } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { POPPING_CALL, TAIL_CALL } from "../machine/pseudos.ts";
@@ -96,6 +96,10 @@ export function selectCall(code: Code, node: DagNode): void {
   }
 }
 
+function isMustTail({ instruction }: DagCall): boolean {
+  return instruction?.kind === "call" && instruction.tail === "musttail";
+}
+
 /** Whether a call in tail position can be a jump. Only `musttail` may reuse the caller's arguments on the stack. */
 export function canTailCall(
   wordBits: WordBits,
@@ -104,7 +108,7 @@ export function canTailCall(
   callerConvention: string,
 ): boolean {
   const { instruction } = call;
-  if (instruction?.kind === "call" && instruction.tail === "musttail") return true;
+  if (isMustTail(call)) return true;
   const callee = conventionOf(wordBits, call.convention, call.isVariadic);
   const caller = conventionOf(wordBits, callerConvention, false);
   if (callee === undefined || caller === undefined) return false;
@@ -133,14 +137,9 @@ function replaceStackArguments(code: Code, node: DagNode, layout: ArgumentLayout
   copyBytes(code, Address.inFrame(frame.addIncoming(layout.stackSize, 0)), staged, layout.stackSize);
 }
 
-/** Selects `tailcall`. */
-export function selectTailCall(code: Code, node: DagNode): void {
+/** Selects `tailcall`. A `musttail` one hands on the `unnamed` registers that a variadic function was entered with. */
+export function selectTailCall(code: Code, node: DagNode, unnamed: ReadonlyMap<Register, Register>): void {
   const { arguments: parts, convention, isVariadic } = node.call;
-  const { source } = code.function;
-  const { instruction } = node.call;
-  if (source.functionType.isVariadic && instruction?.kind === "call" && instruction.tail === "musttail") {
-    throw unsupported("a musttail call that forwards variadic arguments", source);
-  }
   const layout = new ArgumentLayout(requireConvention(code, convention, isVariadic), parts);
   checkGuard(code);
   if (layout.stackSize > 0) replaceStackArguments(code, node, layout);
@@ -153,7 +152,10 @@ export function selectTailCall(code: Code, node: DagNode): void {
     const address: Register = target === null ? code.use(callee) : loadFromTable(code, target);
     operands.add(address, Constraint.use({ mask: callClobbers(code.wordBits)[0] }));
   }
-  passInRegisters(code, node, layout, operands);
+  if (isMustTail(node.call) && unnamed.size > 0) {
+    operands.addUses(code, node, FIRST_ARGUMENT, layout.registers);
+    for (const [physical, virtual] of unnamed) operands.add(virtual, fixedUse(physical));
+  } else passInRegisters(code, node, layout, operands);
   const jump = code.append(TAIL_CALL, operands.registers);
   jump.constraints = operands.constraints;
   jump.target = isDirect ? target : null;

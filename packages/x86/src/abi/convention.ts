@@ -60,6 +60,7 @@ const CONVENTIONS: Readonly<Record<WordBits, Readonly<Record<string, Convention>
 
 /** The convention of that name, if the mode has it. On i386 every variadic function follows the C convention. */
 export function conventionOf(wordBits: WordBits, name: string, isVariadic: boolean): Convention | undefined {
+  if (name === "ccc" && !isVariadic) return wordBits === 64 ? SYSTEM_V_64 : SYSTEM_V_32;
   const convention = Object.hasOwn(CONVENTIONS[wordBits], name) ? CONVENTIONS[wordBits][name] : undefined;
   return convention !== undefined && isVariadic && wordBits === 32 ? VARIADIC_32 : convention;
 }

@@ -123,21 +123,14 @@ function testBit(code: Code, value: DagNode, index: DagNode): number {
 function testMask(code: Code, compare: DagNode, value: DagNode, mask: number): number {
   const { bits } = value.type;
   const unsigned = bits < 32 ? mask & ((1 << bits) - 1) : mask;
+  const width = bits === 64 && mask < 0 ? 64 : 32;
   const source = comparedSource(code, compare, value);
-  if (typeof source !== "number") {
-    const byte = (31 - Math.clz32(unsigned & -unsigned)) >> 3;
-    const isOneByte = unsigned > 0 && unsigned >>> (8 * byte) < 256;
-    if (isOneByte) source.displacement += byte;
-    emitWithImmediate(
-      code,
-      "test",
-      isOneByte ? 8 : bits,
-      source,
-      isOneByte ? (unsigned << (24 - 8 * byte)) >> 24 : mask,
-    );
-  } else if (unsigned >= 0 && unsigned < 256 && code.wordBits === 64) {
-    emitWithImmediate(code, "test", 8, source, (unsigned << 24) >> 24);
-  } else emitWithImmediate(code, "test", bits === 64 && mask < 0 ? 64 : 32, source, unsigned | 0);
+  const isInMemory = typeof source !== "number";
+  const byte = isInMemory ? (31 - Math.clz32(unsigned & -unsigned)) >> 3 : 0;
+  if (unsigned > 0 && unsigned >>> (8 * byte) < 256 && (isInMemory || code.wordBits === 64)) {
+    if (isInMemory) source.displacement += byte;
+    emitWithImmediate(code, "test", 8, source, (unsigned << (24 - 8 * byte)) >> 24);
+  } else emitWithImmediate(code, "test", isInMemory ? Math.min(bits, width) : width, source, unsigned | 0);
   return Condition.NotEqual;
 }
 

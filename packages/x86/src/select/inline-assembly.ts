@@ -1,26 +1,22 @@
 // Inline assembly. Each operand is bound to a register, an address or an immediate by its constraint. After allocation
 // the template is filled in, and goes to the assembler as text.
-import { Constraint, type Emission, type MachineInstruction, type Register } from "@ordo/codegen";
-import { type AssemblyOperand, type DagNode, types, unsupported } from "@ordo/core";
+import { type Address, Constraint, type Register } from "@ordo/codegen";
+import { type AssemblyOperand, type DagNode, unsupported } from "@ordo/core";
 import { AX, BX, CX, DI, DX, GENERAL, LEGACY_BYTE_REGISTERS, SI, SP, VECTOR, XMM0 } from "../description/registers.ts";
-import { CONDITIONS, HIGH_BYTE, registerName } from "../instructions/index.ts";
+import { CONDITIONS, registerName } from "../instructions/index.ts";
 import { INLINE_ASSEMBLY } from "../machine/pseudos.ts";
-import type { AssemblyText } from "../machine/writer.ts";
 import { matchAddress } from "./addresses.ts";
+import { fillIn, type Spelling, spellImmediate, spellRegister } from "./assembly-template.ts";
 import type { Code } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
 import { zeroExtend } from "./extensions.ts";
 import { emitStore } from "./memory.ts";
 import { discardTop, popInto, push } from "./x87.ts";
 
-/** Spells an operand under a modifier letter, which may be empty. */
-type Spelling = (modifier: string, instruction: MachineInstruction, emission: Emission) => string;
-
 const FIXED_REGISTERS: Readonly<Record<string, Register>> = { a: AX, b: BX, c: CX, d: DX, S: SI, D: DI, Yz: XMM0 };
 const IMMEDIATE_CODES = new Set("i n s X e Z I J K L M N O".split(" "));
 const MEMORY_CODES = new Set("m o V g X".split(" "));
 const X87_CODES = new Set(["{st}", "{st(0)}", "{st(1)}", "t", "u"]);
-const MODIFIER_SIZES: Readonly<Record<string, number>> = { b: 1, w: 2, k: 4, q: 8 };
 
 // biome-ignore format: one family a line
 const CONDITION_ALIASES: Readonly<Record<string, string>> = {
@@ -50,6 +46,8 @@ class Binding {
   private readonly spellings: Spelling[] = [];
   /** What takes the outputs from where the statement leaves them. Those in the flags come first. */
   private readonly afterwards: (() => void)[] = [];
+  /** The one operand in the frame that takes no register. */
+  private address: Address | null = null;
   private readonly x87Inputs: DagNode[] = [];
 
   constructor(code: Code, node: DagNode) {
@@ -67,10 +65,10 @@ class Binding {
       this.spellings.push(this.bind(operand, index));
     });
     for (const input of this.x87Inputs.toReversed()) push(code, input);
-    const instruction = code.append(INLINE_ASSEMBLY, this.registers);
+    const instruction = code.append(INLINE_ASSEMBLY, this.registers, this.address);
     instruction.constraints = this.constraints;
     instruction.clobbers = this.clobbers;
-    instruction.payload = this.template(text);
+    instruction.payload = fillIn(text, this.spellings, code.function.source);
     for (const step of this.afterwards) step();
     // An input stays on the x87 stack unless the statement overwrites or pops it.
     const taken = operands.filter((operand) => operand.isOutput && X87_CODES.has(operand.codes[0])).length;
@@ -150,7 +148,7 @@ class Binding {
       } else this.add(this.inClass(node.operand(operand.start + part), isVector), Constraint.use({ mask }));
     });
     const size = Math.max(operand.types[0].bits >> 3, 1);
-    return (modifier, { registers }) => this.spellRegister(registers[this.positions[index]], size, modifier);
+    return (modifier, { registers }) => spellRegister(registers[this.positions[index]], size, modifier, code.wordBits);
   }
 
   private inClass(value: DagNode, isVector: boolean): Register {
@@ -205,59 +203,22 @@ class Binding {
     return () => this.refuse("naming a flag output");
   }
 
-  /** The address is in a register of its own, which no output may take, since the statement may use it last. */
+  /** Any other address is in a register, which no output may take, since the statement may use it last. */
   private bindAddress(pointer: DagNode): Spelling {
     const { code } = this;
+    const spell = (modifier: string, displacement: number, base: Register): string =>
+      `${displacement + (modifier === "H" ? 8 : 0) || ""}(%${registerName(base, code.wordBits / 8)})`;
+    if (pointer.kind === "slot" && this.address === null) {
+      this.address = matchAddress(code, pointer);
+      return (modifier, { address }) => spell(modifier, address!.displacement, address!.base);
+    }
     const position = this.add(code.use(pointer), Constraint.use({ isExclusive: true }));
-    return (modifier, { registers }) =>
-      `${modifier === "H" ? 8 : ""}(%${registerName(registers[position], code.wordBits / 8)})`;
-  }
-
-  private spellRegister(register: Register, size: number, modifier: string): string {
-    const word = this.code.wordBits / 8;
-    if (register >= XMM0) return `%xmm${register - XMM0}`;
-    if (modifier === "h") return `%${registerName(HIGH_BYTE + 4 + register, 1)}`;
-    if (modifier === "a") return `(%${registerName(register, word)})`;
-    return (modifier === "V" ? "" : "%") + registerName(register, Math.min(MODIFIER_SIZES[modifier] ?? size, word));
-  }
-
-  /** `$(att$|intel$)` offers one text for each dialect, and `${:uid}` is a number that no other statement has. */
-  private template(text: string): AssemblyText {
-    const chosen = text.replace(/\$\$|\$\((.*?)(?:\$\|.*?)?\$\)/gs, (whole, att?: string) => att ?? whole);
-    return (instruction, emission) => {
-      let unique: string | undefined;
-      return chosen.replace(
-        /\$(?:\$|(\d+)|\{(\d*)(?::(\w+))?\})/g,
-        (_, plain?: string, braced?: string, modifier = "") => {
-          const number = plain ?? braced;
-          if (number === undefined) return "$";
-          if (number !== "")
-            return (this.spellings[Number(number)] ?? this.refuse(`the missing operand ${number}`))(
-              modifier,
-              instruction,
-              emission,
-            );
-          unique ??= emission.emitter.newLabel().name.replace(/\D/g, "");
-          return { uid: unique, comment: "#", private: ".L" }[modifier as string] ?? this.refuse(`\${:${modifier}}`);
-        },
-      );
-    };
+    return (modifier, { registers }) => spell(modifier, 0, registers[position]);
   }
 }
 
 function isSecondOnX87({ codes }: AssemblyOperand): boolean {
   return codes[0] === "u" || codes[0] === "{st(1)}";
-}
-
-function spellImmediate(value: DagNode): Spelling {
-  return (modifier, _, emission) => {
-    const prefix = ["c", "n", "P", "a", "p"].includes(modifier) ? "" : "$";
-    if (value.kind === "int")
-      return prefix + (modifier === "n" ? -value.signed : value.type === types.i1 ? value.value : value.signed);
-    const name = emission.symbolOf(value.global).name;
-    const offset = value.immediate === 0 ? "" : `${value.immediate > 0 ? "+" : ""}${value.immediate}`;
-    return prefix + (/^[A-Za-z_.][\w.]*$/.test(name) ? name : JSON.stringify(name)) + offset;
-  };
 }
 
 /** Selects `asm`. */

@@ -78,14 +78,9 @@ export function emitStore(
   return code.emit(vectorMoveFor(type, align), "mx", 0, [code.use(value)], address);
 }
 
-const UPDATE_STEMS: Readonly<Record<string, string>> = {
-  add: "add",
-  sub: "sub",
-  and: "and",
-  or: "or",
-  xor: "xor",
-  ...SHIFT_STEMS,
-};
+const UPDATE_STEMS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ add: "add", sub: "sub", and: "and", or: "or", xor: "xor", ...SHIFT_STEMS }),
+);
 
 function readsWhatIsStored(code: Code, store: DagNode, load: DagNode): boolean {
   if (load.kind !== "load" || load.operand(1) !== store.operand(1) || load.memory.type !== store.memory.type)
@@ -96,10 +91,10 @@ function readsWhatIsStored(code: Code, store: DagNode, load: DagNode): boolean {
 /** Selects a store of an operation on what the same address held, as one instruction. False for any other store. */
 function selectUpdate(code: Code, store: DagNode): boolean {
   const operation = store.operand(2);
-  const stem = UPDATE_STEMS[operation.kind];
+  const stem = UPDATE_STEMS.get(operation.kind);
   const { type } = store.memory;
   if (stem === undefined || type.kind !== "int" || !operation.hasOneUse || code.selection.flagsAreLive) return false;
-  const isShift = operation.kind in SHIFT_STEMS;
+  const isShift = operation.kind === "shl" || operation.kind === "lshr" || operation.kind === "ashr";
   if (isShift && type !== operation.type) return false;
   const width = type.bits;
   let other = operation.operand(1);

@@ -35,7 +35,7 @@ const ANY_TYPE: SelectorTable = {
   store: selectStore,
   select: selectSelect,
   "call invoke": selectCall,
-  tailcall: selectTailCall,
+
   condbr: control.selectBranch,
   jumptable: control.selectJumpTable,
   indirectbr: control.selectIndirectBranch,
@@ -130,6 +130,7 @@ export class X86Selector implements Selector {
     const selector = selectorsFor(node.type)[node.kindIndex];
     if (selector !== undefined) selector(this.code, node);
     else if (node.kind === "ret") this.callee.leave(node);
+    else if (node.kind === "tailcall") selectTailCall(this.code, node, this.callee.unnamed);
     else if (node.kind === "vastart") this.callee.startList(node);
     else throw unsupported(`${node.kind} of ${node.type}`, this.code.function.source);
     noteExtension(this.code, node);

@@ -1,9 +1,9 @@
 // Integer arithmetic, lane by lane.
 import type { Register } from "@ordo/codegen";
 import { type DagNode, smallSplatOf } from "@ordo/core";
-import type { Code } from "../code.ts";
+import type { Code, Source } from "../code.ts";
 import { emitSseBinary, pooledSplat } from "../floats.ts";
-import { facts, forLanes, leadingZeros, pick, signMask, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
+import { facts, forLanes, leadingZeros, pick, signMask, unpack, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
 
 const LOGIC_STEMS: Readonly<Record<string, string>> = { and: "pand", or: "por", xor: "pxor" };
 const ARITHMETIC_STEMS: Readonly<Record<string, string>> = {
@@ -52,9 +52,28 @@ function multiplyBytes(code: Code, node: DagNode): void {
   code.sse("por", even, odd, code.define(node));
 }
 
-/** `pmaddwd` multiplies 32-bit lanes that fit in 16 signed bits, if the upper half of one of them is zero. */
-function fitsWordProduct(a: DagNode, b: DagNode): boolean {
-  return leadingZeros(a) > 16 && facts.signBits(b) > 16;
+/** A vector of 32-bit lanes whose low words are those of `node`. The high words are zero if asked, else anything. */
+function lowWords(code: Code, node: DagNode, clearsHigh: boolean): Source {
+  if (node.kind === "sexthalf" && node.hasOneUse) {
+    const words = vectorOf(code, node.operand(0));
+    return code.sse(unpack(node.immediate === 1, 16), words, clearsHigh ? zeros(code) : words);
+  }
+  if (!clearsHigh || leadingZeros(node) >= 16) return vectorSourceOf(code, node);
+  const constant = smallSplatOf(node);
+  if (!Number.isNaN(constant)) return pooledSplat(code, 32, constant & 0xffff);
+  return code.sse("pand", vectorOf(code, node), pooledSplat(code, 32, 0xffff));
+}
+
+/** Multiplies 32-bit lanes that fit in 16 signed bits. `pmaddwd` adds the product of the high words, which is made 0. */
+function multiplySignedWords(code: Code, node: DagNode): void {
+  const cleared = leadingZeros(node.operand(0)) >= 16 ? 0 : 1;
+  const [a, b] = node.operands.map((operand, i) => lowWords(code, operand, i === cleared));
+  code.sse("pmaddwd", typeof a === "number" ? a : code.sseUnary("movaps", a), b, code.define(node));
+}
+
+function multiplyUnsignedWords(code: Code, node: DagNode): void {
+  const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
+  code.sse("por", code.sseShift("pslld", code.sse("pmulhuw", a, b), 16), code.sse("pmullw", a, b), code.define(node));
 }
 
 /** `pmuludq` reads only the low half of each lane, so it needs no mask that clears the other. */
@@ -80,7 +99,8 @@ export function selectMultiply(code: Code, node: DagNode): void {
   if (bits === 8) multiplyBytes(code, node);
   else if (bits === 16) emitSseBinary(code, "pmullw", node);
   else if (bits === 64) multiplyQuadwords(code, node);
-  else if (fitsWordProduct(a, b) || fitsWordProduct(b, a)) emitSseBinary(code, "pmaddwd", node);
+  else if (facts.signBits(a) > 16 && facts.signBits(b) > 16) multiplySignedWords(code, node);
+  else if (leadingZeros(a) >= 16 && leadingZeros(b) >= 16) multiplyUnsignedWords(code, node);
   else gatherHalves(code, wideProducts(code, node), 0, code.define(node));
 }
 

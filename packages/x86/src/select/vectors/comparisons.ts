@@ -56,6 +56,27 @@ export function selectFloatCompareMask(code: Code, node: DagNode): void {
   compareToMask(code, node, floatSuffix(node.operand(0).type), code.define(node));
 }
 
+/** The operations that leave their first operand as it is when the second is zero. */
+const UPDATE_STEMS: Readonly<Record<string, string>> = { add: "padd", sub: "psub" };
+
+/** If `updated` is `kept` plus or minus something and has no other use, that something. */
+function changeTo(kept: DagNode, updated: DagNode): DagNode | undefined {
+  if (!(updated.kind in UPDATE_STEMS) || !updated.hasOneUse) return undefined;
+  if (updated.operand(0) === kept) return updated.operand(1);
+  return updated.isCommutative && updated.operand(1) === kept ? updated.operand(0) : undefined;
+}
+
+/** Selects a choice between `x` and `x + y` as `x + (mask & y)`. False for any other. */
+function selectMaskedUpdate(code: Code, mask: Register, ifSet: DagNode, ifClear: DagNode, target: Register): boolean {
+  const whereSet = changeTo(ifClear, ifSet);
+  const change = whereSet ?? changeTo(ifSet, ifClear);
+  if (change === undefined) return false;
+  const [kept, updated] = whereSet === undefined ? [ifSet, ifClear] : [ifClear, ifSet];
+  const masked = code.sse(whereSet === undefined ? "pandn" : "pand", mask, vectorSourceOf(code, change));
+  code.sse(forLanes(UPDATE_STEMS[updated.kind], kept.type.scalar.bits), vectorOf(code, kept), masked, target);
+  return true;
+}
+
 /** Selects `blend`. */
 export function selectBlend(code: Code, node: DagNode): void {
   const condition = node.operand(0);
@@ -67,6 +88,7 @@ export function selectBlend(code: Code, node: DagNode): void {
   const ifSet = node.operand(isInverted ? 2 : 1);
   const ifClear = node.operand(isInverted ? 1 : 2);
   const target = code.define(node);
+  if (selectMaskedUpdate(code, mask, ifSet, ifClear, target)) return;
   if (isZeroVector(ifClear)) code.sse("pand", mask, vectorSourceOf(code, ifSet), target);
   else if (isZeroVector(ifSet)) code.sse("pandn", mask, vectorSourceOf(code, ifClear), target);
   else if (smallSplatOf(ifSet) === -1) code.sse("por", mask, vectorSourceOf(code, ifClear), target);

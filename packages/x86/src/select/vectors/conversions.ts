@@ -1,6 +1,6 @@
 // Conversions between vectors: widening a half, narrowing a pair, and between integers and floats.
 import type { Register } from "@ordo/codegen";
-import { type DagNode, Flag, types } from "@ordo/core";
+import { type DagNode, Flag, smallSplatOf, types } from "@ordo/core";
 import type { Code } from "../code.ts";
 import { pooledSplat, powerOfTwoBits } from "../floats.ts";
 import { facts, forLanes, leadingZeros, pick, signMask, unpack, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
@@ -35,12 +35,54 @@ function convertPair(node: DagNode, convert: (operand: DagNode) => Register): [R
   return [first, high.kind === "undef" || high === low ? first : convert(high)];
 }
 
+/** What `node` clamps, as signed, to the range from `least` to `most`; `undefined` if it does anything else. */
+function unclamped(node: DagNode, least: number, most: number): DagNode | undefined {
+  if (node.kind === "undef") return node;
+  const inner = (at: DagNode | undefined, kind: string, bound: number): DagNode | undefined =>
+    at?.kind === kind && smallSplatOf(at.operand(1)) === bound ? at.operand(0) : undefined;
+  const belowMost = inner(node, "smin", most) ?? (least === 0 ? inner(node, "umin", most) : undefined);
+  return inner(belowMost, "smax", least) ?? inner(inner(node, "smax", least), "smin", most);
+}
+
+/** Whether every lane under `node`, through any `truncpair` of doublewords, is clamped to the range. */
+function isClamped(node: DagNode, least: number, most: number): boolean {
+  if (node.kind !== "truncpair" || node.type.scalar.bits > 16) return unclamped(node, least, most) !== undefined;
+  return node.operands.every((operand) => isClamped(operand, least, most));
+}
+
+/** Narrows what {@link isClamped}, leaving the clamping to the saturation of `stem`. */
+function packClamped(
+  code: Code,
+  node: DagNode,
+  stem: string,
+  range: readonly [number, number],
+  target?: Register,
+): Register {
+  const pair = convertPair(node, (operand) => {
+    const source = unclamped(operand, ...range);
+    return source === undefined ? packClamped(code, operand, "packssdw", range) : vectorOf(code, source);
+  });
+  return code.sse(stem, ...pair, target);
+}
+
+/** The saturating instructions: the width of the result's lanes, and their range. */
+const PACKS: readonly (readonly [stem: string, bits: number, least: number, most: number])[] = [
+  ["packuswb", 8, 0, 255],
+  ["packsswb", 8, -128, 127],
+  ["packssdw", 16, -32768, 32767],
+];
+
 /** Selects `truncpair`. The packing instructions saturate, so each lane is first brought into their range. */
 export function selectTruncatePair(code: Code, node: DagNode): void {
   const { bits } = node.type.scalar;
   const target = code.define(node);
   if (bits === 32) {
     code.sse("shufps", ...convertPair(node, (operand) => vectorOf(code, operand)), target, pick(0, 2, 0, 2));
+    return;
+  }
+  const pack = PACKS.find(([, width, least, most]) => width === bits && isClamped(node, least, most));
+  if (pack !== undefined) {
+    packClamped(code, node, pack[0], [pack[2], pack[3]], target);
     return;
   }
   const fitsSigned = (operand: DagNode): boolean =>
