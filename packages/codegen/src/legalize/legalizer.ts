@@ -29,11 +29,19 @@ mark(KEYS, Keyed.ByBoth, "zexthalf sexthalf fpexthalf sitofphalf truncpair fptru
 mark(KEYS, Keyed.ByStoredValue, "store");
 mark(HAS_CONDITIONS, 1, "parts part load store udiv sdiv urem srem extractelement insertelement shufflevector");
 
+function keyTypeOf(node: DagNode, key: number): Type {
+  return key === Keyed.ByOperand
+    ? node.operand(0).type
+    : key === Keyed.ByStoredValue
+      ? node.operand(2).type
+      : node.type;
+}
+
 /** Legalizes the DAGs of one function. */
 export class Legalizer {
   private readonly context: LoweringContext;
   /** By node id, the number of the run that found it legal. */
-  private legalIn: Int32Array = new Int32Array(64);
+  private legalIn: Int32Array = new Int32Array(16);
   private runs = 0;
   private readonly pending: DagNode[] = [];
 
@@ -44,9 +52,24 @@ export class Legalizer {
   run(): void {
     const { dag } = this.context;
     const nodes = dag.sort();
+    let legalCount = 0;
+    while (legalCount < nodes.length && this.isPlainlyLegal(nodes[legalCount])) legalCount++;
+    if (legalCount === nodes.length) return;
     this.runs++;
-    for (let i = 0; i < nodes.length; i++) this.legalize(nodes[i]);
+    for (let i = 0; i < legalCount; i++) this.markDone(nodes[i]);
+    for (let i = legalCount; i < nodes.length; i++) this.legalize(nodes[i]);
     this.legalize(dag.root);
+  }
+
+  /** Whether a node whose operands are legal is legal by a look at the table. Most blocks have no other. */
+  private isPlainlyLegal(node: DagNode): boolean {
+    const { table } = this.context;
+    const index = node.kindIndex;
+    if (!table.isLegalType(node.type)) return false;
+    if (HAS_CONDITIONS[index] === 1 && (!node.isChained || isIrregularAccess(this.context, node))) return false;
+    const key = KEYS[index];
+    const row = table.rowFor(index, keyTypeOf(node, key), key === Keyed.ByBoth ? node.operand(0).type : undefined);
+    return row !== undefined && row.lower === undefined;
   }
 
   private isDone(node: DagNode): boolean {
@@ -95,8 +118,7 @@ export class Legalizer {
       if (lowered !== undefined) return lowered;
     }
     const key = KEYS[index];
-    const type =
-      key === Keyed.ByOperand ? node.operand(0).type : key === Keyed.ByStoredValue ? node.operand(2).type : node.type;
+    const type = keyTypeOf(node, key);
     const from = key === Keyed.ByBoth ? node.operand(0).type : undefined;
     const isWellTyped = !hasIllegalOperand && table.isLegalType(node.type);
     const row = table.rowFor(index, type, from);

@@ -75,20 +75,19 @@ export function splitCondition(block: Block): boolean {
   return true;
 }
 
-/** Replaces the jump after a `tail` call by a `ret`, if its target does nothing but return the call's result. Says if it did. */
-export function duplicateReturn(block: Block): boolean {
+/** Replaces the jump after a `tail` call by a `ret`, if its target does nothing but return the call's result. */
+export function duplicateReturn(block: Block): void {
   const branch = block.terminator;
   const call = branch.previous;
-  if (branch.kind !== "br" || call?.kind !== "call" || call.tail !== "tail" || call.intrinsic !== "") return false;
+  if (branch.kind !== "br" || call?.kind !== "call" || call.tail !== "tail" || call.intrinsic !== "") return;
   const { target } = branch;
   let exit = target.firstNonPhi;
   while (isMarker(exit)) exit = exit.next!;
-  if (exit.kind !== "ret" || target.predecessors.length > MOST_PREDECESSORS) return false;
+  if (exit.kind !== "ret" || target.predecessors.length > MOST_PREDECESSORS) return;
   const { value } = exit;
   const returned = value?.kind === "phi" && value.block === target ? value.incomingFor(block) : value;
-  if (returned !== undefined && returned !== call) return false;
+  if (returned !== undefined && returned !== call) return;
   new Builder(branch).ret(returned);
   target.removePhiEntries(block);
   branch.erase();
-  return true;
 }

@@ -26,7 +26,7 @@ export function splitEdges(fn: IrFunction): void {
     const { kind } = block.first!;
     if (kind !== "phi" && kind !== "landingpad") continue;
     if (hasSeveralPredecessors(block)) splitEdgesInto(block, edgeBlocks);
-    else foldSingleEntryPhis(block);
+    else if (block.predecessors.length > 0) foldSingleEntryPhis(block);
   }
 }
 

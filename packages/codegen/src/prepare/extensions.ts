@@ -38,12 +38,12 @@ function extendPhi(phi: PhiInstruction, { kind, type }: CastInstruction): Instru
   return wide;
 }
 
-/** Moves the extensions of a load or phi to it, if that pays. */
-export function extendAtSource(value: LoadInstruction | PhiInstruction, table: LegalityTable): void {
+/** Moves the extensions of a load or phi to it, if that pays. Gives the `trunc` that the other users now have. */
+export function extendAtSource(value: LoadInstruction | PhiInstruction, table: LegalityTable): Instruction | undefined {
   const { type } = value;
-  if (type.kind !== "int" || type.bits < 8 || type.bits >= table.word.bits) return;
+  if (type.kind !== "int" || type.bits < 8 || type.bits >= table.word.bits) return undefined;
   const wanted = wantedExtension(value, table);
-  if (wanted === undefined || !(value.kind === "phi" ? value.operands.every(extendsForFree) : value.isSimple)) return;
+  if (wanted === undefined || (value.kind === "phi" && !value.operands.every(extendsForFree))) return undefined;
   const { kind } = wanted;
   const { uses } = value;
   const builder = new Builder(value.kind === "phi" ? value.block.firstInsertionPoint : value.next!);
@@ -55,6 +55,6 @@ export function extendAtSource(value: LoadInstruction | PhiInstruction, table: L
     else use.set(narrow);
   }
   for (const user of replaced) user.replaceWith(builder.moveTo(user).resize(wide, user.type, "zext"));
-  if (!narrow.hasUses) narrow.erase();
   if (value.kind === "phi") value.erase();
+  return narrow;
 }

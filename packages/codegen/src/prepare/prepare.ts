@@ -14,22 +14,20 @@ import { expandWideDivision } from "./wide-division.ts";
 
 /** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and only a `br` feeds a phi. */
 export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
-  removeUnreachableBlocks(fn);
   gatherStaticAllocas(fn.entry);
   const special: Instruction[] = [];
   for (let block: Block | null = fn.entry; block !== null; block = block.next)
     collectSpecial(block, table, optimizes, special);
   // Going backwards, splitting a block never moves the same instruction twice.
   for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
-  let mayHaveLostEdges = special.some(({ kind }) => kind === "switch" || kind === "invoke");
-  if (optimizes) {
-    for (let block: Block | null = fn.entry; block !== null; block = block.next) {
-      while (splitCondition(block));
-      if (duplicateReturn(block)) mayHaveLostEdges = true;
-    }
+  if (fn.entry === fn.lastBlock) return;
+  for (let block: Block | null = fn.entry; optimizes && block !== null; block = block.next) {
+    while (splitCondition(block));
+    duplicateReturn(block);
   }
-  if (mayHaveLostEdges) removeUnreachableBlocks(fn);
+  // Unreachable blocks are rare, and looking for them last shares the search with the order of the blocks.
   splitEdges(fn);
+  if (removeUnreachableBlocks(fn) > 0) splitEdges(fn);
   if (optimizes) sinkToUses(fn, table);
 }
 
@@ -44,8 +42,16 @@ function gatherStaticAllocas(entry: Block): void {
   }
 }
 
+/** Whether a call that may not return stands before `instruction` in its block, and after `limit`. */
+function followsCall(instruction: Instruction, limit: Instruction | null): boolean {
+  for (let before = instruction.previous; before !== null && before !== limit; before = before.previous) {
+    if (before.kind === "call" && (before.mayThrow || !before.willReturn)) return true;
+  }
+  return false;
+}
+
 function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, special: Instruction[]): void {
-  let followsCall = false;
+  let lastDivision: Instruction | null = null;
   for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
     switch (instruction.kind) {
       case "udiv":
@@ -53,12 +59,12 @@ function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, 
       case "urem":
       case "srem":
         if (instruction.rhs.kind === "int") break;
-        if (followsCall || instruction.type.scalar.bits > 2 * table.word.bits) special.push(instruction);
-        followsCall = false;
+        if (followsCall(instruction, lastDivision) || instruction.type.scalar.bits > 2 * table.word.bits)
+          special.push(instruction);
+        lastDivision = instruction;
         break;
       case "call":
         if (isMaskedAccess(instruction) || (optimizes && isInlinedLibraryCall(instruction))) special.push(instruction);
-        else if (!followsCall) followsCall = instruction.mayThrow || !instruction.willReturn;
         break;
       case "load":
       case "store":

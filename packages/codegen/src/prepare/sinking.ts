@@ -8,6 +8,8 @@ import {
   type GepInstruction,
   type Instruction,
   type IrFunction,
+  type LoadInstruction,
+  type PhiInstruction,
   reversePostorder,
   type Use,
   type Value,
@@ -86,10 +88,13 @@ class Sinker {
 
   sinkFrom(block: Block): void {
     let precedesWrite = block.terminator.kind === "invoke";
-    for (let instruction = block.terminator.previous; instruction !== null && instruction.kind !== "phi"; ) {
+    for (let instruction = block.terminator.previous; instruction !== null; ) {
       const { previous } = instruction;
-      const isMovable = instruction.isPure || (instruction.kind === "load" && instruction.isSimple && !precedesWrite);
-      if (!isMovable) precedesWrite = true;
+      if (instruction.kind === "phi") this.extend(instruction);
+      else if (instruction.kind === "load" && instruction.isSimple) {
+        if (isUsedElsewhere(instruction) && !this.extend(instruction) && !precedesWrite)
+          this.moveToOnlyUser(instruction);
+      } else if (!instruction.isPure) precedesWrite = true;
       else if (isUsedElsewhere(instruction)) {
         const absorbs = this.absorbers(instruction);
         if (absorbs !== undefined) copyToUses(instruction, absorbs);
@@ -97,6 +102,12 @@ class Sinker {
       }
       instruction = previous;
     }
+  }
+
+  private extend(value: LoadInstruction | PhiInstruction): boolean {
+    const narrow = extendAtSource(value, this.table);
+    if (narrow !== undefined) copyToUses(narrow, isNotInPhi);
+    return narrow !== undefined;
   }
 
   private isUsedDeeper(instruction: Instruction): boolean {
@@ -173,11 +184,6 @@ class Sinker {
 export function sinkToUses(fn: IrFunction, table: LegalityTable): void {
   const blocks = fn.analysis(reversePostorder);
   if (blocks.length === 1) return;
-  for (let i = 0; i < blocks.length; i++) {
-    for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
-      if (instruction.kind === "load" || instruction.kind === "phi") extendAtSource(instruction, table);
-    }
-  }
   const sinker = new Sinker(table, new LoopSpans(fn, blocks));
   for (let i = blocks.length - 1; i >= 0; i--) sinker.sinkFrom(blocks[i]);
 }

@@ -283,7 +283,8 @@ export class DagGraph {
     for (let i = 0; i < nodes.length; i++) {
       const node = nodes[i];
       node.order = UNVISITED;
-      if (node.useCount === 0 && !node.isDead) this.unusedNodes.push(node);
+      if (node.useCount > 0 || node.isDead) continue;
+      if (node.firstDependent === null || node.kind === "load") this.unusedNodes.push(node);
     }
     const known = nodes.length;
     this.settle();
@@ -305,23 +306,22 @@ const path: DagNode[] = [];
 
 function appendInPostorder(start: DagNode, sorted: DagNode[]): void {
   if (start.order !== UNVISITED) return;
+  let node: DagNode | undefined = start;
   start.order--;
-  path.push(start);
-  while (path.length > 0) {
-    const node = path[path.length - 1];
-    const next = UNVISITED - 1 - node.order;
+  while (node !== undefined) {
+    const next: number = UNVISITED - 1 - node.order;
     if (next === node.operandCount) {
-      path.pop();
-      node.order = sorted.length;
+      node.order = sorted.push(node) - 1;
       node.cachedHash = -1;
-      sorted.push(node);
+      node = path.pop();
       continue;
     }
     node.order--;
-    const operand = node.operand(next);
+    const operand: DagNode = node.operandUse(next).value;
     if (operand.order === UNVISITED) {
       operand.order--;
-      path.push(operand);
+      path.push(node);
+      node = operand;
     } else if (operand.order < 0) {
       path.length = 0;
       throw new TypeError(`the DAG has a cycle through a ${operand.kind}`);
