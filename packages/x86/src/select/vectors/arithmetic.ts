@@ -52,6 +52,10 @@ function multiplyBytes(code: Code, node: DagNode): void {
   code.sse("por", even, odd, code.define(node));
 }
 
+function fitsSignedWord(node: DagNode): boolean {
+  return node.kind === "sexthalf" || facts.signBits(node) > 16;
+}
+
 /** A vector of 32-bit lanes whose low words are those of `node`. The high words are zero if asked, else anything. */
 function lowWords(code: Code, node: DagNode, clearsHigh: boolean): Source {
   if (node.kind === "sexthalf" && node.hasOneUse) {
@@ -99,7 +103,7 @@ export function selectMultiply(code: Code, node: DagNode): void {
   if (bits === 8) multiplyBytes(code, node);
   else if (bits === 16) emitSseBinary(code, "pmullw", node);
   else if (bits === 64) multiplyQuadwords(code, node);
-  else if (facts.signBits(a) > 16 && facts.signBits(b) > 16) multiplySignedWords(code, node);
+  else if (fitsSignedWord(a) && fitsSignedWord(b)) multiplySignedWords(code, node);
   else if (leadingZeros(a) >= 16 && leadingZeros(b) >= 16) multiplyUnsignedWords(code, node);
   else gatherHalves(code, wideProducts(code, node), 0, code.define(node));
 }
