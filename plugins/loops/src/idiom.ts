@@ -23,11 +23,14 @@ import {
   type Value,
 } from "@ordo/core";
 import { canExpand, Expander, removeDeadCode } from "@ordo/transform";
+import { rewriteExitValues } from "./indvars/exit-values.ts";
 import { LoopMemory } from "./licm/memory.ts";
 import { loopsOf } from "./rounds.ts";
 
 /** A loop that cannot run more often than this is faster than a call. */
 const MIN_BACKEDGES = 8n;
+/** How many stores of one loop are tried. */
+const MAX_STORES = 8;
 
 type Access = LoadInstruction | StoreInstruction;
 
@@ -47,13 +50,11 @@ class IdiomFinder {
   private readonly loop: Loop;
   private readonly evolution: ScalarEvolution;
   private readonly expander: Expander;
-  private readonly memory: LoopMemory;
 
   constructor(loop: Loop, evolution: ScalarEvolution, expander: Expander) {
     this.loop = loop;
     this.evolution = evolution;
     this.expander = expander;
-    this.memory = new LoopMemory(loop, loop.header.function.analysis(aliases));
   }
 
   /** The address of an access that moves by its own size, leaving no gap. */
@@ -72,7 +73,7 @@ class IdiomFinder {
 
   /** Replaces the store, and returns the name of what replaces it. */
   replace(store: StoreInstruction): string | undefined {
-    const { evolution, loop, memory } = this;
+    const { evolution, loop } = this;
     const { value } = store;
     const byte = loop.isInvariant(value) ? repeatedByte(value) : undefined;
     const load = value.kind === "load" && value.hasOneUse && loop.contains(value.block) ? value : undefined;
@@ -82,6 +83,7 @@ class IdiomFinder {
     const count = evolution.backedgeCount(loop);
     if (count === undefined || count.type.bits > target.step.type.bits || !canExpand(count)) return undefined;
     if (evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES || !alwaysReachesItsBranches(loop)) return undefined;
+    const memory = new LoopMemory(loop, loop.header.function.analysis(aliases));
     const itself = new Set([store]);
     if (memory.affects(memory.writers, this.extent(store), Effect.Both, itself)) return undefined;
     if (memory.affects(memory.readers, this.extent(store), Effect.Both)) return undefined;
@@ -125,16 +127,20 @@ export const loopIdiom: FunctionPass = defineFunctionPass((fn, context) => {
       loop.exitingBlocks[0] !== latch
     )
       continue;
-    let finder: IdiomFinder | undefined;
+
+    const finder = new IdiomFinder(loop, evolution, expander);
+    const before = fn.version;
+    let tries = 0;
     for (const block of loop.blocks) {
       if (!evolution.tree.dominates(block, latch)) continue;
       for (let store = block.first; store !== null; store = store.next) {
-        if (store.kind !== "store") continue;
-        finder ??= new IdiomFinder(loop, evolution, expander);
+        if (store.kind !== "store" || !(store.value.kind === "load" || loop.isInvariant(store.value))) continue;
+        if (++tries > MAX_STORES) break;
         const name = finder.replace(store);
         if (name !== undefined) context.count(name);
       }
     }
+    if (fn.version !== before) rewriteExitValues(loop, evolution, expander);
   }
   if (fn.version !== version) removeDeadCode(fn);
 });

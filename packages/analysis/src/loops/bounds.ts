@@ -8,6 +8,8 @@ import { type Guard, guardsOf } from "./guards.ts";
 
 const MAX_PROOF_DEPTH = 2;
 const MAX_NESTING = 48;
+/** How many ranges and proofs one question from outside may lead to. */
+const MAX_STEPS = 200;
 const NO_GUARDS: readonly Guard[] = [];
 
 /** What is known in one block, or everywhere. */
@@ -34,10 +36,17 @@ export class Bounds {
   private readonly unsignedVerdicts = new Map<Expression, boolean>();
   /** Proofs about one loop ask about the loops before it, and this keeps such a chain off the stack. */
   private nesting = 0;
+  private steps = 0;
 
   constructor(evolution: ScalarEvolution, facts: ValueFacts) {
     this.evolution = evolution;
     this.facts = facts;
+  }
+
+  /** Counts one step of the current question, and says whether it must give up. */
+  private isExhausted(): boolean {
+    this.steps = this.nesting === 0 ? 0 : this.steps + 1;
+    return this.nesting > MAX_NESTING || this.steps > MAX_STEPS;
   }
 
   private contextOf(block: Block | undefined): Context {
@@ -57,10 +66,11 @@ export class Bounds {
   range(expression: Expression, block?: Block): IntegerRange {
     const width = expression.type.bits;
     if (expression.kind === "constant") return IntegerRange.single(width, expression.constant!.value);
-    if (this.nesting > MAX_NESTING) return IntegerRange.full(width);
+
     const { guards, ranges } = this.contextOf(block);
     let range = ranges.get(expression);
-    if (range !== undefined) return range;
+    if (range !== undefined || this.isExhausted()) return range ?? IntegerRange.full(width);
+    const { missedCounts } = this.evolution;
     this.nesting++;
     const isLeaf = expression.kind === "unknown" || expression.kind === "recurrence";
     range = isLeaf && block !== undefined ? this.range(expression) : this.structuralRange(expression, block);
@@ -73,7 +83,7 @@ export class Bounds {
     this.nesting--;
     // Contradictory guards mean that the block never runs, and callers need not allow for an empty range.
     if (range.isEmpty) range = IntegerRange.full(width);
-    if (!expression.hasRecurrence || !this.evolution.isCounting) ranges.set(expression, range);
+    if (missedCounts === this.evolution.missedCounts) ranges.set(expression, range);
     return range;
   }
 
@@ -136,12 +146,13 @@ export class Bounds {
   neverWraps(recurrence: Expression, isSigned: boolean): boolean {
     const verdicts = isSigned ? this.signedVerdicts : this.unsignedVerdicts;
     let verdict = verdicts.get(recurrence);
-    if (verdict !== undefined || this.nesting > MAX_NESTING) return verdict === true;
+    if (verdict !== undefined || this.isExhausted()) return verdict === true;
+    const { missedCounts } = this.evolution;
     verdicts.set(recurrence, false);
     this.nesting += 4;
     verdict = this.provesNoWrap(this.evolution.toInteger(recurrence), isSigned);
     this.nesting -= 4;
-    if (verdict || !this.evolution.isCounting) verdicts.set(recurrence, verdict);
+    if (verdict || missedCounts === this.evolution.missedCounts) verdicts.set(recurrence, verdict);
     else verdicts.delete(recurrence);
     return verdict;
   }

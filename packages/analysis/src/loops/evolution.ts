@@ -22,7 +22,7 @@ import { type Loop, type LoopForest, loops } from "./forest.ts";
 import { Translator } from "./translate.ts";
 import { countExits, type ExitCount } from "./trip-count.ts";
 
-const MAX_COUNTS_IN_PROGRESS = 6;
+const MAX_COUNTS_IN_PROGRESS = 4;
 const NO_COUNTS: readonly ExitCount[] = [];
 
 const mayBePoison = ({ value }: Expression): boolean => value !== undefined && !isNeverPoison(value);
@@ -37,6 +37,8 @@ export class ScalarEvolution extends ExpressionAlgebra {
   private readonly counts = new Map<Loop, readonly ExitCount[]>();
   private readonly maxima = new Map<Loop, bigint | undefined>();
   private countsInProgress = 0;
+  /** @internal Grows when a count is wanted before it is ready, so that what depended on it is not worth keeping. */
+  missedCounts = 0;
 
   /** @internal */
   constructor(fn: IrFunction) {
@@ -116,15 +118,14 @@ export class ScalarEvolution extends ExpressionAlgebra {
     return this.bounds.trailingZeros(expression);
   }
 
-  /** @internal Whether a count is being worked out, so that answers that need it are poorer than they will be. */
-  get isCounting(): boolean {
-    return this.countsInProgress > 0;
-  }
-
   /** The count of each test that leaves the loop. */
   exitCounts(loop: Loop): readonly ExitCount[] {
     let counts = this.counts.get(loop);
-    if (counts !== undefined || this.countsInProgress >= MAX_COUNTS_IN_PROGRESS) return counts ?? NO_COUNTS;
+    if (counts !== undefined && counts !== NO_COUNTS) return counts;
+    if (counts === NO_COUNTS || this.countsInProgress >= MAX_COUNTS_IN_PROGRESS) {
+      this.missedCounts++;
+      return NO_COUNTS;
+    }
     this.counts.set(loop, NO_COUNTS);
     this.countsInProgress++;
     counts = countExits(this, loop);

@@ -108,8 +108,11 @@ export class Loop {
 
   /** The blocks outside the loop that it leads to, each once. The list is made anew each time. */
   get exitBlocks(): Block[] {
+    const { exitingBlocks } = this;
+    const targets = exitingBlocks.length === 1 ? exitingBlocks[0].successors : undefined;
+    if (targets?.length === 2) return [targets[this.contains(targets[0]) ? 1 : 0]];
     const exits = new Set<Block>();
-    for (const { successors } of this.exitingBlocks) {
+    for (const { successors } of exitingBlocks) {
       for (let i = 0; i < successors.length; i++) if (!this.contains(successors[i])) exits.add(successors[i]);
     }
     return [...exits];
@@ -133,16 +136,28 @@ function outermost(loop: Loop): Loop {
   return root;
 }
 
+/** Whether an edge leads back in the list of blocks, as one in every cycle must. Most functions have none. */
+function hasBackwardEdge(fn: IrFunction): boolean {
+  const passed: boolean[] = new Array(fn.blockIdLimit).fill(false);
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    passed[block.id] = true;
+    const { successors } = block;
+    for (let i = 0; i < successors.length; i++) if (passed[successors[i].id]) return true;
+  }
+  return false;
+}
+
 /** All the loops of a function. */
 export class LoopForest {
   /** The outermost loops, in reverse postorder. */
   readonly roots: Loop[] = [];
   /** Every loop, in reverse postorder of the headers: outer before inner, and earlier before later. */
   readonly all: Loop[] = [];
-  private readonly innermost: (Loop | undefined)[];
+  private readonly innermost: (Loop | undefined)[] = [];
 
   /** @internal */
   constructor(fn: IrFunction) {
+    if (!hasBackwardEdge(fn)) return;
     const tree = fn.analysis(dominators);
     const order = tree.reversePostorder;
     const layout: Layout = { blocks: [], positions: new Array(fn.blockIdLimit).fill(-1) };
@@ -221,8 +236,8 @@ export class LoopForest {
   }
 
   /** Every loop, lowest first, so that inner ones come before those around them. */
-  get innermostFirst(): Loop[] {
-    return this.all.toSorted((a, b) => a.height - b.height);
+  get innermostFirst(): readonly Loop[] {
+    return this.roots.length === this.all.length ? this.all : this.all.toSorted((a, b) => a.height - b.height);
   }
 }
 

@@ -108,12 +108,12 @@ function isSharedExit(block: Block, forest: LoopForest): boolean {
   return false;
 }
 
-/** Puts every loop in canonical form where that is possible, and removes unreachable blocks. */
+/** Puts every loop in canonical form where that is possible. A function with loops loses its unreachable blocks. */
 export function canonicalizeLoops(fn: IrFunction): void {
   if (fn.entry.next === null || canonicalVersions.get(fn) === fn.controlFlowVersion) return;
-  removeUnreachableBlocks(fn);
-  const forest = fn.analysis(loops);
-  if (forest.all.length > 0) {
+  if (fn.analysis(loops).all.length > 0) {
+    removeUnreachableBlocks(fn);
+    const forest = fn.analysis(loops);
     const canonicalizer = new Canonicalizer(forest);
     const exits: Block[] = [];
     for (let block: Block | null = fn.entry; block !== null; block = block.next)

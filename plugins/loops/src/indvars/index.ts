@@ -20,14 +20,12 @@ import { Widener } from "./widen.ts";
 
 function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolution): boolean | undefined {
   const { predicate, block } = compare;
+  if (compare.lhs.type.kind !== "int" || (predicate.length === 2 && compare.rhs.kind !== "int")) return undefined;
   const lhs = evolution.of(compare.lhs);
   const rhs = evolution.of(compare.rhs);
   const loop = lhs.loop ?? rhs.loop;
-  if (
-    loop === undefined ||
-    (loop.exitingBlocks.length === 1 && compare.firstUse?.user === loop.exitingBlocks[0].terminator)
-  )
-    return undefined;
+  // The test that ends a loop is seldom decided, and costly to try.
+  if (loop === undefined || compare.firstUse?.user === loop.latch?.terminator) return undefined;
   if (evolution.isKnown(predicate, lhs, rhs, block)) return true;
   return evolution.isKnown(intPredicates[predicate].inverse, lhs, rhs, block) ? false : undefined;
 }
@@ -94,7 +92,8 @@ export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
     mergeCongruentCounters(loop, evolution, context);
   }
   const widener = new Widener(evolution);
-  for (const extension of extensions) if (extension.hasUses) widener.widenExtension(extension);
+  // Outer counters go first, since inner ones often start from them.
+  for (const extension of extensions.reverse()) if (extension.hasUses) widener.widenExtension(extension);
   const widened = widener.finish();
   if (widened > 0) context.count("widened", widened);
   for (const loop of forest.all) {

@@ -100,7 +100,7 @@ export class Widener {
   /** The extension of a value, available wherever the value is in the loops around `user`. */
   private widen(value: Value, isSigned: boolean, user: Instruction, depth: number): Value {
     if (!this.followsCounter(value, isSigned, user, depth)) return this.extend(value, isSigned, user);
-    const twin = this.twins.get(value) ?? (value.kind === "phi" ? this.makeTwin(value, isSigned) : undefined);
+    const twin = this.twins.get(value) ?? (value.kind === "phi" ? this.makeTwin(value, isSigned, depth) : undefined);
     if (twin !== undefined) return value === twin.phi ? twin.wide : twin.wideIncrement;
     const narrow = value as BinaryInstruction;
     const known = isSigned ? this.signed : this.unsigned;
@@ -131,7 +131,7 @@ export class Widener {
     return new Builder(position).cast(isSigned ? "sext" : "zext", value, this.type);
   }
 
-  private makeTwin(phi: PhiInstruction, isSigned: boolean): Twin {
+  private makeTwin(phi: PhiInstruction, isSigned: boolean, depth: number): Twin {
     const loop = this.evolution.forest.loopOf(phi.block)!;
     const preheader = loop.preheader!;
     const increment = this.incrementOf(phi, isSigned)!;
@@ -147,7 +147,7 @@ export class Widener {
     wideIncrement.name = increment.name;
     const twin = { loop, phi, increment, wide, wideIncrement, isSigned };
     this.twins.set(phi, twin).set(increment, twin);
-    wide.addIncoming(this.widen(phi.incomingFor(preheader), isSigned, preheader.terminator, MAX_DEPTH - 2), preheader);
+    wide.addIncoming(this.widen(phi.incomingFor(preheader), isSigned, preheader.terminator, depth + 1), preheader);
     wide.addIncoming(wideIncrement, loop.latch!);
     return twin;
   }

@@ -1,5 +1,5 @@
 // Loop-invariant code motion. Inner loops go first, so that what leaves one is a candidate in the next. No edge changes.
-import { aliases, isSafeToSpeculate, type Loop, type LoopForest, locationOf } from "@ordo/analysis";
+import { aliases, everyInstruction, isSafeToSpeculate, type Loop, type LoopForest, locationOf } from "@ordo/analysis";
 import {
   type Block,
   type DominatorTree,
@@ -48,9 +48,11 @@ class LoopMotion {
     const { loop, forest, context } = this;
     const blocks = loop.blocks.filter((block) => forest.loopOf(block) === loop);
     this.hoist(blocks);
-    const promoted = promoteMemory(loop, this.memory, (access) => this.isCertain(access), this.tree);
-    if (promoted > 0) context.count("promoted", promoted);
-    this.memory.aliases.report(context);
+    if (!everyInstruction(loop, (each) => each.kind !== "store" || !loop.isInvariant(each.pointer))) {
+      const promoted = promoteMemory(loop, this.memory, (access) => this.isCertain(access), this.tree);
+      if (promoted > 0) context.count("promoted", promoted);
+    }
+    this.knownMemory?.aliases.report(context);
     this.sink(blocks);
   }
 
@@ -67,7 +69,8 @@ class LoopMotion {
       ) {
         if (!this.isCandidate(instruction)) continue;
         const isCertain = !instruction.isPure && this.isCertain(instruction);
-        if (!isCertain && !isSafeToSpeculate(instruction) && !this.isCertain(instruction)) continue;
+        if (!isCertain && !isSafeToSpeculate(instruction) && !(instruction.isPure && this.isCertain(instruction)))
+          continue;
         if (!this.readsInvariantMemory(instruction)) continue;
         if (!isCertain) prepareToSpeculate(instruction);
         instruction.moveBefore(destination);

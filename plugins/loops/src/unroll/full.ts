@@ -1,6 +1,6 @@
 // Full unrolling replaces a loop of few iterations by that many copies of its body.
-import { type Loop, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
-import type { Block } from "@ordo/core";
+import { type Loop, logicalOperation, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
+import type { Block, Value } from "@ordo/core";
 import { branchOnlyTo, canCopyLoop, closeLoop, foldSingleEntryPhis, splitEdge, truncateBlock } from "@ordo/transform";
 import type { Change } from "../rounds.ts";
 import { loopSize } from "../size.ts";
@@ -17,6 +17,7 @@ const MAX_BOOST = 3;
 /** How many times the threshold may be copied, before folding. */
 const MAX_COPIED = 12;
 const REQUESTED_THRESHOLD = 4096;
+const MAX_TEST_DEPTH = 5;
 
 function isWorthwhile({ size, rolledCost, freesStackObject }: Estimate, threshold: number): boolean {
   const boost = freesStackObject ? MAX_BOOST : Math.min(MAX_BOOST, rolledCost / Math.max(1, size));
@@ -32,6 +33,35 @@ function constantExits(loop: Loop, evolution: ScalarEvolution): Map<Block, bigin
       exits.set(block, exact.constant.value);
   }
   return exits;
+}
+
+/** Whether a value of the loop is a short computation on constants and on phis that start as constants. */
+function startsConstant(value: Value, loop: Loop, depth: number): boolean {
+  if (!value.isInstruction() || !loop.contains(value.block)) return value.isConstant();
+  if (value.kind === "phi") return value.block === loop.header && value.incomingFor(loop.preheader!).isConstant();
+  if (depth === 0 || !(value.isPure || value.kind === "load")) return false;
+  for (let i = 0; i < value.operandCount; i++) if (!startsConstant(value.operand(i), loop, depth - 1)) return false;
+  return true;
+}
+
+/** A quick test that spares most loops the analysis: whether a condition may be decided in the first iteration. */
+function mayEndSoon(condition: Value, loop: Loop, evolution: ScalarEvolution): boolean {
+  if (condition.kind !== "icmp") {
+    const logical = logicalOperation(condition);
+    return logical === undefined
+      ? condition.isConstant()
+      : [logical.lhs, logical.rhs].some((part) => part.kind === "icmp" && mayEndSoon(part, loop, evolution));
+  }
+  if (startsConstant(condition, loop, MAX_TEST_DEPTH)) return true;
+  const { lhs, rhs } = condition;
+  if (loop.isInvariant(lhs) === loop.isInvariant(rhs) || rhs.isConstant()) return false;
+  const counter = evolution.of(loop.isInvariant(rhs) ? lhs : rhs);
+  const bound = loop.isInvariant(rhs) ? rhs : lhs;
+  if (counter.loop !== loop) return false;
+  return (
+    evolution.of(bound).some(({ kind }) => kind === "umin" || kind === "smin") ||
+    !Number.isNaN(evolution.constantDifference(counter.start, evolution.of(bound)))
+  );
 }
 
 function cutBackEdge(latch: Block, header: Block): void {
@@ -66,6 +96,12 @@ export function planFullUnrolling(
   facts: ValueFacts,
   usualThreshold: number,
 ): Change | undefined {
+  if (
+    !loop.exitingBlocks.some(
+      ({ terminator }) => terminator.kind === "condbr" && mayEndSoon(terminator.condition, loop, evolution),
+    )
+  )
+    return undefined;
   const isRequested = ["full", "enable"].some((name) => loopProperty(loop, `llvm.loop.unroll.${name}`) !== undefined);
   const threshold = isRequested ? REQUESTED_THRESHOLD : loop.height > 0 ? usualThreshold / 2 : usualThreshold;
   const size = loopSize(loop, MAX_BOOST * threshold);

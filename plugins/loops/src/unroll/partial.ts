@@ -116,6 +116,9 @@ export function planPartialUnrolling(
     evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES
   )
     return undefined;
+  // A remainder loop costs code and a hard branch, which only the smallest loops earn back.
+  const isSmallest = loop.blockCount === 1 && factor === MAX_FACTOR;
+  if (!isSmallest && loopProperty(loop, "llvm.loop.unroll.count") === undefined) return undefined;
   if (!canExpand(count) || expansionCost(count) > MAX_COUNT_COST) return undefined;
   const position = loop.preheader!.terminator;
   const backedges = new Builder(position).freeze(expander.expand(count, position));

@@ -3,6 +3,8 @@
 ; check @fill: llvm.memset
 ; check-not @fill: phi
 ; check @backwards: llvm.memset
+; check-not @to_pointer: phi
+; run: @to_pointer(@a, 5) = 5
 ; check @copy: llvm.memcpy
 ; check-not @may_overlap: llvm.mem
 ; check-not @gaps: llvm.mem
@@ -117,4 +119,21 @@ loop:
   br i1 %go, label %loop, label %exit
 exit:
   ret void
+}
+
+define i64 @to_pointer(ptr %p, i64 %n) {
+entry:
+  %end = getelementptr i8, ptr %p, i64 %n
+  br label %loop
+loop:
+  %at = phi ptr [ %end, %entry ], [ %next, %loop ]
+  %count = phi i64 [ 0, %entry ], [ %more, %loop ]
+  %next = getelementptr i8, ptr %at, i64 -1
+  store i8 48, ptr %next
+  %more = add i64 %count, 1
+  %go = icmp ne ptr %next, %p
+  br i1 %go, label %loop, label %exit
+exit:
+  store i8 1, ptr %next
+  ret i64 %more
 }
