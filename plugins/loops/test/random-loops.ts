@@ -98,8 +98,7 @@ class Writer {
     for (let count = 1 + this.below(this.pick(1, 3)); count > 0; count--) this.statement(jumps);
   }
 
-  statement(jumps) {
-    const choice = this.below(14);
+  statement(jumps, choice = this.below(14)) {
     const variable = `%v${this.below(VARIABLES)}`;
     if (choice < 3) {
       const slot = this.pick(variable, variable, "@s");
@@ -130,15 +129,20 @@ class Writer {
     const bits = this.pick(8, 8, 16, 32, 32, 32, 64);
     const slot = `%i${this.names++}`;
     const [test, body, next, exit] = [this.label(), this.label(), this.label(), this.label()];
-    const step = this.pick(1, 1, 1, 1, -1, -1, 2, 3, -2, 4, 100);
+    // A plain loop is likely to be counted, and to have a body of one block.
+    const isPlain = this.below(2) === 0;
+    const step = isPlain ? this.pick(1, 1, -1, 2) : this.pick(1, 1, -1, 2, 3, -2, 4, 100);
     const predicate = this.pick(
       "ne",
       ...(step > 0 ? ["slt", "slt", "ult", "sle", "ule"] : ["sgt", "ugt", "sge", "uge"]),
     );
-    const flags = this.pick("", "", "nsw", "nsw", step > 0 ? "nuw" : "");
+    const flags = isPlain ? "nsw" : this.pick("", "", "nsw", "nsw", step > 0 ? "nuw" : "");
     const [near, far] = [this.pick(0, 1, this.bound(bits)), this.bound(bits)];
     this.slots.push(`${slot} = alloca i${bits}`);
-    this.lines.push(`store i${bits} ${step > 0 ? near : far}, ptr ${slot}`, `br label %${this.pick(test, test, body)}`);
+    this.lines.push(
+      `store i${bits} ${step > 0 ? near : far}, ptr ${slot}`,
+      `br label %${isPlain ? test : this.pick(test, test, body)}`,
+    );
     this.counters.push({ slot, bits });
     this.enter(test);
     let counter = this.value(`load i${bits}, ptr ${slot}`);
@@ -146,7 +150,9 @@ class Writer {
     if (this.below(8) === 0) stays = this.value(`select i1 ${stays}, i1 ${this.condition()}, i1 false`);
     this.lines.push(`br i1 ${stays}, label %${body}, label %${exit}`);
     this.enter(body);
-    this.statements([next, exit, exit, ...jumps]);
+    if (isPlain)
+      for (let count = this.pick(1, 1, 2); count > 0; count--) this.statement([next], this.pick(0, 3, 5, 6, 6, 13));
+    else this.statements([next, exit, exit, ...jumps]);
     this.lines.push(`br label %${next}`);
     this.enter(next);
     counter = this.value(`add ${flags} i${bits} ${this.value(`load i${bits}, ptr ${slot}`)}, ${step}`);

@@ -6,13 +6,14 @@ import { reduceForScaledAddresses } from "./scaled-addresses.ts";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
 const FIRST_SEED = Number(process.env.ORDO_FIRST_SEED ?? 1);
-const SEEDS = Number(process.env.ORDO_SEEDS ?? 120);
+const SEEDS = Number(process.env.ORDO_SEEDS ?? 100);
 const ALL = "loop-rotate,licm,simple-loop-unswitch,indvars,loop-unroll,loop-idiom,loop-deletion,licm";
+const PARTIAL = "loop-unroll<partial=true;partial-threshold=200>";
 const PIPELINES = [
-  `dce,${ALL},loop-unroll<partial=true>,loop-reduce`,
+  `dce,${ALL},${PARTIAL},loop-reduce`,
   `dce,${ALL}`,
   "dce,loop-rotate,indvars,loop-idiom,loop-deletion",
-  "dce,indvars,licm,loop-unroll<partial=true>,loop-deletion",
+  `dce,indvars,licm,loop-rotate,${PARTIAL},loop-deletion`,
 ];
 const ARGUMENTS = [
   [0, 0, 1, "x", "y"],

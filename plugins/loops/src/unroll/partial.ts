@@ -117,7 +117,8 @@ export function planPartialUnrolling(
   )
     return undefined;
   // A remainder loop costs code and a hard branch, which only the smallest loops earn back.
-  const isSmallest = loop.blockCount === 1 && factor === MAX_FACTOR;
+  const isSmallest =
+    factor === MAX_FACTOR && loop.blocks.every((block) => block === loop.latch || block.successors.length === 1);
   if (!isSmallest && loopProperty(loop, "llvm.loop.unroll.count") === undefined) return undefined;
   if (!canExpand(count) || expansionCost(count) > MAX_COUNT_COST) return undefined;
   const position = loop.preheader!.terminator;
