@@ -6,14 +6,14 @@
  * for one load each time control enters it. As control leaves as often as it enters, that is half the frequency of
  * its boundary, so the best region is a minimum cut.
  *
- * The cut is approximated in nearly linear time. Links are contracted from the most frequent down, summing the biases
- * of the clusters; a link is left cut only if its two sides pull apart, each by more than the link costs. Boundaries
- * therefore fall on the coldest edges, around loops and rare calls alike, with no notion of a loop.
+ * Its boundaries fall on the coldest edges, around loops and rare calls alike, with no notion of a loop.
  */
 import { IntList } from "../int-list.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
-import type { Segment } from "../ranges/live-value.ts";
+import { Segment } from "../ranges/live-value.ts";
+import { lowestRegister } from "../register-mask.ts";
 import type { Bundle } from "./bundle.ts";
+import { MinimumCut } from "./minimum-cut.ts";
 
 /** Code on a critical edge also costs a jump. */
 const CRITICAL_EDGE_FACTOR = 1.5;
@@ -24,47 +24,6 @@ const RENT = 0.03;
 /** An atom below this share of the hottest use's frequency is cold, and pays `COLD_RENT` to be in a hot region. */
 const COLD_SHARE = 0.25;
 const COLD_RENT = 0.1;
-
-/** A part of a segment, within one block, that is wholly in or out of a region. */
-export class Atom {
-  readonly segment: Segment;
-  readonly from: number;
-  readonly to: number;
-  /** The weight of its uses. */
-  weight = 0;
-  /** What it gains by being in a region, if all its neighbours are. */
-  bias = 0;
-  /** The registers that it can never have, and those that it cannot have now. */
-  denied = 0;
-  busy = 0;
-  isInside = false;
-  /** The union-find structure of clusters, and at a root the cluster's pull toward the inside. */
-  parent: Atom = this;
-  pull = 0;
-  /** The index of its connected part, once `parts` has run. */
-  part = -1;
-
-  constructor(segment: Segment, from: number, to: number) {
-    this.segment = segment;
-    this.from = from;
-    this.to = to;
-  }
-
-  root(): Atom {
-    let atom: Atom = this;
-    while (atom.parent !== atom) {
-      atom.parent = atom.parent.parent;
-      atom = atom.parent;
-    }
-    return atom;
-  }
-}
-
-interface Link {
-  readonly first: Atom;
-  readonly second: Atom;
-  readonly cost: number;
-}
 
 /** A connected set of atoms that are all inside or all outside the region. */
 export interface Part {
@@ -77,10 +36,19 @@ export interface Part {
 /** For each block, the index of the atom at its end. Stale entries are told by their position. */
 const exitAtoms = new IntList();
 
-/** The atoms of one bundle, with the region last chosen. */
+// By atom: a part of a segment, within one block, that is wholly in or out of a region.
+const segmentIndices = new IntList();
+const starts = new IntList();
+const ends = new IntList();
+/** The registers that it can never have, and those that it cannot have now. */
+const denied = new IntList();
+const busy = new IntList();
+/** The weight of its uses. */
+const weights: number[] = [];
+const graph = new MinimumCut();
+
+/** The atoms of one bundle, with the region last chosen. Only the latest instance is valid, as they share storage. */
 export class RegionGraph {
-  readonly atoms: Atom[] = [];
-  readonly links: Link[] = [];
   private readonly fn: LiveFunction;
   private readonly bundle: Bundle;
 
@@ -88,28 +56,55 @@ export class RegionGraph {
     this.fn = fn;
     this.bundle = bundle;
     if (exitAtoms.length < fn.flow.blockCount) exitAtoms.filled(fn.flow.blockCount, 0);
-    for (const segment of bundle.segments) this.addAtoms(segment);
-    for (let index = 0; index < this.atoms.length; index++) this.linkBackward(index);
-    this.links.sort((a, b) => b.cost - a.cost);
+    segmentIndices.length = starts.length = ends.length = denied.length = busy.length = 0;
+    graph.clear();
+    for (let index = 0; index < bundle.segments.length; index++) this.addAtoms(index);
+    for (let atom = 0; atom < graph.size; atom++) this.linkBackward(atom);
   }
 
   /** What a register for the whole bundle would gain. */
   wholeGain(): number {
     let gain = 0;
-    for (const atom of this.atoms) gain += atom.bias;
+    for (let atom = 0; atom < graph.size; atom++) gain += graph.biases[atom];
     return gain;
   }
 
-  /** No region in `register` gains more than this. */
-  gainLimit(register: number): number {
-    let limit = 0;
-    for (const atom of this.atoms) if ((atom.busy & (1 << register)) === 0) limit += atom.weight;
-    return limit;
+  /** Fills `limits`, by register, with a bound on what any region in that register gains. */
+  findGainLimits(limits: Float64Array): void {
+    limits.fill(0);
+    const { allocatable } = this.bundle.file;
+    for (let atom = 0; atom < graph.size; atom++) {
+      if (weights[atom] === 0) continue;
+      for (let free = allocatable & ~busy.data[atom]; free !== 0; free &= free - 1) {
+        limits[lowestRegister(free)] += weights[atom];
+      }
+    }
+  }
+
+  /** The registers that are free nowhere that `register` is not, and so can gain no more. */
+  outdoneBy(register: number): number {
+    let outdone = -1;
+    for (let atom = 0; atom < graph.size; atom++)
+      if ((busy.data[atom] & (1 << register)) !== 0) outdone &= busy.data[atom];
+    return outdone;
+  }
+
+  /** Fills `obstacles`, for each register of `candidates`, with the summed frequency of the atoms in which it is busy. */
+  weighObstacles(candidates: number, obstacles: Float64Array): void {
+    obstacles.fill(0);
+    for (let atom = 0; atom < graph.size; atom++) {
+      const frequency = this.fn.flow.frequencyAt(starts.data[atom]);
+      for (let taken = candidates & busy.data[atom]; taken !== 0; taken &= taken - 1) {
+        obstacles[lowestRegister(taken)] += frequency;
+      }
+    }
   }
 
   /** Chooses the best region throughout which `register` is free, and returns its gain. */
   chooseFree(register: number): number {
-    for (const atom of this.atoms) atom.pull = (atom.busy & (1 << register)) !== 0 ? -Infinity : atom.bias;
+    const { pulls, biases, size } = graph;
+    for (let atom = 0; atom < size; atom++)
+      pulls[atom] = (busy.data[atom] & (1 << register)) !== 0 ? -Infinity : biases[atom];
     return this.cut();
   }
 
@@ -117,9 +112,10 @@ export class RegionGraph {
   chooseCompact(): number {
     const { flow } = this.fn;
     const { allocatable } = this.bundle.file;
-    for (const atom of this.atoms) {
-      const rent = (RENT * flow.frequencyAt(atom.from) * (atom.to - atom.from)) / 2;
-      atom.pull = (allocatable & ~atom.denied) === 0 ? -Infinity : atom.bias - rent;
+    const { pulls, biases, size } = graph;
+    for (let atom = 0; atom < size; atom++) {
+      const rent = (RENT * flow.frequencyAt(starts.data[atom]) * (ends.data[atom] - starts.data[atom])) / 2;
+      pulls[atom] = (allocatable & ~denied.data[atom]) === 0 ? -Infinity : biases[atom] - rent;
     }
     return this.cut();
   }
@@ -128,134 +124,110 @@ export class RegionGraph {
   chooseHot(): number {
     const { flow } = this.fn;
     const { allocatable } = this.bundle.file;
+    const { pulls, biases, size } = graph;
     let hottest = 0;
-    for (const atom of this.atoms) if (atom.weight > 0) hottest = Math.max(hottest, flow.frequencyAt(atom.from));
-    for (const atom of this.atoms) {
-      const frequency = flow.frequencyAt(atom.from);
-      const handicap = frequency < hottest * COLD_SHARE ? atom.weight + COLD_RENT * frequency : 0;
-      atom.pull = (allocatable & ~atom.denied) === 0 ? -Infinity : atom.bias - handicap;
+    for (let atom = 0; atom < size; atom++) {
+      if (weights[atom] > 0) hottest = Math.max(hottest, flow.frequencyAt(starts.data[atom]));
+    }
+    for (let atom = 0; atom < size; atom++) {
+      const frequency = flow.frequencyAt(starts.data[atom]);
+      const handicap = frequency < hottest * COLD_SHARE ? weights[atom] + COLD_RENT * frequency : 0;
+      pulls[atom] = (allocatable & ~denied.data[atom]) === 0 ? -Infinity : biases[atom] - handicap;
     }
     return this.cut();
   }
 
   /** Whether the chosen region leaves anything out. */
   isProper(): boolean {
-    return this.atoms.some((atom) => !atom.isInside);
+    return graph.insideCount < graph.size;
   }
 
   /** The connected parts of the chosen region and of the rest. */
   parts(): Part[] {
-    for (const atom of this.atoms) atom.parent = atom;
-    for (const { first, second } of this.links) {
-      if (first.isInside === second.isInside) second.root().parent = first.root();
-    }
+    const { segments } = this.bundle;
     const parts: Part[] = [];
-    let previous: Atom | null = null;
-    for (const atom of this.atoms) {
-      const root = atom.root();
-      if (root.part < 0) root.part = parts.push({ segments: [], isInside: atom.isInside, gain: 0 }) - 1;
-      atom.part = root.part;
-      const part = parts[atom.part];
-      part.gain += atom.bias;
-      if (previous?.segment === atom.segment && previous.part === atom.part) {
-        part.segments[part.segments.length - 1].to = atom.to;
-      } else part.segments.push(atom.segment.value.slice(atom.from, atom.to));
-      previous = atom;
-    }
-    for (const { first, second, cost } of this.links) {
-      if (first.part === second.part) continue;
-      parts[first.part].gain -= cost;
-      parts[second.part].gain -= cost;
+    const partOf = graph.findComponents();
+    for (let atom = 0; atom < graph.size; atom++) {
+      if (partOf[atom] === parts.length) {
+        parts.push({ segments: [], isInside: graph.isInside(atom), gain: graph.componentGains[parts.length] });
+      }
+      const part = parts[partOf[atom]];
+      const index = segmentIndices.data[atom];
+      if (atom > 0 && segmentIndices.data[atom - 1] === index && partOf[atom - 1] === partOf[atom]) {
+        part.segments[part.segments.length - 1].to = ends.data[atom];
+      } else part.segments.push(new Segment(segments[index].value, starts.data[atom], ends.data[atom]));
     }
     for (const part of parts) for (const segment of part.segments) segment.findUses();
     return parts;
   }
 
   private cut(): number {
-    const { atoms, links } = this;
-    this.fn.statistics.steps += atoms.length + links.length;
-    for (const atom of atoms) atom.parent = atom;
-    for (const link of links) contract(link.first.root(), link.second.root(), link.cost);
-    let gain = 0;
-    for (const atom of atoms) {
-      atom.isInside = atom.root().pull > 0;
-      if (atom.isInside) gain += atom.bias;
-    }
-    for (const link of links) if (link.first.isInside !== link.second.isInside) gain -= link.cost;
-    return gain;
+    this.fn.statistics.steps += graph.size + graph.linkCount;
+    return graph.cut();
   }
 
-  private addAtoms(segment: Segment): void {
+  private addAtoms(index: number): void {
     const { flow } = this.fn;
-    const { file } = this.bundle;
-    const { value } = segment;
-    let next = segment.firstUse;
-    for (let from = segment.from; from < segment.to; ) {
+    const { file, segments } = this.bundle;
+    const { value, to: end, endUse } = segments[index];
+    let next = segments[index].firstUse;
+    for (let from = segments[index].from; from < end; ) {
       const block = flow.blockAt(from);
       const blockEnd = flow.start[block + 1];
-      let to = Math.min(segment.to, blockEnd);
-      if (next < segment.endUse) {
+      let to = Math.min(end, blockEnd);
+      if (next < endUse) {
         const instruction = value.uses[next].position & ~1;
         to = Math.min(to, instruction > from ? instruction : instruction + 2);
       }
-      const atom = new Atom(segment, from, to);
       const firstUse = next;
-      for (; next < segment.endUse && value.uses[next].position < to; next++) {
-        const { weight, foldable, mask } = value.uses[next];
+      let weight = 0;
+      let mask = 0;
+      for (; next < endUse && value.uses[next].position < to; next++) {
+        const use = value.uses[next];
         // A register spares an update in memory its load, but the result has to be stored at some point.
-        atom.weight += foldable ? Math.min(weight, flow.frequency[block]) : weight;
-        atom.denied |= ~mask;
+        weight += use.foldable ? Math.min(use.weight, flow.frequency[block]) : use.weight;
+        mask |= ~use.mask;
       }
-      atom.denied |= file.deniedTo(value, from, to, firstUse, next);
-      atom.busy = atom.denied | file.occupiedWithin(from, to);
+      mask |= file.deniedTo(value, from, to, firstUse, next);
       // Both ends count as boundaries until a link says otherwise.
       const leaving = to === blockEnd && flow.outflow[block] > 0 ? flow.outflow[block] : flow.frequency[block];
-      atom.bias = atom.weight - leaving / 2;
-      if (to === blockEnd) exitAtoms.data[block] = this.atoms.length;
-      this.atoms.push(atom);
+      const atom = graph.addNode(weight - leaving / 2);
+      if (to === blockEnd) exitAtoms.data[block] = atom;
+      segmentIndices.push(index);
+      starts.push(from);
+      ends.push(to);
+      denied.push(mask);
+      busy.push(mask | file.occupiedWithin(from, to));
+      weights[atom] = weight;
       from = to;
     }
   }
 
-  private linkBackward(index: number): void {
+  private linkBackward(atom: number): void {
     const { flow } = this.fn;
-    const atom = this.atoms[index];
-    const block = flow.blockAt(atom.from);
-    if (atom.from !== flow.start[block]) {
-      atom.bias -= flow.frequency[block] / 2;
-      const previous = index > 0 ? this.atoms[index - 1] : null;
-      if (previous?.to === atom.from && (atom.from & 1) === 0) this.link(previous, atom, flow.frequency[block], 1);
+    const { segments } = this.bundle;
+    const from = starts.data[atom];
+    const block = flow.blockAt(from);
+    if (from !== flow.start[block]) {
+      graph.biases[atom] -= flow.frequency[block] / 2;
+      if (atom > 0 && ends.data[atom - 1] === from && (from & 1) === 0) link(atom - 1, atom, flow.frequency[block], 1);
       return;
     }
-    const { value } = atom.segment;
+    const { value } = segments[segmentIndices.data[atom]];
     for (let entry = flow.firstIncoming[block]; entry < flow.firstIncoming[block + 1]; entry++) {
       const edge = flow.incoming[entry];
-      atom.bias -= flow.edgeFrequency[edge] / 2;
-      const exitIndex = exitAtoms.data[flow.problem.edgeSource.data[edge]];
-      if (exitIndex >= this.atoms.length) continue;
-      const exit = this.atoms[exitIndex];
-      const source = value.definedAt === atom.from ? this.fn.argument(edge, value.parameter) : value;
-      if (exit.to !== flow.exitOf(edge) + 1 || exit.segment.value !== source) continue;
-      this.link(exit, atom, flow.edgeFrequency[edge], flow.isCritical(edge) ? CRITICAL_EDGE_FACTOR : 1);
+      graph.biases[atom] -= flow.edgeFrequency[edge] / 2;
+      const exit = exitAtoms.data[flow.problem.edgeSource.data[edge]];
+      if (exit >= graph.size || ends.data[exit] !== flow.exitOf(edge) + 1) continue;
+      const source = value.definedAt === from ? this.fn.argument(edge, value.parameter) : value;
+      if (segments[segmentIndices.data[exit]].value !== source) continue;
+      link(exit, atom, flow.edgeFrequency[edge], flow.isCritical(edge) ? CRITICAL_EDGE_FACTOR : 1);
     }
-  }
-
-  private link(first: Atom, second: Atom, frequency: number, factor: number): void {
-    first.bias += frequency / 2;
-    second.bias += frequency / 2;
-    this.links.push({ first, second, cost: (frequency / 2) * factor * BOUNDARY_FACTOR });
   }
 }
 
-function contract(first: Atom, second: Atom, cost: number): void {
-  if (first === second) return;
-  const inner = first.pull > second.pull ? first : second;
-  const outer = inner === first ? second : first;
-  if (inner.pull > cost && outer.pull < -cost) {
-    inner.pull -= cost;
-    outer.pull += cost;
-  } else {
-    second.parent = first;
-    first.pull += second.pull;
-  }
+function link(first: number, second: number, frequency: number, factor: number): void {
+  graph.biases[first] += frequency / 2;
+  graph.biases[second] += frequency / 2;
+  graph.addLink(first, second, (frequency / 2) * factor * BOUNDARY_FACTOR);
 }

@@ -11,6 +11,14 @@ const COMPACT_HANDICAP = 1.05;
 /** A gain below this share of the bundle's cost is rounding error. */
 const NEGLIGIBLE = 1e-9;
 
+/** A cut takes time in the size of the bundle, so only the most promising registers get one. */
+const MOST_REGISTERS_TRIED = 2;
+/** The share of its frequency that an atom in which the register is busy is guessed to cost. */
+const OBSTACLE_COST = 0.25;
+
+const limits = new Float64Array(32);
+const obstacles = new Float64Array(32);
+
 /** The parts of a bundle, and the register that is free for those inside the region, or -1. */
 export interface RegionSplit {
   readonly parts: readonly Part[];
@@ -20,26 +28,56 @@ export interface RegionSplit {
 /** The most gainful region: where some register is free or, failing that, where the uses are dense or hot. */
 export function splitByRegion(graph: RegionGraph, bundle: Bundle, hint: number): RegionSplit | null {
   const { file } = bundle;
-  const { order } = file.description;
   let bestGain = bundle.cost * NEGLIGIBLE;
   let best = -1;
-  for (let index = hint < 0 ? 0 : -1; index < order.length; index++) {
-    const register = index < 0 ? hint : order[index];
-    if (index >= 0 && register === hint) continue;
-    const price = (file.untouched & (1 << register)) !== 0 ? CALLEE_SAVED_COST : 0;
-    if (graph.gainLimit(register) - price <= bestGain) continue;
+  let latest = -1;
+  graph.findGainLimits(limits);
+  let candidates = 0;
+  for (const register of file.description.order)
+    if (limits[register] > priceOf(bundle, register)) candidates |= 1 << register;
+  graph.weighObstacles(candidates, obstacles);
+  for (let tries = 0; tries < MOST_REGISTERS_TRIED; tries++) {
+    const register = mostPromising(bundle, candidates, hint, bestGain);
+    if (register < 0) break;
+    const price = priceOf(bundle, register);
     const gain = graph.chooseFree(register) - price;
+    latest = register;
+    candidates &= ~(graph.outdoneBy(register) & (price > 0 ? file.untouched : -1));
     if (gain <= bestGain) continue;
     bestGain = gain * (1 + NEGLIGIBLE);
     best = register;
   }
   const bar = bestGain * COMPACT_HANDICAP;
-  if (!bundle.isCompact && graph.chooseCompact() > bar && graph.isProper())
-    return { parts: graph.parts(), register: -1 };
-  if (graph.chooseHot() > bar && graph.isProper()) return { parts: graph.parts(), register: -1 };
+  if (bar < bundle.cost) {
+    latest = -1;
+    if (!bundle.isCompact && graph.chooseCompact() > bar && graph.isProper())
+      return { parts: graph.parts(), register: -1 };
+    if (graph.chooseHot() > bar && graph.isProper()) return { parts: graph.parts(), register: -1 };
+  }
   if (best < 0) return null;
-  graph.chooseFree(best);
+  if (latest !== best) graph.chooseFree(best);
   return { parts: graph.parts(), register: best };
+}
+
+function priceOf(bundle: Bundle, register: number): number {
+  return (bundle.file.untouched & (1 << register)) !== 0 ? CALLEE_SAVED_COST : 0;
+}
+
+/** Of the candidates that could gain more than `least`, the one that covers the most uses and is least in the way. */
+function mostPromising(bundle: Bundle, candidates: number, hint: number, least: number): number {
+  const { order } = bundle.file.description;
+  let best = -1;
+  let bestPromise = -Infinity;
+  for (let index = hint < 0 ? 0 : -1; index < order.length; index++) {
+    const register = index < 0 ? hint : order[index];
+    const limit = limits[register] - priceOf(bundle, register);
+    if ((candidates & (1 << register)) === 0 || limit <= least) continue;
+    const promise = limit - OBSTACLE_COST * obstacles[register];
+    if (promise <= bestPromise) continue;
+    best = register;
+    bestPromise = promise;
+  }
+  return best;
 }
 
 /** Roughly how many atoms and links the region graph of `bundle` has. */
