@@ -2,12 +2,14 @@
 import {
   type Builder,
   type CallInstruction,
+  type Constant,
   constants,
   type FloatPredicate,
+  type Instruction,
   type IntPredicate,
+  type IrFunction,
   isBinaryOpcode,
   isCastOpcode,
-  type TargetCosts,
   type Type,
   types,
   type Value,
@@ -17,6 +19,13 @@ const LANE_INTRINSICS: ReadonlySet<string> = new Set([
   ..."smin smax umin umax abs uadd.sat usub.sat sadd.sat ssub.sat fshl fshr bswap ctpop".split(" "),
   ..."fabs sqrt fmuladd copysign minnum maxnum".split(" "),
 ]);
+
+const UNWILLING_ATTRIBUTES = ["optsize", "minsize", "cold", "noimplicitfloat"];
+
+/** Whether a function asks for small code, or for no vector registers. */
+export function avoidsVectors(fn: IrFunction): boolean {
+  return UNWILLING_ATTRIBUTES.some((name) => fn.hasAttribute(name));
+}
 
 /** Whether a vector of the type lies in memory as an array of it does. */
 export function isLaneType({ kind, bits }: Type): boolean {
@@ -34,7 +43,25 @@ export interface LaneOperation {
   /** An instruction's kind, or an intrinsic's name. */
   readonly name: string;
   readonly flags: number;
-  readonly predicate?: IntPredicate | FloatPredicate;
+  readonly predicate: IntPredicate | FloatPredicate | undefined;
+}
+
+/** What a scalar instruction does. */
+export function operationOf(instruction: Instruction): LaneOperation {
+  const { kind, flags } = instruction;
+  const predicate = kind === "icmp" || kind === "fcmp" ? instruction.predicate : undefined;
+  return { name: kind === "call" ? instruction.intrinsic : kind, flags, predicate };
+}
+
+/** An operation without flags. */
+export function plainOperation(name: string): LaneOperation {
+  return { name, flags: 0, predicate: undefined };
+}
+
+/** The operands of a scalar instruction that become vectors. */
+export function inputsOf(instruction: Instruction): Value[] {
+  if (instruction.kind !== "call") return instruction.operands;
+  return instruction.intrinsic === "abs" ? [instruction.operand(0)] : instruction.arguments;
 }
 
 /** Applies an operation to vectors. `abs` takes its one vector, and is never poison. */
@@ -67,52 +94,35 @@ export function applyOperation(
   }
 }
 
-/** The mask of a shuffle. */
-export function laneMask(lanes: number, source: (lane: number) => number): number[] {
-  return Array.from({ length: lanes }, (_, lane) => source(lane));
+/** A vector of `lanes` lanes, each taken from `low` followed by `high`. */
+export function shuffle(
+  builder: Builder,
+  lanes: number,
+  source: (lane: number) => number,
+  low: Value,
+  high: Value = constants.poison(low.type),
+): Value {
+  const mask = Array.from({ length: lanes }, (_, lane) => source(lane));
+  return builder.shuffle(low, high, mask);
 }
 
-/** A vector whose lanes are taken from another. */
-export function permute(builder: Builder, vector: Value, mask: readonly number[]): Value {
-  return builder.shuffle(vector, constants.poison(vector.type), mask);
+/** A vector of the given scalars. */
+export function gather(builder: Builder, scalars: readonly Value[]): Value {
+  const type = types.vector(scalars[0].type, scalars.length);
+  const fixed = scalars.map((scalar) => (isLiteral(scalar) ? scalar : constants.poison(scalar.type)));
+  const insert = (vector: Value, scalar: Value, lane: number): Value =>
+    isLiteral(scalar) ? vector : builder.insertElement(vector, scalar, lane);
+  return scalars.reduce(insert, constants.aggregate(type, fixed));
+}
+
+/** Whether a value can stand in a constant vector that needs no relocation. */
+export function isLiteral(value: Value): value is Constant {
+  return value.kind === "int" || value.kind === "float" || value.kind === "null";
 }
 
 /** A vector with the same value in every lane. */
 export function broadcast(builder: Builder, value: Value, lanes: number): Value {
   const type = types.vector(value.type, lanes);
-  if (value.kind === "int" || value.kind === "float" || value.kind === "null") return constants.splat(type, value);
-  return permute(builder, builder.insertElement(constants.poison(type), value, 0), new Array(lanes).fill(0));
-}
-
-/** How the lanes of an operation's last operand are related, which decides the cost of shifting or dividing by it. */
-export type Uniformity = "constant" | "uniform" | "varying";
-
-const DIVISIONS: ReadonlySet<string> = new Set(["udiv", "sdiv", "urem", "srem"]);
-const SHIFTS: ReadonlySet<string> = new Set(["shl", "lshr", "ashr", "fshl", "fshr"]);
-/** The shifts and adds round the multiplication that stands for a division by a constant. */
-const DIVISION_FIXUP = 3;
-
-/** Whether an operation's last operand is a count of bits. */
-export function isShift(name: string): boolean {
-  return SHIFTS.has(name);
-}
-
-/** What an operation costs on scalars or vectors. The target's own figure knows nothing of the operands. */
-export function operationCost(
-  costs: TargetCosts,
-  name: string,
-  type: Type,
-  operandType: Type,
-  last: Uniformity,
-): number {
-  const plain = costs.operationCost(name, type, operandType);
-  if (DIVISIONS.has(name) && last === "constant" && type.scalar.bits <= 32) {
-    const products = (type.kind === "vector" ? 2 : 1) + (name.endsWith("rem") ? 1 : 0);
-    return products * costs.operationCost("mul", type) + DIVISION_FIXUP * costs.operationCost("add", type);
-  }
-  if (!isShift(name) || type.kind !== "vector") return plain;
-  if (last === "constant" || (last === "uniform" && !name.startsWith("f"))) return plain;
-  return (
-    type.length * (1 + 2 * costs.operationCost("extractelement", type) + costs.operationCost("insertelement", type))
-  );
+  if (isLiteral(value)) return constants.splat(type, value);
+  return shuffle(builder, lanes, () => 0, builder.insertElement(constants.poison(type), value, 0));
 }

@@ -2,7 +2,7 @@
 // that arrays overlap in every way, and with counts round the multiples of the lanes.
 import { Choices } from "../../../packages/testkit/src/random/choices.ts";
 
-const BUFFER_BYTES = 2048;
+const BUFFER_BYTES = 2560;
 const WIDTHS = [8, 16, 32, 64];
 const EXTREMA = ["smin", "smax", "umin", "umax"];
 const PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "ult", "uge"];
@@ -128,6 +128,32 @@ class LoopWriter {
     });
   }
 
+  /** Loads, arithmetic and a store, repeated for each channel of a record, with a slip now and then. */
+  record() {
+    const { choices, index } = this;
+    const channels = choices.pick([2, 3, 4, 4]);
+    const [bits, operation] = [this.width(), choices.pick(["add", "sub", "mul", "xor", "smax"])];
+    const [from, to] = [0, 1].map(() => [choices.pick(["%a", "%b", "%c"]), choices.pick([0, 0, choices.below(9) - 4])]);
+    const first = this.emit(`mul nsw ${index} %i, ${channels}`);
+    const at = ([base, shift], channel) =>
+      this.emit(
+        `getelementptr inbounds i${bits}, ptr ${base}, ${index} ${this.emit(`add nsw ${index} ${first}, ${shift + channel}`)}`,
+      );
+    const shared = this.operand(bits);
+    const other = choices.pick([() => shared, () => choices.below(9), () => this.operand(bits)]);
+    const compute = (channel) => {
+      const loaded = this.emit(`load i${bits}, ptr ${at(from, choices.oneIn(16) ? 0 : channel)}, align 1`);
+      return this.emit(this.combine(operation, bits, ...(choices.oneIn(8) ? [other(), loaded] : [loaded, other()])));
+    };
+    const order = Array.from({ length: channels }, (_, channel) => channel);
+    if (choices.oneIn(4)) order.reverse();
+    const early = choices.oneIn(2) ? order.map(compute) : [];
+    for (const [i, channel] of order.entries()) {
+      const value = early[i] ?? compute(channel);
+      this.lines.push(`  store i${bits} ${value}, ptr ${at(to, channel)}, align 1`);
+    }
+  }
+
   statement() {
     const bits = this.width();
     const load = () => this.keep(`load i${bits}, ptr ${this.address(bits, true)}, align 1`, bits);
@@ -137,13 +163,15 @@ class LoopWriter {
     this.choices.pick([load, load, load, store, store, arithmetic, arithmetic, arithmetic, () => this.diamond(0)])();
   }
 
-  function() {
+  function(hasRecords) {
     const { choices, index, usualBits } = this;
     if (choices.oneIn(4)) this.values.push(this.carry(usualBits, () => this.operand(usualBits)));
     if (choices.oneIn(4))
       this.values.push(this.carry(64, (name) => this.emit(`add i64 ${name}, ${choices.pick(["%seed", -3])}`)));
     for (let i = choices.below(3); i > 0; i--) this.reduction();
-    for (let i = 3 + choices.below(8); i > 0; i--) this.statement();
+    for (let i = hasRecords ? choices.below(3) : 3 + choices.below(8); i > 0; i--) this.statement();
+    for (let i = hasRecords ? 1 + choices.below(2) : 0; i > 0; i--) this.record();
+    if (choices.oneIn(3)) this.statement();
     const phis = this.phis.map(
       ({ name, bits, start, next }) => `  ${name} = phi i${bits} [ ${start}, %entry ], [ ${next()}, %${this.block} ]`,
     );
@@ -175,8 +203,8 @@ ${reports.join("\n")}
   }
 }
 
-/** A program whose effects are in `@buffer` and in what it prints. */
-export function randomLoopProgram(seed) {
+/** A program whose effects are in `@buffer` and in what it prints. With `hasRecords`, it stores to adjacent addresses. */
+export function randomLoopProgram(seed, hasRecords) {
   const writer = new LoopWriter(seed);
   const bytes = Array.from(
     { length: BUFFER_BYTES },
@@ -191,7 +219,7 @@ export function randomLoopProgram(seed) {
 @format = private constant [16 x i8] c"%llx %llx %llx\\0A\\00"
 ${declarations.join("\n")}
 declare i32 @printf(ptr, ...)
-${writer.function()}
+${writer.function(hasRecords)}
 define void @report() {
 ${[0, 1, 2].map((i) => `  %r${i} = load i64, ptr getelementptr (i64, ptr @results, i32 ${i})`).join("\n")}
   call i32 (ptr, ...) @printf(ptr @format, i64 %r0, i64 %r1, i64 %r2)

@@ -10,7 +10,8 @@ import {
   type Value,
 } from "@ordo/core";
 import { addPhi } from "@ordo/transform";
-import { applyOperation, broadcast, isShift, laneMask, permute } from "../lanes.ts";
+import { applyOperation, broadcast, gather, shuffle } from "../lanes.ts";
+import { isShift } from "../prices.ts";
 import { initialLanes } from "./reductions.ts";
 import { isUniform, type Plan, type Step } from "./steps.ts";
 import type { Access, Stream } from "./streams.ts";
@@ -57,7 +58,8 @@ class BodyWriter {
 
   private writeStep(step: Step, plan: Plan): Value {
     const { action, type, operands } = step;
-    const { lanes, initials } = this.frame;
+    const { initials } = this.frame;
+    const lanes = this.frame.lanes * step.channels;
     switch (action.kind) {
       case "invariant":
         return this.uniform(step, this.before.resize(action.value, type, "zext"));
@@ -71,14 +73,14 @@ class BodyWriter {
       case "delay": {
         const current = this.vectors.get(operands[0])!;
         const previous = this.carry(broadcast(this.before, initials.get(action.phi)!, lanes), () => current);
-        return this.within.shuffle(
-          previous,
-          current,
-          laneMask(lanes, (lane) => lanes - 1 + lane),
-        );
+        return shuffle(this.within, lanes, (lane) => lanes - 1 + lane, previous, current);
       }
+      case "interleave":
+        return this.interleave(operands);
       case "load":
-        return isUniform(step) ? this.uniform(step, this.invariantLoad(action.access)) : this.load(action.access);
+        return isUniform(step)
+          ? this.uniform(step, this.invariantLoad(action.access))
+          : this.load(action.access, lanes);
       case "store":
         return this.store(action.access, this.vectors.get(operands[0])!);
       case "operation": {
@@ -95,19 +97,34 @@ class BodyWriter {
 
   private uniform(step: Step, scalar: Value): Value {
     this.scalars.set(step, scalar);
-    return this.broadcastOutside(scalar);
+    return this.repeat([scalar], this.frame.lanes * step.channels);
   }
 
-  /** One register lives through the loop, however many the vector fills. */
-  private broadcastOutside(scalar: Value): Value {
-    const { lanes, registerBits } = this.frame;
-    const held = registerBits / this.before.module.dataLayout.bitsOf(scalar.type);
-    if (scalar.isConstant() || held >= lanes || held < 2) return broadcast(this.before, scalar, lanes);
-    return permute(
-      this.within,
-      broadcast(this.before, scalar, held),
-      laneMask(lanes, (lane) => lane % held),
-    );
+  /** Invariant scalars, over and over. If one register holds the pattern, only that one lives through the loop. */
+  private repeat(pattern: readonly Value[], lanes: number): Value {
+    const { before } = this;
+    const [first] = pattern;
+    const perRegister = this.frame.registerBits / before.module.dataLayout.bitsOf(first.type);
+    const isShared = perRegister > 1 && perRegister < lanes && perRegister % pattern.length === 0;
+    const held = isShared && !pattern.every((scalar) => scalar.isConstant()) ? perRegister : lanes;
+    const scalars = Array.from({ length: held }, (_, lane) => pattern[lane % pattern.length]);
+    const vector = pattern.length === 1 ? broadcast(before, first, held) : gather(before, scalars);
+    return held === lanes ? vector : shuffle(this.within, lanes, (lane) => lane % held, vector);
+  }
+
+  /** The members are all uniform, or all the same, or two. */
+  private interleave(members: readonly Step[]): Value {
+    const { length } = members;
+    const { lanes } = this.frame;
+    if (members.every(isUniform))
+      return this.repeat(
+        members.map((member) => this.scalars.get(member)!),
+        length * lanes,
+      );
+    const [low, high] = members.map((member) => this.vectors.get(member)!);
+    if (members[0] === members[1])
+      return shuffle(this.within, length * lanes, (lane) => Math.floor(lane / length), low);
+    return shuffle(this.within, 2 * lanes, (lane) => (lane >> 1) + (lane & 1) * lanes, low, high);
   }
 
   private carry(start: Value, next: () => Value): PhiInstruction {
@@ -125,15 +142,15 @@ class BodyWriter {
     );
     const scaled = (factor: number): Value =>
       step.kind === "int" ? constants.int(type, step.value * BigInt(factor)) : before.mul(step, factor);
-    const multiples = (unit: bigint): Value =>
-      constants.aggregate(
-        types.vector(type, lanes),
-        Array.from({ length: lanes }, (_, lane) => constants.int(type, unit * BigInt(lane))),
-      );
+    const numbers = Array.from({ length: lanes }, (_, lane) =>
+      step.kind === "int" ? scaled(lane) : constants.int(type, lane),
+    );
     const offsets =
-      step.kind === "int" ? multiples(step.value) : before.mul(broadcast(before, step, lanes), multiples(1n));
+      step.kind === "int"
+        ? gather(before, numbers)
+        : before.mul(broadcast(before, step, lanes), gather(before, numbers));
     const first = before.add(broadcast(before, start, lanes), offsets);
-    const phi: Value = this.carry(first, () => this.within.add(phi, this.broadcastOutside(scaled(lanes))));
+    const phi: Value = this.carry(first, () => this.within.add(phi, this.repeat([scaled(lanes)], lanes)));
     return phi;
   }
 
@@ -149,8 +166,10 @@ class BodyWriter {
     return within.offset(pointer, offset + lane * stream.stride);
   }
 
-  private standingFor<T extends Instruction>({ instruction }: Access, made: T): T {
+  private standingFor<T extends Instruction>({ instruction, size }: Access, made: T): T {
     made.location = instruction.location;
+    // A whole record is more than its first member's metadata describes.
+    if (size !== this.before.module.dataLayout.storeSizeOf(instruction.accessType)) return made;
     made.attachments = instruction.attachments.filter(({ name }) => KEPT_METADATA.has(name));
     return made;
   }
@@ -165,36 +184,23 @@ class BodyWriter {
   /** Memory holds the lanes of a downward stream in reverse. */
   private inMemoryOrder({ stream }: Access, vector: Value): Value {
     const { lanes } = this.frame;
-    return stream.stride > 0
-      ? vector
-      : permute(
-          this.within,
-          vector,
-          laneMask(lanes, (lane) => lanes - 1 - lane),
-        );
+    return stream.stride > 0 ? vector : shuffle(this.within, lanes, (lane) => lanes - 1 - lane, vector);
   }
 
   private lowestAddress(access: Access): Value {
     return this.address(access, access.stream.stride > 0 ? 0 : this.frame.lanes - 1);
   }
 
-  private load(access: Access): Value {
+  private load(access: Access, lanes: number): Value {
     const { within } = this;
-    const { lanes } = this.frame;
     const { accessType, align } = access.instruction;
-    const type = types.vector(accessType, lanes);
+    const loadAt = (type: Type, pointer: Value): Value =>
+      this.standingFor(access, within.load(type, pointer, { align }));
     if (access.isConsecutive) {
-      return this.inMemoryOrder(
-        access,
-        this.standingFor(access, within.load(type, this.lowestAddress(access), { align })),
-      );
+      return this.inMemoryOrder(access, loadAt(types.vector(accessType, lanes), this.lowestAddress(access)));
     }
-    let vector: Value = constants.poison(type);
-    for (let lane = 0; lane < lanes; lane++) {
-      const element = this.standingFor(access, within.load(accessType, this.address(access, lane), { align }));
-      vector = within.insertElement(vector, element, lane);
-    }
-    return vector;
+    const elements = Array.from({ length: lanes }, (_, lane) => loadAt(accessType, this.address(access, lane)));
+    return gather(within, elements);
   }
 
   private store(access: Access, vector: Value): Value {

@@ -1,9 +1,9 @@
 // How many lanes pay. The whole run of the loop is priced, with its checks and the iterations that are left over, so a
 // short loop gets few lanes or none. More lanes than a register holds make the legalizer interleave the body.
 import { type Instruction, type TargetCosts, type Type, types } from "@ordo/core";
-import { operationCost, type Uniformity } from "../lanes.ts";
+import { operationCost, scalarCost, type Uniformity } from "../prices.ts";
 import type { Candidate } from "./candidate.ts";
-import { type Dependences, MAX_LANES } from "./dependences.ts";
+import type { Dependences } from "./dependences.ts";
 import { comparesDistance } from "./overlap.ts";
 import { isUniform, type Plan, type Step } from "./steps.ts";
 import type { Access } from "./streams.ts";
@@ -20,18 +20,8 @@ const RANGE_CHECK_COST = 8;
 const MARGIN_OVER_SCALAR = 0.8;
 const MARGIN_OVER_FEWER_LANES = 0.96;
 const MAX_REGISTERS_PER_VALUE = 4;
-/** Registers for two operands and a result. */
+/** How many values of the widest type are being worked on at once. */
 const WORKING_VALUES = 2;
-
-function scalarCost(instruction: Instruction, costs: TargetCosts): number {
-  if (instruction.kind === "phi") return costs.operationCost("select", instruction.type);
-  if ((instruction.kind === "zext" || instruction.kind === "sext") && instruction.source.kind === "load") return 0;
-  const name = instruction.kind === "call" ? instruction.intrinsic : instruction.kind;
-  const last = instruction.isBinary() && instruction.rhs.isConstant() ? "constant" : "varying";
-  const operandType =
-    instruction.kind === "load" || instruction.kind === "select" ? instruction.type : instruction.operand(0).type;
-  return operationCost(costs, name, instruction.type, operandType, last);
-}
 
 function uniformityOf(step: Step): Uniformity {
   if (step.action.kind === "invariant" && step.action.value.isConstant()) return "constant";
@@ -104,6 +94,9 @@ class Prices {
         return this.of("add", type);
       case "delay":
         return 3 * this.registers(type);
+      case "interleave":
+        if (step.operands.every(isUniform)) return 0;
+        return step.channels === 2 ? this.registers(type) : this.permutation(type);
       case "load":
       case "store":
         return this.access(action.kind, action.access, type);
@@ -118,18 +111,19 @@ class Prices {
   setup(step: Step): number {
     const { action, type } = step;
     if (action.kind === "accumulator") return this.of(`vector.reduce.${action.reduction.operation}`, type);
-    if (action.kind === "induction" || action.kind === "delay") return 3 * this.registers(type);
+    if (action.kind === "induction" || action.kind === "delay" || action.kind === "interleave")
+      return 3 * this.registers(type);
     return uniformityOf(step) === "uniform" ? 2 : 0;
   }
 }
 
 /** Whether the values that go round the loop stay in registers. Invariants can be read from memory at little cost. */
-function fitsRegisters({ steps }: Plan, prices: Prices, costs: TargetCosts): boolean {
+function fitsRegisters({ steps }: Plan, pricesOf: (step: Step) => Prices, costs: TargetCosts): boolean {
   let carried = 0;
   let widest = 0;
   for (const step of steps) {
     const { kind } = step.action;
-    const registers = prices.registers(heldType(step));
+    const registers = pricesOf(step).registers(heldType(step));
     widest = Math.max(widest, registers);
     if (kind === "accumulator" || kind === "induction" || kind === "delay") carried += registers;
   }
@@ -141,33 +135,45 @@ function fitsRegisters({ steps }: Plan, prices: Prices, costs: TargetCosts): boo
 const sumOf = <T>(items: readonly T[], price: (item: T) => number): number =>
   items.reduce((sum, item) => sum + price(item), 0);
 
-/** The number of lanes at which the loop is fastest, a power of two; 1 if it is best left alone. */
+/** How a loop is vectorized. */
+export interface Choice {
+  /** How many iterations run at once: a power of two. */
+  readonly lanes: number;
+  /** The shortest run for which entering the vector loop pays. */
+  readonly minimumTrips: number;
+}
+
+/** The choice that makes the loop fastest, unless it is best left alone. */
 export function chooseLanes(
   candidate: Candidate,
   plan: Plan,
   { safeLanes, fluentLanes, checks }: Dependences,
   costs: TargetCosts,
   requested: number,
-): number {
+): Choice | undefined {
   const { backedges, maximumTrips, conditionalBlocks } = candidate;
-  if (plan.steps.length === 0) return 1;
-  if (requested > 0) return 2 ** Math.floor(Math.log2(Math.min(requested, safeLanes)));
+  const { steps, replaced } = plan;
+  if (steps.length === 0) return undefined;
+  if (requested > 0) {
+    const lanes = 2 ** Math.floor(Math.log2(Math.min(requested, safeLanes)));
+    return { lanes, minimumTrips: lanes };
+  }
   const isCountKnown = backedges.small >= 0;
   const trips = isCountKnown ? backedges.small + 1 : Math.min(maximumTrips, ASSUMED_TRIPS);
   const share = ({ block }: Instruction): number => (conditionalBlocks.has(block) ? 0.5 : 1);
-  const scalarTrip = LOOP_OVERHEAD + sumOf(plan.replaced, (one) => share(one) * scalarCost(one, costs));
+  const scalarTrip = LOOP_OVERHEAD + sumOf(replaced, (one) => share(one) * scalarCost(one, costs));
   const checking = sumOf(checks, (check) => (comparesDistance(check) ? DISTANCE_CHECK_COST : RANGE_CHECK_COST));
-  let best = 1;
+  let best: Choice | undefined;
   let limit = MARGIN_OVER_SCALAR * trips * scalarTrip;
-  for (let lanes = 2; lanes <= Math.min(MAX_LANES, safeLanes, fluentLanes, trips); lanes *= 2) {
-    const prices = new Prices(costs, lanes, backedges.type.bits);
-    if (!fitsRegisters(plan, prices, costs)) break;
+  for (let lanes = 2; lanes <= Math.min(safeLanes, fluentLanes, trips); lanes *= 2) {
+    const pricesOf = ({ channels }: Step): Prices => new Prices(costs, lanes * channels, backedges.type.bits);
+    if (!fitsRegisters(plan, pricesOf, costs)) break;
     const leftOver = isCountKnown ? trips % lanes : (lanes - 1) / 2;
-    const vectorTrip = LOOP_OVERHEAD + sumOf(plan.steps, (step) => prices.step(step));
-    const entry = (isCountKnown ? 0 : ENTRY_COST) + checking + sumOf(plan.steps, (step) => prices.setup(step));
+    const vectorTrip = LOOP_OVERHEAD + sumOf(steps, (step) => pricesOf(step).step(step));
+    const entry = (isCountKnown ? 0 : ENTRY_COST) + checking + sumOf(steps, (step) => pricesOf(step).setup(step));
     const total = entry + ((trips - leftOver) / lanes) * vectorTrip + leftOver * scalarTrip;
     if (total >= limit) continue;
-    best = lanes;
+    best = { lanes, minimumTrips: lanes * Math.max(1, Math.ceil(entry / (lanes * scalarTrip - vectorTrip))) };
     limit = MARGIN_OVER_FEWER_LANES * total;
   }
   return best;

@@ -7,13 +7,20 @@ import type { Candidate } from "./candidate.ts";
 import type { Access } from "./streams.ts";
 
 /** The most iterations that ever run at once. */
-export const MAX_LANES = 16;
+const MAX_LANES = 16;
 const MAX_CHECKS = 10;
 /** A store stays this many iterations in the store buffer, which serves only a load of the very same bytes. */
 const STORE_BUFFER_ITERATIONS = 16;
 
-/** Two accesses, in the order of the body, of which at least one is a store. */
-export type AccessPair = readonly [first: Access, second: Access];
+/**
+ * Two accesses, in the order of the body, of which at least one is a store. If the vector loop may perform the second
+ * before the first, they must not meet in any two lanes.
+ */
+export interface AccessPair {
+  readonly first: Access;
+  readonly second: Access;
+  readonly mayBeExchanged: boolean;
+}
 
 /** The pairs between two streams that may overlap. One test at run time serves them all. */
 export type OverlapCheck = readonly AccessPair[];
@@ -28,8 +35,8 @@ export interface Dependences {
 }
 
 /** The least number of iterations after which `later` touches bytes that `earlier` touched, up to the limit. */
-function iterationsUntilOverlap(earlier: Access, later: Access, limit: number): number {
-  for (let iterations = 1; iterations < limit; iterations++) {
+function iterationsUntilOverlap(earlier: Access, later: Access, limit: number, least = 1): number {
+  for (let iterations = least; iterations < limit; iterations++) {
     const distance = later.offset + iterations * later.stream.stride - earlier.offset;
     if (distance < earlier.size && -distance < later.size) return iterations;
   }
@@ -37,7 +44,7 @@ function iterationsUntilOverlap(earlier: Access, later: Access, limit: number): 
 }
 
 function fluentLanesOf(store: Access, load: Access): number {
-  if (store.instruction.kind !== "store" || load.instruction.kind !== "load" || !load.isConsecutive) return MAX_LANES;
+  if (store.instruction.kind !== "store" || load.instruction.kind !== "load") return MAX_LANES;
   const iterations = iterationsUntilOverlap(store, load, STORE_BUFFER_ITERATIONS);
   return iterations & -iterations;
 }
@@ -53,20 +60,21 @@ function isParallel({ loop, accesses }: Candidate): boolean {
   });
 }
 
-function joins([[a, b]]: OverlapCheck, [c, d]: AccessPair): boolean {
+function joins([{ first: a, second: b }]: OverlapCheck, { first: c, second: d }: AccessPair): boolean {
   return (a.stream === c.stream && b.stream === d.stream) || (a.stream === d.stream && b.stream === c.stream);
 }
 
 /** What the loop's accesses demand, or why they cannot run side by side. */
 export function findDependences(
   candidate: Candidate,
+  sinksStores: boolean,
   evolution: ScalarEvolution,
   aliasing: AliasAnalysis,
 ): Dependences | string {
   let safeLanes = MAX_LANES;
   let fluentLanes = MAX_LANES;
   const checks: AccessPair[][] = [];
-  const accesses = isParallel(candidate) ? [] : candidate.accesses;
+  const accesses = isParallel(candidate) && !sinksStores ? [] : candidate.accesses;
   // The base of a stream is the same in every iteration, so only the scopes need care.
   const timing = candidate.declaresScopes ? "any-iterations" : "same-iteration";
   const extents = accesses.map(({ instruction, stream }): MemoryLocation => {
@@ -77,12 +85,14 @@ export function findDependences(
     for (let i = 0; i <= j; i++) {
       const [first, second] = [accesses[i], accesses[j]];
       if (first.instruction.kind === "load" && second.instruction.kind === "load") continue;
+      const mayBeExchanged = sinksStores && i !== j && first.instruction.kind === "store";
       if (first.stream === second.stream) {
+        if (mayBeExchanged) safeLanes = iterationsUntilOverlap(first, second, safeLanes, 0);
         safeLanes = iterationsUntilOverlap(second, first, safeLanes);
         fluentLanes = Math.min(fluentLanes, fluentLanesOf(first, second), fluentLanesOf(second, first));
-        if (safeLanes === 1) return "an iteration depends on the one before, through memory";
+        if (safeLanes <= 1) return "an iteration depends on the one before, through memory";
       } else if (aliasing.alias(extents[i], extents[j], timing) !== "no") {
-        const pair: AccessPair = [first, second];
+        const pair = { first, second, mayBeExchanged };
         const check = checks.find((other) => joins(other, pair));
         if (check !== undefined) check.push(pair);
         else if (checks.push([pair]) > MAX_CHECKS) return "too many of its arrays may overlap";

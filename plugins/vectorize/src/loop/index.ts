@@ -1,10 +1,12 @@
-// The loop vectorizer. For each innermost loop it asks whether iterations may run side by side (`candidate`,
-// `dependences`), describes the vector body (`plan`), and chooses how many lanes pay (`cost`). Only when every loop
-// has been decided does the control flow change (`skeleton`), so the analyses are computed once.
+// The loop vectorizer. For each innermost loop it examines the shape (`candidate`), describes the vector body (`plan`,
+// `channels`), asks whether iterations may run side by side (`dependences`), and chooses how many pay (`cost`). Only when
+// every loop has been decided does the control flow change (`skeleton`), so the analyses are computed once.
 import { aliases, type Loop, loopProperty, loops, scalarEvolution, ValueFacts } from "@ordo/analysis";
 import { defineFunctionPass, type FunctionPass, type IrFunction, type PassContext } from "@ordo/core";
 import { Expander, removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
+import { avoidsVectors } from "../lanes.ts";
 import { examineLoop } from "./candidate.ts";
+import { joinChannels } from "./channels.ts";
 import { chooseLanes } from "./cost.ts";
 import { findDependences } from "./dependences.ts";
 import { planBody } from "./plan.ts";
@@ -34,16 +36,18 @@ function prepareLoops(fn: IrFunction, context: Context): VectorLoop[] {
     if (requested === 1 || isForbidden(loop)) return "it is marked to stay as it is";
     const candidate = examineLoop(loop, evolution);
     if (typeof candidate === "string") return candidate;
-    const dependences = findDependences(candidate, evolution, aliasing);
+    const separate = planBody(candidate, facts);
+    if (typeof separate === "string") return separate;
+    const plan = joinChannels(separate);
+    const dependences = findDependences(candidate, plan.sinksStores, evolution, aliasing);
     if (typeof dependences === "string") return dependences;
-    const plan = planBody(candidate, facts);
-    if (typeof plan === "string") return plan;
-    const lanes = chooseLanes(candidate, plan, dependences, context.costs, requested);
-    if (lanes === 1) return "it would be no faster";
+    const choice = chooseLanes(candidate, plan, dependences, context.costs, requested);
+    if (choice === undefined) return "it would be no faster";
     context.count("vectorized");
+    if (plan.sinksStores) context.count("with-joined-channels");
     if (dependences.checks.length > 0) context.count("overlap-checks", dependences.checks.length);
-    context.remark(loop.header.terminator, `vectorized a loop with ${lanes} lanes`);
-    return new VectorLoop(candidate, plan, dependences.checks, lanes, evolution, expander);
+    context.remark(loop.header.terminator, `vectorized a loop with ${choice.lanes} lanes`);
+    return new VectorLoop(candidate, plan, dependences.checks, choice, evolution, expander);
   };
   const prepared: VectorLoop[] = [];
   for (const loop of evolution.forest.all) {
@@ -60,7 +64,7 @@ function prepareLoops(fn: IrFunction, context: Context): VectorLoop[] {
 export const loopVectorize: FunctionPass<LoopVectorizeOptions> = defineFunctionPass((fn, context) => {
   const { vectorBits } = context.costs;
   if ((vectorBits === 0 && context.options.lanes === 0) || fn.analysis(loops).all.length === 0) return;
-  if (["optsize", "minsize", "cold", "noimplicitfloat"].some((name) => fn.hasAttribute(name))) return;
+  if (avoidsVectors(fn)) return;
   const prepared = prepareLoops(fn, context);
   if (prepared.length === 0) return;
   // A loop may read what an earlier one computed. Those uses must exist before the earlier loop is closed.

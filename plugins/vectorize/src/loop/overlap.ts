@@ -13,15 +13,16 @@ export interface LoopBounds {
 }
 
 /** Whether a check is one compare of a distance. */
-export function comparesDistance([[first, second]]: OverlapCheck): boolean {
+export function comparesDistance([{ first, second }]: OverlapCheck): boolean {
   return first.stream.stride === second.stream.stride;
 }
 
 function distanceIsHarmless(builder: Builder, check: OverlapCheck, { starts, backedges, lanes }: LoopBounds): Value {
-  const [[{ stream: from }, { stream: to }]] = check;
-  const ahead = [from.stride, from.stride * (lanes - 1)];
+  const [from, to] = [check[0].first.stream, check[0].second.stream];
+  const furthest = from.stride * (lanes - 1);
   // `to - from` is harmful only strictly between two bounds.
-  const bounds = check.flatMap(([first, second]) => {
+  const bounds = check.flatMap(({ first, second, mayBeExchanged }) => {
+    const ahead = [mayBeExchanged ? -furthest : from.stride, furthest];
     const shift = first.offset - second.offset;
     const harmful = [shift + Math.min(...ahead) - second.size, shift + Math.max(...ahead) + first.size];
     return first.stream === from ? harmful : harmful.map((bound) => -bound);
@@ -34,7 +35,7 @@ function distanceIsHarmless(builder: Builder, check: OverlapCheck, { starts, bac
 
 /** The first byte that the check's accesses touch in a stream, and the one after the last. */
 function rangeOf(builder: Builder, stream: Stream, check: OverlapCheck, bounds: LoopBounds): [Value, Value] {
-  const accesses = check.flat().filter((access) => access.stream === stream);
+  const accesses = check.map(({ first, second }) => (first.stream === stream ? first : second));
   const first = bounds.starts.get(stream)!;
   const last = stream.stride === 0 ? first : builder.offset(first, builder.mul(bounds.backedges, stream.stride));
   const [low, high] = stream.stride < 0 ? [last, first] : [first, last];
@@ -45,7 +46,8 @@ function rangeOf(builder: Builder, stream: Stream, check: OverlapCheck, bounds: 
 }
 
 function rangesAreDisjoint(builder: Builder, check: OverlapCheck, bounds: LoopBounds): Value {
-  const [[low, high], [otherLow, otherHigh]] = check[0].map(({ stream }) => rangeOf(builder, stream, check, bounds));
+  const [low, high] = rangeOf(builder, check[0].first.stream, check, bounds);
+  const [otherLow, otherHigh] = rangeOf(builder, check[0].second.stream, check, bounds);
   return builder.binary("or", builder.icmp("ule", high, otherLow), builder.icmp("ule", otherHigh, low));
 }
 

@@ -12,9 +12,9 @@ import {
   types,
   type Value,
 } from "@ordo/core";
-import { isLaneType, type LaneOperation } from "../lanes.ts";
+import { inputsOf, isLaneType, operationOf, plainOperation } from "../lanes.ts";
 import type { Candidate } from "./candidate.ts";
-import type { Action, Plan, Step } from "./steps.ts";
+import { type Action, liveSteps, type Plan, type Step } from "./steps.ts";
 import { Widths } from "./widths.ts";
 
 const NO_LANE_FORM: ReadonlySet<string> = new Set(["getelementptr", "extractelement", "extractvalue", "addrspacecast"]);
@@ -61,7 +61,7 @@ class Planner {
   }
 
   private add(action: Action, type: Type, operands: readonly Step[] = []): Step {
-    const step = { action, type, operands };
+    const step = { action, type, operands, channels: 1 };
     if (type !== types.i1 && !isLaneType(type)) this.obstacle ??= "it computes in a type that fits no lane";
     this.steps.push(step);
     return step;
@@ -72,10 +72,8 @@ class Planner {
     return this.add({ kind: "invariant", value: constants.poison(type) }, type);
   }
 
-  private apply(name: string, type: Type, operands: readonly Step[], origin?: Instruction, flags = 0): Step {
-    const predicate = origin?.kind === "icmp" || origin?.kind === "fcmp" ? origin.predicate : undefined;
-    const operation: LaneOperation = predicate === undefined ? { name, flags } : { name, flags, predicate };
-    return this.add({ kind: "operation", operation, origin }, type, operands);
+  private apply(name: string, type: Type, operands: readonly Step[]): Step {
+    return this.add({ kind: "operation", operation: plainOperation(name), origin: undefined }, type, operands);
   }
 
   private makeForm(value: Value, type: Type, forms: Step[]): Step {
@@ -89,7 +87,9 @@ class Planner {
     if (value.kind === "trunc" || value.kind === "zext" || value.kind === "sext") {
       const { source } = value;
       if (type.bits <= source.type.bits) return this.lanesOf(source, type);
-      return this.apply(value.kind, type, [this.lanesOf(source)], value, value.flags);
+      return this.add({ kind: "operation", operation: operationOf(value), origin: value }, type, [
+        this.lanesOf(source),
+      ]);
     }
     if (forms.length === 0) forms.push(this.compute(value));
     const [computed] = forms;
@@ -109,14 +109,12 @@ class Planner {
     const width = this.widths.narrowed(instruction);
     const laneType = ({ type }: Value): Type => (width !== undefined && type.bits > width ? types.int(width) : type);
     if (kind === "phi") return this.blend(instruction, laneType(instruction));
-    const name = kind === "call" ? instruction.intrinsic : kind;
-    const inputs =
-      kind !== "call" ? instruction.operands : instruction.arguments.slice(0, name === "abs" ? 1 : undefined);
-    const operands = inputs.map((input) => this.lanesOf(input, laneType(input)));
+    const operands = inputsOf(instruction).map((input) => this.lanesOf(input, laneType(input)));
     // Narrower lanes wrap where the value does not, and so may a lane's share of a reduction.
     const mayWrap = width !== undefined || reductions.some(({ members }) => members.has(instruction));
     const flags = mayWrap ? instruction.flags & ~Flag.PoisonGenerating : instruction.flags;
-    return this.apply(name, laneType(instruction), operands, instruction, flags);
+    const operation = { ...operationOf(instruction), flags };
+    return this.add({ kind: "operation", operation, origin: instruction }, laneType(instruction), operands);
   }
 
   /** A phi of the header that is no counter. */
@@ -174,16 +172,6 @@ class Planner {
   }
 }
 
-/** The steps that a store, a reduction or a delayed value needs. */
-function liveSteps(steps: readonly Step[], results: Iterable<Step>): Step[] {
-  const live = new Set([
-    ...results,
-    ...steps.filter(({ action }) => action.kind === "store" || action.kind === "delay"),
-  ]);
-  for (const step of live) for (const operand of step.operands) live.add(operand);
-  return steps.filter((step) => live.has(step));
-}
-
 /** The vector body of a loop, or why it has none. */
 export function planBody(candidate: Candidate, facts: ValueFacts): Plan | string {
   const { loop, body, inductions, reductions } = candidate;
@@ -194,5 +182,5 @@ export function planBody(candidate: Candidate, facts: ValueFacts): Plan | string
   const results = new Map(reductions.map((one) => [one, planner.lanesOf(one.phi.incomingFor(loop.latch!))]));
   if (planner.obstacle !== undefined) return planner.obstacle;
   const replaced = body.filter((instruction) => instruction.kind === "store" || widths.isDemanded(instruction));
-  return { steps: liveSteps(planner.steps, results.values()), results, replaced };
+  return { steps: liveSteps(planner.steps, results.values()), results, replaced, sinksStores: false };
 }

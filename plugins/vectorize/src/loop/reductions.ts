@@ -11,7 +11,7 @@ import {
   types,
   type Value,
 } from "@ordo/core";
-import { applyOperation, broadcast } from "../lanes.ts";
+import { applyOperation, broadcast, operationOf, plainOperation } from "../lanes.ts";
 
 /** A reduction of one loop. */
 export interface Reduction {
@@ -42,13 +42,13 @@ const ONE_SIDED: ReadonlyMap<string, readonly [operation: string, operand: numbe
 /** Marks a member that only chooses between partial results. */
 const CHOICE = "";
 
-function operationOf(member: Instruction, members: ReadonlySet<Value>): string | undefined {
+function gatheringOf(member: Instruction, members: ReadonlySet<Value>): string | undefined {
   const partials = member.operands.flatMap((operand, i) => (members.has(operand) ? [i] : []));
   if (member.kind === "phi") return partials.length === member.operandCount ? CHOICE : undefined;
   if (member.kind === "select") return partials.length === 2 && partials[0] === 1 ? CHOICE : undefined;
   if (partials.length !== 1) return undefined;
   if (member.type.kind === "float" && !member.hasFlags(Flag.AllowReassociation)) return undefined;
-  const name = member.kind === "call" ? member.intrinsic : member.kind;
+  const { name } = operationOf(member);
   if (NEUTRAL_ELEMENTS.has(name)) return name;
   const [operation, operand] = ONE_SIDED.get(name) ?? [];
   return partials[0] === operand ? operation : undefined;
@@ -67,7 +67,7 @@ export function findReduction(phi: PhiInstruction, loop: Loop): Reduction | unde
   }
   const result = phi.incomingFor(loop.latch!);
   if (!result.isInstruction() || !members.has(result)) return undefined;
-  const operations = new Set([...members].slice(1).map((member) => operationOf(member, members)));
+  const operations = new Set([...members].slice(1).map((member) => gatheringOf(member, members)));
   operations.delete(CHOICE);
   const [operation] = operations;
   return operations.size === 1 && operation !== undefined ? { phi, operation, members } : undefined;
@@ -93,5 +93,5 @@ export function combineLanes(builder: Builder, { operation }: Reduction, start: 
   const total = builder.intrinsic(`vector.reduce.${operation}`, args, type, [partials.type]);
   if (isFloat) total.flags = Flag.AllowReassociation;
   if (isFloat || NEUTRAL_ELEMENTS.get(operation) === undefined) return total;
-  return applyOperation(builder, { name: operation, flags: 0 }, [total, start], type);
+  return applyOperation(builder, plainOperation(operation), [total, start], type);
 }

@@ -10,6 +10,7 @@ import { type Block, Builder, constants, type PhiInstruction, types, type Value 
 import { addPhi, closeLoop, type Expander, foldTerminator, setLoopProperty, splitBlock } from "@ordo/transform";
 import { type Frame, writeBody } from "./body.ts";
 import type { Candidate } from "./candidate.ts";
+import type { Choice } from "./cost.ts";
 import type { OverlapCheck } from "./dependences.ts";
 import { isSafeAtRunTime } from "./overlap.ts";
 import { combineLanes } from "./reductions.ts";
@@ -27,6 +28,7 @@ export class VectorLoop {
   private readonly plan: Plan;
   private readonly checks: readonly OverlapCheck[];
   private readonly lanes: number;
+  private readonly minimumTrips: number;
   private readonly starts = new Map<Stream, Value>();
   private readonly increments = new Map<PhiInstruction, Value>();
   private readonly backedges: Value;
@@ -39,7 +41,7 @@ export class VectorLoop {
     candidate: Candidate,
     plan: Plan,
     checks: readonly OverlapCheck[],
-    lanes: number,
+    { lanes, minimumTrips }: Choice,
     evolution: ScalarEvolution,
     expander: Expander,
   ) {
@@ -47,6 +49,7 @@ export class VectorLoop {
     this.plan = plan;
     this.checks = checks;
     this.lanes = lanes;
+    this.minimumTrips = minimumTrips;
     const entry = candidate.loop.preheader!.terminator;
     const trips = evolution.offset(candidate.backedges, 1);
     this.trips = expander.expand(trips, entry);
@@ -113,13 +116,13 @@ export class VectorLoop {
 
   /** Enters the vector loop if there are iterations enough, and if then every check passes. */
   private guard(entry: Block, count: Value, vectorEntry: Block, scalarEntry: Block): void {
-    const { lanes, starts, backedges } = this;
+    const { lanes, minimumTrips, starts, backedges } = this;
     const { location } = entry.terminator;
     entry.terminator.erase();
     const builder = new Builder(entry);
     builder.location = location;
     let condition: Value =
-      count.kind === "int" ? constants.bool(count.value >= lanes) : builder.icmp("uge", count, lanes);
+      count.kind === "int" ? constants.bool(count.value >= lanes) : builder.icmp("uge", count, minimumTrips);
     for (const check of this.checks) {
       const next = entry.function.addBlock("vector.check", vectorEntry);
       builder.condBr(condition, next, scalarEntry);

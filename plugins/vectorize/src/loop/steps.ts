@@ -15,6 +15,8 @@ export type Action =
   | { readonly kind: "accumulator"; readonly reduction: Reduction }
   /** A phi that takes the operand one iteration late: its lanes, moved up by one. */
   | { readonly kind: "delay"; readonly phi: PhiInstruction }
+  /** The lanes of the operands, in turn. */
+  | { readonly kind: "interleave" }
   | { readonly kind: "load" | "store"; readonly access: Access }
   | { readonly kind: "operation"; readonly operation: LaneOperation; readonly origin: Instruction | undefined };
 
@@ -24,19 +26,33 @@ export interface Step {
   /** The type of a lane; for a store, of what is stored. */
   readonly type: Type;
   readonly operands: readonly Step[];
+  /** How many of its lanes belong to each iteration. */
+  readonly channels: number;
 }
 
 /** A vector body. */
 export interface Plan {
-  /** Each after its operands, and the accesses in their original order. */
+  /** Each after its operands, and the accesses in their original order, unless `sinksStores`. */
   readonly steps: readonly Step[];
   /** For each accumulator, what the next trip gets. */
   readonly results: ReadonlyMap<Reduction, Step>;
   /** The instructions that the steps stand for, which leaves out those that only make addresses or count. */
   readonly replaced: readonly Instruction[];
+  /** Whether the stores have left their order, and come after all the loads. */
+  readonly sinksStores: boolean;
 }
 
 /** Whether a step has one value in all lanes and all iterations, and so is made before the loop. */
 export function isUniform({ action }: Step): boolean {
   return action.kind === "invariant" || (action.kind === "load" && action.access.stream.stride === 0);
+}
+
+/** The steps that a store, a reduction or a delayed value needs. */
+export function liveSteps(steps: readonly Step[], results: Iterable<Step>): Step[] {
+  const live = new Set([
+    ...results,
+    ...steps.filter(({ action }) => action.kind === "store" || action.kind === "delay"),
+  ]);
+  for (const step of live) for (const operand of step.operands) live.add(operand);
+  return steps.filter((step) => live.has(step));
 }

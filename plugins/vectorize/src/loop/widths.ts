@@ -2,6 +2,7 @@
 // mean more of them to a register. A value needs no more bits than its users demand, and no more than it has.
 import type { ValueFacts } from "@ordo/analysis";
 import type { Instruction, Value } from "@ordo/core";
+import { operationOf } from "../lanes.ts";
 import type { Candidate } from "./candidate.ts";
 
 const NARROWEST = 8;
@@ -80,7 +81,7 @@ export class Widths {
   }
 
   private neededBits(instruction: Instruction): number | undefined {
-    const name = instruction.kind === "call" ? instruction.intrinsic : instruction.kind;
+    const { name } = operationOf(instruction);
     if (ORDERED.has(name)) {
       // The absolute value of the least integer takes one more bit.
       if (name === "abs") return this.signedBits(instruction.operand(0)) + 1;
