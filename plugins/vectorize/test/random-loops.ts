@@ -141,8 +141,11 @@ class LoopWriter {
       );
     const shared = this.operand(bits);
     const other = choices.pick([() => shared, () => choices.below(9), () => this.operand(bits)]);
+    const isSwapped = choices.oneIn(5);
     const compute = (channel) => {
-      const loaded = this.emit(`load i${bits}, ptr ${at(from, choices.oneIn(16) ? 0 : channel)}, align 1`);
+      const loaded = this.emit(
+        `load i${bits}, ptr ${at(from, isSwapped ? channels - 1 - channel : choices.oneIn(16) ? 0 : channel)}, align 1`,
+      );
       return this.emit(this.combine(operation, bits, ...(choices.oneIn(8) ? [other(), loaded] : [loaded, other()])));
     };
     const order = Array.from({ length: channels }, (_, channel) => channel);

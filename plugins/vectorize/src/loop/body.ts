@@ -199,6 +199,12 @@ class BodyWriter {
     if (access.isConsecutive) {
       return this.inMemoryOrder(access, loadAt(types.vector(accessType, lanes), this.lowestAddress(access)));
     }
+    const { half, size } = access;
+    if (half !== undefined) {
+      const start = this.address({ ...access, offset: access.offset - half * size }, 0);
+      const pairs = within.load(types.vector(accessType, 2 * lanes), start, { align: Math.min(align, size) });
+      return shuffle(within, lanes, (lane) => 2 * lane + half, pairs);
+    }
     const elements = Array.from({ length: lanes }, (_, lane) => loadAt(accessType, this.address(access, lane)));
     return gather(within, elements);
   }

@@ -64,7 +64,9 @@ class Prices {
     return this.of("shufflevector", type) * Math.max(1, 64 / this.bitsOf(type) - 1);
   }
 
-  private access(kind: string, { stream, isConsecutive }: Access, type: Type): number {
+  private access(kind: string, { stream, isConsecutive, half }: Access, type: Type): number {
+    // The halves of a pair share their loads. Words are picked out by one shuffle, and smaller lanes by masks and a pack.
+    if (kind === "load" && half !== undefined) return this.registers(type) * (this.bitsOf(type) >= 32 ? 2 : 5);
     if (!isConsecutive) return this.lanes * (1 + this.of(kind === "load" ? "insertelement" : "extractelement", type));
     return this.of(kind, type) + (stream.stride < 0 ? this.permutation(type) : 0);
   }

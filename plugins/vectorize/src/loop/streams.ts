@@ -21,6 +21,8 @@ export interface Access {
   readonly size: number;
   /** Whether each iteration takes the element next to that of the one before, upwards or downwards. */
   readonly isConsecutive: boolean;
+  /** 0 or 1, if the loop touches whole pairs of elements and this is one half. A load may then read both halves. */
+  half: number | undefined;
 }
 
 /** Sorts the accesses of one loop into streams. */
@@ -46,6 +48,7 @@ export class Streams {
       accesses.push(access);
     }
     const always = accesses.filter(({ instruction }) => !conditionalBlocks.has(instruction.block));
+    for (const access of always) if (access.stream.stride === 2 * access.size) access.half = halfOfPair(access, always);
     // The vector loop loads in every lane, which cannot fault if each iteration touches those bytes anyway.
     const isSafe = (access: Access): boolean =>
       always.some((other) => covers(other, access)) || isSafeToSpeculate(access.instruction);
@@ -66,11 +69,24 @@ export class Streams {
       streams.push(stream);
     }
     const size = evolution.layout.storeSizeOf(instruction.accessType);
-    return { instruction, stream, offset: distance(stream), size, isConsecutive: Math.abs(stride) === size };
+    return {
+      instruction,
+      stream,
+      offset: distance(stream),
+      size,
+      isConsecutive: Math.abs(stride) === size,
+      half: undefined,
+    };
   }
 }
 
 function covers(outer: Access, inner: Access): boolean {
   const isAligned = outer.instruction.align >= inner.instruction.align;
   return outer.stream === inner.stream && outer.offset === inner.offset && outer.size >= inner.size && isAligned;
+}
+
+function halfOfPair({ stream, offset, size }: Access, always: readonly Access[]): number | undefined {
+  const isTouched = (at: number): boolean =>
+    always.some((other) => other.stream === stream && other.offset === at && other.size === size);
+  return isTouched(offset + size) ? 0 : isTouched(offset - size) ? 1 : undefined;
 }

@@ -23,15 +23,27 @@ function holdsBack(instruction: Instruction, access: Access, aliasing: AliasAnal
   return (aliasing.effectOn(instruction, locationOf(access)) & harmful) !== 0;
 }
 
-/** The last of some loads, or of some stores to disjoint places, if the others can move down to it. */
-export function lastOfMovable(accesses: readonly Access[], aliasing: AliasAnalysis): Instruction | undefined {
+/**
+ * The last of some loads, or of some stores to disjoint places, if the others can move down to it. The `sinking`
+ * instructions are no obstacle, since they move further down themselves.
+ */
+export function lastOfMovable(
+  accesses: readonly Access[],
+  aliasing: AliasAnalysis,
+  sinking: readonly Instruction[] = [],
+): Instruction | undefined {
   const moving: Access[] = [];
   let current: Instruction | null = firstOf(accesses);
   for (let distance = 0; current !== null && distance < MAX_DISTANCE; current = current.next, distance++) {
     const passed: Instruction = current;
     if (accesses.includes(passed as Access)) {
       if (moving.push(passed as Access) === accesses.length) return passed;
-    } else if (!passed.isPure && moving.some((access) => holdsBack(passed, access, aliasing))) return undefined;
+    } else if (
+      !passed.isPure &&
+      !sinking.includes(passed) &&
+      moving.some((access) => holdsBack(passed, access, aliasing))
+    )
+      return undefined;
   }
   return undefined;
 }

@@ -146,7 +146,7 @@ export class PackTree {
     const size = loads[0].function.module.dataLayout.storeSizeOf(type);
     const isAdjacent =
       isLaneType(type) && loads.every((load, lane) => this.aliasing.distance(pointer, load.pointer) === lane * size);
-    return isAdjacent ? lastOfMovable(loads, this.aliasing) : undefined;
+    return isAdjacent ? lastOfMovable(loads, this.aliasing, this.stores) : undefined;
   }
 
   /** How well two values would do in one pack. */
