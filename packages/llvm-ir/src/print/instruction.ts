@@ -33,6 +33,8 @@ function call(printer: OperandPrinter, instruction: Call): string {
     (argument, i) =>
       `${printer.type(argument.type)}${printer.attributes(attributes.parameter(i))} ${printer.value(argument)}`,
   );
+  if (instruction.kind === "call" && instruction.tail === "musttail" && instruction.function.functionType.isVariadic)
+    args.push("...");
   const convention = callingConvention === "ccc" ? "" : ` ${callingConvention}`;
   const space =
     callee.type.kind === "pointer" && callee.type.addressSpace !== 0 ? ` addrspace(${callee.type.addressSpace})` : "";

@@ -12,7 +12,6 @@ import {
   type TailKind,
   type Type,
   types,
-  unsupported,
   type Value,
 } from "@ordo/core";
 import type { Grammar } from "./grammar.ts";
@@ -106,8 +105,11 @@ export function readCallParts(grammar: Grammar, tail: TailKind): CallParts | Deb
   cursor.expect(Token.OpenParen);
   while (!cursor.accept(Token.CloseParen)) {
     if (args.length > 0 && !cursor.accept(Token.Comma)) throw cursor.expected("',' or ')'");
-    if (tail === "musttail" && cursor.is(Token.Ellipsis))
-      throw unsupported("forwarding '...' in a musttail call", values.scope?.fn);
+    // A musttail call in a variadic function always passes the unnamed arguments on, so the mark says nothing more.
+    if (tail === "musttail" && cursor.accept(Token.Ellipsis)) {
+      cursor.expect(Token.CloseParen);
+      break;
+    }
     const type = grammar.types.read();
     const set = type === types.metadata ? AttributeSet.empty : attributes.read();
     hasAttributes ||= set.size > 0;
