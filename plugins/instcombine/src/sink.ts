@@ -2,6 +2,9 @@
 // successor has no other way in, so nothing runs more often than it did, and nothing enters a loop.
 import { type Block, type DominatorTree, dominators, type Instruction, type IrFunction } from "@ordo/core";
 
+/** Sinking a long expression past a long chain of branches would take time in the product of the two. */
+const MAX_MOVES = 6;
+
 /** The successor of the instruction's block that dominates all its uses, and that only this block leads to. */
 function destinationOf(instruction: Instruction, tree: DominatorTree): Block | undefined {
   const { block } = instruction;
@@ -24,6 +27,7 @@ function destinationOf(instruction: Instruction, tree: DominatorTree): Block | u
 /** Sinks what can be sunk, and returns how many moves that took. */
 export function sinkInstructions(fn: IrFunction): number {
   const tree = fn.analysis(dominators);
+  const moves = new Uint8Array(fn.valueIdLimit);
   let count = 0;
   for (const block of tree.preorder) {
     const { terminator } = block;
@@ -36,10 +40,11 @@ export function sinkInstructions(fn: IrFunction): number {
         isMemoryUnchanged &&= !current.mayWriteMemory;
         continue;
       }
-      const destination = destinationOf(current, tree);
+      const destination = moves[current.id] < MAX_MOVES ? destinationOf(current, tree) : undefined;
       if (destination === undefined) continue;
       current.moveBefore(destination.firstInsertionPoint);
-      count++;
+      moves[current.id]++;
+ count++;
     }
   }
   return count;

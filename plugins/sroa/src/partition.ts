@@ -1,8 +1,8 @@
 // Dividing a slot into parts, and choosing the type that holds each.
 //
 // A part ends wherever some access or transfer does, unless that would cut a scalar in two. A float, pointer or vector
-// is never cut. An integer is cut only where a store ends: narrower loads are cheap to take out of the whole, but a
-// narrower store would have to be merged into it each time.
+// is never cut, nor is an integer that the slot was declared as. Any other is cut only where a store ends: narrower
+// loads are cheap to take out of the whole, but a narrower store would have to be merged into it each time.
 import { type DataLayout, elementType, type Type, types } from "@ordo/core";
 import type { Access, SlotUses } from "./slices.ts";
 
@@ -30,11 +30,11 @@ export function indexAtOrBefore(points: readonly number[], offset: number): numb
   return low;
 }
 
-function isCuttable({ instruction: { accessType } }: Access): boolean {
-  return accessType.kind === "int" && accessType.bits % 8 === 0;
+function isCuttable({ instruction: { accessType } }: Access, slotType: Type): boolean {
+  return accessType.kind === "int" && accessType.bits % 8 === 0 && accessType !== slotType;
 }
 
-function findCuts({ accesses, transfers }: SlotUses, size: number): number[] {
+function findCuts({ accesses, transfers }: SlotUses, slotType: Type, size: number): number[] {
   const ends = new Set([0, size]);
   const storeEnds = new Set<number>();
   for (const { start, end } of transfers) ends.add(start).add(end);
@@ -45,7 +45,7 @@ function findCuts({ accesses, transfers }: SlotUses, size: number): number[] {
   const points = [...ends].sort((a, b) => a - b);
   for (const access of accesses) {
     for (let i = indexAtOrBefore(points, access.start) + 1; points[i] < access.end; i++) {
-      if (!isCuttable(access) || !storeEnds.has(points[i])) ends.delete(points[i]);
+      if (!isCuttable(access, slotType) || !storeEnds.has(points[i])) ends.delete(points[i]);
     }
   }
   return points.filter((point) => ends.has(point));
@@ -92,7 +92,7 @@ function chooseType(usage: Usage, size: number, declared: Type | undefined, layo
 
 /** The parts of a slot, in order, which together cover it. */
 export function partition(uses: SlotUses, slotType: Type, size: number, layout: DataLayout): Part[] {
-  const cuts = findCuts(uses, size);
+  const cuts = findCuts(uses, slotType, size);
   const usages = cuts.slice(1).map(() => new Usage());
   for (const { start, end, instruction } of uses.accesses) {
     for (let i = indexAtOrBefore(cuts, start); cuts[i] < end; i++) {

@@ -35,6 +35,7 @@ export const bitwise: RuleSet = defineRules({
   "factor-and-from-xor": "xor(oneUse(and(x, y)), oneUse(and(x, z))) => and(x, xor(y, z))",
   "factor-or-from-and": "and(oneUse(or(x, y)), oneUse(or(x, z))) => or(x, and(y, z))",
   "join-masks": "or(and(x, C1), and(x, C2)) => and(x, C1 | C2)",
+  "join-masks-past-other": "or(oneUse(or(y, and(x, C1))), and(x, C2)) => or(y, and(x, C1 | C2))",
   "masked-merge": "or(oneUse(and(m, x)), oneUse(and(oneUse(not(m)), y))) => xor(and(xor(x, y), m), y) if !constant(x) && !constant(y) && notPoison(y)",
   "masked-merge-by-xor": "xor(oneUse(and(m, x)), oneUse(and(oneUse(not(m)), y))) => xor(and(xor(x, y), m), y) if !constant(x) && !constant(y) && notPoison(y)",
   "and-with-mask": "and(x, oneUse(sext(b:i1))) => select(b, x, 0)",

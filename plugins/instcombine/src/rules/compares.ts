@@ -69,6 +69,8 @@ export const compares: RuleSet = defineRules({
   "lossless-product-is-zero": "icmp(P, mul.nuw(x, C), 0) => icmp(P, x, 0) if isEquality(P) && C != 0",
   "signed-product-is-zero": "icmp(P, mul.nsw(x, C), 0) => icmp(P, x, 0) if isEquality(P) && C != 0",
   "exact-quotient-is-zero": "icmp(P, sdiv.exact(x, y), 0) => icmp(P, x, 0) if isEquality(P)",
+  "below-divisor": "eq(udiv(x, C), 0) => ult(x, C)",
+  "not-below-divisor": "ne(udiv(x, C), 0) => uge(x, C)",
   "quotient-is-zero": "eq(oneUse(udiv(x, y)), 0) => ult(x, y)",
   "quotient-is-not-zero": "ne(oneUse(udiv(x, y)), 0) => uge(x, y)",
   "divisible-by-power-of-two": "icmp(P, oneUse(srem(x, C)), 0) => icmp(P, and(x, C - 1), 0) if isEquality(P) && powerOfTwo(C)",

@@ -16,6 +16,7 @@ export const shifts: RuleSet = defineRules({
   "shl-of-exact-ashr-less": "shl(ashr.exact(x, C1), C2) => ashr.exact(x, C1 - C2) if C1 > C2",
   "clear-low-bits": "shl(lshr(x, C), C) => and(x, -1 << C)",
   "clear-low-bits-signed": "shl(ashr(x, C), C) => and(x, -1 << C)",
+  "field-in-place": "shl(oneUse(and(lshr(x, C1), C2)), C1) => and(x, C2 << C1)",
   "clear-high-bits": "lshr(shl(x, C), C) => and(x, -1 >> C)",
   "lshr-of-lossless-shl-further": "lshr(shl.nuw(x, C1), C2) => lshr(x, C2 - C1) if C1 < C2",
   "lshr-of-lossless-shl-less": "lshr(shl.nuw(x, C1), C2) => shl.nuw(x, C1 - C2) if C1 > C2",
