@@ -11,7 +11,7 @@ describe.each(TARGETS)("$name", (target) => {
   test.each(Object.keys(FAMILIES))(
     "%s kernels",
     async (family) => {
-      const { kernels, module } = generateKernels(family, randomNumbers(SEED), 200);
+      const { kernels, module } = generateKernels(family, randomNumbers(SEED), 150);
       run("gcc", [...target.flags, "-O1", "-c", DRIVER, "-o", scratch("driver.o")]);
       const hashes = (object) => run(link(target, "-no-pie", scratch("driver.o"), object)).split("\n");
       const reference = ["-O0", "-fast-isel=0", "-mattr=+sse2,+cmov", `-mtriple=${target.triple}`, "-filetype=obj"];

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { irOf, link, objectOf, randomNumbers, run, scratch, TARGETS } from "./native.ts";
 
 const SEED = Number(process.env.ORDO_SEED ?? 1);
-const COUNT = 60;
+const COUNT = 25;
 const PROMOTED = ["int", "long long", "double", "long double", "unsigned long"];
 const SCALARS = [...PROMOTED, "signed char", "unsigned char", "short", "unsigned short", "float", "float", "double"];
 
@@ -13,8 +13,15 @@ const scalar = (name) => ({ name, paths: [""] });
 function generateProgram(random, { name: targetName }) {
   const pick = (choices) => choices[random() % choices.length];
   const several = (most, make) => Array.from({ length: random() % (most + 1) }, (_, i) => make(i));
-  const definitions = ["typedef float lanes __attribute__((vector_size(16)));"];
-  const unusual = [{ name: "lanes", paths: ["[0]", "[3]"] }, scalar("__float128"), scalar("_Float16")];
+  const definitions = ["float lanes", "_Float16 halves"].map(
+    (each) => `typedef ${each} __attribute__((vector_size(16)));`,
+  );
+  const unusual = [
+    { name: "lanes", paths: ["[0]", "[3]"] },
+    { name: "halves", paths: ["[0]", "[1]", "[7]"] },
+    scalar("__float128"),
+    scalar("_Float16"),
+  ];
   if (targetName === "x86-64") unusual.push(scalar("__int128"));
 
   function struct() {

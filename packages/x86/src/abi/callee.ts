@@ -7,7 +7,7 @@ import { matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { emitLoad } from "../select/memory.ts";
 import { loadExtended, push } from "../select/x87.ts";
-import { ArgumentLayout, type Convention, ON_STACK, ON_X87, placeResults } from "./convention.ts";
+import { ArgumentLayout, type Convention, ON_STACK, ON_X87, placeResults, stackTypeOf } from "./convention.ts";
 import { checkGuard, placeGuard } from "./protector.ts";
 import { Operands, receiveParts, requireConvention } from "./transfers.ts";
 import { SAVED_INTEGER_BYTES, SAVED_REGISTER_BYTES, VaList } from "./varargs.ts";
@@ -57,12 +57,8 @@ export class Callee {
     });
   }
 
-  private loadParameter(
-    { type, role, byValueSize }: AbiPart,
-    offset: number,
-    isConstant: boolean,
-    target: Register,
-  ): void {
+  private loadParameter(part: AbiPart, offset: number, isConstant: boolean, target: Register): void {
+    const { type, role, byValueSize } = part;
     const { code } = this;
     const size = role === "byval" ? byValueSize : Math.max(code.function.sizeOf(target), code.wordBits / 8);
     const address = Address.inFrame(code.function.frame.addIncoming(size, offset));
@@ -70,7 +66,7 @@ export class Callee {
     else if (type === types.x86_fp80) loadExtended(code, address, target);
     else {
       address.isInvariant = isConstant;
-      emitLoad(code, type.kind === "int" && type.bits < 32 ? types.i32 : type, address, 16, target);
+      emitLoad(code, stackTypeOf(part), address, 16, target);
     }
   }
 

@@ -1,6 +1,6 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
-import { type AbiPart, type DagCall, type DagNode, types } from "@ordo/core";
+import type { AbiPart, DagCall, DagNode } from "@ordo/core";
 import { AX, BX, SP, type WordBits } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { POPPING_CALL, TAIL_CALL } from "../machine/pseudos.ts";
@@ -9,7 +9,15 @@ import type { Code } from "../select/code.ts";
 import { emitLoad, emitStore } from "../select/memory.ts";
 import { accessOf, externalSymbol, loadFromTable } from "../select/symbols.ts";
 import { discardTop, popInto } from "../select/x87.ts";
-import { ArgumentLayout, callClobbers, conventionOf, ON_STACK, ON_X87, placeResults } from "./convention.ts";
+import {
+  ArgumentLayout,
+  callClobbers,
+  conventionOf,
+  ON_STACK,
+  ON_X87,
+  placeResults,
+  stackTypeOf,
+} from "./convention.ts";
 import { checkGuard } from "./protector.ts";
 import { copyBytes, Operands, receiveParts, requireConvention } from "./transfers.ts";
 
@@ -32,7 +40,7 @@ function needsOffsetTable(code: Code, callee: DagNode): boolean {
 /** Stores one argument. What is loaded or addressed only for it is computed here, so that few values wait at once. */
 function storeArgument(code: Code, part: AbiPart, value: DagNode, place: Address): void {
   const { type } = part;
-  const stored = type.kind === "int" && type.bits < 32 ? types.i32 : type;
+  const stored = stackTypeOf(part);
   if (part.role === "byval") copyBytes(code, place, matchAddress(code, value), part.byValueSize);
   else if (type.kind === "int" && isFoldableLoad(code, value)) {
     const loaded = code.fresh(type.bits);

@@ -1,7 +1,7 @@
 // Where the System V conventions put arguments and results. Clang has already split aggregates into scalars, and where
 // the psABI is silent, as on several results or `fastcc`, this follows LLVM, so that the two can call each other.
 import type { Register } from "@ordo/codegen";
-import { type AbiPart, types } from "@ordo/core";
+import { type AbiPart, type Type, types } from "@ordo/core";
 import { AX, CX, calleeSavedMask, DI, DX, R8, R9, R10, SI, SP, type WordBits, XMM0 } from "../description/registers.ts";
 
 /** The rules of one calling convention. */
@@ -82,9 +82,24 @@ export const ON_STACK = -1;
 /** In place of a register: the result is on the x87 stack. */
 export const ON_X87 = -2;
 
+/** Whether the part is a lane of a vector of `half` or `bfloat`. */
+function isNarrowLane({ source }: AbiPart): boolean {
+  return source.kind === "vector" && source.element.kind === "float" && source.element.bits === 16;
+}
+
+/** The type in which a part is on the stack. A narrow integer has a whole word there. */
+export function stackTypeOf(part: AbiPart): Type {
+  return part.type.kind === "int" && part.type.bits < 32 && !isNarrowLane(part) ? types.i32 : part.type;
+}
+
+/** Whether the part is a further piece of the SSE register before it: half of an `fp128`, or a lane of 16 bits. */
+function continuesRegister({ type, source, index }: AbiPart): boolean {
+  return type.kind === "int" && source.scalar.kind === "float" && (index * type.bits) % 128 !== 0;
+}
+
 /** The places of the arguments of a call. */
 export class ArgumentLayout {
-  /** For each part. Both halves of an `fp128` name the same SSE register. */
+  /** For each part. The pieces of one SSE register all name it. */
   readonly registers: Register[] = [];
   /** For each part on the stack, its distance from the stack pointer at the call. */
   readonly offsets: number[] = [];
@@ -113,10 +128,10 @@ export class ArgumentLayout {
     const is64 = convention.wordBits === 64;
     if (part.role === "nest") return convention.nestRegister;
     if (part.role === "byval" || type === types.x86_fp80) return ON_STACK;
-    const isWhole = source.scalar === types.fp128 || (is64 && source === types.i128);
-    if (isWhole && part.index % 2 === 1 && (this.registers.at(-1) === ON_STACK || source !== types.i128)) {
-      return this.registers.at(-1)!;
-    }
+    if (continuesRegister(part)) return this.registers.at(-1)!;
+    // An `i128` is never split between a register and the stack.
+    const isWhole = is64 && source === types.i128;
+    if (isWhole && part.index === 1 && this.registers.at(-1) === ON_STACK) return ON_STACK;
     if (type.kind === "int" && source.scalar.kind !== "float") {
       const needed = isWhole && part.index === 0 ? 2 : 1;
       const fits = this.integerCount + needed <= convention.integerRegisters.length;
@@ -125,13 +140,20 @@ export class ArgumentLayout {
         : ON_STACK;
     }
     const isEligible =
-      type.kind === "vector" || is64 || (type.kind === "float" && (convention.floatsUseSse || part.isInRegister));
+      type.kind === "vector" ||
+      isNarrowLane(part) ||
+      is64 ||
+      (type.kind === "float" && (convention.floatsUseSse || part.isInRegister));
     return isEligible && this.vectorCount < convention.vectorRegisters ? XMM0 + this.vectorCount++ : ON_STACK;
   }
 
   private takeStack(part: AbiPart): number {
     const { type, source } = part;
     const word = this.convention.wordBits / 8;
+    if (isNarrowLane(part)) {
+      if (!continuesRegister(part)) this.stackSize = roundUp(this.stackSize, 16) + 16;
+      return this.stackSize - 16 + 2 * (part.index % 8);
+    }
     let align = word;
     if (part.role === "byval") align = Math.max(word, part.align);
     else if (type.kind === "vector" || (type === types.x86_fp80 && word === 8)) align = 16;
@@ -157,15 +179,16 @@ export function placeResults(convention: Convention, parts: readonly AbiPart[]):
   let integers = 0;
   let vectors = 0;
   let extended = 0;
-  for (const { type, source, index, isInRegister } of parts) {
+  for (const part of parts) {
+    const { type, source, isInRegister } = part;
     if (type === types.x86_fp80 || (type.kind === "float" && !convention.floatsUseSse && !isInRegister)) {
       if (++extended > 2) return undefined;
       registers.push(ON_X87);
     } else if (type.kind === "int" && source.scalar.kind !== "float") {
       if (integers === INTEGER_RESULTS.length) return undefined;
       registers.push(INTEGER_RESULTS[integers++]);
-    } else if (source.scalar === types.fp128 && (!is64 || index % 2 === 1)) {
-      if (!is64) return undefined;
+    } else if (source.scalar === types.fp128 && !is64) return undefined;
+    else if (continuesRegister(part)) {
       registers.push(registers.at(-1)!);
     } else {
       if (vectors >= (type.kind === "vector" ? 4 : is64 ? 2 : 3)) return undefined;

@@ -6,6 +6,8 @@ import { CX, DI, SI, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse, pseudo } from "../machine/opcodes.ts";
 import type { Code } from "../select/code.ts";
 import { zeroExtend } from "../select/extensions.ts";
+import { extractWord, insertWord } from "../select/vectors/lanes.ts";
+import { pick } from "../select/vectors/operands.ts";
 import { type Convention, conventionOf } from "./convention.ts";
 
 /** The convention of that name, or an error that names it. */
@@ -33,8 +35,12 @@ export class Operands {
       let register = code.use(value);
       if (places[i] >= XMM0 && value.type.kind === "int") {
         register = code.toVector(value.type.bits, register);
-        if (places[i + 1] === places[i]) {
-          register = code.sse("punpcklqdq", register, code.toVector(64, code.use(node.operand(first + ++i))));
+        for (let lane = 1; places[i + 1] === places[i]; lane++) {
+          const piece = code.use(node.operand(first + ++i));
+          register =
+            value.type.bits === 16
+              ? insertWord(code, register, piece, lane)
+              : code.sse("punpcklqdq", register, code.toVector(64, piece));
         }
       }
       this.add(register, fixedUse(places[i]));
@@ -65,9 +71,14 @@ export function receiveParts(
     const low = targets[i];
     receive(whole, places[i]);
     unpacking.push(() => code.fromVector(type.bits, whole, low));
-    if (places[i + 1] !== places[i]) continue;
-    const high = targets[++i];
-    unpacking.push(() => code.fromVector(64, code.sseUnary("pshufd", whole, undefined, 0xee), high));
+    for (let lane = 1; places[i + 1] === places[i]; lane++) {
+      const piece = targets[++i];
+      unpacking.push(() =>
+        type.bits === 16
+          ? extractWord(code, whole, lane, piece)
+          : code.fromVector(64, code.sseUnary("pshufd", whole, undefined, pick(2, 3, 2, 3)), piece),
+      );
+    }
   }
   return unpacking;
 }

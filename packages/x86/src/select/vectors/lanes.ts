@@ -36,7 +36,8 @@ export function selectSplat(code: Code, node: DagNode): void {
   else code.sseUnary("pshufd", value, code.define(node), lanes);
 }
 
-function insertWord(
+/** Replaces the 16-bit lane numbered `index`. */
+export function insertWord(
   code: Code,
   vector: Register,
   word: Register,
@@ -47,7 +48,8 @@ function insertWord(
   return target;
 }
 
-function extractWord(code: Code, vector: Register, index: number, target = code.fresh(32)): Register {
+/** Reads the 16-bit lane numbered `index`. */
+export function extractWord(code: Code, vector: Register, index: number, target = code.fresh(32)): Register {
   code.emit("pextrw", "rxi", 0, [target, vector], null, index);
   return target;
 }
