@@ -99,7 +99,7 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const { context, values, memory } = builder;
   const { dag, table } = context;
   const { type, functionType, calledFunction, callingConvention: convention } = call;
-  if (call.operandCount > call.argumentCount + 1) checkBundles(context, call);
+  if (call.bundles.length > 0) checkBundles(context, call);
 
   const operands = [dag.entry, values.get(call.callee)];
   const parts: AbiPart[] = [];

@@ -18,7 +18,17 @@ import { callRuntime } from "./abi.ts";
 import { buildBlockMemory } from "./block-memory.ts";
 import type { BlockBuilder } from "./builder.ts";
 import { buildClassTest, buildExtremum, buildSaturatingConversion, floatOfInteger } from "./float-intrinsics.ts";
-import { countTrailingZeroLanes, laneRange, lanesOf, reduceInAnyOrder, reduceIntegers } from "./vector-intrinsics.ts";
+import {
+  activeLanes,
+  countTrailingZeroLanes,
+  deinterleave,
+  interleave,
+  laneRange,
+  lanesOf,
+  lastActiveLane,
+  reduceInAnyOrder,
+  reduceIntegers,
+} from "./vector-intrinsics.ts";
 
 /** A call of an intrinsic, as a row of the table sees it. */
 class Site {
@@ -161,7 +171,7 @@ function loadRelative(s: Site): DagNode {
 
 const ROWS: readonly (readonly [string, Row])[] = [
   ["lifetime.start lifetime.end assume donothing sideeffect va_end invariant.end var.annotation", ignored],
-  ["experimental.noalias.scope.decl codeview.annotation pseudoprobe fake.use clear_cache", ignored],
+  ["experimental.noalias.scope.decl codeview.annotation pseudoprobe  fake.use", ignored],
   ["invariant.start", (s) => s.dag.undef(s.type)],
   ["expect expect.with.probability threadlocal.address ssa.copy annotation ptr.annotation", firstArgument],
   ["launder.invariant.group strip.invariant.group arithmetic.fence", firstArgument],
@@ -228,6 +238,10 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["vector.reverse", (s) => s.dag.shuffle(s.arg(0), s.arg(0), laneRange(0, elementCount(s.type)).reverse())],
   ["vector.extract", (s) => s.dag.shuffle(s.arg(0), s.arg(0), laneRange(s.arg(1).small, elementCount(s.type)))],
   ["vector.insert", insertVector],
+  ["vector.interleave2", (s) => interleave(s.dag, s.arg(0), s.arg(1))],
+  ["vector.deinterleave2", (s) => deinterleave(s.dag, s.arg(0))],
+  ["get.active.lane.mask", (s) => activeLanes(s.dag, s.arg(0), s.arg(1), s.type)],
+  ["experimental.vector.extract.last.active", (s) => lastActiveLane(s.dag, s.arg(0), s.arg(1), s.arg(2))],
   [
     "stepvector",
     (s) =>
@@ -249,8 +263,8 @@ function buildTargetIntrinsic(s: Site): DagNode[] | undefined {
   const build = isKnown ? context.table.description.buildIntrinsic : undefined;
   const built = build?.(call.intrinsic, resultTypes[0] ?? types.void, s.args, memory.flush(), dag);
   if (built === undefined) {
-    // Hints may be dropped.
-    if (call.intrinsic === "prefetch") return undefined;
+    // A hint may be dropped, and a target whose instruction cache needs clearing has said how.
+    if (call.intrinsic === "prefetch" || call.intrinsic === "clear_cache") return undefined;
     throw context.unsupported(`the intrinsic llvm.${call.intrinsic}`);
   }
   if (!("kind" in built)) {

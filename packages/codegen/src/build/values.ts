@@ -5,6 +5,7 @@ import {
   type Block,
   type Constant,
   constantElement,
+  constants,
   type DagNode,
   type ExpressionConstant,
   elementCount,
@@ -121,7 +122,9 @@ export class Values {
     if (part.kind === "register") return part.immediate;
     const { host, dag } = this.context;
     const register = host.newRegister(part.type);
-    dag.node("export", types.void, part, null, null, 0, null, register);
+    // Another block may freeze it.
+    const value = part.kind === "undef" ? dag.constant(constants.zero(part.type)) : part;
+    dag.node("export", types.void, value, null, null, 0, null, register);
     return register;
   }
 

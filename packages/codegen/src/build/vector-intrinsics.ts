@@ -34,3 +34,41 @@ export function countTrailingZeroLanes(dag: Dag, vector: DagNode, type: Type): D
   const bits = dag.cast("bitcast", isSet, types.int(elementCount(vector.type)));
   return dag.resize(dag.unary("cttz", bits), type, "zext");
 }
+
+/** The lanes of `a` and `b` in turn. */
+export function interleave(dag: Dag, a: DagNode, b: DagNode): DagNode {
+  const length = elementCount(a.type);
+  return dag.shuffle(
+    a,
+    b,
+    laneRange(0, length).flatMap((lane) => [lane, lane + length]),
+  );
+}
+
+/** The even lanes, and the odd ones. */
+export function deinterleave(dag: Dag, vector: DagNode): DagNode[] {
+  const pairs = laneRange(0, elementCount(vector.type) / 2);
+  return [0, 1].map((parity) =>
+    dag.shuffle(
+      vector,
+      vector,
+      pairs.map((pair) => 2 * pair + parity),
+    ),
+  );
+}
+
+/** Which lanes, counted from `base` without wrapping, are below `limit`. */
+export function activeLanes(dag: Dag, base: DagNode, limit: DagNode, type: Type): DagNode {
+  const count = dag.binary("usub.sat", limit, base);
+  const isActive = (lane: number): DagNode =>
+    lane < 2 ** count.type.bits ? dag.icmp("ugt", count, lane) : dag.bool(false);
+  return dag.buildVector(type, laneRange(0, elementCount(type)).map(isActive));
+}
+
+/** The highest lane of `vector` that `mask` has, or else `fallback`. */
+export function lastActiveLane(dag: Dag, vector: DagNode, mask: DagNode, fallback: DagNode): DagNode {
+  return lanesOf(dag, vector).reduce(
+    (chosen, lane, i) => dag.select(dag.extractElement(mask, i), lane, chosen),
+    fallback,
+  );
+}

@@ -39,7 +39,15 @@ export function convertVector(context: LoweringContext, node: DagNode): DagNode 
   const words = types.withScalar(type, types.i32);
   if (from.kind === "int" && from.bits < 32)
     return dag.cast("sitofp", dag.cast(kind === "sitofp" ? "sext" : "zext", source, words), type);
-  if (to.kind === "int" && to.bits < 32) return dag.cast("trunc", dag.cast("fptosi", source, words), type);
+  if (to.kind === "int" && to.bits < 32) {
+    // A value that does not fit is poison.
+    return dag.cast(
+      "trunc",
+      dag.cast("fptosi", source, words),
+      type,
+      kind === "fptosi" ? Flag.NoSignedWrap : Flag.NoUnsignedWrap,
+    );
+  }
   if (kind === "uitofp" && node.hasFlags(Flag.NonNegative)) return dag.cast("sitofp", source, type);
   if (kind === "uitofp" && from === types.i32) {
     // Both halves convert exactly, so only their sum rounds.

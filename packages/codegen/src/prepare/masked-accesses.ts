@@ -7,7 +7,7 @@ const STORES = new Set(["masked.store", "masked.scatter", "masked.compressstore"
 
 /** Whether the call is one of them. */
 export const isMaskedAccess = ({ intrinsic }: CallInstruction): boolean =>
-  intrinsic !== "" && (LOADS.has(intrinsic) || STORES.has(intrinsic));
+  LOADS.has(intrinsic) || STORES.has(intrinsic);
 
 /** Replaces the call. Older IR has an alignment before the mask, which is ignored. */
 export function expandMaskedAccess(call: CallInstruction): void {

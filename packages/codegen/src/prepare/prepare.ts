@@ -9,6 +9,7 @@ import { splitEdges } from "./edges.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
 import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
 import { sinkToUses } from "./sinking.ts";
+import { expandStrictFloat, isStrictFloat } from "./strict-floats.ts";
 import { lowerSwitch } from "./switches.ts";
 import { expandWideDivision } from "./wide-division.ts";
 
@@ -64,7 +65,12 @@ function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, 
         lastDivision = instruction;
         break;
       case "call":
-        if (isMaskedAccess(instruction) || (optimizes && isInlinedLibraryCall(instruction))) special.push(instruction);
+        if (
+          instruction.intrinsic === ""
+            ? optimizes && isInlinedLibraryCall(instruction)
+            : isMaskedAccess(instruction) || isStrictFloat(instruction)
+        )
+          special.push(instruction);
         break;
       case "load":
       case "store":
@@ -107,6 +113,7 @@ function expand(instruction: Instruction, table: LegalityTable): void {
       break;
     case "call":
       if (isMaskedAccess(instruction)) expandMaskedAccess(instruction);
+      else if (isStrictFloat(instruction)) expandStrictFloat(instruction);
       else inlineLibraryCall(instruction, table);
       break;
     case "load":

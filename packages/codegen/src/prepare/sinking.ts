@@ -11,6 +11,7 @@ import {
   type LoadInstruction,
   type PhiInstruction,
   reversePostorder,
+  types,
   type Use,
   type Value,
 } from "@ordo/core";
@@ -38,6 +39,9 @@ function isAccessedThrough({ user, index }: Use): boolean {
 const isAddress: Absorbs = (use) =>
   isAccessedThrough(use) || (use.user.kind === "getelementptr" && use.index === 0 && hasConstantIndices(use.user));
 const isBase: Absorbs = (use) => isAccessedThrough(use) || (use.user.kind === "getelementptr" && use.index === 0);
+
+const isByteIndex: Absorbs = ({ user }) =>
+  user.kind === "getelementptr" && user.sourceType === types.i8 && user.operandCount === 2 && allUses(user, isAddress);
 
 function allUses(value: Value, holds: Absorbs): boolean {
   for (let use = value.firstUse; use !== null; use = use.next) if (!holds(use)) return false;
@@ -129,6 +133,11 @@ class Sinker {
       }
       case "and":
         return instruction.rhs.kind === "int" && allUses(instruction, isTestedForZero) ? isTestedForZero : undefined;
+      case "shl": {
+        const isScale =
+          instruction.rhs.kind === "int" && 2 ** instruction.rhs.small <= MOST_SCALE && instruction.type === table.word;
+        return isScale && allUses(instruction, isByteIndex) ? isByteIndex : undefined;
+      }
       case "trunc":
         if (instruction.type.kind !== "int" || !table.isLegalType(instruction.source.type)) return undefined;
         return instruction.type.bits === 1 ? isCondition : isNotInPhi;

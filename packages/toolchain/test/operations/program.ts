@@ -66,7 +66,9 @@ function declareIntrinsics(text) {
   const declarations = new Map();
   const renamed = text.replace(/call (.*) @(llvm\.[\w.]+)\((.*)\)/g, (_, result, name, args) => {
     const parameters = args.split(", ").map((argument) => argument.match(/^(<.*?>|\w+)/)[0]);
-    const suffixes = [result.match(/<.*?>|\w+/)[0], parameters[0]].map((type) => `v${lengthOf(type)}${scalarOf(type)}`);
+    const suffixes = [result.match(/<.*?>|\w+/)[0], parameters[0]].map(
+      (type) => `v${type[0] === "<" ? lengthOf(type) : 0}${scalarOf(type)}`,
+    );
     const full = [name, ...suffixes].join(".");
     declarations.set(full, `declare ${result} @${full}(${parameters.join(", ")})`);
     return `call ${result} @${full}(${args})`;

@@ -1,0 +1,72 @@
+// Each construct that docs/ir-support.md lists as refused gets an error that names it.
+import { compile } from "@ordo/driver/node";
+import { loadToolchain } from "@ordo/toolchain";
+import { expect, test } from "vitest";
+
+const toolchain = await loadToolchain();
+
+/** A module whose `@f` has these lines. */
+const inFunction = (lines, declarations = "") =>
+  `${declarations}\ndefine void @f(ptr %p, i32 %n) {\n${lines}\nret void\n}`;
+const callOf = (name) => inFunction(`call void @${name}()`, `declare void @${name}()`);
+const inF = (construct) => `${construct} is not supported (in @f)`;
+const G = "declare void @g(...)";
+
+const REFUSED = [
+  ["a scalable vector", "declare void @g(<vscale x 4 x i32>)"],
+  ...["ppc_fp128", "x86_mmx", "x86_amx"].map((type) => [`the type ${type}`, `declare void @g(${type})`]),
+  ["the type target", 'declare void @g(target("spirv.Event"))'],
+  ["a big-endian data layout", 'target datalayout = "E"'],
+  [inF("the instruction callbr"), inFunction('callbr void asm "", "!i"() to label %a [label %a]\na:')],
+  [inF("the instruction cleanuppad"), inFunction("%pad = cleanuppad within none []")],
+  [inF("alloca inalloca"), inFunction("%a = alloca inalloca i32")],
+  [inF("an alloca in another address space"), inFunction("%a = alloca i32, addrspace(5)")],
+  ["the constant expression mul outside a function", "@a = global i64 mul (i64 ptrtoint (ptr @a to i64), i64 3)"],
+  ["a constant division by an address", inFunction("store i64 udiv (i64 1, i64 ptrtoint (ptr @f to i64)), ptr %p")],
+  ["that no relocation can express", "@a = global i64 xor (i64 ptrtoint (ptr @a to i64), i64 3)"],
+  ["appending linkage on an ordinary variable", "@a = appending global [1 x i32] [i32 1]"],
+
+  [inF("the calling convention ghccc"), "define ghccc void @f() {\nret void\n}"],
+  [inF("the attribute swiftself"), "define void @f(ptr swiftself %p) {\nret void\n}"],
+  [inF('the operand bundle "deopt"'), inFunction('call void (...) @g() [ "deopt"(i32 1) ]', G)],
+  [inF('the operand bundle "funclet"'), inFunction('call void (...) @g() [ "funclet"() ]', G)],
+  [inF("address space 300"), inFunction("store i8 0, ptr addrspace(300) null")],
+  [
+    inF("a memset of unknown length in another address space"),
+    inFunction(
+      "call void @llvm.memset.p256.i32(ptr addrspace(256) null, i8 0, i32 %n, i1 false)",
+      "declare void @llvm.memset.p256.i32(ptr addrspace(256), i8, i32, i1)",
+    ),
+  ],
+  [
+    inF("a wide atomic access in another address space"),
+    inFunction("store atomic i128 0, ptr addrspace(256) null seq_cst, align 16"),
+  ],
+  [
+    inF("a landingpad of type { float }"),
+    `${G}\ndefine void @f() personality ptr @g {\ninvoke void (...) @g() to label %a unwind label %b\na:\nret void\nb:\n%e = landingpad { float } cleanup\nret void\n}`,
+  ],
+  ...["llvm.eh.unwind.init", "llvm.x86.avx.vzeroupper"].map((name) => [inF(`the intrinsic ${name}`), callOf(name)]),
+
+  [inF("Intel syntax in inline assembly"), inFunction('call void asm sideeffect inteldialect "nop", ""()')],
+  [inF("unwinding in inline assembly"), inFunction('call void asm sideeffect unwind "nop", ""()')],
+  ["the instruction 'vzeroall'", inFunction('call void asm sideeffect "vzeroall", ""()')],
+  ["the constraint 'k'", inFunction('call void asm sideeffect "", "k"(i32 %n)')],
+  ["the directive .macro", 'module asm ".macro twice"'],
+
+  [inF("an alloca of 4294967296 bytes"), inFunction("%a = alloca [4294967296 x i8]\nstore ptr %a, ptr %p")],
+  [
+    "a stack frame of",
+    inFunction("%a = alloca [2000000000 x i8]\n%b = alloca [2000000000 x i8]\ncall void (...) @g(ptr %a, ptr %b)", G),
+  ],
+  [inF("a value with over 1048576 members"), inFunction("%v = load volatile [2000000 x i8], ptr %p")],
+  [
+    inF("multiplying integers of 65536 bits"),
+    inFunction("%v = load i65536, ptr %p\n%w = mul i65536 %v, %v\nstore i65536 %w, ptr %p"),
+  ],
+];
+
+test.each(REFUSED)("%s", async (message, text) => {
+  const options = { ...toolchain, triple: "x86_64-unknown-linux-gnu", level: 0, emit: "object" };
+  await expect(compile({ name: "refused.ll", text }, options)).rejects.toThrow(message);
+});
