@@ -30,7 +30,7 @@ export function classOf(type: Type): number {
 }
 
 /** Narrow integers are spilled as 32 bits, so that no spill needs a byte register. */
-export function spillSizeOf(type: Type): number {
+function spillSizeOf(type: Type): number {
   if (type.kind === "vector" || type.bits > 64) return 16;
   return type.bits === 64 ? 8 : 4;
 }

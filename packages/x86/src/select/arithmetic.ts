@@ -21,7 +21,7 @@ export function sourceAt(code: Code, node: DagNode, width: number): Source {
 }
 
 /** Whether a commutative operation is better with `lhs` on the right, as an immediate or in memory. */
-export function prefersRight(code: Code, lhs: DagNode, rhs: DagNode): boolean {
+function prefersRight(code: Code, lhs: DagNode, rhs: DagNode): boolean {
   if (isImmediate(rhs)) return false;
   return isImmediate(lhs) || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs));
 }

@@ -38,7 +38,7 @@ export function zeroExtend(code: Code, from: number, source: Source, target: Reg
 }
 
 /** Extends the low `from` bits of `source` with their sign, to `width`. */
-export function signExtend(code: Code, from: number, width: number, source: Source, target: Register): Register {
+function signExtend(code: Code, from: number, width: number, source: Source, target: Register): Register {
   return code.unary(from === 8 ? "movsb" : from === 16 ? "movsw" : "movsl", width, source, target);
 }
 

@@ -33,7 +33,7 @@ function onTopTwo(code: Code, stem: string, form: string): void {
 const moveFor = (type: Type): string => vectorMove(type.bits === 80 ? 16 : type.bits / 8);
 
 /** Pushes the float of any format that a register holds. */
-export function pushRegister(code: Code, type: Type, source: Register): void {
+function pushRegister(code: Code, type: Type, source: Register): void {
   code.emit(moveFor(type), "mx", 0, [source], code.scratch());
   access(code, `fld${MEMORY_SUFFIXES[type.bits]}`, code.scratch());
 }
