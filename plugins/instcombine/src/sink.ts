@@ -44,7 +44,7 @@ export function sinkInstructions(fn: IrFunction): number {
       if (destination === undefined) continue;
       current.moveBefore(destination.firstInsertionPoint);
       moves[current.id]++;
- count++;
+      count++;
     }
   }
   return count;

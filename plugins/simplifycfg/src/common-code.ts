@@ -16,6 +16,7 @@ function isMovable(instruction: Instruction): boolean {
     !isDuplicable(instruction)
   )
     return false;
+  if (kind === "call" && instruction.tail === "musttail") return false;
   return (
     kind !== "call" ||
     (instruction.callee.kind !== "asm" &&

@@ -12,6 +12,7 @@ export interface SimplifyOptions {
 
 /** Past this many, the predecessors of a changed block are not looked at again: a large join changes often. */
 const MAX_REVISITED_PREDECESSORS = 8;
+const MIN_THREADING_BUDGET = 16;
 
 /** One run over a function whose blocks are all reachable at the start. */
 export class Simplifier {
@@ -36,7 +37,7 @@ export class Simplifier {
     this.loopHeaders = new BlockSet(fn);
     this.queued = new BlockSet(fn);
     this.queue = fn.analysis(reversePostorder).slice();
-    this.threadingBudget = 2 * this.queue.length;
+    this.threadingBudget = this.queue.length + MIN_THREADING_BUDGET;
     for (const block of this.queue) {
       this.queued.add(block);
       const { successors } = block;

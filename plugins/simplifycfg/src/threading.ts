@@ -14,6 +14,7 @@ import { successorFrom } from "./edges.ts";
 import type { Simplifier } from "./simplifier.ts";
 
 const MAX_PHIS = 64;
+const MAX_PREDECESSORS = 1024;
 /** Lifetime markers cost nothing to run, but each is still copied. */
 const MARKER_SIZE = 0.125;
 
@@ -91,7 +92,8 @@ function isNewlyTested(block: Block, { settledAt }: Simplifier): boolean {
 /** Decides a block's branch for all the edges into it, or threads those for which it can. */
 export function threadJumps(block: Block, simplifier: Simplifier): boolean {
   const { predecessors } = block;
-  if (predecessors.length === 0 || simplifier.loopHeaders.has(block)) return false;
+  if (predecessors.length === 0 || predecessors.length > MAX_PREDECESSORS || simplifier.loopHeaders.has(block))
+    return false;
   if (predecessors.length === 1 && !isNewlyTested(block, simplifier)) return false;
   const canCopy =
     predecessors.length > 1 && simplifier.threadingBudget > 0 && isSmall(block, simplifier.options["thread-size"]);

@@ -1,10 +1,10 @@
 export { type FactOptions, ValueFacts } from "./facts.ts";
 export { impliedCompare, impliedCondition } from "./implication.ts";
 export { complementedOperand, constantInteger, type LogicalOperation, logicalOperation } from "./patterns.ts";
-export { canCreatePoison, isNeverPoison, isWellDefined, poisonImplies } from "./poison.ts";
+export { isNeverPoison, isWellDefined, poisonImplies } from "./poison.ts";
 export { transferRange } from "./ranges.ts";
 export { factsForRules } from "./rule-facts.ts";
 export { simplifyCast, simplifyInstruction, simplifyPhi, simplifySelect } from "./simplify.ts";
 export { simplifyBinary } from "./simplify-arithmetic.ts";
-export { simplifyFloatCompare, simplifyIntCompare } from "./simplify-compare.ts";
+export { simplifyIntCompare } from "./simplify-compare.ts";
 export { isDereferenceable, isSafeToSpeculate } from "./speculation.ts";

@@ -13,7 +13,6 @@ export {
   floatToIntegerSaturating,
   floatToNumber,
   isFloatNaN,
-  isFloatNegative,
 } from "./float-formats.ts";
 export * from "./floats.ts";
 export * from "./integer-intrinsics.ts";

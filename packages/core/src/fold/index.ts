@@ -1,5 +1,4 @@
 export { offsetConstant } from "./addresses.ts";
 export { foldInstruction } from "./instruction.ts";
-export { foldIntrinsic } from "./intrinsics.ts";
 export { foldLoad, readConstant } from "./memory.ts";
 export { foldBinary, foldCast, foldFloatCompare, foldIntCompare } from "./operations.ts";

@@ -8,6 +8,7 @@ import {
   type Block,
   Builder,
   type Call,
+  constants,
   dominators,
   type Instruction,
   type IrFunction,
@@ -15,11 +16,13 @@ import {
   type ResumeInstruction,
   type ReturnInstruction,
   reversePostorder,
+  types,
   type Value,
 } from "@ordo/core";
 import { addPhi } from "../cfg/split.ts";
 import { chosenSuccessor } from "../cfg/terminators.ts";
 import { InlinedLocations } from "./locations.ts";
+import { type ArgumentScopes, argumentScopes } from "./noalias-arguments.ts";
 import { ScopeRenamer } from "./scopes.ts";
 import type { OuterHandler } from "./unwinding.ts";
 
@@ -35,6 +38,7 @@ export class BodyCopy {
   private readonly facts: ValueFacts;
   private readonly locations: InlinedLocations;
   private readonly scopes = new ScopeRenamer();
+  private argumentScopes: ArgumentScopes | undefined = undefined;
   private readonly values: (Value | undefined)[];
   // By the id of the callee's block: where its copy starts, and where it ends once calls have become invokes.
   private readonly starts: (Block | undefined)[];
@@ -71,6 +75,12 @@ export class BodyCopy {
   /** Copies the body, starting at the end of `head`. Further blocks stand before `before`. */
   copyBlocks(head: Block, before: Block | null): void {
     this.starts[this.callee.entry.id] = head;
+    this.argumentScopes = this.callee.analysis(argumentScopes);
+    for (const list of this.argumentScopes?.declarations ?? []) {
+      this.adapt(
+        new Builder(head).intrinsic("experimental.noalias.scope.decl", [constants.metadata(list)], types.void, []),
+      );
+    }
     for (const block of this.callee.analysis(reversePostorder)) {
       if (this.starts[block.id] !== undefined || this.mayBeEnteredLater(block)) this.copyBlock(block, before);
       this.isPassed[block.id] = 1;
@@ -146,6 +156,7 @@ export class BodyCopy {
     const copy = original.clone(this.copyOf);
     const simpler = this.mayHaveSimplified(original, copy) ? simplifyInstruction(copy, this.facts) : undefined;
     if (simpler === undefined) {
+      this.argumentScopes?.annotate(original, copy);
       this.adapt(copy);
       return copy;
     }

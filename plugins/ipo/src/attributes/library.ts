@@ -2,7 +2,7 @@
 import { defineModulePass, type IrFunction, MemoryEffect, type ModulePass, type Type } from "@ordo/core";
 
 const { ReadArguments, Arguments, Inaccessible, Read, Any } = MemoryEffect;
-/** `errno` is other memory, but no program may rely on what allocation does to it when it succeeds. */
+/** The allocator's own state. As in LLVM, a failed allocation's write of `errno` is not modelled. */
 const ALLOCATES = Inaccessible;
 
 /**
