@@ -38,6 +38,10 @@ test.each([
   expect(await prove(text)).toMatchObject({ verdict: "refuted", counterexample: expect.stringMatching(example) });
 });
 
+test("multiplies out what bit-blasting cannot decide", async () => {
+  expect((await prove("add(mul(x, y), mul(x, z)) => mul(x, add(y, z))", { steps: 100_000 })).verdict).toBe("proved");
+});
+
 test("does not take giving up for a proof", async () => {
   const proof = await prove("add(mul(udiv(x, y), y), urem(x, y)) => x", { steps: 100_000 });
   expect(proof).toMatchObject({ verdict: "bounded", upToWidth: 4 });

@@ -4,8 +4,8 @@
  */
 import { CompileError, type Equation, type Rule, type RuleSet } from "@ordo/core";
 import { ProofCache } from "./cache.ts";
-import { refinementQuery } from "./query.ts";
-import { Solver } from "./solver.ts";
+import { type Query, refinementQuery } from "./query.ts";
+import { type Satisfiability, Solver } from "./solver.ts";
 
 /** What the prover found out about a rule. */
 export type Proof = { readonly name: string } & (
@@ -50,12 +50,28 @@ export function widthChoices({ types }: Equation, lists: readonly (readonly numb
   return [...new Map(valid.map((widths) => [`${widths}`, widths])).values()];
 }
 
+/** Whether the query has a counterexample. What is too hard as a whole is tried as polynomials, then case by case. */
+async function decide(solver: Solver, { assumptions, violation, splits }: Query): Promise<Satisfiability> {
+  const script = `${assumptions}(assert ${violation})`;
+  let answer = await solver.check(script, "bits");
+  if (answer === "unknown") answer = await solver.check(script, "polynomials");
+  // Constants come last in a pattern, and are the likeliest to be amounts.
+  for (const cases of answer === "unknown" ? splits.toReversed() : []) {
+    for (const condition of cases) {
+      answer = await solver.check(`${script}(assert ${condition})`, "bits");
+      if (answer !== "unsat") break;
+    }
+    if (answer !== "unknown") break;
+  }
+  return answer;
+}
+
 async function proveAt(solver: Solver, { name, equation }: Rule, choices: number[][]): Promise<Proof> {
   const widest = (widths: number[]): number => Math.max(1, ...widths.filter((_, i) => equation.types[i].width === 0));
   let appliesAt = Number.POSITIVE_INFINITY;
   for (const widths of choices.toSorted((a, b) => widest(a) - widest(b))) {
     const query = refinementQuery(equation, widths);
-    const answer = await solver.check(`${query.assumptions}(assert ${query.violation})`);
+    const answer = await decide(solver, query);
     if (answer === "sat")
       return {
         name,
@@ -66,7 +82,8 @@ async function proveAt(solver: Solver, { name, equation }: Rule, choices: number
       const upToWidth = Math.max(...choices.map(widest).filter((width) => width < widest(widths)));
       return appliesAt <= upToWidth ? { name, verdict: "bounded", upToWidth } : { name, verdict: "unproved" };
     }
-    if (appliesAt > widest(widths) && (await solver.check(query.assumptions)) === "sat") appliesAt = widest(widths);
+    if (appliesAt > widest(widths) && (await solver.check(query.assumptions, "bits")) === "sat")
+      appliesAt = widest(widths);
   }
   return { name, verdict: Number.isFinite(appliesAt) ? "proved" : "unproved" };
 }

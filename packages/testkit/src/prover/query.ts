@@ -26,6 +26,8 @@ export interface Query {
   readonly assumptions: string;
   /** True when the replacement fails to refine the pattern. */
   readonly violation: string;
+  /** For each variable, cases that cover all its values. The first is "none of the others". */
+  readonly splits: readonly (readonly string[])[];
   /** Describes a counterexample, given a way to read the unknowns of Z3's model. */
   describe(read: (unknown: string, bits: number) => bigint): string;
 }
@@ -245,6 +247,13 @@ class Encoder {
   }
 }
 
+/** Shift amounts and powers of two. Once a variable is one of these, shifting or multiplying by it is mere wiring. */
+function casesOf({ bits, value }: Shown): string[] {
+  const numbers = new Set(Array.from({ length: bits }, (_, i) => [BigInt(i), 1n << BigInt(i)]).flat());
+  const cases = [...numbers].map((each) => `(= ${value} ${number(bits, each)})`);
+  return [`(not ${any(...cases)})`, ...cases];
+}
+
 /** `widths` has the number of bits of each of the equation's types. */
 export function refinementQuery({ pattern, conditions, replacement }: Equation, widths: readonly number[]): Query {
   const encoder = new Encoder(widths);
@@ -266,6 +275,7 @@ export function refinementQuery({ pattern, conditions, replacement }: Equation, 
   return {
     assumptions: encoder.lines.join("\n"),
     violation: any(replacementFaults, differs, isFrozen ? after.poison : "false"),
+    splits: encoder.shown.filter(({ bits }) => bits > 1).map(casesOf),
     describe: (read) =>
       shown
         .map(({ name, bits }, i) => {

@@ -14,33 +14,45 @@ let library: Promise<Library> | undefined;
 let lastUse: Promise<unknown> = Promise.resolve();
 
 const TACTICS = ["simplify", "propagate-values", "solve-eqs", "simplify", "max-bv-sharing", "bit-blast", "sat"];
+/** Bit-blasting alone, or after multiplying out every product, which settles the identities of a ring at any width. */
+export type Strategy = "bits" | "polynomials";
+
 const ANSWERS: readonly Satisfiability[] = ["unsat", "unknown", "sat"];
 
 export class Solver {
   private readonly z3: Library;
   private readonly context: Z3_context;
-  private readonly solver: Z3_solver;
+  private readonly solvers: Readonly<Record<Strategy, Z3_solver>>;
+  /** The one that made the last check. */
+  private solver: Z3_solver;
 
   private constructor(z3: Library, steps: number) {
     const configuration = z3.mk_config();
-    const context = z3.mk_context(configuration);
+    this.z3 = z3;
+    this.context = z3.mk_context(configuration);
     z3.del_config(configuration);
+    this.solvers = { bits: this.makeSolver(steps, false), polynomials: this.makeSolver(steps, true) };
+    this.solver = this.solvers.bits;
+  }
+
+  private makeSolver(steps: number, multipliesOut: boolean): Z3_solver {
+    const { z3, context } = this;
     const tactics = TACTICS.map((name) => {
       const tactic = z3.mk_tactic(context, name);
       z3.tactic_inc_ref(context, tactic);
       return tactic;
     });
-    this.solver = z3.mk_solver_from_tactic(
+    const solver = z3.mk_solver_from_tactic(
       context,
       tactics.reduce((a, b) => z3.tactic_and_then(context, a, b)),
     );
-    z3.solver_inc_ref(context, this.solver);
+    z3.solver_inc_ref(context, solver);
     const parameters = z3.mk_params(context);
     z3.params_inc_ref(context, parameters);
     z3.params_set_uint(context, parameters, z3.mk_string_symbol(context, "rlimit"), steps);
-    z3.solver_set_params(context, this.solver, parameters);
-    this.z3 = z3;
-    this.context = context;
+    z3.params_set_bool(context, parameters, z3.mk_string_symbol(context, "som"), multipliesOut);
+    z3.solver_set_params(context, solver, parameters);
+    return solver;
   }
 
   /** Lends `use` a solver that spends at most `steps` on a query, once every earlier one is finished. */
@@ -59,7 +71,8 @@ export class Solver {
   }
 
   /** `script` holds declarations and assertions in SMT-LIB. */
-  async check(script: string): Promise<Satisfiability> {
+  async check(script: string, strategy: Strategy): Promise<Satisfiability> {
+    this.solver = this.solvers[strategy];
     const { z3, context, solver } = this;
     z3.solver_reset(context, solver);
     z3.solver_from_string(context, solver, script);
