@@ -12,6 +12,7 @@ import {
 } from "../arithmetic/index.ts";
 import { type DagNode, smallSplatOf } from "../dag/index.ts";
 import type { Constant } from "../ir/constant.ts";
+import type { VectorType } from "../ir/type.ts";
 import type { Facts } from "./facts.ts";
 
 const MAX_DEPTH = 6;
@@ -21,6 +22,17 @@ function bitsOfConstant(constant: Constant, width: number): KnownBits {
     return KnownBits.constant(width, Number.isNaN(constant.small) ? constant.value : constant.small);
   if (constant.kind !== "aggregate") return KnownBits.unknown(width);
   return constant.elements.map((lane) => bitsOfConstant(lane, width)).reduce((all, lane) => all.commonWith(lane));
+}
+
+/**
+ * The vectors whose lanes a `shufflevector` or a `truncpair` takes. A `truncpair` with `undef` fills the lanes past the
+ * length of a short vector, which nothing reads; an undefined lane of a shuffle may be read, and then nothing is known.
+ */
+function laneSources(node: DagNode): DagNode[] {
+  if (node.kind === "truncpair") return node.operands.filter(({ kind }) => kind !== "undef");
+  const length = (node.operand(0).type as VectorType).length;
+  if (node.mask.includes(-1)) return [];
+  return node.operands.filter((_, i) => node.mask.some((lane) => lane >= length === (i === 1)));
 }
 
 /** What is known of the integers in a DAG, and of every lane of its integer vectors. */
@@ -120,6 +132,16 @@ export class DagFacts implements Facts<DagNode> {
       case "sext":
       case "anyext":
         return this.bitsAt(node.operand(0), depth)[kind](width);
+      case "zexthalf":
+        return this.bitsAt(node.operand(0), depth).zext(width);
+      case "sexthalf":
+        return this.bitsAt(node.operand(0), depth).sext(width);
+      case "truncpair":
+      case "shufflevector": {
+        const sources = laneSources(node).map((source) => this.bitsAt(source, depth).trunc(width));
+        return sources.length === 0 ? KnownBits.unknown(width) : sources[0].commonWith(sources.at(-1)!);
+      }
+      case "blend":
       case "select":
         return this.bitsAt(node.operand(1), depth).commonWith(this.bitsAt(node.operand(2), depth));
       case "addcarry":
@@ -168,6 +190,16 @@ export class DagFacts implements Facts<DagNode> {
   private copiedSignBits(node: DagNode, depth: number): number {
     const width = node.type.scalar.bits;
     switch (node.kind) {
+      case "truncpair":
+      case "shufflevector": {
+        const counts = laneSources(node).map(
+          (source) => this.signBitsAt(source, depth) + width - source.type.scalar.bits,
+        );
+        return counts.length === 0 ? 1 : Math.min(...counts);
+      }
+      case "splat":
+        return node.operand(0).type.bits === width ? this.signBitsAt(node.operand(0), depth) : 1;
+      case "sexthalf":
       case "sext":
       case "trunc":
         return this.signBitsAt(node.operand(0), depth) + width - node.operand(0).type.scalar.bits;
@@ -189,6 +221,7 @@ export class DagFacts implements Facts<DagNode> {
       case "add":
       case "sub":
         return Math.min(this.signBitsAt(node.operand(0), depth), this.signBitsAt(node.operand(1), depth)) - 1;
+      case "blend":
       case "select":
         return Math.min(this.signBitsAt(node.operand(1), depth), this.signBitsAt(node.operand(2), depth));
       case "subborrow":

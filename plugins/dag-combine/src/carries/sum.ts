@@ -131,10 +131,9 @@ export class Sum {
    * several chains stay side by side instead of crossing.
    */
   build(dag: Dag, type: Type, needsFlags: boolean): Row {
-    const zero = dag.int(type, 0);
     const steps: DagNode[] = [];
     const [first] = this.added.words;
-    let value = first === undefined ? zero : dag.resize(first, type, "zext");
+    let value = first === undefined ? dag.int(type, 0) : dag.resize(first, type, "zext");
     for (const terms of [this.added, this.subtracted]) {
       const isAdded = terms === this.added;
       const words = terms.words.slice(isAdded ? 1 : 0);
@@ -142,7 +141,7 @@ export class Sum {
       // Without flags to pass on, the plain steps go first, out of the way of the flags coming in.
       const plainSteps = needsFlags ? 0 : Math.max(0, words.length - bits.length);
       for (let i = 0; i < Math.max(words.length, bits.length); i++) {
-        const word = i < words.length ? dag.resize(words[i], type, "zext") : zero;
+        const word = i < words.length ? dag.resize(words[i], type, "zext") : dag.int(type, 0);
         const bit =
           i >= plainSteps && i - plainSteps < bits.length
             ? lowBitOf(dag, this.facts, bits[i - plainSteps])

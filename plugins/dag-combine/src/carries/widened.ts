@@ -74,8 +74,12 @@ function restateHighPart(dag: Dag, user: DagNode, { limb, base, links }: Parts):
   const { type } = user;
   if (links.length === 1) {
     const step = links[0].kind === "addcarry" ? 1n : -1n;
-    const [set, clear] = [base + step, base].map((high) => dag.int(type, valueGivenHighPart(user, limb, high)!));
-    return dag.select(dag.carryOf(links[0]), set, clear);
+    const set = valueGivenHighPart(user, limb, base + step)!;
+    const clear = valueGivenHighPart(user, limb, base)!;
+    const flag = dag.carryOf(links[0]);
+    return set === 1n && clear === 0n
+      ? dag.cast("zext", flag, type)
+      : dag.select(flag, dag.int(type, set), dag.int(type, clear));
   }
   const flags = links.map((link) => dag.cast(link.kind === "addcarry" ? "zext" : "sext", dag.carryOf(link), type));
   const high = flags.reduce((sum, flag) => dag.binary("add", sum, flag), dag.int(type, base));
