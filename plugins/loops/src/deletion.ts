@@ -1,19 +1,13 @@
 // Deleting loops that end, have no effect, and compute nothing that is used after them.
 import { everyInstruction, type Loop, mustTerminate, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
 import { type Block, defineFunctionPass, type FunctionPass, type Instruction } from "@ordo/core";
-import { copyPhiEntries, isLifetimeMarker } from "@ordo/transform";
+import { copyPhiEntries } from "@ordo/transform";
 import { changeLoops } from "./rounds.ts";
 
 function isUnobservable(instruction: Instruction, loop: Loop): boolean {
   for (let use = instruction.firstUse; use !== null; use = use.next) if (!loop.contains(use.user.block)) return false;
   const { kind } = instruction;
-  return (
-    !instruction.hasSideEffects ||
-    kind === "br" ||
-    kind === "condbr" ||
-    kind === "switch" ||
-    isLifetimeMarker(instruction)
-  );
+  return !instruction.hasSideEffects || kind === "br" || kind === "condbr" || kind === "switch";
 }
 
 /** Whether the loop's only cycles are those through its header. */

@@ -6,7 +6,6 @@ import {
   Effect,
   type Expression,
   type Loop,
-  type MemoryLocation,
   type ScalarEvolution,
   scalarEvolution,
 } from "@ordo/analysis";
@@ -24,7 +23,7 @@ import {
 } from "@ordo/core";
 import { canExpand, Expander, removeDeadCode } from "@ordo/transform";
 import { rewriteExitValues } from "./indvars/exit-values.ts";
-import { LoopMemory } from "./licm/memory.ts";
+import { LoopMemory, sweptBy } from "./licm/memory.ts";
 import { loopsOf } from "./rounds.ts";
 
 /** A loop that cannot run more often than this is faster than a call. */
@@ -66,11 +65,6 @@ class IdiomFinder {
     return isDense && access.isSimple && access.pointer.type === types.ptr && canExpand(address) ? address : undefined;
   }
 
-  /** All that the access may touch in any iteration. */
-  private extent(access: Access): MemoryLocation {
-    return { pointer: access.pointer, size: Number.POSITIVE_INFINITY, access };
-  }
-
   /** Replaces the store, and returns the name of what replaces it. */
   replace(store: StoreInstruction): string | undefined {
     const { evolution, loop } = this;
@@ -85,9 +79,9 @@ class IdiomFinder {
     if (evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES || !alwaysReachesItsBranches(loop)) return undefined;
     const memory = new LoopMemory(loop, loop.header.function.analysis(aliases));
     const itself = new Set([store]);
-    if (memory.affects(memory.writers, this.extent(store), Effect.Both, itself)) return undefined;
-    if (memory.affects(memory.readers, this.extent(store), Effect.Both)) return undefined;
-    if (load !== undefined && memory.mayWrite(this.extent(load))) return undefined;
+    if (memory.affects(memory.writers, sweptBy(store), Effect.Both, itself)) return undefined;
+    if (memory.affects(memory.readers, sweptBy(store), Effect.Both)) return undefined;
+    if (load !== undefined && memory.mayWrite(sweptBy(load))) return undefined;
 
     const position = loop.preheader!.terminator;
     const lowest = (address: Expression): Value =>

@@ -19,6 +19,7 @@ import {
   removeUnreachableBlocks,
   SsaUpdater,
 } from "@ordo/transform";
+import { declaresAliasScope } from "./licm/memory.ts";
 import { loopsOf } from "./rounds.ts";
 import { blockSize } from "./size.ts";
 
@@ -56,6 +57,19 @@ function mergeWithCopy(original: Instruction, copy: Value, guard: Block, body: B
   if (!phi.hasUses) phi.erase();
 }
 
+/**
+ * An alias scope holds within one run of the code that declares it. Once the header follows the body, the two belong
+ * to different runs with no back edge between them to say so.
+ */
+function dropAliasScopes({ blocks }: Loop): void {
+  for (const block of blocks) {
+    for (const instruction of block) {
+      instruction.setMetadata("alias.scope", undefined);
+      instruction.setMetadata("noalias", undefined);
+    }
+  }
+}
+
 /** Rotates a loop, and returns the block that now guards it. */
 function rotate(loop: Loop, preheader: Block, latch: Block, facts: ValueFacts): Block {
   const { header } = loop;
@@ -66,6 +80,7 @@ function rotate(loop: Loop, preheader: Block, latch: Block, facts: ValueFacts): 
   for (const phi of header.phis) map.setValue(phi, phi.incomingFor(preheader));
   const [guard] = cloneBlocks([header], map, header);
   const copies = [...guard];
+  if (copies.some(declaresAliasScope)) dropAliasScopes(loop);
   for (const phi of exit.phis) phi.addIncoming(map.value(phi.incomingFor(header)), guard);
   header.removePhiEntries(preheader);
   preheader.terminator.setSuccessor(0, guard);

@@ -90,6 +90,9 @@ class Writer {
   }
 
   condition() {
+    if (this.counters.length > 0 && this.below(4) === 0) {
+      return this.value(`icmp ${this.pick("eq", "sgt", "ugt")} i32 ${this.counter(32)}, ${this.below(2)}`);
+    }
     const predicate = this.pick("eq", "ne", "slt", "sle", "sgt", "ult", "uge");
     return this.value(`icmp ${predicate} i32 ${this.pick(this.bound(32), this.expression(1))}, ${this.bound(32)}`);
   }
@@ -114,6 +117,7 @@ class Writer {
       this.lines.push(
         `store i32 ${this.pick(0, -1, this.value(`load i32, ptr ${this.address(32)}`))}, ptr ${this.address(32)}`,
       );
+    else if (choice === 14) this.carryThroughMemory();
     else if (choice === 7) this.lines.push(`call void @note(i32 ${this.expression(1)})`);
     else if (choice < 11 && this.names < 200) {
       const [then, join] = [this.label(), this.label()];
@@ -123,6 +127,14 @@ class Writer {
       this.lines.push(`br label %${this.below(2) === 0 ? join : this.pick(...jumps)}`);
       this.enter(join);
     } else if (this.counters.length < 3 && this.names < 200) this.loop(jumps);
+  }
+
+  carryThroughMemory() {
+    const at = this.address(32);
+    const neighbour = this.value(
+      `load i32, ptr ${this.value(`getelementptr i32, ptr ${at}, i32 ${this.pick(-1, -1, 1, -2)}`)}`,
+    );
+    this.lines.push(`store i32 ${this.value(`add i32 ${neighbour}, ${this.expression(2)}`)}, ptr ${at}`);
   }
 
   loop(jumps) {
@@ -151,7 +163,8 @@ class Writer {
     this.lines.push(`br i1 ${stays}, label %${body}, label %${exit}`);
     this.enter(body);
     if (isPlain)
-      for (let count = this.pick(1, 1, 2); count > 0; count--) this.statement([next], this.pick(0, 3, 5, 6, 6, 13));
+      for (let count = this.pick(1, 1, 2); count > 0; count--)
+        this.statement([next], this.pick(0, 3, 5, 6, 6, 8, 13, 14));
     else this.statements([next, exit, exit, ...jumps]);
     this.lines.push(`br label %${next}`);
     this.enter(next);

@@ -11,8 +11,8 @@ const ALL = "loop-rotate,licm,simple-loop-unswitch,indvars,loop-unroll,loop-idio
 const PARTIAL = "loop-unroll<partial=true;partial-threshold=200>";
 const PIPELINES = [
   `dce,${ALL},${PARTIAL},loop-reduce`,
-  `dce,${ALL}`,
-  "dce,loop-rotate,indvars,loop-idiom,loop-deletion",
+  `dce,${ALL},loop-load-elim`,
+  "dce,loop-rotate,indvars,loop-load-elim,loop-idiom,loop-deletion",
   `dce,indvars,licm,loop-rotate,${PARTIAL},loop-deletion`,
 ];
 const ARGUMENTS = [

@@ -7,10 +7,25 @@ import {
   type MemoryLocation,
   type Timing,
 } from "@ordo/analysis";
-import { type CallInstruction, type Instruction, MemoryEffect } from "@ordo/core";
+import {
+  type CallInstruction,
+  type Instruction,
+  type LoadInstruction,
+  MemoryEffect,
+  type StoreInstruction,
+} from "@ordo/core";
 
 /** How many alias queries one loop may make. After that every answer is "yes". */
 const QUERY_BUDGET = 6000;
+
+/** Whether an instruction marks where the promise of some `noalias` metadata begins. */
+export const declaresAliasScope = (instruction: Instruction): boolean =>
+  instruction.kind === "call" && instruction.intrinsic === "experimental.noalias.scope.decl";
+
+/** All that an access with a moving address may touch, in any iteration. */
+export function sweptBy(access: LoadInstruction | StoreInstruction): MemoryLocation {
+  return { pointer: access.pointer, size: Number.POSITIVE_INFINITY, access };
+}
 
 /** The instructions of a loop that touch memory, and whether they touch a location whose address is invariant. */
 export class LoopMemory {
@@ -32,7 +47,7 @@ export class LoopMemory {
         if (instruction.kind !== "call") continue;
         this.mayThrow ||= instruction.mayThrow;
         // An invariant address is the same in all iterations, but a scope that is declared in the loop lasts only one.
-        if (instruction.intrinsic === "experimental.noalias.scope.decl") this.timing = "any-iterations";
+        if (declaresAliasScope(instruction)) this.timing = "any-iterations";
       }
     }
   }

@@ -63,6 +63,15 @@ export function latchTest({ terminator }: Block): IntCompareInstruction | undefi
     : undefined;
 }
 
+/** The end of a latch, but before its test, and before a load that the test may take as its memory operand. */
+function lastStepPosition(latch: Block): Instruction {
+  const test = latchTest(latch);
+  const load = test?.operands.find(
+    (operand) => operand.kind === "load" && operand.block === latch && operand.hasOneUse,
+  );
+  return (load as Instruction | undefined) ?? test ?? latch.terminator;
+}
+
 /** Collects the demands of one loop. */
 export class Surveyor {
   private readonly survey: Survey;
@@ -78,7 +87,7 @@ export class Surveyor {
     this.exits = loop.exitBlocks;
     this.evolution = evolution;
     this.of = of;
-    const stepPosition = latchTest(this.latch) ?? this.latch.terminator;
+    const stepPosition = lastStepPosition(this.latch);
     this.survey = { demands: [], counters: [], otherValues: new Set(), hasCall: false, stepPosition };
   }
 

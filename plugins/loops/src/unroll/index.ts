@@ -7,8 +7,11 @@ import { type Change, changeLoops } from "../rounds.ts";
 import { prefersSmallCode } from "../size.ts";
 import { planFullUnrolling } from "./full.ts";
 import { planPartialUnrolling } from "./partial.ts";
+import { planPeeling } from "./peel.ts";
 
 const MAX_ROUNDS = 5;
+/** The largest loop that is peeled, as a share of the threshold. */
+const PEELED_SHARE = 0.25;
 const SMALL_CODE_THRESHOLD = 6;
 
 /** The options of `loop-unroll`. */
@@ -30,7 +33,7 @@ function reported(
 ): Change | undefined {
   if (change === undefined) return undefined;
   context.count(counter);
-  context.remark(loop.header.terminator, `unrolled a loop ${counter}`);
+  context.remark(loop.header.terminator, counter === "peeled" ? "peeled a loop" : `unrolled a loop ${counter}`);
   return change;
 }
 
@@ -42,10 +45,11 @@ export const loopUnroll: FunctionPass<UnrollOptions> = defineFunctionPass((fn, c
   const threshold = isSmall ? SMALL_CODE_THRESHOLD : options.threshold * 2 ** (level - 2);
   let hasChanged = changeLoops(fn, MAX_ROUNDS, () => {
     const evolution = fn.analysis(scalarEvolution);
-    return (loop) =>
-      isForbidden(loop)
-        ? undefined
-        : reported(planFullUnrolling(loop, evolution, facts, threshold), loop, "fully", context);
+    return (loop) => {
+      if (isForbidden(loop)) return undefined;
+      const unrolling = reported(planFullUnrolling(loop, evolution, facts, threshold), loop, "fully", context);
+      return unrolling ?? reported(planPeeling(loop, evolution, threshold * PEELED_SHARE), loop, "peeled", context);
+    };
   });
   if (options.partial && !isSmall) {
     canonicalizeLoops(fn);
