@@ -16,7 +16,8 @@ export interface Screen {
 
 /** Whether standard error may be a terminal. It is asked without making the stream, which is slow to load. */
 export function mayBeTerminal(): boolean {
-  return process.env.TERM !== "dumb" && fstatSync(STANDARD_ERROR).isCharacterDevice();
+  // Node 20 keeps the result of a plain stat in a shared buffer, and a pipe there stops it from resolving links.
+  return process.env.TERM !== "dumb" && fstatSync(STANDARD_ERROR, { bigint: true }).isCharacterDevice();
 }
 
 /** Keeps messages and the progress line apart. */

@@ -97,3 +97,9 @@ test("-print-html shows every stage, and names stay text", () => {
     expect(page).toContain(part);
   expect(page).not.toMatch(/<script|<b>|https?:/);
 });
+
+test("plugins share one core when standard error is a pipe", () => {
+  const command = `"${process.execPath}" "${here("../bin/ordo.js")}" llc -print-html=piped.html 2>&1 | cat`;
+  const input = "define i64 @f(i64 %x, i64 %y) {\n%z = add i64 %x, %y\nret i64 %z\n}";
+  expect(execFileSync("sh", ["-c", command], { cwd: scratch, input, encoding: "utf8" })).toContain("leaq");
+});

@@ -55,7 +55,8 @@ export class AttributeSet {
   static readonly empty: AttributeSet = new AttributeSet([]);
 
   private readonly values: ReadonlyMap<string, AttributeValue>;
-  private effects = -1;
+  /** For a function or call: the {@link MemoryEffect} bits that these attributes allow. */
+  readonly memoryEffects: number;
 
   /** From names alone, or pairs of name and value. */
   constructor(attributes: Iterable<string | readonly [string, AttributeValue]>) {
@@ -65,6 +66,10 @@ export class AttributeSet {
       else values.set(entry[0], entry[1]);
     }
     this.values = values;
+    const text = values.get("memory");
+    let effects: number = typeof text === "string" ? parseMemory(text) : MemoryEffect.Any;
+    for (const name in OLD_MEMORY_ATTRIBUTES) if (values.has(name)) effects &= OLD_MEMORY_ATTRIBUTES[name];
+    this.memoryEffects = effects;
   }
 
   get size(): number {
@@ -115,16 +120,6 @@ export class AttributeSet {
 
   equals(other: AttributeSet): boolean {
     return this.size === other.size && this.intersect(other) === this;
-  }
-
-  /** For a function or call: the {@link MemoryEffect} bits that these attributes allow. */
-  get memoryEffects(): number {
-    if (this.effects < 0) {
-      const text = this.values.get("memory");
-      this.effects = typeof text === "string" ? parseMemory(text) : MemoryEffect.Any;
-      for (const name in OLD_MEMORY_ATTRIBUTES) if (this.has(name)) this.effects &= OLD_MEMORY_ATTRIBUTES[name];
-    }
-    return this.effects;
   }
 
   /** These attributes, allowing exactly the given {@link MemoryEffect} bits. */

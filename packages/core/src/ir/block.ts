@@ -21,6 +21,10 @@ export class Block implements Iterable<Instruction> {
   readonly next: Block | null = null;
   readonly first: Instruction | null = null;
   readonly last: Instruction | null = null;
+  /** The last instruction, which in a finished block is a terminator. */
+  readonly terminator: Terminator = null!;
+  /** One entry for each edge out of the block. The array changes with the edges. */
+  readonly successors: readonly Block[] = NO_BLOCKS;
   /** One entry for each edge into the block, in no fixed order. The array changes with the edges. */
   readonly predecessors: readonly Block[] = [];
   /** False once the block is erased. */
@@ -36,19 +40,9 @@ export class Block implements Iterable<Instruction> {
     this.name = name;
   }
 
-  /** The last instruction, which in a finished block is a terminator. */
-  get terminator(): Terminator {
-    return this.last as Terminator;
-  }
-
   /** Whether the block ends in a terminator yet. */
   get isTerminated(): boolean {
     return this.last?.isTerminator() === true;
-  }
-
-  /** One entry for each edge out of the block. The array changes with the edges. */
-  get successors(): readonly Block[] {
-    return this.last === null ? NO_BLOCKS : this.last.successors;
   }
 
   /** The predecessor, if exactly one edge leads here. */
@@ -134,7 +128,7 @@ export class Block implements Iterable<Instruction> {
     node.next = before;
     if (previous === null) self.first = instruction;
     else (previous as Mutable<Instruction>).next = instruction;
-    if (before === null) self.last = instruction;
+    if (before === null) this.endWith(instruction);
     else (before as Mutable<Instruction>).previous = instruction;
 
     const low = previous === null ? 0 : previous.order;
@@ -153,11 +147,18 @@ export class Block implements Iterable<Instruction> {
     const { previous, next, successors } = instruction;
     if (previous === null) (this as Mutable<Block>).first = next;
     else (previous as Mutable<Instruction>).next = next;
-    if (next === null) (this as Mutable<Block>).last = previous;
+    if (next === null) this.endWith(previous);
     else (next as Mutable<Instruction>).previous = previous;
     instruction.touch();
     (instruction as Mutable<Instruction>).block = null!;
     for (let i = successors.length - 1; i >= 0; i--) successors[i].removeEdgeFrom(this);
+  }
+
+  private endWith(last: Instruction | null): void {
+    const self = this as Mutable<Block>;
+    self.last = last;
+    self.terminator = last as Terminator;
+    self.successors = last === null ? NO_BLOCKS : last.successors;
   }
 
   /** @internal */

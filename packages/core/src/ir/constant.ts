@@ -17,7 +17,7 @@ import {
   type TypeNode,
   types,
 } from "./type.ts";
-import { nextConstantId, type Value, ValueBase } from "./value.ts";
+import { type Mutable, nextConstantId, type Value, ValueBase } from "./value.ts";
 
 /** An integer. */
 export interface IntConstant extends ValueBase {
@@ -123,9 +123,19 @@ class ConstantNode extends ValueBase {
   private content: unknown;
 
   constructor(kind: Constant["kind"], type: Type, content: unknown, small = Number.NaN) {
-    super(kind, type, nextConstantId(), Trait.Constant);
+    super();
+    const self = this as Mutable<ValueBase>;
+    self.kind = kind;
+    self.type = type;
+    self.id = nextConstantId();
+    self.traits = Trait.Constant;
+    self.firstUse = null;
     this.small = small;
     this.content = content;
+  }
+
+  override isConstant(): this is Constant {
+    return true;
   }
 
   get value(): bigint {

@@ -23,7 +23,13 @@ export class Argument extends ValueBase {
 
   /** An argument whose index is negative belongs to no signature: it can stand in for a value that is not made yet. */
   constructor(owner: IrFunction, type: Type, index = -1) {
-    super("argument", type, index, 0);
+    super();
+    const self = this as Mutable<ValueBase>;
+    self.kind = "argument";
+    self.type = type;
+    self.id = index;
+    self.traits = 0;
+    self.firstUse = null;
     this.function = owner;
     this.index = index;
   }

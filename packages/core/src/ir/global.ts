@@ -7,7 +7,7 @@ import { type Attachment, findAttachment, type MetadataNode, NO_ATTACHMENTS, wit
 import type { Module } from "./module.ts";
 import { Trait } from "./opcodes.ts";
 import { type Type, types } from "./type.ts";
-import { nextConstantId, ValueBase } from "./value.ts";
+import { type Mutable, nextConstantId, ValueBase } from "./value.ts";
 
 /** How the linker treats a symbol. */
 export type Linkage =
@@ -70,10 +70,24 @@ export abstract class GlobalBase extends ValueBase {
 
   /** @internal */
   constructor(kind: string, module: Module, name: string, valueType: Type, addressSpace: number) {
-    super(kind, addressSpace === 0 ? types.ptr : types.pointer(addressSpace), nextConstantId(), GLOBAL_TRAITS);
+    super();
+    const self = this as Mutable<ValueBase>;
+    self.kind = kind;
+    self.type = addressSpace === 0 ? types.ptr : types.pointer(addressSpace);
+    self.id = nextConstantId();
+    self.traits = Trait.Constant | Trait.Global;
+    self.firstUse = null;
     this.module = module;
     this.name = name;
     this.valueType = valueType;
+  }
+
+  override isConstant(): this is Constant {
+    return true;
+  }
+
+  override isGlobal(): this is Global {
+    return true;
   }
 
   /** Whether another module defines it. */
@@ -116,8 +130,6 @@ export abstract class GlobalBase extends ValueBase {
     this.attachments = withAttachment(this.attachments, name, node);
   }
 }
-
-const GLOBAL_TRAITS = Trait.Constant | Trait.Global;
 
 /** A global variable. Make one with `Module.addVariable`. */
 export class GlobalVariable extends GlobalBase {

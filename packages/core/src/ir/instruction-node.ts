@@ -51,6 +51,8 @@ function union(own: AttributeSet, inherited: AttributeSet | undefined): Attribut
 
 /** @internal */
 export class InstructionNode extends InstructionBase {
+  declare readonly lhs: Value;
+  declare readonly rhs: Value;
   /** 0 stands for the natural alignment, which is not known until the module has its data layout. */
   alignment: number;
   /** The allocated type of an alloca, the source type of a GEP, or the signature of a call. */
@@ -103,54 +105,48 @@ export class InstructionNode extends InstructionBase {
 
   // Named operands.
 
-  get lhs(): Value {
-    return this.use0!.held;
-  }
-  get rhs(): Value {
-    return this.use1!.held;
-  }
   get source(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get condition(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get ifTrue(): Value {
-    return this.use1!.held;
+    return this.rhs;
   }
   get ifFalse(): Value {
-    return this.moreUses[0].held;
+    return this.moreUses[0].value;
   }
   get count(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get value(): Value | undefined {
-    return this.use0?.held;
+    return this.lhs;
   }
   get pointer(): Value {
     const { kind } = this;
-    return (kind === "store" || kind === "atomicrmw" || kind === "cmpxchg" ? this.use1! : this.use0!).held;
+    return kind === "store" || kind === "atomicrmw" || kind === "cmpxchg" ? this.rhs : this.lhs;
   }
   get expected(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get replacement(): Value {
-    return this.moreUses[0].held;
+    return this.moreUses[0].value;
   }
   get aggregate(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get vector(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
   get element(): Value {
-    return this.use1!.held;
+    return this.rhs;
   }
   get index(): Value {
     return this.operand(this.operandCount - 1);
   }
   get address(): Value {
-    return this.use0!.held;
+    return this.lhs;
   }
 
   // Immediate parts.
@@ -190,7 +186,7 @@ export class InstructionNode extends InstructionBase {
     return this.count.kind === "int" && this.block === this.function.entry;
   }
   get accessType(): Type {
-    return this.kind === "load" ? this.type : this.use0!.held.type;
+    return this.kind === "load" ? this.type : this.lhs.type;
   }
   get align(): number {
     if (this.alignment !== 0) return this.alignment;
@@ -228,30 +224,21 @@ export class InstructionNode extends InstructionBase {
 
   // Effects.
 
-  private get effects(): number {
-    if ((this.traits & Trait.Pure) !== 0) return MemoryEffect.None;
-    switch (this.kind) {
-      case "load":
-      case "store":
-        if (!this.isSimple && (this.isVolatile || this.ordering !== "unordered")) return MemoryEffect.Any;
-        return this.kind === "load" ? MemoryEffect.Read : MemoryEffect.Write;
-      case "call":
-      case "invoke":
-        return this.memoryEffects;
-      case "atomicrmw":
-      case "cmpxchg":
-      case "fence":
-      case "va_arg":
-        return MemoryEffect.Any;
-      default:
-        return MemoryEffect.None;
+  private mayHave(effect: number): boolean {
+    const { kind } = this;
+    if (kind === "load" || kind === "store") {
+      const access = this.details as AccessDetails;
+      if (access !== SIMPLE_ACCESS && (access.isVolatile || access.ordering !== "unordered")) return true;
+      return (kind === "load") === (effect === MemoryEffect.Read);
     }
+    if (kind === "call" || kind === "invoke") return (this.memoryEffects & effect) !== 0;
+    return kind === "atomicrmw" || kind === "cmpxchg" || kind === "fence" || kind === "va_arg";
   }
   get mayReadMemory(): boolean {
-    return (this.effects & MemoryEffect.Read) !== 0;
+    return (this.traits & Trait.Memory) !== 0 && this.mayHave(MemoryEffect.Read);
   }
   get mayWriteMemory(): boolean {
-    return (this.effects & MemoryEffect.Write) !== 0;
+    return (this.traits & Trait.Memory) !== 0 && this.mayHave(MemoryEffect.Write);
   }
   get mayThrow(): boolean {
     if ((this.traits & Trait.Call) === 0) return this.kind === "resume";
@@ -299,7 +286,8 @@ export class InstructionNode extends InstructionBase {
     return this.details as CallDetails;
   }
   get callee(): Value {
-    return this.operand(this.operandCount - 1);
+    const count = this.operandCount;
+    return count === 1 ? this.lhs : count === 2 ? this.rhs : this.moreUses[count - 3].value;
   }
   setCallee(callee: Value): void {
     this.setOperand(this.operandCount - 1, callee);
@@ -316,42 +304,42 @@ export class InstructionNode extends InstructionBase {
     return this.subjectType;
   }
   get argumentCount(): number {
-    return this.call.argumentCount;
+    return (this.details as CallDetails).argumentCount;
   }
   get arguments(): Value[] {
     const values: Value[] = [];
-    for (let i = 0; i < this.call.argumentCount; i++) values.push(this.operand(i));
+    for (let i = 0; i < (this.details as CallDetails).argumentCount; i++) values.push(this.operand(i));
     return values;
   }
   get bundles(): readonly OperandBundle[] {
-    if (this.call.bundles.length === 0) return NO_BUNDLES;
+    if ((this.details as CallDetails).bundles.length === 0) return NO_BUNDLES;
     const rest = this.operands.slice(this.argumentCount);
-    return this.call.bundles.map(({ tag, count }) => ({ tag, operands: rest.splice(0, count) }));
+    return (this.details as CallDetails).bundles.map(({ tag, count }) => ({ tag, operands: rest.splice(0, count) }));
   }
   get callingConvention(): string {
-    return this.call.callingConvention;
+    return (this.details as CallDetails).callingConvention;
   }
   set callingConvention(callingConvention: string) {
     if (callingConvention !== this.callingConvention) this.change({ ...this.call, callingConvention });
   }
   get attributes(): AttributeList {
-    return this.call.attributes;
+    return (this.details as CallDetails).attributes;
   }
   set attributes(attributes: AttributeList) {
     if (attributes !== this.attributes) this.change({ ...this.call, attributes });
   }
   get tail(): TailKind {
-    return this.call.tail;
+    return (this.details as CallDetails).tail;
   }
   set tail(tail: TailKind) {
     if (tail !== this.tail) this.change({ ...this.call, tail });
   }
   get memoryEffects(): number {
-    const own = this.call.attributes.function.memoryEffects;
+    const own = (this.details as CallDetails).attributes.function.memoryEffects;
     return own & (this.calledFunction?.attributes.function.memoryEffects ?? MemoryEffect.Any);
   }
   hasAttribute(name: string): boolean {
-    if (this.call.attributes.function.has(name)) return true;
+    if ((this.details as CallDetails).attributes.function.has(name)) return true;
     const { callee } = this;
     return callee.kind === "function" && callee.attributes.function.has(name);
   }

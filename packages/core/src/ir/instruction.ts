@@ -2,11 +2,11 @@
 // method here, which keeps use lists and predecessor lists right and tells the function that it has changed.
 import type { Block } from "./block.ts";
 import type { IrFunction } from "./function.ts";
-import type { Instruction } from "./instruction-kinds.ts";
+import type { BinaryInstruction, Call, CastInstruction, Instruction, Terminator } from "./instruction-kinds.ts";
 import { type Attachment, findAttachment, type MetadataNode, NO_ATTACHMENTS, withAttachment } from "./metadata.ts";
 import { Trait } from "./opcodes.ts";
 import type { Type } from "./type.ts";
-import { type Mutable, Use, type Value, ValueBase } from "./value.ts";
+import { type Mutable, type Operands, Use, type Value, ValueBase } from "./value.ts";
 
 /** @internal */
 export const NO_BLOCKS: Block[] = [];
@@ -42,7 +42,15 @@ export abstract class InstructionBase extends ValueBase {
 
   /** @internal */
   constructor(kind: string, type: Type, traits: number) {
-    super(kind, type, -1, traits);
+    super();
+    const self = this as Mutable<ValueBase>;
+    self.kind = kind;
+    self.type = type;
+    self.id = -1;
+    self.traits = traits;
+    self.firstUse = null;
+    (this as Operands).lhs = undefined;
+    (this as Operands).rhs = undefined;
     this.name = "";
     this.block = null!;
     this.previous = null;
@@ -57,6 +65,34 @@ export abstract class InstructionBase extends ValueBase {
     this.flagBits = 0;
     this.attached = NO_ATTACHMENTS;
     this.order = 0;
+  }
+
+  override isInstruction(): this is Instruction {
+    return true;
+  }
+
+  override isBinary(): this is BinaryInstruction {
+    return (this.traits & Trait.Binary) !== 0;
+  }
+
+  override isCast(): this is CastInstruction {
+    return (this.traits & Trait.Cast) !== 0;
+  }
+
+  override isCall(): this is Call {
+    return (this.traits & Trait.Call) !== 0;
+  }
+
+  override isTerminator(): this is Terminator {
+    return (this.traits & Trait.Terminator) !== 0;
+  }
+
+  override get hasUses(): boolean {
+    return this.firstUse !== null;
+  }
+
+  override get hasOneUse(): boolean {
+    return this.firstUse !== null && this.firstUse.next === null;
   }
 
   /** Whether it is in a block: false once it is erased, and for a clone that has not been placed. */
@@ -101,7 +137,11 @@ export abstract class InstructionBase extends ValueBase {
   }
 
   operand(index: number): Value {
-    return (index === 0 ? this.use0! : index === 1 ? this.use1! : this.moreUses[index - 2]).held;
+    return index === 0
+      ? (this as Operands).lhs!
+      : index === 1
+        ? (this as Operands).rhs!
+        : this.moreUses[index - 2].value;
   }
 
   operandUse(index: number): Use {
@@ -114,8 +154,8 @@ export abstract class InstructionBase extends ValueBase {
 
   /** A snapshot of the operands. Hot code counts up to `operandCount` instead. */
   get operands(): Value[] {
-    const operands: Value[] = [];
-    for (let i = 0; i < this.operandCount; i++) operands.push(this.operand(i));
+    const operands: Value[] = new Array(this.operandCount);
+    for (let i = 0; i < this.operandCount; i++) operands[i] = this.operand(i);
     return operands;
   }
 
@@ -123,9 +163,13 @@ export abstract class InstructionBase extends ValueBase {
   pushOperand(value: Value): void {
     const index = (this as Mutable<InstructionBase>).operandCount++;
     const use = new Use(this as unknown as Instruction, index, value);
-    if (index === 0) this.use0 = use;
-    else if (index === 1) this.use1 = use;
-    else if (index === 2) this.moreUses = [use];
+    if (index === 0) {
+      this.use0 = use;
+      (this as Operands).lhs = value;
+    } else if (index === 1) {
+      this.use1 = use;
+      (this as Operands).rhs = value;
+    } else if (index === 2) this.moreUses = [use];
     else this.moreUses.push(use);
   }
 

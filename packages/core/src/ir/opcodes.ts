@@ -36,6 +36,8 @@ export const Trait = {
   Commutative: 128,
   /** The instruction's operands and flags alone decide its result; it touches no memory. */
   Pure: 256,
+  /** It may read or write memory. */
+  Memory: 512,
 } as const;
 
 const TRAIT_GROUPS: readonly (readonly [number, string])[] = [
@@ -45,9 +47,10 @@ const TRAIT_GROUPS: readonly (readonly [number, string])[] = [
   [Trait.Pure | Trait.Cast, "ptrtoint ptrtoaddr inttoptr bitcast addrspacecast"],
   [Trait.Pure, "fneg freeze icmp fcmp select getelementptr"],
   [Trait.Pure, "extractvalue insertvalue extractelement insertelement shufflevector"],
-  [0, "phi alloca load store fence cmpxchg atomicrmw va_arg landingpad"],
-  [Trait.Call, "call"],
-  [Trait.Call | Trait.Terminator, "invoke"],
+  [0, "phi alloca landingpad"],
+  [Trait.Memory, "load store fence cmpxchg atomicrmw va_arg"],
+  [Trait.Memory | Trait.Call, "call"],
+  [Trait.Memory | Trait.Call | Trait.Terminator, "invoke"],
   [Trait.Terminator, "ret br condbr switch indirectbr resume unreachable"],
 ];
 

@@ -13,12 +13,12 @@ export type Value = Instruction | Argument | Constant;
 /** A value that belongs to one function. */
 export type LocalValue = Instruction | Argument;
 
-const TRACKS_USES = Trait.Instruction | Trait.Global;
+/** @internal Every instruction holds its first two operands in these fields too, which spares a getter's call. */
+export type Operands = { lhs?: Value; rhs?: Value };
 
 /** One operand slot of an instruction. */
 export class Use {
-  /** @internal */
-  held: Value;
+  readonly value: Value;
   readonly user: Instruction;
   /** Which operand of `user` this is. */
   readonly index: number;
@@ -29,29 +29,28 @@ export class Use {
 
   /** @internal */
   constructor(user: Instruction, index: number, value: Value) {
-    this.held = value;
+    this.value = value;
     this.user = user;
     this.index = index;
     this.link();
   }
 
-  get value(): Value {
-    return this.held;
-  }
-
   /** Makes the slot hold another value. */
   set(value: Value): void {
-    if (value === this.held) return;
+    if (value === this.value) return;
+    const { user, index } = this;
     this.unlink();
-    this.held = value;
+    (this as Mutable<Use>).value = value;
     this.link();
-    this.user.touch();
+    if (index === 0) (user as Operands).lhs = value;
+    else if (index === 1) (user as Operands).rhs = value;
+    user.touch();
   }
 
   /** @internal */
   link(): void {
-    const value: ValueBase = this.held;
-    if ((value.traits & TRACKS_USES) === 0 && value.traits !== 0) return;
+    const value: ValueBase = this.value;
+    if ((value.traits & (Trait.Constant | Trait.Global)) === Trait.Constant) return;
     const first = value.firstUse;
     (this as Mutable<Use>).next = first;
     if (first !== null) first.previous = this;
@@ -62,7 +61,7 @@ export class Use {
   unlink(): void {
     const { previous, next } = this;
     if (previous !== null) (previous as Mutable<Use>).next = next;
-    else if (this.held.firstUse === this) (this.held as Mutable<ValueBase>).firstUse = next;
+    else if (this.value.firstUse === this) (this.value as Mutable<ValueBase>).firstUse = next;
     else return;
     if (next !== null) next.previous = previous;
     this.previous = null;
@@ -75,55 +74,48 @@ export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
 /** What every value has. */
 export abstract class ValueBase {
-  readonly kind: string;
-  readonly type: Type;
+  declare readonly kind: string;
+  declare readonly type: Type;
   /**
    * For an instruction or argument, a small number that is unique in its function. For a constant or global, a unique
    * negative number: fit for hashing, but not for ordering, since it depends on what the process did before.
    */
-  readonly id: number;
+  declare readonly id: number;
   /** @internal */
-  readonly traits: number;
+  declare readonly traits: number;
   /** The head of the list of uses by instructions. It is always `null` on a constant that is not a global. */
-  readonly firstUse: Use | null;
+  declare readonly firstUse: Use | null;
 
-  /** @internal */
-  constructor(kind: string, type: Type, id: number, traits: number) {
-    this.kind = kind;
-    this.type = type;
-    this.id = id;
-    this.traits = traits;
-    this.firstUse = null;
-  }
+  // Subclasses set these fields and override these tests. Code here would see every shape of value, and so be slow.
 
   isInstruction(): this is Instruction {
-    return (this.traits & Trait.Instruction) !== 0;
+    return false;
   }
 
   /** Whether this is a constant. The addresses of globals are. */
   isConstant(): this is Constant {
-    return (this.traits & Trait.Constant) !== 0;
+    return false;
   }
 
   isGlobal(): this is Global {
-    return (this.traits & Trait.Global) !== 0;
+    return false;
   }
 
   isBinary(): this is BinaryInstruction {
-    return (this.traits & Trait.Binary) !== 0;
+    return false;
   }
 
   isCast(): this is CastInstruction {
-    return (this.traits & Trait.Cast) !== 0;
+    return false;
   }
 
   /** Whether this is a `call` or an `invoke`. */
   isCall(): this is Call {
-    return (this.traits & Trait.Call) !== 0;
+    return false;
   }
 
   isTerminator(): this is Terminator {
-    return (this.traits & Trait.Terminator) !== 0;
+    return false;
   }
 
   get hasUses(): boolean {
