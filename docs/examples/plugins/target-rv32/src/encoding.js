@@ -1,5 +1,7 @@
 // Instruction words, and the relocations that fill in their fields.
 import { storeInteger } from "@ordo/elf";
+import { op } from "./instructions.js";
+import { RA } from "./registers.js";
 
 /** Bits `high` down to `low` of `value`, moved to start at bit `to`. */
 const bits = (value, high, low, to) => ((value >> low) & ((1 << (high - low + 1)) - 1)) << to;
@@ -7,6 +9,9 @@ const bits = (value, high, low, to) => ((value >> low) & ((1 << (high - low + 1)
 /** An instruction's word, from the registers that it writes and reads. */
 export const word = (opcode, target = 0, first = 0, second = 0) =>
   opcode.bits | (target << 7) | (first << 15) | (second << 20);
+
+/** A call of any address: `auipc` and `jalr`, both through the return address, for `CALL_PLT` to finish. */
+export const FAR_CALL = [word({ bits: 0x17 }, RA), word(op.jalr, RA, RA)];
 
 /** Where each format keeps its immediate. */
 export const immediate = {

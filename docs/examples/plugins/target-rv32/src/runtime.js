@@ -1,9 +1,9 @@
 // What a program gets in place of a C library: `_start`, `exit`, `write`, and the block moves that compiled code calls.
 import { Builder, Module, types } from "@ordo/core";
 import { ElfSection, ElfSymbol, SectionFlag, SectionType, SymbolBinding } from "@ordo/elf";
-import { bytesOf, FIXUPS, immediate, word } from "./encoding.js";
+import { bytesOf, FAR_CALL, FIXUPS, immediate, word } from "./encoding.js";
 import { op } from "./instructions.js";
-import { ARGUMENTS, RA, SP } from "./registers.js";
+import { ARGUMENTS, SP } from "./registers.js";
 
 const ECALL = 0x73;
 const systemCall = (number) => [word(op.addi, ARGUMENTS[7]) | immediate.I(number), ECALL];
@@ -12,7 +12,7 @@ const systemCall = (number) => [word(op.addi, ARGUMENTS[7]) | immediate.I(number
 export function startupObject() {
   const [count, values] = ARGUMENTS;
   const routines = {
-    _start: [word(op.lw, count, SP), word(op.addi, values, SP) | immediate.I(4), word(op.j, RA)],
+    _start: [word(op.lw, count, SP), word(op.addi, values, SP) | immediate.I(4), ...FAR_CALL],
     exit: systemCall(93),
     write: [...systemCall(64), op.ret.bits],
   };
@@ -25,7 +25,7 @@ export function startupObject() {
     return symbol(name, { section, value });
   });
   const main = symbol("main");
-  const relocations = [{ offset: 8, type: FIXUPS.JAL.type, symbol: main, addend: 0 }];
+  const relocations = [{ offset: 8, type: FIXUPS.CALL_PLT.type, symbol: main, addend: 0 }];
   Object.assign(section, { bytes: Uint8Array.from(bytes), size: bytes.length, align: 4, relocations });
   return { sections: [section], symbols: [...symbols, main] };
 }

@@ -1,10 +1,8 @@
 // Writes instructions, as words or as text. An offset that does not fit its field is built in the scratch register.
 import { addressOf, Pseudo } from "@ordo/codegen";
-import { bytesOf, FIXUPS, immediate, word } from "./encoding.js";
+import { bytesOf, FAR_CALL, FIXUPS, immediate, word } from "./encoding.js";
 import { fitsImmediate, op, oppositeOf } from "./instructions.js";
 import { NAMES, RA, SCRATCH, SP, ZERO } from "./registers.js";
-
-const AUIPC = { bits: 0x17 };
 
 export const objectFormat = {
   machine: { bits: 32, number: 243, flags: 0, hasAddends: true },
@@ -125,7 +123,7 @@ class Writer {
   }
 
   call({ target }) {
-    this.put("call", ["@"], [word(AUIPC, RA), word(op.jalr, RA, RA)], FIXUPS.CALL_PLT, this.referenceOf(target));
+    this.put("call", ["@"], FAR_CALL, FIXUPS.CALL_PLT, this.referenceOf(target));
   }
 
   indirectJump({ opcode, registers: [address] }) {
