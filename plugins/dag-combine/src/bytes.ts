@@ -47,6 +47,10 @@ function traceThrough(node: DagNode, depth: number): Byte[] | undefined {
     case "zext":
     case "trunc":
       return [...trace(source, depth), ...zeros(size)].slice(0, size);
+    case "anyext": {
+      const low = trace(source, depth);
+      return zeros(size).map((_, index) => (index < low.length ? low[index] : { source: node, index }));
+    }
     case "bswap":
       return trace(source, depth).reverse();
     default:
