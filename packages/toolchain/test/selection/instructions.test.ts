@@ -131,6 +131,13 @@ const ROWS = [
     "testl@ sete",
   ],
   [
+    "a stored lane of 64 bits",
+    "void @f(<2 x i64> %a, ptr inreg %p)",
+    "%l = extractelement <2 x i64> %a, i32 1; store i64 %l, ptr %p; ret void",
+    "movhps@",
+    "movhps@",
+  ],
+  [
     "a shift of lanes",
     "<4 x i32> @f(<4 x i32> %a)",
     "%r = shufflevector <4 x i32> %a, <4 x i32> zeroinitializer, <4 x i32> <i32 1, i32 2, i32 3, i32 4>; ret <4 x i32> %r",

@@ -237,6 +237,10 @@ class Kernel {
       () => this.call(this.pick(type.bits > 8 ? ["bswap", "bswap", "ctpop", "bitreverse"] : ["ctpop"]), type, [a()]),
     ];
     if (type.bits < 128) forms.push(divide);
+    if (this.family === "float") {
+      const whole = vector(128 / type.bits, type);
+      forms.push(() => this.emit(`extractelement ${whole.name} ${this.load(whole)}, i32 ${this.below(whole.lanes)}`));
+    }
     if (type.bits < 32) forms.push(() => this.clamp(type, depth));
     if (type.bits === 32) forms.push(() => this.widenedProduct(type, depth));
     forms.push(() => {

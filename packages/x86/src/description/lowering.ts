@@ -29,10 +29,23 @@ export function lowerFloatToPair(node: DagNode, dag: Dag): Lowered {
   return pairOf(dag, dag.target(TO_PAIR, i32, [node.operand(0)]));
 }
 
+/** Stores an `i64` that is a lane of a vector without taking it apart. */
+function lowerLaneStore(node: DagNode, dag: Dag): Lowered {
+  const value = node.operand(2);
+  if (value.kind !== "parts" || value.operand(0).kind !== "extractelement" || node.memory.type !== i64)
+    return undefined;
+  const [low, high] = value.operands;
+  const [vector, { small: lane }] = low.operands;
+  const isLane = high.kind === "extractelement" && high.operand(0) === vector && high.operand(1).small === lane + 1;
+  if (!isLane || lane % 2 !== 0) return undefined;
+  const whole = dag.extractElement(dag.cast("bitcast", vector, v2f64), lane / 2);
+  return dag.store(node.operand(0), node.operand(1), whole, dagMemory(double, {}, node.memory));
+}
+
 /** Lowers an atomic `load`, `store` or `cmpxchg` of an `i64`. An aligned SSE move of eight bytes is atomic. */
 export function lowerPairAccess(node: DagNode, dag: Dag): Lowered {
   const { memory } = node;
-  if (memory.ordering === "none") return undefined;
+  if (memory.ordering === "none") return node.kind === "store" ? lowerLaneStore(node, dag) : undefined;
   const [chain, address, ...values] = node.operands;
   const halves = values.flatMap((value) => value.operands);
   if (node.kind === "cmpxchg") {

@@ -113,14 +113,15 @@ function selectUpdate(code: Code, store: DagNode): boolean {
   return true;
 }
 
-/** Stores the low lane of a vector straight from its register. False for any other store. */
+/** Stores a lane of a vector, or the bits of a float, straight from its SSE register. False for any other store. */
 function selectLaneStore(code: Code, store: DagNode): boolean {
   const value = store.operand(2);
   const { bits } = store.memory.type;
-  const isLowLane = value.kind === "extractelement" && value.operand(1).small === 0;
   const isFloatBits = value.kind === "bitcast" && value.operand(0).type.kind === "float";
-  if ((!isLowLane && !isFloatBits) || (bits !== 32 && bits !== 64)) return false;
-  code.emit(bits === 64 ? "movsd" : "movss", "mx", 0, [code.use(value.operand(0))], addressOf(code, store));
+  const lane = value.kind === "extractelement" ? value.operand(1).small : isFloatBits ? 0 : -1;
+  if (lane === 0 ? bits !== 32 && bits !== 64 : lane !== 1 || bits !== 64) return false;
+  const stem = lane === 1 ? "movhps" : bits === 64 ? "movsd" : "movss";
+  code.emit(stem, "mx", 0, [code.use(value.operand(0))], addressOf(code, store));
   return true;
 }
 
