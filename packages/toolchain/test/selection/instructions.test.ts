@@ -138,6 +138,12 @@ const ROWS = [
     "movhps@",
   ],
   [
+    "a stepped counter as the index",
+    "i64 @f(ptr %s)",
+    "e:; br label %l; l:; %i = phi i64 [0, %e], [%n, %l]; %n = add i64 %i, 1; %p = getelementptr i32, ptr %s, i64 %n; %v = load i32, ptr %p; %c = icmp sgt i32 %v, 32; br i1 %c, label %l, label %x; x:; ret i64 %n",
+    "xorl incq cmpl@ jg",
+  ],
+  [
     "a shift of lanes",
     "<4 x i32> @f(<4 x i32> %a)",
     "%r = shufflevector <4 x i32> %a, <4 x i32> zeroinitializer, <4 x i32> <i32 1, i32 2, i32 3, i32 4>; ret <4 x i32> %r",

@@ -3,7 +3,7 @@
 import { Address, NO_REGISTER } from "@ordo/codegen";
 import { type DagNode, Flag, unsupported } from "@ordo/core";
 import { Relocation, Segment } from "../machine/relocations.ts";
-import type { Code, Source } from "./code.ts";
+import { type Code, isExported, type Source } from "./code.ts";
 import { accessOf, isNearOffset, threadOffsetRelocation, threadSegment } from "./symbols.ts";
 
 const DEEPEST = 4;
@@ -15,6 +15,12 @@ const ADDRESS_SPACE_SEGMENTS: Readonly<Record<number, number>> = { 256: Segment.
 /** Whether `node` adds its operands. */
 export function isAddition(node: DagNode): boolean {
   return node.kind === "add" || (node.kind === "or" && node.hasFlags(Flag.Disjoint));
+}
+
+/** Whether the sum `node` leaves the block and is all that its operand is for, as the step of a counter is. */
+function isStep(node: DagNode): boolean {
+  if (node.kind !== "add" || node.operand(0).kind !== "register" || !node.operand(0).hasOneUse) return false;
+  return isExported(node);
 }
 
 class AddressMatch {
@@ -59,7 +65,7 @@ class AddressMatch {
   private isWorthOpening(node: DagNode): boolean {
     if (node.hasOneUse) return true;
     if (node.kind === "shl") return this.isAccess || !this.code.selection.isNeeded(node);
-    return this.isAccess && !this.code.selection.isNeeded(node);
+    return this.isAccess && !this.code.selection.isNeeded(node) && !isStep(node);
   }
 
   private addBoth(first: DagNode, second: DagNode, depth: number): boolean {
@@ -160,7 +166,10 @@ const match = new AddressMatch();
 /** The address operand for an access through `pointer`. */
 export function matchAddress(code: Code, pointer: DagNode): Address {
   match.start(code, true);
-  match.add(pointer, pointer.kind === "add" && pointer.operand(1).kind !== "int" && !pointer.hasOneUse ? 1 : 0);
+  // A constant offset costs nothing, so it is taken even from a sum that is computed anyway.
+  const isShared =
+    pointer.kind === "add" && !pointer.hasOneUse && (pointer.operand(1).kind !== "int" || isStep(pointer));
+  match.add(pointer, isShared ? 1 : 0);
   return match.finish();
 }
 

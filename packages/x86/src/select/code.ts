@@ -39,6 +39,17 @@ export function immediateOf(node: DagNode): number {
   return node.type === types.i1 ? node.small & 1 : node.small;
 }
 
+/** Each of its users may ask about a node, so the search for an export is cut short. */
+const MOST_USES_SEARCHED = 8;
+
+/** Whether `node` is seen to be used by another block. */
+export function isExported(node: DagNode): boolean {
+  for (let use = node.firstUse, seen = 0; use !== null && seen < MOST_USES_SEARCHED; use = use.next, seen++) {
+    if (use.user.kind === "export" || use.user.kind === "br") return true;
+  }
+  return false;
+}
+
 /** The machine code of a function, as selection appends to it. */
 export class Code {
   readonly selection: Selection;

@@ -4,7 +4,7 @@ import { type DagKind, type DagNode, Flag, types } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { CARRY_MASK } from "../machine/pseudos.ts";
 import { sourceOf } from "./addresses.ts";
-import { type Code, type Source, workingWidth } from "./code.ts";
+import { type Code, isExported, type Source, workingWidth } from "./code.ts";
 import { isBelowTest, setFlags } from "./comparisons.ts";
 
 /** The kinds that, at `i32`, always end in an instruction that writes 32 bits, and so clears the 32 above. */
@@ -24,12 +24,7 @@ export function isZeroExtended(code: Code, node: DagNode): boolean {
 
 /** Remembers, for later blocks, that the node just selected is exported with zeros above it. */
 export function noteExtension(code: Code, node: DagNode): void {
-  if (node.type.bits > 32) return;
-  for (let use = node.firstUse; use !== null; use = use.next) {
-    if (use.user.kind !== "export") continue;
-    if (isZeroExtended(code, node)) code.zeroExtended.add(code.define(node));
-    return;
-  }
+  if (node.type.bits <= 32 && isExported(node) && isZeroExtended(code, node)) code.zeroExtended.add(code.define(node));
 }
 
 /** Extends the low `from` bits of `source` with zeros, to any width. */
