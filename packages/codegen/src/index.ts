@@ -1,4 +1,4 @@
-export * from "./description/index.ts";
+export type { Legality, LegalityRow, Lowered } from "./description/index.ts";
 export * from "./emit/index.ts";
 export * from "./machine/index.ts";
 export * from "./pipeline/index.ts";

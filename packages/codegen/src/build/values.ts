@@ -183,7 +183,7 @@ export class Values {
       case "blockaddress":
         // The address of a block that is gone is never jumped to, but it must equal the one that data holds.
         if (!constant.block.isAttached) return dag.global(constant.block.function, 1);
-        return dag.node("blockaddress", type, null, null, null, 0, [constant.block]);
+        return dag.node("blockaddress", type, null, null, null, 0, [constant.block], constant.block.id);
       case "expression":
         return this.expression(constant);
       default:

@@ -138,11 +138,11 @@ export class NodeTable {
   }
 
   add(key: number, node: DagNode, nodes: readonly DagNode[]): void {
-    this.put(key, node.id);
+    this.put(key, node.id, nodes);
     if (this.used * 2 <= this.slots.length) return;
     this.slots = new Int32Array(2 ** (34 - Math.clz32(nodes.length)));
     this.used = 0;
-    for (const other of nodes) if (!other.isDead && isShared(other)) this.put(keyOf(other), other.id);
+    for (const other of nodes) if (!other.isDead && isShared(other)) this.put(keyOf(other), other.id, nodes);
   }
 
   /** Another live node that is like `node`. If there is none, `node` is entered under its present key. */
@@ -155,13 +155,14 @@ export class NodeTable {
     return undefined;
   }
 
-  private put(key: number, id: number): void {
+  /** It takes the place of a dead node, or one that dies and is made again would lengthen its probe each time. */
+  private put(key: number, id: number, nodes: readonly DagNode[]): void {
     const { slots } = this;
     const mask = slots.length - 1;
     let slot = key & mask;
-    while (slots[slot] !== 0) slot = (slot + 1) & mask;
+    while (slots[slot] !== 0 && !nodes[slots[slot] - 1].isDead) slot = (slot + 1) & mask;
+    if (slots[slot] === 0) this.used++;
     slots[slot] = id + 1;
-    this.used++;
   }
 }
 

@@ -37,7 +37,7 @@ export const DAG_KINDS = {
   symbol: PURE,
   /** The address of the frame slot numbered `immediate`. */
   slot: PURE,
-  /** The address of `targets[0]`. */
+  /** The address of `targets[0]`, whose id is `immediate`. */
   blockaddress: PURE,
   /** The virtual register numbered `immediate`: a parameter, a phi, or what another block exported. */
   register: PURE,
