@@ -24,7 +24,10 @@ function extractEarlier(dag: Dag, node: DagNode): DagNode | undefined {
       lane = source % length;
     } else break;
   }
-  if (vector !== node.operand(0) || isBuilt(vector)) return dag.extractElement(vector, lane);
+  if (isBuilt(vector)) return dag.extractElement(vector, lane);
+  // A machine may have an instruction for some lanes only, and after legalization nothing would lower the others.
+  const canExtract = !dag.isLegalized || dag.legality.isLegal("extractelement", vector.type);
+  if (vector !== node.operand(0)) return canExtract ? dag.extractElement(vector, lane) : undefined;
   return loadLane(dag, vector, lane);
 }
 

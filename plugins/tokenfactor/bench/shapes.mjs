@@ -43,7 +43,7 @@ function compile(body, shape) {
 }
 
 console.log(
-  `| Block of ${steps.toLocaleString("en")} steps | Instructions: tree, chain, flat | CPU time against tree: chain, flat |`,
+  `| Block of ${steps.toLocaleString("en")} steps | Instructions: tree / chain / flat | CPU time against tree: chain / flat |`,
 );
 console.log("| --- | --- | --- |");
 for (const [name, lines] of Object.entries(BLOCKS)) {
@@ -51,6 +51,6 @@ for (const [name, lines] of Object.entries(BLOCKS)) {
   // The shapes take turns, and the fastest run of each counts, so that other load on the machine favours none.
   const rounds = Array.from({ length: runs }, () => SHAPES.map((shape) => compile(body, shape)));
   const [tree, ...others] = SHAPES.map((_, i) => Math.min(...rounds.map((round) => round[i].microseconds)));
-  const counts = rounds[0].map(({ instructions }) => instructions.toLocaleString("en")).join(", ");
-  console.log(`| ${name} | ${counts} | ${others.map((time) => (time / tree).toFixed(2)).join(", ")} |`);
+  const counts = rounds[0].map(({ instructions }) => instructions.toLocaleString("en")).join(" / ");
+  console.log(`| ${name} | ${counts} | ${others.map((time) => (time / tree).toFixed(2)).join(" / ")} |`);
 }
