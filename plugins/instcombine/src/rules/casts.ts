@@ -24,5 +24,6 @@ export const casts: RuleSet = defineRules({
   "zext-of-bit-test": "zext(ne(x, 0)) => x if allZero(x, -2)",
   "zext-of-masked-bit-test": "zext(oneUse(ne(m @ and(x, C), 0))) => lshr(m, log2(C)) if powerOfTwo(C)",
   "trunc-of-sign-extended-shift": "trunc(oneUse(lshr(sext(x), C))) => ashr(x, trunc(C)) if C < width(x) && C <= width(C) - width(x)",
+  "trunc-of-sign-bit": "trunc(lshr(x, width(x) - 1)):i1 => slt(x, 0)",
   "trunc-of-high-part": "trunc(lshr(zext(x), C)) => lshr(x, trunc(C)) if C < width(x)",
 });

@@ -15,6 +15,8 @@ export const compares: RuleSet = defineRules({
   "non-positive-non-negative": "slt(x, 1) => eq(x, 0) if width(x) > 1 && nonNegative(x)",
   "boolean-is-false": "eq(b:i1, false) => not(b)",
   "boolean-is-not-true": "ne(b:i1, true) => not(b)",
+  "boolean-is-negative": "slt(b:i1, 0) => b",
+  "boolean-is-not-negative": "sgt(b:i1, -1) => not(b)",
   "booleans-differ": "ne(a:i1, b) => xor(a, b)",
 
   "equal-offset": "icmp(P, oneUse(add(x, C1)), C2) => icmp(P, x, C2 - C1) if isEquality(P)",
@@ -32,6 +34,7 @@ export const compares: RuleSet = defineRules({
   "sum-equals-term": "icmp(P, add(x, y), x) => icmp(P, y, 0) if isEquality(P) && !constant(x)",
   "difference-equals-term": "icmp(P, sub(x, y), x) => icmp(P, y, 0) if isEquality(P) && !constant(x)",
   "signed-sum-and-term": "icmp(P, add.nsw(x, y), x) => icmp(P, y, 0) if isSigned(P) && !constant(x)",
+  "successor-does-not-wrap": "sgt(add(x, C), x) => slt(x, signedMin - C) if sgt(C, 0)",
   "equal-common-term": "icmp(P, add(x, y), add(x, z)) => icmp(P, y, z) if isEquality(P)",
   "signed-common-term": "icmp(P, add.nsw(x, y), add.nsw(x, z)) => icmp(P, y, z) if isSigned(P)",
   "unsigned-common-term": "icmp(P, add.nuw(x, y), add.nuw(x, z)) => icmp(P, y, z) if isUnsigned(P)",
@@ -50,6 +53,7 @@ export const compares: RuleSet = defineRules({
 
   "bit-is-set": "eq(m @ and(x, C), C) => ne(m, 0) if powerOfTwo(C)",
   "bit-is-clear": "ne(m @ and(x, C), C) => eq(m, 0) if powerOfTwo(C)",
+  "test-extended-bits": "icmp(P, oneUse(and(zext(x), C)), 0) => icmp(P, and(x, trunc(C)), 0) if isEquality(P)",
   "sign-bit-set": "ne(and(x, C), 0) => slt(x, 0) if C == signedMin",
   "sign-bit-clear": "eq(and(x, C), 0) => sgt(x, -1) if C == signedMin",
   "high-bits-clear": "eq(oneUse(and(x, C)), 0) => ult(x, -C) if powerOfTwo(-C)",

@@ -12,6 +12,19 @@ import {
 } from "@ordo/core";
 import { eraseIfDead, optionsOfCall } from "@ordo/transform";
 
+const KEPT_PROPERTIES = [
+  "callingConvention",
+  "personality",
+  "garbageCollector",
+  "prefix",
+  "prologue",
+  "section",
+  "comdat",
+  "align",
+  "unnamedAddress",
+  "attachments",
+] as const;
+
 /** One parameter of the new signature. */
 export interface Parameter {
   readonly type: Type;
@@ -93,30 +106,7 @@ export function changeSignature(
     parameters.map((parameter) => parameter.type),
   );
   const fn = module.addFunction(module.uniqueName(name), type, { linkage: old.linkage });
-  const {
-    callingConvention,
-    personality,
-    garbageCollector,
-    prefix,
-    prologue,
-    section,
-    comdat,
-    align,
-    unnamedAddress,
-    attachments,
-  } = old;
-  Object.assign(fn, {
-    callingConvention,
-    personality,
-    garbageCollector,
-    prefix,
-    prologue,
-    section,
-    comdat,
-    align,
-    unnamedAddress,
-    attachments,
-  });
+  for (const property of KEPT_PROPERTIES) Object.assign(fn, { [property]: old[property] });
   fn.attributes = rearrange(old.attributes, parameters, keepsResult);
   for (const call of calls) remakeCall(call, fn, parameters, keepsResult);
   fn.takeBodyFrom(old);
