@@ -5,7 +5,7 @@ import { bodyShape, costOfCall, costsAtMost } from "./cost.ts";
 import type { Frequency } from "./frequency.ts";
 
 const HINT_FACTOR = 1.45;
-const COLD_THRESHOLD = 45;
+const COLD_THRESHOLD = 15;
 const SIZE_THRESHOLD = 50;
 const STRAIGHT_LINE_BONUS = 0.5;
 const VECTOR_BONUS = 1.5;
@@ -17,6 +17,7 @@ const TINY_CALL_SIZE = 6;
 const MAX_RECURSIVE_STACK_BYTES = 1024;
 
 const FEW_USES = 4;
+const MANY_USES = 24;
 
 /** The options of `inline`. */
 export interface InlineOptions {
@@ -44,10 +45,11 @@ function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
   return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
 }
 
-function hasFewUses(callee: IrFunction): boolean {
-  let use = callee.firstUse;
-  for (let count = 0; use !== null && count < FEW_USES; count++) use = use.next;
-  return use === null;
+/** How many uses a function has, counting no further than one past {@link MANY_USES}. */
+function countUses(callee: IrFunction): number {
+  let count = 0;
+  for (let use = callee.firstUse; use !== null && count <= MANY_USES; use = use.next) count++;
+  return count;
 }
 
 function thresholdFor(call: Call, callee: IrFunction, site: Site, options: InlineOptions): number {
@@ -59,8 +61,11 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
   if (caller.hasAttribute("optsize")) return Math.min(base, SIZE_THRESHOLD);
   if (call.hasAttribute("inlinehint")) return base * HINT_FACTOR;
   // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat.
-  const isWorthMore = site.frequency === "hot" || site.isCallerRecursive || hasFewUses(callee);
-  return isWorthMore ? base : Math.min(base, options["common-threshold"]);
+  const uses = countUses(callee);
+  const common = Math.min(base, options["common-threshold"]);
+  if (uses <= FEW_USES) return base;
+  if (site.frequency !== "hot" && !site.isCallerRecursive) return common;
+  return uses <= MANY_USES ? base : (base + common) / 2;
 }
 
 /** Why a call of a defined function must not be inlined, whatever it costs. */
