@@ -48,15 +48,18 @@ export class RegisterFile {
   /** The registers that reservations deny to `value` from `from` up to `to`, where it has the given uses. */
   deniedTo(value: LiveValue, from: number, to: number, firstUse: number, endUse: number): number {
     const { uses } = value;
+    const { reserved } = this;
+    if (reserved.markedWithin(from, to) === 0) return 0;
     let denied = 0;
-    let next = from;
-    for (let index = firstUse; index < endUse; index++) {
-      const { kind, position, register } = uses[index];
-      if (kind !== RESERVED || position < next) continue;
-      denied |= this.reserved.markedWithin(next, position) | (this.reserved.markedAt(position) & ~(1 << register));
+    // The end counts as one more use. With code after a long first loop, V8 would deoptimize on every later call.
+    for (let index = firstUse, next = from; index <= endUse; index++) {
+      const position = index < endUse ? uses[index].position : to;
+      if (index < endUse && (uses[index].kind !== RESERVED || position < next)) continue;
+      denied |= reserved.markedWithin(next, position);
+      if (index < endUse) denied |= reserved.markedAt(position) & ~(1 << uses[index].register);
       next = position + 1;
     }
-    return denied | this.reserved.markedWithin(next, to);
+    return denied;
   }
 
   occupiedWithin(from: number, to: number): number {

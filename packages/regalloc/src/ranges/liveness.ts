@@ -97,16 +97,21 @@ class BackwardWalk {
     pending.clear();
     this.visitor[definingBlock] = value.id;
     this.liveEnd[definingBlock] = value.afterDefinition;
+    this.reachReads(value, definingBlock);
+    if (pending.length === 0) return [new Segment(value, value.definedAt, this.liveEnd[definingBlock])];
+    while (pending.length > 0) this.enter(value, pending.pop(), this.nextCut[definingBlock + 1]);
+    touched.push(definingBlock);
+    return this.joinBlocks(value, definingBlock);
+  }
+
+  private reachReads(value: LiveValue, definingBlock: number): void {
+    const { flow } = this.fn;
     for (let read = firstRead.data[value.id]; read >= 0; read = reads.data[read + 1]) {
       const end = reads.data[read];
       const block = flow.blockAt(end - 1);
       if (block === definingBlock && end < value.afterDefinition) throw notDominated(value);
       this.reach(value, block, end);
     }
-    if (pending.length === 0) return [new Segment(value, value.definedAt, this.liveEnd[definingBlock])];
-    while (pending.length > 0) this.enter(value, pending.pop(), this.nextCut[definingBlock + 1]);
-    touched.push(definingBlock);
-    return this.joinBlocks(value, definingBlock);
   }
 
   private reach(value: LiveValue, block: number, end: number): void {
