@@ -9,6 +9,7 @@ import type { Code, NodeSelector } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
 import { zeroExtend } from "./extensions.ts";
 import { convertToInteger, emitSseBinary } from "./floats.ts";
+import { selectGetRounding, selectSetRounding } from "./rounding.ts";
 import { selectAddressOfReturnAddress, selectFrameAddress, selectReturnAddress } from "./stack.ts";
 import { threadWord } from "./symbols.ts";
 import { vectorOf, vectorSourceOf } from "./vectors/operands.ts";
@@ -121,6 +122,8 @@ const EFFECTS: Readonly<Record<string, NodeSelector>> = {
   ubsantrap: bare("ud2"),
   debugtrap: bare("int3"),
   prefetch: selectPrefetch,
+  "get.rounding": selectGetRounding,
+  "set.rounding": selectSetRounding,
   returnaddress: selectReturnAddress,
   addressofreturnaddress: selectAddressOfReturnAddress,
   frameaddress: selectFrameAddress,
