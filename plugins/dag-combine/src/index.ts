@@ -75,12 +75,17 @@ class Combiner {
   });
   /** The sorted nodes that the last run left. The DAG keeps that very list for as long as nothing changes. */
   private settled: readonly DagNode[] | null = null;
+  /** The nodes of the block that was last seen, and how many there were. */
+  private seenNodes: readonly DagNode[] | null = null;
+  private seenCount = 0;
 
   run(dag: Dag, context: PassContext): void {
     if (dag.sort() === this.settled) return;
     this.context = context;
-    const { size, visits, converged } = this.rewriter.run(dag);
+    const { size, visits, converged } = this.rewriter.run(dag, dag.nodes === this.seenNodes ? this.seenCount : 0);
     this.settled = dag.sort();
+    this.seenNodes = dag.nodes;
+    this.seenCount = dag.nodes.length;
     if (!context.wantsStatistics) return;
     context.count("nodes", size);
     context.count("visits", visits);

@@ -23,6 +23,11 @@ const OPERANDS: Dependencies<DagNode> = {
   },
 };
 
+function isNearNew(node: DagNode, knownNodes: number): boolean {
+  for (let i = 0; i < node.operandCount; i++) if (node.operand(i).id >= knownNodes) return true;
+  return node.id >= knownNodes;
+}
+
 class Revisitor implements DagListener {
   readonly worklist = new TopologicalWorklist(OPERANDS);
 
@@ -58,14 +63,19 @@ export class DagRewriter {
     this.matcher = new Matcher(rewrites.rules, this.subject, rewrites.facts ?? {});
   }
 
-  /** Rewrites `dag` until nothing applies. */
-  run(dag: Dag): RewriteSummary {
+  /**
+   * Rewrites `dag` until nothing applies. If an earlier run left it with `knownNodes` nodes, this one starts from
+   * those that are newer, and from their users.
+   */
+  run(dag: Dag, knownNodes = 0): RewriteSummary {
     const { worklist } = this.revisitor;
     const order = dag.sort();
     const budget = rewriteBudget(order.length);
     let visits = 0;
     let rewrites = 0;
     worklist.start(order, dag.nodes.length);
+    for (let i = 0; knownNodes > 0 && i < order.length; i++)
+      if (!isNearNew(order[i], knownNodes)) worklist.skip(order[i]);
     this.subject.dag = dag;
     dag.listener = this.revisitor;
     try {
