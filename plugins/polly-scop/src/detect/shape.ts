@@ -1,0 +1,58 @@
+// What can be said against a nest without any arithmetic. Most loops of a program end here.
+import type { Loop } from "@ordo/analysis";
+import type { Instruction } from "@ordo/core";
+import { Rejection } from "../rejection.ts";
+
+const MAX_DEPTH = 6;
+const MAX_BLOCKS = 200;
+const MAX_INSTRUCTIONS = 6000;
+const HINTS = new Set(["assume", "experimental.noalias.scope.decl"]);
+
+/** Whether an instruction only computes a value from its operands. */
+export function isComputation(instruction: Instruction): boolean {
+  if (instruction.kind !== "call") return instruction.isPure;
+  return !instruction.mayReadMemory && !instruction.hasSideEffects && !instruction.hasAttribute("convergent");
+}
+
+function objectionTo(instruction: Instruction): string | undefined {
+  switch (instruction.kind) {
+    case "phi":
+    case "br":
+    case "condbr":
+      return undefined;
+    case "load":
+    case "store":
+      return instruction.isSimple ? undefined : "an access is volatile or atomic";
+    case "call":
+      return isComputation(instruction) || HINTS.has(instruction.intrinsic) ? undefined : "a call has side effects";
+    default:
+      return isComputation(instruction) ? undefined : `it holds a '${instruction.kind}' instruction`;
+  }
+}
+
+function objectionToLoop(loop: Loop): string | undefined {
+  const { latch, exitingBlocks } = loop;
+  if (loop.preheader === undefined || latch === undefined) return "a loop has several entries or back edges";
+  if (exitingBlocks.length !== 1 || exitingBlocks[0] !== latch) return "a loop is not left at its latch alone";
+  return loop.children.map(objectionToLoop).find(Boolean);
+}
+
+/** Why the instructions of a nest cannot be modelled. */
+export function objectionToContents(root: Loop): Rejection | undefined {
+  if (root.height >= MAX_DEPTH || root.blockCount > MAX_BLOCKS) return new Rejection("the nest is too large");
+  let count = 0;
+  for (const block of root.blocks) {
+    if (block.isAddressTaken) return new Rejection("the address of a block is taken");
+    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+      const objection = ++count > MAX_INSTRUCTIONS ? "the nest is too large" : objectionTo(instruction);
+      if (objection !== undefined) return new Rejection(objection, instruction);
+    }
+  }
+  return undefined;
+}
+
+/** Why the nest is no static control part, whatever its bounds and subscripts are. */
+export function objectionToShape(root: Loop): Rejection | undefined {
+  const objection = objectionToContents(root) ?? objectionToLoop(root);
+  return typeof objection === "string" ? new Rejection(objection) : objection;
+}

@@ -1,0 +1,116 @@
+// Writes a tree of loops as IR. Every loop is rotated and guarded, with one counter of the pointers' width.
+import { type Block, constants, Flag, MetadataNode, types, type Value } from "@ordo/core";
+import { setLoopProperty } from "@ordo/transform";
+import type { Cell } from "../model/scop.ts";
+import type { Arithmetic } from "./arithmetic.ts";
+import { BodyWriter } from "./body.ts";
+import type { InnerLoop, Phases, Syntax } from "./syntax.ts";
+
+/** Writes loops at the position of its arithmetic's builder, and leaves that after them. */
+export class LoopWriter {
+  private readonly code: Arithmetic;
+  private readonly baseOf: (cell: Cell) => Value;
+
+  constructor(code: Arithmetic, baseOf: (cell: Cell) => Value) {
+    this.code = code;
+    this.baseOf = baseOf;
+  }
+
+  write(syntax: Syntax): void {
+    const { code } = this;
+    switch (syntax.kind) {
+      case "sequence":
+        for (const child of syntax.children) this.write(child);
+        break;
+      case "straight":
+        new BodyWriter(code, this.baseOf).write(syntax);
+        break;
+      case "inner":
+        this.innerLoop(syntax, code.tests(syntax.guards), ...code.ends(syntax.range));
+        break;
+      case "phases":
+        this.phases(syntax);
+        break;
+      case "loop": {
+        const [first, last] = code.ends(syntax.range);
+        code.when([code.atMost(first, last)], () =>
+          this.count(first, last, (counter) => {
+            code.columns[syntax.range.column] = counter;
+            this.write(syntax.body);
+          }),
+        );
+      }
+    }
+  }
+
+  /** A loop from `first` to `last`, which is not below it. Returns the latch. */
+  private count(first: Value, last: Value, body: (counter: Value, preheader: Block) => void): Block {
+    const { code } = this;
+    const { builder } = code;
+    const preheader = builder.block;
+    const end = code.add(last, code.constant(1));
+    const header = code.block("loop");
+    builder.br(header);
+    const counter = builder.moveTo(header).phi(code.type, [[first, preheader]]);
+    body(counter, preheader);
+    const latch = builder.block;
+    const next = builder.add(counter, 1, Flag.NoSignedWrap);
+    counter.addIncoming(next, latch);
+    const exit = code.block("exit");
+    builder.condBr(builder.icmp("ne", next, end), header, exit);
+    builder.moveTo(exit);
+    return latch;
+  }
+
+  private innerLoop(loop: InnerLoop, conditions: readonly Value[], first: Value, last: Value): void {
+    const { code } = this;
+    const { column } = loop.range;
+    const group = loop.isParallel && !loop.isCold ? new MetadataNode([], true) : undefined;
+    code.when([...conditions, code.atMost(first, last)], () => {
+      let writer: BodyWriter | undefined;
+      const latch = this.count(first, last, (counter, preheader) => {
+        code.columns[column] = counter;
+        writer = new BodyWriter(code, this.baseOf, { column, first, preheader, header: code.builder.block, group });
+        writer.write(loop);
+      });
+      writer!.finish(latch);
+      if (group !== undefined) setLoopProperty(latch, "llvm.loop.parallel_accesses", group);
+      if (!loop.isCold) return;
+      setLoopProperty(latch, "llvm.loop.unroll.disable");
+      setLoopProperty(latch, "llvm.loop.vectorize.enable", constants.int(types.i1, 0));
+    });
+  }
+
+  /** Gaps and kernels alternate. A loop over the phases lets all gaps share one copy of their code. */
+  private phases({ range, kernels, rest }: Phases): void {
+    const { code } = this;
+    const { builder } = code;
+    const [start, end] = code.ends(range);
+    const gapStarts = [start];
+    const gapEnds: Value[] = [];
+    const spans = kernels.map((kernel) => {
+      const from = gapStarts.at(-1)!;
+      const [least, greatest] = code.ends(kernel.range);
+      const first = code.extremum("smax", [least, from]);
+      const runs = code.all([...code.tests(kernel.guards), code.atMost(first, greatest)]);
+      const [begin, after] = [first, code.add(greatest, code.constant(1))].map((each) =>
+        builder.select(runs, each, from),
+      );
+      gapEnds.push(code.add(begin, code.constant(-1)));
+      gapStarts.push(after);
+      return [begin, code.add(after, code.constant(-1))];
+    });
+    gapEnds.push(end);
+    const latch = this.count(code.constant(0), code.constant(kernels.length), (phase) => {
+      const isPhase = kernels.map((_, i) => builder.icmp("eq", phase, i));
+      const pick = (values: readonly Value[]): Value =>
+        values.reduceRight((later, each, i) => builder.select(isPhase[i], each, later));
+      const [from, to] = [pick(gapStarts), pick(gapEnds)];
+      code.columns[range.column] = from;
+      code.columns[range.column + 1] = to;
+      code.when([code.atMost(from, to)], () => this.write(rest));
+      for (const [i, kernel] of kernels.entries()) this.innerLoop(kernel, [isPhase[i]], spans[i][0], spans[i][1]);
+    });
+    setLoopProperty(latch, "llvm.loop.unroll.disable");
+  }
+}

@@ -1,0 +1,76 @@
+// From a detected nest to its model: domains, then cells, then places for scalars, then statements.
+import type { Instruction, Value } from "@ordo/core";
+import type { Nest } from "../detect/nest.ts";
+import { reject } from "../rejection.ts";
+import { modelArrays } from "./arrays.ts";
+import { Contents } from "./contents.ts";
+import { Domains } from "./domains.ts";
+import { Scalars } from "./scalars.ts";
+import type { Cell, Scop, Statement } from "./scop.ts";
+import { Space } from "./space.ts";
+import { accessesOf, bodiesOf, type Surroundings } from "./statements.ts";
+
+const MAX_STATEMENTS = 48;
+
+/** Keeps each value that is used after the nest in a scalar. */
+function keepResults({ nest, scalars }: Surroundings): Map<Instruction, Cell> {
+  const { root } = nest.affine;
+  const results = new Map<Instruction, Cell>();
+  for (const block of root.blocks) {
+    for (let value = block.first; value !== null; value = value.next) {
+      let use = value.firstUse;
+      while (use !== null && root.contains(use.user.block)) use = use.next;
+      if (use !== null) results.set(value, scalars.create(value, [[root.latch!, value]]));
+    }
+  }
+  return results;
+}
+
+/** Places the phis that stored values and predicates are computed from, in the order of their blocks. */
+function placePhis({ nest, domains, contents, scalars }: Surroundings): void {
+  const { root } = nest.affine;
+  const needed = new Set<Value>();
+  for (const [block, { predicates }] of domains.sites) {
+    for (const { isStore, value } of contents.of(block)) if (isStore) needed.add(value);
+    for (const { condition } of predicates) needed.add(condition);
+  }
+  for (const value of needed) {
+    if (!value.isInstruction() || root.isInvariant(value) || value.kind === "load" || nest.counters.has(value))
+      continue;
+    for (let i = 0; i < value.operandCount; i++) needed.add(value.operand(i));
+  }
+  for (const block of root.blocks) {
+    for (const phi of block.phis) if (needed.has(phi) && !nest.counters.has(phi)) scalars.place(phi);
+  }
+}
+
+function formStatements(around: Surroundings): Statement[] {
+  const statements: Statement[] = [];
+  for (const [block, { loops, domain }] of around.domains.sites) {
+    for (const { steps, size } of bodiesOf(around, block)) {
+      const accesses = accessesOf(steps);
+      for (const piece of domain)
+        statements.push({ index: statements.length, loops, domain: piece, steps, accesses, size });
+    }
+    if (statements.length > MAX_STATEMENTS) reject("the nest has too many statements");
+  }
+  return statements;
+}
+
+/** The model of a nest. */
+export function buildScop(nest: Nest): Scop {
+  const space = new Space(nest.affine);
+  const domains = new Domains(nest, space);
+  const cells = modelArrays(nest.arrays, space, domains);
+  const contents = new Contents(space, domains, cells);
+  const scalars = new Scalars(domains, contents, cells);
+  const around = { nest, space, domains, contents, scalars };
+  const results = keepResults(around);
+  placePhis(around);
+  for (;;) {
+    const { count } = scalars;
+    const statements = formStatements(around);
+    if (scalars.count === count)
+      return { root: nest.affine.root, space, statements, results, tooShort: domains.tooShort };
+  }
+}

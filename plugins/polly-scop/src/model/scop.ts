@@ -1,0 +1,92 @@
+// The polyhedral model of a static control part. It no longer refers to the control flow that it came from: a
+// statement is a list of loads and stores of array cells, with the computations between them as trees.
+import type { Loop } from "@ordo/analysis";
+import type { Instruction, Type, Value } from "@ordo/core";
+import type { Polyhedron } from "@ordo/presburger";
+import { agree, type Form } from "../form.ts";
+import type { Space } from "./space.ts";
+
+/** Memory that is addressed by subscripts. A scalar that crosses statements is an array with no dimension. */
+export interface ScopArray {
+  readonly name: string;
+  /** The address of the cell whose subscripts are zero; `undefined` for a scalar. */
+  readonly base: Value | undefined;
+  readonly elementSize: number;
+  /** The size of each dimension but the outermost, in the parameters. */
+  readonly sizes: readonly Form[];
+}
+
+/** One element of an array, as a function of parameters and iterators. */
+export interface Cell {
+  readonly array: ScopArray;
+  readonly subscripts: readonly Form[];
+  readonly type: Type;
+  readonly align: number;
+}
+
+/** Whether two cells are written the same. */
+export function isSameCell(a: Cell, b: Cell): boolean {
+  return a.array === b.array && a.type === b.type && a.subscripts.every((form, d) => agree(form, b.subscripts[d]));
+}
+
+/** The cell with each subscript changed. */
+export function mapCell({ array, subscripts, type, align }: Cell, change: (subscript: Form) => Form): Cell {
+  return { array, subscripts: subscripts.map(change), type, align };
+}
+
+/** Reads a cell. */
+export interface Load {
+  readonly kind: "load";
+  readonly cell: Cell;
+}
+
+/** A value that a statement uses. */
+export type Operand =
+  | Load
+  | { readonly kind: "invariant"; readonly value: Value }
+  | { readonly kind: "affine"; readonly form: Form; readonly type: Type }
+  | { readonly kind: "computed"; readonly instruction: Instruction; readonly operands: readonly Operand[] };
+
+/** What a statement does, in order. A test ends the instance unless its condition is as expected. */
+export type Step =
+  | Load
+  | { readonly kind: "store"; readonly cell: Cell; readonly value: Operand }
+  | { readonly kind: "test"; readonly condition: Operand; readonly expected: boolean };
+
+/** A run of cells: `first`, and the next `extent` along the innermost dimension. */
+export interface Access {
+  readonly kind: "read" | "write" | "may-write";
+  readonly first: Cell;
+  readonly extent: number;
+}
+
+/** The unit of scheduling. It has one instance for each integer point of its domain. */
+export interface Statement {
+  /** Its position in the original order. */
+  readonly index: number;
+  /** The loops around it within the nest, outermost first. */
+  readonly loops: readonly Loop[];
+  readonly domain: Polyhedron;
+  readonly steps: readonly Step[];
+  readonly accesses: readonly Access[];
+  /** Roughly how many instructions an instance takes. */
+  readonly size: number;
+}
+
+/** A static control part. */
+export interface Scop {
+  readonly root: Loop;
+  readonly space: Space;
+  readonly statements: readonly Statement[];
+  /** The scalar in which the statements leave each value that is used after the nest. */
+  readonly results: ReadonlyMap<Instruction, Cell>;
+  /** Parameter values for which the model holds, but some inner loop is too short to gain from it. */
+  readonly tooShort: readonly Polyhedron[];
+}
+
+/** How many loops are around both statements. */
+export function commonDepth(a: Statement, b: Statement): number {
+  let depth = 0;
+  while (depth < a.loops.length && a.loops[depth] === b.loops[depth]) depth++;
+  return depth;
+}

@@ -1,0 +1,54 @@
+// A schedule, as a tree that says in which order the instances of statements run.
+import type { Form } from "../form.ts";
+import type { Statement } from "../model/scop.ts";
+
+/** One dimension of time: for each statement, an affine function of its iterators. */
+export type Hyperplane = ReadonlyMap<Statement, Form>;
+
+/** A dimension that is cut into strips of `size` consecutive values. */
+export interface Strip {
+  readonly hyperplane: Hyperplane;
+  readonly size: number;
+}
+
+/**
+ * Unroll-and-jam. It stands directly within the tile loops of its strips. For the values of `inner` at which a kernel's
+ * statements fill those strips, one loop runs all their copies, ordered by strips and then as the statements are
+ * listed. `rest` runs the values of `inner` before, between and after.
+ */
+export interface Jam {
+  readonly kind: "jam";
+  readonly strips: readonly Strip[];
+  readonly inner: Hyperplane;
+  readonly statements: readonly Statement[];
+  readonly rest: Schedule;
+}
+
+/** A `loop` runs through the values of its hyperplane, and a `tile` through its strips. */
+export type Schedule =
+  | { readonly kind: "statement"; readonly statement: Statement }
+  | { readonly kind: "sequence"; readonly children: readonly Schedule[] }
+  | { readonly kind: "loop"; readonly hyperplane: Hyperplane; readonly body: Schedule }
+  | { readonly kind: "tile"; readonly strip: Strip; readonly body: Schedule }
+  | Jam;
+
+/** The children in order, as one schedule. */
+export function sequence(children: readonly Schedule[]): Schedule {
+  return children.length === 1 ? children[0] : { kind: "sequence", children };
+}
+
+/** A body within the tile loops of some strips, outermost first. */
+export function tiled(strips: readonly Strip[], body: Schedule): Schedule {
+  return strips.reduceRight((inner, strip): Schedule => ({ kind: "tile", strip, body: inner }), body);
+}
+
+/** The schedules directly within one. */
+export function childrenOf(schedule: Schedule): readonly Schedule[] {
+  if (schedule.kind === "statement") return [];
+  return schedule.kind === "sequence" ? schedule.children : [schedule.kind === "jam" ? schedule.rest : schedule.body];
+}
+
+/** The statements that a schedule runs. */
+export function statementsOf(schedule: Schedule): Statement[] {
+  return schedule.kind === "statement" ? [schedule.statement] : childrenOf(schedule).flatMap(statementsOf);
+}

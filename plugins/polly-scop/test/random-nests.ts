@@ -1,0 +1,178 @@
+// Random affine nests, as a front end would write them. `@f(a, b, c, n, m, width)` works on three matrices whose
+// pointers lie at random distances in one buffer, so they may overlap, with bounds that make loops empty or one trip long.
+import { Choices } from "../../../packages/testkit/src/random/choices.ts";
+
+const ROW = 16;
+const MATRIX = ROW * ROW;
+const CELLS = 4 * MATRIX;
+
+class NestWriter {
+  lines = [];
+  variables = ["%s0", "%s1"];
+  counters = [];
+  count = 0;
+  pick = (items) => this.choices.pick(items);
+  oneIn = (n) => this.choices.oneIn(n);
+
+  constructor(seed) {
+    this.choices = new Choices(seed);
+    this.row = this.choices.pick([`${ROW}`, "%width"]);
+    // Regular nests have few dependences, so they are the ones that get tiled and jammed.
+    this.isRegular = this.choices.oneIn(2);
+  }
+
+  emit(text) {
+    const name = `%v${this.count++}`;
+    this.lines.push(`  ${name} = ${text}`);
+    return name;
+  }
+
+  counter(from = this.counters) {
+    return this.emit(`load i32, ptr ${this.choices.pick(from)}`);
+  }
+
+  /** Counters stay within 0 to 11, and subscripts within 0 to 15. */
+  subscript(from) {
+    const { pick, oneIn } = this;
+    if (from.length === 0 || oneIn(this.isRegular ? 30 : 8)) return pick(["2", "3", "%m"]);
+    if (!this.isRegular && oneIn(8)) return this.emit(`sub nsw i32 13, ${this.counter(from)}`);
+    return this.emit(`add nsw i32 ${this.counter(from)}, ${pick(this.isRegular && !oneIn(4) ? [2] : [1, 2, 2, 3])}`);
+  }
+
+  address(array = this.choices.pick(["%a", "%b", "%c"]), counters = this.counters) {
+    const first = this.choices.pick([...counters, undefined]);
+    const [outer, inner] = [[first].filter(Boolean), counters.filter((each) => each !== first || !this.isRegular)];
+    const skipped = this.emit(`mul nsw i32 ${this.subscript(outer)}, ${this.row}`);
+    const index = this.emit(`add nsw i32 ${skipped}, ${this.subscript(inner)}`);
+    return this.emit(`getelementptr inbounds i32, ptr ${array}, i64 ${this.emit(`sext i32 ${index} to i64`)}`);
+  }
+
+  /** No two operations commute or associate, so any change of order shows. */
+  expression(first) {
+    const { pick, oneIn } = this;
+    let value = first ?? "7";
+    for (let left = pick([1, 1, 2]); left > 0; left--) {
+      const source = oneIn(this.isRegular ? 20 : 6) ? pick([...this.counters, "%s0", "%s1"]) : this.source();
+      value = this.emit(
+        `${pick(["add", "xor"])} i32 ${this.emit(`mul i32 ${value}, 5`)}, ${this.emit(`load i32, ptr ${source}`)}`,
+      );
+    }
+    return value;
+  }
+
+  source() {
+    return this.isRegular && !this.choices.oneIn(5) ? this.address(this.choices.pick(["%b", "%c"])) : this.address();
+  }
+
+  assign(target) {
+    const old = this.choices.oneIn(3) ? undefined : this.emit(`load i32, ptr ${target}`);
+    this.lines.push(`  store i32 ${this.expression(old)}, ptr ${target}`);
+  }
+
+  stencil() {
+    const [row, column] = this.counters.slice(-2).map((counter) => this.counter([counter]));
+    const at = (array, down, right) => {
+      const skipped = this.emit(`mul nsw i32 ${this.emit(`add nsw i32 ${row}, ${down}`)}, ${this.row}`);
+      const index = this.emit(`add nsw i32 ${skipped}, ${this.emit(`add nsw i32 ${column}, ${right}`)}`);
+      return this.emit(`getelementptr inbounds i32, ptr ${array}, i64 ${this.emit(`sext i32 ${index} to i64`)}`);
+    };
+    const { pick } = this;
+    const [x, y] = [0, 1].map(() =>
+      this.emit(`load i32, ptr ${at(pick(["%a", "%b"]), pick([1, 2, 3]), pick([1, 2, 3]))}`),
+    );
+    const value = this.emit(`add i32 ${this.emit(`mul i32 ${x}, 3`)}, ${y}`);
+    this.lines.push(`  store i32 ${value}, ptr ${at(pick(["%a", "%b"]), 2, 2)}`);
+  }
+
+  branch(condition, ...arms) {
+    const label = `if${this.count++}`;
+    this.lines.push(`  br i1 ${condition}, label %${label}.0, label %${label}.${arms.length > 1 ? 1 : "end"}`);
+    for (const [i, arm] of arms.entries()) {
+      this.lines.push(`${label}.${i}:`);
+      arm();
+      this.lines.push(`  br label %${label}.end`);
+    }
+    this.lines.push(`${label}.end:`);
+  }
+
+  loop(body) {
+    const { pick, oneIn } = this;
+    const label = `loop${this.count++}`;
+    const outer = () => this.counters.length > 0 && oneIn(4) && this.counter();
+    const low = outer() || pick(["0", "0", "1"]);
+    const high = outer() || pick(["%n", "%n", "%m", "9", "11"]);
+    const step = pick(this.isRegular ? [1, 1, 1, 1, -1] : [1, 1, 1, -1, 2]);
+    const [start, end, test] = step > 0 ? [low, high, pick(["slt", "sle"])] : [high, low, pick(["sgt", "sge"])];
+    const variable = `%${label}.counter`;
+    this.variables.push(variable);
+    this.lines.push(`  store i32 ${start}, ptr ${variable}`);
+    this.branch(this.emit(`icmp ${test} i32 ${start}, ${end}`), () => {
+      this.lines.push(`  br label %${label}`, `${label}:`);
+      this.counters.push(variable);
+      body();
+      this.counters.pop();
+      const next = this.emit(`add nsw i32 ${this.counter([variable])}, ${step}`);
+      this.lines.push(`  store i32 ${next}, ptr ${variable}`);
+      this.lines.push(
+        `  br i1 ${this.emit(`icmp ${test} i32 ${next}, ${end}`)}, label %${label}, label %${label}.end`,
+        `${label}.end:`,
+      );
+    });
+  }
+
+  statement() {
+    const { pick, oneIn } = this;
+    const depth = this.counters.length;
+    const arms = (arm) => (oneIn(3) ? [arm, arm] : [arm]);
+    if (depth < 3 && !oneIn(depth === 1 ? 5 : 2)) {
+      if (!oneIn(5)) return this.loop(() => this.block());
+      this.lines.push(`  store i32 ${oneIn(2) ? 0 : this.expression()}, ptr %s0`);
+      this.loop(() => this.assign("%s0"));
+      return this.lines.push(`  store i32 ${this.emit("load i32, ptr %s0")}, ptr ${this.address("%a")}`);
+    }
+    const unusual = this.isRegular ? 25 : 6;
+    if (oneIn(unusual)) {
+      const test = this.emit(
+        `icmp ${pick(["slt", "ne", "eq", "uge"])} i32 ${this.counter()}, ${oneIn(2) ? this.counter() : "%m"}`,
+      );
+      return this.branch(test, ...arms(() => this.statement()));
+    }
+    if (oneIn(unusual))
+      return this.branch(this.emit(`icmp slt i32 ${this.expression()}, 0`), ...arms(() => this.assign(this.address())));
+    if (oneIn(unusual)) return this.assign(pick(["%s0", "%s1"]));
+    if (depth >= 2 && oneIn(4)) return this.stencil();
+    return this.assign(this.address(this.isRegular ? "%a" : undefined));
+  }
+
+  block() {
+    for (let left = this.choices.pick([1, 1, 1, 2]); left > 0; left--) this.statement();
+  }
+}
+
+/** A module, and the functions in it that each call the nest in a different way. */
+export function randomNest(seed) {
+  const writer = new NestWriter(seed);
+  writer.loop(() => writer.block());
+  const { pick, oneIn } = writer;
+  const result = oneIn(4) ? writer.emit("load i32, ptr %s1") : "0";
+  const entries = ["apart", "small", "overlapping"];
+  const callers = entries.map((name) => {
+    const starts = [0, 1, 2].map((i) =>
+      name === "overlapping" ? pick([0, 0, 1, ROW, 150, MATRIX, 2 * MATRIX]) : i * MATRIX,
+    );
+    const pointers = starts.map((start) => `ptr getelementptr (i32, ptr @memory, i64 ${start})`);
+    const sizes = [0, 1].map(() => `i32 ${pick(name === "small" ? [0, 1, 1, 2, 4] : [5, 8, 10, 11])}`);
+    const width = name === "apart" ? ROW : pick([ROW, ROW, 3, 9]);
+    return `define i32 @${name}() {\n  %r = call i32 @f(${[...pointers, ...sizes].join(", ")}, i32 ${width})\n  ret i32 %r\n}`;
+  });
+  const contents = Array.from({ length: CELLS }, (_, i) => `i32 ${Math.imul(i + seed, 2654435761)}`);
+  const text = [
+    `@memory = global [${CELLS} x i32] [${contents.join(", ")}]`,
+    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline {",
+    ...writer.variables.flatMap((variable) => [`  ${variable} = alloca i32`, `  store i32 1, ptr ${variable}`]),
+    ...writer.lines,
+    `  ret i32 ${result}\n}`,
+    ...callers,
+  ].join("\n");
+  return { text, entries };
+}
