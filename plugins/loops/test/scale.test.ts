@@ -44,11 +44,23 @@ const nest = (count) =>
       .join("") + numbers(count).reverse().map(closing).join(""),
   );
 
+/** One loop, with an exit that is counted, and an address of its own, for each number. */
+const manyExits = (count) => {
+  const exits = numbers(count).map((k) => `
+  %at${k} = mul i32 %i1, ${k}
+  store volatile i32 %at${k}, ptr @out
+  %stop${k} = icmp eq i32 %i1, ${k}
+  br i1 %stop${k}, label %exit1, label %on${k}
+on${k}:`);
+  return wrap(opening(1, "exit0", 0, "%n") + exits.join("") + closing(1));
+};
+
 test.each([
-  ["a sequence", sequence],
-  ["a nest", nest],
-])("%s of a thousand loops needs no deep stack, and few dominator trees", { timeout: 120_000 }, async (_, make) => {
-  const text = make(Number(process.env.ORDO_LOOPS ?? 1000));
+  ["a loop with a thousand exits", manyExits],
+  ["a sequence of a thousand loops", sequence],
+  ["a nest of a thousand loops", nest],
+])("%s needs no deep stack, and few dominator trees", { timeout: 120_000 }, async (_, make) => {
+  const text = make(1000);
   const call = { entry: "f", args: [1] };
   const compute = vi.spyOn(dominators, "compute");
   const after = await optimize(parseModule(text), { plugins, passes });

@@ -22,6 +22,8 @@ import type { Loop } from "./forest.ts";
 import { alwaysReachesItsBranches, mustTerminate } from "./progress.ts";
 
 const MAX_CONDITION_DEPTH = 3;
+/** Of a loop with more exits, only the latch is counted. */
+const MAX_COUNTED_EXITS = 12;
 
 /** How often the back edge is taken before a test leaves the loop, unless something else leaves it first. */
 export interface ExitCount {
@@ -155,7 +157,7 @@ function countOfCompare(
   return countUntilPast(evolution, { ...test, predicate: `s${predicate.slice(1)}` as IntPredicate });
 }
 
-/** The count of each test that leaves the loop, in the order in which they run. */
+/** The count of each test that leaves the loop, in the order in which they run. One unknown may stand for many. */
 export function countExits(evolution: ScalarEvolution, loop: Loop): ExitCount[] {
   const { latch, exitingBlocks } = loop;
   const counts: ExitCount[] = [];
@@ -170,7 +172,9 @@ export function countExits(evolution: ScalarEvolution, loop: Loop): ExitCount[] 
     const exact = condition.kind === "icmp" ? countOfCompare(evolution, loop, condition, staysIf, isAlone) : undefined;
     counts.push({ block, exact });
   };
-  for (const block of exitingBlocks) {
+  const isCrowded = exitingBlocks.length > MAX_COUNTED_EXITS;
+  if (isCrowded) counts.push({ block: exitingBlocks[0], exact: undefined });
+  for (const block of isCrowded ? exitingBlocks.filter((each) => each === latch) : exitingBlocks) {
     const { terminator } = block;
     const alwaysRuns = latch !== undefined && evolution.tree.dominates(block, latch);
     if (!alwaysRuns || terminator.kind !== "condbr") counts.push({ block, exact: undefined });

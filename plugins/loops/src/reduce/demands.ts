@@ -8,6 +8,8 @@ import { isRealCall } from "../size.ts";
 /** How often, for each iteration, a block runs that some iterations skip, and one that follows the loop. */
 const CONDITIONAL_WEIGHT = 0.5;
 const AFTER_LOOP_WEIGHT = 0.05;
+const MAX_DEMANDS = 32;
+const MAX_COUNTERS = 12;
 
 /** One operand to rewrite. */
 export interface Site {
@@ -102,7 +104,8 @@ export class Surveyor {
     return expression?.loop === this.loop && canExpand(expression) ? expression : undefined;
   }
 
-  run(): Survey {
+  /** The survey, or `undefined` if the loop has too many demands or counters to search. */
+run(): Survey | undefined {
     const { loop, survey } = this;
     const recurrences = new Map<Instruction, Expression>();
     for (const block of loop.blocks) {
@@ -118,9 +121,10 @@ export class Surveyor {
       if (instruction.kind === "phi") survey.counters.push(recurrence);
       for (let use = instruction.firstUse; use !== null; use = use.next) {
         if (!recurrences.has(use.user)) this.addSite(use, instruction, recurrence);
+ if (survey.demands.length > MAX_DEMANDS) return undefined;
       }
     }
-    return survey;
+    return survey.counters.length > MAX_COUNTERS ? undefined : survey;
   }
 
   /** Where the loop wants a counter's next value before the latch's test, stepping there saves computing it twice. */

@@ -1,21 +1,29 @@
 // Strength reduction of innermost loops: list what the loop demands of its counters, choose the cheapest set of
 // counters that meets the demands on this target, and write them.
-import { type Loop, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
+import { everyInstruction, type Loop, loopProperty, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
 import { defineFunctionPass, type FunctionPass, type PassContext } from "@ordo/core";
 import { Expander, foldSingleEntryPhis, removeDeadCode, splitEdge } from "@ordo/transform";
 import { loopsOf } from "../rounds.ts";
+import { isRealCall } from "../size.ts";
 import { CounterSearch } from "./choose.ts";
 import { latchTest, Surveyor } from "./demands.ts";
 import { countedExit } from "./exit-test.ts";
 import { Rewriter } from "./rewrite.ts";
 
 const MAX_BLOCKS = 40;
-const MAX_DEMANDS = 32;
-const MAX_COUNTERS = 12;
+const MIN_TRIPS = 4;
+
 const MAX_SPLIT_EDGES = 4;
 
 function isCandidate(loop: Loop): boolean {
-  return loop.height === 0 && loop.blockCount <= MAX_BLOCKS && loop.header.first!.kind === "phi" && loop.isCanonical;
+  if (loop.height > 0 || loop.blockCount > MAX_BLOCKS || loop.header.first!.kind !== "phi" || !loop.isCanonical)
+    return false;
+  if ((loopProperty(loop, "llvm.loop.estimated_trip_count")?.number(1) ?? MIN_TRIPS) < MIN_TRIPS) return false;
+  // Beside a call in every iteration, an instruction more or less is not worth the search.
+  return everyInstruction(
+    loop,
+    (each) => !isRealCall(each) || (each.block !== loop.header && each.block !== loop.latch),
+  );
 }
 
 /** Lets the values after the loop be computed after it, and the counters be stepped last of all but the test. */
@@ -35,8 +43,8 @@ function prepare(loop: Loop): void {
 function reduce(loop: Loop, evolution: ScalarEvolution, expander: Expander, context: PassContext): void {
   const of = evolution.within(loop);
   const survey = new Surveyor(loop, evolution, of).run();
-  const { demands, counters } = survey;
-  if (demands.length === 0 || demands.length > MAX_DEMANDS || counters.length > MAX_COUNTERS) return;
+  if (survey === undefined || survey.demands.length === 0) return;
+  const { demands } = survey;
   const test = latchTest(loop.latch!);
   const tests = demands.filter(({ kind }) => kind === "test");
   const exit = tests.length === 1 ? countedExit(loop, test!, demands, evolution, of) : undefined;

@@ -1,7 +1,7 @@
 // Partial unrolling makes each trip round a small loop do several iterations, with one test. If their number may not
 // divide evenly, a copy of the original loop runs what is left over.
 import { everyInstruction, type Loop, loopProperty, type ScalarEvolution, type ValueFacts } from "@ordo/analysis";
-import { type Block, Builder, type ConditionalBranchInstruction, constants, type Instruction } from "@ordo/core";
+import { type Block, Builder, type ConditionalBranchInstruction, constants, type Instruction, types } from "@ordo/core";
 import {
   addCounter,
   addPhi,
@@ -45,6 +45,7 @@ function splitOffRemainder(loop: Loop, backedges: Instruction, factor: number): 
   const trips = builder.add(backedges, 1);
   const copy = versionLoop(loop, builder.icmp("uge", backedges, factor - 1));
   setLoopProperty(copy.block(latch), "llvm.loop.unroll.disable");
+  setLoopProperty(copy.block(latch), "llvm.loop.estimated_trip_count", constants.int(types.i32, factor / 2));
   const preheader = loop.preheader!;
   const branch = latch.terminator as ConditionalBranchInstruction;
   const leaves = exitIndex(loop, latch);
