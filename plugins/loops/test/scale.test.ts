@@ -46,12 +46,14 @@ const nest = (count) =>
 
 /** One loop, with an exit that is counted, and an address of its own, for each number. */
 const manyExits = (count) => {
-  const exits = numbers(count).map((k) => `
+  const exits = numbers(count).map(
+    (k) => `
   %at${k} = mul i32 %i1, ${k}
   store volatile i32 %at${k}, ptr @out
   %stop${k} = icmp eq i32 %i1, ${k}
   br i1 %stop${k}, label %exit1, label %on${k}
-on${k}:`);
+on${k}:`,
+  );
   return wrap(opening(1, "exit0", 0, "%n") + exits.join("") + closing(1));
 };
 

@@ -105,7 +105,7 @@ export class Surveyor {
   }
 
   /** The survey, or `undefined` if the loop has too many demands or counters to search. */
-run(): Survey | undefined {
+  run(): Survey | undefined {
     const { loop, survey } = this;
     const recurrences = new Map<Instruction, Expression>();
     for (const block of loop.blocks) {
@@ -121,7 +121,7 @@ run(): Survey | undefined {
       if (instruction.kind === "phi") survey.counters.push(recurrence);
       for (let use = instruction.firstUse; use !== null; use = use.next) {
         if (!recurrences.has(use.user)) this.addSite(use, instruction, recurrence);
- if (survey.demands.length > MAX_DEMANDS) return undefined;
+        if (survey.demands.length > MAX_DEMANDS) return undefined;
       }
     }
     return survey.counters.length > MAX_COUNTERS ? undefined : survey;
