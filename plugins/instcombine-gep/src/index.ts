@@ -1,4 +1,3 @@
 // Addresses are merged early, where that exposes them to other passes, and split late, where that suits the machine.
-export { instcombineGep, type MergeOptions } from "./merge.ts";
-export type { MergePolicy } from "./policies.ts";
+export { instcombineGep } from "./merge.ts";
 export { separateConstOffsetFromGep } from "./separate.ts";

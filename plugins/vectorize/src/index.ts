@@ -1,2 +1,2 @@
-export { type LoopVectorizeOptions, loopVectorize } from "./loop/index.ts";
-export { type SlpOptions, slpVectorizer } from "./slp/index.ts";
+export { loopVectorize } from "./loop/index.ts";
+export { slpVectorizer } from "./slp/index.ts";

@@ -1,7 +1,7 @@
 // The loops that the vectorizer takes: innermost, left only at the latch after a count that is known on entry, and
 // made of plain accesses at constant strides and of arithmetic that can run on every path.
 import { type Expression, isSafeToSpeculate, type Loop, type ScalarEvolution } from "@ordo/analysis";
-import type { Block, Instruction, PhiInstruction, Type } from "@ordo/core";
+import { type Block, type Instruction, type PhiInstruction, type Type, types } from "@ordo/core";
 import { canExpand } from "@ordo/transform";
 import { isLaneIntrinsic, isLaneType } from "../lanes.ts";
 import { findReduction, type Reduction } from "./reductions.ts";
@@ -39,6 +39,7 @@ function obstacleIn(instruction: Instruction, isConditional: boolean): string | 
     case "load":
     case "store":
       if (!instruction.isSimple) return "it has a volatile or atomic access";
+      if (instruction.pointer.type !== types.ptr) return "it accesses another address space";
       if (!isLaneType(instruction.accessType)) return "it accesses a type that fits no lane";
       return isConditional && instruction.kind === "store" ? "it stores only in some iterations" : undefined;
     case "call":

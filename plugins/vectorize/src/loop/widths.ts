@@ -49,7 +49,7 @@ export class Widths {
 
   /** How to get the higher bits of a narrowed value. They are asked for only if it has no bits beyond its lanes. */
   extensionOf(value: Value, width: number): "zext" | "sext" {
-    return this.unsignedBits(value) <= width ? "zext" : "sext";
+    return value.kind === "lshr" || this.unsignedBits(value) <= width ? "zext" : "sext";
   }
 
   private demand(value: Value, bits: number): void {

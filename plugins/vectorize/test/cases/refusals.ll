@@ -18,6 +18,22 @@ exit:
   ret void
 }
 
+define void @other_space(ptr addrspace(256) %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr inbounds i32, ptr addrspace(256) %p, i64 %i
+  %x = load i32, ptr addrspace(256) %from
+  %to = getelementptr inbounds i32, ptr %q, i64 %i
+  store i32 %x, ptr %to
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
 define void @calls(ptr %p, ptr noalias %q, i64 %n) {
 entry:
   br label %loop
