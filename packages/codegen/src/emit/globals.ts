@@ -49,7 +49,7 @@ function writeVariable(emitter: ModuleEmitter, variable: GlobalVariable): void {
   }
   output.switchTo(emitter.sections.of(variable));
   output.align(alignOfVariable(variable));
-  output.label(symbol);
+  emitter.define(variable);
   if (isBlank(variable.initializer!)) output.zeros(size);
   else writeInitializer(emitter, variable.initializer!, `@${quoteName(variable.name)}`);
   // Empty variables still have different addresses, except in a section that the program lays out itself.

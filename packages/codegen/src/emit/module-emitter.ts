@@ -48,6 +48,13 @@ interface JumpTable {
 
 const WEAK_LINKAGES: readonly Linkage[] = ["weak", "weak_odr", "linkonce", "linkonce_odr", "extern_weak", "common"];
 
+function hasLocalName(global: Global): boolean {
+  if ((global.kind !== "function" && global.kind !== "variable") || global.isDeclaration) return false;
+  if (global.linkage !== "external" || global.visibility !== "default" || !global.isMarkedDsoLocal) return false;
+  // A label in a comdat vanishes if the linker picks another copy.
+  return global.comdat === undefined && global.threadLocal === "none";
+}
+
 /** Emits one module. */
 export class ModuleEmitter {
   readonly module: Module;
@@ -60,6 +67,8 @@ export class ModuleEmitter {
   function: IrFunction | undefined = undefined;
   private readonly symbols = new SymbolTable();
   private readonly symbolsByValue = new Map<Addressable, AssemblySymbol>();
+  private readonly localNames = new Map<Global, AssemblySymbol>();
+  private readonly isLibrary: boolean;
   private readonly pool = new Map<Constant | string, PoolEntry>();
   private readonly lines: SourceLines;
   private start: AssemblySymbol = null!;
@@ -69,6 +78,7 @@ export class ModuleEmitter {
   constructor(module: Module, format: ObjectFormat, options: EmitterOptions) {
     this.module = module;
     this.format = format;
+    this.isLibrary = options.isPic && Boolean(module.flag("PIC Level")) && !module.flag("PIE Level");
     this.wordSize = format.machine.bits / 8;
     this.sections = new SectionTable(module, options.isPic);
     this.output =
@@ -91,6 +101,22 @@ export class ModuleEmitter {
       this.symbolsByValue.set(value, symbol);
     }
     return symbol;
+  }
+
+  /**
+   * The symbol by which code reaches a global. In a shared library, the linker refuses a direct reference to an
+   * exported symbol, so one that is defined here and marked `dso_local` has a second, local name.
+   */
+  referenceTo(global: Global): AssemblySymbol {
+    if (!this.isLibrary || !hasLocalName(global)) return this.symbolOf(global);
+    if (!this.localNames.has(global)) this.localNames.set(global, this.newLabel());
+    return this.localNames.get(global)!;
+  }
+
+  /** Defines a function or variable as the current place. */
+  define(global: Global): void {
+    this.output.label(this.symbolOf(global));
+    if (this.isLibrary && hasLocalName(global)) this.output.label(this.referenceTo(global));
   }
 
   /** The symbol of that name, which is `binding` if it is new and names no global of the module. */
@@ -138,7 +164,7 @@ export class ModuleEmitter {
     output.switchTo(this.sections.of(fn));
     output.align(Math.max(fn.align, isSmall ? least : preferred));
     if (fn.prefix !== undefined) writeInitializer(this, fn.prefix, `the prefix of @${quoteName(fn.name)}`);
-    output.label(this.symbolOf(fn));
+    this.define(fn);
     this.start = this.newLabel();
     output.label(this.start);
     output.beginFrame();

@@ -51,8 +51,10 @@ export class FunctionWriter implements Emission {
           this.description.jumpTableEntries?.(this.function.options) ?? "absolute",
         );
         return this.tables[reference.id]!;
-      default:
+      case "blockaddress":
         return emitter.symbolOf(reference);
+      default:
+        return emitter.referenceTo(reference);
     }
   }
 
