@@ -126,7 +126,10 @@ class Writer {
       if (this.below(2) === 0) this.statements(jumps);
       this.lines.push(`br label %${this.below(2) === 0 ? join : this.pick(...jumps)}`);
       this.enter(join);
-    } else if (this.counters.length < 3 && this.names < 200) this.loop(jumps);
+    } else if (this.counters.length < 3 && this.names < 200) {
+      if (this.below(3) === 0) this.pointerLoop(jumps);
+      else this.loop(jumps);
+    }
   }
 
   carryThroughMemory() {
@@ -150,6 +153,7 @@ class Writer {
     );
     const flags = isPlain ? "nsw" : this.pick("", "", "nsw", "nsw", step > 0 ? "nuw" : "");
     const [near, far] = [this.pick(0, 1, this.bound(bits)), this.bound(bits)];
+    const amount = step > 0 && this.below(6) === 0 ? this.resize("%c", 32, bits) : step;
     this.slots.push(`${slot} = alloca i${bits}`);
     this.lines.push(
       `store i${bits} ${step > 0 ? near : far}, ptr ${slot}`,
@@ -168,15 +172,54 @@ class Writer {
     else this.statements([next, exit, exit, ...jumps]);
     this.lines.push(`br label %${next}`);
     this.enter(next);
-    counter = this.value(`add ${flags} i${bits} ${this.value(`load i${bits}, ptr ${slot}`)}, ${step}`);
+    counter = this.value(`add ${flags} i${bits} ${this.value(`load i${bits}, ptr ${slot}`)}, ${amount}`);
     this.lines.push(`store i${bits} ${counter}, ptr ${slot}`, `br label %${test}`);
     this.enter(exit);
     if (this.below(3) === 0) this.lines.push(`store i32 ${this.counter(32)}, ptr %v${this.below(VARIABLES)}`);
     this.counters.pop();
   }
 
+  /** Walks a pointer to an end, which it may step over, beside a second pointer. */
+  pointerLoop(jumps) {
+    const [slot, follower] = [`%i${this.names++}`, `%i${this.names++}`];
+    const [test, body, next, exit] = [this.label(), this.label(), this.label(), this.label()];
+    const step = this.pick(1, 1, 1, 2, 3, -1, -1, -2);
+    const move = (pointer, by) =>
+      this.value(`getelementptr ${this.pick("inbounds", "")} i32, ptr ${pointer}, i32 ${by}`);
+    const near = this.address(32);
+    const far = move(near, this.value(`mul i32 ${this.pick("%a", "%b", 6, 24)}, ${this.pick(1, Math.abs(step))}`));
+    this.slots.push(`${slot} = alloca ptr`, `${follower} = alloca ptr`);
+    this.lines.push(
+      `store ptr ${step > 0 ? near : far}, ptr ${slot}`,
+      `store ptr ${this.address(32)}, ptr ${follower}`,
+      `br label %${test}`,
+    );
+    this.enter(test);
+    const at = this.value(`load ptr, ptr ${slot}`);
+    const predicate = this.pick("ne", ...(step > 0 ? ["ult", "ule"] : ["ugt", "uge"]));
+    this.lines.push(
+      `br i1 ${this.value(`icmp ${predicate} ptr ${at}, ${step > 0 ? far : near}`)}, label %${body}, label %${exit}`,
+    );
+    this.enter(body);
+    const other = this.value(`load ptr, ptr ${follower}`);
+    const source = this.value(`load i32, ptr ${this.pick(other, other, move(at, -step))}`);
+    this.lines.push(`store i32 ${this.pick(0, source, this.value(`add i32 ${source}, 5`))}, ptr ${at}`);
+    if (this.below(3) === 0) this.statements([next, exit, ...jumps]);
+    this.lines.push(`br label %${next}`);
+    this.enter(next);
+    this.lines.push(
+      `store ptr ${move(at, step)}, ptr ${slot}`,
+      `store ptr ${move(other, this.pick(step, step, 1, "%c"))}, ptr ${follower}`,
+      `br label %${test}`,
+    );
+    this.enter(exit);
+    if (this.below(2) === 0)
+      this.lines.push(`store i32 77, ptr ${this.value(`load ptr, ptr ${this.pick(slot, follower)}`)}`);
+  }
+
   module() {
-    this.loop(["done"]);
+    if (this.below(3) === 0) this.pointerLoop(["done"]);
+    else this.loop(["done"]);
     this.statements(["done"]);
     const variables = Array.from({ length: VARIABLES }, (_, i) => `%v${i}`);
     const contents = (factor) => Array.from({ length: 1024 }, (_, i) => `i32 ${(i * factor) % 23}`).join();
