@@ -9,7 +9,7 @@ import { afterAll, expect, test } from "vitest";
 import { catalogue } from "./catalogue.ts";
 import { programFor, randomSource } from "./program.ts";
 
-const ONE_IN = process.env.ORDO_OPERATIONS === "all" ? 1 : 16;
+const ONE_IN = process.env.ORDO_OPERATIONS === "all" ? 1 : 32;
 const SAMPLES = 16;
 
 const toolchain = await loadToolchain();
