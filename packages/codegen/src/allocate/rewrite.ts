@@ -17,6 +17,7 @@ export class Rewriter {
   private readonly allocation: Allocation;
   private readonly hooks: InstructionHooks;
   private readonly slots: (FrameObject | null)[];
+  private readonly splitSources = new Set<MachineBlock>();
   private nextOperand = 0;
 
   constructor(fn: MachineFunction, description: Description, allocation: Allocation, hooks: InstructionHooks) {
@@ -46,6 +47,7 @@ export class Rewriter {
       for (const edge of block.successors) edge.arguments.length = 0;
     }
     this.insertEdgeEdits();
+    for (const source of this.splitSources) enterMiddles(source);
   }
 
   /** Returns whether the instruction is still needed. */
@@ -142,8 +144,23 @@ export class Rewriter {
     const middle = this.fn.addBlock();
     middle.frequency = edge.frequency;
     middle.insert(this.hooks.jump(target));
-    middle.takeEdges([edge]);
-    middle.addEdge(target).frequency = edge.frequency;
+    // The edge stays among the target's predecessors, as the second half; `enterMiddles` adds the first.
+    this.splitSources.add(edge.source);
+    edge.source = middle;
+    middle.successors = [edge];
     return middle;
   }
+}
+
+/** Leads a block to the new blocks that have taken over some of its edges, in one pass however many they are. */
+function enterMiddles(block: MachineBlock): void {
+  const middles = new Map<MachineBlock, MachineBlock>();
+  const edges = block.successors;
+  block.successors = edges.filter((edge) => edge.source === block);
+  for (const { source, target, frequency } of edges) {
+    if (source === block) continue;
+    middles.set(target, source);
+    block.addEdge(source).frequency = frequency;
+  }
+  block.retarget((target) => middles.get(target) ?? target);
 }

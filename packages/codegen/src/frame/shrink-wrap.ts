@@ -10,6 +10,7 @@ import { OpcodeTrait } from "../machine/opcode.ts";
 import { classOfRegister, indexOfRegister, type Register } from "../machine/register.ts";
 
 const LONGEST_COPIED_EXIT = 5;
+const MOST_COPIED_EXITS = 16;
 const MOST_PROLOGUES = 2;
 /** The share of runs that must go without the frame, for each prologue. */
 const LEAST_SAVING = 0.1;
@@ -40,7 +41,8 @@ export function shrinkWrap(fn: MachineFunction, model: MachineModel): void {
   const exits = new Set([...entrances.keys()].filter((block) => isShortExit(block) && !needsFrame(block)));
   for (const exit of exits) for (const edge of entrances.get(exit)!) saving += edge.frequency;
   const prologues = entrances.size - exits.size;
-  if (prologues > MOST_PROLOGUES || saving < LEAST_SAVING * prologues) return;
+  if (prologues > MOST_PROLOGUES || exits.size > MOST_COPIED_EXITS) return;
+  if (saving < LEAST_SAVING * prologues) return;
 
   for (const block of frameless) block.frameState = "absent";
   for (const [target, edges] of entrances) {
@@ -105,7 +107,12 @@ function divert(
   const block = fn.addBlock();
   block.frameState = copies ? "absent" : "builds";
   block.frequency = edges.reduce((sum, edge) => sum + edge.frequency, 0);
-  block.takeEdges(edges);
+  block.predecessors = [...edges];
+  for (const edge of edges) {
+    edge.target = block;
+    edge.source.retarget((old) => (old === target ? block : old));
+  }
+  target.predecessors = target.predecessors.filter((edge) => edge.target === target);
   if (copies) {
     for (let at = target.first; at !== null; at = at.next) block.insert(at.clone());
     target.frequency = Math.max(target.frequency - block.frequency, 0);

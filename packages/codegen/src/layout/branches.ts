@@ -1,6 +1,6 @@
 // Simplifies the control flow of allocated code: edges skip empty blocks, and short blocks that end in an indirect
 // jump or an exit are copied over the jumps that lead to them.
-import type { MachineBlock } from "../machine/block.ts";
+import { type MachineBlock, withEdge } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { InstructionHooks } from "../machine/model.ts";
 import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
@@ -46,23 +46,25 @@ function findDestinations(fn: MachineFunction): (MachineBlock | null)[] {
 
 function redirect(block: MachineBlock, destinations: readonly (MachineBlock | null)[], hooks: InstructionHooks): void {
   const edges = block.successors;
-  block.successors = [];
+  const edgeCount = edges.length;
+  let kept = 0;
+  let isChanged = false;
   for (const edge of edges) {
     const target = destinations[edge.target.id]!;
-    const latest = target.predecessors[target.predecessors.length - 1];
-    if (target.predecessors.length > 0 && latest.source === block) latest.frequency += edge.frequency;
-    else {
-      edge.target = target;
-      block.successors.push(edge);
-      target.predecessors.push(edge);
+    const count = target.predecessors.length;
+    isChanged ||= target !== edge.target;
+    if (count > 0 && target.predecessors[count - 1].source === block) {
+      target.predecessors[count - 1].frequency += edge.frequency;
+      continue;
     }
+    edge.target = target;
+    edges[kept++] = edge;
+    target.predecessors = withEdge(target.predecessors, edge);
   }
-  const targets = block.jumpTable?.targets;
-  if (targets) for (let i = 0; i < targets.length; i++) targets[i] = destinations[targets[i].id]!;
-  for (let at = block.last; at?.has(OpcodeTrait.Terminator); at = at.previous) {
-    if (at.target?.kind === "block") at.target = destinations[at.target.id];
-  }
-  if (edges.length > 1 && block.successors.length === 1) {
+  if (!isChanged) return;
+  edges.length = kept;
+  block.retarget((target) => destinations[target.id]!);
+  if (edgeCount > 1 && kept === 1) {
     for (let at = block.firstTerminator; at !== null; at = at.next) block.remove(at);
     block.insert(hooks.jump(block.successors[0].target));
   }

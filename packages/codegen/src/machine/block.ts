@@ -27,6 +27,13 @@ export interface Edge {
 
 const NO_BLOCKS: readonly Block[] = [];
 
+/** @internal Most lists hold one or two edges, and `push` would reserve room for seventeen. */
+export function withEdge(edges: Edge[], edge: Edge): Edge[] {
+  if (edges.length < 2) return edges.length === 0 ? [edge] : [edges[0], edge];
+  edges.push(edge);
+  return edges;
+}
+
 /** A list of machine instructions with one entry. Make one with `MachineFunction.addBlock`. */
 export class MachineBlock {
   readonly kind = "block";
@@ -67,22 +74,18 @@ export class MachineBlock {
   /** Adds an edge to `target`, which must not be a successor yet. */
   addEdge(target: MachineBlock, weight = 0, kind: EdgeKind = "branch"): Edge {
     const edge: Edge = { source: this, target, kind, weight, frequency: 0.5, arguments: [] };
-    this.successors.push(edge);
-    target.predecessors.push(edge);
+    this.successors = withEdge(this.successors, edge);
+    target.predecessors = withEdge(target.predecessors, edge);
     return edge;
   }
 
-  /** Becomes the target of `branch` edges that all lead to one other block, and of the instructions behind them. */
-  takeEdges(edges: readonly Edge[]): void {
-    const old = edges[0].target;
-    for (const edge of edges) {
-      edge.target = this;
-      this.predecessors.push(edge);
-      for (let at = edge.source.firstTerminator; at !== null; at = at.next) if (at.target === old) at.target = this;
-      const targets = edge.source.jumpTable?.targets ?? [];
-      for (let i = 0; i < targets.length; i++) if (targets[i] === old) targets[i] = this;
+  /** Changes the blocks that its branches and its jump table name. The edges are left to the caller. */
+  retarget(map: (target: MachineBlock) => MachineBlock): void {
+    for (let at = this.last; at?.has(OpcodeTrait.Terminator); at = at.previous) {
+      if (at.target?.kind === "block") at.target = map(at.target);
     }
-    old.predecessors = old.predecessors.filter((edge) => edge.target === old);
+    const targets = this.jumpTable?.targets;
+    if (targets) for (let i = 0; i < targets.length; i++) targets[i] = map(targets[i]);
   }
 
   /** Places an instruction that is in no block before `position`, or at the end. */

@@ -63,7 +63,7 @@ class Assigner {
       if (bundle.hasPartner || bundle.hasFixedHint) this.recolor(bundle);
       for (const segment of bundle.segments) {
         if (bundle.stage === RELOAD) this.fn.reloads.push(segment);
-        else segment.value.pieces.push(segment);
+        else segment.value.addPiece(segment);
       }
     }
   }

@@ -112,7 +112,7 @@ function addOpenParts(fn: LiveFunction, segment: Segment, open: Segment[]): void
 
 function settle(value: LiveValue, from: number, to: number): Segment {
   const piece = value.slice(from, to);
-  value.pieces.push(piece);
+  value.addPiece(piece);
   return piece;
 }
 

@@ -47,7 +47,7 @@ export class Spiller {
         to = early;
       } else this.require(value.slice(early, last.position + 1), RELOAD);
     }
-    if (from < to) value.pieces.push(value.slice(from, to));
+    if (from < to) value.addPiece(value.slice(from, to));
   }
 
   private fold(use: Use): boolean {

@@ -104,13 +104,13 @@ export class LiveValue {
   /** The live range, in order. */
   segments: Segment[];
   /** In order of position. */
-  readonly uses: Use[] = [];
+  uses: Use[] = NO_USES;
   /** Set for the members of a web of several values, and for all once bundles are formed. */
   web: Web | null = null;
   /** The register last given to any part of the value, or -1. */
   register = -1;
   /** The parts of the live range whose location is final. In the end they cover it, in order. */
-  readonly pieces: Segment[] = [];
+  pieces: Segment[] = NO_SEGMENTS;
   /** The summed frequency of the moves from a register to the spill slot. */
   storeCost = 0;
   /** Whether the spill slot holds the value from its definition on, so that no later store is needed. */
@@ -146,12 +146,16 @@ export class LiveValue {
   /** Adds a use, which is not much earlier than the latest one. */
   addUse(kind: number, position: number, weight: number): Use {
     const use = new Use(kind, position, weight);
+    let index = this.uses.length;
+    this.uses = appended(this.uses, use);
     const { uses } = this;
-    let index = uses.length;
-    uses.push(use);
     for (; index > 0 && uses[index - 1].position > position; index--) uses[index] = uses[index - 1];
     uses[index] = use;
     return use;
+  }
+
+  addPiece(piece: Segment): void {
+    this.pieces = appended(this.pieces, piece);
   }
 
   /** The index of the first use at or after `position`. */
@@ -174,6 +178,16 @@ export class LiveValue {
 }
 
 const NO_SEGMENTS: Segment[] = [];
+const NO_USES: Use[] = [];
+
+/** Most lists stay short, and `push` would reserve room for seventeen. An empty list is never changed. */
+function appended<T>(list: T[], item: T): T[] {
+  if (list.length === 0) return [item];
+  if (list.length === 1) return [list[0], item];
+  if (list.length === 2) return [list[0], list[1], item];
+  list.push(item);
+  return list;
+}
 
 function covering(segments: readonly Segment[], position: number): Segment | null {
   const index = firstEndingAfter(segments, position);

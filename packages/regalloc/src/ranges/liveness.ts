@@ -99,9 +99,15 @@ class BackwardWalk {
     this.liveEnd[definingBlock] = value.afterDefinition;
     this.reachReads(value, definingBlock);
     if (pending.length === 0) return [new Segment(value, value.definedAt, this.liveEnd[definingBlock])];
-    while (pending.length > 0) this.enter(value, pending.pop(), this.nextCut[definingBlock + 1]);
+    this.enterPending(value, this.nextCut[definingBlock + 1]);
     touched.push(definingBlock);
     return this.joinBlocks(value, definingBlock);
+  }
+
+  // The two loops have methods of their own: V8 compiles a long first loop before the code after it has ever run, and
+  // then deoptimizes at its end on every later call.
+  private enterPending(value: LiveValue, firstCut: number): void {
+    while (pending.length > 0) this.enter(value, pending.pop(), firstCut);
   }
 
   private reachReads(value: LiveValue, definingBlock: number): void {
