@@ -11,7 +11,7 @@ function isUnobservable(instruction: Instruction, loop: Loop): boolean {
 }
 
 /** Whether the loop's only cycles are those through its header. */
-function isAcyclicWithin({ blocks, header }: Loop): boolean {
+export function isAcyclicWithin({ blocks, header }: Loop): boolean {
   const passed = new Set<Block>();
   return blocks.every(
     (block) => passed.add(block) && block.successors.every((next) => next === header || !passed.has(next)),

@@ -95,7 +95,9 @@ export const simpleLoopUnswitch: FunctionPass<{ threshold: number }> = defineFun
       };
     }
     const branch =
-      loop.height > 0 ? undefined : loop.blocks.find((block) => isInvariantBranch(block, loop))?.terminator;
+      loop.height > 0 || budget <= 0
+        ? undefined
+        : loop.blocks.find((block) => isInvariantBranch(block, loop))?.terminator;
     if (branch?.kind !== "condbr") return undefined;
     const size = loopSize(loop, limit);
     // Beside a call, a well-predicted branch costs too little to pay for a copy.

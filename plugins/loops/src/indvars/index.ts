@@ -16,6 +16,7 @@ import { Expander, removeDeadCode } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
 import { rewriteExitValues } from "./exit-values.ts";
 import { mergeLatchTests } from "./merge-tests.ts";
+import { predicateExits } from "./predicate-exits.ts";
 import { Widener } from "./widen.ts";
 
 function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolution): boolean | undefined {
@@ -97,8 +98,9 @@ export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
   const widened = widener.finish();
   if (widened > 0) context.count("widened", widened);
   for (const loop of forest.all) {
-    const isSimple = loop.preheader !== undefined && loop.latch !== undefined;
-    if (isSimple && mergeLatchTests(loop, evolution, expander)) context.count("tests-merged");
+    if (loop.preheader === undefined || loop.latch === undefined) continue;
+    if (predicateExits(loop, evolution, expander)) context.count("exits-predicated");
+    else if (mergeLatchTests(loop, evolution, expander)) context.count("tests-merged");
   }
   if (fn.version !== version) removeDeadCode(fn);
 });
