@@ -23,7 +23,7 @@ export function predicateExits(loop: Loop, evolution: ScalarEvolution, expander:
   if (loop.height > 0 || exitingBlocks.length < 2 || exitingBlocks.at(-1) !== loop.latch) return false;
   if (!everyInstruction(loop, (instruction) => isHiddenFromEarlyExits(instruction, loop, evolution))) return false;
   if (!isAcyclicWithin(loop)) return false;
-const total = evolution.backedgeCount(loop);
+  const total = evolution.backedgeCount(loop);
   const counts = evolution.exitCounts(loop);
   if (
     total === undefined ||
