@@ -1,4 +1,4 @@
-export { controlsLatch, isPoisonOnceWrapped } from "./counters.ts";
+export { controlsLatch } from "./counters.ts";
 export { type ScalarEvolution, scalarEvolution } from "./evolution.ts";
 export type { Expression, ExpressionKind, ExtremumKind } from "./expression.ts";
 export { type Loop, type LoopForest, loops } from "./forest.ts";
