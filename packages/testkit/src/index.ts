@@ -1,4 +1,5 @@
 export * from "./files/index.ts";
 export * from "./interpreter/index.ts";
 export * from "./prover/index.ts";
+export { Choices } from "./random/choices.ts";
 export { type RandomOptions, randomModule } from "./random/index.ts";

@@ -1,8 +1,7 @@
 import { loadPlugin, optimize } from "@ordo/driver/node";
 import { parseModule } from "@ordo/llvm-ir";
-import { interpret, runDifference, UndefinedBehaviour } from "@ordo/testkit";
+import { Choices, interpret, runDifference, UndefinedBehaviour } from "@ordo/testkit";
 import { expect, test } from "vitest";
-import { Choices } from "../../../packages/testkit/src/random/choices.ts";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
 const SEEDS = Number(process.env.ORDO_SEEDS ?? 400);

@@ -1,6 +1,6 @@
 // Random loops over one buffer, as IR text. `@f(a, b, c, n)` is called with pointers that lie at random distances, so
 // that arrays overlap in every way, and with counts round the multiples of the lanes.
-import { Choices } from "../../../packages/testkit/src/random/choices.ts";
+import { Choices } from "@ordo/testkit";
 
 const BUFFER_BYTES = 2560;
 const WIDTHS = [8, 16, 32, 64];
