@@ -169,6 +169,7 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
     after: (instruction) => afterRules(instruction, combiner),
     onRule: context.wantsStatistics ? (name) => context.count(name) : undefined,
   });
+  context.count("visits", summary.visits);
   context.count("rewrites", summary.rewrites);
   if (!summary.converged) context.count("unfinished");
   if (sink && hasBranches) context.count("sunk", sinkInstructions(fn));
