@@ -17,7 +17,8 @@ const MOST_PER_LOOP = 12;
 
 /** Returns how many instructions left their loops. */
 export function hoistInvariants(fn: MachineFunction, nest: LoopNest): number {
-  if (!nest.hasLoops || !nest.isReducible) return 0;
+  // Under `strictfp`, arithmetic depends on a rounding mode that the loop may change.
+  if (!nest.hasLoops || !nest.isReducible || fn.source.hasAttribute("strictfp")) return 0;
   return new Hoisting(fn, nest).run();
 }
 

@@ -158,24 +158,50 @@ class Placement {
     return !isHeader && edge.frequency >= DOMINANT_RATIO * (target.frequency - edge.frequency);
   }
 
-  /** Picks the rotation that takes the fewest jumps: it cuts one edge of the cycle, and may fall into an exit. */
   private finishLoop({ loop, top }: Region): void {
     const { order } = this;
-    const size = order.length - top;
     const entering = top === 0 ? 0 : fallThroughFrequency(order[top - 1], order[top]);
+    if (!this.raiseLatch(top, entering)) this.rotate(loop!, top, entering);
+    if (order[top].frequency >= ALIGNED_FREQUENCY) order[top].alignment = this.loopAlignment;
+  }
+
+  /** Moves above the header a latch that jumps back from the middle of the loop, if a branch can lead to it instead. */
+  private raiseLatch(top: number, entering: number): boolean {
+    const { order } = this;
+    let best = -1;
+    let bestGain = entering + fallThroughFrequency(order[order.length - 1], order[top]);
+    for (let index = top + 1; index < order.length - 1; index++) {
+      const latch = order[index];
+      if (latch.successors.length !== 1) continue;
+      const before = order[index - 1];
+      const fallsIn = fallThroughFrequency(before, latch);
+      const gain =
+        fallThroughFrequency(latch, order[top]) -
+        (before.successors.length === 2 ? Math.min(fallsIn, before.frequency - fallsIn) : fallsIn);
+      if (gain <= bestGain) continue;
+      best = index;
+      bestGain = gain;
+    }
+    if (best >= 0) order.splice(top, 0, ...order.splice(best, 1));
+    return best >= 0;
+  }
+
+  /** Picks the rotation that takes the fewest jumps: it cuts one edge of the cycle, and may fall into an exit. */
+  private rotate(loop: MachineLoop, top: number, entering: number): void {
+    const { order } = this;
+    const size = order.length - top;
     let bestBottom = size - 1;
     let bestGain = Number.NEGATIVE_INFINITY;
     for (let bottom = size - 1; bottom >= 0; bottom--) {
       const block = order[top + bottom];
       const cut = fallThroughFrequency(block, order[top + ((bottom + 1) % size)]);
-      const exit = this.exitFrequency(block, loop!);
+      const exit = this.exitFrequency(block, loop);
       // Without an exit to fall into, a conditional bottom needs a second jump.
       const penalty = exit === 0 && block.successors.length > 1 ? block.frequency / 2 : 0;
       const gain = exit - cut * (exit > 0 ? 0.5 : 1) - penalty + (bottom === size - 1 ? entering : 0);
       if (gain > bestGain) [bestBottom, bestGain] = [bottom, gain];
     }
     if (bestBottom !== size - 1) for (const block of order.splice(top, bestBottom + 1)) order.push(block);
-    if (order[top].frequency >= ALIGNED_FREQUENCY) order[top].alignment = this.loopAlignment;
   }
 
   private exitFrequency(block: MachineBlock, loop: MachineLoop): number {

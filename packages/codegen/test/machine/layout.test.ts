@@ -63,6 +63,18 @@ describe("placement", () => {
     expect(blocks.test.last).toMatchObject({ target: blocks.body, condition: 1 });
   });
 
+  it("moves a latch above the header when rarer blocks would follow it", () => {
+    const edges = {
+      entry: ["top"],
+      top: ["test:20", "rare:1"],
+      rare: ["test"],
+      test: ["latch", "exit"],
+      latch: ["top"],
+      exit: [],
+    };
+    expect(layOut(edges).order).toBe("entry latch top test rare exit");
+  });
+
   it("leaves a loop that tests at its bottom", () => {
     const edges = { entry: ["top"], top: ["exit", "latch"], latch: ["top", "exit"], exit: [] };
     expect(layOut(edges).order).toBe("entry top latch exit");

@@ -53,6 +53,7 @@ function collectTies(fn: LiveFunction, candidates: Candidate[], passedTo: Int32A
   const alternatives = new Map<number, number>();
   for (let pair = 0; pair < commutable.length; pair += 2)
     alternatives.set(commutable.data[pair], commutable.data[pair + 1]);
+  if (alternatives.size > 0 && candidates.length > 0) spreadGoals(fn, alternatives, passedTo);
 
   for (let use = 0; use < operands.length; use++) {
     if ((operandFlags.data[use] & TIED_USE) === 0) continue;
@@ -72,12 +73,30 @@ function collectTies(fn: LiveFunction, candidates: Candidate[], passedTo: Int32A
   }
 }
 
+/** Extends `passedTo` back along chains of ties, to each value that could be overwritten on the way to a parameter. */
+function spreadGoals(fn: LiveFunction, alternatives: ReadonlyMap<number, number>, passedTo: Int32Array): void {
+  const { operandFlags, operandTie } = fn.problem;
+  const { operands } = fn;
+  for (let use = operands.length - 1; use >= 0; use--) {
+    if ((operandFlags.data[use] & TIED_USE) === 0) continue;
+    const def = operands[operandTie.data[use]];
+    if (passedTo[def.id] < 0) continue;
+    inheritGoal(operands[use], def, passedTo);
+    inheritGoal(operands[alternatives.get(use) ?? use], def, passedTo);
+  }
+}
+
+function inheritGoal(source: LiveValue, def: LiveValue, passedTo: Int32Array): void {
+  if (passedTo[source.id] < 0 && source.segmentAt(def.definedAt + 1) === null) passedTo[source.id] = passedTo[def.id];
+}
+
 /** How well `source` suits being overwritten by `def`: best if it dies, and is the same loop variable. */
 function fitness(source: LiveValue, def: LiveValue, carried: Int32Array, goal: number): number {
   if (source.segmentAt(def.definedAt + 1) !== null) return 0;
   if (source.isFreeToSpill) return 1;
-  if (carried[source.id] < 0) return 2;
-  return carried[source.id] === goal ? 4 : 3;
+  // Overwriting another loop variable would stretch its web over the place where its own next value is computed.
+  if (carried[source.id] < 0) return 3;
+  return carried[source.id] === goal ? 4 : 2;
 }
 
 function commute(fn: LiveFunction, use: number, other: number): void {
