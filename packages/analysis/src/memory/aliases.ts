@@ -213,6 +213,9 @@ export class AliasAnalysis {
     if (call.intrinsic === "" && call.hasAttribute("returns_twice")) return Effect.Both;
     if (location.access && metadataSeparates(call, location.access, timing === "same-iteration")) return Effect.None;
     const { memoryEffects } = call;
+    // An allocator is described as writing only memory of its own, but when it fails it sets `errno` too.
+    const mayFail = (memoryEffects & MemoryEffect.WriteInaccessible) !== 0 && call.intrinsic === "";
+    if (mayFail && this.objectsOf(location.pointer)?.some(isErrno)) return Effect.Both;
     let effect = (memoryEffects & MemoryEffect.Other) >> 4;
     if (effect !== Effect.None && this.isPrivate(location.pointer) && !this.objectsOf(location.pointer)!.includes(call))
       effect = Effect.None;
@@ -233,6 +236,8 @@ export class AliasAnalysis {
     this.queriesAtLimit = 0;
   }
 }
+
+const isErrno = (object: Value): boolean => object.isCall() && object.calledFunction?.name === "__errno_location";
 
 function isReadOnlyObject(object: Value): boolean {
   if (object.kind === "variable") return object.isReadOnly;

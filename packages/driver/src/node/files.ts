@@ -107,7 +107,8 @@ export function writeOutput(path: string, contents: string | Uint8Array, { execu
   try {
     if (path === "-" || path === "/dev/stdout") {
       writeStandardOutput(typeof contents === "string" ? Buffer.from(contents) : contents);
-    } else if (statSync(path, { throwIfNoEntry: false, bigint: true })?.isFile() === false) writeFileSync(path, contents);
+    } else if (statSync(path, { throwIfNoEntry: false, bigint: true })?.isFile() === false)
+      writeFileSync(path, contents);
     else replaceFile(followLinks(path), contents, executable ? 0o777 : 0o666);
   } catch (error) {
     throw fileError("write", path, error);

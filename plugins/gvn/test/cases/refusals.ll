@@ -64,3 +64,15 @@ define i32 @volatile(ptr %p) {
   %r = add i32 %a, %b
   ret i32 %r
 }
+
+; A failed allocation sets errno.
+; check @errno: load i32
+declare ptr @__errno_location() nounwind willreturn memory(none)
+declare noalias ptr @malloc(i64) nounwind willreturn memory(inaccessiblemem: readwrite)
+define i32 @errno() {
+  %errno = call ptr @__errno_location()
+  store i32 0, ptr %errno
+  %p = call ptr @malloc(i64 -1)
+  %r = load i32, ptr %errno
+  ret i32 %r
+}
