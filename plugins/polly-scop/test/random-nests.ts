@@ -128,7 +128,9 @@ class NestWriter {
       if (!oneIn(5)) return this.loop(() => this.block());
       this.lines.push(`  store i32 ${oneIn(2) ? 0 : this.expression()}, ptr %s0`);
       this.loop(() => this.assign("%s0"));
-      return this.lines.push(`  store i32 ${this.emit("load i32, ptr %s0")}, ptr ${this.address("%a")}`);
+      const [target, sum] = [this.address("%a"), this.emit("load i32, ptr %s0")];
+      const result = oneIn(2) ? sum : this.emit(`sub i32 ${sum}, ${this.emit(`load i32, ptr ${target}`)}`);
+      return this.lines.push(`  store i32 ${result}, ptr ${target}`);
     }
     const unusual = this.isRegular ? 25 : 6;
     if (oneIn(unusual)) {
@@ -168,7 +170,7 @@ export function randomNest(seed) {
   const contents = Array.from({ length: CELLS }, (_, i) => `i32 ${Math.imul(i + seed, 2654435761)}`);
   const text = [
     `@memory = global [${CELLS} x i32] [${contents.join(", ")}]`,
-    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline {",
+    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline norecurse {",
     ...writer.variables.flatMap((variable) => [`  ${variable} = alloca i32`, `  store i32 1, ptr ${variable}`]),
     ...writer.lines,
     `  ret i32 ${result}\n}`,

@@ -94,7 +94,7 @@ function cellsOfArray(detected: DetectedArray, name: string, space: Space, { sit
         return true;
       });
   }
-  const array = { name, base, elementSize, sizes };
+  const array = { name, base, length: 0, elementSize, sizes };
   // A value may be read again from a neighbouring cell, so only what all accesses promise is kept.
   const align = accesses.reduce((least, access) => Math.min(least, access.align), elementSize & -elementSize);
   return accesses.map(({ accessType }, i) => ({ array, subscripts: subscripts[i], type: accessType, align }));

@@ -6,7 +6,7 @@ import { modelArrays } from "./arrays.ts";
 import { Contents } from "./contents.ts";
 import { Domains } from "./domains.ts";
 import { Scalars } from "./scalars.ts";
-import type { Cell, Scop, Statement } from "./scop.ts";
+import { type Cell, isSameCell, type Scop, type Statement, type Step } from "./scop.ts";
 import { Space } from "./space.ts";
 import { accessesOf, bodiesOf, type Surroundings } from "./statements.ts";
 
@@ -44,10 +44,18 @@ function placePhis({ nest, domains, contents, scalars }: Surroundings): void {
   }
 }
 
+/** Once an accumulator lives in its destination, the store after its loop copies a cell to itself. */
+function changesNothing(steps: readonly Step[]): boolean {
+  const [first, second] = steps;
+  if (steps.length !== 2 || first.kind !== "load" || second.kind !== "store") return false;
+  return second.value === first && isSameCell(first.cell, second.cell);
+}
+
 function formStatements(around: Surroundings): Statement[] {
   const statements: Statement[] = [];
   for (const [block, { loops, domain }] of around.domains.sites) {
     for (const { steps, size } of bodiesOf(around, block)) {
+      if (changesNothing(steps)) continue;
       const accesses = accessesOf(steps);
       for (const piece of domain)
         statements.push({ index: statements.length, loops, domain: piece, steps, accesses, size });
@@ -63,7 +71,7 @@ export function buildScop(nest: Nest): Scop {
   const domains = new Domains(nest, space);
   const cells = modelArrays(nest.arrays, space, domains);
   const contents = new Contents(space, domains, cells);
-  const scalars = new Scalars(domains, contents, cells);
+  const scalars = new Scalars(space, domains, contents, cells);
   const around = { nest, space, domains, contents, scalars };
   const results = keepResults(around);
   placePhis(around);

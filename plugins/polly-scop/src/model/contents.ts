@@ -78,7 +78,8 @@ export class Contents {
     );
   }
 
-  private candidates(value: Value, depth: number): Cell[] {
+  /** Cells that held the value, or one that a phi takes it from, at some time. */
+  candidates(value: Value, depth = 0): Cell[] {
     const cells = this.cellsByValue.get(value) ?? [];
     if (value.kind !== "phi" || depth === MAX_PHI_DEPTH || !this.transfers.has(value.block)) return cells;
     const inherited = value.incomingBlocks.flatMap((from, i) =>
@@ -91,7 +92,7 @@ export class Contents {
   /** A cell that holds the value just before transfer number `position` of a block. Arrays come before scalars. */
   find(value: Value, block: Block, position: number): Cell | undefined {
     const depth = this.domains.siteOf(block).loops.length;
-    return this.candidates(value, 0)
+    return this.candidates(value)
       .toSorted((a, b) => b.subscripts.length - a.subscripts.length)
       .find((cell) => this.isWithin(cell, depth) && this.holds(cell, value, block, position));
   }

@@ -9,8 +9,10 @@ import type { Space } from "./space.ts";
 /** Memory that is addressed by subscripts. A scalar that crosses statements is an array with no dimension. */
 export interface ScopArray {
   readonly name: string;
-  /** The address of the cell whose subscripts are zero; `undefined` for a scalar. */
+  /** The address of the cell whose subscripts are zero; `undefined` for a scalar or a temporary array. */
   readonly base: Value | undefined;
+  /** How many elements to allocate, if it has no base. */
+  readonly length: number;
   readonly elementSize: number;
   /** The size of each dimension but the outermost, in the parameters. */
   readonly sizes: readonly Form[];

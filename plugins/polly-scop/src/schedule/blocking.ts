@@ -17,6 +17,8 @@ export interface Machine {
 
 /** The innermost side of a tile is this share of it, since long rows suit prefetchers and vector loops. */
 const ROWS_IN_TILE = 64;
+/** A loop that opens a cache line in each iteration finds this many still there the next time round. */
+const STRIDED_ROW = 128;
 const MAX_JAMMED_SIZE = 200;
 
 /** The largest of the statements that every member advances. It decides for the group. */
@@ -41,11 +43,13 @@ export function tileStrips(graph: Graph, band: readonly Member[], { tileBytes }:
   if (reused.length === 0 && !isStrided) return [];
   const bytes = [...new Set(reused)].reduce((sum, { elementSize }) => sum + elementSize, 0) || 8;
   const extents = columns.slice(1).map((column) => extentOf(graph.space, leader, column));
+  // Two loops reuse only a vector, which fits unless it is known to be long.
+  if (band.length === 2 && !isStrided && !band[1].isSkewed && !Number.isFinite(extents[0])) return [];
   let room = tileBytes / bytes;
-  if (isStrided ? extents.at(-1)! <= 256 : extents.reduce((a, b) => a * b) <= 2 * room) return [];
+  if (isStrided ? extents.at(-1)! <= 2 * STRIDED_ROW : extents.reduce((a, b) => a * b) <= 2 * room) return [];
   const strips: Strip[] = [];
   for (let i = extents.length - 1; i >= 0; i--) {
-    const row = isStrided ? 32 : i === 0 ? room / 8 : tileBytes / 8 / ROWS_IN_TILE;
+    const row = isStrided ? STRIDED_ROW : i === 0 ? room / 8 : tileBytes / 8 / ROWS_IN_TILE;
     const size = powerOfTwoBelow(i === extents.length - 1 ? row : Math.min(room ** (1 / (i + 1)), ROWS_IN_TILE));
     const isCut = extents[i] > 2 * size;
     if (isCut) strips.unshift({ hyperplane: band[i + 1].hyperplane, size });

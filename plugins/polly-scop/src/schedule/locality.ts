@@ -31,7 +31,7 @@ export function costAsInnermost({ accesses }: Statement, column: number): number
   for (const access of accesses) {
     const moves = motion(access, column);
     if (moves === "fixed") cost += access.kind === "read" ? 0 : REDUCTION_COST;
-    else cost += moves === "near" ? 1 : STRIDED_COST;
+    else cost += moves === "near" ? 1 : STRIDED_COST + (access.kind === "read" ? 0 : 1);
   }
   return cost;
 }
