@@ -75,8 +75,8 @@ export function coalesce(polyhedra: readonly Polyhedron[], visible: number): Pol
 
 /**
  * Keeps, for each value of the columns before `first`, the lexicographically least (`sign` 1) or greatest (-1) value
- * of the other visible columns. One column at a time, it removes each point that another beats; the columns before
- * have one value by then.
+ * of the other visible columns. One column at a time, it removes each point that is beaten there by another which
+ * agrees with it in the columns before.
  */
 export function lexicographicOptimum(
   polyhedra: readonly Polyhedron[],
@@ -84,12 +84,12 @@ export function lexicographicOptimum(
   visible: number,
   sign: number,
 ): Polyhedron[] {
-  let best = coalesce(polyhedra, visible);
+  const rivals = coalesce(polyhedra, visible);
+  let best = rivals;
   for (let column = first; column < visible; column++) {
-    const beaten = best.map((rival) => {
-      const hidden = behind(rival, first, visible);
-      const theirs = column + visible - first;
-      const order = sign > 0 ? [column, theirs] : [theirs, column];
+    const beaten = rivals.map((rival) => {
+      const hidden = behind(rival, column, visible);
+      const order = sign > 0 ? [column, visible] : [visible, column];
       return simplifyExistentials(hidden.where([differenceRow(hidden.width, order[0], order[1], -1)]), visible);
     });
     best = coalesce(
