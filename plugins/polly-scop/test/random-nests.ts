@@ -1,6 +1,6 @@
 // Random affine nests, as a front end would write them. `@f(a, b, c, n, m, width)` works on three matrices whose
 // pointers lie at random distances in one buffer, so they may overlap, with bounds that make loops empty or one trip long.
-import { Choices } from "../../../packages/testkit/src/random/choices.ts";
+import { Choices } from "@ordo/testkit";
 
 const ROW = 16;
 const MATRIX = ROW * ROW;
@@ -170,7 +170,7 @@ export function randomNest(seed) {
   const contents = Array.from({ length: CELLS }, (_, i) => `i32 ${Math.imul(i + seed, 2654435761)}`);
   const text = [
     `@memory = global [${CELLS} x i32] [${contents.join(", ")}]`,
-    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline norecurse {",
+    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline {",
     ...writer.variables.flatMap((variable) => [`  ${variable} = alloca i32`, `  store i32 1, ptr ${variable}`]),
     ...writer.lines,
     `  ret i32 ${result}\n}`,

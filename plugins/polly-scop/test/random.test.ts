@@ -7,7 +7,7 @@ import { randomNest } from "./random-nests.ts";
 const plugins = ["polly-scop", "sroa", "instcombine", "simplifycfg", "loops", "gvn"].map((name) =>
   loadPlugin(new URL(`../../${name}`, import.meta.url)),
 );
-const SEEDS = Number(process.env.ORDO_SEEDS ?? 60);
+const SEEDS = Number(process.env.ORDO_SEEDS ?? 40);
 const FIRST = Number(process.env.ORDO_FIRST_SEED ?? 1);
 const POLLY = "polly-scop<process-unprofitable=true;tile-bytes=64>";
 

@@ -158,9 +158,13 @@ export class AffineTranslator {
    * parameter. With a variable step, `linear` folds the product into the one parameter `{0,+,step}`.
    */
   private outerRecurrence(recurrence: Expression, block: Block): Term[] {
-    if (!this.sharesParameters) return [parameterTerm(recurrence)];
     const { evolution } = this;
     const { start, step, type, loop } = recurrence;
+    if (!this.sharesParameters) {
+      // An offset in bytes must still be seen to be a multiple of the element's size.
+      const factor = 2 ** Math.min(evolution.trailingZeros(recurrence), 16);
+      return [{ ...parameterTerm(evolution.divide(recurrence, evolution.constant(type, factor))), factor }];
+    }
     const iteration = evolution.recurrence(evolution.constant(type, 0), evolution.constant(type, 1), loop!);
     return this.terms(start, block).concat(multiply(this.terms(step, block), [parameterTerm(iteration)]));
   }

@@ -38,7 +38,11 @@ export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
 
   const scalars = new Map<ScopArray, AllocaInstruction>();
   const baseOf = ({ array, type }: Cell): Value => {
-    if (array.base === undefined && !scalars.has(array)) scalars.set(array, new Builder(fn.entry.first!).alloca(array.length > 1 ? types.array(type, array.length) : type));
+    if (array.base === undefined && !scalars.has(array))
+      scalars.set(
+        array,
+        new Builder(fn.entry.first!).alloca(array.length > 1 ? types.array(type, array.length) : type),
+      );
     return array.base ?? scalars.get(array)!;
   };
   new LoopWriter(new Arithmetic(builder.moveTo(start), indexType, columns), baseOf).write(syntax);
@@ -51,5 +55,8 @@ export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
   }
   builder.br(join);
   removeUnreachableBlocks(fn);
-  promoteSlots(fn, [...scalars].flatMap(([{ length }, slot]) => (length === 1 ? [slot] : [])));
+  promoteSlots(
+    fn,
+    [...scalars].flatMap(([{ length }, slot]) => (length === 1 ? [slot] : [])),
+  );
 }

@@ -2,7 +2,7 @@
 // that holds its value anyway; the cell that its result is bound for, as `c[i][j]` is for a dot product; an element of
 // a temporary array that has one for each iteration of the loop around; a scalar.
 import type { Loop } from "@ordo/analysis";
-import type { Block, Instruction, PhiInstruction, Value } from "@ordo/core";
+import type { Block, Instruction, IrFunction, PhiInstruction, Value } from "@ordo/core";
 import { isComputation } from "../detect/shape.ts";
 import { isZeroFrom, offset, plus, times, unit } from "../form.ts";
 import type { Contents } from "./contents.ts";
@@ -14,6 +14,13 @@ const MAX_FOLLOWED_USERS = 24;
 /** Temporary arrays are on the stack. */
 const TEMPORARY_BYTES = 32768;
 const MAX_TEMPORARIES = 2;
+
+/** A function that calls into its own module may be recursive, and then its frame must stay small. */
+function mayRecurse(fn: IrFunction): boolean {
+  if (fn.hasAttribute("norecurse")) return false;
+  for (const each of fn.instructions) if (each.isCall() && !each.calledFunction?.isDeclaration) return true;
+  return false;
+}
 
 /** Adds the stores that keep values in memory between statements. */
 export class Scalars {
@@ -80,7 +87,7 @@ export class Scalars {
     const { loops } = domains.siteOf(block);
     const [outer, own] = loops.slice(-2);
     if (own?.header !== block || this.owners.size === MAX_TEMPORARIES) return undefined;
-    if (phi.incomingFor(own.preheader!).kind === "phi" || !block.function.hasAttribute("norecurse")) return undefined;
+    if (phi.incomingFor(own.preheader!).kind === "phi" || mayRecurse(block.function)) return undefined;
     const layout = block.function.module.dataLayout;
     const elementSize = Math.max(1, layout.sizeOf(type));
     const iterator = unit(space.width, space.firstIterator + loops.length - 2);

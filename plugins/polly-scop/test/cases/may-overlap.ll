@@ -1,0 +1,71 @@
+; The original stays, for arrays that overlap and for a count that is too small.
+; check @f: ptrtoint
+; check @f: polly.loop
+; check @f: k.loop
+; run: @main(@c, @b, 19)
+; run: @main(@b, @b, 19)
+; run: @main(@a, @b, 18)
+; run: @main(@c, @b, 0)
+
+@a = global [400 x double] zeroinitializer
+@b = global [400 x double] zeroinitializer
+@c = global [400 x double] zeroinitializer
+
+define void @fill(ptr %array, double %step) {
+entry:
+  br label %n.loop
+n.loop:
+  %n = phi i64 [ 0, %entry ], [ %n.next, %n.loop ]
+  %x = phi double [ 1.0, %entry ], [ %y, %n.loop ]
+  %cell = getelementptr double, ptr %array, i64 %n
+  store double %x, ptr %cell
+  %y = fadd double %x, %step
+  %n.next = add nsw i64 %n, 1
+  %n.more = icmp slt i64 %n.next, 400
+  br i1 %n.more, label %n.loop, label %n.done
+n.done:
+  ret void
+}
+
+define void @main(ptr %out, ptr %in, i64 %n) {
+  call void @fill(ptr @a, double 0x3FB999999999999A)
+  call void @fill(ptr @b, double 0x3FD5555555555555)
+  call void @fill(ptr @c, double 0xBFC999999999999A)
+  call void @f(ptr %out, ptr %in, i64 %n)
+  ret void
+}
+
+define void @f(ptr %out, ptr %in, i64 %n) {
+entry:
+  br label %i.loop
+i.loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %j.done ]
+  br label %j.loop
+j.loop:
+  %j = phi i64 [ 0, %i.loop ], [ %j.next, %k.done ]
+  br label %k.loop
+k.loop:
+  %k = phi i64 [ 0, %j.loop ], [ %k.next, %k.loop ]
+  %sum = phi double [ 0.0, %j.loop ], [ %added, %k.loop ]
+  %left = getelementptr inbounds [20 x double], ptr @a, i64 %i, i64 %k
+  %right = getelementptr inbounds [20 x double], ptr %in, i64 %k, i64 %j
+  %x = load double, ptr %left
+  %y = load double, ptr %right
+  %product = fmul double %x, %y
+  %added = fadd double %sum, %product
+  %k.next = add nsw i64 %k, 1
+  %k.more = icmp slt i64 %k.next, %n
+  br i1 %k.more, label %k.loop, label %k.done
+k.done:
+  %target = getelementptr inbounds [20 x double], ptr %out, i64 %i, i64 %j
+  store double %added, ptr %target
+  %j.next = add nsw i64 %j, 1
+  %j.more = icmp slt i64 %j.next, %n
+  br i1 %j.more, label %j.loop, label %j.done
+j.done:
+  %i.next = add nsw i64 %i, 1
+  %i.more = icmp slt i64 %i.next, %n
+  br i1 %i.more, label %i.loop, label %i.done
+i.done:
+  ret void
+}
