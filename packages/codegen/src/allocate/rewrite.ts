@@ -78,7 +78,8 @@ export class Rewriter {
       } else registers[i] = this.physical(registers[i], operand);
     }
     if (folded >= 0) this.hooks.foldOperand!(instruction, folded, this.addressOf(locations[operands[first + folded]]));
-    return instruction.opcode !== Pseudo.arrive && instruction.opcode !== Pseudo.undefined;
+    const { opcode } = instruction;
+    return opcode !== Pseudo.arrive && opcode !== Pseudo.undefined && opcode !== Pseudo.arbitrary;
   }
 
   private physical(register: Register, operand: number): Register {

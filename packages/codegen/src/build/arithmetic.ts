@@ -1,11 +1,9 @@
-// The pure computations that take more than one node: addresses, conversions of pointers, and `freeze`.
+// The pure computations that take more than one node: addresses and conversions of pointers.
 import {
   type CastOpcode,
-  constants,
   type DagNode,
   decomposeGep,
   type ExpressionConstant,
-  Flag,
   type GepInstruction,
   type Type,
 } from "@ordo/core";
@@ -48,20 +46,4 @@ export function buildCast(
     return context.dag.resize(source, type, "zext");
   }
   return context.dag.cast(kind, source, type, flags);
-}
-
-/**
- * The DAG has no `freeze`. A register holds some value, so poison can only come from the promises of nodes in this
- * block: freezing a node withdraws those of everything that it is computed from. `frozen` keeps that linear.
- */
-export function freeze(context: LoweringContext, node: DagNode, frozen: Set<DagNode>): DagNode {
-  if (node.kind === "undef") return context.dag.constant(constants.zero(node.type));
-  const pending = [node];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if (next.isChained || frozen.has(next)) continue;
-    frozen.add(next);
-    next.flags &= ~Flag.PoisonGenerating;
-    for (let i = 0; i < next.operandCount; i++) pending.push(next.operand(i));
-  }
-  return node;
 }

@@ -16,10 +16,11 @@ import {
   type Value,
 } from "@ordo/core";
 import { NONE } from "./abi.ts";
-import { buildAddress, buildCast, freeze } from "./arithmetic.ts";
+import { buildAddress, buildCast } from "./arithmetic.ts";
 import { buildAssembly } from "./assembly.ts";
 import { buildArguments, buildCall, buildReturn, Signature } from "./calls.ts";
 import { isAggregate, type LoweringContext } from "./context.ts";
+import { freeze } from "./freeze.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import { accessOf, Memory } from "./memory.ts";
 import { splitIntoRegisters } from "./registers.ts";
@@ -38,7 +39,7 @@ export class BlockBuilder {
   readonly typeInfos: Constant[] = [];
   /** By block id, what the block gives to the phis of its successor. */
   private readonly edgeValues: (Value[] | undefined)[];
-  private frozen: Set<DagNode> | undefined = undefined;
+  private frozen: Map<DagNode, DagNode> | undefined = undefined;
 
   constructor(context: LoweringContext) {
     this.context = context;
@@ -140,8 +141,8 @@ export class BlockBuilder {
   }
 
   private freeze(node: DagNode): DagNode {
-    this.frozen ??= new Set();
-    return freeze(this.context, node, this.frozen);
+    this.frozen ??= new Map();
+    return freeze(this.context.dag, node, this.frozen);
   }
 
   private buildLaneAccess(kind: DagKind, vector: DagNode, element: DagNode | null, lane: Value): DagNode {

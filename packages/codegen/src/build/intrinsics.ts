@@ -263,8 +263,8 @@ function buildTargetIntrinsic(s: Site): DagNode[] | undefined {
   const build = isKnown ? context.table.description.buildIntrinsic : undefined;
   const built = build?.(call.intrinsic, resultTypes[0] ?? types.void, s.args, memory.flush(), dag);
   if (built === undefined) {
-    // A hint may be dropped, and a target whose instruction cache needs clearing has said how.
-    if (call.intrinsic === "prefetch" || call.intrinsic === "clear_cache") return undefined;
+    // A hint may be dropped.
+    if (call.intrinsic === "prefetch") return undefined;
     throw context.unsupported(`the intrinsic llvm.${call.intrinsic}`);
   }
   if (!("kind" in built)) {

@@ -55,6 +55,8 @@ export const Pseudo = {
   copy: new Opcode("copy", 0, [Constraint.def(), Constraint.use()]),
   /** Defines a register with whatever it holds. */
   undefined: new Opcode("undefined", 0, [Constraint.def()]),
+  /** As `undefined`, but every use sees the same. */
+  arbitrary: new Opcode("arbitrary", OpcodeTrait.SideEffects, [Constraint.def()]),
   /** Opens the entry block or a landing pad, and defines the registers that are set on arrival. */
   arrive: new Opcode("arrive", OpcodeTrait.SideEffects),
   /** Ends a block whose end is never reached. */

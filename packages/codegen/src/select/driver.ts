@@ -118,7 +118,8 @@ export class SelectionDriver implements Selection {
         break;
       }
       case "undef":
-        this.emit(Pseudo.undefined, [this.define(node)]);
+        // Another block may freeze what is exported.
+        this.emit(isExported(node) ? Pseudo.arbitrary : Pseudo.undefined, [this.define(node)]);
         break;
       case "unreachable":
         this.emit(Pseudo.unreachable);
@@ -254,4 +255,9 @@ function newArrival(): MachineInstruction {
   const arrival = new MachineInstruction(Pseudo.arrive);
   arrival.constraints = [];
   return arrival;
+}
+
+function isExported(node: DagNode): boolean {
+  for (let use = node.firstUse; use !== null; use = use.next) if (use.user.kind === "export") return true;
+  return false;
 }

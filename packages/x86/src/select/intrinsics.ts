@@ -188,6 +188,8 @@ function buildCarryStep(isAddition: boolean, [carry, a, b]: readonly DagNode[], 
 
 /** Builds the node for an intrinsic of the target; `undefined` if there is no such intrinsic. */
 export function buildIntrinsic(name: string, type: Type, args: readonly DagNode[], chain: DagNode, dag: Dag): Lowered {
+  // The processor keeps its instruction cache coherent by itself.
+  if (name === "clear_cache") return { results: [] };
   if (name === "readcyclecounter" || name === "x86.rdtsc") return buildTimeStamp(chain, dag);
   if (/^x86\.(addcarry|subborrow)\.(32|64)$/.test(name)) return buildCarryStep(name.includes("add"), args, dag);
   const kind = SSE_PREFIX.test(name) ? SSE_KINDS[name.replace(SSE_PREFIX, "")] : undefined;
