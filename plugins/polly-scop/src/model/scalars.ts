@@ -7,7 +7,7 @@ import { isComputation } from "../detect/shape.ts";
 import { isZeroFrom, offset, plus, times, unit } from "../form.ts";
 import type { Contents } from "./contents.ts";
 import type { Domains } from "./domains.ts";
-import { type Cell, isSameCell, type ScopArray } from "./scop.ts";
+import { type Cell, isSameCell } from "./scop.ts";
 import type { Space } from "./space.ts";
 
 const MAX_FOLLOWED_USERS = 24;
@@ -30,8 +30,8 @@ export class Scalars {
   private readonly domains: Domains;
   private readonly contents: Contents;
   private readonly cells: ReadonlyMap<Instruction, Cell>;
-  /** The loop whose iterator subscripts each temporary array. */
-  private readonly owners = new Map<ScopArray, Loop>();
+  /** A temporary array is only known to be long enough for its own cell, within the loop that it was made for. */
+  private readonly temporaries: { readonly cell: Cell; readonly owner: Loop }[] = [];
   private readonly onEntry = new Map<Value, Cell>();
   private readonly afterBlock = new Map<string, Cell>();
 
@@ -74,7 +74,10 @@ export class Scalars {
   /** Makes some cell hold a phi at the start of its block. */
   place(phi: PhiInstruction): void {
     if (this.contents.find(phi, phi.block, 0) !== undefined) return;
-    const inherited = this.contents.candidates(phi).filter(({ array }) => this.owners.has(array));
+    const held = this.contents.candidates(phi);
+    const inherited = this.temporaries
+      .filter(({ owner }) => phi.incomingBlocks.every((from) => owner.contains(from)) && owner.contains(phi.block))
+      .flatMap(({ cell }) => (held.some((each) => isSameCell(each, cell)) ? [cell] : []));
     if ([...this.destinations(phi), ...inherited].some((cell) => this.moveInto(phi, cell))) return;
     const temporary = this.temporaryFor(phi);
     if (temporary === undefined || !this.moveInto(phi, temporary)) this.ofPhi(phi);
@@ -86,7 +89,7 @@ export class Scalars {
     const { block, type } = phi;
     const { loops } = domains.siteOf(block);
     const [outer, own] = loops.slice(-2);
-    if (own?.header !== block || this.owners.size === MAX_TEMPORARIES) return undefined;
+    if (own?.header !== block || this.temporaries.length === MAX_TEMPORARIES) return undefined;
     if (phi.incomingFor(own.preheader!).kind === "phi" || mayRecurse(block.function)) return undefined;
     const layout = block.function.module.dataLayout;
     const elementSize = Math.max(1, layout.sizeOf(type));
@@ -99,9 +102,10 @@ export class Scalars {
     if (length < 2 || space.violations(around, subscript).length > 0) return undefined;
     if (tooLong.some(({ halfSpaces }) => halfSpaces.length === 0)) return undefined;
     for (const values of tooLong) space.exclude(values);
-    const array = { name: `Temporary${this.owners.size}`, base: undefined, elementSize, sizes: [], length };
-    this.owners.set(array, outer);
-    return { array, subscripts: [subscript], type, align: layout.alignOf(type) };
+    const array = { name: `Temporary${this.temporaries.length}`, base: undefined, elementSize, sizes: [], length };
+    const cell = { array, subscripts: [subscript], type, align: layout.alignOf(type) };
+    this.temporaries.push({ cell, owner: outer });
+    return cell;
   }
 
   /** The cells to which values that are computed from the phi are stored. */
@@ -123,9 +127,6 @@ export class Scalars {
     const blocks = phi.incomingBlocks;
     const sites = [phi.block, ...blocks].map((block) => domains.siteOf(block));
     if (!sites.every(({ loops }) => contents.isWithin(cell, loops.length))) return false;
-    // A temporary is only known to be long enough within the loop that it was made for.
-    const owner = this.owners.get(cell.array);
-    if (owner !== undefined && !sites.every(({ loops }) => loops.includes(owner))) return false;
     const missing = blocks.filter(
       (from) => !contents.holds(cell, phi.incomingFor(from), from, contents.of(from).length),
     );
