@@ -88,11 +88,22 @@ function writeLineHeader(table: Table<unknown>, files: readonly string[]): void 
   const [instructionUnit, operationsPerInstruction, isStatement] = [1, 1, 1];
   table.append([instructionUnit, operationsPerInstruction, isStatement, LINE_BASE, LINE_RANGE, OPCODE_BASE]);
   table.append(OPERAND_COUNTS);
-  // There are no include directories, and no file has a directory, time or length.
+  // Paths are split as GNU `as` splits them. Directory 0 is that of the compilation, and is not listed.
+  const directories = new Map<string, number>();
+  const entries = files.map((path) => {
+    const slash = path.lastIndexOf("/");
+    if (slash < 0 || slash === path.length - 1) return { name: path, directory: 0 };
+    const directory = path.slice(0, Math.max(slash, 1));
+    if (!directories.has(directory)) directories.set(directory, directories.size + 1);
+    return { name: path.slice(slash + 1), directory: directories.get(directory)! };
+  });
+  for (const directory of directories.keys()) table.string(directory);
   table.byte(0);
-  for (const file of files) {
-    table.string(file);
-    table.zeros(3);
+  for (const { name, directory } of entries) {
+    table.string(name);
+    table.uleb(directory);
+    // Neither its time nor its length is given.
+    table.zeros(2);
   }
   table.byte(0);
 }
