@@ -4,7 +4,7 @@ import type { IrFunction, PassContext } from "@ordo/core";
 import { Budget, BudgetExceeded } from "@ordo/presburger";
 import { AffineTranslator } from "./detect/affine.ts";
 import { detectNest } from "./detect/nest.ts";
-import { objectionToShape } from "./detect/shape.ts";
+import { isTooLarge, objectionToShape } from "./detect/shape.ts";
 import { buildScop } from "./model/build.ts";
 import type { Scop } from "./model/scop.ts";
 import { Rejection, reject } from "./rejection.ts";
@@ -31,7 +31,7 @@ function model(root: Loop, context: PassContext<ModelOptions>): Scop {
 
 function objectionToProfit(root: Loop): Rejection | undefined {
   if (root.height === 0) return new Rejection("a single loop has no better order");
-  const storesNothing = everyInstruction(root, ({ kind }) => kind !== "store");
+  const storesNothing = !isTooLarge(root) && everyInstruction(root, ({ kind }) => kind !== "store");
   return storesNothing ? new Rejection("the nest writes no array") : undefined;
 }
 

@@ -4,16 +4,16 @@
 import { type Loop, loops } from "@ordo/analysis";
 import { type Block, Builder, constants, dominators, type IrFunction, type Value } from "@ordo/core";
 import { addPhi } from "@ordo/transform";
-import { objectionToContents } from "./shape.ts";
+import { isTooLarge, objectionToContents } from "./shape.ts";
 
 const MAX_RESTORED = 16;
 
 /** The block that leaves the loop early, by a test whose outcome the latch shares. */
 function earlyExitOf(loop: Loop): Block | undefined {
+  if (loop.height === 0 || isTooLarge(loop)) return undefined;
   const { latch, header, children } = loop;
   const early = loop.exitingBlocks.filter((block) => block !== latch);
-  if (latch === undefined || children.length === 0 || early.length !== 1 || loop.exitBlocks.length !== 1)
-    return undefined;
+  if (latch === undefined || early.length !== 1 || loop.exitBlocks.length !== 1) return undefined;
   const [test, last] = [early[0].terminator, latch.terminator];
   if (test.kind !== "condbr" || children.some((child) => child.contains(early[0]) || child.contains(latch)))
     return undefined;
@@ -61,7 +61,7 @@ function restore(loop: Loop, early: Block): void {
 /** Moves the exits of the function's outer loops to their latches, where that is possible. */
 export function restoreLatches(fn: IrFunction): void {
   for (let restored = 0; restored < MAX_RESTORED; restored++) {
-    const loop = fn.analysis(loops).all.find((each) => each.height > 0 && earlyExitOf(each) !== undefined);
+    const loop = fn.analysis(loops).all.find((each) => earlyExitOf(each) !== undefined);
     if (loop === undefined) return;
     restore(loop, earlyExitOf(loop)!);
   }

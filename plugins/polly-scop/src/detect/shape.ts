@@ -8,6 +8,9 @@ const MAX_BLOCKS = 200;
 const MAX_INSTRUCTIONS = 6000;
 const HINTS = new Set(["assume", "experimental.noalias.scope.decl"]);
 
+/** Whether a nest is not worth a look. Asking this first keeps the work on deep nests linear. */
+export const isTooLarge = ({ height, blockCount }: Loop): boolean => height >= MAX_DEPTH || blockCount > MAX_BLOCKS;
+
 /** Whether an instruction only computes a value from its operands. */
 export function isComputation(instruction: Instruction): boolean {
   if (instruction.kind !== "call") return instruction.isPure;
@@ -39,7 +42,7 @@ function objectionToLoop(loop: Loop): string | undefined {
 
 /** Why the instructions of a nest cannot be modelled. */
 export function objectionToContents(root: Loop): Rejection | undefined {
-  if (root.height >= MAX_DEPTH || root.blockCount > MAX_BLOCKS) return new Rejection("the nest is too large");
+  if (isTooLarge(root)) return new Rejection("the nest is too large");
   let count = 0;
   for (const block of root.blocks) {
     if (block.isAddressTaken) return new Rejection("the address of a block is taken");
