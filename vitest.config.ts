@@ -7,5 +7,6 @@ export default defineConfig({
     // Built packages load natively, so that a test and the plugins it loads share one copy of the core.
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 120_000,
+    maxWorkers: "100%",
   },
 });

@@ -47,6 +47,21 @@ test("a loop variable keeps one register, by commuting", () => {
   expect(kinds(solve(problem))).toEqual([]);
 });
 
+test("a sum that also leaves its loop is still updated in place", () => {
+  const problem = newProblem();
+  problem.addBlock(1);
+  const start = compute(problem);
+  branch(problem, [1, 1, start], [2, 1, start]);
+  problem.addBlock(100);
+  const sum = parameter(problem);
+  const next = update(problem, compute(problem), sum);
+  branch(problem, [1, 99, next], [2, 1, next]);
+  problem.addBlock(2);
+  consume(problem, parameter(problem));
+  branch(problem);
+  expect(editsWithin(problem, solve(problem), 1)).toEqual([]);
+});
+
 test.each([
   [10, 10, 10],
   [8, 1000, 30],

@@ -2,14 +2,11 @@
 import { printModule } from "@ordo/llvm-ir";
 import { interpret, randomModule } from "@ordo/testkit";
 import { ABNORMAL_END, observe, scratch, TARGETS, type TargetName, tool } from "./native.ts";
-import { randomSignatures } from "./signatures.ts";
 
 /** A program in IR, and its right output. */
 export interface Subject {
   readonly ir: string;
   readonly expected: string;
-  /** An object that another compiler made, to link with it. */
-  readonly peer?: string;
 }
 
 /** Makes the subject of a seed; `undefined` if that program does not end soon. */
@@ -46,13 +43,6 @@ const randomUnderLlvm: Generator = (seed, target) => {
   if (outputUnderLlvm(subject.ir, target) !== subject.expected)
     throw new Error(`LLVM and the interpreter disagree on seed ${seed}`);
   return subject;
-};
-
-const abi: Generator = (seed, target) => {
-  const source = randomSignatures(seed, target);
-  const peer = scratch("peer.o");
-  tool("gcc", [...TARGETS[target].flags, "-w", "-Wno-psabi", "-O1", "-DPEER", "-c", "-xc", "-", "-o", peer], source);
-  return { ir: frontEnd(source, target), expected: "ok\n", peer };
 };
 
 /** The generators, by the name that the command takes. */

@@ -39,9 +39,11 @@ function collectParameters(fn: LiveFunction, candidates: Candidate[], passedTo: 
       const argument = fn.argument(edge, parameter.parameter);
       const frequency = flow.edgeFrequency[edge] * (flow.isCritical(edge) ? 2 : 1);
       candidates.push({ first: argument, second: parameter, frequency });
-      passedTo[argument.id] = parameter.id;
     }
   }
+  // A loop's result goes to its exit too, but the move that is worth saving is the one round the loop.
+  candidates.sort((a, b) => b.frequency - a.frequency);
+  for (let i = candidates.length - 1; i >= 0; i--) passedTo[candidates[i].first.id] = candidates[i].second.id;
 }
 
 function collectTies(fn: LiveFunction, candidates: Candidate[], passedTo: Int32Array): void {
