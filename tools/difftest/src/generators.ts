@@ -46,4 +46,4 @@ const randomUnderLlvm: Generator = (seed, target) => {
 };
 
 /** The generators, by the name that the command takes. */
-export const GENERATORS: Readonly<Record<string, Generator>> = { csmith, random, "random-llvm": randomUnderLlvm, abi };
+export const GENERATORS: Readonly<Record<string, Generator>> = { csmith, random, "random-llvm": randomUnderLlvm };

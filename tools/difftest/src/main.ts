@@ -31,7 +31,7 @@ if (!Object.hasOwn(GENERATORS, name) || options.target.some((target) => !Object.
 async function report(label: string, failure: string, subject: Subject, setup: Setup): Promise<void> {
   const file = join(options.out, `${label}.ll`);
   const cause = failure === WRONG_OUTPUT ? `${failure} after ${await blame(subject, setup)}` : failure;
-  const { ir, expected } = options.reduce && subject.peer === undefined ? await reduce(subject, setup) : subject;
+  const { ir, expected } = options.reduce ? await reduce(subject, setup) : subject;
   mkdirSync(options.out, { recursive: true });
   writeFileSync(file, `; It must print ${JSON.stringify(expected)}\n${ir}`);
   console.log(`${file}: ${cause}`);

@@ -4,7 +4,7 @@ import type { Options } from "@ordo/driver";
 import { compile } from "@ordo/driver/node";
 import { loadToolchain } from "@ordo/toolchain";
 import type { Subject } from "./generators.ts";
-import { observe, scratch, TARGETS, type TargetName, tool } from "./native.ts";
+import { observe, scratch, TARGETS, type TargetName } from "./native.ts";
 
 /** How a subject is compiled. */
 export interface Setup {
@@ -22,18 +22,16 @@ const toolchain = loadToolchain();
 
 /** What goes wrong with the subject: {@link WRONG_OUTPUT}, or the compiler's error; `undefined` if nothing does. */
 export async function failureOf(
-  { ir, expected, peer }: Subject,
+  { ir, expected }: Subject,
   { target, level, options }: Setup,
 ): Promise<string | undefined> {
   const executable = scratch("subject");
   const settings = { ...(await toolchain), triple: TARGETS[target].triple, level, ...options };
   try {
-    if (peer === undefined) await compile(ir, { ...settings, output: executable });
-    else await compile(ir, { ...settings, emit: "object", output: `${executable}.o` });
+    await compile(ir, { ...settings, output: executable });
   } catch (error) {
     return (error as Error).message.split("\n")[0];
   }
-  if (peer !== undefined) tool("gcc", [...TARGETS[target].flags, `${executable}.o`, peer, "-o", executable]);
   return observe(executable, RUN_SECONDS) === expected ? undefined : WRONG_OUTPUT;
 }
 
