@@ -9,7 +9,11 @@ if (basename(process.env.npm_execpath ?? "").startsWith("npm")) {
   const destination = join(root, "dist");
   buildWorkspace();
   rmSync(destination, { recursive: true, force: true });
-  // npm packs no symbolic links, so the copy is flat and holds real files.
-  const layout = ["--config.node-linker=hoisted", "--config.inject-workspace-packages=true"];
+  // npm packs no symbolic links and stalls on hard ones, so the copy is flat and holds real files.
+  const layout = [
+    "--config.node-linker=hoisted",
+    "--config.inject-workspace-packages=true",
+    "--config.package-import-method=copy",
+  ];
   run(["pnpm", "--filter=@ordo/toolchain", "deploy", "--prod", ...layout, destination], { quiet: true });
 }
