@@ -14,9 +14,11 @@ const PACKAGES = {
   gdb: "gdb",
   "libcsmith-dev": undefined,
   libisl23: undefined,
+  "libstb-dev": undefined,
   "llvm-22": "opt-22",
   make: "make",
   "qemu-user": "qemu-riscv32",
+  "uthash-dev": undefined,
 };
 
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
