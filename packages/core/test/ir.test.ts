@@ -3,6 +3,7 @@ import {
   Builder,
   constants,
   DataLayout,
+  decomposeGep,
   defineAnalysis,
   dominators,
   MemoryEffect,
@@ -126,4 +127,53 @@ test("i386 lays a struct out as gcc does", () => {
   const layout = new DataLayout("e-p:32:32-i128:128-f64:32:64-f80:32-n8:16:32-S128");
   const struct = types.struct([types.i8, types.double, types.x86_fp80, types.ptr]);
   expect([layout.fieldOffsets(struct), layout.sizeOf(struct)]).toEqual([[0, 4, 12, 24], 28]);
+});
+
+test("a join with hundreds of edges keeps track of each while they come and go", () => {
+  const edit = fc.tuple(fc.constantFrom("add", "remove", "remove", "rename"), fc.nat(), fc.nat());
+  fc.assert(
+    fc.property(fc.integer({ min: 60, max: 140 }), fc.array(edit, { minLength: 300 }), (count, edits) => {
+      const { fn } = start();
+      const join = fn.addBlock("join");
+      const phi = new Builder(join).phi(types.i32);
+      const sources = Array.from({ length: 100 }, () => fn.addBlock());
+      const edges = new Map(sources.map((source) => [source, 0]));
+      const add = (source) => {
+        phi.addIncoming(constants.int(types.i32, source.id), source);
+        edges.set(source, edges.get(source) + 1);
+      };
+      for (let i = 0; i < count; i++) add(sources[i % sources.length]);
+      for (const [action, a, b] of edits) {
+        const [source, other] = [sources[a % sources.length], sources[b % sources.length]];
+        if (action === "add") add(source);
+        else if (action === "remove") {
+          join.removePhiEntries(source);
+          edges.set(source, Math.max(0, edges.get(source) - 1));
+        } else if (source !== other) {
+          join.renamePhiEntries(source, other);
+          edges.set(other, edges.get(other) + edges.get(source)).set(source, 0);
+          phi.incomingBlocks.forEach((block, i) => {
+            phi.setOperand(i, constants.int(types.i32, block.id));
+          });
+        }
+        expect(phi.incomingBlocks.filter((block) => block === source)).toHaveLength(edges.get(source));
+        if (edges.get(other) > 0) expect(phi.incomingFor(other).small).toBe(other.id);
+        else expect(() => phi.incomingFor(other)).toThrow(/no value/);
+      }
+    }),
+    { seed: 1, numRuns: 10 },
+  );
+});
+
+test("a call and an address follow their operands", () => {
+  const { module, builder, x, wide } = start();
+  const trap = module.addFunction("llvm.trap", types.function(types.void, []));
+  const call = builder.call(module.addFunction("g", types.function(types.void, [])), []);
+  call.callee.replaceAllUsesWith(trap);
+  expect([call.callee, call.intrinsic, call.clone().intrinsic]).toEqual([trap, "trap", "trap"]);
+
+  const gep = builder.gep(types.i64, builder.alloca(types.i64), [x]);
+  expect(decomposeGep(gep, module.dataLayout).terms).toEqual([{ index: x, scale: 8 }]);
+  gep.setOperand(1, constants.int(wide.type, 3));
+  expect(decomposeGep(gep, module.dataLayout)).toMatchObject({ offset: 24, terms: [] });
 });

@@ -3,7 +3,7 @@ import { type ExpressionConstant, splatOf } from "./constant.ts";
 import type { DataLayout } from "./data-layout.ts";
 import type { GepInstruction } from "./instruction-kinds.ts";
 import type { ArrayType } from "./type.ts";
-import type { Value } from "./value.ts";
+import type { Operands, Value } from "./value.ts";
 
 /** An index, sign-extended or truncated to the width of a pointer, times a size. */
 export interface ScaledIndex {
@@ -19,6 +19,10 @@ export interface GepParts {
   readonly terms: readonly ScaledIndex[];
 }
 
+interface LaidOutParts extends GepParts {
+  readonly layout: DataLayout;
+}
+
 const NO_TERMS: readonly ScaledIndex[] = [];
 
 /** Whether `value` is a `getelementptr`, as an instruction or as a constant expression. */
@@ -30,6 +34,15 @@ const wrapOffset = (offset: number, layout: DataLayout): number => (layout.point
 
 /** Splits a `getelementptr` into its base, its constant offset and its variable terms. */
 export function decomposeGep(gep: GepInstruction | ExpressionConstant, layout: DataLayout): GepParts {
+  if (gep.kind === "expression") return decompose(gep, layout);
+  const known = (gep as Operands).addressParts as LaidOutParts | undefined;
+  if (known?.layout === layout) return known;
+  const parts = decompose(gep, layout);
+  (gep as Operands).addressParts = parts;
+  return parts;
+}
+
+function decompose(gep: GepInstruction | ExpressionConstant, layout: DataLayout): LaidOutParts {
   const isConstant = gep.kind === "expression";
   const count = isConstant ? gep.operands.length : gep.operandCount;
   let type = gep.sourceType;
@@ -49,9 +62,9 @@ export function decomposeGep(gep: GepInstruction | ExpressionConstant, layout: D
     const scale = layout.sizeOf(type);
     const step = small * scale;
     if (Number.isSafeInteger(step) && Number.isSafeInteger(offset + step)) offset += step;
-    else if (scale !== 0) terms = [...terms, { index, scale }];
+    else if (scale !== 0) terms = terms === NO_TERMS ? [{ index, scale }] : [...terms, { index, scale }];
   }
-  return { base: isConstant ? gep.operands[0] : gep.operand(0), offset: wrapOffset(offset, layout), terms };
+  return { base: isConstant ? gep.operands[0] : gep.operand(0), offset: wrapOffset(offset, layout), terms, layout };
 }
 
 const MAX_STRIPPED_GEPS = 64;

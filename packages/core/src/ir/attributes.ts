@@ -57,6 +57,13 @@ export class AttributeSet {
   private readonly values: ReadonlyMap<string, AttributeValue>;
   /** For a function or call: the {@link MemoryEffect} bits that these attributes allow. */
   readonly memoryEffects: number;
+  readonly size: number;
+  /** @internal */
+  readonly isNoUnwind: boolean;
+  /** @internal */
+  readonly willReturn: boolean;
+  /** Most calls pair the same two sets as some other call, so the unions are kept. */
+  private unions: WeakMap<AttributeSet, AttributeSet> | null = null;
 
   /** From names alone, or pairs of name and value. */
   constructor(attributes: Iterable<string | readonly [string, AttributeValue]>) {
@@ -66,14 +73,13 @@ export class AttributeSet {
       else values.set(entry[0], entry[1]);
     }
     this.values = values;
+    this.size = values.size;
+    this.isNoUnwind = values.has("nounwind");
+    this.willReturn = values.has("willreturn");
     const text = values.get("memory");
     let effects: number = typeof text === "string" ? parseMemory(text) : MemoryEffect.Any;
     for (const name in OLD_MEMORY_ATTRIBUTES) if (values.has(name)) effects &= OLD_MEMORY_ATTRIBUTES[name];
     this.memoryEffects = effects;
-  }
-
-  get size(): number {
-    return this.values.size;
   }
 
   has(name: string): boolean {
@@ -109,6 +115,17 @@ export class AttributeSet {
   without(...names: string[]): AttributeSet {
     if (!names.some((name) => this.values.has(name))) return this;
     return new AttributeSet([...this.values].filter(([name]) => !names.includes(name)));
+  }
+
+  /** @internal These attributes, and those of `inherited` that they do not override. */
+  over(inherited: AttributeSet): AttributeSet {
+    this.unions ??= new WeakMap();
+    let union = this.unions.get(inherited);
+    if (union === undefined) {
+      union = new AttributeSet([...inherited, ...this]);
+      this.unions.set(inherited, union);
+    }
+    return union;
   }
 
   /** The attributes that both sets hold with the same value. */

@@ -1,10 +1,12 @@
 // A basic block: phis, then other instructions, then one terminator. Its predecessor list follows the terminators
 // that name it, by itself; its phis do not, and whoever changes an edge updates them.
+import { positionIn, putAt, removeAt } from "./block-lists.ts";
 import type { BlockAddress } from "./constant.ts";
 import type { IrFunction } from "./function.ts";
 import { NO_BLOCKS } from "./instruction.ts";
 import type { Instruction, PhiInstruction, Terminator } from "./instruction-kinds.ts";
 import { InstructionIterator } from "./iterators.ts";
+import { Trait } from "./opcodes.ts";
 import type { Mutable } from "./value.ts";
 
 /** Order numbers leave this gap, so that most insertions need no renumbering. */
@@ -42,7 +44,8 @@ export class Block implements Iterable<Instruction> {
 
   /** Whether the block ends in a terminator yet. */
   get isTerminated(): boolean {
-    return this.last?.isTerminator() === true;
+    const { last } = this;
+    return last !== null && (last.traits & Trait.Terminator) !== 0;
   }
 
   /** The predecessor, if exactly one edge leads here. */
@@ -82,16 +85,17 @@ export class Block implements Iterable<Instruction> {
   /** Removes from each phi the entry of one edge from `predecessor`. */
   removePhiEntries(predecessor: Block): void {
     for (let phi = this.first; phi?.kind === "phi"; phi = phi.next) {
-      const index = phi.incomingBlocks.lastIndexOf(predecessor);
+      const index = positionIn(phi.blocks, predecessor);
       if (index >= 0) phi.removeIncoming(index);
     }
   }
 
   /** Makes the phis' entries for `old` name `predecessor` instead. */
   renamePhiEntries(old: Block, predecessor: Block): void {
+    if (old === predecessor) return;
     for (let phi = this.first; phi?.kind === "phi"; phi = phi.next) {
-      const blocks = phi.incomingBlocks;
-      for (let i = blocks.indexOf(old); i >= 0; i = blocks.indexOf(old, i + 1)) phi.setIncomingBlock(i, predecessor);
+      const { blocks } = phi;
+      for (let i = positionIn(blocks, old); i >= 0; i = positionIn(blocks, old)) phi.setIncomingBlock(i, predecessor);
     }
   }
 
@@ -124,6 +128,7 @@ export class Block implements Iterable<Instruction> {
     const node = instruction as Mutable<Instruction>;
     const previous = before === null ? this.last : before.previous;
     node.block = this;
+    node.isAttached = true;
     node.previous = previous;
     node.next = before;
     if (previous === null) self.first = instruction;
@@ -138,19 +143,23 @@ export class Block implements Iterable<Instruction> {
     const owner = this.function as Mutable<IrFunction>;
     if (node.id < 0) node.id = owner.valueIdLimit++;
     node.changedAt = ++owner.version;
-    const { successors } = instruction;
+    if ((node.traits & Trait.Terminator) === 0) return;
+    const successors = node.blocks;
     for (let i = 0; i < successors.length; i++) successors[i].addEdgeFrom(this);
   }
 
   /** @internal */
   remove(instruction: Instruction): void {
-    const { previous, next, successors } = instruction;
+    const { previous, next } = instruction;
     if (previous === null) (this as Mutable<Block>).first = next;
     else (previous as Mutable<Instruction>).next = next;
     if (next === null) this.endWith(previous);
     else (next as Mutable<Instruction>).previous = previous;
     instruction.touch();
     (instruction as Mutable<Instruction>).block = null!;
+    (instruction as Mutable<Instruction>).isAttached = false;
+    if ((instruction.traits & Trait.Terminator) === 0) return;
+    const successors = instruction.blocks;
     for (let i = successors.length - 1; i >= 0; i--) successors[i].removeEdgeFrom(this);
   }
 
@@ -158,7 +167,7 @@ export class Block implements Iterable<Instruction> {
     const self = this as Mutable<Block>;
     self.last = last;
     self.terminator = last as Terminator;
-    self.successors = last === null ? NO_BLOCKS : last.successors;
+    self.successors = last === null || (last.traits & Trait.Terminator) === 0 ? NO_BLOCKS : last.blocks;
   }
 
   /** @internal */
@@ -174,7 +183,7 @@ export class Block implements Iterable<Instruction> {
 
   /** @internal */
   addEdgeFrom(predecessor: Block): void {
-    (this.predecessors as Block[]).push(predecessor);
+    putAt(this.predecessors as Block[], this.predecessors.length, predecessor);
     this.function.touchControlFlow();
   }
 
@@ -182,8 +191,7 @@ export class Block implements Iterable<Instruction> {
   removeEdgeFrom(predecessor: Block): void {
     const predecessors = this.predecessors as Block[];
     const last = predecessors.length - 1;
-    if (predecessors[last] !== predecessor) predecessors[predecessors.indexOf(predecessor)] = predecessors[last];
-    predecessors.pop();
+    removeAt(predecessors, predecessors[last] === predecessor ? last : positionIn(predecessors, predecessor));
     this.function.touchControlFlow();
   }
 }

@@ -224,6 +224,9 @@ export function noteConstantUse(constant: Constant): void {
 function int(type: Type, value: number | bigint | boolean): IntConstant {
   if (type.kind !== "int") throw new CompileError(`an integer constant cannot have the type ${type}`);
   const { bits } = type;
+  // A number that is a key of the table needs no wrapping.
+  const known = typeof value === "number" ? (type as unknown as TypeNode).constants?.get(value) : undefined;
+  if (known !== undefined) return known as IntConstant;
   if (typeof value === "bigint") {
     const signed = BigInt.asIntN(bits, value);
     const small = Number(signed);

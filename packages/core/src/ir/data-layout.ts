@@ -1,6 +1,6 @@
 // The sizes and alignments of types, from a module's `target datalayout` string.
 import { CompileError, unsupported } from "../diagnostics.ts";
-import { type IntType, type StructType, type Type, types } from "./type.ts";
+import { type IntType, type StructType, type Type, type TypeNode, types } from "./type.ts";
 
 /** In bytes. */
 interface Alignments {
@@ -8,11 +8,16 @@ interface Alignments {
   readonly preferred: number;
 }
 
-interface StructLayout {
-  readonly offsets: readonly number[];
+/** @internal What one layout says of one type. The type keeps the last that was asked for. */
+export interface Measures extends Alignments {
+  readonly layout: DataLayout;
+  readonly bits: number;
+  readonly storeSize: number;
   readonly size: number;
-  readonly align: number;
+  readonly offsets: readonly number[];
 }
+
+const NO_OFFSETS: readonly number[] = [];
 
 const DEFAULTS = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64";
 
@@ -37,8 +42,7 @@ export class DataLayout {
   private readonly pointerWidths = new Map<number, number>();
   /** By the letter and number that the layout uses: `i32`, `f80`, `v128`, `p0`, `a0`. */
   private readonly specified = new Map<string, Alignments>();
-  private readonly alignments = new WeakMap<Type, Alignments>();
-  private readonly structs = new WeakMap<Type, StructLayout>();
+  private readonly measured = new WeakMap<Type, Measures>();
 
   constructor(text: string) {
     this.text = text;
@@ -66,88 +70,84 @@ export class DataLayout {
 
   /** The bits that a value holds: 1 for `i1`, 80 for `x86_fp80`, 4 for `<4 x i1>`. */
   bitsOf(type: Type): number {
-    switch (type.kind) {
-      case "int":
-      case "float":
-        return type.bits;
-      case "pointer":
-        return type.addressSpace === 0
-          ? this.pointerBits
-          : (this.pointerWidths.get(type.addressSpace) ?? this.pointerBits);
-      case "vector":
-        return type.length * this.bitsOf(type.element);
-      case "array":
-        return type.length * this.sizeOf(type.element) * 8;
-      case "struct":
-        return this.structLayout(type).size * 8;
-      default:
-        throw new CompileError(`the type ${type} has no size`);
-    }
+    return this.measuresOf(type).bits;
   }
 
   /** The bytes that a load or store touches. */
   storeSizeOf(type: Type): number {
-    return Math.ceil(this.bitsOf(type) / 8);
+    return this.measuresOf(type).storeSize;
   }
 
   /** The distance between two elements of an array: the store size with its padding, C's `sizeof`. */
   sizeOf(type: Type): number {
-    if (type.kind === "struct") return this.structLayout(type).size;
-    if (type.kind === "array") return type.length * this.sizeOf(type.element);
-    return alignUp(this.storeSizeOf(type), this.alignOf(type));
+    return this.measuresOf(type).size;
   }
 
   /** The alignment that the ABI demands. */
   alignOf(type: Type): number {
-    return this.alignmentsOf(type).abi;
+    return this.measuresOf(type).abi;
   }
 
   /** The alignment that an object of this type is given when nothing else decides. */
   preferredAlignOf(type: Type): number {
-    return this.alignmentsOf(type).preferred;
+    return this.measuresOf(type).preferred;
   }
 
   /** The offset of each field of a struct. */
   fieldOffsets(type: StructType): readonly number[] {
-    return this.structLayout(type).offsets;
+    return this.measuresOf(type).offsets;
   }
 
-  private alignmentsOf(type: Type): Alignments {
-    let alignments = this.alignments.get(type);
-    if (alignments === undefined) {
-      alignments = this.computeAlignments(type);
-      this.alignments.set(type, alignments);
-    }
-    return alignments;
+  private measuresOf(type: Type): Measures {
+    const last = (type as unknown as TypeNode).measures;
+    if (last !== null && last.layout === this) return last;
+    const measures = this.measured.get(type) ?? this.measure(type);
+    this.measured.set(type, measures);
+    (type as unknown as TypeNode).measures = measures;
+    return measures;
   }
 
-  private computeAlignments(type: Type): Alignments {
+  private measure(type: Type): Measures {
     switch (type.kind) {
       case "int": {
         // An unlisted width is aligned as the next wider listed one, or else as the widest.
         const listed = [...this.specified.keys()].filter((key) => key[0] === "i").map((key) => Number(key.slice(1)));
         const wider = listed.filter((bits) => bits >= type.bits);
-        return this.specified.get(`i${wider.length > 0 ? Math.min(...wider) : Math.max(...listed)}`)!;
+        return this.measureScalar(type.bits, `i${wider.length > 0 ? Math.min(...wider) : Math.max(...listed)}`);
       }
-      case "pointer":
-        return this.specified.get(`p${type.addressSpace}`) ?? this.specified.get("p0")!;
-      case "array":
-        return this.alignmentsOf(type.element);
-      case "struct": {
-        const { align } = this.structLayout(type);
-        const least = this.specified.get("a0")!;
-        return { abi: type.isPacked ? 1 : Math.max(align, least.abi), preferred: Math.max(align, least.preferred) };
+      case "float":
+        return this.measureScalar(type.bits, `f${type.bits}`);
+      case "pointer": {
+        const space = this.pointerWidths.has(type.addressSpace) ? type.addressSpace : 0;
+        return this.measureScalar(this.pointerWidths.get(space)!, `p${space}`);
       }
-      default: {
-        const natural = powerOfTwoCeiling(this.storeSizeOf(type));
-        return this.specified.get(type.kind[0] + this.bitsOf(type)) ?? { abi: natural, preferred: natural };
+      case "vector": {
+        const bits = type.length * this.bitsOf(type.element);
+        return this.measureScalar(bits, `v${bits}`);
       }
+      case "array": {
+        const { size, abi, preferred } = this.measuresOf(type.element);
+        return this.measureAggregate(type.length * size, abi, preferred, NO_OFFSETS);
+      }
+      case "struct":
+        return this.measureStruct(type);
+      default:
+        throw new CompileError(`the type ${type} has no size`);
     }
   }
 
-  private structLayout(type: StructType): StructLayout {
-    let layout = this.structs.get(type);
-    if (layout !== undefined) return layout;
+  private measureScalar(bits: number, name: string): Measures {
+    const storeSize = Math.ceil(bits / 8);
+    const natural = powerOfTwoCeiling(storeSize);
+    const { abi, preferred } = this.specified.get(name) ?? { abi: natural, preferred: natural };
+    return { layout: this, bits, storeSize, size: alignUp(storeSize, abi), abi, preferred, offsets: NO_OFFSETS };
+  }
+
+  private measureAggregate(size: number, abi: number, preferred: number, offsets: readonly number[]): Measures {
+    return { layout: this, bits: size * 8, storeSize: size, size, abi, preferred, offsets };
+  }
+
+  private measureStruct(type: StructType): Measures {
     if (type.isOpaque) throw new CompileError(`the opaque type ${type} has no size`);
     let size = 0;
     let align = 1;
@@ -158,8 +158,8 @@ export class DataLayout {
       align = Math.max(align, fieldAlign);
       return offset;
     });
-    layout = { offsets, size: alignUp(size, align), align };
-    this.structs.set(type, layout);
-    return layout;
+    const least = this.specified.get("a0")!;
+    const abi = type.isPacked ? 1 : Math.max(align, least.abi);
+    return this.measureAggregate(alignUp(size, align), abi, Math.max(align, least.preferred), offsets);
   }
 }

@@ -144,7 +144,7 @@ export class DominatorTree {
   }
 
   isReachable(block: Block): boolean {
-    return this.indexOf(block) >= 0;
+    return block.id < this.firsts.length && this.firsts[block.id] >= 0;
   }
 
   /** `undefined` for the entry and for unreachable blocks. */
@@ -164,9 +164,10 @@ export class DominatorTree {
 
   /** A block dominates itself, and every block dominates an unreachable one. */
   dominates(a: Block, b: Block): boolean {
-    const position = this.indexOf(b);
+    const { firsts } = this;
+    const position = b.id < firsts.length ? firsts[b.id] : -1;
     if (position < 0) return true;
-    const first = this.indexOf(a);
+    const first = a.id < firsts.length ? firsts[a.id] : -1;
     return first >= 0 && first <= position && position < first + this.sizes[a.id];
   }
 
@@ -181,6 +182,7 @@ export class DominatorTree {
   /** Whether every path to `block` takes the edge from `from` to `to`, which must be the only one between them. */
   edgeDominates(from: Block, to: Block, block: Block): boolean {
     if (!this.dominates(to, block)) return false;
+    if (to.predecessors.length === 1) return to.predecessors[0] === from;
     let edges = 0;
     for (const predecessor of to.predecessors) {
       if (predecessor === from) edges++;

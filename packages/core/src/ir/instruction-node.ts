@@ -1,7 +1,8 @@
 // The one class behind every kind of instruction. A single fixed shape keeps each property access monomorphic, which
 // a subclass per opcode does not. `instruction-kinds.ts` says which members each kind has, and what they mean.
-import { type AttributeList, AttributeSet, MemoryEffect } from "./attributes.ts";
+import { type AttributeList, type AttributeSet, MemoryEffect } from "./attributes.ts";
 import type { Block } from "./block.ts";
+import { positionIn, putAt, removeAt } from "./block-lists.ts";
 import type { IntConstant } from "./constant.ts";
 import type { IrFunction } from "./function.ts";
 import { InstructionBase, NO_BLOCKS } from "./instruction.ts";
@@ -46,13 +47,14 @@ const NO_BUNDLES: readonly OperandBundle[] = [];
 
 function union(own: AttributeSet, inherited: AttributeSet | undefined): AttributeSet {
   if (inherited === undefined || inherited.size === 0 || inherited === own) return own;
-  return own.size === 0 ? inherited : new AttributeSet([...inherited, ...own]);
+  return own.size === 0 ? inherited : own.over(inherited);
 }
 
 /** @internal */
 export class InstructionNode extends InstructionBase {
   declare readonly lhs: Value;
   declare readonly rhs: Value;
+  declare readonly callee: Value;
   /** 0 stands for the natural alignment, which is not known until the module has its data layout. */
   alignment: number;
   /** The allocated type of an alloca, the source type of a GEP, or the signature of a call. */
@@ -224,31 +226,34 @@ export class InstructionNode extends InstructionBase {
 
   // Effects.
 
-  private mayHave(effect: number): boolean {
+  /** The `MemoryEffect` bits of an instruction that has the trait `Memory`. */
+  private get effects(): number {
+    if (this.details === SIMPLE_ACCESS) return this.kind === "load" ? MemoryEffect.Read : MemoryEffect.Write;
+    if ((this.traits & Trait.Call) !== 0) return this.memoryEffects;
     const { kind } = this;
-    if (kind === "load" || kind === "store") {
-      const access = this.details as AccessDetails;
-      if (access !== SIMPLE_ACCESS && (access.isVolatile || access.ordering !== "unordered")) return true;
-      return (kind === "load") === (effect === MemoryEffect.Read);
-    }
-    if (kind === "call" || kind === "invoke") return (this.memoryEffects & effect) !== 0;
-    return kind === "atomicrmw" || kind === "cmpxchg" || kind === "fence" || kind === "va_arg";
+    if (kind !== "load" && kind !== "store") return MemoryEffect.Any;
+    if (this.isVolatile || this.ordering !== "unordered") return MemoryEffect.Any;
+    return kind === "load" ? MemoryEffect.Read : MemoryEffect.Write;
   }
   get mayReadMemory(): boolean {
-    return (this.traits & Trait.Memory) !== 0 && this.mayHave(MemoryEffect.Read);
+    return (this.traits & Trait.Memory) !== 0 && (this.effects & MemoryEffect.Read) !== 0;
   }
   get mayWriteMemory(): boolean {
-    return (this.traits & Trait.Memory) !== 0 && this.mayHave(MemoryEffect.Write);
+    return (this.traits & Trait.Memory) !== 0 && (this.effects & MemoryEffect.Write) !== 0;
   }
   get mayThrow(): boolean {
     if ((this.traits & Trait.Call) === 0) return this.kind === "resume";
     const { callee } = this;
-    return callee.kind === "asm" ? callee.assembly.canUnwind : !this.hasAttribute("nounwind");
+    if ((this.details as CallDetails).attributes.function.isNoUnwind && callee.kind !== "asm") return false;
+    if (callee.kind === "function") return !callee.attributes.function.isNoUnwind;
+    return callee.kind !== "asm" || callee.assembly.canUnwind;
   }
   get willReturn(): boolean {
     if ((this.traits & Trait.Call) === 0) return this.kind !== "store" || !this.isVolatile;
     const { callee } = this;
-    return callee.kind === "asm" ? !callee.assembly.hasSideEffects : this.hasAttribute("willreturn");
+    if (callee.kind === "asm") return !callee.assembly.hasSideEffects;
+    if (callee.kind === "function" && callee.attributes.function.willReturn) return true;
+    return (this.details as CallDetails).attributes.function.willReturn;
   }
 
   // Phis.
@@ -257,25 +262,24 @@ export class InstructionNode extends InstructionBase {
     return this.blocks;
   }
   incomingFor(block: Block): Value {
-    const index = this.blocks.indexOf(block);
+    const index = positionIn(this.blocks, block);
     if (index < 0) throw new RangeError(`the phi has no value for the block %${block.name || block.id}`);
     return this.operand(index);
   }
   addIncoming(value: Value, block: Block): void {
     if (value.type !== this.type) throw new TypeError(`a phi of type ${this.type} cannot take a ${value.type}`);
     this.pushOperand(value);
-    this.blocks.push(block);
+    putAt(this.blocks, this.blocks.length, block);
     this.touch();
   }
   setIncomingBlock(index: number, block: Block): void {
-    this.blocks[index] = block;
+    putAt(this.blocks, index, block);
     this.touch();
   }
   removeIncoming(index: number): void {
     const last = this.operandCount - 1;
     this.setOperand(index, this.operand(last));
-    this.blocks[index] = this.blocks[last];
-    this.blocks.pop();
+    removeAt(this.blocks, index);
     this.popOperand();
     this.touch();
   }
@@ -285,20 +289,12 @@ export class InstructionNode extends InstructionBase {
   private get call(): CallDetails {
     return this.details as CallDetails;
   }
-  get callee(): Value {
-    const count = this.operandCount;
-    return count === 1 ? this.lhs : count === 2 ? this.rhs : this.moreUses[count - 3].value;
-  }
   setCallee(callee: Value): void {
     this.setOperand(this.operandCount - 1, callee);
   }
   get calledFunction(): IrFunction | undefined {
     const { callee } = this;
     return callee.kind === "function" && callee.functionType === this.subjectType ? callee : undefined;
-  }
-  get intrinsic(): string {
-    const { callee } = this;
-    return callee.kind === "function" ? callee.intrinsic : "";
   }
   get functionType(): Type | null {
     return this.subjectType;
@@ -336,7 +332,9 @@ export class InstructionNode extends InstructionBase {
   }
   get memoryEffects(): number {
     const own = (this.details as CallDetails).attributes.function.memoryEffects;
-    return own & (this.calledFunction?.attributes.function.memoryEffects ?? MemoryEffect.Any);
+    const { callee } = this;
+    const isDirect = callee.kind === "function" && callee.functionType === this.subjectType;
+    return isDirect ? own & callee.attributes.function.memoryEffects : own;
   }
   hasAttribute(name: string): boolean {
     if ((this.details as CallDetails).attributes.function.has(name)) return true;

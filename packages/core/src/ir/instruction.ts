@@ -6,7 +6,7 @@ import type { BinaryInstruction, Call, CastInstruction, Instruction, Terminator 
 import { type Attachment, findAttachment, type MetadataNode, NO_ATTACHMENTS, withAttachment } from "./metadata.ts";
 import { Trait } from "./opcodes.ts";
 import type { Type } from "./type.ts";
-import { type Mutable, type Operands, Use, type Value, ValueBase } from "./value.ts";
+import { type Mutable, noteCallee, type Operands, Use, type Value, ValueBase } from "./value.ts";
 
 /** @internal */
 export const NO_BLOCKS: Block[] = [];
@@ -18,6 +18,8 @@ export abstract class InstructionBase extends ValueBase {
   name: string;
   /** The block that holds it. Only meaningful while {@link isAttached}. */
   readonly block: Block;
+  /** Whether it is in a block: false once it is erased, and for a clone that has not been placed. */
+  readonly isAttached: boolean;
   readonly previous: Instruction | null;
   readonly next: Instruction | null;
   readonly operandCount: number;
@@ -51,8 +53,12 @@ export abstract class InstructionBase extends ValueBase {
     self.firstUse = null;
     (this as Operands).lhs = undefined;
     (this as Operands).rhs = undefined;
+    (this as Operands).callee = undefined;
+    (this as Operands).intrinsic = "";
+    (this as Operands).addressParts = undefined;
     this.name = "";
     this.block = null!;
+    this.isAttached = false;
     this.previous = null;
     this.next = null;
     this.operandCount = 0;
@@ -93,11 +99,6 @@ export abstract class InstructionBase extends ValueBase {
 
   override get hasOneUse(): boolean {
     return this.firstUse !== null && this.firstUse.next === null;
-  }
-
-  /** Whether it is in a block: false once it is erased, and for a clone that has not been placed. */
-  get isAttached(): boolean {
-    return this.block !== null;
   }
 
   get function(): IrFunction {
@@ -154,8 +155,10 @@ export abstract class InstructionBase extends ValueBase {
 
   /** A snapshot of the operands. Hot code counts up to `operandCount` instead. */
   get operands(): Value[] {
-    const operands: Value[] = new Array(this.operandCount);
-    for (let i = 0; i < this.operandCount; i++) operands[i] = this.operand(i);
+    const count = this.operandCount;
+    if (count < 2) return count === 0 ? [] : [(this as Operands).lhs!];
+    const operands = [(this as Operands).lhs!, (this as Operands).rhs!];
+    for (let i = 2; i < count; i++) operands.push(this.moreUses[i - 2].value);
     return operands;
   }
 
@@ -171,6 +174,7 @@ export abstract class InstructionBase extends ValueBase {
       (this as Operands).rhs = value;
     } else if (index === 2) this.moreUses = [use];
     else this.moreUses.push(use);
+    if ((this.traits & Trait.Call) !== 0) noteCallee(this as Operands, value);
   }
 
   /** @internal */
@@ -213,7 +217,8 @@ export abstract class InstructionBase extends ValueBase {
   }
 
   getMetadata(name: string): MetadataNode | undefined {
-    return findAttachment(this.attached, name);
+    const { attached } = this;
+    return attached === NO_ATTACHMENTS ? undefined : findAttachment(attached, name);
   }
 
   /** Attaches a node, or with `undefined` removes it. */
@@ -250,8 +255,11 @@ export abstract class InstructionBase extends ValueBase {
    * `next` still leads on. Erasing a terminator leaves the phis of its successors to the caller.
    */
   erase(): void {
+    const count = this.operandCount;
     this.detach();
-    for (let i = 0; i < this.operandCount; i++) this.operandUse(i).unlink();
+    if (count > 0) this.use0!.unlink();
+    if (count > 1) this.use1!.unlink();
+    for (let i = 2; i < count; i++) this.moreUses[i - 2].unlink();
   }
 
   /** Replaces every use of it with `value`, and erases it. */
@@ -277,8 +285,10 @@ export abstract class InstructionBase extends ValueBase {
 
   /** Whether it must stay even if nothing uses its result. */
   get hasSideEffects(): boolean {
-    if ((this.traits & Trait.Pure) !== 0) return false;
-    if ((this.traits & Trait.Terminator) !== 0 || this.kind === "landingpad") return true;
-    return this.mayWriteMemory || this.mayThrow || !this.willReturn;
+    const { traits } = this;
+    if ((traits & Trait.Pure) !== 0) return false;
+    if ((traits & Trait.Terminator) !== 0) return true;
+    if ((traits & Trait.Memory) === 0) return this.kind === "landingpad";
+    return this.mayWriteMemory || ((traits & Trait.Call) !== 0 && (this.mayThrow || !this.willReturn));
   }
 }

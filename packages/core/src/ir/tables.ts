@@ -8,12 +8,13 @@ export class DenseMap<Key extends { readonly id: number }, T> {
   private readonly slots: (T | undefined)[];
 
   constructor(capacity = 0) {
-    this.slots = new Array(capacity).fill(undefined);
+    this.slots = new Array(capacity);
   }
 
   get(key: Key): T | undefined {
     const { id } = key;
-    return id >= 0 && id < this.slots.length ? this.slots[id] : undefined;
+    const { slots } = this;
+    return id >= 0 && id < slots.length ? slots[id] : undefined;
   }
 
   has(key: Key): boolean {
@@ -29,43 +30,54 @@ export class DenseMap<Key extends { readonly id: number }, T> {
   }
 
   delete(key: Key): void {
-    if (this.has(key)) this.slots[key.id] = undefined;
+    const { id } = key;
+    if (id >= 0 && id < this.slots.length) this.slots[id] = undefined;
   }
 }
 
+/** Members of a set per word, which stays a small integer. A typed array would cost an allocation outside the heap. */
+const WORD_SHIFT = 4;
+const WORD_MASK = 15;
+
 /** A set whose members have small ids. It cannot list them. */
 export class DenseSet<Key extends { readonly id: number }> {
-  private flags: Uint8Array;
+  private readonly words: number[] = [0];
 
   constructor(capacity = 0) {
-    this.flags = new Uint8Array(capacity);
+    this.reach(capacity);
   }
 
   has(key: Key): boolean {
     const { id } = key;
-    return id >= 0 && id < this.flags.length && this.flags[id] !== 0;
+    const { words } = this;
+    return id >= 0 && id >> WORD_SHIFT < words.length && (words[id >> WORD_SHIFT] & (1 << (id & WORD_MASK))) !== 0;
   }
 
   /** Returns whether the member is new. */
   add(key: Key): boolean {
     const { id } = key;
+    const { words } = this;
     if (id < 0) throw new RangeError("only what is in a function can be a member of a dense set");
-    if (id >= this.flags.length) {
-      const flags = new Uint8Array(2 * id + 16);
-      flags.set(this.flags);
-      this.flags = flags;
-    }
-    if (this.flags[id] !== 0) return false;
-    this.flags[id] = 1;
-    return true;
+    const index = id >> WORD_SHIFT;
+    if (index >= words.length) this.reach(id);
+    const word = words[index];
+    words[index] = word | (1 << (id & WORD_MASK));
+    return words[index] !== word;
   }
 
   delete(key: Key): void {
-    if (this.has(key)) this.flags[key.id] = 0;
+    const { id } = key;
+    const { words } = this;
+    if (id >= 0 && id >> WORD_SHIFT < words.length) words[id >> WORD_SHIFT] &= ~(1 << (id & WORD_MASK));
   }
 
   clear(): void {
-    this.flags.fill(0);
+    this.words.fill(0);
+  }
+
+  private reach(id: number): void {
+    const { words } = this;
+    while (words.length <= id >> WORD_SHIFT) words.push(0);
   }
 }
 

@@ -2,6 +2,7 @@
 // One class of fixed shape holds every kind; the exported interfaces are views of it.
 import { CompileError } from "../diagnostics.ts";
 import type { Constant } from "./constant.ts";
+import type { Measures } from "./data-layout.ts";
 import { quoteName } from "./names.ts";
 
 /** What every type has. */
@@ -106,6 +107,7 @@ export class TypeNode {
   derived: Map<string, Type> | null = null;
   /** The interned constants of this type. */
   constants: Map<number | bigint | string, Constant> | null = null;
+  measures: Measures | null = null;
 
   constructor(kind: Type["kind"]) {
     this.kind = kind;

@@ -1,5 +1,6 @@
 // Values and their uses. Each operand slot of an instruction is a `Use`, linked into a list on the value that it
 // holds, so that replacing a value costs one step per use. Plain constants are shared by all modules and keep no list.
+import type { GepParts } from "./address.ts";
 import type { Constant } from "./constant.ts";
 import type { Argument } from "./function.ts";
 import type { Global } from "./global.ts";
@@ -13,8 +14,21 @@ export type Value = Instruction | Argument | Constant;
 /** A value that belongs to one function. */
 export type LocalValue = Instruction | Argument;
 
-/** @internal Every instruction holds its first two operands in these fields too, which spares a getter's call. */
-export type Operands = { lhs?: Value; rhs?: Value };
+/** @internal What every instruction holds of its operands in plain fields too, which spares a getter's call. */
+export type Operands = {
+  lhs?: Value;
+  rhs?: Value;
+  callee?: Value;
+  intrinsic?: string;
+  /** The bytes that a `getelementptr` adds up, once someone has asked. */
+  addressParts?: GepParts;
+};
+
+/** @internal Records the last operand of a call. */
+export function noteCallee(call: Operands, callee: Value): void {
+  call.callee = callee;
+  call.intrinsic = callee.kind === "function" ? callee.intrinsic : "";
+}
 
 /** One operand slot of an instruction. */
 export class Use {
@@ -44,6 +58,8 @@ export class Use {
     this.link();
     if (index === 0) (user as Operands).lhs = value;
     else if (index === 1) (user as Operands).rhs = value;
+    if ((user.traits & Trait.Call) === 0) (user as Operands).addressParts = undefined;
+    else if (index === user.operandCount - 1) noteCallee(user as Operands, value);
     user.touch();
   }
 

@@ -23,6 +23,7 @@ export class PassRunner {
   private readonly inspector: Inspector;
   private readonly context: PassContext;
   private readonly verifies: boolean;
+  private readonly isTimed: boolean;
 
   constructor(step: LoadedStep, inspector: Inspector, costs: TargetCosts) {
     const { name } = step.pass.entry;
@@ -31,6 +32,7 @@ export class PassRunner {
     this.inspector = inspector;
     // First-party passes are tested under -verify-each. What any other leaves is checked before it can mislead them.
     this.verifies = inspector.options.verifyEach ?? !step.pass.plugin.name.startsWith("@ordo/");
+    this.isTimed = inspector.options.timings !== undefined;
     const runner = this;
     const { count, recordMaximum } = inspector.statistics(name);
     this.context = {
@@ -80,13 +82,9 @@ export class PassRunner {
   }
 
   private invoke(unit: object, fn: IrFunction | undefined): void {
-    const { code, prepare } = this.step;
     let result: unknown;
     try {
-      result = this.inspector.time(this.name, () => {
-        if (unit === fn) prepare?.(fn);
-        return code.run(unit, this.context);
-      });
+      result = this.isTimed ? this.inspector.time(this.name, () => this.start(unit, fn)) : this.start(unit, fn);
     } catch (cause) {
       if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
       throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);
@@ -95,6 +93,12 @@ export class PassRunner {
       result.catch(() => {});
       throw this.blame("returned a promise", fn, "passes are synchronous");
     }
+  }
+
+  private start(unit: object, fn: IrFunction | undefined): unknown {
+    const { code, prepare } = this.step;
+    if (unit === fn) prepare?.(fn);
+    return code.run(unit, this.context);
   }
 
   private verify(unit: object, fn: IrFunction | undefined): void {
