@@ -2,14 +2,14 @@
 // definitions dominate their uses, and the linkage of globals. It reports the first fault.
 import type { Block } from "../ir/block.ts";
 import { type Constant, constantParts } from "../ir/constant.ts";
-import { type DominatorTree, dominators } from "../ir/dominators.ts";
+import { dominators } from "../ir/dominators.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Global } from "../ir/global.ts";
 import type { Instruction, PhiInstruction } from "../ir/instruction-kinds.ts";
 import type { Module } from "../ir/module.ts";
 import { quoteName } from "../ir/names.ts";
 import { isSized } from "../ir/type.ts";
-import type { LocalValue, Value } from "../ir/value.ts";
+import type { LocalValue, Use, Value } from "../ir/value.ts";
 import { typingProblem } from "./typing.ts";
 
 /** A fault in the IR. */
@@ -36,6 +36,39 @@ type Fault = Omit<IrFault, "global">;
 const defaultName = ({ name, id }: LocalValue | Block): string =>
   name === "" ? `<unnamed ${id}>` : `%${quoteName(name)}`;
 
+/** How many blocks are searched for a definition before the dominator tree is built. */
+const MAX_NEARBY_BLOCKS = 8;
+
+/** Whether a definition stands in the entry block or on the one path to its use, as nearly all of a front end's do. */
+function isDefinedNearby(definition: Instruction, { user, index }: Use): boolean {
+  const isInvoke = definition.kind === "invoke";
+  let block = user.kind === "phi" ? user.incomingBlocks[index] : user.block;
+  if (block === definition.block) return !isInvoke && (user.kind === "phi" || definition.comesBefore(user));
+  if (!isInvoke && definition.block === block.function.entry) return true;
+  for (let steps = 0; steps < MAX_NEARBY_BLOCKS && block.predecessors.length === 1; steps++) {
+    const above = block.predecessors[0];
+    if (above === definition.block) return !isInvoke || block === definition.normalTarget;
+    block = above;
+  }
+  return false;
+}
+
+/** Whether an instruction from a builder may stand anywhere, and uses only what is defined before it close by. */
+function isPlainlySound(instruction: Instruction, entry: Block): boolean {
+  const { kind, block, operandCount } = instruction;
+  if (kind === "phi" || kind === "landingpad" || kind === "resume") return false;
+  if (kind === "call" ? instruction.tail === "musttail" : instruction.next !== null && instruction.isTerminator())
+    return false;
+  for (let i = 0; i < operandCount; i++) {
+    const operand = instruction.operand(i);
+    if (operand.id < 0 || operand.kind === "argument") continue;
+    const definition = operand as Instruction;
+    if (definition.block === block ? !definition.comesBefore(instruction) : definition.block !== entry) return false;
+    if (definition.kind === "invoke") return false;
+  }
+  return true;
+}
+
 class FunctionVerifier {
   private readonly fn: IrFunction;
   private readonly nameOf: (subject: LocalValue | Block) => string;
@@ -48,16 +81,16 @@ class FunctionVerifier {
   }
 
   run(): Fault | undefined {
-    for (const block of this.fn.blocks) {
+    const { fn, checksTypes } = this;
+    for (let block: Block | null = fn.entry; block !== null; block = block.next) {
       const fault = this.checkEdges(block);
       if (fault) return fault;
     }
-    const tree = this.fn.analysis(dominators);
-    for (let block: Block | null = this.fn.entry; block !== null; block = block.next) {
+    for (let block: Block | null = fn.entry; block !== null; block = block.next) {
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-        const message =
-          this.placeProblem(instruction) ?? (this.checksTypes ? typingProblem(instruction, this.fn) : undefined);
-        const fault = message === undefined ? this.checkOperands(instruction, tree) : { message, instruction };
+        if (!checksTypes && isPlainlySound(instruction, fn.entry)) continue;
+        const message = this.placeProblem(instruction) ?? (checksTypes ? typingProblem(instruction, fn) : undefined);
+        const fault = message === undefined ? this.checkOperands(instruction) : { message, instruction };
         if (fault) return fault;
       }
     }
@@ -128,13 +161,14 @@ class FunctionVerifier {
     return undefined;
   }
 
-  private checkOperands(instruction: Instruction, tree: DominatorTree): Fault | undefined {
+  private checkOperands(instruction: Instruction): Fault | undefined {
     for (let i = 0; i < instruction.operandCount; i++) {
       const operand = instruction.operand(i);
       if (operand.isInstruction()) {
         if (!operand.isAttached)
           return { message: `${this.nameOf(operand)} is used but was erased`, instruction, operand };
-        if (tree.dominatesUse(operand, instruction.operandUse(i))) continue;
+        const use = instruction.operandUse(i);
+        if (isDefinedNearby(operand, use) || this.fn.analysis(dominators).dominatesUse(operand, use)) continue;
         const message = `${this.nameOf(operand)} is not defined on every path to this use`;
         return { message, note: this.dominanceNote(operand, instruction), instruction, operand };
       }

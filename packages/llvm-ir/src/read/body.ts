@@ -1,4 +1,5 @@
-// Reading a function's body, and verifying it while the places of its instructions are still known.
+// Reading a function's body, and verifying it while the places of its instructions are still known. A statement is
+// read as a repeat of an earlier one if it can be, and otherwise by the grammar.
 import {
   type Attachment,
   type Block,
@@ -16,6 +17,7 @@ import { type NameKey, spell } from "./cursor.ts";
 import type { Grammar } from "./grammar.ts";
 import { InstructionReader } from "./instruction.ts";
 import { Token } from "./lexer.ts";
+import { RepeatReader } from "./repeats.ts";
 import type { Scope } from "./scope.ts";
 
 /** A parameter's name in a function's header, if it has one, and its place. */
@@ -26,14 +28,18 @@ export class BodyReader {
   private readonly grammar: Grammar;
   /** Most instructions have one attachment at most, and those that have the same share one list. */
   private readonly singleAttachments = new Map<object, readonly Attachment[]>();
+  private readonly repeats: RepeatReader;
   private scope: Scope = null!;
+  private builder: Builder = null!;
+  private reader: InstructionReader = null!;
   /** Where each instruction begins, by its id. */
   private starts: number[] = [];
-  private records = new Map<Instruction, DebugRecord[]>();
+  private records: Map<Instruction, DebugRecord[]> | undefined = undefined;
   private pendingRecords: DebugRecord[] = [];
 
   constructor(grammar: Grammar) {
     this.grammar = grammar;
+    this.repeats = new RepeatReader(grammar);
   }
 
   /** Reads from the opening brace to past the closing one. */
@@ -43,10 +49,9 @@ export class BodyReader {
     const scope = values.scopeOf(fn);
     this.scope = scope;
     this.starts = new Array(parameters.length).fill(start);
-    this.records = new Map();
+    this.records = undefined;
     values.scope = scope;
-    for (const argument of fn.arguments)
-      scope.define(parameters[argument.index][0], argument, parameters[argument.index][1]);
+    for (let i = 0; i < fn.arguments.length; i++) scope.define(parameters[i][0], fn.arguments[i], parameters[i][1]);
     cursor.expect(Token.OpenBrace);
     this.readBlocks();
     values.scope = undefined;
@@ -54,75 +59,93 @@ export class BodyReader {
     const fault = verifyFunction(fn, { isFreshlyBuilt: true, nameOf: (subject) => scope.nameOf(subject) });
     if (fault) throw cursor.error(fault.message, this.placeOf(fault) ?? start, ...(fault.note ? [fault.note] : []));
     fn.compactIds();
-    if (this.records.size > 0) fn.debugRecords = this.resolvedRecords();
+    if (this.records !== undefined) fn.debugRecords = this.resolved(this.records);
   }
 
   private readBlocks(): void {
     const { cursor } = this.grammar;
-    const builder = new Builder(this.readLabel());
-    const reader = new InstructionReader(this.grammar, this.scope, builder);
+    const { scope, repeats, starts } = this;
+    let block = this.readLabel();
+    this.builder = new Builder(block);
+    this.reader = new InstructionReader(this.grammar, scope, this.builder);
     for (;;) {
-      do this.readStatement(reader, builder);
-      while (!builder.block.isTerminated);
-      while (cursor.acceptKeyword("uselistorder")) skipUseListOrder(this.grammar);
-      if (cursor.accept(Token.CloseBrace)) return;
-      if (cursor.is(Token.End) || cursor.keyword === "define" || cursor.keyword === "declare")
-        throw cursor.expected("'}'");
-      builder.moveTo(this.readLabel());
+      const { token, start } = cursor;
+      const name = token === Token.Local ? cursor.key : undefined;
+      const instruction =
+        (token === Token.Local || token === Token.Keyword
+          ? repeats.read(name === undefined ? start : cursor.end, scope, block)
+          : undefined) ?? this.readStatement(block);
+      if (instruction === undefined) continue;
+      starts[instruction.id] = start;
+      if (instruction.type !== types.void) scope.define(name, instruction, start);
+      else if (name !== undefined)
+        throw cursor.error(`this ${instruction.kind} has no result to name %${spell(name)}`, start);
+      if (this.pendingRecords.length > 0) this.attachRecords(instruction);
+      if (!instruction.isTerminator()) continue;
+      if (cursor.token !== Token.Label && this.acceptEnd()) return;
+      block = this.readLabel();
     }
+  }
+
+  /** Reads what may follow a block, and returns whether that closes the body. */
+  private acceptEnd(): boolean {
+    const { cursor } = this.grammar;
+    while (cursor.acceptKeyword("uselistorder")) skipUseListOrder(this.grammar);
+    if (cursor.accept(Token.CloseBrace)) return true;
+    if (cursor.is(Token.End) || cursor.keyword === "define" || cursor.keyword === "declare")
+      throw cursor.expected("'}'");
+    return false;
   }
 
   private readLabel(): Block {
     const { cursor } = this.grammar;
-    const block = this.scope.defineBlock(cursor.is(Token.Label) ? cursor.key : undefined, cursor.start);
-    cursor.accept(Token.Label);
+    const hasLabel = cursor.token === Token.Label;
+    const block = this.scope.defineBlock(hasLabel ? cursor.key : undefined, cursor.start);
+    if (hasLabel) cursor.advance();
     return block;
   }
 
-  private readStatement(reader: InstructionReader, builder: Builder): void {
+  /** Reads a statement by the grammar. A debug record gives no instruction. */
+  private readStatement(block: Block): Instruction | undefined {
     const { cursor, metadata } = this.grammar;
-    const { start } = cursor;
-    let name: NameKey | undefined;
-    if (cursor.is(Token.Local)) {
-      name = cursor.key;
+    const { token, start } = cursor;
+    if (token === Token.Local) {
       cursor.advance();
       cursor.expect(Token.Equals);
-    } else if (cursor.is(Token.DebugRecord)) {
+    } else if (token === Token.Keyword) cursor.word.beginsStatement = true;
+    else if (token === Token.DebugRecord) {
       const kind = cursor.word.text.replace(/^dbg_/, "");
       cursor.advance();
       this.addRecord({
         kind,
         operands: cursor.list(Token.OpenParen, Token.CloseParen, () => metadata.readRecordOperand()),
       });
-      return;
-    } else if (cursor.is(Token.Label) || cursor.is(Token.CloseBrace)) {
-      const message = `the block ${this.scope.nameOf(builder.block)} has no terminator`;
-      throw cursor.error(
-        message,
-        start,
-        "a block does not run into the next; end it with ret, br, switch or unreachable",
-      );
+      return undefined;
+    } else if (token === Token.Label || token === Token.CloseBrace) {
+      const note = "a block does not run into the next; end it with ret, br, switch or unreachable";
+      throw cursor.error(`the block ${this.scope.nameOf(block)} has no terminator`, start, note);
     }
 
     let instruction: Instruction | DebugRecord;
+    this.builder.moveTo(block);
     try {
-      instruction = reader.read();
+      instruction = this.reader.read();
     } catch (error) {
       throw error instanceof CompileError && error.location === undefined ? cursor.error(error.message, start) : error;
     }
     if (!("id" in instruction)) {
       this.addRecord(instruction);
-      return;
+      return undefined;
     }
-    if (reader.tookComma || cursor.accept(Token.Comma)) this.readAttachments(instruction);
-    this.starts[instruction.id] = start;
-    if (instruction.type !== types.void) this.scope.define(name, instruction, start);
-    else if (name !== undefined)
-      throw cursor.error(`this ${instruction.kind} has no result to name %${spell(name)}`, start);
-    if (this.pendingRecords.length > 0) {
-      this.records.set(instruction, this.pendingRecords);
-      this.pendingRecords = [];
-    }
+    if (this.reader.tookComma || cursor.accept(Token.Comma)) this.readAttachments(instruction);
+    this.repeats.remember(instruction, this.scope);
+    return instruction;
+  }
+
+  private attachRecords(instruction: Instruction): void {
+    this.records ??= new Map();
+    this.records.set(instruction, this.pendingRecords);
+    this.pendingRecords = [];
   }
 
   private addRecord(record: DebugRecord): void {
@@ -145,17 +168,17 @@ export class BodyReader {
   }
 
   /** A record may mention a value before its definition, and holds the placeholder until now. */
-  private resolvedRecords(): Map<Instruction, DebugRecord[]> {
+  private resolved(all: Map<Instruction, DebugRecord[]>): Map<Instruction, DebugRecord[]> {
     const { replacements } = this.scope;
-    if (!replacements?.size) return this.records;
+    if (!replacements?.size) return all;
     const resolve = <T>(operand: T): T =>
       (Array.isArray(operand) ? operand.map(resolve) : (replacements.get(operand as Value) ?? operand)) as T;
-    for (const records of this.records.values()) {
+    for (const records of all.values()) {
       records.forEach(({ kind, operands }, index) => {
         records[index] = { kind, operands: resolve(operands) };
       });
     }
-    return this.records;
+    return all;
   }
 
   /** Where the faulty operand stands, or else its instruction. */

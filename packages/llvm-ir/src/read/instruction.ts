@@ -64,7 +64,7 @@ export class InstructionReader {
 
   private readBlock(): Block {
     if (!this.cursor.is(Token.Local)) throw this.cursor.expected("a block, such as %entry");
-    const block = this.scope.useBlock();
+    const block = this.scope.useBlock(this.cursor.key, this.cursor.start);
     this.cursor.advance();
     return block;
   }

@@ -1,8 +1,9 @@
 // The lexer holds one token at a time in its own fields, and allocates nothing for a token that it has seen before.
 
 import { CompileError } from "@ordo/core";
+import { Byte, CLASSES, Class, MAX_SMALL_DIGITS } from "./bytes.ts";
 import type { Source } from "./source.ts";
-import { decodeText, hashByte, type Word, WordTable } from "./words.ts";
+import { decodeText, type Word, WordTable } from "./words.ts";
 
 /** The kinds of token. Punctuation is its own character code. */
 export enum Token {
@@ -37,41 +38,16 @@ export enum Token {
   CloseBrace = 0x7d,
 }
 
-enum Byte {
-  Newline = 0x0a,
-  Return = 0x0d,
-  Quote = 0x22,
-  Hash = 0x23,
-  Dollar = 0x24,
-  Percent = 0x25,
-  Plus = 0x2b,
-  Minus = 0x2d,
-  Dot = 0x2e,
-  Slash = 0x2f,
-  Zero = 0x30,
-  Colon = 0x3a,
-  Semicolon = 0x3b,
-  At = 0x40,
-  Backslash = 0x5c,
+/** The value of a hexadecimal digit, or NaN. */
+function hexValue(byte: number): number {
+  if (CLASSES[byte] === Class.Digit) return byte - Byte.Zero;
+  const letter = (byte | 0x20) - 0x61;
+  return letter >= 0 && letter < 6 ? 10 + letter : Number.NaN;
 }
 
-enum Class {
-  Other,
-  Space,
-  Punctuation,
-  Digit,
-  Letter,
-}
-
-const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => {
-  const character = String.fromCharCode(byte);
-  if (/[-a-zA-Z$._]/.test(character)) return Class.Letter;
-  if (/\d/.test(character)) return Class.Digit;
-  if (/[ \t\r\n\f\v]/.test(character)) return Class.Space;
-  return "()*,<=>[]^{|}".includes(character) ? Class.Punctuation : Class.Other;
-});
-
-const hexValue = (byte: number): number => Number.parseInt(String.fromCharCode(byte), 16);
+/** The bytes that matter to the search for a closing bracket. */
+const IS_BRACKET_OR_TEXT = new Uint8Array(256);
+for (const character of '()[]{}";/') IS_BRACKET_OR_TEXT[character.charCodeAt(0)] = 1;
 
 /** Cuts IR text into tokens. */
 export class Lexer {
@@ -87,8 +63,8 @@ export class Lexer {
   isNumbered = false;
   /** That number, or the value of an integer; NaN if the integer is too long to be exact. */
   number = 0;
+  readonly words: WordTable = new WordTable();
   protected readonly bytes: Uint8Array;
-  private readonly words = new WordTable();
 
   constructor(source: Source) {
     this.source = source;
@@ -107,32 +83,74 @@ export class Lexer {
     this.advance();
   }
 
+  /** Where the first token at or after `offset` begins. */
+  skipSpace(offset: number): number {
+    const { bytes } = this;
+    const { length } = bytes;
+    let at = offset;
+    while (at < length) {
+      const byte = bytes[at];
+      if (CLASSES[byte] === Class.Space) at++;
+      else if (byte === Byte.Semicolon) {
+        while (at < length && bytes[at] !== Byte.Newline && bytes[at] !== Byte.Return) at++;
+      } else if (byte === Byte.Slash && bytes[at + 1] === Byte.Star) at = this.blockCommentEnd(at);
+      else break;
+    }
+    return at;
+  }
+
+  /** The commonest tokens are read right here, since one hot function is optimized sooner than many warm ones. */
   advance(): void {
     const { bytes } = this;
     const { length } = bytes;
-    let at = this.end;
     if (this.token !== Token.End) this.previousStart = this.start;
-    let byte = 0;
-    for (; at < length; at++) {
-      byte = bytes[at];
-      if (byte === Byte.Semicolon || (byte === Byte.Slash && bytes[at + 1] === Token.Star)) at = this.commentEnd(at);
-      else if (CLASSES[byte] !== Class.Space) break;
+    const start = this.skipSpace(this.end);
+    this.start = start;
+    this.end = start + 1;
+    if (start >= length) {
+      this.token = Token.End;
+      return;
     }
-    this.start = at;
-    this.end = at + 1;
-    if (at >= length) this.token = Token.End;
-    else if (CLASSES[byte] === Class.Punctuation) this.token = byte;
-    else if (byte === Byte.Percent) this.readName(Token.Local);
-    else if (CLASSES[byte] === Class.Digit || byte === Byte.Minus || byte === Byte.Plus) this.readNumber();
-    else if (byte === Byte.Dollar && !this.isLabelAhead()) this.readName(Token.Comdat);
-    else if (CLASSES[byte] === Class.Letter) this.readKeyword();
-    else if (byte === Token.Exclaim) this.readMetadata();
+    const byte = bytes[start];
+    const byteClass = CLASSES[byte];
+    if (byteClass === Class.Punctuation) {
+      this.token = byte;
+      return;
+    }
+    if (byteClass === Class.Letter && byte !== Byte.Minus && byte !== Byte.Dollar) {
+      this.readKeyword();
+      return;
+    }
+    const first = byte === Byte.Percent ? start + 1 : start;
+    let number = 0;
+    let at = first;
+    for (; at < length && at - first < MAX_SMALL_DIGITS && CLASSES[bytes[at]] === Class.Digit; at++) {
+      number = number * 10 + bytes[at] - Byte.Zero;
+    }
+    if (at === first || at >= length || CLASSES[bytes[at]] >= Class.Digit) {
+      this.readOther(byte);
+      return;
+    }
+    const isLabel = byte !== Byte.Percent && bytes[at] === Byte.Colon;
+    this.token = byte === Byte.Percent ? Token.Local : isLabel ? Token.Label : Token.Integer;
+    this.number = number;
+    this.isNumbered = true;
+    this.end = isLabel ? at + 1 : at;
+  }
+
+  private readOther(byte: number): void {
+    if (byte === Byte.Percent) this.readName(Token.Local);
+    else if (byte === Byte.Exclaim) this.readMetadata();
     else if (byte === Byte.At) this.readName(Token.Global);
+    else if (CLASSES[byte] === Class.Digit || byte === Byte.Minus || byte === Byte.Plus) this.readNumber();
     else if (byte === Byte.Quote) this.readString();
-    else if (byte === Byte.Hash) {
+    else if (byte === Byte.Dollar) {
+      if (this.isLabelAhead()) this.readKeyword();
+      else this.readName(Token.Comdat);
+    } else if (byte === Byte.Hash) {
       this.readName(Token.AttributeGroup);
       if (!this.isNumbered) this.token = Token.DebugRecord;
-    } else throw this.strayByte(at);
+    } else throw this.strayByte(this.start);
   }
 
   private strayByte(at: number): CompileError {
@@ -146,18 +164,13 @@ export class Lexer {
     );
   }
 
-  /** The last byte of the comment that begins at `at`. */
-  private commentEnd(at: number): number {
+  private blockCommentEnd(start: number): number {
     const { bytes } = this;
-    let end = at + 1;
-    if (bytes[at] === Byte.Semicolon) {
-      while (end < bytes.length && bytes[end] !== Byte.Newline && bytes[end] !== Byte.Return) end++;
-      return end - 1;
-    }
-    do end = bytes.indexOf(Byte.Slash, Math.max(end + 1, at + 3));
-    while (end >= 0 && bytes[end - 1] !== Token.Star);
-    if (end < 0) throw this.error("this comment is never closed", at);
-    return end;
+    let slash = start + 2;
+    do slash = bytes.indexOf(Byte.Slash, slash + 1);
+    while (slash >= 0 && bytes[slash - 1] !== Byte.Star);
+    if (slash < 0) throw this.error("this comment is never closed", start);
+    return slash + 1;
   }
 
   private isLabelAhead(): boolean {
@@ -166,14 +179,10 @@ export class Lexer {
     return this.bytes[at] === Byte.Colon;
   }
 
-  private readWord(start: number): void {
-    const { bytes } = this;
-    let hash = 0;
-    let at = start;
-    for (; at < bytes.length && CLASSES[bytes[at]] >= Class.Digit; at++) hash = hashByte(hash, bytes[at]);
-    this.word = this.words.intern(bytes, start, at, hash);
+  private setWord(word: Word, end: number): void {
+    this.word = word;
     this.isNumbered = false;
-    this.end = at;
+    this.end = end;
   }
 
   private readDigits(start: number): void {
@@ -195,13 +204,14 @@ export class Lexer {
   }
 
   private readKeyword(): void {
-    this.readWord(this.start);
-    const { word } = this;
+    const word = this.words.read(this.bytes, this.start, Class.Digit);
+    this.setWord(word, this.start + word.length);
+    if (this.acceptColon()) return;
     if (!word.isKeyword) {
       word.text = Object.keys({ [word.text]: 0 })[0];
       word.isKeyword = true;
     }
-    if (!this.acceptColon()) this.token = word.text === "..." ? Token.Ellipsis : Token.Keyword;
+    this.token = word.text === "..." ? Token.Ellipsis : Token.Keyword;
   }
 
   private readName(token: Token): void {
@@ -211,10 +221,13 @@ export class Lexer {
     if (kind === Class.Digit) {
       this.readDigits(first);
       if (!(this.number < 2 ** 31)) throw this.error("this number is too large for a name");
-    } else if (kind === Class.Letter) this.readWord(first);
-    else if (this.bytes[first] === Byte.Quote) {
-      this.end = this.stringEnd(first);
-      this.internQuoted(first + 1, this.end - 1);
+    } else if (kind === Class.Letter) {
+      const word = this.words.read(this.bytes, first, Class.Digit);
+      this.setWord(word, first + word.length);
+    } else if (this.bytes[first] === Byte.Quote) {
+      const plain = this.words.readQuoted(this.bytes, first);
+      const end = plain === undefined ? this.stringEnd(first) : first + plain.length + 2;
+      this.setWord(plain ?? this.escapedWord(first + 1, end - 1), end);
     } else throw this.error(`expected a name after '${this.source.text(this.start, first)}'`);
   }
 
@@ -229,17 +242,15 @@ export class Lexer {
       !(this.token === Token.Metadata && this.isNumbered && CLASSES[bytes[this.start + 1]] === Class.Digit)
     ) {
       this.token = Token.Metadata;
-      this.end = end;
-      this.internQuoted(this.start + 1, end);
+      this.setWord(this.escapedWord(this.start + 1, end), end);
     }
   }
 
-  private internQuoted(start: number, end: number): void {
+  private escapedWord(start: number, end: number): Word {
     const bytes = this.unescape(start, end);
     if (bytes.includes(0)) throw this.error("a name cannot hold a zero byte");
     if (bytes.length === 0) throw this.error("a name cannot be empty");
-    this.word = this.words.intern(bytes, 0, bytes.length, bytes.reduce(hashByte, 0));
-    this.isNumbered = false;
+    return this.words.read(bytes, 0, Class.Unquotable);
   }
 
   private stringEnd(quote: number): number {
@@ -251,7 +262,7 @@ export class Lexer {
   private readString(): void {
     this.token = Token.String;
     this.end = this.stringEnd(this.start);
-    if (this.acceptColon()) this.internQuoted(this.start + 1, this.end - 2);
+    if (this.acceptColon()) this.setWord(this.escapedWord(this.start + 1, this.end - 2), this.end);
   }
 
   private readNumber(): void {
@@ -318,14 +329,15 @@ export class Lexer {
     const open = bytes[this.start];
     const close = open === Token.OpenParen ? Token.CloseParen : open + 2;
     let depth = 0;
-    for (let at = this.start; at < bytes.length; at++) {
+    const { length } = bytes;
+    for (let at = this.start; at < length; at++) {
       const byte = bytes[at];
+      if (IS_BRACKET_OR_TEXT[byte] === 0) continue;
       if (byte === open) depth++;
       else if (byte === close) {
         if (--depth === 0) return at + 1;
       } else if (byte === Byte.Quote) at = this.stringEnd(at) - 1;
-      else if (byte === Byte.Semicolon || (byte === Byte.Slash && bytes[at + 1] === Token.Star))
-        at = this.commentEnd(at);
+      else if (byte === Byte.Semicolon || byte === Byte.Slash) at = Math.max(at, this.skipSpace(at) - 1);
     }
     return -1;
   }

@@ -7,6 +7,8 @@ import type { ValueReader } from "./values.ts";
 
 /** Reads metadata, and holds the module's numbered nodes. */
 export class MetadataReader {
+  /** How many nodes have been written in place, without a number. */
+  inlineNodeCount = 0;
   private readonly cursor: Cursor;
   private readonly types: TypeReader;
   private readonly values: ValueReader;
@@ -20,14 +22,19 @@ export class MetadataReader {
     this.values = values;
   }
 
-  private readNumbered(): MetadataNode {
-    const { number, start } = this.cursor;
+  /** The node with that number, which is mentioned at `start`. */
+  use(number: number, start: number): MetadataNode {
     let node = this.nodes.get(number);
     if (node === undefined) {
       node = new MetadataNode();
       this.nodes.set(number, node);
       this.awaited.set(number, start);
     }
+    return node;
+  }
+
+  private readNumbered(): MetadataNode {
+    const node = this.use(this.cursor.number, this.cursor.start);
     this.cursor.advance();
     return node;
   }
@@ -44,7 +51,9 @@ export class MetadataReader {
 
   readNode(): MetadataNode {
     const { cursor } = this;
-    return cursor.is(Token.Metadata) && cursor.isNumbered ? this.readNumbered() : this.readContents(new MetadataNode());
+    if (cursor.is(Token.Metadata) && cursor.isNumbered) return this.readNumbered();
+    this.inlineNodeCount++;
+    return this.readContents(new MetadataNode());
   }
 
   private readContents(node: MetadataNode): MetadataNode {

@@ -2,16 +2,24 @@
 // placeholder until then; a block is simply made early, and moved into place at its label.
 import { Argument, type Block, type IrFunction, type LocalValue, quoteName, type Type, type Value } from "@ordo/core";
 import { type Cursor, type NameKey, spell } from "./cursor.ts";
+import type { Word } from "./words.ts";
 
 /** The names of one function. */
 export class Scope {
   readonly fn: IrFunction;
   private readonly cursor: Cursor;
   private readonly numbered: (Value | undefined)[] = [];
-  private readonly blocks = new Map<NameKey, Block>();
-  /** What has been used but not defined, with the place of its first use. */
-  private readonly awaited = new Map<Value | Block, readonly [NameKey, number]>();
+  private readonly numberedBlocks: (Block | undefined)[] = [];
+  private namedBlocks: Map<Word, Block> | undefined = undefined;
+  /** The placeholders, with the name and the place of their first use. */
+  private awaited: Map<Value, readonly [NameKey, number]> | undefined = undefined;
+  /** By block id, the name of a block, and the place of its first use or else -1 once it is defined. */
+  private readonly blockKeys: NameKey[] = [];
+  private readonly blockUses: number[] = [];
+  private awaitedBlockCount = 0;
   private lastDefined: Block | undefined = undefined;
+  /** New blocks stand before this one, which in nested code is mostly where their labels then put them. */
+  private firstAwaited: Block | null = null;
   private nextNumber = 0;
 
   constructor(cursor: Cursor, fn: IrFunction) {
@@ -19,7 +27,7 @@ export class Scope {
     this.fn = fn;
   }
 
-  private find(key: NameKey): Value | undefined {
+  find(key: NameKey): Value | undefined {
     if (typeof key === "number") return key < this.numbered.length ? this.numbered[key] : undefined;
     return key.localOwner === this.fn.id ? key.local : undefined;
   }
@@ -32,29 +40,38 @@ export class Scope {
     }
   }
 
-  /** The value that the current token names. */
-  use(type: Type): Value {
-    const { key, start } = this.cursor;
+  /** The value of that name, which is used at `start`. */
+  use(key: NameKey, type: Type, start: number): Value {
     let value = this.find(key);
     if (value === undefined) {
       value = new Argument(this.fn, type);
       this.bind(key, value);
+      this.awaited ??= new Map();
       this.awaited.set(value, [key, start]);
     } else if (value.type !== type) {
-      throw this.cursor.error(`%${spell(key)} has type ${value.type}, but ${type} is needed here`);
+      throw this.cursor.error(`%${spell(key)} has type ${value.type}, but ${type} is needed here`, start);
     }
     return value;
   }
 
-  /** The block that the current token names. */
-  useBlock(): Block {
-    const { key, start } = this.cursor;
-    let block = this.blocks.get(key);
-    if (block === undefined) {
-      block = this.fn.addBlock(typeof key === "number" ? "" : key.text);
-      this.blocks.set(key, block);
-      this.awaited.set(block, [key, start]);
+  findBlock(key: NameKey): Block | undefined {
+    if (typeof key !== "number") return this.namedBlocks?.get(key);
+    return key < this.numberedBlocks.length ? this.numberedBlocks[key] : undefined;
+  }
+
+  /** The block of that name, which is used at `start`. */
+  useBlock(key: NameKey, start: number): Block {
+    let block = this.findBlock(key);
+    if (block !== undefined) return block;
+    block = this.fn.addBlock(typeof key === "number" ? "" : key.text, this.firstAwaited);
+    if (typeof key === "number") this.numberedBlocks[key] = block;
+    else {
+      this.namedBlocks ??= new Map();
+      this.namedBlocks.set(key, block);
     }
+    this.blockKeys.push(key);
+    this.blockUses.push(start);
+    this.awaitedBlockCount++;
     return block;
   }
 
@@ -75,7 +92,7 @@ export class Scope {
     const key = this.claim(name, start);
     const earlier = this.find(key);
     if (earlier !== undefined) {
-      const awaited = this.awaited.get(earlier);
+      const awaited = this.awaited?.get(earlier);
       if (awaited === undefined) {
         throw this.cursor.error(
           `%${spell(key)} is defined twice`,
@@ -89,7 +106,7 @@ export class Scope {
           awaited[1],
         );
       }
-      this.awaited.delete(earlier);
+      this.awaited!.delete(earlier);
       earlier.replaceAllUsesWith(value);
       this.replacements?.set(earlier, value);
     }
@@ -102,31 +119,34 @@ export class Scope {
 
   defineBlock(name: NameKey | undefined, start: number): Block {
     const key = this.claim(name, start);
-    let block = this.blocks.get(key);
+    const block = this.useBlock(key, start);
     const value = this.find(key);
-    if ((block !== undefined && !this.awaited.delete(block)) || (value !== undefined && !this.awaited.has(value))) {
+    if (this.blockUses[block.id] < 0 || (value !== undefined && !this.awaited?.has(value))) {
       throw this.cursor.error(`%${spell(key)} is defined twice`, start);
     }
-    block ??= this.fn.addBlock(typeof key === "number" ? "" : key.text);
-    this.blocks.set(key, block);
+    this.blockUses[block.id] = -1;
+    this.awaitedBlockCount--;
     if (this.lastDefined === undefined) block.moveBefore(this.fn.entry);
     else block.moveAfter(this.lastDefined);
     this.lastDefined = block;
+    this.firstAwaited = block.next;
     return block;
   }
 
   /** Throws for the first name that was used but never defined. */
   requireComplete(): void {
-    for (const [subject, [key, start]] of this.awaited) {
-      const what = subject instanceof Argument ? "value" : "block";
-      throw this.cursor.error(`@${this.fn.name} has no ${what} named %${spell(key)}`, start);
-    }
+    if (this.awaitedBlockCount === 0 && !this.awaited?.size) return;
+    const [value] = this.awaited?.values() ?? [];
+    const block = this.blockUses.findIndex((start) => start >= 0);
+    const isValue = block < 0 || (value !== undefined && value[1] < this.blockUses[block]);
+    const [key, start] = isValue ? value : [this.blockKeys[block], this.blockUses[block]];
+    throw this.cursor.error(`@${this.fn.name} has no ${isValue ? "value" : "block"} named %${spell(key)}`, start);
   }
 
   /** How the text spelled a value or block. It is slow, and meant for errors. */
   nameOf(subject: LocalValue | Block): string {
     if (subject.name !== "") return `%${quoteName(subject.name)}`;
-    const block = [...this.blocks].find(([, candidate]) => candidate === subject);
-    return `%${block ? spell(block[0]) : Object.entries(this.numbered).find(([, value]) => value === subject)?.[0]}`;
+    if (!("kind" in subject)) return `%${spell(this.blockKeys[subject.id])}`;
+    return `%${Object.entries(this.numbered).find(([, value]) => value === subject)?.[0]}`;
   }
 }

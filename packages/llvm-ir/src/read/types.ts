@@ -32,6 +32,7 @@ export class TypeReader {
   declare(key: NameKey, start: number): void {
     const { cursor } = this;
     if (this.definitions.has(key)) throw cursor.error(`the type %${spell(key)} is defined twice`, start);
+    if (typeof key === "object") key.namesType = true;
     const offset = cursor.start;
     cursor.accept(Token.Less);
     const isStruct = cursor.keyword === "opaque" || cursor.is(Token.OpenBrace);

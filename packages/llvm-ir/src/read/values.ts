@@ -83,7 +83,7 @@ export class ValueReader {
   read(type: Type): Value {
     const { cursor } = this;
     if (cursor.is(Token.Local) && this.scope !== undefined) {
-      const local = this.scope.use(type);
+      const local = this.scope.use(cursor.key, type, cursor.start);
       cursor.advance();
       return local;
     }
@@ -223,7 +223,7 @@ export class ValueReader {
     cursor.advance();
     cursor.expect(Token.Comma);
     if (!cursor.is(Token.Local)) throw cursor.expected("a block");
-    return this.take(constants.blockAddress(this.scopeOf(fn).useBlock()));
+    return this.take(constants.blockAddress(this.scopeOf(fn).useBlock(cursor.key, cursor.start)));
   }
 
   private readOperands(count: number): Value[] {
