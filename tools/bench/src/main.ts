@@ -3,7 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { measureCorpus } from "./corpus.ts";
 import { TARGETS } from "./programs.ts";
-import { measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
+import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -21,6 +21,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (() => void)[]>> = {
   optimized: onTargets(2),
   unoptimized: onTargets(0),
   scaling: [measureScaling],
+  growth: [() => measureGrowth(new RegExp(options.only))],
   "start-up": [measureStartUp],
   "gvn-order": [measureGvnOrder],
 };

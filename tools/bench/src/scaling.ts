@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { asset, ordo, race, row, run, scratch, times } from "./processes.ts";
 import { Program } from "./programs.ts";
+import { SHAPES } from "./shapes.ts";
 
 const COPIES = 10;
 
@@ -29,6 +30,21 @@ export function measureScaling(): void {
   );
   row(["Ten times the Duktape module", "Time", "Peak memory"], true);
   row(["against one", times(ten.seconds / one.seconds), times(ten.megabytes / one.megabytes)]);
+}
+
+const PARTS = 4000;
+
+/** Ten times as much of each shape whose name matches, against the shape. */
+export function measureGrowth(only: RegExp): void {
+  row([`${COPIES * PARTS} against ${PARTS}`, "Time", "Peak memory"], true);
+  for (const [name, write] of Object.entries(SHAPES).filter(([name]) => only.test(name))) {
+    const commands = [PARTS, COPIES * PARTS].map((parts) => {
+      writeFileSync(scratch(`${parts}.ll`), write(parts));
+      return ordo("build", "-O2", "-c", scratch(`${parts}.ll`), "-o", scratch("scaled.o"));
+    });
+    const [one, ten] = race(commands, 1);
+    row([name, times(ten.seconds / one.seconds), times(ten.megabytes / one.megabytes)]);
+  }
 }
 
 const HELLO = `@text = private constant [6 x i8] c"hello\\00"
