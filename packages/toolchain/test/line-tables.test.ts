@@ -1,14 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { compile } from "@ordo/driver/node";
-import { loadToolchain } from "@ordo/toolchain";
-import { afterAll, expect, test } from "vitest";
-
-const toolchain = await loadToolchain();
-const cwd = mkdtempSync(join(tmpdir(), "ordo-lines-"));
-afterAll(() => rmSync(cwd, { recursive: true }));
+import { expect, test } from "vitest";
+import { run, scratch, toolchain } from "./native.ts";
 
 const source = `
 define i32 @main() !dbg !2 {
@@ -23,10 +15,10 @@ define i32 @main() !dbg !2 {
 `;
 
 test.each(["object", "assembly"])("the line table of an %s lists a file apart from its directory", async (emit) => {
-  const output = await compile(source, { ...toolchain, triple: "x86_64-unknown-linux-gnu", level: 0, emit });
-  writeFileSync(join(cwd, emit === "object" ? "main.o" : "main.s"), output);
-  if (emit === "assembly") execFileSync("as", ["main.s", "-o", "main.o"], { cwd });
-  const run = (...command) => execFileSync(command[0], command.slice(1), { cwd, encoding: "utf8" });
-  expect(run("objdump", "--dwarf=decodedline", "main.o")).toMatch(/^main\.c\s+2\b/m);
-  expect(run("addr2line", "-e", "main.o", "0")).toMatch(/^\/home\/project\/main\.c:2/);
+  const object = scratch("main.o");
+  const output = emit === "object" ? object : scratch("main.s");
+  await compile(source, { ...toolchain, triple: "x86_64-unknown-linux-gnu", level: 0, emit, output });
+  if (emit === "assembly") run("as", [output, "-o", object]);
+  expect(run("objdump", ["--dwarf=decodedline", object])).toMatch(/^main\.c\s+2\b/m);
+  expect(run("addr2line", ["-e", object, "0"])).toMatch(/^\/home\/project\/main\.c:2/);
 });

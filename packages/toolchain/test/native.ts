@@ -8,12 +8,12 @@ import { loadToolchain } from "@ordo/toolchain";
 import { afterAll, expect } from "vitest";
 
 export const TARGETS = [
-  { name: "x86-64", triple: "x86_64-unknown-linux-gnu", flags: ["-m64"] },
+  { name: "x86_64", triple: "x86_64-unknown-linux-gnu", flags: ["-m64"] },
   { name: "i386", triple: "i386-unknown-linux-gnu", flags: ["-m32", "-msse2", "-mfpmath=sse"] },
 ];
 
-const toolchain = await loadToolchain();
-const folder = mkdtempSync(join(tmpdir(), "ordo-selection-"));
+export const toolchain = await loadToolchain();
+const folder = mkdtempSync(join(tmpdir(), "ordo-native-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** The path of a file that is removed after the tests. */
@@ -24,6 +24,7 @@ export function run(program, args = [], input = "") {
   const { status, signal, error, stdout, stderr } = spawnSync(program, args, {
     input,
     encoding: "utf8",
+    timeout: 120_000,
     maxBuffer: 2 ** 28,
   });
   expect(error ?? signal ?? status, `${program}: ${stderr || stdout}`).toBe(0);

@@ -4,34 +4,14 @@
 //   libs: -lm           libraries to link
 //   peer: gcc           gcc compiles the file too, with -DPEER, and links both halves
 // C++ is linked by g++. Everything else is linked by Ordo.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { compile } from "@ordo/driver/node";
-import { loadToolchain } from "@ordo/toolchain";
-import { afterAll, describe, expect, test } from "vitest";
-
-const TARGETS = {
-  x86_64: { triple: "x86_64-unknown-linux-gnu", flags: ["-m64"] },
-  i386: { triple: "i386-unknown-linux-gnu", flags: ["-m32", "-msse2", "-mfpmath=sse"] },
-};
+import { describe, test } from "vitest";
+import { run, scratch, TARGETS, toolchain } from "./native.ts";
 
 const folder = fileURLToPath(new URL("programs", import.meta.url));
-const toolchain = await loadToolchain();
-const scratch = mkdtempSync(join(tmpdir(), "ordo-programs-"));
-afterAll(() => rmSync(scratch, { recursive: true }));
-
-function run(program, ...args) {
-  const { status, signal, error, stdout, stderr } = spawnSync(program, args, {
-    encoding: "utf8",
-    timeout: 30_000,
-    maxBuffer: 2 ** 28,
-  });
-  expect(error ?? signal ?? status, `${program}: ${stderr || stdout}`).toBe(0);
-  return stdout;
-}
 
 function once(make) {
   let result: unknown;
@@ -49,27 +29,27 @@ for (const name of readdirSync(folder).sort()) {
   const libs = directive("libs") ?? [];
   const isCpp = extname(name) === ".cpp";
 
-  describe.each(directive("targets") ?? Object.keys(TARGETS))(`${name} on %s`, (target) => {
-    const { triple, flags } = TARGETS[target];
+  describe.each(directive("targets") ?? TARGETS.map((target) => target.name))(`${name} on %s`, (target) => {
+    const { triple, flags } = TARGETS.find((known) => known.name === target);
     const cflags = [...flags, ...(directive("cflags") ?? []), "-ffp-contract=off", "-w"];
     const frontEnd = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-"];
     const ir = once(() =>
-      extname(name) === ".ll" ? readFileSync(path) : run("clang-22", ...cflags, ...frontEnd, path),
+      extname(name) === ".ll" ? readFileSync(path) : run("clang-22", [...cflags, ...frontEnd, path]),
     );
     const peers = once(() => {
       if (!directive("peer")) return [];
-      const object = join(scratch, `${name}-${target}-peer.o`);
-      run("gcc", ...cflags, "-O1", "-DPEER", "-c", path, "-o", object);
+      const object = scratch(`${name}-${target}-peer.o`);
+      run("gcc", [...cflags, "-O1", "-DPEER", "-c", path, "-o", object]);
       return [object];
     });
 
     test.each([0, 2])("-O%i", async (level) => {
       const input = { name, text: ir() };
       const options = { ...toolchain, triple, level, verifyEach: true };
-      const executable = join(scratch, `${name}-${target}-O${level}`);
+      const executable = scratch(`${name}-${target}-O${level}`);
       if (isCpp || directive("peer")) {
         await compile(input, { ...options, emit: "object", output: `${executable}.o` });
-        run(isCpp ? "g++" : "gcc", ...flags, `${executable}.o`, ...peers(), ...libs, "-o", executable);
+        run(isCpp ? "g++" : "gcc", [...flags, `${executable}.o`, ...peers(), ...libs, "-o", executable]);
       } else {
         await compile(input, {
           ...options,

@@ -1,14 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { compile } from "@ordo/driver/node";
-import { loadToolchain } from "@ordo/toolchain";
-import { afterAll, expect, test } from "vitest";
-
-const toolchain = await loadToolchain();
-const cwd = mkdtempSync(join(tmpdir(), "ordo-library-"));
-afterAll(() => rmSync(cwd, { recursive: true }));
+import { expect, test } from "vitest";
+import { link, objectOf, run, scratch, TARGETS } from "./native.ts";
 
 const library = `
 @count = dso_local global i32 40
@@ -28,15 +19,14 @@ define dso_local i32 @answer() {
 !0 = !{i32 8, !"PIC Level", i32 2}
 `;
 
-const program = "int answer(void); int step(void) { return 9; } int main(void) { return answer() != 42; }";
+const program = `#include <stdio.h>
+int answer(void);
+int step(void) { return 9; }
+int main(void) { printf("%d", answer()); }`;
 
-test.each([
-  ["x86_64-unknown-linux-gnu", "-m64"],
-  ["i386-unknown-linux-gnu", "-m32"],
-])("a library for %s keeps to its own dso_local definitions", async (triple, mode) => {
-  writeFileSync(join(cwd, "library.o"), await compile(library, { ...toolchain, triple, level: 0, emit: "object" }));
-  writeFileSync(join(cwd, "main.c"), program);
-  execFileSync("gcc", [mode, "-shared", "library.o", "-o", "library.so"], { cwd });
-  execFileSync("gcc", [mode, "main.c", "./library.so", "-o", "main"], { cwd });
-  expect(() => execFileSync("./main", { cwd })).not.toThrow();
+test.each(TARGETS)("a library for $name keeps to its own dso_local definitions", async (target) => {
+  const object = await objectOf(library, target, { level: 0 });
+  run("gcc", [...target.flags, "-shared", object, "-o", scratch("library.so")]);
+  run("gcc", [...target.flags, "-c", "-xc", "-", "-o", scratch("main.o")], program);
+  expect(run(link(target, scratch("main.o"), scratch("library.so")))).toBe("42");
 });

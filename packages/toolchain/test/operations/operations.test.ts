@@ -1,20 +1,13 @@
 // Runs a seeded slice of the catalogue on both targets, against the interpreter. ORDO_OPERATIONS=all runs the whole.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { compile } from "@ordo/driver/node";
-import { loadToolchain } from "@ordo/toolchain";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { scratch, TARGETS, toolchain } from "../native.ts";
 import { catalogue } from "./catalogue.ts";
 import { programFor, randomSource } from "./program.ts";
 
 const ONE_IN = process.env.ORDO_OPERATIONS === "all" ? 1 : 32;
 const SAMPLES = 16;
-
-const toolchain = await loadToolchain();
-const scratch = mkdtempSync(join(tmpdir(), "ordo-operations-"));
-afterAll(() => rmSync(scratch, { recursive: true }));
 
 const groups = {
   integers: (type) => /^i\d/.test(type),
@@ -27,8 +20,8 @@ test.each(Object.keys(groups))("operations on %s agree with the interpreter", { 
   const random = randomSource(group.length);
   const operations = [...catalogue.values()].flat().filter(({ type }) => groups[group](type) && random(ONE_IN) === 0);
   const input = { name: "operations.ll", text: programFor(operations, SAMPLES, random) };
-  const output = join(scratch, "operations");
-  for (const triple of ["x86_64-unknown-linux-gnu", "i386-unknown-linux-gnu"]) {
+  const output = scratch("operations");
+  for (const { triple } of TARGETS) {
     for (const level of [0, 2]) {
       await compile(input, {
         ...toolchain,

@@ -1,7 +1,7 @@
 // What depends on how a program is linked or hardened: relocation and thread-local models, and guards on the stack.
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { generate, irOf, link, objectOf, run, scratch, TARGETS } from "./native.ts";
+import { generate, irOf, link, objectOf, run, scratch, TARGETS } from "../native.ts";
 
 const SYMBOLS = `
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Each row gives a function and the mnemonics that it must become, on x86-64 and then on i386. A row without a list
 // for i386 is only for x86-64. `@` marks an instruction with a memory operand.
 import { describe, expect, test } from "vitest";
-import { generate, TARGETS } from "./native.ts";
+import { generate, TARGETS } from "../native.ts";
 
 const ROWS = [
   [

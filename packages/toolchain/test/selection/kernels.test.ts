@@ -1,8 +1,8 @@
 // Random trees of operations compute what they do under llc. ORDO_SEED picks other trees.
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
+import { link, objectOf, randomNumbers, run, scratch, TARGETS } from "../native.ts";
 import { FAMILIES, generateKernels } from "./kernels.ts";
-import { link, objectOf, randomNumbers, run, scratch, TARGETS } from "./native.ts";
 
 const DRIVER = fileURLToPath(new URL("driver.c", import.meta.url));
 const SEED = Number(process.env.ORDO_SEED ?? 1);

@@ -1,6 +1,6 @@
 // Functions of random signatures call, and are called by, the same functions as gcc compiles them.
 import { describe, expect, test } from "vitest";
-import { irOf, link, objectOf, randomNumbers, run, scratch, TARGETS } from "./native.ts";
+import { irOf, link, objectOf, randomNumbers, run, scratch, TARGETS } from "../native.ts";
 
 const SEED = Number(process.env.ORDO_SEED ?? 1);
 const COUNT = 25;
@@ -22,7 +22,7 @@ function generateProgram(random, { name: targetName }) {
     scalar("__float128"),
     scalar("_Float16"),
   ];
-  if (targetName === "x86-64") unusual.push(scalar("__int128"));
+  if (targetName === "x86_64") unusual.push(scalar("__int128"));
 
   function struct() {
     const fields = [pick(SCALARS), ...several(3, () => pick(SCALARS))];
