@@ -1,91 +1,67 @@
-// The cheap sibling of `gvn`: one pessimistic walk down the dominator tree. It merges instructions that are spelled
-// alike, and loads with nothing between them that writes, so that the inliner and the loop passes see less.
+// The cheap sibling of `gvn`, which asks nothing of alias analysis. It merges instructions that are spelled alike, and
+// loads with nothing between them that writes, so that the inliner and the loop passes see less.
 import {
-  type Block,
-  BlockMap,
   defineFunctionPass,
   dominators,
   type FunctionPass,
   type Instruction,
+  type LoadInstruction,
+  type StoreInstruction,
   type Value,
 } from "@ordo/core";
 import { intersectPromises } from "@ordo/transform";
+import { TwinTable } from "./twins.ts";
 
-/** An instruction that later ones may repeat, and for an access, the generation of memory that it saw or made. */
-interface Entry {
-  readonly instruction: Instruction;
-  readonly generation: number;
-  readonly next: Entry | undefined;
+/** How many accesses back a load looks. */
+const MAX_ACCESSES = 16;
+
+/** The accesses since memory was last written, the newest first. Only the oldest can be a store. */
+interface Recent {
+  readonly access: LoadInstruction | StoreInstruction;
+  readonly pointer: Value;
+  readonly earlier: Recent | undefined;
 }
 
-function hashOf(instruction: Instruction): number {
-  if (instruction.kind === "load" || instruction.kind === "store")
-    return Math.imul(instruction.pointer.id, 0x9e3779b1) >>> 8;
-  let hash = instruction.kind.charCodeAt(1);
-  // A sum does not depend on the order of the operands.
-  for (let i = 0; i < instruction.operandCount; i++) {
-    const mixed = Math.imul(instruction.operand(i).id, 0x9e3779b1);
-    hash = (hash + Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b)) | 0;
+function repeatedValue(load: LoadInstruction, recent: Recent | undefined): Value | undefined {
+  const { pointer } = load;
+  if (pointer.hasOneUse) return undefined;
+  for (let entry = recent, steps = 0; entry !== undefined && steps < MAX_ACCESSES; entry = entry.earlier, steps++) {
+    if (entry.pointer !== pointer || entry.access.accessType !== load.type) continue;
+    if (entry.access.kind === "store") return entry.access.value;
+    intersectPromises(entry.access, load);
+    return entry.access;
   }
-  return hash >>> 8;
-}
-
-function isSameComputation(a: Instruction, b: Instruction): boolean {
-  if (a.kind !== b.kind || a.operandCount !== b.operandCount) return false;
-  let i = 0;
-  while (i < a.operandCount && a.operand(i) === b.operand(i)) i++;
-  const isCommuted = i === 0 && a.isCommutative && a.operand(0) === b.operand(1) && a.operand(1) === b.operand(0);
-  return (i === a.operandCount || isCommuted) && a.isSameOperationAs(b);
-}
-
-/** What `instruction` gives, if the earlier entry gives it too. */
-function repeatedValue(
-  { instruction: earlier, generation }: Entry,
-  instruction: Instruction,
-  now: number,
-): Value | undefined {
-  if (instruction.kind !== "load") return isSameComputation(earlier, instruction) ? earlier : undefined;
-  if (generation !== now || (earlier.kind !== "load" && earlier.kind !== "store")) return undefined;
-  if (earlier.pointer !== instruction.pointer || earlier.accessType !== instruction.type) return undefined;
-  return earlier.kind === "load" ? earlier : earlier.value;
+  return undefined;
 }
 
 /** The pass. */
 export const earlyCse: FunctionPass = defineFunctionPass((fn, context) => {
   const tree = fn.analysis(dominators);
-  const buckets: (Entry | undefined)[] = new Array(2 ** (32 - Math.clz32(fn.valueIdLimit))).fill(undefined);
-  const generationAtEnd = new BlockMap<number>(fn);
-  let generations = 0;
+  const { preorder } = tree;
+  const twins = new TwinTable(fn, tree);
+  const recentAtEnd = new Array<Recent | undefined>(fn.blockIdLimit).fill(undefined);
   let eliminated = 0;
-
-  const visit = (block: Block): void => {
-    const from = block.singlePredecessor;
-    let generation = from === undefined ? ++generations : generationAtEnd.get(from)!;
-    for (const instruction of block) {
-      const isAccess = (instruction.kind === "load" || instruction.kind === "store") && instruction.isSimple;
-      if (instruction.mayWriteMemory) generation = ++generations;
-      if (!isAccess && !instruction.isPure) continue;
-      const bucket = hashOf(instruction) & (buckets.length - 1);
-      // An entry that does not dominate this block dominates no later one either, and the newest leave first.
-      let first = buckets[bucket];
-      while (first !== undefined && !tree.dominates(first.instruction.block, block)) first = first.next;
-      let entry = instruction.kind === "store" ? undefined : first;
+  for (let i = 0; i < preorder.length; i++) {
+    const block = preorder[i];
+    const { predecessors } = block;
+    let recent = predecessors.length === 1 ? recentAtEnd[predecessors[0].id] : undefined;
+    for (let instruction = block.first, next: Instruction | null; instruction !== null; instruction = next) {
+      next = instruction.next;
       let value: Value | undefined;
-      for (let tries = 0; entry !== undefined && value === undefined && tries < MAX_TRIES; tries++) {
-        value = repeatedValue(entry, instruction, generation);
-        if (value === entry.instruction) intersectPromises(entry.instruction, instruction);
-        entry = entry.next;
-      }
-      buckets[bucket] = value === undefined ? { instruction, generation, next: first } : first;
+      if (instruction.isPure) {
+        value = twins.findOrAdd(instruction, block);
+        if (value !== undefined) intersectPromises(value as Instruction, instruction);
+      } else if (instruction.kind === "load" && instruction.isSimple) {
+        value = repeatedValue(instruction, recent);
+        if (value === undefined) recent = { access: instruction, pointer: instruction.pointer, earlier: recent };
+      } else if (instruction.kind === "store" && instruction.isSimple) {
+        recent = { access: instruction, pointer: instruction.pointer, earlier: undefined };
+      } else if (recent !== undefined && instruction.mayWriteMemory) recent = undefined;
       if (value === undefined) continue;
       instruction.replaceWith(value);
       eliminated++;
     }
-    generationAtEnd.set(block, generation);
-  };
-  tree.preorder.forEach(visit);
+    recentAtEnd[block.id] = recent;
+  }
   if (eliminated > 0) context.count("eliminated", eliminated);
 });
-
-/** Every access of one address shares a bucket, and all but the newest are stale. */
-const MAX_TRIES = 8;

@@ -4,5 +4,8 @@ import { test } from "vitest";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
 
-for (const { name, run } of fileTests(new URL("cases", import.meta.url), { plugins, passes: "gvn,dce" }))
-  test(name, run);
+for (const guess of ["always", "promising"]) {
+  const passes = `gvn<guess=${guess}>,dce`;
+  for (const { name, run } of fileTests(new URL("cases", import.meta.url), { plugins, passes }))
+    test(`${name}, guessing ${guess}`, run);
+}

@@ -1,16 +1,9 @@
 // Replacing the members of each class by a member that dominates them. Blocks are visited in dominator order, so the
 // only member that can dominate the current one is the last that was kept.
-import {
-  type Block,
-  Builder,
-  type DominatorTree,
-  dominators,
-  type Instruction,
-  type Statistics,
-  type Value,
-} from "@ordo/core";
-import { branchOnlyTo, intersectPromises, removeUnreachableBlocks } from "@ordo/transform";
-import { canExtract, extract } from "./coerce.ts";
+import { type Block, Builder, dominators, type Instruction, type Statistics, type Value } from "@ordo/core";
+import { branchOnlyTo, removeUnreachableBlocks } from "@ordo/transform";
+import { canExtract, extract } from "../coerce.ts";
+import { reconcile } from "../equivalence.ts";
 import type { Numbering } from "./congruence.ts";
 import type { Node } from "./graph.ts";
 
@@ -41,32 +34,6 @@ function applyConstants({ graph, equalities }: Numbering, statistics: Statistics
   removeUnreachableBlocks(graph.fn);
 }
 
-/** Makes `kept` fit to stand for `replaced`, which computes the same. */
-export function reconcile(kept: Value, replaced: Instruction): void {
-  if (kept.isInstruction() && (kept.kind === replaced.kind || (kept.kind === "select" && replaced.kind === "phi"))) {
-    intersectPromises(kept, replaced);
-  }
-}
-
-/** A value that holds a class at the end of a block, among constants, arguments and what elimination kept. */
-export function valueAtEnd(leader: Node, block: Block, tree: DominatorTree): Value | undefined {
-  const { value, survivors = [] } = leader;
-  if (value !== undefined && !value.isInstruction()) return value;
-  let low = 0;
-  let high = survivors.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (tree.indexOf(survivors[middle].block!) <= tree.indexOf(block)) low = middle + 1;
-    else high = middle;
-  }
-  const candidate = low > 0 ? survivors[low - 1] : undefined;
-  const isAvailable =
-    candidate !== undefined &&
-    tree.dominates(candidate.block!, block) &&
-    tree.isAvailableAt(candidate.value!, block.terminator);
-  return isAvailable ? candidate.value : undefined;
-}
-
 /** The part of a store that a load reads, taken from the stored value. */
 function forwardedPart({ contents }: Numbering, { reading, value }: Node): Value | undefined {
   const { state } = reading!;
@@ -77,12 +44,11 @@ function forwardedPart({ contents }: Numbering, { reading, value }: Node): Value
     : extract(new Builder(value as Instruction), state.value, offset, value!.type);
 }
 
-/** Eliminates what is fully redundant. Returns the loads and operations that remain, in dominator order. */
-export function eliminate(numbering: Numbering, statistics: Statistics): Node[] {
+/** Eliminates what is fully redundant. */
+export function eliminate(numbering: Numbering, statistics: Statistics): void {
   const { graph } = numbering;
   applyConstants(numbering, statistics);
   const tree = graph.fn.analysis(dominators);
-  const remaining: Node[] = [];
   const eliminated = { values: 0, loads: 0 };
   for (const block of tree.preorder) {
     for (const instruction of block) {
@@ -90,17 +56,14 @@ export function eliminate(numbering: Numbering, statistics: Statistics): Node[] 
       const node = graph.nodeOf(instruction);
       const { leader } = node;
       if (leader === undefined) continue;
-      const last = leader.survivors?.at(-1)?.value;
+      const last = leader.survivor;
       let replacement: Value | undefined =
         leader.value !== undefined && !leader.value.isInstruction() ? leader.value : undefined;
       if (last !== undefined && tree.isAvailableAt(last, instruction)) replacement ??= last;
       if (replacement === undefined) {
-        if (leader.survivors?.push(node) === undefined) leader.survivors = [node];
         replacement = node.role === "load" ? forwardedPart(numbering, node) : undefined;
-        if (replacement === undefined) {
-          if (node.role === "load" || node.role === "operation") remaining.push(node);
-          continue;
-        }
+        leader.survivor = replacement ?? instruction;
+        if (replacement === undefined) continue;
         node.value = replacement;
       } else if (!instruction.operands.includes(replacement)) reconcile(replacement, instruction);
       instruction.replaceWith(replacement);
@@ -109,5 +72,4 @@ export function eliminate(numbering: Numbering, statistics: Statistics): Node[] 
   }
   if (eliminated.values > 0) statistics.count("values-eliminated", eliminated.values);
   if (eliminated.loads > 0) statistics.count("loads-eliminated", eliminated.loads);
-  return remaining;
 }

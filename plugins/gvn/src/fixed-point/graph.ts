@@ -8,10 +8,10 @@ import {
   type DominatorTree,
   type Instruction,
   type IrFunction,
-  MemoryEffect,
   type Value,
   ValueMap,
 } from "@ordo/core";
+import { isRepeatable } from "../equivalence.ts";
 import type { Fact } from "./equalities.ts";
 import type { Reading } from "./memory.ts";
 
@@ -41,8 +41,8 @@ export class Node implements DataFlowNode<Node> {
   negates: Node | undefined = undefined;
   /** For a leader: what the class is known to equal in parts of the function. */
   facts: Map<Block, Fact> | undefined = undefined;
-  /** For a leader: the members that elimination keeps, in dominator order. None dominates another. */
-  survivors: Node[] | undefined = undefined;
+  /** For a leader: the member that elimination kept last. */
+  survivor: Value | undefined = undefined;
 
   constructor(role: Role, id: number, value: Value | undefined, block: Block | undefined) {
     this.role = role;
@@ -51,13 +51,6 @@ export class Node implements DataFlowNode<Node> {
     this.block = block;
     if (role === "fixed") this.leader = this;
   }
-}
-
-/** Whether two runs of the call on the same arguments and memory give the same result, and do nothing else. */
-function isRepeatable(instruction: Instruction): boolean {
-  if (instruction.kind !== "call" || instruction.type.kind === "void" || instruction.tail === "musttail") return false;
-  if ((instruction.memoryEffects & MemoryEffect.Write) !== 0 || instruction.callee.kind === "asm") return false;
-  return !instruction.hasAttribute("convergent") && !instruction.resultAttributes.has("noalias");
 }
 
 function roleOf(instruction: Instruction): Role {
@@ -121,12 +114,6 @@ export class Graph {
   /** The class of a value, if anything has been said of it. */
   knownClassOf(value: Value): Node | undefined {
     return this.locals.get(value)?.leader;
-  }
-
-  /** Lets a new instruction take a node's place. */
-  rename(node: Node, value: Value): void {
-    node.value = value;
-    if (!this.locals.has(value)) this.locals.set(value, node);
   }
 
   /** The node that says whether the block is reached. */

@@ -18,7 +18,7 @@ import {
   type Type,
   type Value,
 } from "@ordo/core";
-import { canExtract, filledConstant } from "./coerce.ts";
+import { canExtract, filledConstant } from "../coerce.ts";
 import { areEqual, Expression, type ExpressionTable } from "./expression.ts";
 import type { Graph, Node } from "./graph.ts";
 

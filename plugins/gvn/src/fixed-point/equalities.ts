@@ -1,6 +1,7 @@
 // What branches, switches and assumptions say: that a class equals another in the code that they dominate.
 import { logicalOperation } from "@ordo/analysis";
-import { type Block, classifyFloat, constants, type Instruction, type Value } from "@ordo/core";
+import { type Block, constants, type Instruction, type Value } from "@ordo/core";
+import { isInterchangeable } from "../equivalence.ts";
 import type { Graph, Node } from "./graph.ts";
 
 /** A class equals `equal` in the blocks that `block` dominates, and in `block` itself from `after` on. */
@@ -17,13 +18,6 @@ const FEW_FACTS = 8;
 const MAX_CLIMB = 64;
 
 const isConstant = (node: Node): boolean => node.value?.isConstant() === true;
-
-/** Whether `value` may stand wherever an equal value does. */
-function isInterchangeable(value: Value): boolean {
-  // Equal pointers may reach different objects, and equal floats may be zeros of different signs.
-  if (value.kind === "float") return classifyFloat(value.type.format, value.bits) === "normal";
-  return value.kind === "null" || value.kind === "int" || (value.type.kind === "int" && !value.isConstant());
-}
 
 /** The facts found so far. Those that a round of guessing added can be taken back. */
 export class Equalities {

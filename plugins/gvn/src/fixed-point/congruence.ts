@@ -14,6 +14,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { chosenSuccessor } from "@ordo/transform";
+import { gateOf } from "../equivalence.ts";
 import type { Equalities } from "./equalities.ts";
 import { comparison, Expression, type ExpressionTable, negatedBy, operation, selection } from "./expression.ts";
 import type { Graph, Node } from "./graph.ts";
@@ -261,24 +262,10 @@ export class Congruence implements DataFlowProblem<Node> {
       if (areAbove[i] || this.graph.isAvailableAt(inputs[i], block.first!)) reconciled++;
     }
     if (isSame && reconciled > 0) return inputs[0];
-    const gate = reconciled === 2 && block.predecessors.length === 2 ? this.gateOf(block) : undefined;
-    if (gate === undefined) return this.table.intern(new Expression("phi", type, inputs, block, gaps), node);
-    return this.table.intern(selection(type, gate.condition, inputs[gate.trueEdge], inputs[1 - gate.trueEdge]), node);
-  }
-
-  /** The condition that decides by which of its two edges a block is entered, if a dominating branch has one. */
-  private gateOf(block: Block): { condition: Node; trueEdge: number } | undefined {
-    const { tree } = this.graph;
-    const above = tree.immediateDominator(block)!;
-    const branch = above.terminator;
-    if (branch.kind !== "condbr" || branch.trueTarget === branch.falseTarget) return undefined;
-    const leadsTo = (target: Block, edge: number): boolean => {
-      const from = block.predecessors[edge];
-      return target === block ? from === above : target.predecessors.length === 1 && tree.dominates(target, from);
-    };
-    const trueEdge = leadsTo(branch.trueTarget, 0) ? 0 : 1;
-    if (!leadsTo(branch.trueTarget, trueEdge) || !leadsTo(branch.falseTarget, 1 - trueEdge)) return undefined;
-    const condition = this.equalities.classAt(branch.condition, branch);
-    return condition && { condition, trueEdge };
+    const gate = reconciled === 2 && block.predecessors.length === 2 ? gateOf(block, this.graph.tree) : undefined;
+    const condition = gate && this.equalities.classAt(gate.branch.condition, gate.branch);
+    if (gate === undefined || condition === undefined)
+      return this.table.intern(new Expression("phi", type, inputs, block, gaps), node);
+    return this.table.intern(selection(type, condition, inputs[gate.trueEdge], inputs[1 - gate.trueEdge]), node);
   }
 }
