@@ -22,6 +22,7 @@ import {
   type FunctionPass,
   type Instruction,
   type IrFunction,
+  reversePostorder,
   types,
   type Value,
 } from "@ordo/core";
@@ -218,10 +219,19 @@ class CopySimplifier {
 /** The pass. */
 export const memcpyopt: FunctionPass = defineFunctionPass((fn, context) => {
   let simplifier: CopySimplifier | undefined;
-  for (const block of fn.analysis(dominators).reversePostorder) {
-    for (const instruction of block) {
-      const copy = plainBlockOperation(instruction, "copy");
+  const order = fn.analysis(reversePostorder);
+  for (let i = 0; i < order.length; i++) {
+    // Simplifying a copy may erase others, so those of a block are listed first.
+    let copies: CallInstruction[] | undefined;
+    for (let instruction = order[i].first; instruction !== null; instruction = instruction.next) {
+      const copy = instruction.kind === "call" ? plainBlockOperation(instruction, "copy") : undefined;
       if (copy === undefined) continue;
+      copies ??= [];
+      copies.push(copy);
+    }
+    if (copies === undefined) continue;
+    for (const copy of copies) {
+      if (!copy.isAttached) continue;
       simplifier ??= new CopySimplifier(fn);
       const outcome = simplifier.simplify(copy);
       if (outcome !== undefined) context.count(outcome);

@@ -1,10 +1,20 @@
 // Dead store elimination. A write is dead if, on every path from it, all its bytes are written again or its object
 // ends before anything may read them. Each write is followed forwards for a bounded number of memory operations, which
 // keeps the pass linear.
-import { type AliasAnalysis, aliases, Effect, isLocalObject, type MemoryLocation } from "@ordo/analysis";
+//
+// The function is walked backwards. A write that no later one names, to memory that outlives the function, costs no search.
+import {
+  type AliasAnalysis,
+  aliases,
+  computesAddress,
+  Effect,
+  Footprint,
+  isLocalObject,
+  type MemoryLocation,
+  type Timing,
+} from "@ordo/analysis";
 import {
   type Block,
-  BlockMap,
   Builder,
   type CallInstruction,
   constants,
@@ -12,7 +22,7 @@ import {
   Flag,
   type FunctionPass,
   type Instruction,
-  type IrFunction,
+  reversePostorder,
   type StoreInstruction,
   type Value,
 } from "@ordo/core";
@@ -28,90 +38,81 @@ class Fate {
   /** The bytes that the rest of the write's own block overwrites before anything reads the location. */
   overwrittenAtOnce = ByteRanges.empty;
   private readonly aliasing: AliasAnalysis;
-  private readonly events: BlockMap<Instruction[]>;
   private readonly location: MemoryLocation;
   private readonly object: Value | undefined;
   /** Whether nobody can see the memory once the function has returned or unwound. */
   private readonly endsWithFunction: boolean;
   private steps = 0;
 
-  constructor(aliasing: AliasAnalysis, events: BlockMap<Instruction[]>, location: MemoryLocation) {
-    const objects = aliasing.objectsOf(location.pointer);
-    const object = objects?.length === 1 ? objects[0] : undefined;
+  constructor(aliasing: AliasAnalysis, location: MemoryLocation, object: Value | undefined, endsWithFunction: boolean) {
     this.aliasing = aliasing;
-    this.events = events;
     this.location = location;
     this.object = object;
-    this.endsWithFunction =
-      object !== undefined &&
-      (object.kind === "alloca" ||
-        (object.kind === "argument"
-          ? object.attributes.has("byval")
-          : isLocalObject(object) && !aliasing.mayEscape(object)));
+    this.endsWithFunction = endsWithFunction;
   }
 
-  /** Whether the write, which is event `index` of `home`, is dead. */
-  isDead(home: Block, index: number): boolean {
-    const covered = this.follow(home, index + 1, ByteRanges.empty, true);
+  isDead(write: Instruction): boolean {
+    const covered = this.follow(write.next, ByteRanges.empty, true);
     if (typeof covered === "boolean") return covered;
+    const address = this.aliasing.addressOf(this.location.pointer);
     // Later blocks all start from what the first has covered, so that each is visited once.
-    const blocks = new Set(home.successors);
-    for (const block of blocks) {
-      // Coming round to the write again, its address and the others' may have changed.
-      if (block === home || this.computesAddress(block)) return false;
-      const outcome = this.follow(block, 0, covered, false);
-      if (outcome === false) return false;
-      if (outcome !== true) for (const successor of block.successors) blocks.add(successor);
+    const blocks: Block[] = [write.block];
+    for (let i = 0; i < blocks.length; i++) {
+      const { successors } = blocks[i];
+      for (let j = 0; j < successors.length; j++) {
+        const block = successors[j];
+        // Coming round to the write again, its address and the others' may have changed.
+        if (block === write.block || computesAddress(block, address)) return false;
+        const outcome = blocks.includes(block) || this.follow(block.first, covered, false);
+        if (outcome === false) return false;
+        if (outcome !== true) blocks.push(block);
+      }
     }
     return true;
   }
 
-  private computesAddress(block: Block): boolean {
-    const { base, terms } = this.aliasing.addressOf(this.location.pointer);
-    const isHere = (value: Value): boolean => value.isInstruction() && value.block === block;
-    return isHere(base) || terms.some(({ index }) => isHere(index));
-  }
-
-  /** True if the bytes die in the block, false if they may be read, and otherwise those that are overwritten. */
-  private follow(block: Block, first: number, initial: ByteRanges, isHome: boolean): ByteRanges | boolean {
+  /** True if the bytes die in the rest of a block, false if they may be read, and otherwise those that are overwritten. */
+  private follow(first: Instruction | null, initial: ByteRanges, isHome: boolean): ByteRanges | boolean {
     const { aliasing, location } = this;
-    const events = this.events.get(block)!;
-    const timing = isHome ? "same-iteration" : "any-iterations";
+    // The address stays the same along every path that is followed, but a scope may begin anew in another block.
+    const timing: Timing = isHome ? "same-iteration" : "any-scopes";
     let covered = initial;
-    for (let i = first; i < events.length; i++) {
-      const event = events[i];
+    for (let event = first; event !== null; event = event.next) {
+      if (event.isPure || event.kind === "phi") continue;
       if (++this.steps > MAX_STEPS) return false;
-      if (!event.isAttached) continue;
+      if (event.kind === "br" || event.kind === "condbr") break;
+      if (event.kind === "ret") return this.endsWithFunction;
       if (event.kind === "call" && event.intrinsic.startsWith("lifetime.")) {
         if (event.operand(0) === this.object) return true;
         continue;
       }
-      if (event.kind === "ret") return this.endsWithFunction;
-      if (event.mayThrow && !this.endsWithFunction) return false;
-      if (event.mayReadMemory && this.isRead(event, timing)) return false;
-      // A program that stops here may be looked at from outside.
-      if (!event.willReturn && !aliasing.isPrivate(location.pointer)) return false;
+      if (event.kind !== "store" || !event.isSimple) {
+        if (event.mayReadMemory && (aliasing.effectOn(event, location, timing) & Effect.Read) !== 0) return false;
+        if (event.kind === "load") continue;
+        if (!this.endsWithFunction && event.mayThrow) return false;
+        // A program that stops here may be looked at from outside.
+        if (!event.willReturn && !aliasing.isPrivate(location.pointer)) return false;
+      }
       const written = writtenLocation(event);
       const start =
         written && written.size < Number.POSITIVE_INFINITY
           ? aliasing.distance(location.pointer, written.pointer)
           : undefined;
       if (start === undefined || start >= location.size || start + written!.size <= 0) continue;
+      if (start <= 0 && start + written!.size >= location.size) return true;
       covered = covered.with(start, start + written!.size);
       if (covered.reachFrom(0) >= location.size) return true;
       if (isHome) this.overwrittenAtOnce = covered;
     }
     return covered;
   }
+}
 
-  /** The address stays the same along every path that is followed, but a scope may begin anew in another block. */
-  private isRead(event: Instruction, timing: "same-iteration" | "any-iterations"): boolean {
-    const { aliasing, location } = this;
-    const hasScopes =
-      timing === "any-iterations" &&
-      location.access!.attachments.some(({ name }) => name === "noalias" || name === "alias.scope");
-    return (aliasing.effectOn(event, location, hasScopes ? timing : "same-iteration") & Effect.Read) !== 0;
-  }
+/** Whether nobody can see the object once the function has returned or unwound. */
+function endsWithFunction(object: Value, aliasing: AliasAnalysis): boolean {
+  if (object.kind === "alloca") return true;
+  if (object.kind === "argument") return object.attributes.has("byval");
+  return isLocalObject(object) && !aliasing.mayEscape(object);
 }
 
 /** Whether a store only puts back what a load, shortly before it, found there. */
@@ -139,36 +140,34 @@ function trim(fill: CallInstruction, size: number, overwritten: ByteRanges): boo
   return true;
 }
 
-function eventsOf(fn: IrFunction): BlockMap<Instruction[]> {
-  const events = new BlockMap<Instruction[]>(fn);
-  for (const block of fn.blocks) {
-    const list: Instruction[] = [];
-    for (let each = block.first; each !== null; each = each.next) {
-      if (each.mayReadMemory || each.hasSideEffects) list.push(each);
-    }
-    events.set(block, list);
-  }
-  return events;
-}
-
 /** The pass. */
 export const dse: FunctionPass = defineFunctionPass((fn, context) => {
   const aliasing = fn.analysis(aliases);
-  const events = eventsOf(fn);
+  const writtenLater = new Footprint();
   const dead: Instruction[] = [];
-  for (const block of fn.blocks) {
-    events.get(block)!.forEach((event, index) => {
-      const location = writtenLocation(event);
-      if (location === undefined) return;
-      const fate = new Fate(aliasing, events, location);
-      const isNoOp = event.kind === "store" && storesWhatIsThere(event, location, aliasing);
-      if (isNoOp || fate.isDead(block, index)) {
-        event.erase();
-        dead.push(event);
-      } else if (event.kind === "call" && event.intrinsic === "memset" && location.size < Number.POSITIVE_INFINITY) {
-        if (trim(event, location.size, fate.overwrittenAtOnce)) context.count("fills-trimmed");
-      }
-    });
+  const examine = (write: Instruction, location: MemoryLocation): void => {
+    const { pointer, size } = location;
+    const isBounded = size < Number.POSITIVE_INFINITY;
+    const mayBeOverwritten =
+      isBounded && (writtenLater.add(aliasing.addressOf(pointer), size) || write.kind === "call");
+    const objects = aliasing.objectsOf(pointer);
+    const object = objects?.length === 1 ? objects[0] : undefined;
+    const isLocal = object !== undefined && endsWithFunction(object, aliasing);
+    const fate = mayBeOverwritten || isLocal ? new Fate(aliasing, location, object, isLocal) : undefined;
+    if ((write.kind === "store" && storesWhatIsThere(write, location, aliasing)) || fate?.isDead(write)) {
+      write.erase();
+      dead.push(write);
+    } else if (write.kind === "call" && write.intrinsic === "memset" && isBounded) {
+      if (trim(write, size, fate!.overwrittenAtOnce)) context.count("fills-trimmed");
+    }
+  };
+  const order = fn.analysis(reversePostorder);
+  for (let i = order.length - 1; i >= 0; i--) {
+    for (let write = order[i].last, previous: Instruction | null; write !== null; write = previous) {
+      previous = write.previous;
+      const location = write.kind === "store" || write.kind === "call" ? writtenLocation(write) : undefined;
+      if (location !== undefined) examine(write, location);
+    }
   }
   // Operands go last, since the addresses that alias analysis remembers mention them.
   for (const write of dead) for (const operand of write.operands) eraseIfDead(operand);

@@ -20,7 +20,25 @@ import type { Loop } from "./forest.ts";
 const NO_OPERANDS: readonly Expression[] = [];
 const PREFERRED = { smin: "slt", smax: "sgt", umin: "ult", umax: "ugt" } as const;
 
-const byAge = (a: Expression, b: Expression): number => a.id - b.id;
+function insertByAge(sorted: Expression[], expression: Expression): void {
+  let index = sorted.length;
+  for (; index > 0 && sorted[index - 1].id > expression.id; index--) sorted[index] = sorted[index - 1];
+  sorted[index] = expression;
+}
+
+const coefficientOf = (term: Expression): IntConstant | undefined =>
+  term.kind === "product" ? term.operands[0].constant : undefined;
+
+/** Whether two terms differ at most in their constant coefficients. */
+function haveSameFactors(a: Expression, b: Expression): boolean {
+  if (a.kind !== "product") return b.kind === "product" ? haveSameFactors(b, a) : a === b;
+  const i = a.operands[0].kind === "constant" ? 1 : 0;
+  if (b.kind !== "product") return i === 1 && a.operands.length === 2 && a.operands[1] === b;
+  const j = b.operands[0].kind === "constant" ? 1 : 0;
+  if (a.operands.length - i !== b.operands.length - j) return false;
+  for (let k = i; k < a.operands.length; k++) if (a.operands[k] !== b.operands[k - i + j]) return false;
+  return true;
+}
 
 function addConstants(a: IntConstant, b: IntConstant): IntConstant {
   const sum = a.small + b.small;
@@ -53,7 +71,8 @@ export class ExpressionAlgebra {
   readonly layout: DataLayout;
   /** The dominators as they were when the analysis was made. */
   readonly tree: DominatorTree;
-  private readonly leaves = new Map<Value, Expression>();
+  /** By the id of the value. */
+  private readonly leaves = new Map<number, Expression>();
   private readonly table = new Map<number, Expression>();
   private count = 0;
 
@@ -81,7 +100,7 @@ export class ExpressionAlgebra {
 
   /** A value as an expression that is not looked into. */
   unknown(value: Value): Expression {
-    let leaf = this.leaves.get(value);
+    let leaf = this.leaves.get(value.id);
     if (leaf === undefined) {
       leaf = new Expression(
         value.kind === "int" ? "constant" : "unknown",
@@ -91,7 +110,7 @@ export class ExpressionAlgebra {
         value,
       );
       if (value.isInstruction()) leaf.definedIn = value.block;
-      this.leaves.set(value, leaf);
+      this.leaves.set(value.id, leaf);
     }
     return leaf;
   }
@@ -129,13 +148,36 @@ export class ExpressionAlgebra {
   add(a: Expression, b: Expression): Expression {
     if (b.small === 0) return a;
     if (a.small === 0) return b;
-    if (a.kind === "constant" && b.kind === "constant") return this.unknown(addConstants(a.constant!, b.constant!));
-    return this.sum([a, b]);
+    if (a.kind === "constant") return this.addConstant(b, a);
+    if (b.kind === "constant") return this.addConstant(a, b);
+    const { loop } = a;
+    if (loop === undefined) return b.loop === undefined ? this.sum([a, b]) : this.add(b, a);
+    const { operands } = a;
+    if (b.loop === loop)
+      return this.recurrence(this.add(operands[0], b.operands[0]), this.add(operands[1], b.operands[1]), loop);
+    return this.isInvariant(b, loop) ? this.recurrence(this.add(operands[0], b), operands[1], loop) : this.sum([a, b]);
+  }
+
+  /** The commonest sum, which needs no sorting or merging. */
+  private addConstant(expression: Expression, constant: Expression): Expression {
+    const { kind, operands, type, loop } = expression;
+    if (kind === "constant")
+      return this.unknown(addConstants(expression.value as IntConstant, constant.value as IntConstant));
+    if (loop !== undefined) return this.recurrence(this.addConstant(operands[0], constant), operands[1], loop);
+    if (kind !== "sum") return this.intern("sum", type, [constant, expression]);
+    if (expression.hasRecurrence) return this.sum([expression, constant]);
+    const terms = operands.slice();
+    if (terms[0].kind !== "constant") terms.unshift(constant);
+    else {
+      terms[0] = this.addConstant(terms[0], constant);
+      if (terms[0].small === 0) terms.shift();
+    }
+    return this.join("sum", type, terms);
   }
 
   /** The expression plus a constant. */
   offset(expression: Expression, amount: number | bigint): Expression {
-    return this.add(expression, this.constant(expression.type, amount));
+    return amount === 0 ? expression : this.add(expression, this.constant(expression.type, amount));
   }
 
   /** `a - b`. The difference of two pointers is an integer, in which a common base cancels. */
@@ -146,7 +188,7 @@ export class ExpressionAlgebra {
 
   /** An integer expression times a constant. */
   scale(expression: Expression, factor: number | bigint): Expression {
-    return this.multiply(this.constant(expression.type, factor), expression);
+    return factor === 1 ? expression : this.multiply(this.constant(expression.type, factor), expression);
   }
 
   /** The loop of the last recurrence among the operands. */
@@ -168,10 +210,11 @@ export class ExpressionAlgebra {
     const starts: Expression[] = [];
     const steps: Expression[] = [];
     const rest: Expression[] = [];
-    for (const term of terms) {
+    for (let i = 0; i < terms.length; i++) {
+      const term = terms[i];
       if (term.loop === loop) {
-        starts.push(term.start);
-        steps.push(term.step);
+        starts.push(term.operands[0]);
+        steps.push(term.operands[1]);
       } else (this.isInvariant(term, loop) ? starts : rest).push(term);
     }
     const folded = this.recurrence(this.sum(starts), this.sum(steps), loop);
@@ -181,35 +224,31 @@ export class ExpressionAlgebra {
   }
 
   private mergeTerms(terms: readonly Expression[]): Expression {
-    const type = this.integerType(terms[0].type);
-    const one = constants.int(type, 1);
-    let constant = constants.int(type, 0);
-    let resultType = type;
-    const bodies: Expression[] = [];
-    const coefficients: IntConstant[] = [];
-    for (const term of terms) {
+    let constant: Expression | undefined;
+    let { type } = terms[0];
+    const merged: Expression[] = [];
+    for (let i = 0; i < terms.length; i++) {
+      const term = terms[i];
       if (term.kind === "constant") {
-        constant = addConstants(constant, term.constant!);
+        constant = constant === undefined ? term : this.addConstant(constant, term);
         continue;
       }
-      if (term.type.kind === "pointer") resultType = term.type;
-      const coefficient = term.kind === "product" ? term.operands[0].constant : undefined;
-      const body = coefficient === undefined ? term : this.join("product", type, term.operands.slice(1));
-      const index = bodies.indexOf(body);
-      if (index >= 0) coefficients[index] = addConstants(coefficients[index], coefficient ?? one);
-      else {
-        bodies.push(body);
-        coefficients.push(coefficient ?? one);
-      }
+      if (term.type.kind === "pointer") type = term.type;
+      let like = merged.length - 1;
+      while (like >= 0 && !haveSameFactors(merged[like], term)) like--;
+      const sum = like < 0 ? term : this.addLikeTerms(merged.splice(like, 1)[0], term);
+      if (sum.small !== 0) insertByAge(merged, sum);
     }
-    const merged: Expression[] = [];
-    for (let i = 0; i < bodies.length; i++) {
-      if (coefficients[i] === one) merged.push(bodies[i]);
-      else if (coefficients[i].small !== 0) merged.push(this.multiply(this.unknown(coefficients[i]), bodies[i]));
-    }
-    if (merged.length > 1) merged.sort(byAge);
-    if (constant.small !== 0 || merged.length === 0) merged.unshift(this.unknown(constant));
-    return this.join("sum", resultType, merged);
+    if (merged.length === 0) return constant ?? this.constant(type, 0);
+    if (constant !== undefined && constant.small !== 0) merged.unshift(constant);
+    return this.join("sum", type, merged);
+  }
+
+  private addLikeTerms(a: Expression, b: Expression): Expression {
+    const one = constants.int(a.type, 1);
+    const coefficient = addConstants(coefficientOf(a) ?? one, coefficientOf(b) ?? one);
+    const body = coefficientOf(a) === undefined ? a : this.join("product", a.type, a.operands.slice(1));
+    return this.multiply(this.unknown(coefficient), body);
   }
 
   private join(kind: ExpressionKind, type: Type, operands: readonly Expression[]): Expression {
@@ -219,10 +258,20 @@ export class ExpressionAlgebra {
   multiply(a: Expression, b: Expression): Expression {
     if (a.small === 1) return b;
     if (b.small === 1) return a;
-    if (a.kind === "constant" && b.kind === "constant") {
-      return this.unknown(multiplyConstants(a.constant!, b.constant!));
-    }
-    return this.product([a, b]);
+    if (a.kind === "constant") return this.multiplyByConstant(b, a);
+    return b.kind === "constant" ? this.multiplyByConstant(a, b) : this.product([a, b]);
+  }
+
+  private multiplyByConstant(expression: Expression, constant: Expression): Expression {
+    const { kind, operands, loop } = expression;
+    if (kind === "constant")
+      return this.unknown(multiplyConstants(expression.value as IntConstant, constant.value as IntConstant));
+    if (constant.small === 0) return constant;
+    if (loop !== undefined)
+      return this.recurrence(this.multiply(constant, operands[0]), this.multiply(constant, operands[1]), loop);
+    if (kind === "sum") return this.sum(operands.map((term) => this.multiply(constant, term)));
+    if (kind === "product" || constant.value === constants.true) return this.product([constant, expression]);
+    return this.intern("product", constant.type, [constant, expression]);
   }
 
   /** The product of one or more integers. */
@@ -231,9 +280,11 @@ export class ExpressionAlgebra {
     const one = constants.int(type, 1);
     let coefficient = one;
     const factors: Expression[] = [];
-    for (const factor of flatten("product", operands)) {
+    const flat = flatten("product", operands);
+    for (let i = 0; i < flat.length; i++) {
+      const factor = flat[i];
       if (factor.kind === "constant") coefficient = multiplyConstants(coefficient, factor.constant!);
-      else factors.push(factor);
+      else insertByAge(factors, factor);
     }
     const constant = this.unknown(coefficient);
     if (factors.length === 0 || coefficient.small === 0) return constant;
@@ -248,7 +299,6 @@ export class ExpressionAlgebra {
         return this.recurrence(this.multiply(rest, varying[0].start), this.multiply(rest, varying[0].step), loop);
       }
     }
-    factors.sort(byAge);
     if (coefficient !== one) factors.unshift(constant);
     return this.join("product", type, factors);
   }
@@ -286,7 +336,12 @@ export class ExpressionAlgebra {
   /** The unknown that a pointer expression is an offset from. */
   baseOf(pointer: Expression): Expression {
     let base = pointer;
-    while (base.kind !== "unknown") base = base.operands.find(({ type }) => type.kind === "pointer")!;
+    while (base.kind !== "unknown") {
+      const { operands } = base;
+      let index = 0;
+      while (operands[index].type.kind !== "pointer") index++;
+      base = operands[index];
+    }
     return base;
   }
 
@@ -317,6 +372,7 @@ export class ExpressionAlgebra {
     if (a.kind === "recurrence") {
       return a.loop === b.loop && a.step === b.step ? this.constantDifference(a.start, b.start) : Number.NaN;
     }
+    if (a.kind !== "sum" && b.kind !== "sum" && (a.kind !== "constant" || b.kind !== "constant")) return Number.NaN;
     const ours = a.kind === "sum" ? a.operands : [a];
     const theirs = b.kind === "sum" ? b.operands : [b];
     const i = ours[0].kind === "constant" ? 1 : 0;

@@ -34,13 +34,14 @@ const MAX_SIZE = 96;
 interface Widening {
   readonly type: Type;
   readonly isSigned: boolean;
-  readonly known: Map<Value, Expression>;
+  readonly known: Map<number, Expression>;
 }
 
 /** Finds and remembers the expressions of values. */
 export class Translator {
   private readonly evolution: ScalarEvolution;
-  private readonly known = new Map<Value, Expression>();
+  /** By the id of the value. */
+  private readonly known = new Map<number, Expression>();
   private readonly widenings: Widening[] = [];
   private readonly horizon: Loop | undefined;
   private depth = 0;
@@ -62,7 +63,7 @@ export class Translator {
 
   of(value: Value): Expression {
     if (!value.isInstruction() && value.kind !== "expression") return this.evolution.unknown(value);
-    let expression = this.known.get(value);
+    let expression = this.known.get(value.id);
     if (expression !== undefined) return expression;
     if (this.depth < MAX_DEPTH && (value.type.kind === "int" || value.type.kind === "pointer")) {
       this.depth++;
@@ -71,7 +72,7 @@ export class Translator {
       this.depth--;
     }
     if (expression === undefined || expression.size > MAX_SIZE) expression = this.evolution.unknown(value);
-    this.known.set(value, expression);
+    this.known.set(value.id, expression);
     return expression;
   }
 
@@ -87,7 +88,7 @@ export class Translator {
   }
 
   private widened(value: Value, widening: Widening): Expression {
-    let expression = widening.known.get(value);
+    let expression = widening.known.get(value.id);
     if (expression !== undefined) return expression;
     if (value.isInstruction() && this.depth < MAX_DEPTH && this.looksInto(value)) {
       this.depth++;
@@ -97,7 +98,7 @@ export class Translator {
     if (expression === undefined || expression.size > MAX_SIZE) {
       expression = this.evolution.extend(this.of(value), widening.type, widening.isSigned);
     }
-    widening.known.set(value, expression);
+    widening.known.set(value.id, expression);
     return expression;
   }
 
@@ -131,7 +132,7 @@ export class Translator {
     const { kind } = instruction;
     if (kind === "shl") {
       const amount = shiftAmount(instruction);
-      return amount < 0 ? undefined : evolution.scale(this.operand(instruction, 0, widening), 1n << BigInt(amount));
+      return amount < 0 ? undefined : evolution.scale(this.operand(instruction, 0, widening), powerOfTwo(amount));
     }
     if (kind !== "sub" && kind !== "mul" && !isAddition(instruction)) return undefined;
     const a = this.operand(instruction, 0, widening);
@@ -173,7 +174,7 @@ export class Translator {
         const amount = shiftAmount(instruction);
         return amount < 0
           ? undefined
-          : evolution.divide(this.of(instruction.lhs), evolution.constant(type, 1n << BigInt(amount)));
+          : evolution.divide(this.of(instruction.lhs), evolution.constant(type, powerOfTwo(amount)));
       }
       case "call": {
         const name = instruction.intrinsic;
@@ -189,9 +190,10 @@ export class Translator {
     const { evolution } = this;
     const type = evolution.integerType(gep.type);
     const { offset, terms } = decomposeGep(gep, evolution.layout);
-    const parts = offset === 0 ? [base] : [base, evolution.constant(type, offset)];
-    for (const { index, scale } of terms) parts.push(evolution.scale(this.resized(index, type, true), scale));
-    return evolution.sum(parts);
+    let sum = base;
+    for (let i = 0; i < terms.length; i++)
+      sum = evolution.add(sum, evolution.scale(this.resized(terms[i].index, type, true), terms[i].scale));
+    return evolution.offset(sum, offset);
   }
 
   private loopHeadedBy({ block }: PhiInstruction): Loop | undefined {
@@ -240,7 +242,7 @@ export class Translator {
     const next = incomingValue(phi, loop, true);
     const leader = next?.kind === "add" || next?.kind === "trunc" ? next.operand(0) : next;
     if (leader?.kind !== "phi" || leader.block !== loop.header) return undefined;
-    this.known.set(phi, evolution.unknown(phi));
+    this.known.set(phi.id, evolution.unknown(phi));
     const ahead = this.of(next!);
     if (ahead.loop !== loop) return undefined;
     const start = this.of(initial);
@@ -255,6 +257,8 @@ export class Translator {
     return this.recurrence(this.widened(initial!, widening), increments, loop!, widening);
   }
 }
+
+const powerOfTwo = (exponent: number): number | bigint => (exponent < 31 ? 1 << exponent : 1n << BigInt(exponent));
 
 /** The constant amount of a shift, or -1 if it is variable or too great. */
 function shiftAmount(shift: Instruction): number {

@@ -80,7 +80,11 @@ function scopesExclude(a: Instruction, b: Instruction): boolean {
  * that it came from, so it says nothing about two iterations of a loop around that call.
  */
 export function metadataSeparates(a: Instruction, b: Instruction, usesScopes: boolean): boolean {
-  if (a.attachments.length === 0 || b.attachments.length === 0) return false;
+  const ours = a.attachments;
+  const theirs = b.attachments;
+  if (ours.length === 0 || theirs.length === 0) return false;
+  // Most accesses carry a type and nothing else.
+  if (ours.length === 1 && ours[0].name === "tbaa") return !typesMayAlias(ours[0].node, b.getMetadata("tbaa"));
   if (!typesMayAlias(a.getMetadata("tbaa"), b.getMetadata("tbaa"))) return true;
   return usesScopes && (scopesExclude(a, b) || scopesExclude(b, a));
 }

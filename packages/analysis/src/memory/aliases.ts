@@ -13,8 +13,9 @@ import {
 } from "@ordo/core";
 import { metadataSeparates } from "./alias-metadata.ts";
 import { commonStride, haveSameVariablePart, type LinearAddress, linearize } from "./linear-address.ts";
-import { argumentLocation, locationAround, locationOf, type MemoryLocation } from "./location.ts";
+import { argumentLocation, locationAround, type MemoryLocation } from "./location.ts";
 import {
+  argumentHas,
   isEscapeSource,
   isIdentifiedObject,
   isLocalObject,
@@ -31,25 +32,43 @@ export const Effect = { None: 0, Read: 1, Write: 2, Both: 3 } as const;
 
 /**
  * When two accesses happen. By default a value that both mention is the same in both, as within one iteration of a
- * loop. With `any-iterations` the accesses may belong to different iterations.
+ * loop. With `any-scopes` that still holds, but the scopes of `noalias` metadata may have begun anew between them.
+ * With `any-iterations` the accesses may belong to different iterations.
  */
-export type Timing = "same-iteration" | "any-iterations";
+export type Timing = "same-iteration" | "any-scopes" | "any-iterations";
 
-interface Pointee {
-  readonly address: LinearAddress;
+/** What is known of all the addresses on one base. */
+interface Origin {
   /** `undefined` if they are too many to list. */
   readonly objects: readonly Value[] | undefined;
+  /** Whether any of them is an identified object. Two origins without one are never told apart. */
+  readonly hasIdentified: boolean;
+  readonly isReadOnly: boolean;
+  isPrivate: boolean | undefined;
 }
+
+const UNKNOWN_ORIGIN: Origin = { objects: undefined, hasIdentified: false, isReadOnly: false, isPrivate: false };
 
 const always = (): boolean => true;
 const isInvariant = (value: Value): boolean =>
   !value.isInstruction() || (value.isAttached && value.block === value.function.entry);
 
+function originOfBase(base: Value): Origin {
+  if (base.kind === "load") return { objects: [base], hasIdentified: false, isReadOnly: false, isPrivate: false };
+  const objects = underlyingObjects(base);
+  if (objects === undefined) return UNKNOWN_ORIGIN;
+  const hasIdentified = objects.length === 0 || objects.some(isIdentifiedObject);
+  const isReadOnly = hasIdentified && objects.every(isReadOnlyObject);
+  return { objects, hasIdentified, isReadOnly, isPrivate: hasIdentified ? undefined : false };
+}
+
 /** Answers which memory two accesses may share. It stays right while a pass makes no new pointer escape. */
 export class AliasAnalysis {
   private readonly layout: DataLayout;
-  private readonly pointees = new Map<Value, Pointee>();
-  private readonly escapes = new Map<Value, boolean>();
+  // All by the ids of values, which hash faster than the values do.
+  private readonly addresses = new Map<number, LinearAddress>();
+  private readonly origins = new Map<number, Origin>();
+  private readonly escapes = new Map<number, boolean>();
   private queries = 0;
   private queriesAtLimit = 0;
 
@@ -58,26 +77,33 @@ export class AliasAnalysis {
     this.layout = fn.module.dataLayout;
   }
 
-  private pointee(pointer: Value): Pointee {
-    let pointee = this.pointees.get(pointer);
-    if (pointee === undefined) {
-      const address = linearize(pointer, this.layout);
-      const isShared = address.base !== pointer && !address.isCutShort;
-      const objects = isShared ? this.pointee(address.base).objects : underlyingObjects(address.base);
-      pointee = { address, objects };
-      this.pointees.set(pointer, pointee);
-    }
-    return pointee;
-  }
-
   /** The pointer as a base, a constant offset and scaled indices. */
   addressOf(pointer: Value): LinearAddress {
-    return this.pointee(pointer).address;
+    let address = this.addresses.get(pointer.id);
+    if (address === undefined) {
+      address = linearize(pointer, this.layout);
+      this.addresses.set(pointer.id, address);
+    }
+    return address;
+  }
+
+  /** Drops the remembered address of a pointer, after what it is computed from was replaced or lost flags. */
+  forget(pointer: Value): void {
+    this.addresses.delete(pointer.id);
+  }
+
+  private originOf({ base }: LinearAddress): Origin {
+    let origin = this.origins.get(base.id);
+    if (origin === undefined) {
+      origin = originOfBase(base);
+      this.origins.set(base.id, origin);
+    }
+    return origin;
   }
 
   /** The origins of the pointer, through phis and selects; `undefined` if they are too many to list. */
   objectsOf(pointer: Value): readonly Value[] | undefined {
-    return this.pointee(pointer).objects;
+    return this.originOf(this.addressOf(pointer)).objects;
   }
 
   /** `b - a` in bytes, if that is a constant. */
@@ -94,40 +120,60 @@ export class AliasAnalysis {
 
   /** Whether a pointer to the object may be stored, returned, turned into an integer or kept by a callee. */
   mayEscape(object: Value): boolean {
-    let escapes = this.escapes.get(object);
+    let escapes = this.escapes.get(object.id);
     if (escapes === undefined) {
       escapes = mayEscape(object);
-      this.escapes.set(object, escapes);
+      this.escapes.set(object.id, escapes);
     }
     return escapes;
   }
 
   /** Whether only this run of the function can reach the memory, apart from calls that are handed the pointer. */
   isPrivate(pointer: Value): boolean {
-    return this.objectsOf(pointer)?.every((object) => !object.isGlobal() && !this.mayEscape(object)) ?? false;
+    const origin = this.originOf(this.addressOf(pointer));
+    origin.isPrivate ??= origin.objects!.every((object) => !object.isGlobal() && !this.mayEscape(object));
+    return origin.isPrivate;
   }
 
   /** Whether nothing writes the location while the function runs. */
   isReadOnly({ pointer, access }: MemoryLocation): boolean {
     if (access?.kind === "load" && access.getMetadata("invariant.load") !== undefined) return true;
-    return this.objectsOf(pointer)?.every(isReadOnlyObject) ?? false;
+    return this.originOf(this.addressOf(pointer)).isReadOnly;
   }
 
   alias(a: MemoryLocation, b: MemoryLocation, timing: Timing = "same-iteration"): AliasResult {
+    return this.compare(a.pointer, a.size, a.access, b, timing);
+  }
+
+  private compare(
+    pointer: Value,
+    size: number,
+    access: Instruction | undefined,
+    other: MemoryLocation,
+    timing: Timing,
+  ): AliasResult {
     this.queries++;
-    if (a.size === 0 || b.size === 0) return "no";
-    const first = this.pointee(a.pointer);
-    const second = this.pointee(b.pointer);
-    const isSame = timing === "same-iteration" ? always : isInvariant;
-    if (first.address.base === second.address.base) {
-      const result = isSame(first.address.base)
-        ? this.compareOffsets(first.address, a.size, second.address, b.size, isSame)
-        : "may";
+    if (size === 0 || other.size === 0) return "no";
+    const first = this.addressOf(pointer);
+    const second = this.addressOf(other.pointer);
+    if (first.base === second.base) {
+      const isSame = timing === "any-iterations" ? isInvariant : always;
+      const result = isSame(first.base) ? this.compareOffsets(first, size, second, other.size, isSame) : "may";
       if (result !== "may") return result;
-    } else if (first.objects === undefined || second.objects === undefined) this.queriesAtLimit++;
-    else if (this.areApart(first.objects, a.size, second.objects, b.size)) return "no";
-    else if (first.address.isCutShort || second.address.isCutShort) this.queriesAtLimit++;
-    return a.access && b.access && metadataSeparates(a.access, b.access, isSame === always) ? "no" : "may";
+    } else {
+      const ours = this.originOf(first);
+      const theirs = this.originOf(second);
+      if (ours.objects === undefined || theirs.objects === undefined) this.queriesAtLimit++;
+      else if (
+        (ours.hasIdentified || theirs.hasIdentified) &&
+        this.areApart(ours.objects, size, theirs.objects, other.size)
+      )
+        return "no";
+      else if (first.isCutShort || second.isCutShort) this.queriesAtLimit++;
+    }
+    return access && other.access && metadataSeparates(access, other.access, timing === "same-iteration")
+      ? "no"
+      : "may";
   }
 
   private compareOffsets(
@@ -177,10 +223,13 @@ export class AliasAnalysis {
       case "store":
       case "atomicrmw":
       case "cmpxchg": {
-        const { ordering, kind, isSimple } = instruction;
-        if (this.alias(locationOf(instruction), location, timing) !== "no") {
+        const { kind, isSimple } = instruction;
+        const size = this.layout.storeSizeOf(instruction.accessType);
+        if (this.compare(instruction.pointer, size, instruction, location, timing) !== "no") {
           return !isSimple ? Effect.Both : kind === "load" ? Effect.Read : Effect.Write;
         }
+        if (isSimple) return Effect.None;
+        const { ordering } = instruction;
         const synchronizes = ordering !== "none" && ordering !== "unordered" && ordering !== "monotonic";
         return synchronizes && !this.isPrivate(location.pointer) ? Effect.Both : Effect.None;
       }
@@ -201,29 +250,30 @@ export class AliasAnalysis {
   }
 
   private callEffectOn(call: Call, location: MemoryLocation, timing: Timing): number {
-    if (call.intrinsic === "stackrestore") {
+    const { intrinsic } = call;
+    if (intrinsic === "stackrestore") {
       const isFixed = (object: Value): boolean =>
         object.isGlobal() ||
         object.kind === "argument" ||
         (object.kind === "alloca" && object.isAttached && object.isStatic);
       return this.objectsOf(location.pointer)?.every(isFixed) ? Effect.None : Effect.Write;
     }
-    if (call.intrinsic === "stacksave") return Effect.None;
+    if (intrinsic === "stacksave") return Effect.None;
     // A second return from `setjmp` sees whatever the function has stored since the first.
-    if (call.intrinsic === "" && call.hasAttribute("returns_twice")) return Effect.Both;
+    if (intrinsic === "" && call.hasAttribute("returns_twice")) return Effect.Both;
     if (location.access && metadataSeparates(call, location.access, timing === "same-iteration")) return Effect.None;
     const { memoryEffects } = call;
-    // An allocator is described as writing only memory of its own, but when it fails it sets `errno` too.
-    const mayFail = (memoryEffects & MemoryEffect.WriteInaccessible) !== 0 && call.intrinsic === "";
-    if (mayFail && this.objectsOf(location.pointer)?.some(isErrno)) return Effect.Both;
     let effect = (memoryEffects & MemoryEffect.Other) >> 4;
     if (effect !== Effect.None && this.isPrivate(location.pointer) && !this.objectsOf(location.pointer)!.includes(call))
       effect = Effect.None;
-    for (let i = 0; i < call.argumentCount && effect !== Effect.Both; i++) {
+    if (effect === Effect.Both) return effect;
+    // An allocator is described as writing only memory of its own, but when it fails it sets `errno` too.
+    const mayFail = (memoryEffects & MemoryEffect.WriteInaccessible) !== 0 && intrinsic === "";
+    if (mayFail && this.objectsOf(location.pointer)?.some(isErrno)) return Effect.Both;
+    for (let i = 0, count = call.argumentCount; i < count && effect !== Effect.Both; i++) {
       if (call.operand(i).type.scalar.kind !== "pointer") continue;
-      const possible = argumentEffect(call, i, memoryEffects);
-      if ((possible & ~effect) !== 0 && this.alias(argumentLocation(call, i), location, timing) !== "no")
-        effect |= possible;
+      if (this.alias(argumentLocation(call, i), location, timing) !== "no")
+        effect |= argumentEffect(call, i, memoryEffects);
     }
     return effect;
   }
@@ -245,13 +295,11 @@ function isReadOnlyObject(object: Value): boolean {
 }
 
 function argumentEffect(call: Call, index: number, memoryEffects: number): number {
+  if (argumentHas(call, index, "byval")) return Effect.Read;
   const allowed = memoryEffects & MemoryEffect.Arguments;
-  const attributes = call.argumentAttributes(index);
-  if (attributes.has("byval")) return Effect.Read;
-  if (attributes.has("readnone")) return Effect.None;
-  return (
-    allowed & (attributes.has("readonly") ? Effect.Read : attributes.has("writeonly") ? Effect.Write : Effect.Both)
-  );
+  if (allowed === Effect.None || argumentHas(call, index, "readnone")) return Effect.None;
+  if (argumentHas(call, index, "readonly")) return allowed & Effect.Read;
+  return argumentHas(call, index, "writeonly") ? allowed & Effect.Write : allowed;
 }
 
 /** The alias analysis of a function: `fn.analysis(aliases)`. It works on demand, so making it costs nothing. */

@@ -1,7 +1,7 @@
 // An address as `base + offset + the sum of scale * index`, through any chain of getelementptrs and through the adds,
 // shifts and multiplications of their indices. An extension is looked through only where a flag says that the
 // arithmetic inside it does not wrap.
-import { type DataLayout, decomposeGep, Flag, isGep, type Value } from "@ordo/core";
+import { type Block, type DataLayout, decomposeGep, Flag, type GepInstruction, isGep, type Value } from "@ordo/core";
 
 /** One variable part of an address. */
 export interface AddressTerm {
@@ -26,9 +26,12 @@ const MAX_INDEX_DEPTH = 6;
 const MAX_MAGNITUDE = 2 ** 46;
 
 const isModest = (number: number): boolean => Math.abs(number) < MAX_MAGNITUDE;
+const hasModestScale = ({ scale }: { readonly scale: number }): boolean => isModest(scale);
 
 class Linearizer {
   offset = 0;
+  /** False once the offset has grown too large to be exact. */
+  isExact = true;
   readonly terms: AddressTerm[] = [];
   private readonly pointerBits: number;
 
@@ -59,6 +62,7 @@ class Linearizer {
     if (index.kind === "int") {
       if (!isModest(index.small * scale) || (isZeroExtended && isNarrow && index.small < 0)) return false;
       this.offset += index.small * scale;
+      this.isExact &&= Number.isSafeInteger(this.offset * 4);
       return true;
     }
     if (index.kind === "zext" || (index.kind === "sext" && !(isZeroExtended && isNarrow))) {
@@ -84,21 +88,45 @@ const NO_TERMS: readonly AddressTerm[] = [];
 
 /** The linear form of a pointer. */
 export function linearize(pointer: Value, layout: DataLayout): LinearAddress {
-  if (!isGep(pointer) || pointer.type.kind !== "pointer") {
-    return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: isGep(pointer) };
-  }
-  const sum = new Linearizer(layout.pointerBits);
+  let isCutShort = isGep(pointer);
+  if (!isCutShort || pointer.type.kind !== "pointer") return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort };
+  let sum: Linearizer | undefined;
   let base: Value = pointer;
-  for (let links = 0; links < MAX_CHAIN && isGep(base) && isModest(sum.offset); links++) {
-    const parts = decomposeGep(base, layout);
-    if (!isModest(parts.offset) || parts.terms.some(({ scale }) => !isModest(scale))) break;
-    sum.offset += parts.offset;
-    for (const { index, scale } of parts.terms) sum.addIndex(index, false, scale, 0);
+  let offset = 0;
+  for (let links = 0; links < MAX_CHAIN && isCutShort; links++) {
+    const parts = decomposeGep(base as GepInstruction, layout);
+    const { terms } = parts;
+    if (!isModest(parts.offset) || (terms.length > 0 && !terms.every(hasModestScale))) break;
+    offset += parts.offset;
+    for (let i = 0; i < terms.length; i++) {
+      sum ??= new Linearizer(layout.pointerBits);
+      sum.addIndex(terms[i].index, false, terms[i].scale, 0);
+    }
     base = parts.base;
+    isCutShort = isGep(base);
   }
-  if (!Number.isSafeInteger(sum.offset * 4)) return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: true };
-  const offset = layout.pointerBits === 32 ? sum.offset | 0 : sum.offset;
-  return { base, offset, terms: sum.terms, isCutShort: isGep(base) };
+  if (sum !== undefined) offset += sum.offset;
+  if (!Number.isSafeInteger(offset * 4) || sum?.isExact === false)
+    return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: true };
+  if (layout.pointerBits === 32) offset |= 0;
+  return { base, offset, terms: sum === undefined ? NO_TERMS : sum.terms, isCutShort };
+}
+
+/** Whether the block computes the base or an index, so that the address may differ from one visit to the next. */
+export function computesAddress(block: Block, { base, terms }: LinearAddress): boolean {
+  if (base.isInstruction() && base.block === block) return true;
+  for (let i = 0; i < terms.length; i++) {
+    const { index } = terms[i];
+    if (index.isInstruction() && index.block === block) return true;
+  }
+  return false;
+}
+
+/** The scale that an address gives to the index of a term, or 0. */
+function scaleOf({ index, isZeroExtended }: AddressTerm, { terms }: LinearAddress): number {
+  for (let i = 0; i < terms.length; i++)
+    if (terms[i].index === index && terms[i].isZeroExtended === isZeroExtended) return terms[i].scale;
+  return 0;
 }
 
 /**
@@ -109,10 +137,11 @@ export function commonStride(a: LinearAddress, b: LinearAddress, cancels: (index
   let bits = 0;
   let isVariable = false;
   for (let side = 0; side < 2; side++) {
-    const [own, others] = side === 0 ? [a.terms, b.terms] : [b.terms, a.terms];
-    for (const { index, isZeroExtended, scale } of own) {
-      const twin = others.find((term) => term.index === index && term.isZeroExtended === isZeroExtended);
-      const left = twin !== undefined && cancels(index) ? scale - twin.scale : scale;
+    const own = side === 0 ? a.terms : b.terms;
+    for (let i = 0; i < own.length; i++) {
+      const term = own[i];
+      const twinScale = scaleOf(term, side === 0 ? b : a);
+      const left = twinScale !== 0 && cancels(term.index) ? term.scale - twinScale : term.scale;
       bits |= left;
       isVariable ||= left !== 0;
     }
@@ -122,6 +151,8 @@ export function commonStride(a: LinearAddress, b: LinearAddress, cancels: (index
 
 /** Whether the two addresses differ only by a constant. */
 export function haveSameVariablePart(a: LinearAddress, b: LinearAddress): boolean {
-  if (a.base !== b.base || a.terms.length !== b.terms.length) return false;
-  return a.terms.length === 0 || commonStride(a, b, () => true) === 0;
+  const { terms } = a;
+  if (a.base !== b.base || terms.length !== b.terms.length) return false;
+  for (let i = 0; i < terms.length; i++) if (scaleOf(terms[i], b) !== terms[i].scale) return false;
+  return true;
 }

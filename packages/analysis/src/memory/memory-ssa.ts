@@ -17,7 +17,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { type AliasAnalysis, aliases, Effect, type Timing } from "./aliases.ts";
-import { haveSameVariablePart, type LinearAddress } from "./linear-address.ts";
+import { computesAddress, haveSameVariablePart, type LinearAddress } from "./linear-address.ts";
 import { argumentLocation, blockOperationOf, locationOf, type MemoryLocation } from "./location.ts";
 import { lastIndexBefore, type MemoryState, MemoryView } from "./memory-view.ts";
 
@@ -127,12 +127,9 @@ class FamilyView extends MemoryView {
   }
 
   computesAddress(block: Block): boolean {
-    const { base, terms } = this.address;
-    return isIn(base, block) || (terms.length > 0 && terms.some(({ index }) => isIn(index, block)));
+    return computesAddress(block, this.address);
   }
 }
-
-const isIn = (value: Value, block: Block): boolean => value.isInstruction() && value.block === block;
 
 class LocationView extends MemoryView {
   override readonly hasOwnWriters = true;

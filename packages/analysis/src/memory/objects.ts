@@ -1,5 +1,5 @@
 // The objects that pointers point into: where each is allocated, how large it is, and whether its address escapes.
-import { type AttributeSet, type DataLayout, isGep, isSized, type Use, type Value } from "@ordo/core";
+import { type Call, type DataLayout, isGep, isSized, type Use, type Value } from "@ordo/core";
 
 const MAX_STEPS = 64;
 const MAX_OBJECTS = 6;
@@ -12,6 +12,7 @@ function derivedFrom(value: Value): Value | undefined {
   if (value.kind === "bitcast" || value.kind === "freeze") return value.source;
   if (!value.isCall()) return undefined;
   const { intrinsic } = value;
+  if (intrinsic === "") return undefined;
   const passesOn =
     intrinsic === "threadlocal.address" || intrinsic === "ptrmask" || intrinsic.endsWith(".invariant.group");
   return passesOn ? value.operand(0) : undefined;
@@ -33,7 +34,8 @@ export function underlyingObjects(pointer: Value): readonly Value[] | undefined 
   const seen = [underlyingObject(pointer)];
   if (seen[0].kind !== "phi" && seen[0].kind !== "select") return seen;
   const objects: Value[] = [];
-  for (const value of seen) {
+  for (let next = 0; next < seen.length; next++) {
+    const value = seen[next];
     if (value.kind !== "phi" && value.kind !== "select") {
       if (objects.push(value) > MAX_OBJECTS) return undefined;
       continue;
@@ -51,7 +53,8 @@ export function underlyingObjects(pointer: Value): readonly Value[] | undefined 
 export function isLocalObject(object: Value): boolean {
   if (object.kind === "alloca") return true;
   if (object.kind === "argument") return object.attributes.has("noalias") || object.attributes.has("byval");
-  return object.isCall() && object.resultAttributes.has("noalias");
+  if (!object.isCall()) return false;
+  return object.attributes.result.has("noalias") || object.calledFunction?.attributes.result.has("noalias") === true;
 }
 
 /** Whether this is the start of an object that differs from every other such object. */
@@ -98,21 +101,30 @@ function classifyUse({ user, index }: Use, isGlobal: boolean): "keeps" | "yields
       return "keeps";
     case "call":
     case "invoke":
+      if (user.intrinsic === "assume" || user.intrinsic.startsWith("lifetime.")) return "keeps";
       if (derivedFrom(user) !== undefined) return "yields";
-      if (user.intrinsic === "assume") return "keeps";
       // In the callee, an argument would alias the global itself.
       if (index >= user.argumentCount || (isGlobal && user.intrinsic === "")) return "escapes";
-      return keepsArgument(user.argumentAttributes(index)) ? "keeps" : "escapes";
+      return keepsArgument(user, index) ? "keeps" : "escapes";
     default:
       return "escapes";
   }
 }
 
-function keepsArgument(attributes: AttributeSet): boolean {
-  if (attributes.has("byval")) return true;
-  if (attributes.has("returned")) return false;
-  const captures = attributes.get("captures");
-  return attributes.isNotCaptured || (typeof captures === "string" && !captures.includes("provenance"));
+/** Whether the call or its callee gives an argument the attribute. Unlike `argumentAttributes`, it makes no set. */
+export function argumentHas(call: Call, index: number, name: string): boolean {
+  return (
+    call.attributes.parameter(index).has(name) || call.calledFunction?.attributes.parameter(index).has(name) === true
+  );
+}
+
+function keepsArgument(call: Call, index: number): boolean {
+  if (argumentHas(call, index, "byval")) return true;
+  if (argumentHas(call, index, "returned")) return false;
+  const captures =
+    call.attributes.parameter(index).get("captures") ??
+    call.calledFunction?.attributes.parameter(index).get("captures");
+  return typeof captures === "string" ? !captures.includes("provenance") : argumentHas(call, index, "nocapture");
 }
 
 /**
@@ -123,12 +135,21 @@ export function mayEscape(object: Value): boolean {
   const isGlobal = object.isGlobal();
   if (isGlobal ? !object.hasLocalLinkage || object.isUsedInConstant : !isLocalObject(object)) return true;
   let budget = isGlobal ? MAX_GLOBAL_USES : Number.POSITIVE_INFINITY;
-  const pointers = new Set([object]);
-  for (const pointer of pointers) {
-    for (let use = pointer.firstUse; use !== null; use = use.next) {
+  const pointers = [object];
+  // A getelementptr has one pointer operand, and so is reached only once.
+  let joins: Set<Value> | undefined;
+  for (let i = 0; i < pointers.length; i++) {
+    for (let use = pointers[i].firstUse; use !== null; use = use.next) {
       const outcome = classifyUse(use, isGlobal);
       if (outcome === "escapes" || --budget < 0) return true;
-      if (outcome === "yields") pointers.add(use.user);
+      if (outcome === "keeps") continue;
+      const { user } = use;
+      if (user.kind !== "getelementptr") {
+        joins ??= new Set();
+        if (joins.has(user)) continue;
+        joins.add(user);
+      }
+      pointers.push(user);
     }
   }
   return false;
