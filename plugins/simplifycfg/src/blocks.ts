@@ -6,15 +6,13 @@ import type { Simplifier } from "./simplifier.ts";
 
 /** The most phi entries that bypassing one block may add. */
 const MAX_NEW_ENTRIES = 1000;
+/** Redirecting one edge of a switch means searching them all. */
+const MAX_SUCCESSORS = 1024;
 
 /** Erases a block that has no way in. */
 export function eraseOrphan(block: Block, simplifier: Simplifier): boolean {
   const { predecessors } = block;
-  if (
-    block === block.function.entry ||
-    predecessors.length > 1 ||
-    (predecessors.length === 1 && predecessors[0] !== block)
-  )
+  if (predecessors.length > 1 || (predecessors.length === 1 && predecessors[0] !== block) || block.previous === null)
     return false;
   simplifier.revisitAll(block.successors);
   eraseBlocks([block]);
@@ -24,7 +22,7 @@ export function eraseOrphan(block: Block, simplifier: Simplifier): boolean {
 /** Removes the phis that are unused or have one value. */
 export function removeTrivialPhis(block: Block, simplifier: Simplifier): void {
   for (let phi = block.first; phi?.kind === "phi"; phi = phi.next) {
-    const value = phi.isAttached && !eraseIfDead(phi) ? simplifyPhi(phi) : undefined;
+    const value = phi.isAttached && (phi.hasUses || !eraseIfDead(phi)) ? simplifyPhi(phi) : undefined;
     if (value === undefined) continue;
     for (let use = phi.firstUse; use !== null; use = use.next) simplifier.revisit(use.user.block);
     phi.replaceWith(value);
@@ -34,7 +32,9 @@ export function removeTrivialPhis(block: Block, simplifier: Simplifier): void {
 /** Appends to a block the one that only it leads to. */
 export function absorbSuccessor(block: Block): boolean {
   const { terminator } = block;
-  return terminator.kind === "br" && mergeIntoPredecessor(terminator.target);
+  return (
+    terminator.kind === "br" && terminator.target.predecessors.length === 1 && mergeIntoPredecessor(terminator.target)
+  );
 }
 
 /** What `value`, as seen at the end of `block`, is when the block was entered from `source`. */
@@ -59,13 +59,17 @@ function feedsOnly(phi: PhiInstruction, target: Block): boolean {
 
 /** Whether every predecessor of `block` could lead straight to `target`, with the phis there told apart. */
 function canBypass(block: Block, target: Block): boolean {
+  for (let i = 0; i < block.predecessors.length; i++) {
+    if (block.predecessors[i].successors.length > MAX_SUCCESSORS) return false;
+  }
   for (let phi = block.first; phi?.kind === "phi"; phi = phi.next) if (!feedsOnly(phi, target)) return false;
   let entries = 0;
   for (let phi = target.first; phi?.kind === "phi"; phi = phi.next) entries += block.predecessors.length - 1;
   if (entries > MAX_NEW_ENTRIES) return false;
   if (target.first!.kind !== "phi") return true;
-  for (const source of block.predecessors) {
-    if (!target.predecessors.includes(source)) continue;
+  for (let i = 0; i < block.predecessors.length; i++) {
+    const source = block.predecessors[i];
+    if (!source.successors.includes(target)) continue;
     for (let phi: Instruction | null = target.first; phi?.kind === "phi"; phi = phi.next) {
       if (phi.incomingFor(source) !== valueFrom(phi.incomingFor(block), block, source)) return false;
     }
@@ -80,18 +84,19 @@ export function bypassEmptyBlock(block: Block, simplifier: Simplifier): boolean 
   const { target } = branch;
   if (target === block || block === block.function.entry || block.isAddressTaken) return false;
   // Loops stay apart from each other, and keep one way in and one way round.
-  const touchesLoop = simplifier.loopHeaders.has(block) || simplifier.loopHeaders.has(target);
+  const touchesLoop = simplifier.isLoopHeader(block) || simplifier.isLoopHeader(target);
   if ((touchesLoop && block.predecessors.length > 1) || !canBypass(block, target)) return false;
   const sources = block.predecessors.slice();
   for (let phi: Instruction | null = target.first; phi?.kind === "phi"; phi = phi.next) {
     const value = phi.incomingFor(block);
-    for (const source of sources) phi.addIncoming(valueFrom(value, block, source), source);
+    for (let i = 0; i < sources.length; i++) phi.addIncoming(valueFrom(value, block, sources[i]), sources[i]);
   }
   target.removePhiEntries(block);
   const loop = branch.getMetadata("llvm.loop");
-  for (const source of sources) {
-    source.terminator.replaceSuccessor(block, target);
-    if (loop !== undefined) source.terminator.setMetadata("llvm.loop", loop);
+  for (let i = 0; i < sources.length; i++) {
+    const { terminator } = sources[i];
+    terminator.replaceSuccessor(block, target);
+    if (loop !== undefined) terminator.setMetadata("llvm.loop", loop);
   }
   block.erase();
   simplifier.revisitAll(sources);

@@ -41,14 +41,11 @@ function absorb(kept: Instruction, other: Instruction): void {
 }
 
 /** Moves the instructions that all successors of a block start with into it. */
-export function hoistCommonCode(block: Block, simplifier: Simplifier): boolean {
+export function hoistCommonCode(block: Block): boolean {
   const { successors, terminator } = block;
-  if (
-    !simplifier.options["move-common"] ||
-    successors.length < 2 ||
-    successors.some((arm) => arm.predecessors.length !== 1)
-  )
-    return false;
+  if (successors.length < 2 || successors[0].first!.kind !== successors[1].first!.kind) return false;
+  for (let i = 0; i < successors.length; i++) if (successors[i].predecessors.length !== 1) return false;
+  if (!isIdentical(successors[0].first!, successors[1].first!)) return false;
   let changed = false;
   for (let kept = successors[0].first!; isMovable(kept); kept = successors[0].first!) {
     if (!successors.every((arm) => isIdentical(kept, arm.first!))) break;
@@ -111,14 +108,13 @@ function sinkLast(join: Block): boolean {
 /** Moves the instructions that all predecessors of a block end with into it. */
 export function sinkCommonCode(join: Block, simplifier: Simplifier): boolean {
   const { predecessors } = join;
-  if (
-    !simplifier.options["move-common"] ||
-    predecessors.length < 2 ||
-    predecessors.length > MAX_ARMS ||
-    simplifier.loopHeaders.has(join)
-  )
-    return false;
-  if (predecessors.some((arm) => arm.terminator.kind !== "br") || !sinkLast(join)) return false;
+  if (predecessors.length < 2 || predecessors.length > MAX_ARMS) return false;
+  const kind = predecessors[0].terminator.previous?.kind;
+  for (let i = 0; i < predecessors.length; i++) {
+    const { terminator } = predecessors[i];
+    if (terminator.kind !== "br" || terminator.previous?.kind !== kind) return false;
+  }
+  if (simplifier.isLoopHeader(join) || !sinkLast(join)) return false;
   while (sinkLast(join));
   for (const arm of predecessors) {
     simplifier.revisit(arm);

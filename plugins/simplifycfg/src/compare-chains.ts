@@ -87,14 +87,32 @@ function onlyTests(block: Block): boolean {
   return true;
 }
 
+/** The value that a terminator compares with constants, as far as a glance shows; `null` if it takes more to tell. */
+function glanceAtSubject({ terminator }: Block): Value | null | undefined {
+  if (terminator.kind !== "condbr" && terminator.kind !== "switch") return undefined;
+  let subject = terminator.condition;
+  if (terminator.kind === "condbr") {
+    if (subject.kind !== "icmp") return logicalOperation(subject) === undefined ? undefined : null;
+    if (subject.rhs.kind !== "int") return undefined;
+    subject = subject.lhs;
+  }
+  return subject.kind === "add" && subject.rhs.kind === "int" ? subject.lhs : subject;
+}
+
+function mayContinueChain(block: Block, subject: Value): boolean {
+  const tested = block.predecessors.length === 1 ? glanceAtSubject(block) : undefined;
+  return (tested === subject || tested === null) && onlyTests(block);
+}
+
 /** A quick test that passes every block that a chain can start at. */
 function mayStartChain(head: Block): boolean {
-  const { terminator } = head;
-  if (terminator.kind === "switch") return onlyTests(terminator.defaultTarget);
-  const condition = terminator.operand(0);
-  if (condition.kind !== "icmp") return logicalOperation(condition) !== undefined;
-  const isTestedAgain = !condition.lhs.hasOneUse || condition.lhs.kind === "add";
-  return condition.rhs.kind === "int" && isTestedAgain && terminator.successors.some(onlyTests);
+  const subject = glanceAtSubject(head);
+  if (subject === null || subject === undefined) return subject === null;
+  const { successors, terminator } = head;
+  return (
+    mayContinueChain(successors[0], subject) ||
+    (terminator.kind === "condbr" && mayContinueChain(successors[1], subject))
+  );
 }
 
 /** The longest chain from `head`, and for each of its targets one link that leads there. */

@@ -51,12 +51,14 @@ function mergeWeights(
 /** Folds a block's branch into its only predecessor's. */
 export function mergeConditions(block: Block, simplifier: Simplifier): boolean {
   const second = block.terminator as ConditionalBranchInstruction;
-  const head = block.singlePredecessor;
-  const first = head?.terminator;
-  if (head === undefined || first?.kind !== "condbr" || block.isAddressTaken) return false;
-  const shared = first.trueTarget === block ? first.falseTarget : first.trueTarget;
-  const isOr = second.trueTarget === shared;
-  if (!isOr && second.falseTarget !== shared) return false;
+  const { predecessors, successors } = block;
+  if (predecessors.length !== 1) return false;
+  const head = predecessors[0];
+  const first = head.terminator;
+  if (first.kind !== "condbr") return false;
+  const shared = head.successors[head.successors[0] === block ? 1 : 0];
+  const isOr = successors[0] === shared;
+  if ((!isOr && successors[1] !== shared) || block.isAddressTaken) return false;
   const tested = testedValue(second.condition);
   if (tested === undefined || tested !== testedValue(first.condition) || !phisAgree(shared, head, block)) return false;
   if (speculationCost(block, MAX_SECOND_TEST_COST, simplifier.context.costs) === Infinity) return false;

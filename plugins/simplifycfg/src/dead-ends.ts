@@ -13,6 +13,7 @@ export function cutAfterLastCalls(fn: IrFunction): void {
     for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
       if (instruction.kind !== "call") continue;
       const name = instruction.intrinsic;
+      if (name === "lifetime.start" || name === "lifetime.end") continue;
       if (name === "assume" && isZero(instruction.operand(0))) truncateBlock(instruction);
       else if (
         instruction.next.kind === "unreachable" ||

@@ -1,22 +1,19 @@
 // What a block's branch will do, given the edge by which the block is entered. The phis take that edge's values, the
 // few instructions that lead to the condition are simplified with them, and the branches on the way there are asked.
-import {
-  impliedCompare,
-  impliedCondition,
-  simplifyInstruction,
-  simplifyIntCompare,
-  type ValueFacts,
-} from "@ordo/analysis";
-import { type Block, constants, foldIntCompare, type IntPredicate, type Value } from "@ordo/core";
+import { impliedCompare, impliedCondition, simplifyInstruction, type ValueFacts } from "@ordo/analysis";
+import { type Block, constants, foldIntCompare, type Instruction, type IntPredicate, type Value } from "@ordo/core";
 import { chosenSuccessor } from "@ordo/transform";
 
 const MAX_EXPRESSION_DEPTH = 4;
 const MAX_EDGES_BACK = 6;
+const MAX_USES_SEARCHED = 16;
+const MAX_CASES_SEARCHED = 1024;
 
 /** The constant that taking the edge from `source` to `target` shows `value` to be. */
 function constantOnEdge(value: Value, source: Block, target: Block): Value | undefined {
   const { terminator } = source;
   if (terminator.kind === "switch" && terminator.condition === value) {
+    if (terminator.cases.length > MAX_CASES_SEARCHED) return undefined;
     const index = terminator.successors.indexOf(target);
     return index > 0 && terminator.successors.lastIndexOf(target) === index ? terminator.cases[index - 1] : undefined;
   }
@@ -32,6 +29,32 @@ function constantOnEdge(value: Value, source: Block, target: Block): Value | und
   return isEqual && condition.rhs.kind === "int" ? condition.rhs : undefined;
 }
 
+const isTest = ({ kind }: Instruction): boolean => kind === "icmp" || kind === "switch";
+
+/** Whether a branch before `block` can have tested a value. */
+function mayBeTested(value: Value, block: Block): boolean {
+  let use = value.firstUse;
+  if (use === null || use.next === null || value.isConstant()) return false;
+  if (value.isInstruction() && value.block === block) return false;
+  if (value.type.bits === 1 || value.kind === "add") return true;
+  for (let count = 0; use !== null; use = use.next) {
+    const { user } = use;
+    if (++count > MAX_USES_SEARCHED) return true;
+    if (user.block === block) continue;
+    if (isTest(user) || (user.kind === "add" && user.firstUse !== null && user.rhs.kind === "int")) return true;
+  }
+  return false;
+}
+
+/** Whether the way into a block can say anything about a value there. */
+export function dependsOnEdge(value: Value, block: Block, depth = 0): boolean {
+  if (!value.isInstruction() || value.block !== block) return mayBeTested(value, block);
+  if (value.kind === "phi") return true;
+  if (depth >= MAX_EXPRESSION_DEPTH || !value.isPure) return false;
+  for (let i = 0; i < value.operandCount; i++) if (dependsOnEdge(value.operand(i), block, depth + 1)) return true;
+  return false;
+}
+
 /** Evaluates values of one block for one edge into it. The block must not head a loop. */
 class EdgeEvaluator {
   constructor(
@@ -45,23 +68,21 @@ class EdgeEvaluator {
     if (!value.isInstruction() || value.block !== this.block) return this.refine(value);
     if (value.kind === "phi") return this.refine(value.incomingFor(this.source));
     if (depth >= MAX_EXPRESSION_DEPTH || !value.isPure || value.kind === "freeze") return value;
-    const operands = value.operands.map((operand) => this.evaluate(operand, depth + 1));
-    const hasChanged = operands.some((operand, index) => operand !== value.operand(index));
-    if (value.kind !== "icmp") return (hasChanged && simplifyInstruction(value, this.facts, operands)) || value;
-    const [lhs, rhs] = operands;
-    return (
-      (hasChanged && simplifyIntCompare(value.predicate, lhs, rhs, this.facts)) ||
-      (this.compare(value.predicate, lhs, rhs) ?? value)
-    );
-  }
-
-  /** Whether an earlier branch can have tested a value. */
-  private mayBeTested(value: Value): boolean {
-    return !value.isConstant() && !value.hasOneUse && !(value.isInstruction() && value.block === this.block);
+    let operands: Value[] | undefined;
+    for (let i = 0; i < value.operandCount; i++) {
+      const operand = value.operand(i);
+      const known = operand.kind === "int" ? operand : this.evaluate(operand, depth + 1);
+      if (known === operand) continue;
+      operands ??= value.operands;
+      operands[i] = known;
+    }
+    const simpler = operands && simplifyInstruction(value, this.facts, operands);
+    if (simpler !== undefined || value.kind !== "icmp") return simpler ?? value;
+    return this.compare(value.predicate, operands?.[0] ?? value.lhs, operands?.[1] ?? value.rhs) ?? value;
   }
 
   private refine(value: Value): Value {
-    if (value.type.kind !== "int" || !this.mayBeTested(value)) return value;
+    if (value.type.kind !== "int" || !mayBeTested(value, this.block)) return value;
     let target = this.block;
     let source: Block | undefined = this.source;
     for (let steps = 0; source !== undefined && steps < MAX_EDGES_BACK; steps++) {
@@ -75,7 +96,7 @@ class EdgeEvaluator {
 
   private compare(predicate: IntPredicate, lhs: Value, rhs: Value): Value | undefined {
     if (lhs.isConstant() && rhs.isConstant()) return foldIntCompare(predicate, lhs, rhs, this.facts.layout);
-    if (lhs.type.kind === "vector" || !this.mayBeTested(lhs)) return undefined;
+    if (lhs.type.kind === "vector" || !mayBeTested(lhs, this.block)) return undefined;
     let target = this.block;
     let source: Block | undefined = this.source;
     for (let steps = 0; source !== undefined && steps < MAX_EDGES_BACK; steps++) {

@@ -1,5 +1,6 @@
 // Turning `llvm.expect` into weights on the branches and selects that its result decides.
 import {
+  type Block,
   type CallInstruction,
   type Constant,
   defineFunctionPass,
@@ -45,11 +46,14 @@ function weighUsers(call: CallInstruction, expected: Constant): void {
 
 /** Replaces `llvm.expect` by branch weights. */
 export const lowerExpect: FunctionPass = defineFunctionPass((fn, context) => {
-  for (const call of fn.instructions) {
-    if (call.kind !== "call" || (call.intrinsic !== "expect" && call.intrinsic !== "expect.with.probability")) continue;
-    const expected = call.operand(1);
-    if (expected.kind === "int") weighUsers(call, expected);
-    call.replaceWith(call.operand(0));
-    context.count("lowered");
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    for (let call = block.first; call !== null; call = call.next) {
+      if (call.kind !== "call" || (call.intrinsic !== "expect" && call.intrinsic !== "expect.with.probability"))
+        continue;
+      const expected = call.operand(1);
+      if (expected.kind === "int") weighUsers(call, expected);
+      call.replaceWith(call.operand(0));
+      context.count("lowered");
+    }
   }
 });

@@ -9,9 +9,15 @@ const MAX_SELECTS = 3;
 const MAX_THREADED_EDGES = 8;
 /** A branch that goes one way this many times more often than the other is predicted well. */
 const PREDICTABLE_RATIO = 100;
+const CHEAP_INTRINSICS = new Set(["smin", "smax", "umin", "umax", "abs", "fabs", "bswap", "fshl", "fshr"]);
 
 function costOf(instruction: Instruction, costs: TargetCosts): number {
   switch (instruction.kind) {
+    case "store":
+      return Infinity;
+    case "getelementptr":
+    case "load":
+      return 1;
     case "trunc":
     case "bitcast":
     case "ptrtoint":
@@ -28,16 +34,14 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
     case "frem":
       return Infinity;
     case "call":
-      return /^([su](min|max)|abs|fabs|bswap|fsh[lr])$/.test(instruction.intrinsic) ? 1 : Infinity;
-    case "getelementptr":
-    case "load":
-      return 1;
+      return CHEAP_INTRINSICS.has(instruction.intrinsic) ? 1 : Infinity;
     // On two words these are a pair of instructions that carry, and flattening them is what reveals a carry chain.
     case "add":
     case "sub":
     case "icmp":
       return Math.ceil(Math.max(1, instruction.lhs.type.bits) / 64);
     default:
+      if (!instruction.isPure) return Infinity;
       return Math.max(1, costs.operationCost(instruction.kind, instruction.type, instruction.operand(0).type));
   }
 }
@@ -46,8 +50,11 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
 export function speculationCost(block: Block, budget: number, costs: TargetCosts): number {
   let total = 0;
   for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
-    total += isSafeToSpeculate(instruction) ? costOf(instruction, costs) : Infinity;
+    total += costOf(instruction, costs);
     if (total > budget) return Infinity;
+  }
+  for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
+    if (!isSafeToSpeculate(instruction)) return Infinity;
   }
   return total;
 }
@@ -109,14 +116,15 @@ export function formSelects(head: Block, simplifier: Simplifier): boolean {
     simplifier.revisit(join);
     return true;
   }
-  const arms = [trueTarget, falseTarget].filter((arm) => arm !== join);
-  const budget = isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
-  let cost = 0;
-  for (const arm of arms) cost += speculationCost(arm, budget, simplifier.context.costs);
   const ifTrue = trueTarget === join ? head : trueTarget;
   const ifFalse = falseTarget === join ? head : falseTarget;
-  if (cost > budget || cost + countSelects(join, ifTrue, ifFalse) > budget) return false;
+  const { costs } = simplifier.context;
+  let spare = isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
+  if (ifTrue !== head) spare -= speculationCost(ifTrue, spare, costs);
+  if (ifFalse !== head && spare >= 0) spare -= speculationCost(ifFalse, spare, costs);
+  if (spare < 0 || countSelects(join, ifTrue, ifFalse) > spare) return false;
 
+  const arms = [trueTarget, falseTarget].filter((arm) => arm !== join);
   for (const arm of arms) speculate(arm, branch);
   const builder = new Builder(branch);
   for (let phi = join.first; phi?.kind === "phi"; phi = phi.next) {

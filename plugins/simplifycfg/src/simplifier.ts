@@ -1,6 +1,6 @@
 // The state that the rewrites of the control-flow graph share: a queue of blocks to look at, and which head loops.
 import { ValueFacts } from "@ordo/analysis";
-import { type Block, BlockSet, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
+import { type Block, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
 
 /** The options of `simplifycfg`. */
 export interface SimplifyOptions {
@@ -14,16 +14,18 @@ export interface SimplifyOptions {
 const MAX_REVISITED_PREDECESSORS = 8;
 const MIN_THREADING_BUDGET = 16;
 
+const Mark = { Queued: 1, LoopHeader: 2 } as const;
+
 /** One run over a function whose blocks are all reachable at the start. */
 export class Simplifier {
   readonly facts: ValueFacts;
   readonly options: SimplifyOptions;
-  /** The targets of retreating edges. Copying or bypassing one could give a loop a second entry. */
-  readonly loopHeaders: BlockSet;
+  readonly movesCommonCode: boolean;
   /** How many more edges may be threaded. Threading copies code, and nothing else bounds it. */
   threadingBudget: number;
   private readonly queue: Block[];
-  private readonly queued: BlockSet;
+  /** `Mark` bits, by block id. */
+  private readonly marks: number[];
   private cursor = 0;
 
   constructor(
@@ -32,32 +34,48 @@ export class Simplifier {
     /** The version at which the pass last left the function. */
     readonly settledAt: number,
   ) {
+    const queue = fn.analysis(reversePostorder).slice();
+    const marks: number[] = new Array(fn.blockIdLimit).fill(0);
+    for (let i = 0; i < queue.length; i++) {
+      const { id, successors } = queue[i];
+      marks[id] = Mark.Queued;
+      for (let j = 0; j < successors.length; j++) {
+        const target = successors[j].id;
+        if (marks[target] !== 0) marks[target] = Mark.Queued | Mark.LoopHeader;
+      }
+    }
     this.facts = new ValueFacts(fn);
     this.options = context.options;
-    this.loopHeaders = new BlockSet(fn);
-    this.queued = new BlockSet(fn);
-    this.queue = fn.analysis(reversePostorder).slice();
-    this.threadingBudget = this.queue.length + MIN_THREADING_BUDGET;
-    for (const block of this.queue) {
-      this.queued.add(block);
-      const { successors } = block;
-      for (let i = 0; i < successors.length; i++)
-        if (this.queued.has(successors[i])) this.loopHeaders.add(successors[i]);
-    }
+    this.movesCommonCode = context.options["move-common"];
+    this.threadingBudget = queue.length + MIN_THREADING_BUDGET;
+    this.queue = queue;
+    this.marks = marks;
+  }
+
+  /** Whether a retreating edge led to the block at the start. Copying or bypassing it could give a loop a second entry. */
+  isLoopHeader({ id }: Block): boolean {
+    return id < this.marks.length && (this.marks[id] & Mark.LoopHeader) !== 0;
   }
 
   /** The next block to look at. */
   next(): Block | undefined {
-    while (this.cursor < this.queue.length) {
-      const block = this.queue[this.cursor++];
-      this.queued.delete(block);
-      if (block.isAttached) return block;
+    const { queue } = this;
+    while (this.cursor < queue.length) {
+      const block = queue[this.cursor++];
+      if (!block.isAttached) continue;
+      this.marks[block.id] &= ~Mark.Queued;
+      return block;
     }
     return undefined;
   }
 
   revisit(block: Block): void {
-    if (this.queued.add(block)) this.queue.push(block);
+    const { marks } = this;
+    const { id } = block;
+    while (marks.length <= id) marks.push(0);
+    if ((marks[id] & Mark.Queued) !== 0) return;
+    marks[id] |= Mark.Queued;
+    this.queue.push(block);
   }
 
   revisitAll(blocks: readonly Block[]): void {

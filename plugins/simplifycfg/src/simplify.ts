@@ -1,6 +1,6 @@
 // Simplifies the control-flow graph to a fixed point. Each block is given to the rewrites that suit its terminator
 // until none applies, and a change puts the blocks around it back in the queue.
-import { type Block, defineFunctionPass, type FunctionPass, type IrFunction, type Terminator } from "@ordo/core";
+import { type Block, defineFunctionPass, type FunctionPass, type IrFunction } from "@ordo/core";
 import { foldTerminator, removeUnreachableBlocks } from "@ordo/transform";
 import { absorbSuccessor, bypassEmptyBlock, eraseOrphan, removeTrivialPhis } from "./blocks.ts";
 import { hoistCommonCode, sinkCommonCode } from "./common-code.ts";
@@ -13,9 +13,6 @@ import { Simplifier, type SimplifyOptions } from "./simplifier.ts";
 import { simplifySwitch } from "./switches.ts";
 import { threadJumps } from "./threading.ts";
 
-/** A rewrite, which returns whether it changed anything, and the counter that records it. */
-type Rewrite = readonly [counter: string, apply: (block: Block, simplifier: Simplifier) => boolean];
-
 function foldConstantBranch(block: Block, simplifier: Simplifier): boolean {
   const { successors } = block;
   if (!foldTerminator(block)) return false;
@@ -23,40 +20,63 @@ function foldConstantBranch(block: Block, simplifier: Simplifier): boolean {
   return true;
 }
 
-const FOLD: Rewrite = ["folded-branches", foldConstantBranch];
-const THREAD: Rewrite = ["threaded", threadJumps];
-const FORM_SWITCH: Rewrite = ["formed-switches", formSwitch];
-const HOIST: Rewrite = ["hoisted", hoistCommonCode];
-const SINK: Rewrite = ["sunk", sinkCommonCode];
+// Each of these applies the first rewrite that fits, and returns the name that counts it.
 
-const REWRITES: Readonly<Record<Terminator["kind"], readonly Rewrite[]>> = {
-  br: [["merged-blocks", absorbSuccessor], ["bypassed-blocks", bypassEmptyBlock], SINK],
-  condbr: [FOLD, THREAD, FORM_SWITCH, ["merged-conditions", mergeConditions], HOIST, ["selects", formSelects], SINK],
-  switch: [
-    FOLD,
-    ["simplified-switches", simplifySwitch],
-    THREAD,
-    FORM_SWITCH,
-    HOIST,
-    ["lookup-tables", formLookupTable],
-    SINK,
-  ],
-  indirectbr: [FOLD],
-  invoke: [["dropped-unwind-edges", dropUnwindEdge]],
-  unreachable: [["dead-ends", avoidUnreachable]],
-  ret: [SINK],
-  resume: [SINK],
-};
+function rewriteJump(block: Block, simplifier: Simplifier): string | undefined {
+  if (absorbSuccessor(block)) return "merged-blocks";
+  return bypassEmptyBlock(block, simplifier) ? "bypassed-blocks" : undefined;
+}
 
-function simplifyBlock(block: Block, simplifier: Simplifier): boolean {
-  if (eraseOrphan(block, simplifier)) return true;
-  const rewrites = REWRITES[block.terminator.kind];
-  for (let i = 0; i < rewrites.length; i++) {
-    if (!rewrites[i][1](block, simplifier)) continue;
-    simplifier.context.count(rewrites[i][0]);
-    return true;
+function rewriteBranch(block: Block, simplifier: Simplifier): string | undefined {
+  if (foldConstantBranch(block, simplifier)) return "folded-branches";
+  if (threadJumps(block, simplifier)) return "threaded";
+  if (formSwitch(block, simplifier)) return "formed-switches";
+  if (mergeConditions(block, simplifier)) return "merged-conditions";
+  if (simplifier.movesCommonCode && hoistCommonCode(block)) return "hoisted";
+  return formSelects(block, simplifier) ? "selects" : undefined;
+}
+
+function rewriteSwitch(block: Block, simplifier: Simplifier): string | undefined {
+  if (foldConstantBranch(block, simplifier)) return "folded-branches";
+  if (simplifySwitch(block, simplifier)) return "simplified-switches";
+  if (threadJumps(block, simplifier)) return "threaded";
+  if (formSwitch(block, simplifier)) return "formed-switches";
+  if (simplifier.movesCommonCode && hoistCommonCode(block)) return "hoisted";
+  return formLookupTable(block, simplifier) ? "lookup-tables" : undefined;
+}
+
+function rewriteBlock(block: Block, simplifier: Simplifier): string | undefined {
+  let applied: string | undefined;
+  switch (block.terminator.kind) {
+    case "br":
+      applied = rewriteJump(block, simplifier);
+      break;
+    case "condbr":
+      applied = rewriteBranch(block, simplifier);
+      break;
+    case "switch":
+      applied = rewriteSwitch(block, simplifier);
+      break;
+    case "invoke":
+      return dropUnwindEdge(block, simplifier) ? "dropped-unwind-edges" : undefined;
+    case "unreachable":
+      return avoidUnreachable(block, simplifier) ? "dead-ends" : undefined;
+    case "indirectbr":
+      return foldConstantBranch(block, simplifier) ? "folded-branches" : undefined;
   }
-  return false;
+  return applied ?? (simplifier.movesCommonCode && sinkCommonCode(block, simplifier) ? "sunk" : undefined);
+}
+
+function simplifyBlock(block: Block, simplifier: Simplifier): void {
+  if (block.first!.kind === "phi") removeTrivialPhis(block, simplifier);
+  let hasChanged = false;
+  while (block.isAttached && !eraseOrphan(block, simplifier)) {
+    const applied = rewriteBlock(block, simplifier);
+    if (applied === undefined) break;
+    simplifier.context.count(applied);
+    hasChanged = true;
+  }
+  if (hasChanged && block.isAttached) simplifier.revisitNeighbours(block);
 }
 
 const settledAt = new WeakMap<IrFunction, number>();
@@ -68,12 +88,8 @@ export const simplifycfg: FunctionPass<SimplifyOptions> = defineFunctionPass((fn
   removeUnreachableBlocks(fn);
   do {
     const simplifier = new Simplifier(fn, context, settledAt.get(fn) ?? -1);
-    for (let block = simplifier.next(); block !== undefined; block = simplifier.next()) {
-      removeTrivialPhis(block, simplifier);
-      let changed = false;
-      while (block.isAttached && simplifyBlock(block, simplifier)) changed = true;
-      if (changed && block.isAttached) simplifier.revisitNeighbours(block);
-    }
+    for (let block = simplifier.next(); block !== undefined; block = simplifier.next())
+      simplifyBlock(block, simplifier);
     // A loop that has lost its way in still has predecessors, so only a search finds it.
   } while (removeUnreachableBlocks(fn) > 0);
   settledAt.set(fn, fn.version);

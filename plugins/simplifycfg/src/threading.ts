@@ -10,7 +10,7 @@ import {
   repairUses,
   splitPredecessors,
 } from "@ordo/transform";
-import { successorFrom } from "./edges.ts";
+import { dependsOnEdge, successorFrom } from "./edges.ts";
 import type { Simplifier } from "./simplifier.ts";
 
 const MAX_PHIS = 64;
@@ -67,7 +67,9 @@ function threadEdge(source: Block, block: Block, target: Block, simplifier: Simp
 /** The predecessors that decide a block's branch, by where they make it go. */
 function decidingSources(block: Block, simplifier: Simplifier): Map<Block, Block[]> | undefined {
   let groups: Map<Block, Block[]> | undefined;
-  for (const source of block.predecessors) {
+  const { predecessors } = block;
+  for (let i = 0; i < predecessors.length; i++) {
+    const source = predecessors[i];
     const target = source.terminator.kind === "indirectbr" ? undefined : successorFrom(source, block, simplifier.facts);
     if (target === undefined) continue;
     groups ??= new Map();
@@ -92,9 +94,10 @@ function isNewlyTested(block: Block, { settledAt }: Simplifier): boolean {
 /** Decides a block's branch for all the edges into it, or threads those for which it can. */
 export function threadJumps(block: Block, simplifier: Simplifier): boolean {
   const { predecessors } = block;
-  if (predecessors.length === 0 || predecessors.length > MAX_PREDECESSORS || simplifier.loopHeaders.has(block))
+  if (predecessors.length === 0 || predecessors.length > MAX_PREDECESSORS || simplifier.isLoopHeader(block))
     return false;
   if (predecessors.length === 1 && !isNewlyTested(block, simplifier)) return false;
+  if (!dependsOnEdge(block.terminator.operand(0), block)) return false;
   const canCopy =
     predecessors.length > 1 && simplifier.threadingBudget > 0 && isSmall(block, simplifier.options["thread-size"]);
   const groups = canCopy || predecessors.length === 1 ? decidingSources(block, simplifier) : undefined;
@@ -107,7 +110,7 @@ export function threadJumps(block: Block, simplifier: Simplifier): boolean {
       return true;
     }
     // A loop keeps one way round, unless that way would test a flag that has just been set.
-    if (simplifier.loopHeaders.has(target) && block.terminator.operand(0).kind !== "phi") continue;
+    if (simplifier.isLoopHeader(target) && block.terminator.operand(0).kind !== "phi") continue;
     simplifier.threadingBudget--;
     threadEdge(sources.length === 1 ? sources[0] : splitPredecessors(block, sources)!, block, target, simplifier);
     changed = true;

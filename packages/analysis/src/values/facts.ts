@@ -4,7 +4,7 @@
 import {
   type DataLayout,
   type Instruction,
-  IntegerRange,
+  type IntegerRange,
   type IrFunction,
   KnownBits,
   type Value,
@@ -13,7 +13,7 @@ import {
 import { computeKnownBits, computeSignBits, constantBits } from "./known-bits.ts";
 import { computeNonZero } from "./non-zero.ts";
 import { constantInteger } from "./patterns.ts";
-import { computeRange } from "./ranges.ts";
+import { computeRange, rangeOfInteger } from "./ranges.ts";
 
 /** How far a query follows operands. */
 export const MAX_DEPTH = 6;
@@ -62,7 +62,7 @@ export class ValueFacts {
       return KnownBits.unknown(this.widthOf(value));
     }
     const computed = computeKnownBits(value, this, depth + 1);
-    const result = computed.hasConflict ? KnownBits.unknown(computed.width) : computed;
+    const result = !computed.isUnknown && computed.hasConflict ? KnownBits.unknown(computed.width) : computed;
     if (remembered !== null && value.id >= 0) {
       const isWorthKeeping = depth === 0 || cutOffs === this.cutOffs || (value.kind === "phi" && depth < MAX_DEPTH - 3);
       if (isWorthKeeping) {
@@ -84,7 +84,7 @@ export class ValueFacts {
   /** A range that holds an integer. */
   range(value: Value, depth = 0): IntegerRange {
     const constant = constantInteger(value);
-    return constant ? IntegerRange.single(constant.type.bits, constant.value) : computeRange(value, this, depth);
+    return constant ? rangeOfInteger(constant) : computeRange(value, this, depth);
   }
 
   /** Whether an integer is known not to be zero, or a pointer not to be null. */

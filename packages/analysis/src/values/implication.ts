@@ -8,6 +8,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { complementedOperand, logicalOperation } from "./patterns.ts";
+import { rangeOfInteger } from "./ranges.ts";
 
 const MAX_CONDITION_DEPTH = 4;
 
@@ -39,7 +40,7 @@ function rangeFromCompare(value: Value, compare: IntCompareInstruction, isTrue: 
   if (rhs.kind !== "int") return undefined;
   const isOffset = lhs.kind === "add" && lhs.lhs === value && lhs.rhs.kind === "int";
   if (lhs !== value && !isOffset) return undefined;
-  const range = IntegerRange.allowedBy(predicateWhen(compare, isTrue), IntegerRange.single(rhs.type.bits, rhs.value));
+  const range = IntegerRange.allowedBy(predicateWhen(compare, isTrue), rangeOfInteger(rhs));
   return isOffset && lhs.rhs.kind === "int" && lhs !== value ? range.offset(-lhs.rhs.value) : range;
 }
 
@@ -69,7 +70,7 @@ function impliedByCompare(
     const isAbove = predicateWhen(known, isTrue) === (known.lhs === lhs ? "ugt" : "ult");
     if (isAbove) range = IntegerRange.single(rhs.type.bits, 0n).complement();
   }
-  return range?.compare(predicate, IntegerRange.single(rhs.type.bits, rhs.value));
+  return range?.compare(predicate, rangeOfInteger(rhs));
 }
 
 /** The result of `icmp predicate lhs, rhs`, if it follows from the `i1` value `known` being `isTrue`. */

@@ -8,6 +8,7 @@ import {
   type GepInstruction,
   type Instruction,
   type IntBinaryOpcode,
+  type IntConstant,
   isIntegerIntrinsic,
   isSized,
   KnownBits,
@@ -30,10 +31,18 @@ function annotatedBits(value: Value, width: number): KnownBits {
   return annotatedRange(value)?.toKnownBits() ?? KnownBits.unknown(width);
 }
 
+/** Integers are interned for good, so their bits can be too. */
+const bitsOfIntegers = new Map<IntConstant, KnownBits>();
+
+function addInteger(integer: IntConstant): KnownBits {
+  const known = KnownBits.constant(integer.type.bits, Number.isNaN(integer.small) ? integer.value : integer.small);
+  bitsOfIntegers.set(integer, known);
+  return known;
+}
+
 /** The known bits of a constant or an argument. */
 export function constantBits(value: Value, facts: ValueFacts): KnownBits {
-  if (value.kind === "int")
-    return KnownBits.constant(value.type.bits, Number.isNaN(value.small) ? value.value : value.small);
+  if (value.kind === "int") return bitsOfIntegers.get(value) ?? addInteger(value);
   const width = facts.widthOf(value);
   switch (value.kind) {
     case "argument":
@@ -83,14 +92,16 @@ function signWithoutOverflow(instruction: BinaryInstruction, a: KnownBits, b: Kn
 
 function binaryBits(instruction: BinaryInstruction, facts: ValueFacts, depth: number): KnownBits {
   const a = facts.knownBits(instruction.lhs, depth);
+  const { kind } = instruction;
+  if (a.isUnknown && (kind === "add" || kind === "sub" || kind === "xor")) return a;
   const b = facts.knownBits(instruction.rhs, depth);
-  const known = knownBitsOfOperation(instruction.kind as IntBinaryOpcode, a, b);
+  const known = knownBitsOfOperation(kind as IntBinaryOpcode, a, b);
   if (!facts.usesFlags || instruction.flags === 0) return known;
-  if (instruction.kind === "sub" && instruction.hasFlags(Flag.NoUnsignedWrap) && a.isNonNegative) {
+  if (kind === "sub" && instruction.hasFlags(Flag.NoUnsignedWrap) && a.isNonNegative) {
     return known.combinedWith(KnownBits.zeros(a.width, a.leadingZeros, 0));
   }
   const sign = instruction.hasFlags(Flag.NoSignedWrap) ? signWithoutOverflow(instruction, a, b) : 0;
-  if (sign === 0) return known;
+  if (sign === 0 || known.isNonNegative || known.isNegative) return known;
   const nonNegative = KnownBits.zeros(a.width, 1, 0);
   return known.combinedWith(sign > 0 ? nonNegative : nonNegative.not());
 }
@@ -150,6 +161,8 @@ export function computeKnownBits(instruction: Instruction, facts: ValueFacts, de
   if (instruction.isBinary()) return binaryBits(instruction, facts, depth);
   const width = facts.widthOf(instruction);
   switch (instruction.kind) {
+    case "load":
+      return facts.usesFlags ? annotatedBits(instruction, width) : KnownBits.unknown(width);
     case "zext":
     case "trunc":
     case "ptrtoint":
@@ -169,8 +182,6 @@ export function computeKnownBits(instruction: Instruction, facts: ValueFacts, de
       return addressBits(instruction, facts, depth);
     case "extractelement":
       return facts.knownBits(instruction.vector, depth);
-    case "load":
-      return facts.usesFlags ? annotatedBits(instruction, width) : KnownBits.unknown(width);
     case "call":
     case "invoke":
       return callBits(instruction, facts, depth);

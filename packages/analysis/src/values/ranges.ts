@@ -1,10 +1,31 @@
 // The range of an integer, from the ranges of its operands and from its known bits.
-import { allOnes, Flag, type Instruction, type IntBinaryOpcode, IntegerRange, type Value } from "@ordo/core";
+import {
+  allOnes,
+  Flag,
+  type Instruction,
+  type IntBinaryOpcode,
+  type IntConstant,
+  IntegerRange,
+  type Value,
+} from "@ordo/core";
 import { annotatedRange } from "./annotations.ts";
 import type { ValueFacts } from "./facts.ts";
 
 /** Ranges are bigints, and known bits see further, so this walk is short. */
 const MAX_RANGE_DEPTH = 3;
+
+/** Integers are interned for good, so their ranges can be too. */
+const rangesOfIntegers = new Map<IntConstant, IntegerRange>();
+
+/** The range that holds only a constant. */
+export function rangeOfInteger(integer: IntConstant): IntegerRange {
+  let range = rangesOfIntegers.get(integer);
+  if (range === undefined) {
+    range = IntegerRange.single(integer.type.bits, integer.value);
+    rangesOfIntegers.set(integer, range);
+  }
+  return range;
+}
 
 /** The range of an integer instruction, given those of its operands; `undefined` if they say nothing about it. */
 export function transferRange(
@@ -16,8 +37,12 @@ export function transferRange(
   if (instruction.isBinary()) {
     const nuw = usesFlags && instruction.hasFlags(Flag.NoUnsignedWrap);
     const nsw = usesFlags && instruction.hasFlags(Flag.NoSignedWrap);
-    const [a, b] = [rangeOf(instruction.lhs), rangeOf(instruction.rhs)];
-    return a.isFull && b.isFull ? a : a.apply(instruction.kind as IntBinaryOpcode, b, nuw, nsw);
+    const kind = instruction.kind as IntBinaryOpcode;
+    const a = rangeOf(instruction.lhs);
+    // With `nsw` a few values at one end are left out, which is not worth knowing.
+    if (a.isFull && !nuw && (kind === "add" || kind === "sub" || kind === "mul" || kind === "xor")) return a;
+    const b = rangeOf(instruction.rhs);
+    return a.isFull && b.isFull ? a : a.apply(kind, b, nuw, nsw);
   }
   switch (instruction.kind) {
     case "zext":

@@ -97,8 +97,11 @@ function isInsideObject({ base, offset }: Address, facts: ValueFacts): boolean {
   );
 }
 
+const isObjectOrStep = ({ kind }: Value): boolean => kind === "getelementptr" || kind === "alloca";
+
 function comparePointers(predicate: IntPredicate, a: Value, b: Value, facts: ValueFacts): boolean | undefined {
   if (b.kind === "null") return decide(predicate, facts.isNonZero(a) ? RELATIONS.ugt : RELATIONS.uge);
+  if (!isObjectOrStep(a) && !isObjectOrStep(b)) return undefined;
   const x = addressOf(a, facts);
   const y = addressOf(b, facts);
   if (x.base === y.base) {
@@ -114,8 +117,11 @@ function comparePointers(predicate: IntPredicate, a: Value, b: Value, facts: Val
     : undefined;
 }
 
+const isOpaque = (value: Value, facts: ValueFacts): boolean =>
+  (value.kind === "add" || value.kind === "sub" || !hasTellingRange(value, facts)) && facts.knownBits(value).isUnknown;
+
 /** Whether a range can say more about the value than its known bits do. */
-function hasTellingRange(value: Value): boolean {
+function hasTellingRange(value: Value, facts: ValueFacts): boolean {
   switch (value.kind) {
     case "load":
       return value.getMetadata("range") !== undefined;
@@ -123,6 +129,7 @@ function hasTellingRange(value: Value): boolean {
       return value.intrinsic !== "" || value.attributes.result.has("range");
     case "add":
     case "sub":
+      return value.hasFlags(Flag.NoUnsignedWrap) || !isOpaque(value.lhs, facts);
     case "sext":
     case "ashr":
     case "select":
@@ -147,7 +154,7 @@ function compareIntegers(predicate: IntPredicate, a: Value, b: Value, facts: Val
   }
   if (isZero(b) && !intPredicates[predicate].isSigned)
     return facts.isNonZero(a) ? decide(predicate, RELATIONS.ugt) : undefined;
-  return hasTellingRange(a) ? facts.range(a).compare(predicate, facts.range(b)) : undefined;
+  return hasTellingRange(a, facts) ? facts.range(a).compare(predicate, facts.range(b)) : undefined;
 }
 
 /** The boolean that the compare only restates: `b != false`, or `zext b != 0`. */

@@ -17,6 +17,9 @@ const fullByWidth = new Map<number, IntegerRange>();
 
 /** An immutable wrapped interval of integers of one width. */
 export class IntegerRange {
+  /** Whether it holds no value. */
+  readonly isEmpty: boolean;
+
   private constructor(
     /** The width of the integers. */
     readonly width: number,
@@ -26,7 +29,9 @@ export class IntegerRange {
     readonly size: bigint,
     /** Whether it holds every value. */
     readonly isFull: boolean,
-  ) {}
+  ) {
+    this.isEmpty = size === 0n;
+  }
 
   /** Every value. */
   static full(width: number): IntegerRange {
@@ -45,7 +50,7 @@ export class IntegerRange {
 
   /** One value. */
   static single(width: number, value: bigint): IntegerRange {
-    return new IntegerRange(width, BigInt.asUintN(width, value), 1n, false);
+    return new IntegerRange(width, value & allOnes(width), 1n, false);
   }
 
   /** The mathematical integers from `first` to `last`, reduced modulo 2^width. It is empty if `last < first`. */
@@ -60,8 +65,9 @@ export class IntegerRange {
   }
 
   private static sized(width: number, lower: bigint, size: bigint): IntegerRange {
-    if (size > allOnes(width)) return IntegerRange.full(width);
-    return size <= 0n ? IntegerRange.empty(width) : new IntegerRange(width, BigInt.asUintN(width, lower), size, false);
+    const mask = allOnes(width);
+    if (size > mask) return IntegerRange.full(width);
+    return size <= 0n ? IntegerRange.empty(width) : new IntegerRange(width, lower & mask, size, false);
   }
 
   /** The values between the least and the greatest that the bits allow, as unsigned or as signed integers. */
@@ -101,11 +107,6 @@ export class IntegerRange {
     }
   }
 
-  /** Whether it holds no value. */
-  get isEmpty(): boolean {
-    return this.size === 0n;
-  }
-
   /** Its only value, unsigned, if it has exactly one. */
   get singleValue(): bigint | undefined {
     return this.size === 1n ? this.lower : undefined;
@@ -126,20 +127,27 @@ export class IntegerRange {
     return least(this.lower + this.size - 1n, allOnes(this.width));
   }
 
+  /** The first value, as a signed integer. */
+  private get signedLower(): bigint {
+    const { lower, width } = this;
+    return lower < signBit(width) ? lower : lower - allOnes(width) - 1n;
+  }
+
   /** The least value, as a signed integer. */
   get signedMinimum(): bigint {
-    const first = BigInt.asIntN(this.width, this.lower);
-    return first + this.size - 1n > allOnes(this.width - 1) ? -signBit(this.width) : first;
+    const limit = signBit(this.width);
+    const first = this.signedLower;
+    return first + this.size > limit ? -limit : first;
   }
 
   /** The greatest value, as a signed integer. */
   get signedMaximum(): bigint {
-    return least(BigInt.asIntN(this.width, this.lower) + this.size - 1n, allOnes(this.width - 1));
+    return least(this.signedLower + this.size, signBit(this.width)) - 1n;
   }
 
   /** How far up from `lower` a value lies. */
   private distanceTo(value: bigint): bigint {
-    return BigInt.asUintN(this.width, value - this.lower);
+    return (value - this.lower) & allOnes(this.width);
   }
 
   /** Whether it holds the value. */
@@ -149,7 +157,8 @@ export class IntegerRange {
 
   /** Whether it holds every value of the other. */
   contains(other: IntegerRange): boolean {
-    return this.isFull || other.isEmpty || this.distanceTo(other.lower) + other.size <= this.size;
+    if (this.isFull || other.isEmpty) return true;
+    return this.size >= other.size && this.distanceTo(other.lower) + other.size <= this.size;
   }
 
   /** Whether some value is in both. */
@@ -193,6 +202,10 @@ export class IntegerRange {
   /** The result of `icmp` if it is the same for all values of the two ranges. */
   compare(predicate: Predicate, other: IntegerRange): boolean | undefined {
     if (this.isEmpty || other.isEmpty) return undefined;
+    if (predicate === "eq" || predicate === "ne") {
+      if (!this.overlaps(other)) return predicate === "ne";
+      return this.size === 1n && other.size === 1n ? predicate === "eq" : undefined;
+    }
     if (!this.overlaps(IntegerRange.allowedBy(predicate, other))) return false;
     return this.overlaps(IntegerRange.allowedBy(NEGATIONS[predicate], other)) ? undefined : true;
   }
@@ -231,7 +244,7 @@ export class IntegerRange {
 
   /** Whether the operation stays within the unsigned, or the signed, integers for all values of the two ranges. */
   neverWraps(operation: "add" | "sub" | "mul", other: IntegerRange, isSigned: boolean): boolean {
-    const [first, last] = exactBounds(operation, this, other, isSigned);
+    const { first, last } = exactBounds(operation, this, other, isSigned);
     const bias = isSigned ? signBit(this.width) : 0n;
     return first + bias >= 0n && last + bias <= allOnes(this.width);
   }
@@ -243,11 +256,11 @@ export class IntegerRange {
     let result = wrappedResult(operation, this, other);
     if (operation !== "add" && operation !== "sub" && operation !== "mul") return result;
     if (nuw) {
-      const [first, last] = exactBounds(operation, this, other, false);
+      const { first, last } = exactBounds(operation, this, other, false);
       result = result.intersect(IntegerRange.between(width, greatest(first, 0n), least(last, allOnes(width))));
     }
     if (nsw) {
-      const [first, last] = exactBounds(operation, this, other, true);
+      const { first, last } = exactBounds(operation, this, other, true);
       const limit = signBit(width);
       result = result.intersect(IntegerRange.between(width, greatest(first, -limit), least(last, limit - 1n)));
     }
@@ -258,9 +271,9 @@ export class IntegerRange {
   extremum(name: "umin" | "umax" | "smin" | "smax", other: IntegerRange): IntegerRange {
     if (this.isEmpty || other.isEmpty) return IntegerRange.empty(this.width);
     const pick = name === "umin" || name === "smin" ? least : greatest;
-    const [first, last] = bounds(this, name[0] === "s");
-    const [otherFirst, otherLast] = bounds(other, name[0] === "s");
-    return IntegerRange.between(this.width, pick(first, otherFirst), pick(last, otherLast));
+    const a = bounds(this, name[0] === "s");
+    const b = bounds(other, name[0] === "s");
+    return IntegerRange.between(this.width, pick(a.first, b.first), pick(a.last, b.last));
   }
 
   /** As `[lower, upper]`. */
@@ -282,44 +295,55 @@ const NEGATIONS: Record<Predicate, Predicate> = {
   sgt: "sle",
 };
 
-type Bounds = readonly [first: bigint, last: bigint];
+interface Bounds {
+  readonly first: bigint;
+  readonly last: bigint;
+}
 
 function bounds(range: IntegerRange, isSigned: boolean): Bounds {
-  return isSigned ? [range.signedMinimum, range.signedMaximum] : [range.unsignedMinimum, range.unsignedMaximum];
+  return isSigned
+    ? { first: range.signedMinimum, last: range.signedMaximum }
+    : { first: range.unsignedMinimum, last: range.unsignedMaximum };
 }
 
 function extremes(a: bigint, b: bigint, c: bigint, d: bigint): Bounds {
-  return [least(least(a, b), least(c, d)), greatest(greatest(a, b), greatest(c, d))];
+  return { first: least(least(a, b), least(c, d)), last: greatest(greatest(a, b), greatest(c, d)) };
 }
 
 /** The least and greatest results in unbounded integers. */
 function exactBounds(operation: "add" | "sub" | "mul", x: IntegerRange, y: IntegerRange, isSigned: boolean): Bounds {
-  const [a, b] = bounds(x, isSigned);
-  const [c, d] = bounds(y, isSigned);
+  const { first: a, last: b } = bounds(x, isSigned);
+  const { first: c, last: d } = bounds(y, isSigned);
   if (operation === "mul") return extremes(a * c, a * d, b * c, b * d);
-  return operation === "add" ? [a + c, b + d] : [a - d, b - c];
+  return operation === "add" ? { first: a + c, last: b + d } : { first: a - d, last: b - c };
+}
+
+const within = (width: number, { first, last }: Bounds): IntegerRange => IntegerRange.between(width, first, last);
+
+function shiftedResult(operation: "shl" | "lshr" | "ashr", x: IntegerRange, y: IntegerRange): IntegerRange {
+  const { width } = x;
+  const far = least(y.unsignedMaximum, BigInt(width - 1));
+  const near = least(y.unsignedMinimum, BigInt(width - 1));
+  if (operation === "shl") return wrappedResult("mul", x, IntegerRange.between(width, 1n << near, 1n << far));
+  if (operation === "lshr") return IntegerRange.between(width, x.unsignedMinimum >> far, x.unsignedMaximum >> near);
+  const { first, last } = bounds(x, true);
+  return within(width, extremes(first >> near, first >> far, last >> near, last >> far));
 }
 
 function wrappedResult(operation: IntegerOperation, x: IntegerRange, y: IntegerRange): IntegerRange {
   const { width } = x;
   const between = (first: bigint, last: bigint): IntegerRange => IntegerRange.between(width, first, last);
-  const furthestShift = (): bigint => least(y.unsignedMaximum, BigInt(width - 1));
-  const nearestShift = (): bigint => least(y.unsignedMinimum, BigInt(width - 1));
   switch (operation) {
     case "add":
       return between(x.lower + y.lower, x.lower + y.lower + x.size + y.size - 2n);
     case "sub":
       return between(x.lower - y.lower - y.size + 1n, x.lower + x.size - 1n - y.lower);
     case "mul":
-      return between(...exactBounds("mul", x, y, false)).intersect(between(...exactBounds("mul", x, y, true)));
+      return within(width, exactBounds("mul", x, y, false)).intersect(within(width, exactBounds("mul", x, y, true)));
     case "shl":
-      return wrappedResult("mul", x, between(1n << nearestShift(), 1n << furthestShift()));
     case "lshr":
-      return between(x.unsignedMinimum >> furthestShift(), x.unsignedMaximum >> nearestShift());
-    case "ashr": {
-      const [a, b] = bounds(x, true);
-      return between(...extremes(a >> nearestShift(), a >> furthestShift(), b >> nearestShift(), b >> furthestShift()));
-    }
+    case "ashr":
+      return shiftedResult(operation, x, y);
     case "udiv":
       return between(
         x.unsignedMinimum / greatest(y.unsignedMaximum, 1n),
@@ -328,9 +352,9 @@ function wrappedResult(operation: IntegerOperation, x: IntegerRange, y: IntegerR
     case "urem":
       return between(0n, least(x.unsignedMaximum, y.unsignedMaximum - 1n));
     case "sdiv": {
-      const [a, b] = bounds(x, true);
-      const [c, d] = bounds(y, true);
-      return c > 0n ? between(...extremes(a / c, a / d, b / c, b / d)) : IntegerRange.full(width);
+      const { first: a, last: b } = bounds(x, true);
+      const { first: c, last: d } = bounds(y, true);
+      return c > 0n ? within(width, extremes(a / c, a / d, b / c, b / d)) : IntegerRange.full(width);
     }
     case "srem": {
       const limit = greatest(-y.signedMinimum, y.signedMaximum) - 1n;

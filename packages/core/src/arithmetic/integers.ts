@@ -11,23 +11,27 @@ export type IntegerOperation =
 /** An operation that `nuw` and `nsw` apply to. */
 export type WrappingOperation = "add" | "sub" | "mul" | "shl";
 
-const allOnesByWidth: bigint[] = [];
+const allOnesByWidth: (bigint | undefined)[] = new Array(129).fill(undefined);
+const signBitByWidth = allOnesByWidth.slice();
 
 /** The integer whose low `width` bits are set. */
 export function allOnes(width: number): bigint {
-  if (width > 256) return (1n << BigInt(width)) - 1n;
-  while (allOnesByWidth.length <= width) allOnesByWidth.push((1n << BigInt(allOnesByWidth.length)) - 1n);
+  if (width > 128) return (1n << BigInt(width)) - 1n;
+  allOnesByWidth[width] ??= (1n << BigInt(width)) - 1n;
   return allOnesByWidth[width];
 }
 
 /** The integer with only the top bit of `width` set: the bits of the least signed value. */
 export function signBit(width: number): bigint {
-  return allOnes(width - 1) + 1n;
+  if (width > 128) return 1n << BigInt(width - 1);
+  signBitByWidth[width] ??= 1n << BigInt(width - 1);
+  return signBitByWidth[width];
 }
 
 /** The number of bits needed to write a non-negative integer; 0 for zero. */
 export function bitLength(value: bigint): number {
   if (value <= 0xffffffffn) return 32 - Math.clz32(Number(value));
+  if (value <= 0xffffffffffffffffn) return 64 - Math.clz32(Number(value >> 32n));
   const digits = value.toString(16);
   return digits.length * 4 - (Math.clz32(Number.parseInt(digits[0], 16)) - 28);
 }

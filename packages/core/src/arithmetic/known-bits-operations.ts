@@ -93,10 +93,6 @@ export function knownBitsOfOperation(operation: IntegerOperation, a: KnownBits, 
   return isUnsigned ? divideUnsigned(a, b) : KnownBits.unknown(a.width);
 }
 
-function flipSign(known: KnownBits): KnownBits {
-  return known.xor(KnownBits.constant(known.width, 1).shl(known.width - 1));
-}
-
 function unsignedMinimum(a: KnownBits, b: KnownBits): KnownBits {
   return a.commonWith(b).combinedWith(KnownBits.zeros(a.width, Math.max(a.leadingZeros, b.leadingZeros), 0));
 }
@@ -131,9 +127,9 @@ export function knownBitsOfIntrinsic(name: IntegerIntrinsic, a: KnownBits, b = a
     case "umax":
       return unsignedMinimum(a.not(), b.not()).not();
     case "smin":
-      return flipSign(unsignedMinimum(flipSign(a), flipSign(b)));
+      return unsignedMinimum(a.flipSign(), b.flipSign()).flipSign();
     case "smax":
-      return flipSign(unsignedMinimum(flipSign(a.not()), flipSign(b.not()))).not();
+      return unsignedMinimum(a.not().flipSign(), b.not().flipSign()).flipSign().not();
     case "usub.sat":
       return KnownBits.zeros(width, a.leadingZeros, 0);
     case "fshl":
@@ -162,9 +158,10 @@ function negated(answer: boolean | undefined): boolean | undefined {
 
 /** The result of `icmp` if the known bits decide it. */
 export function compareKnownBits(predicate: Predicate, a: KnownBits, b: KnownBits): boolean | undefined {
+  if (a.isUnknown && b.isUnknown) return undefined;
   switch (predicate) {
     case "eq":
-      return a.xor(b).isNonZero ? false : a.isConstant && b.isConstant ? true : undefined;
+      return a.contradicts(b) ? false : a.isConstant && b.isConstant ? true : undefined;
     case "ne":
       return negated(compareKnownBits("eq", a, b));
     case "ult":
@@ -176,12 +173,12 @@ export function compareKnownBits(predicate: Predicate, a: KnownBits, b: KnownBit
     case "ule":
       return negated(isBelow(b, a));
     case "slt":
-      return isBelow(flipSign(a), flipSign(b));
+      return isBelow(a.flipSign(), b.flipSign());
     case "sgt":
-      return isBelow(flipSign(b), flipSign(a));
+      return isBelow(b.flipSign(), a.flipSign());
     case "sge":
-      return negated(isBelow(flipSign(a), flipSign(b)));
+      return negated(isBelow(a.flipSign(), b.flipSign()));
     case "sle":
-      return negated(isBelow(flipSign(b), flipSign(a)));
+      return negated(isBelow(b.flipSign(), a.flipSign()));
   }
 }

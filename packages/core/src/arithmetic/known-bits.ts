@@ -6,7 +6,7 @@
  * Instances are immutable, and no mask has a bit set at or above the width.
  */
 
-import { allOnes, bitLength, populationCount, populationCount32, trailingZeros } from "./integers.ts";
+import { allOnes, bitLength, populationCount, populationCount32, signBit, trailingZeros } from "./integers.ts";
 
 const HALF = 0x100000000;
 
@@ -21,7 +21,8 @@ function highMask(count: number): number {
 }
 
 function join(low: number, high: number): bigint {
-  return high === 0 ? BigInt(low >>> 0) : (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
+  if (high === 0) return low === 0 ? 0n : BigInt(low >>> 0);
+  return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
 }
 
 function leadingOnes(width: number, low: number, high: number): number {
@@ -48,6 +49,9 @@ const unknownByWidth: (KnownBits | undefined)[] = new Array(65).fill(undefined);
 
 /** Bits of an integer that are known to be zero or one. Operands of one operation have the same width. */
 export class KnownBits {
+  /** Whether no bit is known. */
+  readonly isUnknown: boolean;
+
   private constructor(
     /** The width of the integer. */
     readonly width: number,
@@ -56,12 +60,17 @@ export class KnownBits {
     private readonly oneLow: number,
     private readonly oneHigh: number,
     private readonly wide: { readonly zero: bigint; readonly one: bigint } | null,
-  ) {}
+  ) {
+    this.isUnknown = wide === null ? (zeroLow | zeroHigh | oneLow | oneHigh) === 0 : (wide.zero | wide.one) === 0n;
+  }
 
   private static narrow(width: number, zeroLow: number, zeroHigh: number, oneLow: number, oneHigh: number): KnownBits {
-    const low = lowMask(width);
-    const high = highMask(width);
-    return new KnownBits(width, zeroLow & low, zeroHigh & high, oneLow & low, oneHigh & high, null);
+    if (width > 32) {
+      const high = width === 64 ? -1 : ~(-1 << (width - 32));
+      return new KnownBits(width, zeroLow | 0, zeroHigh & high, oneLow | 0, oneHigh & high, null);
+    }
+    const low = width === 32 ? -1 : ~(-1 << width);
+    return new KnownBits(width, zeroLow & low, 0, oneLow & low, 0, null);
   }
 
   /** From the masks of known zeros and known ones, which are cut to the width. */
@@ -120,14 +129,9 @@ export class KnownBits {
     return ((~this.zeroHigh & highMask(this.width)) >>> 0) * HALF + ((~this.zeroLow & lowMask(this.width)) >>> 0);
   }
 
-  /** Whether no bit is known. */
-  get isUnknown(): boolean {
-    if (this.wide) return (this.wide.zero | this.wide.one) === 0n;
-    return (this.zeroLow | this.zeroHigh | this.oneLow | this.oneHigh) === 0;
-  }
-
   /** Whether every bit is known. */
   get isConstant(): boolean {
+    if (this.isUnknown) return false;
     if (this.wide) return (this.wide.zero | this.wide.one) === allOnes(this.width);
     return (
       (this.zeroLow | this.oneLow) === lowMask(this.width) && (this.zeroHigh | this.oneHigh) === highMask(this.width)
@@ -152,16 +156,17 @@ export class KnownBits {
 
   /** Whether the sign bit is known to be one. */
   get isNegative(): boolean {
-    return this.isOneAt(this.width - 1);
+    return !this.isUnknown && this.isOneAt(this.width - 1);
   }
 
   /** Whether the sign bit is known to be zero. */
   get isNonNegative(): boolean {
-    return this.isZeroAt(this.width - 1);
+    return !this.isUnknown && this.isZeroAt(this.width - 1);
   }
 
   /** How many top bits are known to be zero. */
   get leadingZeros(): number {
+    if (this.isUnknown) return 0;
     return this.wide ? this.width - bitLength(this.maximum) : leadingOnes(this.width, this.zeroLow, this.zeroHigh);
   }
 
@@ -183,7 +188,7 @@ export class KnownBits {
 
   /** How many top bits are known to equal the sign bit, itself included. */
   get signBits(): number {
-    return Math.max(1, this.leadingZeros, this.leadingOnes);
+    return this.isUnknown ? 1 : this.leadingZeros || this.leadingOnes || 1;
   }
 
   /** The most bits that can be one. */
@@ -211,6 +216,23 @@ export class KnownBits {
     return (zeros | (this.oneLow ^ other.oneLow) | (this.oneHigh ^ other.oneHigh)) === 0;
   }
 
+  /** Whether some bit is known to differ between the two. */
+  contradicts(other: KnownBits): boolean {
+    if (this.wide) return ((this.zero & other.one) | (this.one & other.zero)) !== 0n;
+    const low = (this.zeroLow & other.oneLow) | (this.oneLow & other.zeroLow);
+    return (low | (this.zeroHigh & other.oneHigh) | (this.oneHigh & other.zeroHigh)) !== 0;
+  }
+
+  /** The bits of the integer plus the least signed value, whose unsigned order is the signed order of these. */
+  flipSign(): KnownBits {
+    const { width, zeroLow, zeroHigh, oneLow, oneHigh } = this;
+    if (this.isUnknown) return this;
+    if (this.wide) return this.xor(KnownBits.constant(width, signBit(width)));
+    const low = width <= 32 ? (zeroLow ^ oneLow) & (1 << (width - 1)) : 0;
+    const high = width > 32 ? (zeroHigh ^ oneHigh) & (1 << (width - 33)) : 0;
+    return new KnownBits(width, zeroLow ^ low, zeroHigh ^ high, oneLow ^ low, oneHigh ^ high, null);
+  }
+
   /** Whether no bit can be one in both. */
   isDisjointFrom(other: KnownBits): boolean {
     if (this.wide) return (this.wide.zero | other.zero) === allOnes(this.width);
@@ -227,6 +249,8 @@ export class KnownBits {
 
   /** What is known of a value that is either this or the other, as at a phi. */
   commonWith(other: KnownBits): KnownBits {
+    if (this.isUnknown || this === other) return this;
+    if (other.isUnknown) return other;
     if (this.wide) return KnownBits.fromMasks(this.width, this.zero & other.zero, this.one & other.one);
     const { width, zeroLow, zeroHigh, oneLow, oneHigh } = other;
     return KnownBits.narrow(
@@ -240,6 +264,8 @@ export class KnownBits {
 
   /** What is known of a value that both describe. */
   combinedWith(other: KnownBits): KnownBits {
+    if (this.isUnknown) return other;
+    if (other.isUnknown) return this;
     if (this.wide) return KnownBits.fromMasks(this.width, this.zero | other.zero, this.one | other.one);
     const { width, zeroLow, zeroHigh, oneLow, oneHigh } = other;
     return KnownBits.narrow(
@@ -253,6 +279,7 @@ export class KnownBits {
 
   /** The bits of the complement. */
   not(): KnownBits {
+    if (this.isUnknown) return this;
     if (this.wide) return KnownBits.fromMasks(this.width, this.one, this.zero);
     return new KnownBits(this.width, this.oneLow, this.oneHigh, this.zeroLow, this.zeroHigh, null);
   }
@@ -285,6 +312,8 @@ export class KnownBits {
 
   /** The bits of `this ^ other`. */
   xor(other: KnownBits): KnownBits {
+    if (this.isUnknown) return this;
+    if (other.isUnknown) return other;
     if (this.wide) return this.or(other).and(this.and(other).not());
     return KnownBits.narrow(
       this.width,
@@ -300,6 +329,8 @@ export class KnownBits {
    * it is the same in the least sum and in the greatest.
    */
   add(other: KnownBits, carry: 0 | 1 | null = 0): KnownBits {
+    if (this.isUnknown) return this;
+    if (other.isUnknown) return other;
     if (this.wide) {
       const least = this.one + other.one + BigInt(carry ?? 0);
       const most = this.maximum + other.maximum + BigInt(carry ?? 1);
@@ -340,6 +371,7 @@ export class KnownBits {
   lshr(amount: number): KnownBits {
     const { width } = this;
     if (amount >= width) return KnownBits.zeros(width, width, 0);
+    if (this.isUnknown) return KnownBits.zeros(width, amount, 0);
     return this.extract(amount, width - amount).zext(width);
   }
 
@@ -351,6 +383,7 @@ export class KnownBits {
 
   /** The `width` bits that start at bit `offset`, which is below this width. Any past the top are unknown. */
   extract(offset: number, width: number): KnownBits {
+    if (this.isUnknown) return KnownBits.unknown(width);
     if (this.wide || width > 64)
       return KnownBits.fromMasks(width, this.zero >> BigInt(offset), this.one >> BigInt(offset));
     return KnownBits.narrow(

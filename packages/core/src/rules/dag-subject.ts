@@ -4,6 +4,7 @@ import { type IntConstant, splatOf } from "../ir/constant.ts";
 import type { IntPredicate } from "../ir/opcodes.ts";
 import type { Type } from "../ir/type.ts";
 import type { Subject } from "./matcher.ts";
+import { TAGS, Tag, tagOfInteger } from "./tags.ts";
 
 const KIND_OF_OPERATION = new Map<string, DagKind>([
   ["carry", "addcarry"],
@@ -16,8 +17,24 @@ const KIND_OF_OPERATION = new Map<string, DagKind>([
 
 const kindOf = (operation: string): DagKind => KIND_OF_OPERATION.get(operation) ?? (operation as DagKind);
 
+/** The tags of the kinds that have been seen to have only one, and otherwise -1. */
+const TAG_OF_KIND = new Int8Array(256).fill(-1);
+
 export class DagSubject implements Subject<DagNode> {
   dag: Dag = null!;
+
+  tag(node: DagNode): number {
+    const tag = TAG_OF_KIND[node.kindIndex];
+    if (tag >= 0) return tag;
+    const { kind } = node;
+    if (kind === "int") return tagOfInteger(node.small);
+    if (kind === "icmp") return TAGS.get(node.predicate)!;
+    const operation = this.operation(node);
+    if (operation === "int") return tagOfInteger(this.integer(node).small);
+    const found = TAGS.get(operation) ?? Tag.Other;
+    if (kind !== "result" && kind !== "aggregate") TAG_OF_KIND[node.kindIndex] = found;
+    return found;
+  }
 
   operation(node: DagNode): string {
     switch (node.kind) {
@@ -81,7 +98,7 @@ export class DagSubject implements Subject<DagNode> {
     predicate: IntPredicate | undefined,
   ): DagNode {
     const { dag } = this;
-    const [a, b, c] = operands;
+    const { 0: a, 1: b, 2: c } = operands;
     const kind = kindOf(operation);
     if (predicate !== undefined) return dag.icmp(predicate, a, b, flags);
     if (kind === "select") return dag.select(a, b, c);

@@ -7,6 +7,7 @@ import type { Type } from "../ir/type.ts";
 import type { Value } from "../ir/value.ts";
 import type { Subject } from "./matcher.ts";
 import { OPERATIONS } from "./operations.ts";
+import { TAGS, Tag, tagOfInteger } from "./tags.ts";
 
 const INTRINSICS =
   "umin umax smin smax abs ctpop ctlz cttz bswap bitreverse fshl fshr uadd.sat usub.sat sadd.sat ssub.sat";
@@ -25,6 +26,15 @@ export class IrSubject implements Subject<Value> {
 
   constructor(editor: { readonly builder: Builder }) {
     this.editor = editor;
+  }
+
+  tag(value: Value): number {
+    const { kind } = value;
+    if (kind === "int") return tagOfInteger(value.small);
+    if (kind === "icmp") return TAGS.get(value.predicate)!;
+    if (kind !== "call" && kind !== "aggregate") return TAGS.get(kind) ?? Tag.Other;
+    const operation = this.operation(value);
+    return operation === "int" ? tagOfInteger(this.integer(value).small) : (TAGS.get(operation) ?? Tag.Other);
   }
 
   operation(value: Value): string {
@@ -60,7 +70,7 @@ export class IrSubject implements Subject<Value> {
 
   build(operation: string, type: Type, operands: Value[], flags: number, predicate: IntPredicate | undefined): Value {
     const { builder } = this.editor;
-    const [a, b, c] = operands;
+    const { 0: a, 1: b, 2: c } = operands;
     if (isBinaryOpcode(operation)) return builder.binary(operation, a, b, flags);
     if (isCastOpcode(operation)) return builder.cast(operation, a, type, flags);
     if (predicate !== undefined) return builder.icmp(predicate, a, b, flags);

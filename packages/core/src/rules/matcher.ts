@@ -10,10 +10,11 @@ import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
 import type { BoundRule } from "./binding.ts";
 import type { Facts } from "./facts.ts";
-import { Operands, tagOfInteger } from "./family.ts";
+import { Operands } from "./family.ts";
 import type { InferredType } from "./inference.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
 import type { Rule, RuleSet } from "./rule.ts";
+import { Tag } from "./tags.ts";
 import type { TermNode } from "./term.ts";
 
 /** What values of the IR and of the DAG have in common. */
@@ -24,6 +25,8 @@ export interface Matchable {
 
 /** How the matcher reads and builds one of the two graphs. */
 export interface Subject<V> {
+  /** What the index of rules files the value under. */
+  tag(value: V): number;
   /** The operation of the rule language that the value is, `int` for an integer or a splat, or else any other name. */
   operation(value: V): string;
   /** The operand of a value that is an operation, or `undefined` past the last. */
@@ -61,13 +64,21 @@ export class Matcher<V extends Matchable> {
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
     const { subject } = this;
-    const family = this.rules.family(this.tagOf(value));
-    if (family === undefined) return undefined;
+    const tag = subject.tag(value);
+    if (tag < Tag.FirstPredicate) return undefined;
+    let family = this.rules.families[tag];
+    if (family === undefined) family = this.rules.addFamily(tag);
+    if (family === null) return undefined;
     const left = subject.operand(value, 0)!;
     const right = subject.operand(value, 1);
     const traits =
       (left.type.scalar.bits === 1 ? Operands.AreBooleans : 0) | (left === right ? Operands.AreTheSame : 0);
-    const candidates = family.candidates(this.tagOf(left), right === undefined ? "" : this.tagOf(right), traits);
+    const candidates = family.candidates(
+      subject.tag(left),
+      right === undefined ? Tag.Other : subject.tag(right),
+      traits,
+    );
+    if (candidates.length === 0) return undefined;
     this.values[0] = value;
     for (let i = 0; i < candidates.length; i++) {
       const { rule, bound, first } = candidates[i];
@@ -78,13 +89,6 @@ export class Matcher<V extends Matchable> {
         return this.build(bound.replacement);
     }
     return undefined;
-  }
-
-  private tagOf(value: V): string {
-    const { subject } = this;
-    const operation = subject.operation(value);
-    if (operation === "icmp") return subject.predicate(value);
-    return operation === "int" ? tagOfInteger(subject.integer(value).small) : operation;
   }
 
   private qualifies(term: TermNode, value: V): boolean {
@@ -105,7 +109,9 @@ export class Matcher<V extends Matchable> {
       if (term.form === "literal") {
         const integer = subject.integer(value);
         if (integer.small !== term.small && (integer.small >= 0 || integer.value !== term.literal)) return false;
-      } else if (term.form === "operation") {
+      } else if (term.form === "constant") {
+        if (term.refused?.has(subject.integer(value))) return false;
+      } else {
         if (!this.qualifies(term, value)) return false;
         if (!term.operation!.commutes) this.arrange(term, value, 0);
         else if (this.arrange(term, value, 0) && this.matchFrom(slot + 1)) return true;
@@ -131,10 +137,11 @@ export class Matcher<V extends Matchable> {
     const { values } = this;
     const { slots } = this.bound;
     const variables = this.rule.types;
+    const laneCount = lanes(values[0].type);
     this.types = variables;
     for (let slot = 0; slot < slots.length; slot++) {
       const { type } = values[slot];
-      if (type !== values[variables[slots[slot].type].slot].type || lanes(type) !== lanes(values[0].type)) return false;
+      if (type !== values[variables[slots[slot].type].slot].type || lanes(type) !== laneCount) return false;
     }
     for (let i = 0; i < variables.length; i++) {
       const { slot, width, needsInteger, widerThan } = variables[i];
@@ -158,9 +165,17 @@ export class Matcher<V extends Matchable> {
   }
 
   private conditionsHold(): boolean {
-    const { conditions } = this.bound;
+    const { tests } = this.bound;
     this.overflowed = false;
-    for (let i = 0; i < conditions.length; i++) if (this.evaluate(conditions[i]) === 0n) return false;
+    for (let i = 0; i < tests.length; i++) {
+      if (this.evaluate(tests[i]) !== 0n) continue;
+      const constant = tests[i].subject;
+      if (constant !== undefined) {
+        constant.refused ??= new Set();
+        constant.refused.add(this.subject.integer(this.values[constant.slot]));
+      }
+      return false;
+    }
     return true;
   }
 
@@ -189,7 +204,9 @@ export class Matcher<V extends Matchable> {
 
   private keptFlags(wanted: number): number {
     let kept = wanted;
-    for (const { optionalFlags, slot } of this.bound.slots) {
+    const { slots } = this.bound;
+    for (let slot = 0; kept !== 0 && slot < slots.length; slot++) {
+      const { optionalFlags } = slots[slot];
       if ((optionalFlags & kept) !== 0) kept &= this.subject.flags(this.values[slot]) | ~optionalFlags;
     }
     return kept;

@@ -35,13 +35,6 @@ const INFIX: ReadonlyMap<string, readonly [precedence: number, operation: string
 
 const NO_TERMS: TermNode[] = [];
 
-/** The operation at the root of a rule's pattern, found without parsing the rule. */
-export function rootOperation(text: string): string | undefined {
-  const name = /\w+/.exec(text)?.[0] ?? "";
-  if (PREDICATES.has(name)) return "icmp";
-  return SHORTHANDS.has(name) ? rootOperation(SHORTHANDS.get(name)!) : OPERATIONS.get(name)?.name;
-}
-
 export function parseRule(text: string): ParsedRule {
   return new Parser(text, NO_TERMS, -1).rule();
 }

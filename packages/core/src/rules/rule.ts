@@ -1,13 +1,14 @@
 /**
- * Rules and sets of them. Defining a rule only stores its text: it is parsed when a value of its root operation is
- * first seen, and typed when its pattern first fits one, so a run pays only for the rules that come near its code.
+ * Rules and sets of them. Defining a rule only stores its text: it is parsed when a value of its outline is first
+ * seen, and typed when its pattern first fits one, so a run pays only for the rules that come near its code.
  */
 import { CompileError } from "../diagnostics.ts";
 import { type BoundRule, bindNames } from "./binding.ts";
 import { RuleFamily } from "./family.ts";
 import { type InferredType, inferTypes } from "./inference.ts";
-import { parseRule, rootOperation } from "./parser.ts";
-import { PREDICATES } from "./predicates.ts";
+import { rootOperation } from "./outline.ts";
+import { parseRule } from "./parser.ts";
+import { isPredicateTag, nameOfTag, TAG_LIMIT } from "./tags.ts";
 import { type Equation, RuleMistake } from "./term.ts";
 
 /** One rewrite. Make it with {@link defineRules}. */
@@ -16,6 +17,8 @@ export class Rule {
   readonly name: string;
   /** `PATTERN => REPLACEMENT if CONDITION`. */
   readonly text: string;
+  /** @internal */
+  outline: readonly [number, number] | undefined = undefined;
   private boundRule: BoundRule | undefined = undefined;
   private inferredTypes: readonly InferredType[] | undefined = undefined;
 
@@ -63,7 +66,9 @@ export class Rule {
 /** Rules in order: of those that fit a value, the first applies. Make one with {@link defineRules}. */
 export class RuleSet {
   readonly rules: readonly Rule[];
-  private families: Map<string, RuleFamily> | undefined = undefined;
+  /** @internal By the tag of the root: `null` if it has no rules, and `undefined` until it is first seen. */
+  readonly families: (RuleFamily | null | undefined)[] = new Array(TAG_LIMIT).fill(undefined);
+  private roots: readonly string[] | undefined = undefined;
 
   /** @internal */
   constructor(rules: readonly Rule[]) {
@@ -71,21 +76,13 @@ export class RuleSet {
   }
 
   /** @internal */
-  family(tag: string): RuleFamily | undefined {
-    this.families ??= this.groupByRoot();
-    return this.families.get(tag);
-  }
-
-  private groupByRoot(): Map<string, RuleFamily> {
-    const families = new Map<string, RuleFamily>();
-    for (const rule of this.rules) {
-      const root = rootOperation(rule.text) ?? rule.bound.pattern.name;
-      for (const tag of root === "icmp" ? PREDICATES.keys() : [root]) {
-        if (!families.has(tag)) families.set(tag, new RuleFamily(tag));
-        families.get(tag)!.rules.push(rule);
-      }
-    }
-    return families;
+  addFamily(tag: number): RuleFamily | null {
+    this.roots ??= this.rules.map((rule) => rootOperation(rule.text) ?? rule.bound.pattern.name);
+    const root = isPredicateTag(tag) ? "icmp" : nameOfTag(tag);
+    const members: Rule[] = [];
+    for (let i = this.roots.indexOf(root); i >= 0; i = this.roots.indexOf(root, i + 1)) members.push(this.rules[i]);
+    this.families[tag] = members.length === 0 ? null : new RuleFamily(nameOfTag(tag), members);
+    return this.families[tag];
   }
 }
 

@@ -2,6 +2,7 @@
  * The syntax tree of a rule. Patterns, conditions and replacements are all made of one kind of term; a term whose
  * leaves are all known while compiling is a constant expression, and is evaluated instead of matched or built.
  */
+import type { IntConstant } from "../ir/constant.ts";
 import type { Fact } from "./facts.ts";
 import type { Operation } from "./operations.ts";
 
@@ -81,6 +82,12 @@ export class TermNode implements Term {
   operation: Operation | undefined = undefined;
   fact: Fact | undefined = undefined;
   needsOneUse = false;
+  /** For a value of the pattern, whether a condition says `!constant` of it. */
+  needsVariable = false;
+  /** For a condition that depends on nothing but one constant of the pattern, that constant. */
+  subject: TermNode | undefined = undefined;
+  /** For a constant of the pattern, the integers that such a condition has turned down. */
+  refused: Set<IntConstant> | undefined = undefined;
   /** For a term of the pattern, its position in preorder, which is where the matcher keeps the value it matched. */
   slot = -1;
   /** For a name that the pattern has bound already, the slot of its first occurrence. */

@@ -12,6 +12,9 @@ import {
 
 /** Whether an instruction may go once its result is unused. */
 function isRemovable(instruction: Instruction): boolean {
+  const { kind } = instruction;
+  if (instruction.isPure || kind === "phi") return true;
+  if (kind === "store") return false;
   if (!instruction.hasSideEffects) return true;
   if (instruction.kind !== "call") return false;
   const name = instruction.intrinsic;
@@ -31,12 +34,14 @@ export function isDead(instruction: Instruction): boolean {
   return instruction.firstUse === null && isRemovable(instruction);
 }
 
-/** Erases an instruction that nothing uses, and then the operands that die with it. */
-export function eraseWithOperands(instruction: Instruction): void {
+/** Erases an instruction that nothing uses, and then the operands that die with it. Returns how many went. */
+export function eraseWithOperands(instruction: Instruction): number {
   let pending: Instruction[] | undefined;
+  let count = 0;
   for (let current: Instruction | undefined = instruction; current !== undefined; current = pending?.pop()) {
     if (!current.isAttached) continue;
     current.erase();
+    count++;
     for (let i = 0; i < current.operandCount; i++) {
       const operand = current.operand(i);
       if (!operand.isInstruction() || !isDead(operand)) continue;
@@ -44,6 +49,7 @@ export function eraseWithOperands(instruction: Instruction): void {
       pending.push(operand);
     }
   }
+  return count;
 }
 
 /** Erases a value if it is a dead instruction, with the operands that die with it. Returns whether it did. */
@@ -53,30 +59,49 @@ export function eraseIfDead(value: Value): boolean {
   return true;
 }
 
-/** Erases every instruction that no effect depends on, cycles of phis included. Returns how many. */
-export function removeDeadCode(fn: IrFunction): number {
-  const live = new ValueSet(fn);
-  const pending: Instruction[] = [];
-  const doubtful: Instruction[] = [];
-  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
-    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      if (isRemovable(instruction)) doubtful.push(instruction);
-      else if (live.add(instruction)) pending.push(instruction);
-    }
+function hasLastingUser(instruction: Instruction): boolean {
+  for (let use = instruction.firstUse; use !== null; use = use.next) if (!isRemovable(use.user)) return true;
+  return false;
+}
+
+/**
+ * Erases what is used only in cycles, which all pass through `phis`. The search goes forward from those as far as the
+ * first effects, and what it finds is dead unless the way back from one of the effects meets it. Returns how many went.
+ */
+function eraseDeadCycles(fn: IrFunction, phis: readonly Instruction[]): number {
+  const doubtful = new ValueSet(fn);
+  const found = phis.filter((phi) => phi.isAttached && doubtful.add(phi));
+  const live: Instruction[] = [];
+  for (let i = 0; i < found.length; i++) {
+    if (hasLastingUser(found[i])) live.push(found[i]);
+    else
+      for (let use = found[i].firstUse; use !== null; use = use.next) if (doubtful.add(use.user)) found.push(use.user);
   }
-  for (let user = pending.pop(); user !== undefined; user = pending.pop()) {
+  for (let user = live.pop(); user !== undefined; user = live.pop()) {
+    if (!doubtful.has(user)) continue;
+    doubtful.delete(user);
     for (let i = 0; i < user.operandCount; i++) {
       const operand = user.operand(i);
-      if (operand.isInstruction() && live.add(operand)) pending.push(operand);
+      if (doubtful.has(operand)) live.push(operand as Instruction);
     }
   }
   let count = 0;
-  for (let i = 0; i < doubtful.length; i++) {
-    if (live.has(doubtful[i])) continue;
-    doubtful[i].erase();
-    count++;
-  }
+  for (let i = 0; i < found.length; i++) if (doubtful.has(found[i])) count += eraseWithOperands(found[i]);
   return count;
+}
+
+/** Erases every instruction that no effect depends on, cycles of phis included. Returns how many. */
+export function removeDeadCode(fn: IrFunction): number {
+  const phis: Instruction[] = [];
+  let count = 0;
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
+      if (instruction.firstUse === null) {
+        if (isRemovable(instruction)) count += eraseWithOperands(instruction);
+      } else if (instruction.kind === "phi" && !hasLastingUser(instruction)) phis.push(instruction);
+    }
+  }
+  return phis.length === 0 ? count : count + eraseDeadCycles(fn, phis);
 }
 
 /** Erases blocks that only each other lead to. Any use of their values elsewhere becomes poison. */
@@ -93,6 +118,7 @@ export function eraseBlocks(blocks: readonly Block[]): void {
 
 /** Erases the blocks that no path from the entry reaches. Returns how many. */
 export function removeUnreachableBlocks(fn: IrFunction): number {
+  if (fn.entry.next === null) return 0;
   const order = fn.analysis(reversePostorder);
   let count = 0;
   for (let block: Block | null = fn.entry; block !== null; block = block.next) count++;

@@ -44,9 +44,12 @@ export function foldTerminator(block: Block): boolean {
   const { terminator } = block;
   const { kind, successors } = terminator;
   if (kind !== "condbr" && kind !== "switch" && kind !== "indirectbr") return false;
-  let target = chosenSuccessor(terminator, terminator.operand(0));
-  if (target === undefined && successors.length > 0 && successors.every((successor) => successor === successors[0]))
+  const condition = terminator.operand(0);
+  let target = condition.isConstant() ? chosenSuccessor(terminator, condition) : undefined;
+  if (target === undefined && successors.length > 0) {
+    for (let i = 1; i < successors.length; i++) if (successors[i] !== successors[0]) return false;
     target = successors[0];
+  }
   if (target !== undefined) branchOnlyTo(terminator, target);
   return target !== undefined;
 }

@@ -41,13 +41,13 @@ const [FALSE, TRUE] = [IntegerRange.single(1, 0n), IntegerRange.single(1, 1n)];
 
 function readCondition(condition: Value, isTrue: boolean, sink: ConditionSink, depth: number): void {
   if (condition.isConstant() || depth > MAX_CONDITION_DEPTH) return;
-  sink(condition, undefined, undefined, isTrue ? TRUE : FALSE);
+  if (!condition.hasOneUse) sink(condition, undefined, undefined, isTrue ? TRUE : FALSE);
   if (condition.kind === "icmp") {
     const { lhs, rhs } = condition;
     const predicate = isTrue ? condition.predicate : intPredicates[condition.predicate].inverse;
     sink(lhs, predicate, rhs, undefined);
-    sink(rhs, intPredicates[predicate].swapped, lhs, undefined);
-    if (rhs.kind === "int" && lhs.kind === "add" && lhs.rhs.kind === "int") {
+    if (!rhs.isConstant()) sink(rhs, intPredicates[predicate].swapped, lhs, undefined);
+    else if (rhs.kind === "int" && lhs.kind === "add" && lhs.rhs.kind === "int") {
       sink(
         lhs.lhs,
         undefined,
@@ -84,6 +84,11 @@ export function readEdge(source: Block, target: Block, sink: ConditionSink): voi
   }
 }
 
+function hasOneSource({ predecessors }: Block): boolean {
+  for (let i = 1; i < predecessors.length; i++) if (predecessors[i] !== predecessors[0]) return false;
+  return predecessors.length > 0;
+}
+
 /** The conditions of one function. They stay true while instructions are replaced by equal values. */
 export class PathConditions {
   private readonly filed: ValueMap<Condition[]>;
@@ -103,10 +108,11 @@ export class PathConditions {
       if (list === undefined) this.filed.set(value, [condition]);
       else list.push(condition);
     };
-    for (block of tree.preorder) {
-      const source = block.predecessors.at(0);
+    const { preorder } = tree;
+    for (let i = 0; i < preorder.length; i++) {
+      block = preorder[i];
       after = null;
-      if (source !== undefined && block.predecessors.every((other) => other === source)) readEdge(source, block, file);
+      if (hasOneSource(block)) readEdge(block.predecessors[0], block, file);
       for (after = block.first; after !== null; after = after.next) {
         if (after.kind === "call" && after.intrinsic === "assume") readCondition(after.operand(0), true, file, 0);
       }
@@ -127,6 +133,11 @@ export class PathConditions {
     let condition = count === 0 ? undefined : list[count - 1];
     while (condition !== undefined && !tree.dominates(condition.block, block)) condition = condition.above;
     return condition;
+  }
+
+  /** Whether any condition is about a value. */
+  mentions(value: Value): boolean {
+    return this.filed.has(value);
   }
 
   /** The nearest condition on a value that holds just before `position`. The others follow by `above`. */

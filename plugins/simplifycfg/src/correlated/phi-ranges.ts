@@ -100,6 +100,10 @@ export class PhiRanges {
 
   private solve(root: PhiInstruction): void {
     const nodes = this.dependences(root);
+    if (nodes.length === 1 && nodes[0].inputs.length === 0) {
+      this.solved.set(root, this.evaluate(nodes[0]));
+      return;
+    }
     solveDataFlow({
       nodes,
       maxRounds: MAX_ROUNDS,

@@ -56,14 +56,13 @@ function addWrapFlags(instruction: BinaryInstruction, kind: "add" | "sub", range
       instruction.flags |= Flag.NoUnsignedWrap;
     return;
   }
-  if (
-    rhs.kind !== "int" ||
-    instruction.hasFlags(Flag.NoSignedWrap | Flag.NoUnsignedWrap) ||
-    !ranges.isConstrained(lhs, instruction)
-  )
-    return;
-  const [a, b] = [ranges.rangeAt(lhs, instruction), ranges.rangeAt(rhs, instruction)];
+  if (rhs.kind !== "int") return;
+  // Adding a negative number all but always wraps as unsigned.
+  const attainable = rhs.small < 0 ? Flag.NoSignedWrap : Flag.NoSignedWrap | Flag.NoUnsignedWrap;
+  if (instruction.hasFlags(attainable) || !ranges.isConstrained(lhs, instruction)) return;
+  const a = ranges.rangeAt(lhs, instruction);
   if (a.isFull || a.isEmpty) return;
+  const b = ranges.rangeAt(rhs, instruction);
   if (a.neverWraps(kind, b, false)) instruction.flags |= Flag.NoUnsignedWrap;
   if (a.neverWraps(kind, b, true)) instruction.flags |= Flag.NoSignedWrap;
 }
@@ -142,11 +141,12 @@ export const correlatedPropagation: FunctionPass = defineFunctionPass((fn, conte
   const ranges = new LocalRanges(fn, tree);
   const switches: (readonly [SwitchInstruction, IntegerRange])[] = [];
   const replaced: Instruction[] = [];
-  for (const block of tree.preorder) {
-    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+  const { preorder } = tree;
+  for (let i = 0; i < preorder.length; i++) {
+    for (let instruction = preorder[i].first; instruction !== null; instruction = instruction.next) {
       if (instruction.kind === "switch")
         switches.push([instruction, ranges.rangeAt(instruction.condition, instruction)]);
-      if (instruction.kind === "condbr" || instruction.kind === "select") {
+      else if (instruction.kind === "condbr" || instruction.kind === "select") {
         const known = knownBoolean(instruction.condition, instruction, ranges);
         if (known !== undefined) instruction.setOperand(0, constants.int(types.i1, known));
       }

@@ -34,6 +34,15 @@ const CONSEQUENCES: Readonly<Record<IntPredicate, readonly IntPredicate[]>> = {
 const implies = (known: IntPredicate, wanted: IntPredicate): boolean =>
   known === wanted || CONSEQUENCES[known].includes(wanted);
 
+function isCounter(phi: PhiInstruction): boolean {
+  if (phi.operandCount !== 2) return false;
+  for (let i = 0; i < 2; i++) {
+    const step = phi.operand(i);
+    if (step.kind === "add" && step.lhs === phi) return true;
+  }
+  return false;
+}
+
 /** Answers questions about the integers and pointers of one function, each at a given instruction. */
 export class LocalRanges {
   private readonly facts: ValueFacts;
@@ -44,15 +53,19 @@ export class LocalRanges {
     fn: IrFunction,
     private readonly tree: DominatorTree,
   ) {
-    this.facts = new ValueFacts(fn);
+    this.facts = new ValueFacts(fn, { remembers: true });
     this.conditions = new PathConditions(fn, tree);
     this.phis = new PhiRanges(fn, (phi) => this.phiRange(phi));
   }
 
-  /** Whether a condition or a phi bears on a value, without which nothing is known here that is not known anywhere. */
+  /**
+   * Whether a condition or a phi bears on a value, without which nothing is known here that is not known anywhere. A
+   * loop's counter does not count: before the loop's own test, its range says no more than its known bits.
+   */
   isConstrained(value: Value, position: Instruction, depth = 0): boolean {
     if (value.isConstant()) return false;
-    if (value.kind === "phi" || this.conditions.at(value, position) !== undefined) return true;
+    if (this.conditions.at(value, position) !== undefined) return true;
+    if (value.kind === "phi") return !isCounter(value);
     if (depth >= MAX_DEPTH - 1 || value.kind === "argument") return false;
     if (value.isCast()) return this.isConstrained(value.source, position, depth + 1);
     return (
@@ -136,18 +149,29 @@ export class LocalRanges {
 
   /** The result of a compare of two integers or pointers just before `position`, if it is known. */
   compareAt(predicate: IntPredicate, lhs: Value, rhs: Value, position: Instruction): boolean | undefined {
+    const related = this.relate(predicate, lhs, rhs, position);
+    if (related !== undefined || lhs.type.kind !== "int") return related;
+    if (!this.isConstrained(lhs, position) && !this.isConstrained(rhs, position)) return undefined;
+    const bound = this.rangeAt(rhs, position);
+    if (bound.isFull) return undefined;
+    const range = this.rangeAt(lhs, position);
+    return range.isFull ? undefined : range.compare(predicate, bound);
+  }
+
+  /** The result of a compare, if the conditions relate its operands. */
+  private relate(predicate: IntPredicate, lhs: Value, rhs: Value, position: Instruction): boolean | undefined {
     const { inverse, swapped } = intPredicates[predicate];
     const steps = rhs.isConstant() ? 0 : 1;
-    if (this.proves(predicate, lhs, rhs, position, steps) || this.proves(swapped, rhs, lhs, position, steps))
-      return true;
-    if (
-      this.proves(inverse, lhs, rhs, position, steps) ||
-      this.proves(intPredicates[inverse].swapped, rhs, lhs, position, steps)
-    )
-      return false;
-    if (lhs.type.kind !== "int" || !(this.isConstrained(lhs, position) || this.isConstrained(rhs, position)))
-      return undefined;
-    const range = this.rangeAt(lhs, position);
-    return range.isFull && rhs.isConstant() ? undefined : range.compare(predicate, this.rangeAt(rhs, position));
+    if (this.mayRelate(lhs, steps)) {
+      if (this.proves(predicate, lhs, rhs, position, steps)) return true;
+      if (this.proves(inverse, lhs, rhs, position, steps)) return false;
+    }
+    if (steps === 0 || !this.mayRelate(rhs, steps)) return undefined;
+    if (this.proves(swapped, rhs, lhs, position, steps)) return true;
+    return this.proves(intPredicates[inverse].swapped, rhs, lhs, position, steps) ? false : undefined;
+  }
+
+  private mayRelate(value: Value, steps: number): boolean {
+    return this.conditions.mentions(value) || (steps > 0 && (value.kind === "add" || value.kind === "sub"));
   }
 }
