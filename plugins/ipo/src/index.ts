@@ -6,5 +6,6 @@ export { functionAttrs } from "./attributes/function-attrs.ts";
 export { inferattrs } from "./attributes/library.ts";
 export { globaldce } from "./globals/globaldce.ts";
 export { globalopt } from "./globals/globalopt.ts";
-export { inline, inlineOnce, inlineTiny } from "./inline/inline.ts";
+export { inline, inlineTiny } from "./inline/inline.ts";
+export { inlineOnce } from "./inline/once.ts";
 export { tailcallelim } from "./tail-calls.ts";

@@ -2,12 +2,14 @@
 //
 // The callee is walked in reverse postorder with the call's constant arguments in hand. Whatever they fold costs
 // nothing, nor do the blocks that they rule out, nor accesses to a stack slot of the caller that could then be split.
-// The walk stops as soon as the cost passes the limit, so a large callee is refused in constant time.
+// The walk stops as soon as the cost passes the limit, so a large callee is refused in constant time. Most calls need
+// no walk: the body is cheap enough as it is, or an earlier call has passed it the same constants.
 import { simplifyInstruction, ValueFacts } from "@ordo/analysis";
 import {
   type Analysis,
   type Block,
   type Call,
+  type Constant,
   constants,
   defineAnalysis,
   type GepInstruction,
@@ -38,10 +40,16 @@ export function costOfCall(call: Call): number {
 }
 
 /** The accesses through one of the caller's slots, which are free only while its address does not escape. */
-interface SlotSavings {
-  saved: number;
-  hasEscaped: boolean;
+class SlotSavings {
+  saved = 0;
+  hasEscaped = false;
 }
+
+/** What a call passes that can lower the cost: a constant, or an address in a slot of the caller. */
+type Passed = Constant | "slot" | undefined;
+
+/** How a walk has left a block: by the one successor that it takes, by any, or not yet. */
+type Exit = Block | "any" | "reached" | undefined;
 
 class CostWalk {
   /** Infinite if the callee should never be inlined. */
@@ -50,63 +58,105 @@ class CostWalk {
   count = 0;
   vectors = 0;
   private readonly facts: ValueFacts;
-  private readonly known = new Map<Value, Value>();
-  private readonly slots = new Map<Value, SlotSavings>();
-  /** For each block that has been walked, the one successor that it takes, or `null` if it may take any. */
-  private readonly exits = new Map<Block, Block | null>();
-  private readonly reached = new Set<Block>();
+  /** By id, the constant that a value is, or the slot that it points into. */
+  private readonly known: (Constant | SlotSavings | undefined)[];
+  private readonly exits: Exit[];
+  /** The ids that have entries, so that a short walk of a large function is also short to undo. */
+  private readonly knownIds: number[] = [];
+  private readonly reachedIds: number[] = [];
 
   constructor(private readonly callee: IrFunction) {
     this.facts = new ValueFacts(callee);
+    this.known = new Array(callee.valueIdLimit).fill(undefined);
+    this.exits = new Array(callee.blockIdLimit).fill(undefined);
   }
 
-  /** Takes an argument to be a constant, or an address in a slot of the caller. */
-  pass(argument: Value, actual: Value): void {
-    if (actual.isConstant()) this.known.set(argument, actual);
-    else this.slots.set(argument, { saved: 0, hasEscaped: false });
-  }
-
-  run(limit: number, straightLimit: number): this {
-    const order = this.callee.analysis(reversePostorder);
-    this.reached.add(order[0]);
+  run(passed: readonly Passed[], limit: number, straightLimit: number): this {
+    const { callee, exits, known, knownIds, reachedIds } = this;
+    while (knownIds.length > 0) known[knownIds.pop()!] = undefined;
+    while (reachedIds.length > 0) exits[reachedIds.pop()!] = undefined;
+    this.cost = this.count = this.vectors = 0;
+    this.isStraightLine = true;
+    for (let i = 0; i < passed.length; i++) {
+      const actual = passed[i];
+      if (actual !== undefined) this.learn(callee.arguments[i], actual === "slot" ? new SlotSavings() : actual);
+    }
+    const order = callee.analysis(reversePostorder);
+    this.reach(order[0]);
     for (let i = 0; i < order.length; i++) {
-      if (!this.reached.has(order[i])) continue;
-      for (let instruction = order[i].first; instruction !== null; instruction = instruction.next) {
-        if (!this.folds(instruction) && !this.accessesSlot(instruction)) this.cost += this.costOf(instruction);
-        if (this.cost > (this.isStraightLine ? straightLimit : limit)) return this;
+      const block = order[i];
+      if (exits[block.id] === undefined) continue;
+      const most = this.isStraightLine ? straightLimit : limit;
+      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+        const isFree = this.mayBeFree(instruction) && (this.folds(instruction) || this.accessesSlot(instruction));
+        if (!isFree) this.cost += this.costOf(instruction);
+        if (this.cost > most) return this;
         this.count++;
         if (instruction.type.kind === "vector") this.vectors++;
       }
-      this.leave(order[i]);
+      this.leave(block);
     }
     return this;
   }
 
-  private leave(block: Block): void {
-    const { terminator } = block;
+  private learn({ id }: Value, fact: Constant | SlotSavings): void {
+    this.known[id] = fact;
+    this.knownIds.push(id);
+  }
+
+  /** The constant that a value is only because of the arguments. */
+  private constantOf({ id }: Value): Constant | undefined {
+    const fact = id < 0 ? undefined : this.known[id];
+    return fact instanceof SlotSavings ? undefined : fact;
+  }
+
+  private slotOf({ id }: Value): SlotSavings | undefined {
+    const fact = id < 0 ? undefined : this.known[id];
+    return fact instanceof SlotSavings ? fact : undefined;
+  }
+
+  private mayBeFree(instruction: Instruction): boolean {
+    const { kind, operandCount } = instruction;
+    if (kind === "call" && instruction.intrinsic === "is.constant") return true;
+    if (this.knownIds.length === 0) return false;
+    for (let i = 0; i < operandCount; i++) {
+      const { id } = instruction.operand(i);
+      if (id >= 0 && this.known[id] !== undefined) return true;
+    }
+    return kind === "phi";
+  }
+
+  private reach({ id }: Block): void {
+    if (this.exits[id] !== undefined) return;
+    this.exits[id] = "reached";
+    this.reachedIds.push(id);
+  }
+
+  private leave({ id, terminator, successors }: Block): void {
     const chosen = this.chosenBy(terminator);
-    this.exits.set(block, chosen ?? null);
-    if (chosen !== undefined) this.reached.add(chosen);
-    else for (const successor of terminator.successors) this.reached.add(successor);
-    if (chosen === undefined && terminator.successors.length > 1) this.isStraightLine = false;
+    this.exits[id] = chosen ?? "any";
+    if (chosen !== undefined) this.reach(chosen);
+    else {
+      for (let i = 0; i < successors.length; i++) this.reach(successors[i]);
+      if (successors.length > 1) this.isStraightLine = false;
+    }
   }
 
   private chosenBy(instruction: Instruction): Block | undefined {
-    const condition =
-      instruction.kind === "condbr" || instruction.kind === "switch"
-        ? this.known.get(instruction.condition)
-        : undefined;
-    return condition && instruction.isTerminator() ? chosenSuccessor(instruction, condition) : undefined;
+    if (instruction.kind !== "condbr" && instruction.kind !== "switch") return undefined;
+    const condition = this.constantOf(instruction.condition);
+    return condition && chosenSuccessor(instruction, condition);
   }
 
   private constantOfPhi(phi: PhiInstruction): Value | undefined {
     let common: Value | undefined;
     for (let i = 0; i < phi.operandCount; i++) {
-      const exit = this.exits.get(phi.incomingBlocks[i]);
+      const exit = this.exits[phi.incomingBlocks[i].id];
+      const incoming = phi.operand(i);
       // A block that has not been walked is dead, unless it closes a loop; an estimate may take it for dead.
-      if (exit === undefined && !phi.operand(i).isInstruction()) continue;
-      if (exit !== undefined && exit !== null && exit !== phi.block) continue;
-      const value = this.known.get(phi.operand(i)) ?? phi.operand(i);
+      if (exit === undefined || exit === "reached" ? !incoming.isInstruction() : exit !== "any" && exit !== phi.block)
+        continue;
+      const value = this.constantOf(incoming) ?? incoming;
       if (!value.isConstant() || (common !== undefined && common !== value)) return undefined;
       common = value;
     }
@@ -114,13 +164,13 @@ class CostWalk {
   }
 
   private simplified(instruction: Instruction): Value | undefined {
-    if (instruction.kind === "phi") return this.known.size > 0 ? this.constantOfPhi(instruction) : undefined;
-    if (instruction.kind === "icmp" && instruction.rhs.kind === "null" && this.slots.has(instruction.lhs)) {
+    if (instruction.kind === "phi") return this.constantOfPhi(instruction);
+    if (instruction.kind === "icmp" && instruction.rhs.kind === "null" && this.slotOf(instruction.lhs) !== undefined) {
       return constants.bool(instruction.predicate !== "eq");
     }
     let operands: Value[] | undefined;
-    for (let i = 0; i < instruction.operandCount && this.known.size > 0; i++) {
-      const constant = instruction.operand(i).isConstant() ? undefined : this.known.get(instruction.operand(i));
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const constant = this.constantOf(instruction.operand(i));
       if (constant === undefined) continue;
       operands ??= instruction.operands;
       operands[i] = constant;
@@ -133,20 +183,20 @@ class CostWalk {
 
   private folds(instruction: Instruction): boolean {
     const simpler = this.simplified(instruction);
-    if (simpler?.isConstant()) this.known.set(instruction, simpler);
+    if (simpler?.isConstant()) this.learn(instruction, simpler);
     return simpler !== undefined || this.chosenBy(instruction) !== undefined;
   }
 
   private accessesSlot(instruction: Instruction): boolean {
     let isFree = false;
-    for (let i = 0; i < instruction.operandCount && this.slots.size > 0; i++) {
-      const slot = this.slots.get(instruction.operand(i));
+    for (let i = 0; i < instruction.operandCount; i++) {
+      const slot = this.slotOf(instruction.operand(i));
       if (slot === undefined || slot.hasEscaped) continue;
       if (instruction.kind === "load" || (instruction.kind === "store" && i === 1)) {
         slot.saved += INSTRUCTION_COST;
         isFree = true;
       } else if (instruction.kind === "getelementptr" && this.variableIndices(instruction) === 0) {
-        this.slots.set(instruction, slot);
+        this.learn(instruction, slot);
       } else if (instruction.kind !== "call" || instruction.intrinsic === "") {
         slot.hasEscaped = true;
         this.cost += slot.saved;
@@ -158,7 +208,7 @@ class CostWalk {
   private variableIndices(gep: GepInstruction): number {
     let count = 0;
     for (let i = 1; i < gep.operandCount; i++)
-      if (!gep.operand(i).isConstant() && !this.known.has(gep.operand(i))) count++;
+      if (!gep.operand(i).isConstant() && this.constantOf(gep.operand(i)) === undefined) count++;
     return count;
   }
 
@@ -194,52 +244,78 @@ class CostWalk {
         if (instruction.intrinsic !== "") return FREE_INTRINSICS.has(instruction.intrinsic) ? 0 : INSTRUCTION_COST;
         if (instruction.callee === this.callee) return Infinity;
         // A call through a pointer that becomes known may be inlined in its turn.
-        return this.known.has(instruction.callee) ? -costOfCall(instruction) : costOfCall(instruction);
+        return this.constantOf(instruction.callee) !== undefined ? -costOfCall(instruction) : costOfCall(instruction);
       default:
         return INSTRUCTION_COST;
     }
   }
 }
 
-function pointsIntoSlot(value: Value, fn: IrFunction): boolean {
-  return (
-    value.kind === "alloca" ||
-    (value.kind === "getelementptr" && stripConstantOffsets(value, fn.module.dataLayout).base.kind === "alloca")
-  );
-}
-
-/** What a body is like whatever its arguments are. */
-export interface BodyShape {
-  /** Its cost when nothing folds, which no call exceeds. It is only a lower bound above {@link MAX_MEASURED_COST}. */
-  readonly cost: number;
-  readonly isStraightLine: boolean;
-  /** The share of the instructions that work on vectors. */
-  readonly vectorShare: number;
+/** The answer for one call, which holds for any other that passes the same. */
+interface Verdict {
+  readonly passed: readonly Passed[];
+  readonly limit: number;
+  readonly straightLimit: number;
+  readonly isCheap: boolean;
 }
 
 const MAX_MEASURED_COST = 2000;
+const MAX_VERDICTS = 16;
+
+function passedAs(actual: Value, callee: IrFunction): Passed {
+  if (actual.isConstant()) return actual;
+  const base = actual.kind === "getelementptr" ? stripConstantOffsets(actual, callee.module.dataLayout).base : actual;
+  return base.kind === "alloca" ? "slot" : undefined;
+}
+
+/** What one function costs at its calls. */
+export class CallCosts {
+  /** Its cost when nothing folds, which no call exceeds. It is only a lower bound above {@link MAX_MEASURED_COST}. */
+  readonly cost: number;
+  /** The share of the instructions that work on vectors. */
+  readonly vectorShare: number;
+  private readonly isStraightLine: boolean;
+  private readonly verdicts: Verdict[] = [];
+  private readonly walk: CostWalk;
+
+  constructor(private readonly callee: IrFunction) {
+    this.walk = new CostWalk(callee);
+    const { cost, isStraightLine, count, vectors } = this.walk.run([], MAX_MEASURED_COST, MAX_MEASURED_COST);
+    this.cost = cost;
+    this.isStraightLine = isStraightLine;
+    this.vectorShare = vectors / Math.max(count, 1);
+  }
+
+  /** Whether the body would cost at most `limit` in place of the call, or `straightLimit` with no branch left. */
+  areAtMost(call: Call, limit: number, straightLimit: number): boolean {
+    if (this.cost <= Math.min(this.isStraightLine ? straightLimit : limit, MAX_MEASURED_COST)) return true;
+    const { callee, verdicts } = this;
+    const passed: Passed[] = [];
+    let mayCostLess = limit > MAX_MEASURED_COST;
+    for (let i = 0; i < callee.arguments.length; i++) {
+      const actual = passedAs(call.operand(i), callee);
+      const counts = actual !== undefined && !callee.arguments[i].attributes.has("byval");
+      passed.push(counts ? actual : undefined);
+      mayCostLess ||= counts;
+    }
+    if (!mayCostLess) return false;
+    for (let i = 0; i < verdicts.length; i++) {
+      const verdict = verdicts[i];
+      if (verdict.limit !== limit || verdict.straightLimit !== straightLimit) continue;
+      let same = 0;
+      while (same < passed.length && passed[same] === verdict.passed[same]) same++;
+      if (same === passed.length) return verdict.isCheap;
+    }
+    const { cost, isStraightLine } = this.walk.run(passed, limit, straightLimit);
+    const isCheap = cost <= (isStraightLine ? straightLimit : limit);
+    if (verdicts.unshift({ passed, limit, straightLimit, isCheap }) > MAX_VERDICTS) verdicts.pop();
+    return isCheap;
+  }
+}
 
 /** Measures a body once for all its calls. */
-export const bodyShape: Analysis<BodyShape> = defineAnalysis({
-  name: "inlining-shape",
+export const callCosts: Analysis<CallCosts> = defineAnalysis({
+  name: "inlining-costs",
   dependsOn: "instructions",
-  compute(fn) {
-    const { cost, isStraightLine, count, vectors } = new CostWalk(fn).run(MAX_MEASURED_COST, MAX_MEASURED_COST);
-    return { cost, isStraightLine, vectorShare: vectors / Math.max(count, 1) };
-  },
+  compute: (fn) => new CallCosts(fn),
 });
-
-/** Whether the callee's body would cost at most `limit` in place of the call, or `straightLimit` with no branch left. */
-export function costsAtMost(call: Call, callee: IrFunction, limit: number, straightLimit: number): boolean {
-  const shape = callee.analysis(bodyShape);
-  if (shape.cost <= Math.min(shape.isStraightLine ? straightLimit : limit, MAX_MEASURED_COST)) return true;
-  let walk: CostWalk | undefined;
-  for (const argument of callee.arguments) {
-    const actual = call.operand(argument.index);
-    if (!(actual.isConstant() || pointsIntoSlot(actual, callee)) || argument.attributes.has("byval")) continue;
-    walk ??= new CostWalk(callee);
-    walk.pass(argument, actual);
-  }
-  if (walk === undefined && limit > MAX_MEASURED_COST) walk = new CostWalk(callee);
-  return walk !== undefined && walk.run(limit, straightLimit).cost <= (walk.isStraightLine ? straightLimit : limit);
-}

@@ -1,16 +1,17 @@
-// The inliners. Functions come to them callees first, so each callee has been simplified, and has had its own calls
-// inlined, before its size is judged. Two of them run before the costly passes, which then never see the callee.
+// The inliners that take one caller at a time. Functions come to them callees first, so each callee has been
+// simplified, and has had its own calls inlined, before its size is judged.
 import {
+  type AttributeList,
   type Block,
   type Call,
   defineFunctionPass,
   type FunctionPass,
   type IrFunction,
-  type PassContext,
 } from "@ordo/core";
-import { inlineCall, removeUnreachableBlocks } from "@ordo/transform";
+import { removeUnreachableBlocks } from "@ordo/transform";
 import { blockFrequencies } from "./frequency.ts";
-import { type InlineOptions, isLastCall, isTiny, lastCallRefusal, prohibition, refusal, type Site } from "./policy.ts";
+import { callsItself, type InlineOptions, isLastCall, isTiny, prohibition, refusal, type Site } from "./policy.ts";
+import { replaceByBody } from "./replace.ts";
 
 /** A caller that has grown by this many instructions takes only calls whose bodies move rather than copy. */
 const MAX_GROWTH = 50_000;
@@ -27,32 +28,24 @@ function definedCallee(call: Call): IrFunction | undefined {
   return callee?.isDeclaration === false ? callee : undefined;
 }
 
-function findCalls(fn: IrFunction, isWanted: (callee: IrFunction) => boolean): Call[] {
+function findCalls(fn: IrFunction): Call[] {
   const calls: Call[] = [];
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      if (!instruction.isCall()) continue;
-      const callee = definedCallee(instruction);
-      if (callee !== undefined && isWanted(callee)) calls.push(instruction);
+      const { kind } = instruction;
+      if ((kind === "call" || kind === "invoke") && definedCallee(instruction) !== undefined) calls.push(instruction);
     }
   }
   return calls;
 }
 
-function callsItself(fn: IrFunction): boolean {
-  for (let use = fn.firstUse; use !== null; use = use.next) if (use.user.function === fn) return true;
-  return false;
-}
+const coldLists = new WeakMap<AttributeList, AttributeList>();
 
-function replaceByBody(call: Call, context: PassContext<unknown>): Call[] {
-  const callee = call.calledFunction!;
-  context.remark(call, `@${callee.name} is inlined`);
-  context.count("inlined");
-  const calls = inlineCall(call);
-  // Erasing the body now, rather than with the other dead globals, lets the calls in it stop counting as uses.
-  if (callee.hasLocalLinkage && !callee.hasUses && !callee.isUsedInConstant && callee.comdat === undefined)
-    callee.module.erase(callee);
-  return calls;
+/** The mark goes with the call into whatever its function is inlined into. */
+function markCold(call: Call): void {
+  const { attributes } = call;
+  if (!coldLists.has(attributes)) coldLists.set(attributes, attributes.withFunction(attributes.function.with("cold")));
+  call.attributes = coldLists.get(attributes)!;
 }
 
 /** Why a call may not be inlined however little it costs. */
@@ -64,7 +57,7 @@ function limitReached({ call, callee, origin }: Candidate, sizeLimit: number): s
 
 /** Replaces the calls that are worth it by the bodies of their callees, and judges the calls in those again. */
 export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, context) => {
-  const calls = findCalls(fn, () => true);
+  const calls = findCalls(fn);
   if (calls.length === 0) return;
   const { threshold } = context.options;
   const options = context.level === 3 ? { threshold, "common-threshold": threshold } : context.options;
@@ -85,8 +78,7 @@ export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, conte
     const reason = limitReached(candidate, valueIdLimit + MAX_GROWTH) ?? refusal(call, callee, candidate, options);
     if (reason !== undefined) {
       context.remarkMissed(call, `@${callee.name} is not inlined: ${reason}`);
-      // The mark goes with the call into whatever this function is inlined into.
-      if (frequency === "cold") call.attributes = call.attributes.withFunction(call.attributes.function.with("cold"));
+      if (frequency === "cold") markCold(call);
       continue;
     }
     for (const made of replaceByBody(call, context)) {
@@ -100,14 +92,9 @@ export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, conte
 
 /** Inlines the functions that are hardly larger than a call of them, such as accessors and wrappers. */
 export const inlineTiny: FunctionPass = defineFunctionPass((fn, context) => {
-  for (const call of findCalls(fn, isTiny))
-    if (prohibition(call, call.calledFunction!) === undefined) replaceByBody(call, context);
-});
-
-/** Inlines the local functions that have one call, so that their code is optimized once rather than twice. */
-export const inlineOnce: FunctionPass = defineFunctionPass((fn, context) => {
-  const calls = findCalls(fn, isLastCall);
-  const isRecursive = calls.length > 0 && callsItself(fn);
-  for (const call of calls)
-    if (lastCallRefusal(call, call.calledFunction!, isRecursive) === undefined) replaceByBody(call, context);
+  const calls = findCalls(fn);
+  for (let i = 0; i < calls.length; i++) {
+    const callee = calls[i].calledFunction!;
+    if (isTiny(callee) && prohibition(calls[i], callee) === undefined) replaceByBody(calls[i], context);
+  }
 });

@@ -1,7 +1,7 @@
 // Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
 import type { Call, IrFunction } from "@ordo/core";
 import { inliningObstacle } from "@ordo/transform";
-import { bodyShape, costOfCall, costsAtMost } from "./cost.ts";
+import { callCosts, costOfCall } from "./cost.ts";
 import type { Frequency } from "./frequency.ts";
 
 const HINT_FACTOR = 1.45;
@@ -37,6 +37,7 @@ export function isLastCall(callee: IrFunction): boolean {
 }
 
 function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
+  if (caller.attributes.function === callee.attributes.function) return true;
   const ours = caller.attributes.function.string("target-features") ?? "";
   const theirs = callee.attributes.function.string("target-features") ?? "";
   if (ours === theirs) return true;
@@ -88,7 +89,8 @@ export function isTiny(callee: IrFunction): boolean {
   return size <= TINY_SIZE;
 }
 
-function stackBytes(fn: IrFunction): number {
+/** The size of the static stack slots of a function. */
+export function stackBytes(fn: IrFunction): number {
   let total = 0;
   for (let slot = fn.entry.first; slot !== null; slot = slot.next) {
     if (slot.kind === "alloca") total += fn.module.dataLayout.sizeOf(slot.allocatedType);
@@ -96,27 +98,35 @@ function stackBytes(fn: IrFunction): number {
   return total;
 }
 
-function frameRefusal(callee: IrFunction, isCallerRecursive: boolean): string | undefined {
-  return isCallerRecursive && stackBytes(callee) > MAX_RECURSIVE_STACK_BYTES
-    ? "its frame is too large for a recursive caller"
-    : undefined;
+/** Whether a function mentions itself. */
+export function callsItself(fn: IrFunction): boolean {
+  for (let use = fn.firstUse; use !== null; use = use.next) if (use.user.function === fn) return true;
+  return false;
 }
 
-/** Why the only call of a local function is not to be inlined, or `undefined` if it is. */
-export function lastCallRefusal(call: Call, callee: IrFunction, isCallerRecursive: boolean): string | undefined {
-  if (callee.valueIdLimit > MAX_MOVED_SIZE) return "it is too large";
-  return frameRefusal(callee, isCallerRecursive) ?? prohibition(call, callee);
+/** Whether a body with so many instructions and such a frame may move into its only caller. */
+export function fitsCaller(size: number, frameBytes: number, isCallerRecursive: boolean): boolean {
+  return size <= MAX_MOVED_SIZE && (!isCallerRecursive || frameBytes <= MAX_RECURSIVE_STACK_BYTES);
+}
+
+function isWorthCopying(call: Call, callee: IrFunction, site: Site, options: InlineOptions): boolean {
+  const costs = callee.analysis(callCosts);
+  const saved = costOfCall(call);
+  if (costs.cost <= saved) return true;
+  const threshold = thresholdFor(call, callee, site, options);
+  const bonus = threshold > COLD_THRESHOLD ? threshold : 0;
+  const vectorBonus = costs.vectorShare > 0.5 ? VECTOR_BONUS : costs.vectorShare > 0.1 ? VECTOR_BONUS / 2 : 0;
+  const allowance = threshold + saved + bonus * vectorBonus;
+  return costs.areAtMost(call, allowance, allowance + bonus * STRAIGHT_LINE_BONUS);
 }
 
 /** Why a call of a defined function is not to be inlined, or `undefined` if it is. */
 export function refusal(call: Call, callee: IrFunction, site: Site, options: InlineOptions): string | undefined {
   if (callee.hasAttribute("alwaysinline") || call.hasAttribute("noinline")) return prohibition(call, callee);
-  if (isLastCall(callee)) return lastCallRefusal(call, callee, site.isCallerRecursive);
-  const threshold = thresholdFor(call, callee, site, options);
-  const shape = callee.analysis(bodyShape);
-  const bonus = threshold > COLD_THRESHOLD ? threshold : 0;
-  const vectorBonus = shape.vectorShare > 0.5 ? VECTOR_BONUS : shape.vectorShare > 0.1 ? VECTOR_BONUS / 2 : 0;
-  const allowance = threshold + costOfCall(call) + bonus * vectorBonus;
-  if (!costsAtMost(call, callee, allowance, allowance + bonus * STRAIGHT_LINE_BONUS)) return "it is too costly";
-  return frameRefusal(callee, site.isCallerRecursive) ?? prohibition(call, callee);
+  if (isLastCall(callee)) {
+    if (callee.valueIdLimit > MAX_MOVED_SIZE) return "it is too large";
+  } else if (!isWorthCopying(call, callee, site, options)) return "it is too costly";
+  if (site.isCallerRecursive && stackBytes(callee) > MAX_RECURSIVE_STACK_BYTES)
+    return "its frame is too large for a recursive caller";
+  return prohibition(call, callee);
 }
