@@ -12,6 +12,18 @@ const callOf = (name) => inFunction(`call void @${name}()`, `declare void @${nam
 const inF = (construct) => `${construct} is not supported (in @f)`;
 const G = "declare void @g(...)";
 
+const AVX = '"target-features"="+sse2,+avx"';
+const WIDE_IDENTITY = (prefix, attributes) =>
+  `define ${prefix} <8 x float> @f(<8 x float> %v) ${attributes} {\nret <8 x float> %v\n}`;
+const IN_AVX = inF("passing or returning a <8 x float> in AVX registers");
+const strictConversion = (rounding) =>
+  inFunction(
+    `%w = load i256, ptr %p
+%v = call double @llvm.experimental.constrained.sitofp.f64.i256(i256 %w, metadata !"${rounding}", metadata !"fpexcept.strict")
+store double %v, ptr %p`,
+    "declare double @llvm.experimental.constrained.sitofp.f64.i256(i256, metadata, metadata)",
+  );
+
 const REFUSED = [
   ["a scalable vector", "declare void @g(<vscale x 4 x i32>)"],
   ...["ppc_fp128", "x86_mmx", "x86_amx"].map((type) => [`the type ${type}`, `declare void @g(${type})`]),
@@ -27,6 +39,12 @@ const REFUSED = [
   ["appending linkage on an ordinary variable", "@a = appending global [1 x i32] [i32 1]"],
 
   [inF("the calling convention ghccc"), "define ghccc void @f() {\nret void\n}"],
+  [IN_AVX, WIDE_IDENTITY("", AVX)],
+  [IN_AVX, WIDE_IDENTITY("", '"target-cpu"="haswell"')],
+  [IN_AVX, `@table = global ptr @f\n${WIDE_IDENTITY("internal", AVX)}`],
+  [IN_AVX, `define void @f(ptr %p) ${AVX} {\ncall void %p(<8 x float> zeroinitializer)\nret void\n}`],
+  [IN_AVX, `declare <8 x float> @g()\ndefine void @f() ${AVX} {\ncall <8 x float> @g()\nret void\n}`],
+  [inF("a constrained sitofp from i256 to double that need not round to nearest"), strictConversion("round.dynamic")],
   [inF("the attribute swiftself"), "define void @f(ptr swiftself %p) {\nret void\n}"],
   [inF('the operand bundle "deopt"'), inFunction('call void (...) @g() [ "deopt"(i32 1) ]', G)],
   [inF('the operand bundle "funclet"'), inFunction('call void (...) @g() [ "funclet"() ]', G)],
@@ -66,7 +84,19 @@ const REFUSED = [
   ],
 ];
 
+const options = { ...toolchain, triple: "x86_64-unknown-linux-gnu", level: 0, emit: "object" };
+
 test.each(REFUSED)("%s", async (message, text) => {
-  const options = { ...toolchain, triple: "x86_64-unknown-linux-gnu", level: 0, emit: "object" };
   await expect(compile({ name: "refused.ll", text }, options)).rejects.toThrow(message);
+});
+
+test.each([
+  ["a wide vector without AVX", WIDE_IDENTITY("", '"target-cpu"="haswell" "target-features"="-avx"')],
+  [
+    "a wide vector that stays in the module",
+    `${WIDE_IDENTITY("internal", AVX)}\ndefine void @g() ${AVX} {\ncall <8 x float> @f(<8 x float> zeroinitializer)\nret void\n}`,
+  ],
+  ["a wide conversion that rounds to nearest", strictConversion("round.tonearest")],
+])("%s is taken", async (_, text) => {
+  await expect(compile({ name: "taken.ll", text }, options)).resolves.toBeDefined();
 });

@@ -29,17 +29,17 @@ function masked(bytes: Byte[], mask: bigint): Byte[] | undefined {
 /** The bytes of `node` in terms of its operands, if it only moves them. */
 function traceThrough(node: DagNode, depth: number): Byte[] | undefined {
   const size = node.type.bits / 8;
-  const source = node.operand(0);
+  const source = node.operand0;
   if (source.type.kind !== "int" || source.type.bits % 8 !== 0 || source.type.bits > 64) return undefined;
-  const amount = node.operandCount === 2 ? node.operand(1).small / 8 : Number.NaN;
+  const amount = node.operandCount === 2 ? node.operand1.small / 8 : Number.NaN;
   const isByteShift = Number.isInteger(amount) && amount > 0 && amount < size;
   switch (node.kind) {
     case "or":
     case "add":
     case "xor":
-      return joined(trace(source, depth), trace(node.operand(1), depth));
+      return joined(trace(source, depth), trace(node.operand1, depth));
     case "and":
-      return node.operand(1).kind === "int" ? masked(trace(source, depth), node.operand(1).value) : undefined;
+      return node.operand1.kind === "int" ? masked(trace(source, depth), node.operand1.value) : undefined;
     case "shl":
       return isByteShift ? [...zeros(amount), ...trace(source, depth)].slice(0, size) : undefined;
     case "lshr":
@@ -67,11 +67,11 @@ function trace(node: DagNode, depth: number): Byte[] {
   return zeros(size).map((_, index) => (index < filled ? { source: node, index } : null));
 }
 
-const hasOffset = (address: DagNode): boolean => address.kind === "add" && !Number.isNaN(address.operand(1).small);
+const hasOffset = (address: DagNode): boolean => address.kind === "add" && !Number.isNaN(address.operand1.small);
 const offsetOf = (address: DagNode): number =>
-  hasOffset(address) ? address.operand(1).small : address.kind === "global" ? address.immediate : 0;
+  hasOffset(address) ? address.operand1.small : address.kind === "global" ? address.immediate : 0;
 const baseOf = (address: DagNode): unknown =>
-  hasOffset(address) ? address.operand(0) : address.kind === "global" ? address.global : address;
+  hasOffset(address) ? address.operand0 : address.kind === "global" ? address.global : address;
 
 const isRun = (positions: readonly number[], step: number): boolean =>
   positions.every((position, i) => position === positions[0] + i * step);
@@ -89,20 +89,20 @@ function combineLoads(dag: Dag, root: DagNode, bytes: readonly NonNullable<Byte>
     load.isSimpleAccess &&
     load.hasOneUse &&
     load.memory.type.bits % 8 === 0 &&
-    load.operand(0) === first.operand(0) &&
-    baseOf(load.operand(1)) === baseOf(first.operand(1)) &&
+    load.operand0 === first.operand0 &&
+    baseOf(load.operand1) === baseOf(first.operand1) &&
     load.memory.addressSpace === first.memory.addressSpace;
   if (loads.length < 2 || !loads.every(isBeside) || bytes.some(({ source, index }) => index >= source.memory.size))
     return undefined;
-  const positions = bytes.map(({ source, index }) => offsetOf(source.operand(1)) + index);
+  const positions = bytes.map(({ source, index }) => offsetOf(source.operand1) + index);
   const isReversed = isRun(positions, -1);
   const lowest = bytes[isReversed ? bytes.length - 1 : 0];
   const type = types.int(8 * bytes.length);
   if (!(isReversed ? canSwap(dag) : isRun(positions, 1)) || lowest.index !== 0) return undefined;
   const memory = dagMemory(type, { extension: "zext", instruction: undefined }, lowest.source.memory);
   const load = dag.load(
-    first.operand(0),
-    lowest.source.operand(1),
+    first.operand0,
+    lowest.source.operand1,
     memory,
     canLoad(dag, type.bits, root.type) ? root.type : type,
   );
@@ -114,16 +114,16 @@ const canSwap = (dag: Dag): boolean => dag.legality.isLegal("bswap", dag.pointer
 
 /** Whether the node moves a value up by whole bytes, as some operand of every such tree does. */
 function isByteShift(node: DagNode): boolean {
-  return node.kind === "shl" && node.operand(1).small % 8 === 0;
+  return node.kind === "shl" && node.operand1.small % 8 === 0;
 }
 
 function mayJoinBytes(node: DagNode, depth: number): boolean {
-  if (isByteShift(node) || (node.kind === "and" && isByteShift(node.operand(0)))) return true;
+  if (isByteShift(node) || (node.kind === "and" && isByteShift(node.operand0))) return true;
   return (
     depth < 7 &&
     isJoin(node) &&
     (depth === 0 || node.hasOneUse) &&
-    (mayJoinBytes(node.operand(0), depth + 1) || mayJoinBytes(node.operand(1), depth + 1))
+    (mayJoinBytes(node.operand0, depth + 1) || mayJoinBytes(node.operand1, depth + 1))
   );
 }
 

@@ -8,7 +8,7 @@ import { allOnes, bitLength, type Dag, type DagFacts, type DagNode } from "@ordo
 const MOST_DEPTH = 4;
 
 const constantAmount = (shift: DagNode): number => {
-  const { small } = shift.operand(1);
+  const { small } = shift.operand1;
   return small >= 0 && small < shift.type.bits ? small : -1;
 };
 
@@ -34,14 +34,14 @@ class Demand {
     const { kind } = node;
     const { facts } = this;
     if (kind === "zext" || kind === "sext" || kind === "anyext") {
-      const inner = node.operand(0);
-      const undoesTrunc = inner.kind === "trunc" && inner.operand(0).type === node.type;
-      return undoesTrunc && bitLength(mask) <= inner.type.bits ? inner.operand(0) : undefined;
+      const inner = node.operand0;
+      const undoesTrunc = inner.kind === "trunc" && inner.operand0.type === node.type;
+      return undoesTrunc && bitLength(mask) <= inner.type.bits ? inner.operand0 : undefined;
     }
     if (kind === "ashr" || kind === "lshr") {
-      const inner = node.operand(0);
-      const undoesShift = inner.kind === "shl" && inner.operand(1) === node.operand(1) && constantAmount(node) >= 0;
-      return undoesShift && bitLength(mask) <= node.type.bits - constantAmount(node) ? inner.operand(0) : undefined;
+      const inner = node.operand0;
+      const undoesShift = inner.kind === "shl" && inner.operand1 === node.operand1 && constantAmount(node) >= 0;
+      return undoesShift && bitLength(mask) <= node.type.bits - constantAmount(node) ? inner.operand0 : undefined;
     }
     if (kind !== "and" && kind !== "or" && kind !== "xor" && kind !== "add" && kind !== "sub") return undefined;
     const relevant = kind === "add" || kind === "sub" ? allOnes(bitLength(mask)) : mask;
@@ -60,7 +60,7 @@ class Demand {
     const { kind, type } = node;
     switch (kind) {
       case "and":
-        return this.binary(node, node.operand(1).kind === "int" ? mask & node.operand(1).value : mask, mask, depth);
+        return this.binary(node, node.operand1.kind === "int" ? mask & node.operand1.value : mask, mask, depth);
       case "or":
       case "xor":
         return this.binary(node, mask, mask, depth);
@@ -76,7 +76,7 @@ class Demand {
       case "anyext":
       case "zext":
       case "sext": {
-        const source = node.operand(0);
+        const source = node.operand0;
         const needsExtension = bitLength(mask) > source.type.bits;
         if (kind === "sext" && needsExtension) return node;
         const narrow = this.simplified(source, mask & allOnes(source.type.bits), depth, true);
@@ -90,9 +90,9 @@ class Demand {
   }
 
   private binary(node: DagNode, leftMask: bigint, rightMask: bigint, depth: number): DagNode {
-    const left = this.simplified(node.operand(0), leftMask, depth, true);
-    const right = this.simplified(node.operand(1), rightMask, depth, true);
-    return left === node.operand(0) && right === node.operand(1) ? node : this.dag.binary(node.kind, left, right);
+    const left = this.simplified(node.operand0, leftMask, depth, true);
+    const right = this.simplified(node.operand1, rightMask, depth, true);
+    return left === node.operand0 && right === node.operand1 ? node : this.dag.binary(node.kind, left, right);
   }
 
   private shift(node: DagNode, mask: bigint, depth: number): DagNode {
@@ -102,8 +102,8 @@ class Demand {
     const readsSign = node.kind === "ashr" && bitLength(moved) > bits;
     const kind = node.kind === "ashr" && !readsSign ? "lshr" : node.kind;
     const demanded = BigInt.asUintN(bits, moved) | (readsSign ? 1n << BigInt(bits - 1) : 0n);
-    const source = this.simplified(node.operand(0), demanded, depth, true);
-    return source === node.operand(0) && kind === node.kind ? node : this.dag.binary(kind, source, node.operand(1));
+    const source = this.simplified(node.operand0, demanded, depth, true);
+    return source === node.operand0 && kind === node.kind ? node : this.dag.binary(kind, source, node.operand1);
   }
 }
 
@@ -111,7 +111,7 @@ class Demand {
 export function simplifyDemandedBits(dag: Dag, facts: DagFacts, node: DagNode): DagNode | undefined {
   const { kind } = node;
   if (kind === "store") {
-    const value = node.operand(2);
+    const value = node.operand2;
     if (value.type.kind !== "int" || node.memory.type === value.type) return undefined;
     const simpler = new Demand(dag, facts).simplified(value, allOnes(node.memory.type.bits), 0, true);
     if (simpler === value) return undefined;
@@ -120,8 +120,8 @@ export function simplifyDemandedBits(dag: Dag, facts: DagFacts, node: DagNode): 
   }
   const hidesBits =
     kind === "trunc" ||
-    ((kind === "and" || kind === "shl" || kind === "lshr" || kind === "ashr") && node.operand(1).kind === "int");
-  if (!hidesBits || node.type.kind !== "int" || node.operand(0).operandCount === 0 || node.operand(0).isChained)
+    ((kind === "and" || kind === "shl" || kind === "lshr" || kind === "ashr") && node.operand1.kind === "int");
+  if (!hidesBits || node.type.kind !== "int" || node.operand0.operandCount === 0 || node.operand0.isChained)
     return undefined;
   const simpler = new Demand(dag, facts).rebuilt(node, allOnes(node.type.bits), 0);
   return simpler === node ? undefined : simpler;

@@ -5,14 +5,14 @@ import { findUser } from "./users.ts";
 function findQuotient(remainder: DagNode): DagNode | undefined {
   const kind = remainder.kind === "urem" ? "udiv" : "sdiv";
   const [dividend, divisor] = remainder.operands;
-  return findUser(divisor, (user) => user.kind === kind && user.operand(0) === dividend && user.operand(1) === divisor);
+  return findUser(divisor, (user) => user.kind === kind && user.operand0 === dividend && user.operand1 === divisor);
 }
 
 /** Returns what replaces the node, or the node itself if it has been dealt with. */
 export function combineDivision(dag: Dag, node: DagNode): DagNode | undefined {
   const { kind, type } = node;
   // The legalizer turns division by a constant into a multiplication, which the two then share.
-  if ((kind !== "urem" && kind !== "srem") || node.operand(1).isConstant()) return undefined;
+  if ((kind !== "urem" && kind !== "srem") || node.operand1.isConstant()) return undefined;
   const quotient = findQuotient(node);
   if (quotient === undefined) return undefined;
   const [dividend, divisor] = node.operands;

@@ -10,7 +10,7 @@ import {
 
 function remake(dag: Dag, node: DagNode): DagNode | undefined {
   const { kind, flags } = node;
-  const a = node.operand(0);
+  const a = node.operand0;
   switch (kind) {
     case "add":
     case "sub":
@@ -21,22 +21,22 @@ function remake(dag: Dag, node: DagNode): DagNode | undefined {
     case "shl":
     case "lshr":
     case "ashr":
-      return a.isConstant() || Math.abs(node.operand(1).small) <= 1
-        ? dag.binary(kind, a, node.operand(1), flags)
+      return a.isConstant() || Math.abs(node.operand1.small) <= 1
+        ? dag.binary(kind, a, node.operand1, flags)
         : undefined;
     case "udiv":
     case "sdiv":
     case "urem":
     case "srem": {
-      if (a.kind !== "int" || node.operand(1).kind !== "int") return undefined;
-      const value = evaluateInteger(kind, a.type.bits, a.value, node.operand(1).value);
+      if (a.kind !== "int" || node.operand1.kind !== "int") return undefined;
+      const value = evaluateInteger(kind, a.type.bits, a.value, node.operand1.value);
       return typeof value === "bigint" ? dag.int(a.type, value) : undefined;
     }
     case "icmp":
-      return a.kind === "int" ? dag.icmp(node.predicate, a, node.operand(1), flags) : undefined;
+      return a.kind === "int" ? dag.icmp(node.predicate, a, node.operand1, flags) : undefined;
     case "select":
-      return a.kind === "int" || node.operand(1) === node.operand(2)
-        ? dag.select(a, node.operand(1), node.operand(2))
+      return a.kind === "int" || node.operand1 === node.operand2
+        ? dag.select(a, node.operand1, node.operand2)
         : undefined;
     case "trunc":
     case "zext":
@@ -78,9 +78,9 @@ function tendsToKnowBits(node: DagNode): boolean {
 /** Whether the node may hide every unknown bit of its operands. */
 function mayLoseAllBits(node: DagNode): boolean {
   const { kind } = node;
-  if (kind === "result" || kind === "umulhi") return kind === "umulhi" || node.operand(0).kind === "umullohi";
+  if (kind === "result" || kind === "umulhi") return kind === "umulhi" || node.operand0.kind === "umullohi";
   const hidesBits = kind === "and" || kind === "lshr" || kind === "shl" || kind === "trunc" || kind === "icmp";
-  return hidesBits && tendsToKnowBits(node.operand(0));
+  return hidesBits && tendsToKnowBits(node.operand0);
 }
 
 export function fold(dag: Dag, facts: DagFacts, node: DagNode): DagNode | undefined {

@@ -10,17 +10,17 @@ const WIDTHS = [16, 8, 4, 2];
 const ZEROS = types.vector(types.i32, 4);
 
 function constantBits({ node }: Access): bigint | undefined {
-  const value = node.operand(2);
+  const value = node.operand2;
   if (value.kind === "int") return BigInt.asUintN(node.memory.type.bits, value.value);
   return value.kind === "float" && value.constant.kind === "float" ? value.constant.bits : undefined;
 }
 
 /** What a store writes: the bits of `source` from `shift` up. */
 function pieceOf({ node }: Access): { readonly source: DagNode; readonly shift: number } {
-  const value = node.operand(2);
-  const wide = value.kind === "trunc" ? value.operand(0) : value;
-  const isShifted = (wide.kind === "lshr" || wide.kind === "ashr") && wide.operand(1).small >= 0;
-  return isShifted ? { source: wide.operand(0), shift: wide.operand(1).small } : { source: wide, shift: 0 };
+  const value = node.operand2;
+  const wide = value.kind === "trunc" ? value.operand0 : value;
+  const isShifted = (wide.kind === "lshr" || wide.kind === "ashr") && wide.operand1.small >= 0;
+  return isShifted ? { source: wide.operand0, shift: wide.operand1.small } : { source: wide, shift: 0 };
 }
 
 function joinConstants(dag: Dag, run: readonly Access[], width: number): DagNode | undefined {
@@ -59,14 +59,14 @@ function runOf(stores: readonly Access[], start: number, width: number): Access[
   let end = start;
   for (; filled < width && end < stores.length; filled += stores[end++].size) {
     const next = stores[end].node;
-    if (stores[end].offset !== offset + filled || next.operand(0) !== node.operand(0)) return undefined;
+    if (stores[end].offset !== offset + filled || next.operand0 !== node.operand0) return undefined;
   }
   return filled === width && end - start > 1 ? stores.slice(start, end) : undefined;
 }
 
 /** Only a constant or a part of something can join a neighbour. */
 export function storesPiece(store: DagNode): boolean {
-  const { kind, type } = store.operand(2);
+  const { kind, type } = store.operand2;
   return kind === "int" || kind === "float" || kind === "trunc" || type !== store.memory.type;
 }
 
@@ -85,7 +85,7 @@ export function mergeStores(dag: Dag, accesses: readonly Access[], statistics: S
       const { node } = run[0];
       dag.location = node.location;
       const memory = dagMemory(value.type, { instruction: undefined }, node.memory);
-      const merged = dag.store(node.operand(0), node.operand(1), value, memory);
+      const merged = dag.store(node.operand0, node.operand1, value, memory);
       for (const store of run) dag.replaceChain(store.node, merged);
       statistics.count("merged-stores", run.length - 1);
       start += run.length - 1;

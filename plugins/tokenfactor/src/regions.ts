@@ -42,16 +42,16 @@ export const byOffset = (a: Access, b: Access): number => a.offset - b.offset;
 const GREATEST_OFFSET = 2 ** 30;
 
 const hasOffset = (address: DagNode): boolean =>
-  address.kind === "add" && Math.abs(address.operand(1).small) < GREATEST_OFFSET;
+  address.kind === "add" && Math.abs(address.operand1.small) < GREATEST_OFFSET;
 const isInGlobal = (address: DagNode): boolean =>
   address.kind === "global" && Math.abs(address.immediate) < GREATEST_OFFSET;
 
 export function baseOf(address: DagNode): DagNode | Global {
-  return hasOffset(address) ? address.operand(0) : isInGlobal(address) ? address.global : address;
+  return hasOffset(address) ? address.operand0 : isInGlobal(address) ? address.global : address;
 }
 
 export function offsetOf(address: DagNode): number {
-  return hasOffset(address) ? address.operand(1).small : isInGlobal(address) ? address.immediate : 0;
+  return hasOffset(address) ? address.operand1.small : isInGlobal(address) ? address.immediate : 0;
 }
 
 /** A growing set of accesses, and a chain that follows them all. Each access enters one factor, so the cost is linear. */

@@ -12,7 +12,7 @@ import { Access, baseOf, offsetOf, Region } from "./regions.ts";
 /** Every pair of regions costs a query, so a stretch with stores is cut when it has this many. */
 const MOST_REGIONS = 16;
 
-const addressHash = (region: Region): number => region.accesses[0].node.operand(1).hash;
+const addressHash = (region: Region): number => region.accesses[0].node.operand1.hash;
 
 export class Stretch {
   private readonly accesses: Access[] = [];
@@ -24,12 +24,12 @@ export class Stretch {
   hasRoomFor(node: DagNode): boolean {
     const { size } = this.regions;
     if (size < MOST_REGIONS || !(this.hasStores || node.kind === "store")) return true;
-    return size === MOST_REGIONS && this.regions.has(baseOf(node.operand(1)));
+    return size === MOST_REGIONS && this.regions.has(baseOf(node.operand1));
   }
 
   /** Adds the access that is operand `index` of `anchor`. */
   add(anchor: DagNode, index: number): void {
-    const address = anchor.operand(index).operand(1);
+    const address = anchor.operand(index).operand1;
     const base = baseOf(address);
     let region = this.regions.get(base);
     if (region === undefined) {

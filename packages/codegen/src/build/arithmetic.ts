@@ -16,13 +16,22 @@ export function buildAddress(values: Values, gep: GepInstruction | ExpressionCon
   const { dag } = context;
   const type = context.nodeType(gep.type);
   const { base, offset, terms } = decomposeGep(gep, context.layout);
-  let address = broadcast(context, values.get(base), type);
+  let address = values.get(base);
+  if (address.type !== type) address = broadcast(context, address, type);
   for (let i = 0; i < terms.length; i++) {
     const { index, scale } = terms[i];
     const node = values.get(index);
-    const wide = broadcast(context, dag.resize(node, node.type.kind === "vector" ? type : type.scalar, "sext"), type);
+    const wide =
+      node.type === type
+        ? node
+        : broadcast(context, dag.resize(node, node.type.kind === "vector" ? type : type.scalar, "sext"), type);
     const isPowerOfTwo = scale < 2 ** 31 && (scale & (scale - 1)) === 0;
-    const scaled = isPowerOfTwo ? dag.binary("shl", wide, 31 - Math.clz32(scale)) : dag.binary("mul", wide, scale);
+    const scaled =
+      scale === 1
+        ? wide
+        : isPowerOfTwo
+          ? dag.binary("shl", wide, 31 - Math.clz32(scale))
+          : dag.binary("mul", wide, scale);
     address = dag.binary("add", address, scaled);
   }
   return dag.offset(address, offset);

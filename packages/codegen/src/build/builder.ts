@@ -3,13 +3,17 @@
 import {
   type AllocaInstruction,
   type Block,
+  type CastInstruction,
   type Constant,
   constants,
   type DagKind,
   type DagNode,
   dagMemory,
+  type Extension,
   elementType,
   type Instruction,
+  type LoadInstruction,
+  type StoreInstruction,
   type Terminator,
   type Type,
   types,
@@ -50,25 +54,29 @@ export class BlockBuilder {
   }
 
   build(block: Block): void {
-    const { dag } = this.context;
+    const { context, values } = this;
+    const { dag } = context;
     dag.reset(block);
     dag.isLegalized = false;
+    values.enter(block);
     this.memory.reset();
     this.frozen = undefined;
-    if (block === this.context.function.entry) buildArguments(this);
+    if (block === context.function.entry) buildArguments(this);
 
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      if (instruction.kind === "phi") continue;
       dag.location = instruction.location;
       if (instruction.isPure) {
-        if (instruction.hasUses) this.buildPure(instruction);
-      } else if (instruction.kind === "call") {
-        const { callee } = instruction;
+        if (instruction.firstUse === null) continue;
+        if (instruction.kind === "getelementptr") values.define(instruction, buildAddress(values, instruction));
+        else this.buildPure(instruction);
+      } else if (instruction.kind === "load") this.buildLoad(instruction);
+      else if (instruction.next === null) this.buildTerminator(instruction as Terminator);
+      else if (instruction.kind === "store") this.buildStore(instruction);
+      else if (instruction.kind === "call") {
         if (instruction.intrinsic !== "") buildIntrinsic(this, instruction);
-        else if (callee.kind === "asm") buildAssembly(this, instruction, callee.assembly);
+        else if (instruction.callee.kind === "asm") buildAssembly(this, instruction, instruction.callee.assembly);
         else if (buildCall(this, instruction)) return;
-      } else if (instruction.isTerminator()) this.buildTerminator(instruction);
-      else this.buildEffect(instruction);
+      } else if (instruction.kind !== "phi") this.buildEffect(instruction);
     }
   }
 
@@ -79,14 +87,31 @@ export class BlockBuilder {
 
   /** An operand of arithmetic. `undef` becomes zero, so that nothing computed from it can differ between its uses. */
   operand(instruction: Instruction, index: number): DagNode {
-    const node = this.values.get(instruction.operand(index));
+    return this.defined(instruction.operand(index));
+  }
+
+  private defined(value: Value): DagNode {
+    const node = this.values.get(value);
     return node.kind === "undef" ? this.context.dag.constant(constants.zero(node.type)) : node;
   }
 
   private buildPure(instruction: Instruction): void {
-    if (isAggregate(instruction.type) || instruction.kind === "extractvalue") {
-      this.values.defineLeaves(instruction, this.buildAggregate(instruction));
-    } else this.values.define(instruction, this.buildValue(instruction));
+    const { context, values } = this;
+    const { dag } = context;
+    if (instruction.kind === "icmp") {
+      const { predicate, lhs, rhs, flags } = instruction;
+      values.define(instruction, dag.icmp(predicate, this.defined(lhs), this.defined(rhs), flags));
+    } else if (instruction.isBinary() && instruction.kind !== "frem") {
+      const { kind, lhs, rhs, flags } = instruction;
+      values.define(instruction, dag.binary(kind, this.defined(lhs), this.defined(rhs), flags));
+    } else if (instruction.isCast()) {
+      // A load may have done it already.
+      if (values.isBuilt(instruction)) return;
+      const { kind, source, type, flags } = instruction;
+      values.define(instruction, buildCast(context, kind, this.defined(source), type, flags));
+    } else if (isAggregate(instruction.type) || instruction.kind === "extractvalue") {
+      values.defineLeaves(instruction, this.buildAggregate(instruction));
+    } else values.define(instruction, this.buildValue(instruction));
   }
 
   private buildValue(instruction: Instruction): DagNode {
@@ -94,10 +119,6 @@ export class BlockBuilder {
     const { dag } = context;
     const { flags } = instruction;
     switch (instruction.kind) {
-      case "getelementptr":
-        return buildAddress(values, instruction);
-      case "icmp":
-        return dag.icmp(instruction.predicate, this.operand(instruction, 0), this.operand(instruction, 1), flags);
       case "fcmp":
         return dag.fcmp(instruction.predicate, this.operand(instruction, 0), this.operand(instruction, 1), flags);
       case "select":
@@ -128,15 +149,7 @@ export class BlockBuilder {
       case "shufflevector":
         return dag.shuffle(values.get(instruction.lhs), values.get(instruction.rhs), instruction.mask);
       default:
-        if (instruction.isCast()) {
-          return buildCast(context, instruction.kind, this.operand(instruction, 0), instruction.type, flags);
-        }
-        return dag.binary(
-          instruction.kind as DagKind,
-          this.operand(instruction, 0),
-          this.operand(instruction, 1),
-          flags,
-        );
+        throw context.unsupported(`the instruction ${instruction.kind}`);
     }
   }
 
@@ -190,26 +203,41 @@ export class BlockBuilder {
     return start;
   }
 
+  private buildLoad(load: LoadInstruction): void {
+    const { context, values, memory } = this;
+    const { type } = load;
+    const address = values.get(load.pointer);
+    const extension = type.kind === "int" ? this.extensionOf(load) : undefined;
+    if (extension !== undefined) {
+      const access = accessOf(context, load, type, extension.kind as Extension);
+      values.define(extension, memory.load(address, access, extension.type));
+    } else if (!isAggregate(type)) values.define(load, memory.load(address, accessOf(context, load, type)));
+    else values.defineLeaves(load, memory.loadLeaves(address, type, accessOf(context, load, types.i8)));
+  }
+
+  /** The extension that is all that a load is for, if the machine can do both at once. */
+  private extensionOf(load: LoadInstruction): CastInstruction | undefined {
+    const use = load.firstUse;
+    if (use === null || use.next !== null) return undefined;
+    const { user } = use;
+    if ((user.kind !== "zext" && user.kind !== "sext") || user.block !== load.block || !load.isSimple) return undefined;
+    const { bits } = load.type;
+    return (bits === 8 || bits === 16 || bits === 32) && this.context.table.isLegalType(user.type) ? user : undefined;
+  }
+
+  private buildStore(store: StoreInstruction): void {
+    const { context, values, memory } = this;
+    const { value } = store;
+    const { type } = value;
+    const address = values.get(store.pointer);
+    if (!isAggregate(type)) memory.store(address, values.get(value), accessOf(context, store, type));
+    else memory.storeLeaves(address, type, values.leaves(value), accessOf(context, store, types.i8));
+  }
+
   private buildEffect(instruction: Instruction): void {
     const { context, values, memory } = this;
     const { dag } = context;
     switch (instruction.kind) {
-      case "load": {
-        const { type } = instruction;
-        const address = values.get(instruction.pointer);
-        if (!isAggregate(type)) values.define(instruction, memory.load(address, accessOf(context, instruction, type)));
-        else
-          values.defineLeaves(instruction, memory.loadLeaves(address, type, accessOf(context, instruction, types.i8)));
-        break;
-      }
-      case "store": {
-        const { value } = instruction;
-        const address = values.get(instruction.pointer);
-        if (!isAggregate(value.type))
-          memory.store(address, values.get(value), accessOf(context, instruction, value.type));
-        else memory.storeLeaves(address, value.type, values.leaves(value), accessOf(context, instruction, types.i8));
-        break;
-      }
       case "alloca":
         this.buildAlloca(instruction);
         break;
@@ -291,12 +319,12 @@ export class BlockBuilder {
     const { dag } = context;
     const { successors } = terminator;
     switch (terminator.kind) {
-      case "br":
-        dag.nodeOf("br", types.void, this.operandsOfJump(terminator.block, terminator.target), 0, successors);
-        break;
       case "condbr":
       case "indirectbr":
         dag.node(terminator.kind, types.void, memory.last, this.operand(terminator, 0), null, 0, successors);
+        break;
+      case "br":
+        dag.nodeOf("br", types.void, this.operandsOfJump(terminator.block), 0, successors);
         break;
       case "switch":
         dag.node("jumptable", types.void, memory.last, values.get(terminator.condition), null, 0, successors.slice(1));
@@ -312,23 +340,34 @@ export class BlockBuilder {
     }
   }
 
-  private operandsOfJump(block: Block, target: Block): DagNode[] {
+  private operandsOfJump(block: Block): DagNode[] {
+    const { context, values } = this;
     const operands = [this.memory.last];
-    if (target.first!.kind !== "phi") return operands;
-    if (this.edgeValues[block.id] === undefined) this.collectEdgeValues(target);
-    for (const value of this.edgeValues[block.id]!) {
-      if (!isAggregate(value.type)) splitIntoRegisters(this.context, this.values.get(value), operands);
-      else for (const leaf of this.values.leaves(value)) splitIntoRegisters(this.context, leaf, operands);
+    const passed = this.valuesPassedBy(block);
+    for (let i = 0; i < passed.length; i++) {
+      const value = passed[i];
+      if (!isAggregate(value.type)) splitIntoRegisters(context, values.get(value), operands);
+      else for (const leaf of values.leaves(value)) splitIntoRegisters(context, leaf, operands);
     }
     return operands;
   }
 
+  /** What a block that ends in a `br` gives to the phis of its target. */
+  valuesPassedBy(block: Block): readonly Value[] {
+    const target = block.terminator.successors[0];
+    if (target.first!.kind !== "phi") return NONE;
+    if (this.edgeValues[block.id] === undefined) this.collectEdgeValues(target);
+    return this.edgeValues[block.id]!;
+  }
+
   /** Sorts the operands of all the phis by predecessor at once, since looking each up would be quadratic. */
   private collectEdgeValues(target: Block): void {
-    for (const predecessor of target.predecessors) this.edgeValues[predecessor.id] = [];
+    const { edgeValues } = this;
+    const { predecessors } = target;
+    for (let i = 0; i < predecessors.length; i++) edgeValues[predecessors[i].id] = [];
     for (let phi = target.first; phi?.kind === "phi"; phi = phi.next) {
       const blocks = phi.incomingBlocks;
-      for (let i = 0; i < blocks.length; i++) this.edgeValues[blocks[i].id]!.push(phi.operand(i));
+      for (let i = 0; i < blocks.length; i++) edgeValues[blocks[i].id]!.push(phi.operand(i));
     }
   }
 }

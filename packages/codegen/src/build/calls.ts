@@ -13,17 +13,9 @@ import {
   type Type,
   types,
 } from "@ordo/core";
-import {
-  consumeParts,
-  describeParts,
-  HIDDEN_RESULT,
-  NONE,
-  type Passing,
-  passingOf,
-  produceParts,
-  resultsOfCall,
-} from "./abi.ts";
+import { consumeParts, describeParts, HIDDEN_RESULT, NONE, passingOf, produceParts, resultsOfCall } from "./abi.ts";
 import type { BlockBuilder } from "./builder.ts";
+import { type CallShape, shapeOfCall } from "./call-shapes.ts";
 import type { LoweringContext } from "./context.ts";
 
 /** How a function receives its arguments and returns its result. */
@@ -84,9 +76,6 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
   dag.nodeOf("ret", types.void, [memory.last, ...parts], 0, NONE);
 }
 
-const resultPassing = (context: LoweringContext, call: Call): Passing =>
-  passingOf(context, call.attributes.result, call.calledFunction?.attributes.result);
-
 const HARMLESS_BUNDLES = new Set(["kcfi", "convergencectrl"]);
 
 function checkBundles(context: LoweringContext, call: Call): void {
@@ -98,37 +87,33 @@ function checkBundles(context: LoweringContext, call: Call): void {
 export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const { context, values, memory } = builder;
   const { dag, table } = context;
-  const { type, functionType, calledFunction, callingConvention: convention } = call;
+  const shape = shapeOfCall(context, call);
+  const { passings, results, returnsInMemory } = shape;
   if (call.bundles.length > 0) checkBundles(context, call);
 
   const operands = [dag.entry, values.get(call.callee)];
-  const parts: AbiPart[] = [];
-  const returned = describeParts(context, type, resultPassing(context, call), "consumer", false, []);
-  const fits = table.description.canReturn(returned, convention);
-  const mustJump = call.kind === "call" && call.tail === "musttail";
+  const tail = call.kind === "call" ? call.tail : "none";
   let address: DagNode | undefined;
-  if (!fits) {
-    address = mustJump
-      ? dag.numbered("register", dag.pointerType, builder.signature.registers[0])
-      : context.temporary(context.layout.sizeOf(type), context.layout.alignOf(type));
-    describeParts(context, types.ptr, HIDDEN_RESULT, "producer", false, parts);
+  if (returnsInMemory) {
+    address =
+      tail === "musttail"
+        ? dag.numbered("register", dag.pointerType, builder.signature.registers[0])
+        : context.temporary(context.layout.sizeOf(call.type), context.layout.alignOf(call.type));
     operands.push(address);
   }
-  for (let i = 0; i < call.argumentCount; i++) {
+  for (let i = 0; i < passings.length; i++) {
     const argument = call.operand(i);
-    const passing = passingOf(context, call.attributes.parameter(i), calledFunction?.attributes.parameter(i));
-    describeParts(context, argument.type, passing, "producer", i >= functionType.parameters.length, parts);
-    if (argument.type.bits > 0 || argument.type === types.ptr)
-      produceParts(context, values.get(argument), passing, operands);
-    else for (const leaf of values.leaves(argument)) produceParts(context, leaf, passing, operands);
+    const { type } = argument;
+    if (type === types.ptr) operands.push(values.get(argument));
+    else if (type.bits > 0) produceParts(context, values.get(argument), passings[i], operands);
+    else for (const leaf of values.leaves(argument)) produceParts(context, leaf, passings[i], operands);
   }
   operands[0] = memory.flush();
 
-  const results = fits ? returned : NONE;
   const details: DagCall = {
-    convention,
-    isVariadic: functionType.isVariadic,
-    arguments: parts,
+    convention: shape.convention,
+    isVariadic: shape.functionType.isVariadic,
+    arguments: shape.arguments,
     results,
     resultRegisters: call.kind === "invoke" ? results.map((part) => context.host.newRegister(part.type)) : NONE,
     instruction: call,
@@ -136,53 +121,50 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   };
   if (call.kind === "invoke") {
     dag.nodeOf("invoke", types.void, operands, 0, details);
-    const slot = address?.immediate;
-    values.defineByRecipe(call, () => invokeResult(builder, call, details, slot));
+    if (call.hasUses) values.defineByRecipe(call, () => invokeResult(builder, shape, details, address?.immediate));
     return false;
   }
-  if (mustJump || (fits && isInTailPosition(context, call))) {
+  if (tail === "musttail" || (tail === "tail" && !returnsInMemory && isInTailPosition(context, call, shape))) {
     const { parameters } = builder.signature;
     if (table.description.canTailCall?.(details, parameters, context.function.callingConvention)) {
       dag.nodeOf("tailcall", types.void, operands, 0, details);
       return true;
     }
-    if (mustJump) throw context.unsupported("a musttail call with this signature");
+    if (tail === "musttail") throw context.unsupported("a musttail call with this signature");
   }
-  const node = memory.advance(dag.nodeOf("call", results[0]?.type ?? types.void, operands, 0, details));
-  if (call.hasUses) values.defineLeaves(call, receiveResult(builder, call, resultsOfCall(context, node), address));
+  const type = results.length === 0 ? types.void : results[0].type;
+  const node = memory.advance(dag.nodeOf("call", type, operands, 0, details));
+  if (call.firstUse === null) return false;
+  if (type === context.nodeType(call.type)) values.define(call, node);
+  else values.defineLeaves(call, receiveResult(builder, shape, resultsOfCall(context, node), address));
   return false;
 }
 
 /** The value of an `invoke`, in a later block: from its registers, or from the slot that holds it. */
-function invokeResult(builder: BlockBuilder, invoke: Call, details: DagCall, slot: number | undefined): DagNode[] {
+function invokeResult(builder: BlockBuilder, shape: CallShape, details: DagCall, slot: number | undefined): DagNode[] {
   const { dag } = builder.context;
   const parts = details.results.map((part, i) => dag.numbered("register", part.type, details.resultRegisters[i]));
-  return receiveResult(
-    builder,
-    invoke,
-    parts,
-    slot === undefined ? undefined : dag.numbered("slot", dag.pointerType, slot),
-  );
+  const address = slot === undefined ? undefined : dag.numbered("slot", dag.pointerType, slot);
+  return receiveResult(builder, shape, parts, address);
 }
 
 function receiveResult(
-  builder: BlockBuilder,
-  call: Call,
+  { context, memory }: BlockBuilder,
+  { functionType: { result }, resultPassing }: CallShape,
   parts: readonly DagNode[],
   address: DagNode | undefined,
 ): DagNode[] {
-  const { context } = builder;
   return address === undefined
-    ? consumeParts(context, call.type, resultPassing(context, call), parts, 0)
-    : builder.memory.loadLeaves(address, call.type, resultMemory(context, call.type));
+    ? consumeParts(context, result, resultPassing, parts, 0)
+    : memory.loadLeaves(address, result, resultMemory(context, result));
 }
 
 /** Whether the instruction makes no code, so that it may stand between a tail call and its `ret`. */
 export const isMarker = (instruction: Instruction): boolean =>
   instruction.kind === "call" && (instruction.intrinsic === "lifetime.end" || instruction.intrinsic === "assume");
 
-function isInTailPosition(context: LoweringContext, call: CallInstruction): boolean {
-  if (call.tail !== "tail" || !context.optimizes) return false;
+function isInTailPosition(context: LoweringContext, call: CallInstruction, shape: CallShape): boolean {
+  if (!context.optimizes) return false;
   let next = call.next!;
   while (isMarker(next)) next = next.next!;
   const fn = context.function;
@@ -192,7 +174,7 @@ function isInTailPosition(context: LoweringContext, call: CallInstruction): bool
   if (next.value === undefined)
     return call.type.kind === "void" || call.type.kind === "int" || call.type.kind === "pointer";
   const promised = passingOf(context, fn.attributes.result);
-  const given = resultPassing(context, call);
+  const given = shape.resultPassing;
   const isExtended = promised.extension === undefined || promised.extension === given.extension;
   return next.value === call && isExtended && promised.isInRegister === given.isInRegister;
 }

@@ -29,7 +29,7 @@ export interface Leaf {
 }
 
 /** Whether values of the type are several nodes: one for each leaf. */
-export const isAggregate = (type: Type): boolean => type.kind === "struct" || type.kind === "array";
+export const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
 
 const leavesByType = new WeakMap<DataLayout, WeakMap<Type, readonly Leaf[]>>();
 const MOST_LEAVES = 1 << 20;
@@ -57,6 +57,7 @@ export class LoweringContext {
 
   /** A scalar or vector type as the DAG has it, with integers for pointers. */
   nodeType(type: Type): Type {
+    if (type.kind === "int") return type;
     if (type === types.ptr) return this.dag.pointerType;
     return type.scalar.kind === "pointer" ? types.withScalar(type, types.int(this.layout.bitsOf(type.scalar))) : type;
   }

@@ -4,13 +4,12 @@ import { type AbiPart, type Block, type Constant, type Dag, type IrFunction, rev
 import type { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
 import { prepareFunction } from "../prepare/prepare.ts";
-import { NONE } from "./abi.ts";
 import { BlockBuilder } from "./builder.ts";
 import { LoweringContext, type LoweringHost } from "./context.ts";
 
 /** Lowers one function. Making it changes the function's body, though not what it does. */
 export class FunctionLowering {
-  /** All the blocks, in the order in which they must be built.  Only a `br` leads to one that has phis. */
+  /** All the blocks, in the order in which they must be built. Only a `br` leads to one that has phis. */
   readonly blocks: readonly Block[];
   readonly parameters: readonly AbiPart[];
   /** The virtual register that the target defines on entry for each of `parameters`. */
@@ -37,12 +36,19 @@ export class FunctionLowering {
   }
 
   /** The virtual registers of a block's phis, in the order of the operands of each `br` to it. */
-  phiRegisters(block: Block): readonly number[] {
-    if (block.first!.kind !== "phi") return NONE;
+  phiRegisters(block: Block): number[] {
     const registers: number[] = [];
-    for (const phi of block.phis) {
-      for (const register of this.builder.values.registersOf(phi)) registers.push(register);
-    }
+    for (let phi = block.first!; phi.kind === "phi"; phi = phi.next!)
+      this.builder.values.appendRegisters(phi, registers);
+    return registers;
+  }
+
+  /** @internal What the `br` of a block gives to the phis of its target, if all of it is in registers on entry. */
+  registersPassedBy(block: Block): number[] | undefined {
+    const values = this.builder.valuesPassedBy(block);
+    const registers: number[] = [];
+    for (let i = 0; i < values.length; i++)
+      if (!this.builder.values.appendRegisters(values[i], registers)) return undefined;
     return registers;
   }
 
@@ -55,7 +61,7 @@ export class FunctionLowering {
   /** @internal Leaves only nodes that the target selects. It may be called again after more rewriting. */
   legalize(dag: Dag): void {
     this.legalizer.run();
-    this.builder.values.forwardExportedConstants();
+    if (dag.exports.length > 0) this.builder.values.forwardExportedConstants();
     dag.isLegalized = true;
   }
 }

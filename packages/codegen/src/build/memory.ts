@@ -5,6 +5,7 @@ import {
   type DagNode,
   dagMemory,
   dagMemoryPart,
+  type Extension,
   Flag,
   type Instruction,
   type MemoryAccess,
@@ -13,27 +14,27 @@ import {
 } from "@ordo/core";
 import type { LoweringContext } from "./context.ts";
 
-/** The access that an instruction makes, or the part of it that has `type` and lies at `offset`. */
+/** The access to a `type` that an instruction makes. */
 export function accessOf(
   context: LoweringContext,
   instruction: MemoryAccess & Instruction,
   type: Type,
-  offset = 0,
+  extension: Extension = "anyext",
 ): DagMemory {
-  const { pointer, align } = instruction;
+  const { pointer, isSimple } = instruction;
   const nodeType = context.nodeType(type);
   return {
     type: nodeType,
-    size: context.layout.storeSizeOf(nodeType),
-    align: offset === 0 ? align : Math.min(align, offset & -offset),
-    extension: "anyext",
+    size: (bitsOf(nodeType) + 7) >> 3,
+    align: instruction.align,
+    extension,
     pointer,
-    offset,
+    offset: 0,
     instruction,
     addressSpace: pointer.type.kind === "pointer" ? pointer.type.addressSpace : 0,
-    isVolatile: instruction.isVolatile,
-    ordering: instruction.ordering,
-    isSingleThread: instruction.syncScope === "singlethread",
+    isVolatile: !isSimple && instruction.isVolatile,
+    ordering: isSimple ? "none" : instruction.ordering,
+    isSingleThread: !isSimple && instruction.syncScope === "singlethread",
     operation: undefined,
   };
 }
@@ -43,7 +44,7 @@ function isHeldAsInteger({ type, ordering }: DagMemory): boolean {
   return (type.scalar.bits & 7) !== 0 || (ordering !== "none" && type.kind !== "int");
 }
 
-const bitsOf = (type: Type): number => type.scalar.bits * (type.kind === "vector" ? type.length : 1);
+const bitsOf = (type: Type): number => (type.kind === "vector" ? type.element.bits * type.length : type.bits);
 
 /** The chain of one block after another. */
 export class Memory {
@@ -72,7 +73,8 @@ export class Memory {
     return chain;
   }
 
-  load(address: DagNode, memory: DagMemory): DagNode {
+  /** The result has `resultType`, if an integer of whole bytes is extended to that. */
+  load(address: DagNode, memory: DagMemory, resultType: Type = memory.type): DagNode {
     const { dag } = this.context;
     const { type } = memory;
     if (isHeldAsInteger(memory)) {
@@ -80,10 +82,10 @@ export class Memory {
       const flags = type === types.i1 ? Flag.NoUnsignedWrap : 0;
       return dag.cast("bitcast", dag.cast("trunc", bytes, types.int(bitsOf(type)), flags), type);
     }
-    const pointer = dag.resize(address, dag.pointerType, "zext");
+    const pointer = this.asPointer(address);
     if (memory.isVolatile || memory.ordering !== "none") return this.advance(dag.load(this.flush(), pointer, memory));
     const known = dag.nodes.length;
-    const load = dag.load(this.last, pointer, memory);
+    const load = dag.load(this.last, pointer, memory, resultType);
     if (load.id >= known) this.loads.push(load);
     return load;
   }
@@ -94,7 +96,12 @@ export class Memory {
       const type = types.int(memory.size * 8);
       const bits = dag.cast("bitcast", value, types.int(bitsOf(value.type)));
       this.store(address, dag.cast("zext", bits, type), dagMemory(type, {}, memory));
-    } else this.advance(dag.store(this.flush(), dag.resize(address, dag.pointerType, "zext"), value, memory));
+    } else this.advance(dag.store(this.flush(), this.asPointer(address), value, memory));
+  }
+
+  private asPointer(address: DagNode): DagNode {
+    const { dag } = this.context;
+    return address.type === dag.pointerType ? address : dag.resize(address, dag.pointerType, "zext");
   }
 
   /** The leaves of a value of any type of the IR. `whole` describes the access to its first byte. */

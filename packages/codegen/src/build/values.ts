@@ -6,6 +6,7 @@ import {
   type Constant,
   constantElement,
   constants,
+  type Dag,
   type DagNode,
   type ExpressionConstant,
   elementCount,
@@ -27,132 +28,157 @@ function isUsedOutside(value: LocalValue, block: Block): boolean {
   return false;
 }
 
+/** The one register of a legal type, the registers of any other, a static alloca's slot, or a way to make the leaves. */
+type Home = number | readonly number[] | { readonly slot: number } | (() => readonly DagNode[]);
+
 /** Maps the values of one function to nodes. */
 export class Values {
   readonly context: LoweringContext;
+  private readonly dag: Dag;
+  private block: Block = null!;
   /** By value id: one node, or the leaves of an aggregate. It is stale unless `builtIn` names the current block. */
   private readonly nodes: (DagNode | readonly DagNode[] | undefined)[];
-  private readonly builtIn: Int32Array;
-  private readonly registers: (readonly number[] | undefined)[];
-  /** By value id, a static alloca's slot plus one. */
-  private readonly slots: Int32Array;
-  private readonly recipes = new Map<LocalValue, () => readonly DagNode[]>();
+  private readonly builtIn: (Block | undefined)[];
+  /** By value id, where other blocks find it. */
+  private readonly homes: (Home | undefined)[];
   /** The registers that have turned out to hold a constant. Nothing defines them. */
-  private readonly constantRegisters = new Map<number, Constant>();
+  private constantRegisters: Map<number, Constant> | undefined = undefined;
 
   constructor(context: LoweringContext) {
     const count = context.function.valueIdLimit;
     this.context = context;
+    this.dag = context.dag;
     this.nodes = new Array(count).fill(undefined);
-    this.registers = new Array(count).fill(undefined);
-    this.builtIn = new Int32Array(count).fill(-1);
-    this.slots = new Int32Array(count);
+    this.builtIn = new Array(count).fill(undefined);
+    this.homes = new Array(count).fill(undefined);
+  }
+
+  /** Starts on a block, and forgets the nodes of the last. */
+  enter(block: Block): void {
+    this.block = block;
   }
 
   /** The node for a scalar or vector. */
   get(value: Value): DagNode {
     const { id } = value;
     if (id < 0) return this.constant(value as Constant);
-    if (this.builtIn[id] !== this.context.dag.block.id) this.import(value as LocalValue);
-    return this.nodes[id] as DagNode;
+    return (this.builtIn[id] === this.block ? this.nodes[id] : this.import(value as LocalValue)) as DagNode;
   }
 
   /** The nodes for the leaves of a value of any type. */
   leaves(value: Value): readonly DagNode[] {
     if (!isAggregate(value.type)) return this.context.leavesOf(value.type).length === 0 ? [] : [this.get(value)];
     if (value.isConstant()) return this.collectConstantLeaves(value, []);
-    if (this.builtIn[value.id] !== this.context.dag.block.id) this.import(value);
-    return this.nodes[value.id] as readonly DagNode[];
+    return (this.builtIn[value.id] === this.block ? this.nodes[value.id] : this.import(value)) as readonly DagNode[];
   }
 
   /** Gives a scalar or vector its node, and exports it if need be. */
   define(value: LocalValue, node: DagNode): void {
-    this.remember(value, node);
-    if (!isUsedOutside(value, this.context.dag.block)) return;
-    if (this.context.table.isLegalType(node.type)) this.registers[value.id] = [this.exportPart(node)];
-    else this.export(value, [node]);
+    const { block } = this;
+    const { id } = value;
+    this.nodes[id] = node;
+    this.builtIn[id] = block;
+    if (!isUsedOutside(value, block)) return;
+    this.homes[id] = this.context.table.isLegalType(node.type) ? this.exportPart(node) : this.exportLeaves([node]);
   }
 
   /** As {@link define}, for a value of any type. */
   defineLeaves(value: LocalValue, leaves: readonly DagNode[]): void {
-    this.remember(value, isAggregate(value.type) ? leaves : leaves[0]);
-    if (isUsedOutside(value, this.context.dag.block)) this.export(value, leaves);
+    if (leaves.length === 1 && !isAggregate(value.type)) {
+      this.define(value, leaves[0]);
+      return;
+    }
+    this.nodes[value.id] = leaves;
+    this.builtIn[value.id] = this.block;
+    if (isUsedOutside(value, this.block)) this.homes[value.id] = this.exportLeaves(leaves);
   }
 
   /** Has each block that uses the value make its leaves afresh. */
   defineByRecipe(value: LocalValue, makeLeaves: () => readonly DagNode[]): void {
-    this.recipes.set(value, makeLeaves);
+    this.homes[value.id] = makeLeaves;
   }
 
   defineSlot(alloca: LocalValue, slot: number): void {
-    this.slots[alloca.id] = slot + 1;
+    this.homes[alloca.id] = { slot };
   }
 
-  /** The registers of a phi, which are made when they are first asked for. */
-  registersOf(phi: LocalValue): readonly number[] {
-    const { context } = this;
-    this.registers[phi.id] ??= registerTypesOf(context, phi.type).map((type) => context.host.newRegister(type));
-    return this.registers[phi.id]!;
+  /** Whether the current block has a node for the value. */
+  isBuilt(value: LocalValue): boolean {
+    return this.builtIn[value.id] === this.block;
+  }
+
+  /** Appends the registers that hold a phi or a value of an earlier block. False if code must make any of it. */
+  appendRegisters(value: Value, registers: number[]): boolean {
+    const home = value.id < 0 ? undefined : this.homeOf(value as LocalValue);
+    const start = registers.length;
+    if (typeof home === "number") registers.push(home);
+    else if (Array.isArray(home)) for (const register of home) registers.push(register);
+    else return false;
+    const { constantRegisters } = this;
+    return (
+      constantRegisters === undefined || !registers.slice(start).some((register) => constantRegisters.has(register))
+    );
   }
 
   /** Drops the exports of constants, such as the upper limb of a `zext`, so that later blocks see the constant. */
   forwardExportedConstants(): void {
-    const { dag } = this.context;
-    for (let i = 0; i < dag.exports.length; i++) {
-      const node = dag.exports[i];
-      if (node.isDead || node.operand(0).kind !== "int") continue;
-      this.constantRegisters.set(node.immediate, node.operand(0).constant);
-      dag.removeExport(node);
+    const { exports } = this.dag;
+    for (let i = 0; i < exports.length; i++) {
+      const node = exports[i];
+      if (node.operand0.kind !== "int" || node.isDead) continue;
+      this.constantRegisters ??= new Map();
+      this.constantRegisters.set(node.immediate, node.operand0.constant);
+      this.dag.removeExport(node);
     }
   }
 
-  private remember(value: LocalValue, built: DagNode | readonly DagNode[]): void {
-    this.nodes[value.id] = built;
-    this.builtIn[value.id] = this.context.dag.block.id;
+  /** The registers of a phi are made when they are first asked for. */
+  private homeOf(value: LocalValue): Home | undefined {
+    const home = this.homes[value.id];
+    if (home !== undefined || value.kind !== "phi") return home;
+    const { context } = this;
+    const type = context.nodeType(value.type);
+    this.homes[value.id] = context.table.isLegalType(type)
+      ? context.host.newRegister(type)
+      : registerTypesOf(context, value.type).map((part) => context.host.newRegister(part));
+    return this.homes[value.id];
   }
 
-  private export(value: LocalValue, leaves: readonly DagNode[]): void {
-    const { context } = this;
+  private exportLeaves(leaves: readonly DagNode[]): number[] {
     const parts: DagNode[] = [];
-    for (let i = 0; i < leaves.length; i++) splitIntoRegisters(context, leaves[i], parts);
-    this.registers[value.id] = parts.map((part) => this.exportPart(part));
+    for (let i = 0; i < leaves.length; i++) splitIntoRegisters(this.context, leaves[i], parts);
+    return parts.map((part) => this.exportPart(part));
   }
 
   private exportPart(part: DagNode): number {
-    if (part.kind === "register") return part.immediate;
-    const { host, dag } = this.context;
-    const register = host.newRegister(part.type);
+    const { kind, type } = part;
+    if (kind === "register") return part.immediate;
+    const { dag } = this;
+    const register = this.context.host.newRegister(type);
     // Another block may freeze it.
-    const value = part.kind === "undef" ? dag.constant(constants.zero(part.type)) : part;
+    const value = kind === "undef" ? dag.constant(constants.zero(type)) : part;
     dag.node("export", types.void, value, null, null, 0, null, register);
     return register;
   }
 
   private importPart(type: Type, register: number): DagNode {
-    const { dag } = this.context;
-    const constant = this.constantRegisters.size > 0 ? this.constantRegisters.get(register) : undefined;
-    return constant === undefined ? dag.numbered("register", type, register) : dag.constant(constant);
+    const constant = this.constantRegisters?.get(register);
+    if (constant !== undefined) return this.dag.constant(constant);
+    return this.dag.node("register", type, null, null, null, 0, null, register);
   }
 
-  private import(value: LocalValue): void {
-    const { context } = this;
-    const { dag } = context;
-    if (this.slots[value.id] > 0) {
-      this.remember(value, dag.numbered("slot", dag.pointerType, this.slots[value.id] - 1));
-      return;
-    }
-    const registers = value.kind === "phi" ? this.registersOf(value) : this.registers[value.id];
-    if (registers === undefined) {
-      const leaves = this.recipes.get(value)?.();
-      if (leaves === undefined) throw context.unsupported(`using the result of this ${value.kind}`);
-      this.remember(value, isAggregate(value.type) ? leaves : leaves[0]);
-      return;
-    }
-    const type = context.nodeType(value.type);
-    this.remember(
-      value,
-      context.table.isLegalType(type) ? this.importPart(type, registers[0]) : this.importParts(value.type, registers),
-    );
+  private import(value: LocalValue): DagNode | readonly DagNode[] {
+    const { id, type } = value;
+    const home = this.homes[id] ?? this.homeOf(value);
+    let built: DagNode | readonly DagNode[];
+    if (typeof home === "number") built = this.importPart(this.context.nodeType(type), home);
+    else if (home === undefined) throw this.context.unsupported(`using the result of this ${value.kind}`);
+    else if (typeof home === "function") built = isAggregate(type) ? home() : home()[0];
+    else if ("slot" in home) built = this.dag.numbered("slot", this.dag.pointerType, home.slot);
+    else built = this.importParts(type, home);
+    this.nodes[id] = built;
+    this.builtIn[id] = this.block;
+    return built;
   }
 
   private importParts(type: Type, registers: readonly number[]): DagNode | readonly DagNode[] {
@@ -164,11 +190,14 @@ export class Values {
   }
 
   private constant(constant: Constant): DagNode {
-    const { context } = this;
-    const { dag } = context;
-    if (constant.kind === "int" || constant.kind === "float") return dag.constant(constant);
+    const { context, dag } = this;
+    if (constant.kind === "int") return dag.node("int", constant.type, null, null, null, 0, constant);
+    if (constant.kind === "float") return dag.constant(constant);
     const type = context.nodeType(constant.type);
-    if (constant.isGlobal()) return dag.resize(dag.global(constant), type, "zext");
+    if (constant.isGlobal()) {
+      const address = dag.global(constant);
+      return type === address.type ? address : dag.resize(address, type, "zext");
+    }
     switch (constant.kind) {
       case "null":
         return dag.int(type, 0);

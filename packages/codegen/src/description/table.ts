@@ -24,12 +24,9 @@ const ALWAYS_LEGAL =
   "atomicrmw cmpxchg fence alloca stacksave stackrestore vastart call landingpad asm intrinsic target targeteffect " +
   "br condbr jumptable indirectbr invoke tailcall ret unreachable";
 
-interface Entry {
-  readonly type: Type;
-  readonly row: LegalityRow;
-}
-
 const IMPLIED: LegalityRow = { kinds: [], types: [] };
+
+const keyOf = (kindIndex: number, type: Type): number => type.id * 256 + kindIndex;
 
 /** A {@link Legality}, ready for use. Make one for each target. */
 export class LegalityTable implements DagLegality {
@@ -41,7 +38,8 @@ export class LegalityTable implements DagLegality {
   /** @internal The size of a vector register, or 0 if there are none. */
   readonly vectorBits: number;
   private readonly legalTypes: Uint8Array;
-  private readonly entries: Entry[][] = [];
+  /** By {@link keyOf}. */
+  private readonly rows = new Map<number, LegalityRow[]>();
   private readonly alwaysLegal = new Uint8Array(256);
   private readonly shapes = new Map<Type, Shape>();
   private readonly registerLists = new Map<Type, readonly Type[]>();
@@ -55,7 +53,6 @@ export class LegalityTable implements DagLegality {
     this.word = this.integers.at(-1)!;
     const vector = legal.find((type) => type.kind === "vector");
     this.vectorBits = vector === undefined ? 0 : vector.length * vector.element.bits;
-    for (let i = 0; i < this.alwaysLegal.length; i++) this.entries.push([]);
     for (const kind of ALWAYS_LEGAL.split(" ")) this.alwaysLegal[dagKindIndex(kind as DagKind)] = 1;
     const scalars = [types.i1, ...this.integers];
     const vectors = legal.filter((type) => type.kind === "vector");
@@ -66,12 +63,19 @@ export class LegalityTable implements DagLegality {
       { kinds: ["bitcast"], types: vectors, from: vectors },
     ];
     for (const row of [...description.operations, ...implied]) {
-      for (const kind of row.kinds) this.entries[dagKindIndex(kind)].push(...row.types.map((type) => ({ type, row })));
+      for (const kind of row.kinds) {
+        for (const type of row.types) {
+          const key = keyOf(dagKindIndex(kind), type);
+          if (this.rows.get(key)?.push(row) === undefined) this.rows.set(key, [row]);
+        }
+      }
     }
   }
 
   isLegalType(type: Type): boolean {
-    return type.id < this.legalTypes.length && this.legalTypes[type.id] === 1;
+    const { legalTypes } = this;
+    const { id } = type;
+    return id < legalTypes.length && legalTypes[id] === 1;
   }
 
   isLegal(kind: DagKind, type: Type, from?: Type): boolean {
@@ -86,10 +90,9 @@ export class LegalityTable implements DagLegality {
 
   /** @internal The row that decides, if there is one. */
   rowFor(kindIndex: number, type: Type, from: Type | undefined): LegalityRow | undefined {
-    const entries = this.entries[kindIndex];
-    for (let i = 0; i < entries.length; i++) {
-      if (entries[i].type !== type) continue;
-      const { row } = entries[i];
+    const rows = this.rows.get(keyOf(kindIndex, type));
+    for (let i = 0; rows !== undefined && i < rows.length; i++) {
+      const row = rows[i];
       if (from === undefined || (row.from === undefined ? this.isLegalType(from) : row.from.includes(from))) return row;
     }
     return this.alwaysLegal[kindIndex] === 1 && this.isLegalType(type) ? IMPLIED : undefined;

@@ -3,15 +3,16 @@
 import { type DagMemory, type DagNode, dagMemory, dagMemoryPart, type Type, types, type VectorType } from "@ordo/core";
 import type { LoweringContext } from "../build/context.ts";
 import type { Lowered } from "../description/legality.ts";
+import type { LegalityTable } from "../description/table.ts";
 
 const floorPowerOfTwo = (size: number): number => 1 << (31 - Math.clz32(size));
 
 /** Whether an access must be split although its value has a legal type. */
-export function isIrregularAccess({ table }: LoweringContext, node: DagNode): boolean {
+export function isIrregularAccess(table: LegalityTable, node: DagNode): boolean {
   const { type, size, align } = node.memory;
-  const isOdd = type.kind === "int" && (size & (size - 1)) !== 0;
-  const isMisaligned = align < floorPowerOfTwo(size) && !table.description.allowsMisalignedAccess;
-  return (isOdd || isMisaligned) && table.isLegalType(node.kind === "load" ? node.type : node.operand(2).type);
+  const isOdd = (size & (size - 1)) !== 0 && type.kind === "int";
+  const isMisaligned = align < size && !table.description.allowsMisalignedAccess && align < floorPowerOfTwo(size);
+  return (isOdd || isMisaligned) && table.isLegalType(node.kind === "load" ? node.type : node.operand2.type);
 }
 
 /** Makes the pieces of one access. */
@@ -30,14 +31,14 @@ class Pieces {
   load(offset: number, stored: Type, type = stored, extension: DagMemory["extension"] = "anyext"): DagNode {
     const { dag } = this.context;
     const memory = dagMemoryPart(this.memory, stored, offset, extension);
-    this.chains.push(dag.load(this.node.operand(0), dag.offset(this.node.operand(1), offset), memory, type));
+    this.chains.push(dag.load(this.node.operand0, dag.offset(this.node.operand1, offset), memory, type));
     return this.chains.at(-1)!;
   }
 
   store(offset: number, value: DagNode, stored = value.type): void {
     const { dag } = this.context;
     const memory = dagMemoryPart(this.memory, stored, offset);
-    this.chains.push(dag.store(this.node.operand(0), dag.offset(this.node.operand(1), offset), value, memory));
+    this.chains.push(dag.store(this.node.operand0, dag.offset(this.node.operand1, offset), value, memory));
   }
 
   finish(value?: DagNode): Lowered {
@@ -53,7 +54,7 @@ export function lowerAccess(context: LoweringContext, node: DagNode): Lowered {
   if (node.kind === "vaarg") return stepOverArgument(context, node);
   const pieces = new Pieces(context, node);
   if (node.kind === "load") return pieces.finish(loadInPieces(pieces, node.type));
-  storeInPieces(pieces, node.operand(2));
+  storeInPieces(pieces, node.operand2);
   return pieces.finish();
 }
 
@@ -153,11 +154,11 @@ function storeSomeLanes(pieces: Pieces, start: number, vector: DagNode): void {
 function stepOverArgument({ dag, layout }: LoweringContext, node: DagNode): Lowered {
   const word = dag.pointerType.bits / 8;
   const memory = dagMemory(dag.pointerType, { align: word });
-  const current = dag.load(node.operand(0), node.operand(1), memory);
+  const current = dag.load(node.operand0, node.operand1, memory);
   const align = layout.alignOf(node.argumentType);
   const address = align <= word ? current : dag.binary("and", dag.binary("add", current, align - 1), -align);
   const next = dag.offset(address, Math.ceil(layout.sizeOf(node.argumentType) / word) * word);
-  return { results: [address], chain: dag.store(current, node.operand(1), next, memory) };
+  return { results: [address], chain: dag.store(current, node.operand1, next, memory) };
 }
 
 /** A value stored in fresh memory, off the block's chain. */

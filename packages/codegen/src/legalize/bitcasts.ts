@@ -12,7 +12,7 @@ export function lowerBitcast(context: LoweringContext, source: DagNode, type: Ty
   const from = table.shapeOf(source.type).form;
   const to = table.shapeOf(type).form;
   const integer = types.int(context.layout.bitsOf(type));
-  if (from === "soft") return dag.cast("bitcast", source.operand(0), type);
+  if (from === "soft") return dag.cast("bitcast", source.operand0, type);
   if (to === "soft") return wrap(context, type, [dag.cast("bitcast", source, integer)]);
   if (from === "mask" || from === "lanes") {
     if (to === "lanes" && elementCount(type) === elementCount(source.type)) {
@@ -52,8 +52,8 @@ function unpackLanes({ dag }: LoweringContext, bits: DagNode, type: Type): DagNo
 
 function gatherMaskBits(context: LoweringContext, source: DagNode, integer: Type): DagNode | undefined {
   const { dag, table } = context;
-  if (source.type.scalar !== types.i1 || !livesInVectors(context, source.operand(0).type)) return undefined;
-  const pieces = piecesOf(source.operand(0));
+  if (source.type.scalar !== types.i1 || !livesInVectors(context, source.operand0.type)) return undefined;
+  const pieces = piecesOf(source.operand0);
   if (!table.has("maskbits", pieces[0].type)) return undefined;
   const lanes = elementCount(pieces[0].type);
   return pieces

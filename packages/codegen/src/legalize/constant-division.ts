@@ -35,8 +35,8 @@ function constantOf(node: DagNode): bigint | undefined {
 export function divideByConstant(context: LoweringContext, node: DagNode): DagNode | undefined {
   const { dag, table } = context;
   const { kind, type } = node;
-  const dividend = node.operand(0);
-  const unsigned = constantOf(node.operand(1));
+  const dividend = node.operand0;
+  const unsigned = constantOf(node.operand1);
   const width = type.scalar.bits;
   if (unsigned === undefined) return undefined;
   if (unsigned === 0n) return dag.int(type, 0);
@@ -49,7 +49,7 @@ export function divideByConstant(context: LoweringContext, node: DagNode): DagNo
     // Promotion comes first, and so does dropping limbs that are zero.
     const { piece, count } = table.shapeOf(type);
     const isNarrow =
-      count > 1 && [dividend, node.operand(1)].every((x) => x.operands.every((limb, i) => i === 0 || limb.small === 0));
+      count > 1 && [dividend, node.operand1].every((x) => x.operands.every((limb, i) => i === 0 || limb.small === 0));
     if (width < count * piece.bits || isNarrow) return undefined;
   }
   const quotient = node.hasFlags(Flag.Exact)
@@ -102,7 +102,7 @@ function divideUnsigned(context: LoweringContext, dividend: DagNode, divisor: bi
   const width = dividend.type.scalar.bits;
   if (exactLog2(divisor) >= 0) return dag.binary("lshr", dividend, exactLog2(divisor));
   if (bitLength(divisor) === width) return dag.cast("zext", dag.icmp("uge", dividend, divisor), dividend.type);
-  const dividendBits = dividend.kind === "zext" ? dividend.operand(0).type.scalar.bits : width;
+  const dividendBits = dividend.kind === "zext" ? dividend.operand0.type.scalar.bits : width;
   const { multiplier, shift } = reciprocal(divisor, width, dividendBits);
   if (bitLength(multiplier) <= width) return unsignedHighProduct(context, dividend, multiplier, shift);
   const twos = trailingZeros(width, divisor);

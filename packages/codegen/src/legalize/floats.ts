@@ -85,7 +85,7 @@ export function expandFloatOperation(context: LoweringContext, node: DagNode): D
 }
 
 function computeInWiderFormat(dag: Dag, node: DagNode): DagNode {
-  const narrow = node.operand(0).type;
+  const narrow = node.operand0.type;
   // A fused product has twice the bits.
   const wide = node.kind === "math" && node.name === "fma" ? types.double : types.float;
   const operands = node.operands.map((operand) =>

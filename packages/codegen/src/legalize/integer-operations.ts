@@ -16,7 +16,7 @@ const choose =
     dag.select(dag.icmp(predicate, a, b), a, b);
 const saturating: Expansion = (dag, node, a, b) => saturate(dag, node.kind, a, b);
 const funnelling: Expansion = (dag, node) =>
-  funnelShift(dag, node, smallSplatOf(node.operand(2)) >= 0 ? smallSplatOf(node.operand(2)) : Number.NaN);
+  funnelShift(dag, node, smallSplatOf(node.operand2) >= 0 ? smallSplatOf(node.operand2) : Number.NaN);
 
 /** The expansions that suit scalars and vectors alike. */
 const LANEWISE: Partial<Record<DagKind, Expansion>> = {
@@ -50,8 +50,8 @@ const both =
 
 const carrying: Expansion = (dag, node, a, b) => {
   const [partial, first] = overflowByComparison(dag, node.kind, a, b);
-  if (node.operand(2).small === 0) return { results: [partial, first] };
-  const [result, second] = overflowByComparison(dag, node.kind, partial, dag.cast("zext", node.operand(2), node.type));
+  if (node.operand2.small === 0) return { results: [partial, first] };
+  const [result, second] = overflowByComparison(dag, node.kind, partial, dag.cast("zext", node.operand2, node.type));
   return { results: [result, dag.binary("or", first, second)] };
 };
 
@@ -60,7 +60,7 @@ const SCALAR: Partial<Record<DagKind, Expansion>> = {
   addcarry: carrying,
   subborrow: carrying,
   sborrow: (dag, node, a, b) =>
-    dag.binary("or", dag.icmp("slt", a, b), dag.binary("and", dag.icmp("eq", a, b), node.operand(2))),
+    dag.binary("or", dag.icmp("slt", a, b), dag.binary("and", dag.icmp("eq", a, b), node.operand2)),
   saddoverflow: overflowing,
   ssuboverflow: overflowing,
   umuloverflow: overflowing,
@@ -76,7 +76,7 @@ const SCALAR: Partial<Record<DagKind, Expansion>> = {
     return dag.binary("ashr", dag.binary("shl", dag.cast("anyext", a, node.type), extra), extra);
   },
   select: (dag, node, condition, a) => {
-    const b = node.operand(2);
+    const b = node.operand2;
     return dag.binary("xor", b, dag.binary("and", dag.binary("xor", a, b), dag.cast("sext", condition, node.type)));
   },
 };
@@ -107,7 +107,7 @@ const HALVES: Partial<Record<DagKind, readonly [DagKind, number]>> = {
 
 /** Expands an operation on vectors of integers into others on vectors, if there is a way. */
 export function expandLanewise(dag: Dag, node: DagNode): Lowered {
-  return LANEWISE[node.kind]?.(dag, node, node.operand(0), node.operand(Math.min(1, node.operandCount - 1)));
+  return LANEWISE[node.kind]?.(dag, node, node.operand0, node.operand(Math.min(1, node.operandCount - 1)));
 }
 
 /** Whether {@link expandLanewise} has a way. */
@@ -118,8 +118,8 @@ export function expandIntegerOperation(context: LoweringContext, node: DagNode):
   const { dag, table } = context;
   const { kind } = node;
   if (node.operandCount === 0 || node.isChained) return undefined;
-  const a = node.operand(0);
-  const b = node.operandCount > 1 ? node.operand(1) : a;
+  const a = node.operand0;
+  const b = node.operandCount > 1 ? node.operand1 : a;
   const type = kind === "icmp" ? a.type : node.type;
   const logic = type === types.i1 ? expandBoolean(dag, node, a, b) : undefined;
   if (logic !== undefined) return logic;
@@ -145,7 +145,7 @@ function expandBoolean(dag: Dag, node: DagNode, a: DagNode, b: DagNode): DagNode
   const logic = BOOLEAN_EQUIVALENTS[node.kind];
   if (logic !== undefined) return dag.binary(logic, a, b);
   if (node.kind === "select") {
-    const c = node.operand(2);
+    const c = node.operand2;
     if (b.small === -1) return dag.binary("or", a, c);
     if (c.small === -1) return dag.binary("or", dag.not(a), b);
     return dag.binary("or", dag.binary("and", a, b), dag.binary("and", dag.not(a), c));

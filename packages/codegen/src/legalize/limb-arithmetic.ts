@@ -72,7 +72,7 @@ export function shiftLimbs(
 
 function isSignExtension([low, high]: readonly DagNode[]): boolean {
   if (low.kind === "int") return high.small === (low.signed < 0n ? -1 : 0);
-  return high.kind === "ashr" && high.operand(0) === low && high.operand(1).small === low.type.bits - 1;
+  return high.kind === "ashr" && high.operand0 === low && high.operand1.small === low.type.bits - 1;
 }
 
 /** The low half of a product, row by row as at school. */

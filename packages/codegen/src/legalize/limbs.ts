@@ -27,9 +27,9 @@ export function lowerLimbs(context: LoweringContext, node: DagNode): Lowered {
   const { dag, table } = context;
   const { kind, type } = node;
   if (kind === "trunc" || kind === "zext" || kind === "sext" || kind === "anyext") {
-    return resize(context, node.operand(0), type, kind === "trunc" ? "anyext" : kind);
+    return resize(context, node.operand0, type, kind === "trunc" ? "anyext" : kind);
   }
-  const operated = kind === "icmp" || kind === "sborrow" ? node.operand(0).type : type;
+  const operated = kind === "icmp" || kind === "sborrow" ? node.operand0.type : type;
   const { piece, count } = table.shapeOf(operated);
   const each = (make: (index: number) => DagNode): DagNode => wrap(context, type, laneRange(0, count).map(make));
   switch (kind) {
@@ -40,9 +40,9 @@ export function lowerLimbs(context: LoweringContext, node: DagNode): Lowered {
     case "and":
     case "or":
     case "xor":
-      return each((i) => dag.binary(kind, node.operand(0).operand(i), node.operand(1).operand(i)));
+      return each((i) => dag.binary(kind, node.operand0.operand(i), node.operand1.operand(i)));
     case "select":
-      return each((i) => dag.select(node.operand(0), node.operand(1).operand(i), node.operand(2).operand(i)));
+      return each((i) => dag.select(node.operand0, node.operand1.operand(i), node.operand2.operand(i)));
     case "atomicrmw":
     case "cmpxchg": {
       if (count > 1) return undefined;
@@ -88,8 +88,8 @@ function resize(context: LoweringContext, source: DagNode, type: Type, extension
 function lowerWholeLimbs(context: LoweringContext, node: DagNode): Lowered {
   const { dag } = context;
   const { kind, type } = node;
-  const a = piecesOf(node.operand(0));
-  const b = node.operandCount > 1 ? piecesOf(node.operand(1)) : a;
+  const a = piecesOf(node.operand0);
+  const b = node.operandCount > 1 ? piecesOf(node.operand1) : a;
   const zeroExtended = (low: DagNode): DagNode =>
     wrap(
       context,
@@ -102,11 +102,11 @@ function lowerWholeLimbs(context: LoweringContext, node: DagNode): Lowered {
       return wrap(context, type, addLimbs(dag, kind === "add" ? "addcarry" : "subborrow", a, b, dag.bool(false)).limbs);
     case "addcarry":
     case "subborrow": {
-      const { limbs, carry } = addLimbs(dag, kind, a, b, node.operand(2));
+      const { limbs, carry } = addLimbs(dag, kind, a, b, node.operand2);
       return { results: [wrap(context, type, limbs), carry] };
     }
     case "sborrow": {
-      const { carry } = addLimbs(dag, "subborrow", a.slice(0, -1), b, node.operand(2));
+      const { carry } = addLimbs(dag, "subborrow", a.slice(0, -1), b, node.operand2);
       return dag.node("sborrow", type, a.at(-1), b.at(-1), carry);
     }
     case "icmp":
@@ -117,7 +117,7 @@ function lowerWholeLimbs(context: LoweringContext, node: DagNode): Lowered {
       return wrap(context, type, shiftLimbs(dag, kind, a, b[0]));
     case "fshl":
     case "fshr": {
-      const amount = piecesOf(node.operand(2));
+      const amount = piecesOf(node.operand2);
       if (!amount.every((limb, i) => (i === 0 ? limb.small >= 0 : limb.small === 0))) return undefined;
       const distance = amount[0].small % type.bits;
       return wrap(

@@ -9,11 +9,11 @@ const isMaskType = (type: Type): boolean => type.kind === "vector" && type.eleme
 
 /** Whether the node gives a vector of `i1`, or has one as its first operand. */
 export const involvesMask = (node: DagNode): boolean =>
-  isMaskType(node.type) || (node.operandCount > 0 && isMaskType(node.operand(0).type));
+  isMaskType(node.type) || (node.operandCount > 0 && isMaskType(node.operand0.type));
 
 /** The lanes of a legalized vector of `i1`, as integers like those of `type`. */
 function lanesAs({ dag }: LoweringContext, mask: DagNode, type: Type): DagNode {
-  const lanes = mask.operand(0);
+  const lanes = mask.operand0;
   const wanted = types.withScalar(lanes.type, types.int(type.scalar.bits));
   return lanes.type.scalar.bits > wanted.scalar.bits
     ? dag.cast("trunc", lanes, wanted, Flag.NoSignedWrap)
@@ -22,8 +22,8 @@ function lanesAs({ dag }: LoweringContext, mask: DagNode, type: Type): DagNode {
 
 /** The lanes of two, at the width of one that costs something to resize. */
 function lanesOfBoth(context: LoweringContext, a: DagNode, b: DagNode): DagNode[] {
-  const isFixed = piecesOf(a.operand(0)).every((piece) => piece.isConstant() || piece.kind === "undef");
-  const { type } = (isFixed ? b : a).operand(0);
+  const isFixed = piecesOf(a.operand0).every((piece) => piece.isConstant() || piece.kind === "undef");
+  const { type } = (isFixed ? b : a).operand0;
   return [lanesAs(context, a, type), lanesAs(context, b, type)];
 }
 
@@ -73,9 +73,9 @@ export function lowerMask(context: LoweringContext, node: DagNode): DagNode | un
       return asMask(dag.select(a, ifTrue, ifFalse));
     }
     case "extractelement":
-      return dag.cast("trunc", dag.node(kind, a.operand(0).type.scalar, a.operand(0), b), type);
+      return dag.cast("trunc", dag.node(kind, a.operand0.type.scalar, a.operand0, b), type);
     case "insertelement": {
-      const lanes = a.operand(0);
+      const lanes = a.operand0;
       return asMask(dag.node(kind, lanes.type, lanes, dag.cast("sext", b, lanes.type.scalar), c));
     }
     case "shufflevector": {

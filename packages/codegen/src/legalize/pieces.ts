@@ -21,7 +21,7 @@ export function laneOf(context: LoweringContext, vector: DagNode, index: number)
   const { dag, table } = context;
   const { form, piece } = table.shapeOf(vector.type);
   if (form === "lanes") return vector.operand(index);
-  if (form === "mask") return dag.cast("trunc", laneOf(context, vector.operand(0), index), types.i1);
+  if (form === "mask") return dag.cast("trunc", laneOf(context, vector.operand0, index), types.i1);
   if (form === "legal") return dag.extractElement(vector, index);
   const length = elementCount(piece);
   return dag.extractElement(vector.operand(Math.floor(index / length)), index % length);

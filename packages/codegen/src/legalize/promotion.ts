@@ -53,7 +53,7 @@ export function promote(dag: Dag, node: DagNode, wide: Type): Lowered {
       return dag.icmp(node.predicate, extend(0, extension), extend(1, extension));
     }
     case "select":
-      return narrow(dag.select(node.operand(0), extend(1, "anyext"), extend(2, "anyext")));
+      return narrow(dag.select(node.operand0, extend(1, "anyext"), extend(2, "anyext")));
     case "ctlz":
       return narrow(dag.binary("sub", dag.unary("ctlz", extend(0, "zext"), node.flags), extra));
     case "cttz":
@@ -65,7 +65,7 @@ export function promote(dag: Dag, node: DagNode, wide: Type): Lowered {
       return narrow(dag.binary("lshr", dag.unary(kind, extend(0, "anyext")), extra));
     case "addcarry":
     case "subborrow": {
-      const result = dag.withCarry(kind, extend(0, "zext"), extend(1, "zext"), node.operand(2));
+      const result = dag.withCarry(kind, extend(0, "zext"), extend(1, "zext"), node.operand2);
       return { results: [narrow(result), dag.cast("trunc", dag.binary("lshr", result, type.bits), types.i1)] };
     }
     default:

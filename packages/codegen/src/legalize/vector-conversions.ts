@@ -27,7 +27,7 @@ export const isVectorConversion = (kind: DagKind): boolean => STEPS[kind] !== un
 export function convertVector(context: LoweringContext, node: DagNode): DagNode | undefined {
   const { dag, table } = context;
   const { kind, type } = node;
-  const source = node.operand(0);
+  const source = node.operand0;
   if (!livesInVectors(context, type) || !livesInVectors(context, source.type)) return undefined;
   const pieces = piecesOf(source);
   const [from, to] = [source.type.scalar, type.scalar];

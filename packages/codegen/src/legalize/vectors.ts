@@ -64,7 +64,7 @@ function lowerLanewise(context: LoweringContext, node: DagNode): Lowered {
   const isHighProduct = kind === "umulhi" || kind === "smulhi";
   if (!table.isLegalType(type)) {
     const { piece, count } = table.shapeOf(type);
-    const keyed = kind === "fcmpmask" ? operands[0].operand(0).type : piece;
+    const keyed = kind === "fcmpmask" ? operands[0].operand0.type : piece;
     const staysInVectors =
       table.has(kind, keyed) || hasLanewiseExpansion(kind) || EXPANDED_IN_VECTORS.has(kind) || isHighProduct;
     // The lanes past the end hold anything, so they must not be divided by.
@@ -182,7 +182,7 @@ function insertLane(context: LoweringContext, node: DagNode): DagNode {
     );
   }
   if (index.kind === "int" && !table.isLegalType(type)) {
-    const length = elementCount(vector.operand(0).type);
+    const length = elementCount(vector.operand0.type);
     const changed = Math.floor(index.small / length);
     return wrap(
       context,

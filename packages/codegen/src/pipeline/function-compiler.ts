@@ -1,5 +1,5 @@
 // The back end, from a function's IR to its bytes. Nothing of a function is kept once it is written.
-import type { Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
+import type { Block, Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
 import { RegisterAllocator } from "../allocate/allocate.ts";
 import { FunctionLowering } from "../build/index.ts";
 import type { LegalityTable } from "../description/index.ts";
@@ -71,21 +71,28 @@ export class FunctionCompiler {
   private select(fn: MachineFunction, lowering: FunctionLowering): void {
     const { context } = this;
     const driver = new SelectionDriver(fn, lowering, lowering.blocks, this.description, this.scheduler);
-    for (const block of lowering.blocks) {
+    const { blocks } = lowering;
+    let block: Block;
+    let dag: Dag;
+    const build = (): Dag => lowering.build(block);
+    const legalize = (): void => lowering.legalize(dag);
+    const select = (): void => driver.selectBlock(dag);
+    for (let i = 0; i < blocks.length; i++) {
+      block = blocks[i];
       const first = block.first!;
-      if (first.kind === "br" && first.target.first!.kind !== "phi" && block !== fn.source.entry) {
-        driver.selectJump(block, first.target);
+      if (first.kind === "phi") driver.blockOf(block).parameters = lowering.phiRegisters(block);
+      // A block that only passes values on has nothing to improve.
+      const isJump = first.kind === "br";
+      const passed = isJump && i > 0 ? lowering.registersPassedBy(block) : undefined;
+      if (passed !== undefined) {
+        driver.selectJump(block, first.successors[0], passed);
         continue;
       }
-      const dag = context.time("build-dag", () => lowering.build(block));
-      // A block that only passes values on has nothing to improve.
-      if (first.kind !== "br") this.runDagStage("build-dag", "before-legalize", dag);
-      context.time("legalize", () => lowering.legalize(dag));
-      if (first.kind !== "br") this.runDagStage("legalize", "after-legalize", dag);
-      context.time("select", () => driver.selectBlock(dag));
-    }
-    for (const block of fn.blocks) {
-      if (block.source!.first!.kind === "phi") block.parameters = lowering.phiRegisters(block.source!).slice();
+      dag = context.time("build-dag", build);
+      if (!isJump) this.runDagStage("build-dag", "before-legalize", dag);
+      context.time("legalize", legalize);
+      if (!isJump) this.runDagStage("legalize", "after-legalize", dag);
+      context.time("select", select);
     }
     driver.finish();
     this.show("select", fn);
@@ -150,9 +157,10 @@ export class FunctionCompiler {
   /** Runs the stage that follows `phase`. The DAG can be viewed under either name: before the stage, or after it. */
   private runDagStage(phase: string, stage: DagStage, dag: Dag): void {
     const { context } = this;
-    if (context.observer !== undefined) this.showDag(phase, dag);
-    if (context.hasPasses(stage)) context.runStage(stage, dag, dag.function);
-    if (context.observer !== undefined) this.showDag(stage, dag);
+    const isObserved = context.observer !== undefined;
+    if (isObserved) this.showDag(phase, dag);
+    context.runStage(stage, dag, dag.function);
+    if (isObserved) this.showDag(stage, dag);
   }
 
   private showDag(phase: string, dag: Dag): void {

@@ -4,7 +4,7 @@ import type { DagNode } from "@ordo/core";
 import { isLink, keepsFlags, previousLink, producerOf } from "./node-roles.ts";
 
 /** A run of links, each of which takes the carry of the one before. */
-export interface CarryChain {
+interface CarryChain {
   /** The reads of its results by unscheduled nodes, other than its own links, that destroy the flags. */
   outsiders: number;
   last: DagNode;
@@ -14,19 +14,19 @@ export interface CarryChain {
 export class CarryChains {
   private readonly chains = new Map<DagNode, CarryChain>();
 
-  clear(): void {
-    if (this.chains.size > 0) this.chains.clear();
+  /** `nodes` has operands before their users. */
+  constructor(nodes: readonly DagNode[]) {
+    for (const node of nodes) this.add(node);
   }
 
-  /** Takes note of a node. Operands are added before their users. */
-  add(node: DagNode): void {
+  private add(node: DagNode): void {
     if (isLink(node)) {
       const previous = previousLink(node);
       const chain = previous === null ? undefined : this.chains.get(previous);
       if (chain?.last === previous) chain.last = node;
       this.chains.set(node, chain?.last === node ? chain : { outsiders: 0, last: node });
     }
-    if (this.chains.size === 0 || keepsFlags(node)) return;
+    if (keepsFlags(node)) return;
     for (let i = 0; i < node.operandCount; i++) {
       const chain = this.readFromOutside(node, i);
       if (chain !== undefined) chain.outsiders++;
@@ -40,7 +40,7 @@ export class CarryChains {
 
   /** Takes note that a node is scheduled, and adds to `freed` the last link of each chain that was waiting for it. */
   retire(node: DagNode, freed: DagNode[]): void {
-    if (this.chains.size === 0 || keepsFlags(node)) return;
+    if (keepsFlags(node)) return;
     for (let i = 0; i < node.operandCount; i++) {
       const chain = this.readFromOutside(node, i);
       if (chain !== undefined && --chain.outsiders === 0) freed.push(chain.last);

@@ -1,7 +1,8 @@
 // What the scheduler expects of a node before it is selected. A wrong guess costs speed, never correctness.
 import { type DagKind, type DagNode, dagKindIndex } from "@ordo/core";
 
-const Role = {
+/** The bits of {@link ROLES}. */
+export const Role = {
   /** It can be made anywhere from nothing, and mostly becomes part of its user. */
   Constant: 1,
   /** Its instructions leave the flags alone. */
@@ -10,7 +11,8 @@ const Role = {
   Link: 4,
 } as const;
 
-const ROLES = new Uint8Array(256);
+/** By `kindIndex`. */
+export const ROLES: Uint8Array = new Uint8Array(256);
 
 function assign(roles: number, kinds: readonly DagKind[]): void {
   for (const kind of kinds) ROLES[dagKindIndex(kind)] = roles;
@@ -57,11 +59,11 @@ export function isLink(node: DagNode): boolean {
 
 /** The node that computes a value, which may be one of its further results. */
 export function producerOf(value: DagNode): DagNode {
-  return value.kind === "result" ? value.operand(0) : value;
+  return value.kind === "result" ? value.operand0 : value;
 }
 
 /** The link whose carry a link takes, if any. */
 export function previousLink(link: DagNode): DagNode | null {
-  const carry = link.operand(2);
-  return carry.kind === "result" && isLink(carry.operand(0)) ? carry.operand(0) : null;
+  const carry = link.operand2;
+  return carry.kind === "result" && isLink(carry.operand0) ? carry.operand0 : null;
 }

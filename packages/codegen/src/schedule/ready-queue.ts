@@ -2,11 +2,7 @@
 export class ReadyQueue {
   private priorities = new Float64Array(64);
   private nodes = new Int32Array(64);
-  private size = 0;
-
-  clear(): void {
-    this.size = 0;
-  }
+  size = 0;
 
   push(node: number, priority: number): void {
     if (this.size === this.nodes.length) this.grow();
@@ -21,9 +17,8 @@ export class ReadyQueue {
     nodes[at] = node;
   }
 
-  /** -1 if the queue is empty. */
+  /** The queue must not be empty. */
   pop(): number {
-    if (this.size === 0) return -1;
     const { priorities, nodes } = this;
     const top = nodes[0];
     const size = --this.size;

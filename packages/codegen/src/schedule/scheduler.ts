@@ -7,10 +7,11 @@
 //
 // A node is ready once its users are done. Token factors dissolve as soon as they are ready, whatever their shape.
 // Among ready nodes the `Urgency` decides, then the Sethi-Ullman number, then the position in `Dag.sort`, which
-// depends on structure alone. Each edge is looked at a constant number of times.
+// depends on structure alone. Each edge is looked at a constant number of times. In most blocks one node at a time is
+// ready, and then none of that is computed.
 import type { DagNode } from "@ordo/core";
 import { CarryChains } from "./carry-chains.ts";
-import { isConstantLike, isLink, keepsFlags, producerOf } from "./node-roles.ts";
+import { isConstantLike, isLink, keepsFlags, producerOf, ROLES, Role } from "./node-roles.ts";
 import { ReadyQueue } from "./ready-queue.ts";
 
 /** The most urgent node goes next, which is lowest in the block. */
@@ -45,20 +46,24 @@ export class Scheduler {
   // By `order`.
   private states = new Uint8Array(256);
   private needs = new Uint8Array(256);
+  private knowsNeeds = false;
   private waitingUsers = new Int32Array(256);
   private waitingChains = new Int32Array(256);
   /** Ready nodes that have not been looked at. */
   private readonly woken: DagNode[] = [];
   /** Nodes whose urgency may have risen. */
   private readonly promoted: DagNode[] = [];
-  /** These go directly above their first user, the constants nearest. */
-  private readonly constants: DagNode[] = [];
+  /** These go directly above their first user, the leaves nearest. */
+  private readonly leaves: DagNode[] = [];
   private readonly loads: DagNode[] = [];
   /** These go below the other readers of the register that they update, so that they can overwrite it. */
   private readonly updates: DagNode[] = [];
   private readonly pending: DagNode[] = [];
   private readonly queue = new ReadyQueue();
-  private readonly chains = new CarryChains();
+  /** The only node that waits for its turn. It enters the queue when it gets a rival. */
+  private unrivalled: DagNode | null = null;
+  /** `null` in a block without links. */
+  private chains: CarryChains | null = null;
 
   /** Starts on the nodes of `Dag.sort`. The caller then schedules the root and the exports, which have no users. */
   reset(nodes: readonly DagNode[]): void {
@@ -68,40 +73,56 @@ export class Scheduler {
       this.waitingUsers = new Int32Array(2 * nodes.length);
       this.waitingChains = new Int32Array(2 * nodes.length);
     }
+    const { states, waitingUsers, waitingChains } = this;
+    let roles = 0;
+    for (let i = 0; i < nodes.length; i++) {
+      const node = nodes[i];
+      states[i] = 0;
+      waitingUsers[i] = node.useCount;
+      if (node.operandCount === 0) continue;
+      roles |= ROLES[node.kindIndex];
+      let chains = 0;
+      for (let use = node.firstDependent; use !== null; use = use.next) {
+        waitingUsers[i]++;
+        if (use.user.kind !== "result") chains++;
+      }
+      waitingChains[i] = chains;
+    }
     this.nodes = nodes;
     this.flags = null;
-    this.queue.clear();
-    this.chains.clear();
-    for (let i = 0; i < nodes.length; i++) this.add(nodes[i]);
+    this.knowsNeeds = false;
+    this.chains = (roles & Role.Link) === 0 ? null : new CarryChains(nodes);
   }
 
-  private add(node: DagNode): void {
-    const { needs, waitingUsers, waitingChains } = this;
-    const { order } = node;
-    this.states[order] = waitingUsers[order] = waitingChains[order] = 0;
-    let need = isConstantLike(node) ? 0 : 1;
-    let greatest = 0;
-    for (let i = 0; i < node.operandCount; i++) {
-      const use = node.operandUse(i);
-      const operand = use.value.order;
-      waitingUsers[operand]++;
-      if (!use.isValue && node.kind !== "result") waitingChains[operand]++;
-      else if (needs[operand] > 0) {
-        need = Math.max(need, needs[operand] === greatest ? greatest + 1 : needs[operand]);
-        greatest = Math.max(greatest, needs[operand]);
+  /** The Sethi-Ullman number of each node: how many registers it takes to compute. */
+  private computeNeeds(): void {
+    const { nodes, needs } = this;
+    for (let order = 0; order < nodes.length; order++) {
+      const node = nodes[order];
+      const count = node.kind === "tokenfactor" ? 0 : node.operandCount;
+      let need = count === 0 ? 0 : 1;
+      let greatest = 0;
+      for (let i = node.isChained ? 1 : 0; i < count; i++) {
+        const other = needs[node.operand(i).order];
+        if (other === 0) continue;
+        if (other === greatest && need <= other) need = other + 1;
+        if (other > need) need = other;
+        if (other > greatest) greatest = other;
       }
+      needs[order] = need < GREATEST_NEED ? need : GREATEST_NEED;
     }
-    needs[order] = node.kind === "register" ? 0 : Math.min(need, GREATEST_NEED);
-    if (node.operandCount > 0) this.chains.add(node);
+    this.knowsNeeds = true;
   }
 
   /** Says that the code below reads a value from a register. */
   demand(value: DagNode): void {
     const { states } = this;
-    if ((states[value.order] & LIVE) !== 0) return;
-    states[value.order] |= LIVE;
-    states[producerOf(value).order] |= NEEDED;
-    if (value.useCount < 2 || isConstantLike(value)) return;
+    const { order } = value;
+    const state = states[order];
+    if ((state & LIVE) !== 0) return;
+    states[order] = state | LIVE | NEEDED;
+    if (value.kind === "result") states[value.operand0.order] |= NEEDED;
+    if (value.useCount < 2 || this.queue.size === 0 || isConstantLike(value)) return;
     for (let use = value.firstUse; use !== null; use = use.next) {
       if ((states[use.user.order] & (QUEUED | DONE)) === QUEUED) this.promoted.push(use.user);
     }
@@ -119,65 +140,78 @@ export class Scheduler {
   /** Starts to schedule a node, before it is selected. */
   begin(node: DagNode): void {
     this.states[node.order] |= DONE;
-    if (!node.isChained) return;
+    if (node.isChained && node.operand0.operandCount > 0) this.releaseChain(node.operand0);
+  }
+
+  private releaseChain(start: DagNode): void {
     const { pending, waitingUsers, waitingChains } = this;
-    for (let chain: DagNode | undefined = node.operand(0); chain !== undefined; chain = pending.pop()) {
-      waitingChains[chain.order]--;
-      if (--waitingUsers[chain.order] > 0) {
-        if (waitingChains[chain.order] === 0 && chain.hasOneUse) this.promoted.push(chain.firstUse!.user);
+    for (let chain = start; ; chain = pending.pop()!) {
+      const { order } = chain;
+      const isUnchained = --waitingChains[order] === 0;
+      if (--waitingUsers[order] > 0) {
+        if (isUnchained && chain.useCount === 1 && this.queue.size > 0) this.promoted.push(chain.firstUse!.user);
       } else if (chain.kind !== "tokenfactor") this.woken.push(chain);
-      else for (let i = 0; i < chain.operandCount; i++) pending.push(chain.operand(i));
+      else
+        for (let i = 0; i < chain.operandCount; i++)
+          if (chain.operand(i).operandCount > 0) pending.push(chain.operand(i));
+      if (pending.length === 0) return;
     }
   }
 
   /** Finishes a node, after it is selected. */
   end(node: DagNode): void {
-    for (let i = node.isChained ? 1 : 0; i < node.operandCount; i++) {
-      const operand = node.operand(i);
-      if (--this.waitingUsers[operand.order] === 0) this.woken.push(operand);
+    const { waitingUsers } = this;
+    const count = node.operandCount;
+    for (let i = node.isChained ? 1 : 0; i < count; i++) {
+      const operand = i === 0 ? node.operand0 : i === 1 ? node.operand1 : node.operand(i);
+      const { order } = operand;
+      if (--waitingUsers[order] !== 0) continue;
+      if (operand.operandCount > 0) this.woken.push(operand);
+      else if (this.states[order] !== 0 && operand.kind !== "register") this.leaves.push(operand);
     }
-    this.chains.retire(node, this.promoted);
+    this.chains?.retire(node, this.promoted);
   }
 
   /** The node to select next, or `null` when the block is done. */
   next(): DagNode | null {
+    const { woken, leaves, updates, loads } = this;
     for (;;) {
-      this.sortWoken();
-      const node =
-        this.constants.pop() ??
-        this.updates.pop() ??
-        this.loads.pop() ??
-        (this.flags === null ? null : this.towardFlags()) ??
-        this.mostUrgent();
+      while (woken.length > 0) this.admit(woken.pop()!);
+      if (this.promoted.length > 0) this.requeuePromoted();
+      if (leaves.length > 0) return leaves.pop()!;
+      if (updates.length > 0) return updates.pop()!;
+      if (loads.length > 0) return loads.pop()!;
+      const node = (this.flags === null ? null : this.towardFlags()) ?? this.mostUrgent();
       if (node === null || this.isNeeded(node)) return node;
-      this.drop(node);
+      this.begin(node);
+      this.end(node);
     }
   }
 
   private isNeeded(node: DagNode): boolean {
-    if (node.kind === "result" || node.kind === "register") return false;
-    if ((this.states[node.order] & NEEDED) !== 0) return true;
+    if ((this.states[node.order] & NEEDED) !== 0) return node.kind !== "result";
     if (node.isChained) return node.kind !== "load" || !node.isSimpleAccess;
     return this.flags !== null && producerOf(this.flags) === node;
   }
 
-  private drop(node: DagNode): void {
-    this.begin(node);
-    this.end(node);
+  /** Finds the place of a node whose users are all done. */
+  private admit(node: DagNode): void {
+    const { kind } = node;
+    if (!this.isNeeded(node)) {
+      this.begin(node);
+      this.end(node);
+    } else if (kind === "load" && this.isLive(node) && !this.opensAddress(node)) this.loads.push(node);
+    else if ((kind === "add" || kind === "sub") && this.isUpdate(node)) this.updates.push(node);
+    else if (this.unrivalled === null && this.queue.size === 0) this.unrivalled = node;
+    else {
+      if (this.unrivalled !== null) this.enqueue(this.unrivalled);
+      this.unrivalled = null;
+      this.enqueue(node);
+    }
   }
 
-  private sortWoken(): void {
-    const { woken, promoted, states } = this;
-    for (let node = woken.pop(); node !== undefined; node = woken.pop()) {
-      if (!this.isNeeded(node)) this.drop(node);
-      else if (isConstantLike(node)) this.constants.push(node);
-      else if (node.kind === "load" && this.isLive(node) && this.addedPressure(node) === 0) this.loads.push(node);
-      else if (this.isUpdate(node)) this.updates.push(node);
-      else {
-        states[node.order] |= QUEUED;
-        this.enqueue(node);
-      }
-    }
+  private requeuePromoted(): void {
+    const { promoted, states } = this;
     for (let node = promoted.pop(); node !== undefined; node = promoted.pop()) {
       if ((states[node.order] & (QUEUED | DONE)) === QUEUED && node.operandCount <= 4) this.enqueue(node);
     }
@@ -185,16 +219,17 @@ export class Scheduler {
 
   /** Whether it steps a value from another block, such as a loop's counter, that only nodes above it still read. */
   private isUpdate(node: DagNode): boolean {
-    if ((node.kind !== "add" && node.kind !== "sub") || this.flags !== null || node.operand(1).operandCount > 0)
-      return false;
-    const old = node.operand(0);
-    return old.kind === "register" && !old.hasOneUse && !this.isLive(old);
+    if (this.flags !== null || node.operand1.operandCount > 0) return false;
+    const old = node.operand0;
+    return old.kind === "register" && old.useCount > 1 && !this.isLive(old);
   }
 
   private enqueue(node: DagNode): void {
+    if (!this.knowsNeeds) this.computeNeeds();
+    this.states[node.order] |= QUEUED;
     const urgency = this.urgency(node);
     // A store goes with the value that it stores, so that a run of dependent values is stored as it is computed.
-    const anchor = node.kind === "store" && node.operand(2).operandCount > 0 ? node.operand(2) : node;
+    const anchor = node.kind === "store" && node.operand2.operandCount > 0 ? node.operand2 : node;
     const ease = urgency === Urgency.Effect ? 0 : GREATEST_NEED - this.needs[node.order];
     this.queue.push(
       node.order,
@@ -203,16 +238,21 @@ export class Scheduler {
   }
 
   private mostUrgent(): DagNode | null {
-    for (;;) {
+    const { unrivalled } = this;
+    if (unrivalled !== null) {
+      this.unrivalled = null;
+      return (this.states[unrivalled.order] & DONE) === 0 ? unrivalled : null;
+    }
+    while (this.queue.size > 0) {
       const order = this.queue.pop();
-      if (order < 0) return null;
       if ((this.states[order] & DONE) === 0) return this.nodes[order];
     }
+    return null;
   }
 
   private urgency(node: DagNode): number {
     if (node.isChained && node.kind !== "load" && node.kind !== "store") return Urgency.Effect;
-    if (isLink(node) && this.chains.mustWait(node)) return Urgency.EarlyChain;
+    if (this.chains !== null && isLink(node) && this.chains.mustWait(node)) return Urgency.EarlyChain;
     const change = this.addedPressure(node) - this.liveResults(node);
     if (change <= 0) return change < 0 ? Urgency.Lowers : Urgency.Keeps;
     if (node.kind === "store") return Urgency.Effect;
@@ -221,22 +261,26 @@ export class Scheduler {
 
   private liveResults(node: DagNode): number {
     const second = node.result(1);
-    return (this.isLive(node) ? 1 : 0) + (second !== undefined && !second.isDead && this.isLive(second) ? 1 : 0);
+    return (this.states[node.order] & LIVE) + (second !== undefined && !second.isDead && this.isLive(second) ? 1 : 0);
+  }
+
+  /** Whether the address of an access makes a computed value live. */
+  private opensAddress({ operand1: address }: DagNode): boolean {
+    const base = address.kind === "add" && address.operand1.kind === "int" ? address.operand0 : address;
+    return base.operandCount > 0 && ((this.states[base.order] | this.states[address.order]) & LIVE) === 0;
   }
 
   /** How many more values become live if the node reads its operands. */
   private addedPressure(node: DagNode): number {
-    let count = 0;
-    let start = 0;
-    if (node.isChained) {
-      const address = node.operand(1);
-      const base = address.kind === "add" && address.operand(1).kind === "int" ? address.operand(0) : address;
-      if (base.operandCount > 0 && !this.isLive(base) && !this.isLive(address)) count++;
-      start = 2;
-    }
-    for (let i = start; i < node.operandCount; i++) {
+    const { states } = this;
+    const { isChained, operandCount } = node;
+    let count = isChained && this.opensAddress(node) ? 1 : 0;
+    let previous = isChained ? node.operand1 : null;
+    for (let i = isChained ? 2 : 0; i < operandCount; i++) {
       const operand = node.operand(i);
-      if (!isConstantLike(operand) && !this.isLive(operand) && (i === 0 || operand !== node.operand(i - 1))) count++;
+      const isOpened = (states[operand.order] & LIVE) === 0 && (ROLES[operand.kindIndex] & Role.Constant) === 0;
+      if (isOpened && operand !== previous) count++;
+      previous = operand;
     }
     return count;
   }

@@ -2,7 +2,7 @@
 //
 // The flags are a single resource, tracked from the bottom up. When a node destroys flags that the code below still
 // expects, the selector is asked to restore them directly after that node, which makes the value needed in a register.
-import type { Block, Dag, DagNode, Type } from "@ordo/core";
+import { type Block, type Dag, type DagNode, dagKindIndex, type Type } from "@ordo/core";
 import type { Address } from "../machine/address.ts";
 import { MachineBlock } from "../machine/block.ts";
 import { Constraint } from "../machine/constraint.ts";
@@ -16,6 +16,11 @@ import { producerOf } from "../schedule/node-roles.ts";
 import type { Scheduler } from "../schedule/scheduler.ts";
 import { addEdges } from "./edges.ts";
 import type { Selection, Selector, Signature } from "./selection.ts";
+
+/** The kinds that are in whole or in part the same on every machine. */
+const IS_SHARED_WITH_TARGET = new Uint8Array(256);
+for (const kind of ["call", "undef", "unreachable", "br", "invoke"] as const)
+  IS_SHARED_WITH_TARGET[dagKindIndex(kind)] = 1;
 
 /** Selects the blocks of one function. */
 export class SelectionDriver implements Selection {
@@ -62,30 +67,35 @@ export class SelectionDriver implements Selection {
     this.selector.enter();
   }
 
-  /** Selects a block that holds nothing but a jump without arguments, and so needs no DAG. */
-  selectJump(source: Block, target: Block): void {
+  /** Selects a block that holds nothing but a jump, whose arguments are in registers already. It needs no DAG. */
+  selectJump(source: Block, target: Block, args: Register[]): void {
     const block = this.blockOf(source);
-    block.insert(this.model.instructions.jump(block.addEdge(this.blockOf(target)).target));
+    const edge = block.addEdge(this.blockOf(target));
+    edge.arguments = args;
+    block.insert(this.model.instructions.jump(edge.target));
   }
 
   selectBlock(dag: Dag): void {
     const { scheduler, registers } = this;
     const nodes = dag.sort();
-    this.output = this.block = this.blockOf(dag.block);
+    const { exports, root } = dag;
+    const block = this.blocks[dag.block.id];
+    const arrival = dag.block.first!.kind === "landingpad" ? newArrival() : null;
+    this.output = this.block = block;
     this.position = null;
-    this.arrival = this.block.predecessors[0]?.kind === "unwind" ? newArrival() : null;
+    this.arrival = arrival;
     scheduler.reset(nodes);
-    for (let i = 0; i < nodes.length; i++)
-      registers[i] = nodes[i].kind === "register" ? nodes[i].immediate : NO_REGISTER;
+    for (let i = 0; i < nodes.length; i++) registers[i] = NO_REGISTER;
     // An exported value is computed straight into the register that other blocks know it by.
-    for (const node of dag.exports) {
-      if (registers[node.operand(0).order] === NO_REGISTER) registers[node.operand(0).order] = node.immediate;
+    for (let i = exports.length - 1; i >= 0; i--) {
+      const { operand0: value, immediate } = exports[i];
+      if (value.kind !== "register") registers[value.order] = immediate;
     }
-    addEdges(this.block, dag.root, this.blocks);
-    this.schedule(dag.root);
-    for (const node of dag.exports) this.schedule(node);
+    addEdges(block, root, this.blocks);
+    this.schedule(root);
+    for (let i = 0; i < exports.length; i++) this.selectExport(exports[i]);
     for (let node = scheduler.next(); node !== null; node = scheduler.next()) this.schedule(node);
-    if (this.arrival !== null) this.block.insert(this.arrival, this.block.first);
+    if (arrival !== null) block.insert(arrival, block.first);
   }
 
   /** Completes the function, once every block is selected. */
@@ -98,25 +108,36 @@ export class SelectionDriver implements Selection {
     }
   }
 
+  private selectExport(node: DagNode): void {
+    const { scheduler } = this;
+    scheduler.begin(node);
+    const source = this.use(node.operand0);
+    if (source !== node.immediate) {
+      this.node = node;
+      this.copy(node.immediate, source);
+      this.position = this.block.first;
+    }
+    scheduler.end(node);
+  }
+
   private schedule(node: DagNode): void {
     const { scheduler } = this;
     this.node = node;
     this.traits = 0;
-    this.flagsRead = null;
     scheduler.begin(node);
-    this.select(node);
+    if (IS_SHARED_WITH_TARGET[node.kindIndex] === 0) this.selector.select(node);
+    else this.selectShared(node);
     if (scheduler.flags !== null || this.flagsRead !== null) this.trackFlags(node);
     scheduler.end(node);
     this.position = this.block.first;
   }
 
-  private select(node: DagNode): void {
+  private selectShared(node: DagNode): void {
     switch (node.kind) {
-      case "export": {
-        const source = this.use(node.operand(0));
-        if (source !== node.immediate) this.copy(node.immediate, source);
+      case "call":
+        this.noteCall(node);
+        this.selector.select(node);
         break;
-      }
       case "undef":
         // Another block may freeze what is exported.
         this.emit(isExported(node) ? Pseudo.arbitrary : Pseudo.undefined, [this.define(node)]);
@@ -125,20 +146,13 @@ export class SelectionDriver implements Selection {
         this.emit(Pseudo.unreachable);
         break;
       case "br": {
-        const [edge] = this.block.successors;
+        const edge = this.block.successors[0];
         for (let i = 1; i < node.operandCount; i++) edge.arguments.push(this.use(node.operand(i)));
         this.append(this.model.instructions.jump(edge.target));
         break;
       }
-      case "invoke":
-        this.selectInvoke(node);
-        break;
-      case "call":
-        this.noteCall(node);
-        this.selector.select(node);
-        break;
       default:
-        this.selector.select(node);
+        this.selectInvoke(node);
     }
   }
 
@@ -158,6 +172,7 @@ export class SelectionDriver implements Selection {
   private trackFlags(node: DagNode): void {
     const { scheduler, flagsRead } = this;
     const expected = scheduler.flags;
+    this.flagsRead = null;
     if (expected !== null && producerOf(expected) !== node) {
       const destroys = (this.traits & (OpcodeTrait.WritesFlags | OpcodeTrait.Call)) !== 0;
       if (!destroys && (flagsRead === null || flagsRead === expected)) return;
@@ -173,13 +188,18 @@ export class SelectionDriver implements Selection {
 
   use(value: DagNode): Register {
     this.scheduler.demand(value);
-    return this.define(value);
+    return value.kind === "register" ? value.immediate : this.define(value);
   }
 
   define(value: DagNode): Register {
     const { registers } = this;
-    if (registers[value.order] === NO_REGISTER) registers[value.order] = this.temporary(value.type);
-    return registers[value.order];
+    const { order } = value;
+    let register = registers[order];
+    if (register === NO_REGISTER) {
+      register = this.temporary(value.type);
+      registers[order] = register;
+    }
+    return register;
   }
 
   isNeeded(value: DagNode | null | undefined): boolean {
@@ -213,7 +233,7 @@ export class SelectionDriver implements Selection {
   }
 
   canFoldLoad(node: DagNode): boolean {
-    if (node.kind !== "load" || !node.hasOneUse || !node.isSimpleAccess) return false;
+    if (node.kind !== "load" || node.useCount !== 1 || !node.isSimpleAccess) return false;
     return !this.scheduler.isLive(node) && this.scheduler.mayLoadHere(node);
   }
 

@@ -1,5 +1,5 @@
 // The edges out of a machine block, from the terminator of its DAG and the branch weights in the IR.
-import type { Block, DagNode } from "@ordo/core";
+import type { Block, DagNode, Terminator } from "@ordo/core";
 import type { EdgeKind, MachineBlock } from "../machine/block.ts";
 
 /** Adds one edge for each distinct target of `terminator`. `blocks` holds the machine block of each IR block, by id. */
@@ -7,16 +7,18 @@ export function addEdges(block: MachineBlock, terminator: DagNode, blocks: reado
   const { kind } = terminator;
   if (kind === "ret" || kind === "tailcall" || kind === "unreachable") return;
   const { targets } = terminator;
-  const weights = targets.length > 1 ? branchWeights(block.source!) : null;
+  const branch = block.source!.terminator;
+  const weights = targets.length > 1 && branch.attachments.length > 0 ? branchWeights(branch) : null;
   for (let i = 0; i < targets.length; i++) {
     const target = blocks[targets[i].id];
-    if (target.predecessors.at(-1)?.source === block) continue;
+    const { predecessors } = target;
+    if (i > 0 && predecessors.length > 0 && predecessors[predecessors.length - 1].source === block) continue;
     const edgeKind: EdgeKind = kind === "indirectbr" ? "computed" : kind === "invoke" && i === 1 ? "unwind" : "branch";
     block.addEdge(target, weights?.get(targets[i]) ?? 0, edgeKind);
   }
 }
 
-function branchWeights({ terminator }: Block): Map<Block, number> | null {
+function branchWeights(terminator: Terminator): Map<Block, number> | null {
   const profile = terminator.getMetadata("prof");
   if (profile?.text(0) !== "branch_weights") return null;
   const { successors } = terminator;

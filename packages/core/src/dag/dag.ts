@@ -74,7 +74,8 @@ export class Dag extends DagGraph {
 
   /** An integer, or a vector with that integer in every lane. */
   int(type: Type, value: number | bigint): DagNode {
-    return this.constant(type.kind === "int" ? constants.int(type, value) : constants.intOrSplat(type, value));
+    if (type.kind === "int") return this.node("int", type, null, null, null, 0, constants.int(type, value));
+    return this.constant(constants.intOrSplat(type, value));
   }
 
   bool(value: boolean): DagNode {
@@ -110,10 +111,10 @@ export class Dag extends DagGraph {
 
   /** An operation whose operands and first result have one type. A constant goes to the right where it can. */
   binary(kind: DagKind, lhs: DagOperand, rhs: DagOperand, flags = 0): DagNode {
-    const a = this.toNode(lhs, (rhs as DagNode).type);
-    const b = this.toNode(rhs, a.type);
-    if (!a.isConstant() && !b.isConstant()) return this.node(kind, a.type, a, b, null, flags);
-    if (!FOLDED_OPERATIONS.has(kind)) return this.node(kind, a.type, a, b, null, flags);
+    const a = typeof lhs === "object" ? lhs : this.int((rhs as DagNode).type, lhs);
+    const b = typeof rhs === "object" ? rhs : this.int(a.type, rhs);
+    const mayFold = (a.operandCount === 0 && a.isConstant()) || (b.operandCount === 0 && b.isConstant());
+    if (!mayFold || !FOLDED_OPERATIONS.has(kind)) return this.node(kind, a.type, a, b, null, flags);
     if (a.kind === "int" && b.kind === "int") {
       const value = evaluateInteger(kind as IntegerOperation, a.type.bits, a.value, b.value);
       return this.int(a.type, typeof value === "bigint" ? value : 0);
@@ -135,18 +136,22 @@ export class Dag extends DagGraph {
   }
 
   not(a: DagNode): DagNode {
-    return a.kind === "xor" && smallSplatOf(a.operand(1)) === -1 ? a.operand(0) : this.binary("xor", a, -1);
+    return a.kind === "xor" && smallSplatOf(a.operand1) === -1 ? a.operand0 : this.binary("xor", a, -1);
   }
 
   /** `address` plus a number of bytes, which joins any constant that is already in it. */
   offset(address: DagNode, bytes: number): DagNode {
     if (bytes === 0) return address;
-    if (address.kind === "global") {
+    const { kind, type } = address;
+    if (kind === "global") {
       const sum = address.immediate + bytes;
       if ((sum | 0) === sum) return this.global(address.global, sum | 0);
+    } else if (kind === "add") {
+      const sum = address.operand1.small + bytes;
+      if (Number.isSafeInteger(sum)) return this.binary("add", address.operand0, sum);
     }
-    const sum = address.kind === "add" ? address.operand(1).small + bytes : Number.NaN;
-    return Number.isSafeInteger(sum) ? this.binary("add", address.operand(0), sum) : this.binary("add", address, bytes);
+    const isPlainSum = kind !== "int" && type === this.pointerType && (bytes | 0) === bytes;
+    return isPlainSum ? this.node("add", type, address, this.int(type, bytes)) : this.binary("add", address, bytes);
   }
 
   /** A conversion. To the type that `a` has already, it is `a`. */
@@ -155,10 +160,9 @@ export class Dag extends DagGraph {
     const isResize = kind === "trunc" || isExtension(kind);
     if (isResize && a.kind === "int") return this.int(type, kind === "zext" ? a.value : a.signed);
     if (a.kind === "undef" && (kind === "trunc" || kind === "anyext" || kind === "bitcast")) return this.undef(type);
-    if (kind === "trunc" && isExtension(a.kind)) return this.resize(a.operand(0), type, a.kind);
-    if (a.kind === kind && (isResize || kind === "bitcast"))
-      return this.cast(kind, a.operand(0), type, flags & a.flags);
-    if (kind === "anyext" && a.kind === "trunc" && a.operand(0).type === type) return a.operand(0);
+    if (kind === "trunc" && isExtension(a.kind)) return this.resize(a.operand0, type, a.kind);
+    if (a.kind === kind && (isResize || kind === "bitcast")) return this.cast(kind, a.operand0, type, flags & a.flags);
+    if (kind === "anyext" && a.kind === "trunc" && a.operand0.type === type) return a.operand0;
     if (kind === "bitcast" && a.kind === "float" && type.kind === "int" && a.constant.kind === "float") {
       return this.int(type, a.constant.bits);
     }
@@ -176,7 +180,8 @@ export class Dag extends DagGraph {
       if (b.kind === "int") return this.bool(compareIntegers(predicate, a.type.bits, a.value, b.value));
       return this.icmp(intPredicates[predicate].swapped, b, a, flags);
     }
-    return this.node("icmp", types.withScalar(a.type, types.i1), a, b, null, flags & Flag.SameSign, predicate);
+    const type = a.type.kind === "vector" ? types.withScalar(a.type, types.i1) : types.i1;
+    return this.node("icmp", type, a, b, null, flags & Flag.SameSign, predicate);
   }
 
   fcmp(predicate: FloatPredicate, a: DagNode, b: DagNode, flags = 0): DagNode {
@@ -205,7 +210,7 @@ export class Dag extends DagGraph {
   /** The lane numbered `index`. */
   extractElement(vector: DagNode, index: number): DagNode {
     if (vector.kind === "buildvector") return vector.operand(index);
-    if (vector.kind === "splat") return vector.operand(0);
+    if (vector.kind === "splat") return vector.operand0;
     if (vector.kind === "undef") return this.undef(vector.type.scalar);
     if (vector.kind === "aggregate" && vector.constant.kind === "aggregate") {
       return this.constant(vector.constant.elements[index]);
@@ -238,8 +243,8 @@ export class Dag extends DagGraph {
         lanes.map((lane) => (lane < 0 ? lane : lane - length)),
       );
     if (type === a.type && lanes.every((lane, i) => lane < 0 || lane === i)) return a;
-    const only = a.kind === "insertelement" ? a.operand(2).small : Number.NaN;
-    if (lanes.every((lane) => lane < 0 || lane === only)) return this.node("splat", type, a.operand(1));
+    const only = a.kind === "insertelement" ? a.operand2.small : Number.NaN;
+    if (lanes.every((lane) => lane < 0 || lane === only)) return this.node("splat", type, a.operand1);
     return this.node("shufflevector", type, a, usesB ? b : this.undef(b.type), null, 0, lanes);
   }
 

@@ -97,7 +97,7 @@ export interface DagCall {
   /** As the IR spells it: `ccc`, `fastcc`. */
   readonly convention: string;
   readonly isVariadic: boolean;
-  /** One for each operand past the chain and the callee. */
+  /** One for each operand past the chain and the callee. Calls that share this list agree in all their parts, and in any known callee. */
   readonly arguments: readonly AbiPart[];
   readonly results: readonly AbiPart[];
   /** For an `invoke`, the virtual register that takes each result. */

@@ -2,8 +2,8 @@
 // two live shared nodes are never alike. A node that loses its last use is removed, and a plain load whose value is
 // unused leaves the chain. One object serves block after block. Nothing here recurses.
 import { type Block, type MetadataNode, type Type, types } from "../ir/index.ts";
-import { hasDetail, isShared, leafKey, mix, NodeTable } from "./identity.ts";
-import { type DagKind, DagTrait, dagKindCode } from "./kinds.ts";
+import { isShared, NodeTable } from "./identity.ts";
+import { type DagKind, DagTrait, dagKindIndex, KIND_TRAITS } from "./kinds.ts";
 import { type DagDetail, DagNode, type DagUse } from "./node.ts";
 
 /** Is told of each change to a DAG. It must not change the DAG while it is being told. */
@@ -19,7 +19,7 @@ export interface DagListener {
 export class DagGraph {
   block: Block = null!;
   /** The chain that comes before everything. */
-  entry: DagNode = null!;
+  readonly entry: DagNode = newEntry();
   /** The terminator: the last one that was made. */
   root: DagNode = null!;
   /** The `export` nodes. With the root, they keep every other node alive. */
@@ -33,16 +33,19 @@ export class DagGraph {
   private sorted: DagNode[] | null = null;
   private readonly changedNodes: DagNode[] = [];
   private readonly unusedNodes: DagNode[] = [];
+  private readonly path: DagNode[] = [];
 
   /** Drops every node, and starts on `block`. */
   reset(block: Block): void {
+    const { entry } = this;
+    this.table.clear(this.nodes.length);
     this.block = block;
-    this.nodes = [];
+    this.nodes = [entry];
     this.exports = [];
-    this.table.clear();
+    this.sorted = null;
     this.location = undefined;
-    this.entry = this.node("entry", types.void);
-    this.root = this.entry;
+    this.root = entry;
+    entry.firstDependent = null;
   }
 
   /** The node with up to three operands, as it is asked for. If one exists already, it keeps the flags that both have. */
@@ -56,33 +59,20 @@ export class DagGraph {
     detail: DagDetail = null,
     immediate = 0,
   ): DagNode {
-    const code = dagKindCode(kind);
-    const isSharable = (code & DagTrait.Unique) === 0 && (kind !== "load" || isPlain(detail));
-    let key = 0;
-    if (isSharable) {
-      key = leafKey(code, type, immediate, detail);
-      if (a !== null) key = mix(key, a.id);
-      if (b !== null) key = mix(key, b.id);
-      if (c !== null) key = mix(key, c.id);
-      const { table, nodes } = this;
-      const count = a === null ? 0 : b === null ? 1 : c === null ? 2 : 3;
-      for (let step = 0, id = table.probe(key, 0); id >= 0; id = table.probe(key, ++step)) {
-        const known = nodes[id];
-        if (known.code !== code || known.type !== type || known.immediate !== immediate || known.isDead) continue;
-        if (known.operandCount !== count || (a !== null && known.use0!.value !== a)) continue;
-        if ((b !== null && known.use1!.value !== b) || (c !== null && known.use2!.value !== c)) continue;
-        if (!hasDetail(known, detail)) continue;
-        known.flags &= flags;
-        return known;
-      }
+    const { table, nodes } = this;
+    const kindIndex = dagKindIndex(kind);
+    const traits = KIND_TRAITS[kindIndex];
+    const isSharable = (traits & DagTrait.Unique) === 0 && (kind !== "load" || isPlain(detail));
+    const known = isSharable ? table.find(nodes, kindIndex, type, a, b, c, detail, immediate) : undefined;
+    if (known !== undefined) {
+      known.flags &= flags;
+      return known;
     }
-    const node = new DagNode(kind, code, type, this.nodes.length, flags, immediate, detail, this.location);
-    if (a !== null) node.pushOperand(a);
-    if (b !== null) node.pushOperand(b);
-    if (c !== null) node.pushOperand(c);
-    this.nodes.push(node);
-    if (isSharable) this.table.add(key, node, this.nodes);
-    return this.admit(node);
+    const id = nodes.length;
+    const node = new DagNode(kind, kindIndex, type, a, b, c, flags, detail, immediate, id, this.location);
+    nodes[id] = node;
+    if (isSharable) table.addMissing(id, nodes);
+    return this.admit(node, traits);
   }
 
   /** As {@link node}, with any number of operands. */
@@ -94,14 +84,19 @@ export class DagGraph {
     detail: DagDetail = null,
     immediate = 0,
   ): DagNode {
-    if (operands.length <= 3)
-      return this.node(kind, type, operands[0], operands[1], operands[2], flags, detail, immediate);
-    const node = new DagNode(kind, dagKindCode(kind), type, this.nodes.length, flags, immediate, detail, this.location);
-    for (let i = 0; i < operands.length; i++) node.pushOperand(operands[i]);
-    this.nodes.push(node);
-    const known = isShared(node) ? this.table.findOrAdd(node, this.nodes) : undefined;
-    if (known === undefined) return this.admit(node);
-    this.nodes.pop();
+    const count = operands.length;
+    const a = count > 0 ? operands[0] : null;
+    const b = count > 1 ? operands[1] : null;
+    const c = count > 2 ? operands[2] : null;
+    if (count <= 3) return this.node(kind, type, a, b, c, flags, detail, immediate);
+    const { nodes, location } = this;
+    const kindIndex = dagKindIndex(kind);
+    const node = new DagNode(kind, kindIndex, type, a, b, c, flags, detail, immediate, nodes.length, location);
+    node.addFurtherOperands(operands);
+    nodes.push(node);
+    const known = isShared(node) ? this.table.findOrAdd(node, nodes) : undefined;
+    if (known === undefined) return this.admit(node, KIND_TRAITS[kindIndex]);
+    nodes.pop();
     for (let i = 0; i < operands.length; i++) node.operandUse(i).unlink();
     known.flags &= flags;
     return known;
@@ -120,10 +115,12 @@ export class DagGraph {
     return node.results[index];
   }
 
-  private admit(node: DagNode): DagNode {
+  private admit(node: DagNode, traits: number): DagNode {
     this.sorted = null;
-    if (node.kind === "export") this.exports.push(node);
-    else if ((node.code & DagTrait.Pinned) !== 0) this.root = node;
+    if ((traits & DagTrait.Pinned) !== 0) {
+      if (node.isChained) this.root = node;
+      else this.exports.push(node);
+    }
     this.listener?.created(node);
     return node;
   }
@@ -179,8 +176,7 @@ export class DagGraph {
   }
 
   private moveUse(use: DagUse, value: DagNode): void {
-    use.unlink();
-    use.link(value);
+    use.moveTo(value);
     this.sorted = null;
     if (isShared(use.user)) this.changedNodes.push(use.user);
     this.listener?.changed(use.user);
@@ -229,7 +225,7 @@ export class DagGraph {
       const node = unusedNodes.pop();
       if (node === undefined) return;
       if (node.isDead || node.useCount > 0 || this.isPinned(node)) continue;
-      if (node.kind === "load" && node.isSimpleAccess) this.moveChainUses(node, node.operand(0));
+      if (node.kind === "load" && node.isSimpleAccess) this.moveChainUses(node, node.operand0);
       if (node.firstDependent === null) this.remove(node);
     }
   }
@@ -245,13 +241,13 @@ export class DagGraph {
   }
 
   private isPinned(node: DagNode): boolean {
-    return (node.code & DagTrait.Pinned) !== 0 && (node === this.root || !node.isChained);
+    return (KIND_TRAITS[node.kindIndex] & DagTrait.Pinned) !== 0 && (node === this.root || !node.isChained);
   }
 
   private remove(node: DagNode): void {
     node.isDead = true;
     this.sorted = null;
-    if (node.kind === "result") node.operand(0).results![node.immediate] = undefined;
+    if (node.kind === "result") node.operand0.results![node.immediate] = undefined;
     for (let i = 0; i < node.operandCount; i++) {
       const use = node.operandUse(i);
       use.unlink();
@@ -265,66 +261,84 @@ export class DagGraph {
    * Each node's `order` becomes its index, and its `hash` is refreshed. The list is kept until the DAG changes.
    */
   sort(): readonly DagNode[] {
-    if (this.sorted === null) {
-      this.sweep();
-      const sorted = [this.entry];
-      this.entry.order = 0;
-      for (let i = 0; i < this.exports.length; i++) appendInPostorder(this.exports[i], sorted);
-      appendInPostorder(this.root, sorted);
-      this.sorted = sorted;
-    } else {
-      for (let i = 0; i < this.sorted.length; i++) this.sorted[i].order = i;
-    }
-    return this.sorted;
+    if (this.sorted !== null) return this.sorted;
+    this.sweep();
+    const { entry, exports, path } = this;
+    const sorted = [entry];
+    for (let i = 0; i < exports.length; i++) appendInPostorder(exports[i], sorted, path);
+    if (this.root !== entry) appendInPostorder(this.root, sorted, path);
+    this.sorted = sorted;
+    return sorted;
   }
 
+  /** Removes the unused nodes, and marks the others as unvisited. */
   private sweep(): void {
-    const { nodes, exports } = this;
-    for (let i = 0; i < nodes.length; i++) {
-      const node = nodes[i];
-      node.order = UNVISITED;
-      if (node.useCount > 0 || node.isDead) continue;
-      if (node.firstDependent === null || node.kind === "load") this.unusedNodes.push(node);
-    }
+    const { nodes, root, unusedNodes } = this;
     const known = nodes.length;
+    let hasDeadExports = false;
+    for (let id = 1; id < known; id++) {
+      const node = nodes[id];
+      node.order = UNVISITED;
+      node.cachedHash = -1;
+      if (node.useCount > 0 || node === root) continue;
+      if (node.kind === "export") hasDeadExports ||= node.isDead;
+      else if (node.firstDependent === null || node.kind === "load") unusedNodes.push(node);
+    }
+    if (hasDeadExports) this.exports = this.exports.filter((node) => !node.isDead);
+    if (unusedNodes.length === 0) return;
     this.settle();
-    for (let i = known; i < nodes.length; i++) nodes[i].order = UNVISITED;
-    let kept = 0;
-    for (let i = 0; i < exports.length; i++) if (!exports[i].isDead) exports[kept++] = exports[i];
-    if (kept < exports.length) exports.length = kept;
+    for (let id = known; id < nodes.length; id++) nodes[id].order = UNVISITED;
   }
 }
+
+const newEntry = (): DagNode =>
+  new DagNode("entry", dagKindIndex("entry"), types.void, null, null, null, 0, null, 0, 0, undefined);
 
 const isPlain = (detail: DagDetail): boolean => {
   const memory = detail as DagNode["memory"];
   return !memory.isVolatile && memory.ordering === "none";
 };
 
-/** While a node is on the path, `UNVISITED - 1 - order` is the next operand to look at. */
 const UNVISITED = -1;
-const path: DagNode[] = [];
+/** The `order` of a node on the path. It falls by one for each visited operand past the third. */
+const ON_PATH = -2;
 
-function appendInPostorder(start: DagNode, sorted: DagNode[]): void {
-  if (start.order !== UNVISITED) return;
-  let node: DagNode | undefined = start;
-  start.order--;
-  while (node !== undefined) {
-    const next: number = UNVISITED - 1 - node.order;
-    if (next === node.operandCount) {
-      node.order = sorted.push(node) - 1;
-      node.cachedHash = -1;
-      node = path.pop();
-      continue;
+function appendInPostorder(start: DagNode, sorted: DagNode[], path: DagNode[]): void {
+  let count = sorted.length;
+  let depth = 0;
+  let node = start;
+  start.order = ON_PATH;
+  for (;;) {
+    let next: DagNode | null = node.operand0;
+    if (next.order >= 0) {
+      next = node.operand1;
+      if (next !== null && next.order >= 0) {
+        next = node.operand2;
+        if (next !== null && next.order >= 0) next = node.moreUses === null ? null : unplacedFurtherOperand(node);
+      }
     }
-    node.order--;
-    const operand: DagNode = node.operandUse(next).value;
-    if (operand.order === UNVISITED) {
-      operand.order--;
-      path.push(node);
-      node = operand;
-    } else if (operand.order < 0) {
-      path.length = 0;
-      throw new TypeError(`the DAG has a cycle through a ${operand.kind}`);
-    }
+    if (next === null) {
+      node.order = count;
+      sorted[count++] = node;
+      if (depth === 0) break;
+      node = path[--depth];
+    } else if (next.operandCount === 0) {
+      next.order = count;
+      sorted[count++] = next;
+    } else if (next.order === UNVISITED) {
+      next.order = ON_PATH;
+      path[depth++] = node;
+      node = next;
+    } else throw new TypeError(`the DAG has a cycle through a ${next.kind}`);
   }
+}
+
+function unplacedFurtherOperand(node: DagNode): DagNode | null {
+  const uses = node.moreUses!;
+  for (let i = ON_PATH - node.order; i < uses.length; i++) {
+    if (uses[i].value.order >= 0) continue;
+    node.order = ON_PATH - i;
+    return uses[i].value;
+  }
+  return null;
 }

@@ -3,11 +3,10 @@
 // nothing that depends on what was made first, so ties that are broken by it ignore how the input was ordered.
 import type { Constant, Type } from "../ir/index.ts";
 import type { DagMemory } from "./details.ts";
-import { DagTrait } from "./kinds.ts";
+import { DagTrait, KIND_TRAITS } from "./kinds.ts";
 import type { DagDetail, DagNode } from "./node.ts";
 
-/** @internal */
-export function mix(hash: number, value: number): number {
+function mix(hash: number, value: number): number {
   const product = Math.imul(hash ^ value, 0x2c1b3c6d) + 0x1b873593;
   return (product ^ (product >>> 15)) & 0x3fffffff;
 }
@@ -55,7 +54,7 @@ function hashDetail(node: DagNode): number {
 }
 
 function ownHash(node: DagNode): number {
-  return mix(mix(node.code * 521 + hashType(node.type), node.immediate), hashDetail(node));
+  return mix(mix(node.kindIndex * 521 + hashType(node.type), node.immediate), hashDetail(node));
 }
 
 function hashOverOperands(node: DagNode): number {
@@ -84,19 +83,33 @@ export function structuralHash(node: DagNode): number {
   return node.cachedHash;
 }
 
-/** @internal The part of a node's key that does not depend on its operands. */
-export function leafKey(code: number, type: Type, immediate: number, detail: DagDetail): number {
-  const identity = (code & DagTrait.NamesConstant) !== 0 ? Math.imul((detail as Constant).id, 7919) : 0;
-  return mix(code * 521 + type.id, immediate ^ identity);
+/** The key of a node with these parts. Operands past the third are mixed in afterwards. */
+function keyOfParts(
+  kindIndex: number,
+  type: Type,
+  a: DagNode | null,
+  b: DagNode | null,
+  c: DagNode | null,
+  detail: DagDetail,
+  immediate: number,
+): number {
+  let key = (kindIndex * 521 + type.id * 67 + immediate) | 0;
+  if (a !== null) {
+    key ^= a.id << 8;
+    if (b !== null) key = Math.imul(key, 0x2c1b3c6d) ^ b.id;
+    if (c !== null) key = Math.imul(key, 0x2c1b3c6d) ^ c.id;
+  } else if ((KIND_TRAITS[kindIndex] & DagTrait.NamesConstant) !== 0) key ^= (detail as Constant).id << 8;
+  key = Math.imul(key ^ (key >> 16), 0x2c1b3c6d);
+  return key ^ (key >> 15);
 }
 
 /** @internal Whether a node may stand for every other that is like it. */
 export function isShared(node: DagNode): boolean {
-  return (node.code & DagTrait.Unique) === 0 && (node.kind !== "load" || node.isSimpleAccess);
+  return (KIND_TRAITS[node.kindIndex] & DagTrait.Unique) === 0 && (node.kind !== "load" || node.isSimpleAccess);
 }
 
-/** @internal Whether `node`, which is shared, holds what amounts to `detail`. */
-export function hasDetail(node: DagNode, detail: DagDetail): boolean {
+/** Whether `node`, which is shared, holds what amounts to `detail`. */
+function hasDetail(node: DagNode, detail: DagDetail): boolean {
   if (node.detail === detail) return true;
   if (node.kind === "load") {
     const a = node.memory;
@@ -110,64 +123,108 @@ export function hasDetail(node: DagNode, detail: DagDetail): boolean {
 }
 
 function keyOf(node: DagNode): number {
-  let key = leafKey(node.code, node.type, node.immediate, node.detail);
-  for (let i = 0; i < node.operandCount; i++) key = mix(key, node.operand(i).id);
+  const { kindIndex, type, operand0, operand1, operand2, detail, immediate } = node;
+  let key = keyOfParts(kindIndex, type, operand0, operand1, operand2, detail, immediate);
+  for (let i = 3; i < node.operandCount; i++) key = mix(key, node.operand(i).id);
   return key;
 }
 
-const INITIAL_SLOTS = 128;
+const INITIAL_SLOTS = 256;
+const GREATEST_BASE = 2 ** 30;
 
 /**
  * @internal The shared nodes, by open addressing. Nothing is ever deleted: a probe compares what a node holds now, so
  * the entry of one that has died or changed does no harm, and growing the table drops it.
  */
 export class NodeTable {
-  /** A node's id plus one, or zero. */
+  /** A node's id plus `base`. Anything less is an empty slot, so raising `base` empties them all. */
   private slots = new Int32Array(INITIAL_SLOTS);
+  private base = 1;
+  /** One less than the number of slots that are in service. */
+  private mask = INITIAL_SLOTS - 1;
   private used = 0;
+  /** Where the last search that found nothing would have the node go. */
+  private vacancy = 0;
 
-  clear(): void {
-    if (this.slots.length > 4 * INITIAL_SLOTS) this.slots = new Int32Array(INITIAL_SLOTS);
-    else this.slots.fill(0);
+  /** Forgets the nodes, whose ids are below `idLimit`. */
+  clear(idLimit: number): void {
+    this.base += idLimit;
+    this.mask = INITIAL_SLOTS - 1;
     this.used = 0;
+    if (this.base < GREATEST_BASE) return;
+    this.slots.fill(0);
+    this.base = 1;
   }
 
-  /** The id of the node `step` places along the probe for `key`, or -1 at its end. */
-  probe(key: number, step: number): number {
-    return this.slots[(key + step) & (this.slots.length - 1)] - 1;
+  /** The live node with these parts, if there is one. If not, {@link addMissing} can enter it. */
+  find(
+    nodes: readonly DagNode[],
+    kindIndex: number,
+    type: Type,
+    a: DagNode | null,
+    b: DagNode | null,
+    c: DagNode | null,
+    detail: DagDetail,
+    immediate: number,
+  ): DagNode | undefined {
+    const { slots, base, mask } = this;
+    let slot = keyOfParts(kindIndex, type, a, b, c, detail, immediate) & mask;
+    let vacancy = -1;
+    for (let id = slots[slot] - base; id >= 0; id = slots[slot] - base) {
+      const known = nodes[id];
+      // A node takes the place of a dead one, or one that dies and is made again would lengthen its probe each time.
+      if (known.isDead) vacancy = slot;
+      else if (known.kindIndex === kindIndex && known.operand0 === a && known.operand1 === b && known.operand2 === c) {
+        const isAlike = known.type === type && known.immediate === immediate && known.moreUses === null;
+        if (isAlike && hasDetail(known, detail)) return known;
+      }
+      slot = (slot + 1) & mask;
+    }
+    this.vacancy = vacancy < 0 ? slot : vacancy;
+    return undefined;
   }
 
-  add(key: number, node: DagNode, nodes: readonly DagNode[]): void {
-    this.put(key, node.id, nodes);
-    if (this.used * 2 <= this.slots.length) return;
-    this.slots = new Int32Array(2 ** (34 - Math.clz32(nodes.length)));
-    this.used = 0;
-    for (const other of nodes) if (!other.isDead && isShared(other)) this.put(keyOf(other), other.id, nodes);
+  /** Enters the node that the last search missed. It is among `nodes` by now. */
+  addMissing(id: number, nodes: readonly DagNode[]): void {
+    const { slots, base, vacancy } = this;
+    const wasEmpty = slots[vacancy] < base;
+    slots[vacancy] = id + base;
+    if (wasEmpty && ++this.used * 2 > this.mask) this.grow(nodes);
   }
 
   /** Another live node that is like `node`. If there is none, `node` is entered under its present key. */
   findOrAdd(node: DagNode, nodes: readonly DagNode[]): DagNode | undefined {
-    const key = keyOf(node);
-    for (let step = 0, id = this.probe(key, 0); id >= 0; id = this.probe(key, ++step)) {
-      if (id !== node.id && areAlike(nodes[id], node)) return nodes[id];
+    const { slots, base, mask } = this;
+    let slot = keyOf(node) & mask;
+    let vacancy = -1;
+    for (; slots[slot] >= base; slot = (slot + 1) & mask) {
+      const known = nodes[slots[slot] - base];
+      if (known.isDead) vacancy = slot;
+      else if (known !== node && areAlike(known, node)) return known;
     }
-    this.add(key, node, nodes);
+    this.vacancy = vacancy < 0 ? slot : vacancy;
+    this.addMissing(node.id, nodes);
     return undefined;
   }
 
-  /** It takes the place of a dead node, or one that dies and is made again would lengthen its probe each time. */
-  private put(key: number, id: number, nodes: readonly DagNode[]): void {
-    const { slots } = this;
-    const mask = slots.length - 1;
-    let slot = key & mask;
-    while (slots[slot] !== 0 && !nodes[slots[slot] - 1].isDead) slot = (slot + 1) & mask;
-    if (slots[slot] === 0) this.used++;
-    slots[slot] = id + 1;
+  private grow(nodes: readonly DagNode[]): void {
+    this.clear(nodes.length);
+    const size = Math.max(INITIAL_SLOTS, 2 ** (34 - Math.clz32(nodes.length)));
+    if (size > this.slots.length) this.slots = new Int32Array(size);
+    this.mask = size - 1;
+    const { slots, base, mask } = this;
+    for (let id = 0; id < nodes.length; id++) {
+      if (nodes[id].isDead || !isShared(nodes[id])) continue;
+      let slot = keyOf(nodes[id]) & mask;
+      while (slots[slot] >= base) slot = (slot + 1) & mask;
+      slots[slot] = id + base;
+      this.used++;
+    }
   }
 }
 
 function areAlike(a: DagNode, b: DagNode): boolean {
-  if (a.isDead || a.code !== b.code || a.type !== b.type || a.immediate !== b.immediate) return false;
+  if (a.kindIndex !== b.kindIndex || a.type !== b.type || a.immediate !== b.immediate) return false;
   if (a.operandCount !== b.operandCount || !hasDetail(a, b.detail)) return false;
   for (let i = 0; i < a.operandCount; i++) if (a.operand(i) !== b.operand(i)) return false;
   return true;

@@ -249,18 +249,14 @@ export const DAG_KINDS = {
 /** What a DAG node computes. */
 export type DagKind = keyof typeof DAG_KINDS;
 
-const INDEX_SHIFT = 5;
-const CODES = new Map(Object.entries(DAG_KINDS).map(([kind, traits], i) => [kind, (i << INDEX_SHIFT) | traits]));
+const INDEXES = new Map(Object.keys(DAG_KINDS).map((kind, i) => [kind, i]));
 
-/** @internal A number that no other kind has, with the kind's traits in its low bits. */
-export function dagKindCode(kind: DagKind): number {
-  const code = CODES.get(kind);
-  if (code === undefined) throw new TypeError(`there is no kind of DAG node named ${kind}`);
-  return code;
+/** @internal The `DagTrait` bits of each kind, by its index. */
+export const KIND_TRAITS: Uint8Array = Uint8Array.from(Object.values(DAG_KINDS));
+
+/** A number below 256 for a kind, to index tables with. A node has it as `kindIndex`. */
+export function dagKindIndex(kind: DagKind): number {
+  const index = INDEXES.get(kind);
+  if (index === undefined) throw new TypeError(`there is no kind of DAG node named ${kind}`);
+  return index;
 }
-
-/** @internal */
-export const kindIndexOfCode = (code: number): number => code >> INDEX_SHIFT;
-
-/** A small number for a kind, to index tables with. A node has it as `kindIndex`. */
-export const dagKindIndex = (kind: DagKind): number => kindIndexOfCode(dagKindCode(kind));

@@ -13,7 +13,7 @@ import type {
 } from "../ir/index.ts";
 import type { DagAssembly, DagCall, DagMemory } from "./details.ts";
 import { structuralHash } from "./identity.ts";
-import { type DagKind, DagTrait, kindIndexOfCode } from "./kinds.ts";
+import { type DagKind, DagTrait, KIND_TRAITS } from "./kinds.ts";
 
 /** What a node holds besides its operands and `immediate`. The getters of {@link DagNode} read it by kind. */
 export type DagDetail =
@@ -40,17 +40,30 @@ export class DagUse {
     this.link(value);
   }
 
-  /** @internal */
-  link(value: DagNode): void {
-    const first = this.isValue ? value.firstUse : value.firstDependent;
+  /** @internal Makes the operand another node. */
+  moveTo(value: DagNode): void {
+    const { user, index } = this;
+    this.unlink();
     this.value = value;
     this.previous = null;
-    this.next = first;
-    if (first !== null) first.previous = this;
+    this.link(value);
+    if (index === 0) user.operand0 = value;
+    else if (index === 1) user.operand1 = value;
+    else if (index === 2) user.operand2 = value;
+  }
+
+  private link(value: DagNode): void {
+    let first: DagUse | null;
     if (this.isValue) {
+      first = value.firstUse;
       value.firstUse = this;
       value.useCount++;
-    } else value.firstDependent = this;
+    } else {
+      first = value.firstDependent;
+      value.firstDependent = this;
+    }
+    this.next = first;
+    if (first !== null) first.previous = this;
   }
 
   /** @internal */
@@ -71,14 +84,20 @@ export class DagNode {
   readonly type: Type;
   /** Dense in the DAG, in the order of creation. */
   readonly id: number;
-  /** @internal */
-  readonly code: number;
+  /** The `dagKindIndex` of its kind, to index tables with. */
+  readonly kindIndex: number;
+  /** Whether operand 0 is a chain. */
+  readonly isChained: boolean;
   /** `Flag` bits, as in the IR. Clearing one is always correct. */
   flags: number;
   /** A number whose meaning depends on the kind. */
   readonly immediate: number;
   readonly detail: DagDetail;
   operandCount = 0;
+  /** `operand(0)`. This and the next two are `null` past `operandCount`. */
+  operand0: DagNode;
+  operand1: DagNode;
+  operand2: DagNode;
   /** @internal */
   use0: DagUse | null = null;
   /** @internal */
@@ -105,22 +124,44 @@ export class DagNode {
   /** @internal */
   constructor(
     kind: DagKind,
-    code: number,
+    kindIndex: number,
     type: Type,
-    id: number,
+    a: DagNode | null,
+    b: DagNode | null,
+    c: DagNode | null,
     flags: number,
-    immediate: number,
     detail: DagDetail,
+    immediate: number,
+    id: number,
     location: MetadataNode | undefined,
   ) {
+    const isChained = (KIND_TRAITS[kindIndex] & DagTrait.Chained) !== 0;
     this.kind = kind;
     this.type = type;
     this.id = id;
-    this.code = code;
+    this.kindIndex = kindIndex;
+    this.isChained = isChained;
     this.flags = flags;
     this.immediate = immediate;
     this.detail = detail;
     this.location = location;
+    this.operand0 = a!;
+    this.operand1 = b!;
+    this.operand2 = c!;
+    if (a === null) return;
+    const readsValues = kind !== "tokenfactor" && kind !== "result";
+    let latest = a.order;
+    this.use0 = new DagUse(this, 0, readsValues && !isChained, a);
+    if (b !== null) {
+      this.use1 = new DagUse(this, 1, readsValues, b);
+      if (b.order > latest) latest = b.order;
+    }
+    if (c !== null) {
+      this.use2 = new DagUse(this, 2, readsValues, c);
+      if (c.order > latest) latest = c.order;
+    }
+    this.operandCount = b === null ? 1 : c === null ? 2 : 3;
+    this.order = latest + 1;
   }
 
   operandUse(index: number): DagUse {
@@ -128,7 +169,8 @@ export class DagNode {
   }
 
   operand(index: number): DagNode {
-    return this.operandUse(index).value;
+    if (index > 2) return this.moreUses![index - 3].value;
+    return index === 0 ? this.operand0 : index === 1 ? this.operand1 : this.operand2;
   }
 
   /** A snapshot of the operands. Hot code counts up to `operandCount` instead. */
@@ -138,17 +180,17 @@ export class DagNode {
     return operands;
   }
 
-  /** @internal */
-  pushOperand(value: DagNode): void {
-    const index = this.operandCount++;
-    const isOrdering = this.kind === "tokenfactor" || this.kind === "result" || (index === 0 && this.isChained);
-    const use = new DagUse(this, index, !isOrdering, value);
-    if (index === 0) this.use0 = use;
-    else if (index === 1) this.use1 = use;
-    else if (index === 2) this.use2 = use;
-    else if (index === 3) this.moreUses = [use];
-    else this.moreUses!.push(use);
-    if (value.order >= this.order) this.order = value.order + 1;
+  /** @internal Gives a new node those of `operands` that lie past its first three. */
+  addFurtherOperands(operands: readonly DagNode[]): void {
+    const uses = new Array<DagUse>(operands.length - 3);
+    const readsValues = this.kind !== "tokenfactor";
+    for (let i = 3; i < operands.length; i++) {
+      const operand = operands[i];
+      uses[i - 3] = new DagUse(this, i, readsValues, operand);
+      if (operand.order >= this.order) this.order = operand.order + 1;
+    }
+    this.moreUses = uses;
+    this.operandCount = operands.length;
   }
 
   /** The node for a result, if there is one yet; `Dag.result` makes it. Result 0 is the node itself. */
@@ -175,31 +217,23 @@ export class DagNode {
     return this.cachedHash >= 0 ? this.cachedHash : structuralHash(this);
   }
 
-  /** A small number for the kind, to index tables with. */
-  get kindIndex(): number {
-    return kindIndexOfCode(this.code);
-  }
-
-  /** Whether operand 0 is a chain. */
-  get isChained(): boolean {
-    return (this.code & DagTrait.Chained) !== 0;
-  }
-
   /** Whether the first two operands may be exchanged. */
   get isCommutative(): boolean {
-    return (this.code & DagTrait.Commutative) !== 0;
+    return (KIND_TRAITS[this.kindIndex] & DagTrait.Commutative) !== 0;
   }
 
   /** Whether this is a load or store that is neither volatile nor atomic. */
   get isSimpleAccess(): boolean {
-    return (
-      (this.kind === "load" || this.kind === "store") && !this.memory.isVolatile && this.memory.ordering === "none"
-    );
+    const { kind } = this;
+    if (kind !== "load" && kind !== "store") return false;
+    const memory = this.detail as DagMemory;
+    return !memory.isVolatile && memory.ordering === "none";
   }
 
   /** Whether this is an `int`, a `float` or an `aggregate`. */
   isConstant(): boolean {
-    return this.kind === "int" || this.kind === "float" || this.kind === "aggregate";
+    const { kind } = this;
+    return kind === "int" || kind === "float" || kind === "aggregate";
   }
 
   get constant(): Constant {

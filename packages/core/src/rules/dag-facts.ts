@@ -30,7 +30,7 @@ function bitsOfConstant(constant: Constant, width: number): KnownBits {
  */
 function laneSources(node: DagNode): DagNode[] {
   if (node.kind === "truncpair") return node.operands.filter(({ kind }) => kind !== "undef");
-  const length = (node.operand(0).type as VectorType).length;
+  const length = (node.operand0.type as VectorType).length;
   if (node.mask.includes(-1)) return [];
   return node.operands.filter((_, i) => node.mask.some((lane) => lane >= length === (i === 1)));
 }
@@ -59,13 +59,13 @@ export class DagFacts implements Facts<DagNode> {
 
   highest(node: DagNode): bigint {
     // The greatest product of two words has a high word of one less than all ones, which leaves room for a carry.
-    const isHighProduct = node.kind === "umulhi" || (node.kind === "result" && node.operand(0).kind === "umullohi");
+    const isHighProduct = node.kind === "umulhi" || (node.kind === "result" && node.operand0.kind === "umullohi");
     const { maximum, width } = this.knownBits(node);
     return isHighProduct && maximum === allOnes(width) ? maximum - 1n : maximum;
   }
 
   powerOfTwo(node: DagNode): boolean {
-    return node.kind === "shl" && smallSplatOf(node.operand(0)) === 1;
+    return node.kind === "shl" && smallSplatOf(node.operand0) === 1;
   }
 
   /** The DAG's values are the machine's. */
@@ -106,36 +106,31 @@ export class DagFacts implements Facts<DagNode> {
       case "and":
       case "or":
       case "xor":
-        return knownBitsOfOperation(kind, this.bitsAt(node.operand(0), depth), this.bitsAt(node.operand(1), depth));
+        return knownBitsOfOperation(kind, this.bitsAt(node.operand0, depth), this.bitsAt(node.operand1, depth));
       case "ctpop":
       case "ctlz":
       case "cttz":
       case "bswap":
-        return knownBitsOfIntrinsic(kind, this.bitsAt(node.operand(0), depth));
+        return knownBitsOfIntrinsic(kind, this.bitsAt(node.operand0, depth));
       case "umin":
       case "umax":
       case "smin":
       case "smax":
-        return knownBitsOfIntrinsic(kind, this.bitsAt(node.operand(0), depth), this.bitsAt(node.operand(1), depth));
+        return knownBitsOfIntrinsic(kind, this.bitsAt(node.operand0, depth), this.bitsAt(node.operand1, depth));
       case "fshl":
       case "fshr": {
-        const amount = this.bitsAt(node.operand(2), depth);
-        return knownBitsOfIntrinsic(
-          kind,
-          this.bitsAt(node.operand(0), depth),
-          this.bitsAt(node.operand(1), depth),
-          amount,
-        );
+        const amount = this.bitsAt(node.operand2, depth);
+        return knownBitsOfIntrinsic(kind, this.bitsAt(node.operand0, depth), this.bitsAt(node.operand1, depth), amount);
       }
       case "trunc":
       case "zext":
       case "sext":
       case "anyext":
-        return this.bitsAt(node.operand(0), depth)[kind](width);
+        return this.bitsAt(node.operand0, depth)[kind](width);
       case "zexthalf":
-        return this.bitsAt(node.operand(0), depth).zext(width);
+        return this.bitsAt(node.operand0, depth).zext(width);
       case "sexthalf":
-        return this.bitsAt(node.operand(0), depth).sext(width);
+        return this.bitsAt(node.operand0, depth).sext(width);
       case "truncpair":
       case "shufflevector": {
         const sources = laneSources(node).map((source) => this.bitsAt(source, depth).trunc(width));
@@ -143,28 +138,28 @@ export class DagFacts implements Facts<DagNode> {
       }
       case "blend":
       case "select":
-        return this.bitsAt(node.operand(1), depth).commonWith(this.bitsAt(node.operand(2), depth));
+        return this.bitsAt(node.operand1, depth).commonWith(this.bitsAt(node.operand2, depth));
       case "addcarry":
-        return this.bitsAt(node.operand(0), depth).add(
-          this.bitsAt(node.operand(1), depth),
-          node.operand(2).small === 0 ? 0 : null,
+        return this.bitsAt(node.operand0, depth).add(
+          this.bitsAt(node.operand1, depth),
+          node.operand2.small === 0 ? 0 : null,
         );
       case "umulhi":
         return this.highProduct(node, width, depth);
       case "result":
-        return node.operand(0).kind === "umullohi"
-          ? this.highProduct(node.operand(0), width, depth)
+        return node.operand0.kind === "umullohi"
+          ? this.highProduct(node.operand0, width, depth)
           : KnownBits.unknown(width);
       case "icmp": {
         const result = compareKnownBits(
           node.predicate,
-          this.bitsAt(node.operand(0), depth),
-          this.bitsAt(node.operand(1), depth),
+          this.bitsAt(node.operand0, depth),
+          this.bitsAt(node.operand1, depth),
         );
         return result === undefined ? KnownBits.unknown(1) : KnownBits.constant(1, Number(result));
       }
       case "splat":
-        return node.operand(0).type.bits === width ? this.bitsAt(node.operand(0), depth) : KnownBits.unknown(width);
+        return node.operand0.type.bits === width ? this.bitsAt(node.operand0, depth) : KnownBits.unknown(width);
       case "load": {
         const { extension, type } = node.memory;
         return KnownBits.zeros(width, extension === "zext" && type.kind === "int" ? width - type.bits : 0, 0);
@@ -175,7 +170,7 @@ export class DagFacts implements Facts<DagNode> {
   }
 
   private highProduct(node: DagNode, width: number, depth: number): KnownBits {
-    const zeros = this.bitsAt(node.operand(0), depth).leadingZeros + this.bitsAt(node.operand(1), depth).leadingZeros;
+    const zeros = this.bitsAt(node.operand0, depth).leadingZeros + this.bitsAt(node.operand1, depth).leadingZeros;
     return KnownBits.zeros(width, zeros, 0);
   }
 
@@ -198,34 +193,31 @@ export class DagFacts implements Facts<DagNode> {
         return counts.length === 0 ? 1 : Math.min(...counts);
       }
       case "splat":
-        return node.operand(0).type.bits === width ? this.signBitsAt(node.operand(0), depth) : 1;
+        return node.operand0.type.bits === width ? this.signBitsAt(node.operand0, depth) : 1;
       case "sexthalf":
       case "sext":
       case "trunc":
-        return this.signBitsAt(node.operand(0), depth) + width - node.operand(0).type.scalar.bits;
+        return this.signBitsAt(node.operand0, depth) + width - node.operand0.type.scalar.bits;
       case "ashr":
-        return Math.min(
-          width,
-          this.signBitsAt(node.operand(0), depth) + Math.max(smallSplatOf(node.operand(1)) || 0, 0),
-        );
+        return Math.min(width, this.signBitsAt(node.operand0, depth) + Math.max(smallSplatOf(node.operand1) || 0, 0));
       case "shl": {
-        const amount = smallSplatOf(node.operand(1));
-        return amount >= 0 ? this.signBitsAt(node.operand(0), depth) - amount : 1;
+        const amount = smallSplatOf(node.operand1);
+        return amount >= 0 ? this.signBitsAt(node.operand0, depth) - amount : 1;
       }
       case "and":
       case "or":
       case "xor":
       case "smin":
       case "smax":
-        return Math.min(this.signBitsAt(node.operand(0), depth), this.signBitsAt(node.operand(1), depth));
+        return Math.min(this.signBitsAt(node.operand0, depth), this.signBitsAt(node.operand1, depth));
       case "add":
       case "sub":
-        return Math.min(this.signBitsAt(node.operand(0), depth), this.signBitsAt(node.operand(1), depth)) - 1;
+        return Math.min(this.signBitsAt(node.operand0, depth), this.signBitsAt(node.operand1, depth)) - 1;
       case "blend":
       case "select":
-        return Math.min(this.signBitsAt(node.operand(1), depth), this.signBitsAt(node.operand(2), depth));
+        return Math.min(this.signBitsAt(node.operand1, depth), this.signBitsAt(node.operand2, depth));
       case "subborrow":
-        return node.operand(0) === node.operand(1) ? width : 1;
+        return node.operand0 === node.operand1 ? width : 1;
       case "icmpmask":
       case "fcmpmask":
         return width;

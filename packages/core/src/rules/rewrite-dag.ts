@@ -3,52 +3,24 @@
  * worklist, which keeps that order. So a rule only ever sees operands that are in their final form, and what comes out
  * depends on the shape of the graph and not on the order in which its nodes were made.
  */
-import type { Dag, DagListener, DagNode } from "../dag/index.ts";
+import type { Dag, DagNode } from "../dag/index.ts";
 import { DagSubject } from "./dag-subject.ts";
+import { DagWorklist } from "./dag-worklist.ts";
 import { Matcher } from "./matcher.ts";
 import { type RewriteSummary, type Rewrites, rewriteBudget } from "./rewriting.ts";
-import { type Dependencies, TopologicalWorklist } from "./worklist.ts";
 
 /**
  * What a {@link DagRewriter} rewrites with. A node that `before` or `after` returns replaces the first result of the
  * visited one. They may also edit the DAG themselves, and then return the visited node.
  */
-export type DagRewrites = Rewrites<DagNode, DagNode, Dag>;
-
-const OPERANDS: Dependencies<DagNode> = {
-  count: (node) => (node.isDead ? 0 : node.operandCount),
-  at(node, index) {
-    const operand = node.operand(index);
-    return operand.operandCount === 0 ? undefined : operand;
-  },
-};
+export interface DagRewrites extends Rewrites<DagNode, DagNode, Dag> {
+  /** A quick test that is false only of nodes to which nothing applies, whatever uses them. Those are passed over. */
+  readonly mayRewrite?: (node: DagNode) => boolean;
+}
 
 function isNearNew(node: DagNode, knownNodes: number): boolean {
   for (let i = 0; i < node.operandCount; i++) if (node.operand(i).id >= knownNodes) return true;
   return node.id >= knownNodes;
-}
-
-class Revisitor implements DagListener {
-  readonly worklist = new TopologicalWorklist(OPERANDS);
-
-  // A new node is found when the first of its users is visited.
-  created(): void {}
-
-  changed(node: DagNode): void {
-    if (!this.worklist.add(node)) return;
-    // Patterns are deeper than one level, so a user that has been visited may fit a rule now.
-    for (let use = node.firstUse; use !== null; use = use.next) this.worklist.add(use.user);
-    const second = node.result(1);
-    if (second !== undefined) this.worklist.add(second);
-  }
-
-  removed(node: DagNode): void {
-    for (let i = 0; i < node.operandCount; i++) {
-      const operand = node.operand(i);
-      if (node.kind === "result") this.changed(operand);
-      else if (operand.hasOneUse && operand.operandCount > 0) this.changed(operand.firstUse!.user);
-    }
-  }
 }
 
 /** Applies rules, and any code beside them, to DAGs. Make one and keep it: most blocks are too small to pay for that. */
@@ -56,10 +28,12 @@ export class DagRewriter {
   private readonly rewrites: DagRewrites;
   private readonly subject = new DagSubject();
   private readonly matcher: Matcher<DagNode>;
-  private readonly revisitor = new Revisitor();
+  private readonly worklist = new DagWorklist();
+  private readonly mayRewrite: (node: DagNode) => boolean;
 
   constructor(rewrites: DagRewrites) {
     this.rewrites = rewrites;
+    this.mayRewrite = rewrites.mayRewrite ?? (() => true);
     this.matcher = new Matcher(rewrites.rules, this.subject, rewrites.facts ?? {});
   }
 
@@ -68,19 +42,18 @@ export class DagRewriter {
    * those that are newer, and from their users.
    */
   run(dag: Dag, knownNodes = 0): RewriteSummary {
-    const { worklist } = this.revisitor;
+    const { worklist, mayRewrite } = this;
     const order = dag.sort();
+    worklist.start(order, knownNodes === 0 ? mayRewrite : this.mayRewriteNear(knownNodes));
+    const first = worklist.next();
+    if (first === undefined) return { size: order.length, visits: 0, rewrites: 0, converged: true };
     const budget = rewriteBudget(order.length);
     let visits = 0;
     let rewrites = 0;
-    worklist.start(order, dag.nodes.length);
-    for (let i = 0; knownNodes > 0 && i < order.length; i++)
-      if (!isNearNew(order[i], knownNodes)) worklist.skip(order[i]);
     this.subject.dag = dag;
-    dag.listener = this.revisitor;
+    dag.listener = worklist;
     try {
-      for (let node = worklist.next(); node !== undefined && rewrites < budget; node = worklist.next()) {
-        if (node.isDead || node.operandCount === 0) continue;
+      for (let node: DagNode | undefined = first; node !== undefined && rewrites < budget; node = worklist.next()) {
         visits++;
         const firstNew = dag.nodes.length;
         if (this.visit(node, dag)) rewrites++;
@@ -93,19 +66,26 @@ export class DagRewriter {
     return { size: order.length, visits, rewrites, converged: rewrites < budget };
   }
 
+  private mayRewriteNear(knownNodes: number): (node: DagNode) => boolean {
+    return (node) => isNearNew(node, knownNodes) && this.mayRewrite(node);
+  }
+
   private visit(node: DagNode, dag: Dag): boolean {
-    for (let i = 0; i < node.operandCount; i++) node.order = Math.max(node.order, node.operand(i).order + 1);
+    if (this.worklist.hasSeenEdits) {
+      if (!this.mayRewrite(node)) return false;
+      for (let i = 0; i < node.operandCount; i++) node.order = Math.max(node.order, node.operand(i).order + 1);
+    }
     dag.location = node.location;
     const result = this.rewrites.before?.(node, dag) ?? this.applyRules(node) ?? this.rewrites.after?.(node, dag);
     if (result === undefined) return false;
     if (node.isDead) return true;
-    if (result === node) this.revisitor.changed(node);
+    if (result === node) this.worklist.changed(node);
     else dag.replaceValue(node, result);
     return true;
   }
 
   private applyRules(node: DagNode): DagNode | undefined {
-    const result = node.hasUses && !node.isChained ? this.matcher.rewrite(node) : undefined;
+    const result = node.useCount > 0 && !node.isChained ? this.matcher.rewrite(node) : undefined;
     if (result === undefined || result === node) return undefined;
     this.rewrites.onRule?.(this.matcher.rule.name, node);
     return result;

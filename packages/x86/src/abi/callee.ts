@@ -11,6 +11,7 @@ import { ArgumentLayout, type Convention, ON_STACK, ON_X87, placeResults, stackT
 import { checkGuard, placeGuard } from "./protector.ts";
 import { Operands, receiveParts, requireConvention } from "./transfers.ts";
 import { SAVED_INTEGER_BYTES, SAVED_REGISTER_BYTES, VaList } from "./varargs.ts";
+import { checkWideVector, findWideVector } from "./wide-vectors.ts";
 
 function hasMustTailCall(fn: IrFunction): boolean {
   for (const { last } of fn.blocks) {
@@ -45,6 +46,8 @@ export class Callee {
     const { selection } = code;
     const { source } = code.function;
     const { parameters, parameterRegisters } = selection.lowering;
+    const wideVector = findWideVector(source, parameters, source.functionType.result);
+    if (wideVector !== undefined) checkWideVector(wideVector, source);
     const arrive = (virtual: Register, physical: Register): void => selection.arrive(virtual, physical);
     for (const unpack of receiveParts(code, parameters, layout.registers, parameterRegisters, arrive)) unpack();
     if (source.functionType.isVariadic && code.wordBits === 64) this.saveArgumentRegisters();
@@ -101,7 +104,7 @@ export class Callee {
   startList(node: DagNode): void {
     const { code, layout, savedRegisters } = this;
     const { wordBits } = code;
-    const list = matchAddress(code, node.operand(1));
+    const list = matchAddress(code, node.operand1);
     const storeAddress = (object: FrameObject, offset: number): void => {
       code.emit("mov", "mr", wordBits, [code.unary("lea", wordBits, Address.inFrame(object))], list.clone(offset));
     };

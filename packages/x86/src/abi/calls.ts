@@ -1,6 +1,6 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
-import type { AbiPart, DagCall, DagNode } from "@ordo/core";
+import { type AbiPart, type DagCall, type DagNode, type Type, types } from "@ordo/core";
 import { AX, BX, SP, type WordBits } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { POPPING_CALL, TAIL_CALL } from "../machine/pseudos.ts";
@@ -20,6 +20,7 @@ import {
 } from "./convention.ts";
 import { checkGuard } from "./protector.ts";
 import { copyBytes, Operands, receiveParts, requireConvention } from "./transfers.ts";
+import { checkWideVector, findWideVector } from "./wide-vectors.ts";
 
 /** The operand of a call node that is its first argument. */
 const FIRST_ARGUMENT = 2;
@@ -69,11 +70,37 @@ function emitCall(code: Code, callee: DagNode, popped: number, operands: Operand
   return call;
 }
 
-/** Selects `call` and `invoke`. */
-export function selectCall(code: Code, node: DagNode): void {
-  const { arguments: parts, results, convention: name, isVariadic, resultRegisters } = node.call;
-  const convention = requireConvention(code, name, isVariadic);
-  const layout = new ArgumentLayout(convention, parts);
+/** Where the parts of a call go. */
+interface Places {
+  readonly layout: ArgumentLayout;
+  readonly results: readonly Register[];
+  readonly wideVector: Type | undefined;
+}
+
+/** Calls that share their list of arguments have one signature, and one callee if it is known. */
+const placesByArguments = new WeakMap<readonly AbiPart[], Places>();
+
+function placesOf(code: Code, call: DagCall): Places {
+  let places = placesByArguments.get(call.arguments);
+  if (places === undefined) {
+    const convention = requireConvention(code, call.convention, call.isVariadic);
+    places = {
+      layout: new ArgumentLayout(convention, call.arguments),
+      results: placeResults(convention, call.results)!,
+      wideVector: findWideVector(
+        call.instruction?.calledFunction,
+        call.arguments,
+        call.instruction?.type ?? types.void,
+      ),
+    };
+    placesByArguments.set(call.arguments, places);
+  }
+  if (places.wideVector !== undefined) checkWideVector(places.wideVector, code.function.source);
+  return places;
+}
+
+function storeArguments(code: Code, node: DagNode, layout: ArgumentLayout): void {
+  const parts = node.call.arguments;
   const { frame } = code.function;
   frame.outgoingSize = Math.max(frame.outgoingSize, layout.stackSize);
   // The last comes first, so that the stores can become pushes.
@@ -83,19 +110,36 @@ export function selectCall(code: Code, node: DagNode): void {
     if (parts[i].role === "byval" && parts[i].align > 16) frame.addLocal(0, parts[i].align);
     storeArgument(code, parts[i], node.operand(FIRST_ARGUMENT + i), new Address(SP, layout.offsets[i]));
   }
+}
+
+function finishCall(code: Code, node: DagNode, layout: ArgumentLayout, operands: Operands): void {
+  const call = emitCall(code, node.operand1, layout.popped, operands);
+  call.constraints = operands.constraints;
+  call.clobbers = callClobbers(code.wordBits);
+  call.payload = layout.stackSize;
+}
+
+/** Selects `call` and `invoke`. */
+export function selectCall(code: Code, node: DagNode): void {
+  const { call } = node;
+  const { results } = call;
+  const { layout, results: places } = placesOf(code, call);
+  if (layout.stackSize > 0) storeArguments(code, node, layout);
   const operands = new Operands();
   passInRegisters(code, node, layout, operands);
 
   const isInvoke = node.kind === "invoke";
-  const places = placeResults(convention, results)!;
-  const targets = isInvoke ? resultRegisters : results.map(({ type }, i) => code.defineResult(node, i, type));
+  const isWord = results.length === 1 && places[0] === AX;
+  if (isWord) operands.add(isInvoke ? call.resultRegisters[0] : code.defineResult(node, 0), fixedDef(AX));
+  if (isWord || results.length === 0) {
+    finishCall(code, node, layout, operands);
+    return;
+  }
+  const targets = isInvoke ? call.resultRegisters : results.map(({ type }, i) => code.defineResult(node, i, type));
   const unpacking = receiveParts(code, results, places, targets, (virtual, physical) =>
     operands.add(virtual, fixedDef(physical)),
   );
-  const call = emitCall(code, node.operand(1), layout.popped, operands);
-  call.constraints = operands.constraints;
-  call.clobbers = callClobbers(code.wordBits);
-  call.payload = layout.stackSize;
+  finishCall(code, node, layout, operands);
   for (const unpack of unpacking) unpack();
   for (let i = 0; i < results.length; i++) {
     if (places[i] !== ON_X87) continue;
@@ -147,11 +191,10 @@ function replaceStackArguments(code: Code, node: DagNode, layout: ArgumentLayout
 
 /** Selects `tailcall`. A `musttail` one hands on the `unnamed` registers that a variadic function was entered with. */
 export function selectTailCall(code: Code, node: DagNode, unnamed: ReadonlyMap<Register, Register>): void {
-  const { arguments: parts, convention, isVariadic } = node.call;
-  const layout = new ArgumentLayout(requireConvention(code, convention, isVariadic), parts);
+  const { layout } = placesOf(code, node.call);
   checkGuard(code);
   if (layout.stackSize > 0) replaceStackArguments(code, node, layout);
-  const callee = node.operand(1);
+  const callee = node.operand1;
   const target = directTarget(callee);
   const isDirect = target !== null && !needsOffsetTable(code, callee);
   const operands = new Operands();

@@ -11,7 +11,7 @@ const v2f64 = types.vector(double, 2);
 
 /** Of the narrow funnel shifts, only rotations are instructions. */
 export function lowerRotation(node: DagNode): Lowered {
-  return node.operand(0) === node.operand(1) ? node : undefined;
+  return node.operand0 === node.operand1 ? node : undefined;
 }
 
 function pairOf(dag: Dag, node: DagNode): DagNode {
@@ -20,26 +20,25 @@ function pairOf(dag: Dag, node: DagNode): DagNode {
 
 /** Lowers `sitofp` and `uitofp` of an `i64`. The x87 holds it exactly, so it is rounded only once. */
 export function lowerPairToFloat(node: DagNode, dag: Dag): Lowered {
-  const exact = dag.target(FROM_PAIR, x86_fp80, node.operand(0).operands, node.kind === "uitofp" ? 1 : 0);
+  const exact = dag.target(FROM_PAIR, x86_fp80, node.operand0.operands, node.kind === "uitofp" ? 1 : 0);
   return dag.cast("fptrunc", exact, node.type);
 }
 
 /** Lowers `fptosi` to an `i64`. */
 export function lowerFloatToPair(node: DagNode, dag: Dag): Lowered {
-  return pairOf(dag, dag.target(TO_PAIR, i32, [node.operand(0)]));
+  return pairOf(dag, dag.target(TO_PAIR, i32, [node.operand0]));
 }
 
 /** Stores an `i64` that is a lane of a vector without taking it apart. */
 function lowerLaneStore(node: DagNode, dag: Dag): Lowered {
-  const value = node.operand(2);
-  if (value.kind !== "parts" || value.operand(0).kind !== "extractelement" || node.memory.type !== i64)
-    return undefined;
+  const value = node.operand2;
+  if (value.kind !== "parts" || value.operand0.kind !== "extractelement" || node.memory.type !== i64) return undefined;
   const [low, high] = value.operands;
   const [vector, { small: lane }] = low.operands;
-  const isLane = high.kind === "extractelement" && high.operand(0) === vector && high.operand(1).small === lane + 1;
+  const isLane = high.kind === "extractelement" && high.operand0 === vector && high.operand1.small === lane + 1;
   if (!isLane || lane % 2 !== 0) return undefined;
   const whole = dag.extractElement(dag.cast("bitcast", vector, v2f64), lane / 2);
-  return dag.store(node.operand(0), node.operand(1), whole, dagMemory(double, {}, node.memory));
+  return dag.store(node.operand0, node.operand1, whole, dagMemory(double, {}, node.memory));
 }
 
 /** Lowers an atomic `load`, `store` or `cmpxchg` of an `i64`. An aligned SSE move of eight bytes is atomic. */

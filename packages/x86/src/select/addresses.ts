@@ -19,9 +19,12 @@ export function isAddition(node: DagNode): boolean {
 
 /** Whether the sum `node` leaves the block and is all that its operand is for, as the step of a counter is. */
 function isStep(node: DagNode): boolean {
-  if (node.kind !== "add" || node.operand(0).kind !== "register" || !node.operand(0).hasOneUse) return false;
+  if (node.kind !== "add" || node.operand0.kind !== "register" || !node.operand0.hasOneUse) return false;
   return isExported(node);
 }
+
+/** Whether an address can only take the value from a register. */
+const isWhole = (node: DagNode): boolean => node.kind === "register" || node.isChained;
 
 class AddressMatch {
   code!: Code;
@@ -54,9 +57,9 @@ class AddressMatch {
     if (node.kind === "int") return this.addDisplacement(node.small) || this.addRegister(node);
     if (node.kind === "slot" || node.kind === "global") return this.addAnchor(node) || this.addRegister(node);
     if (depth < DEEPEST && (depth === 0 || this.isWorthOpening(node))) {
-      if (isAddition(node) && this.addBoth(node.operand(0), node.operand(1), depth + 1)) return true;
-      if (node.kind === "shl" && this.addScaled(node.operand(0), 2 ** node.operand(1).small)) return true;
-      if (node.kind === "mul" && this.addScaled(node.operand(0), node.operand(1).small)) return true;
+      if (isAddition(node) && this.addBoth(node.operand0, node.operand1, depth + 1)) return true;
+      if (node.kind === "shl" && this.addScaled(node.operand0, 2 ** node.operand1.small)) return true;
+      if (node.kind === "mul" && this.addScaled(node.operand0, node.operand1.small)) return true;
     }
     return this.addRegister(node);
   }
@@ -121,8 +124,8 @@ class AddressMatch {
     if (!takesBase && factor !== 2 && factor !== 4 && factor !== 8) return false;
     if (this.index !== null || this.registerCount + (takesBase ? 2 : 1) > this.room) return false;
     const hasOffset =
-      isAddition(node) && this.isWorthOpening(node) && this.addDisplacement(node.operand(1).small * factor);
-    this.index = hasOffset ? node.operand(0) : node;
+      isAddition(node) && this.isWorthOpening(node) && this.addDisplacement(node.operand1.small * factor);
+    this.index = hasOffset ? node.operand0 : node;
     this.scale = takesBase ? factor - 1 : factor;
     if (takesBase) this.base = this.index;
     return true;
@@ -165,17 +168,25 @@ const match = new AddressMatch();
 
 /** The address operand for an access through `pointer`. */
 export function matchAddress(code: Code, pointer: DagNode): Address {
+  const hasOffset = pointer.kind === "add" && pointer.operand1.kind === "int";
+  const base = hasOffset ? pointer.operand0 : pointer;
+  // Most addresses are a field of what a register or a slot holds, and need no search.
+  if (isWhole(base) || base.kind === "slot") {
+    const offset = hasOffset ? pointer.operand1.small : 0;
+    const isNear = offset > -LARGEST_DISPLACEMENT && offset < LARGEST_DISPLACEMENT;
+    if (isNear && base.kind === "slot") return Address.inFrame(code.selection.frameObject(base.immediate), offset);
+    if (isNear && (pointer.useCount === 1 || !isStep(pointer))) return new Address(code.selection.use(base), offset);
+  }
   match.start(code, true);
   // A constant offset costs nothing, so it is taken even from a sum that is computed anyway.
-  const isShared =
-    pointer.kind === "add" && !pointer.hasOneUse && (pointer.operand(1).kind !== "int" || isStep(pointer));
+  const isShared = pointer.kind === "add" && !pointer.hasOneUse && (pointer.operand1.kind !== "int" || isStep(pointer));
   match.add(pointer, isShared ? 1 : 0);
   return match.finish();
 }
 
 /** The address that a load, store or atomic operation accesses. */
 export function addressOf(code: Code, access: DagNode): Address {
-  const address = matchAddress(code, access.operand(1));
+  const address = matchAddress(code, access.operand1);
   const { addressSpace } = access.memory;
   if (addressSpace >= 256) {
     address.segment = ADDRESS_SPACE_SEGMENTS[addressSpace];
@@ -189,6 +200,8 @@ export function addressOf(code: Code, access: DagNode): Address {
  * if it does the work of one.
  */
 export function matchSum(code: Code, node: DagNode, isForced: boolean): Address | null {
+  const { operand0: lhs, operand1: rhs } = node;
+  if (!isForced && isWhole(lhs) && (rhs.kind === "int" || isWhole(rhs))) return null;
   match.start(code, false);
   match.add(node, 0);
   if (match.base === node || match.index === node) return null;

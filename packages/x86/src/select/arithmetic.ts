@@ -28,7 +28,7 @@ function prefersRight(code: Code, lhs: DagNode, rhs: DagNode): boolean {
 
 /** Emits `stem` on the first two operands of `node`, the second as an immediate or in memory where it can be. */
 export function emitBinary(code: Code, stem: string, width: number, node: DagNode, target: Register): void {
-  const isSwapped = node.isCommutative && prefersRight(code, node.operand(0), node.operand(1));
+  const isSwapped = node.isCommutative && prefersRight(code, node.operand0, node.operand1);
   const lhs = code.use(node.operand(isSwapped ? 1 : 0));
   const rhs = node.operand(isSwapped ? 0 : 1);
   if (isImmediate(rhs)) code.withImmediate(stem, width, lhs, immediateOf(rhs), target);
@@ -38,9 +38,9 @@ export function emitBinary(code: Code, stem: string, width: number, node: DagNod
 /** `a + (b < c)` and `a - (b < c)` take the comparison from the carry flag. */
 function selectWithCarry(code: Code, stem: string, node: DagNode, flagIndex: number): boolean {
   const flag = node.operand(flagIndex);
-  if (flag.kind !== "zext" || !flag.hasOneUse || !isBelowTest(flag.operand(0))) return false;
+  if (flag.kind !== "zext" || !flag.hasOneUse || !isBelowTest(flag.operand0)) return false;
   const lhs = code.use(node.operand(1 - flagIndex));
-  setFlags(code, flag.operand(0), Condition.Below);
+  setFlags(code, flag.operand0, Condition.Below);
   code.withImmediate(stem, workingWidth(node.type), lhs, 0, code.define(node));
   return true;
 }
@@ -57,15 +57,15 @@ export function selectAdd(code: Code, node: DagNode): void {
 /** Selects `sub`. */
 export function selectSubtract(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
-  const lhs = node.operand(0);
-  if (lhs.small === 0) code.inPlace("neg", width, code.use(node.operand(1)), code.define(node));
+  const lhs = node.operand0;
+  if (lhs.small === 0) code.inPlace("neg", width, code.use(node.operand1), code.define(node));
   else if (!selectWithCarry(code, "sbb", node, 1)) emitBinary(code, "sub", width, node, code.define(node));
 }
 
 /** Selects `and`. A mask of a whole byte, word or doubleword is a zero extension, which needs no copy. */
 export function selectAnd(code: Code, node: DagNode): void {
-  const value = node.operand(0);
-  const mask = node.operand(1).small;
+  const value = node.operand0;
+  const mask = node.operand1.small;
   const target = code.define(node);
   if (mask === 0xffff || mask === 0xffffffff || (mask === 0xff && (code.wordBits === 64 || value.kind === "load"))) {
     const stem = mask === 0xff ? "movzb" : mask === 0xffff ? "movzw" : "mov";
@@ -83,8 +83,8 @@ export function selectOr(code: Code, node: DagNode): void {
 /** Selects `xor`. */
 export function selectXor(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
-  const isComplement = node.operand(1).small === -1 && node.type.bits > 1;
-  if (isComplement) code.inPlace("not", width, code.use(node.operand(0)), code.define(node));
+  const isComplement = node.operand1.small === -1 && node.type.bits > 1;
+  if (isComplement) code.inPlace("not", width, code.use(node.operand0), code.define(node));
   else if (!selectBitUpdate(code, node)) emitBinary(code, "xor", width, node, code.define(node));
 }
 
@@ -112,7 +112,7 @@ function multiplyBySteps(code: Code, width: number, node: DagNode, factor: numbe
   if (factor < 2) return false;
   const target = code.define(node);
   if (isPowerOfTwo(factor)) {
-    code.withImmediate("shl", width, code.use(node.operand(0)), log2(factor), target);
+    code.withImmediate("shl", width, code.use(node.operand0), log2(factor), target);
     return true;
   }
   for (const first of LEA_FACTORS) {
@@ -120,7 +120,7 @@ function multiplyBySteps(code: Code, width: number, node: DagNode, factor: numbe
     const scale = (factor - 1) / first;
     const isProduct = Number.isInteger(rest) && (isPowerOfTwo(rest) || LEA_FACTORS.includes(rest));
     if (!isProduct && scale !== 2 && scale !== 4 && scale !== 8) continue;
-    const value = code.use(node.operand(0));
+    const value = code.use(node.operand0);
     const part = scaledSum(code, width, value, value, first - 1, rest === 1 ? target : undefined);
     if (!isProduct) scaledSum(code, width, value, part, scale, target);
     else if (!isPowerOfTwo(rest)) scaledSum(code, width, part, part, rest - 1, target);
@@ -129,7 +129,7 @@ function multiplyBySteps(code: Code, width: number, node: DagNode, factor: numbe
   }
   const step = isPowerOfTwo(factor - 1) ? 1 : isPowerOfTwo(factor + 1) ? -1 : 0;
   if (step === 0) return false;
-  const value = code.use(node.operand(0));
+  const value = code.use(node.operand0);
   const shifted = code.withImmediate("shl", width, value, log2(factor - step));
   code.binary(step === 1 ? "add" : "sub", width, shifted, value, target);
   return true;
@@ -137,11 +137,11 @@ function multiplyBySteps(code: Code, width: number, node: DagNode, factor: numbe
 
 /** Emits the low half of a signed product, which sets the overflow flag. */
 export function emitProduct(code: Code, width: number, node: DagNode, target: Register): void {
-  const factor = node.operand(1);
-  if (!isImmediate(factor) && !isImmediate(node.operand(0))) emitBinary(code, "imul", width, node, target);
-  else if (!isImmediate(factor)) code.binary("imul", width, code.use(node.operand(0)), code.use(factor), target);
+  const factor = node.operand1;
+  if (!isImmediate(factor) && !isImmediate(node.operand0)) emitBinary(code, "imul", width, node, target);
+  else if (!isImmediate(factor)) code.binary("imul", width, code.use(node.operand0), code.use(factor), target);
   else {
-    const source = sourceAt(code, node.operand(0), width);
+    const source = sourceAt(code, node.operand0, width);
     if (typeof source === "number") code.emit("imul", "rri", width, [target, source], null, factor.small);
     else code.emit("imul", "rmi", width, [target], source, factor.small);
   }
@@ -150,7 +150,7 @@ export function emitProduct(code: Code, width: number, node: DagNode, target: Re
 /** Selects `mul`. */
 export function selectMultiply(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
-  const factor = node.operand(1);
+  const factor = node.operand1;
   if (isImmediate(factor) && multiplyBySteps(code, width, node, factor.small)) return;
   emitProduct(code, width, node, code.define(node));
 }
@@ -159,7 +159,7 @@ export function selectMultiply(code: Code, node: DagNode): void {
 export function emitWideProduct(code: Code, stem: string, node: DagNode, low: Register, high: Register): void {
   const width = node.type.bits;
   // A constant is best made in the accumulator, which is overwritten anyway.
-  const isSwapped = node.operand(1).kind === "int" || prefersRight(code, node.operand(0), node.operand(1));
+  const isSwapped = node.operand1.kind === "int" || prefersRight(code, node.operand0, node.operand1);
   const lhs = code.use(node.operand(isSwapped ? 1 : 0));
   const rhs = node.operand(isSwapped ? 0 : 1);
   if (isFoldableLoad(code, rhs)) code.emit(stem, "m", width, [low, high, lhs], addressOf(code, rhs));
@@ -182,8 +182,8 @@ export function selectDivide(code: Code, node: DagNode): void {
   const isRemainder = kind === "urem" || kind === "srem";
   const quotient = isRemainder ? code.fresh(width) : code.defineResult(node, 0);
   const remainder = code.defineResult(node, isRemainder ? 0 : 1);
-  const low = code.use(node.operand(0));
-  const divisor = sourceOf(code, node.operand(1));
+  const low = code.use(node.operand0);
+  const divisor = sourceOf(code, node.operand1);
   const high = code.fresh(width);
   if (kind[0] === "u") code.integer(32, 0, high);
   else code.emit(width === 64 ? "cqto" : "cltd", "", 0, [high, low]);

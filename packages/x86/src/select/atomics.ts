@@ -48,7 +48,7 @@ export function hasAtomicUpdate(operation: AtomicOperation, isResultUsed: boolea
 export function selectAtomicUpdate(code: Code, node: DagNode): void {
   const operation = node.memory.operation!;
   const width = node.type.bits;
-  const value = node.operand(2);
+  const value = node.operand2;
   const address = addressOf(code, node);
   if (operation === "xchg") {
     code.pin(code.emit("xchg", "mr", width, [code.defineResult(node, 0), code.use(value)], address));
@@ -61,7 +61,7 @@ export function selectAtomicUpdate(code: Code, node: DagNode): void {
 
 /** Selects `cmpxchg`. */
 export function selectCompareExchange(code: Code, node: DagNode): void {
-  const registers = [code.use(node.operand(3)), code.defineResult(node, 0), code.use(node.operand(2))];
+  const registers = [code.use(node.operand(3)), code.defineResult(node, 0), code.use(node.operand2)];
   emitLocked(code, "cmpxchg", "mr", node.type.bits, registers, addressOf(code, node));
   saveFlagResult(code, node);
 }

@@ -12,12 +12,12 @@ export const SHIFT_STEMS: Readonly<Record<string, string>> = { shl: "shl", lshr:
 /** The register for a count of which the processor reads only the bits below `modulus`. */
 export function countOf(code: Code, amount: DagNode, modulus: number): Register {
   const mask = modulus - 1;
-  for (let node = amount; ; node = node.operand(0)) {
+  for (let node = amount; ; node = node.operand0) {
     const { kind } = node;
     if (kind === "zext" || kind === "anyext" || (kind === "trunc" && node.type.bits >= 8)) continue;
-    if (kind === "and" && node.type.bits >= 8 && (node.operand(1).small & mask) === mask) continue;
-    if (kind === "sub" && node.hasOneUse && node.operand(0).small % modulus === 0) {
-      return code.inPlace("neg", 32, code.use(node.operand(1)));
+    if (kind === "and" && node.type.bits >= 8 && (node.operand1.small & mask) === mask) continue;
+    if (kind === "sub" && node.hasOneUse && node.operand0.small % modulus === 0) {
+      return code.inPlace("neg", 32, code.use(node.operand1));
     }
     return code.use(node);
   }
@@ -31,8 +31,8 @@ function emitShift(code: Code, stem: string, width: number, value: DagNode, amou
 /** Selects `shl`, `lshr` and `ashr`. */
 export function selectShift(code: Code, node: DagNode): void {
   const { kind, type } = node;
-  const value = node.operand(0);
-  const count = node.operand(1).small;
+  const value = node.operand0;
+  const count = node.operand1.small;
   const isFree = kind === "shl" || (kind === "lshr" && isZeroExtended(code, value));
   const width = isFree ? workingWidth(type) : type.bits;
   if (kind === "shl" && count <= 3) {
@@ -43,7 +43,7 @@ export function selectShift(code: Code, node: DagNode): void {
       return;
     }
   }
-  emitShift(code, SHIFT_STEMS[kind], width, value, node.operand(1), code.define(node));
+  emitShift(code, SHIFT_STEMS[kind], width, value, node.operand1, code.define(node));
 }
 
 /** Selects `fshl` and `fshr`. Those narrower than 32 bits are rotations. */
@@ -52,7 +52,7 @@ export function selectFunnelShift(code: Code, node: DagNode): void {
   const isLeft = node.kind === "fshl";
   const kept = node.operand(isLeft ? 0 : 1);
   const entering = node.operand(isLeft ? 1 : 0);
-  const amount = node.operand(2);
+  const amount = node.operand2;
   const target = code.define(node);
   const count = amount.kind === "int" ? Number(amount.value % BigInt(width)) : -1;
   if (kept === entering) {
@@ -68,11 +68,11 @@ export function selectFunnelShift(code: Code, node: DagNode): void {
 
 /** The `n` of a node `1 << n` that has no other use, or `null`. */
 export function singleBitIndex(node: DagNode): DagNode | null {
-  return node.kind === "shl" && node.hasOneUse && node.operand(0).small === 1 ? node.operand(1) : null;
+  return node.kind === "shl" && node.hasOneUse && node.operand0.small === 1 ? node.operand1 : null;
 }
 
 function clearedBitIndex(node: DagNode): DagNode | null {
-  return node.kind === "xor" && node.hasOneUse && node.operand(1).small === -1 ? singleBitIndex(node.operand(0)) : null;
+  return node.kind === "xor" && node.hasOneUse && node.operand1.small === -1 ? singleBitIndex(node.operand0) : null;
 }
 
 /** Selects an `or`, `xor` or `and` that sets, flips or clears one bit of variable position. False for any other. */
@@ -90,7 +90,7 @@ export function selectBitUpdate(code: Code, node: DagNode): boolean {
 
 /** Selects `bswap`. */
 export function selectByteSwap(code: Code, node: DagNode): void {
-  const value = code.use(node.operand(0));
+  const value = code.use(node.operand0);
   if (node.type.bits === 16) code.withImmediate("rol", 16, value, 8, code.define(node));
   else code.inPlace("bswap", node.type.bits, value, code.define(node));
 }
@@ -98,7 +98,7 @@ export function selectByteSwap(code: Code, node: DagNode): void {
 /** The index that `stem` finds in the operand of `node`, or `ifZero` if that may be zero and is. */
 function scan(code: Code, stem: string, node: DagNode, ifZero: number, target: Register): Register {
   const width = node.type.bits;
-  const source = sourceOf(code, node.operand(0));
+  const source = sourceOf(code, node.operand0);
   // Where `tzcnt` is unknown it runs as `bsf`, and they agree on all but zero.
   if (node.hasFlags(Flag.NonNegative)) return code.unary(stem === "bsf" ? "tzcnt" : stem, width, source, target);
   const fallback = code.integer(width, ifZero);

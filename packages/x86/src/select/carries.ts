@@ -13,9 +13,9 @@ export function saveFlagResult(code: Code, node: DagNode): void {
 }
 
 function emitComparison(code: Code, node: DagNode): void {
-  const width = node.operand(0).type.bits;
-  const lhs = code.use(node.operand(0));
-  const rhs = node.operand(1);
+  const width = node.operand0.type.bits;
+  const lhs = code.use(node.operand0);
+  const rhs = node.operand1;
   if (isImmediate(rhs)) code.emit("cmp", "ri", width, [lhs], null, rhs.small);
   else {
     const source = sourceAt(code, rhs, width);
@@ -27,8 +27,8 @@ function emitComparison(code: Code, node: DagNode): void {
 /** Selects `addcarry`, `subborrow` and `sborrow`. */
 export function selectCarryStep(code: Code, node: DagNode): void {
   const { kind } = node;
-  const { type } = node.operand(0);
-  const carry = node.operand(2);
+  const { type } = node.operand0;
+  const carry = node.operand2;
   const isAddition = kind === "addcarry";
   const isValueNeeded = kind !== "sborrow" && code.needs(node, 0);
   const target = isValueNeeded ? code.define(node) : code.fresh(type.bits);
@@ -38,7 +38,7 @@ export function selectCarryStep(code: Code, node: DagNode): void {
     emitBinary(code, isAddition ? "adc" : "sbb", type.bits, node, target);
   } else if (isAddition) emitBinary(code, "add", type.bits, node, target);
   else if (!isValueNeeded) emitComparison(code, node);
-  else if (node.operand(0).small === 0) code.inPlace("neg", type.bits, code.use(node.operand(1)), target);
+  else if (node.operand0.small === 0) code.inPlace("neg", type.bits, code.use(node.operand1), target);
   else emitBinary(code, "sub", type.bits, node, target);
 
   if (kind !== "sborrow") saveFlagResult(code, node);

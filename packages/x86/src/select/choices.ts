@@ -28,10 +28,10 @@ function conditionalMove(
 
 /** Computes a choice between two close constants from the condition as a number. False if they are not close. */
 function selectBetweenConstants(code: Code, node: DagNode): boolean {
-  const condition = node.operand(0);
+  const condition = node.operand0;
   const width = workingWidth(node.type);
-  const ifTrue = node.operand(1).small;
-  const ifFalse = node.operand(2).small;
+  const ifTrue = node.operand1.small;
+  const ifFalse = node.operand2.small;
   const distance = Math.abs(ifTrue - ifFalse);
   if (ifTrue === -1 && ifFalse === 0 && isBelowTest(condition)) {
     maskFromBoolean(code, width, condition, code.define(node));
@@ -56,11 +56,11 @@ function selectBetweenConstants(code: Code, node: DagNode): boolean {
 
 function selectInteger(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
-  const areConstants = isImmediate(node.operand(1)) && isImmediate(node.operand(2));
+  const areConstants = isImmediate(node.operand1) && isImmediate(node.operand2);
   if (areConstants && node.type !== types.i1 && selectBetweenConstants(code, node)) return;
-  const holds = setFlags(code, node.operand(0));
+  const holds = setFlags(code, node.operand0);
   const isDouble = holds >= Condition.OrderedEqual;
-  const isInverted = isDouble ? holds === Condition.OrderedEqual : isFoldableLoad(code, node.operand(2));
+  const isInverted = isDouble ? holds === Condition.OrderedEqual : isFoldableLoad(code, node.operand2);
   const moved = node.operand(isInverted ? 2 : 1);
   const kept = code.use(node.operand(isInverted ? 1 : 2));
   if (isDouble) {
@@ -88,14 +88,14 @@ const EXTREMA: Readonly<Partial<Record<FloatPredicate, readonly [string, string,
 
 /** Selects a choice between the very floats that `compare` compares. `suffix` names their type. False for any other. */
 export function selectFloatExtremum(code: Code, node: DagNode, suffix: string): boolean {
-  const compare = node.operand(0);
+  const compare = node.operand0;
   const form = EXTREMA[compare.floatPredicate];
   if (form === undefined) return false;
   const [inOrder, exchanged, isNegated] = form;
   const first = node.operand(isNegated ? 2 : 1);
   const second = node.operand(isNegated ? 1 : 2);
-  const isInOrder = first === compare.operand(0) && second === compare.operand(1);
-  if (!isInOrder && (first !== compare.operand(1) || second !== compare.operand(0))) return false;
+  const isInOrder = first === compare.operand0 && second === compare.operand1;
+  if (!isInOrder && (first !== compare.operand1 || second !== compare.operand0)) return false;
   code.sse((isInOrder ? inOrder : exchanged) + suffix, code.use(first), floatSourceOf(code, second), code.define(node));
   return true;
 }
@@ -119,8 +119,8 @@ function selectFloatByMask(code: Code, node: DagNode): void {
 
 function selectInVectorRegister(code: Code, node: DagNode): void {
   const { type } = node;
-  const condition = node.operand(0);
-  if (condition.kind === "fcmp" && condition.operand(0).type === type && type !== types.x86_fp80) {
+  const condition = node.operand0;
+  if (condition.kind === "fcmp" && condition.operand0.type === type && type !== types.x86_fp80) {
     if (!selectFloatExtremum(code, node, scalarSuffix(type))) selectFloatByMask(code, node);
     return;
   }
@@ -129,8 +129,7 @@ function selectInVectorRegister(code: Code, node: DagNode): void {
     saveCondition(code, holds);
     holds = Condition.NotEqual;
   }
-  code.append(VECTOR_SELECT, [code.define(node), code.use(node.operand(2)), code.use(node.operand(1))]).condition =
-    holds;
+  code.append(VECTOR_SELECT, [code.define(node), code.use(node.operand2), code.use(node.operand1)]).condition = holds;
 }
 
 /** Selects `select`, of any type. */
@@ -150,16 +149,16 @@ const EXTREMUM_CONDITIONS: Readonly<Record<string, number>> = {
 /** Selects `umin`, `umax`, `smin` and `smax`. */
 export function selectExtremum(code: Code, node: DagNode): void {
   const width = workingWidth(node.type);
-  const lhs = code.use(node.operand(0));
-  const rhs = code.use(node.operand(1));
-  if (isImmediate(node.operand(1))) code.emit("cmp", "ri", node.type.bits, [lhs], null, node.operand(1).small);
+  const lhs = code.use(node.operand0);
+  const rhs = code.use(node.operand1);
+  if (isImmediate(node.operand1)) code.emit("cmp", "ri", node.type.bits, [lhs], null, node.operand1.small);
   else code.emit("cmp", "rr", node.type.bits, [lhs, rhs]);
   conditionalMove(code, width, EXTREMUM_CONDITIONS[node.kind], rhs, lhs, code.define(node));
 }
 
 /** Selects `abs`. */
 export function selectAbsolute(code: Code, node: DagNode): void {
-  const value = code.use(node.operand(0));
+  const value = code.use(node.operand0);
   const negated = code.inPlace("neg", node.type.bits, value);
   conditionalMove(code, workingWidth(node.type), Condition.Sign, value, negated, code.define(node));
 }

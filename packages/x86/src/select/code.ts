@@ -30,6 +30,7 @@ export function workingWidth(type: Type): number {
 
 /** Whether `node` is a constant that an instruction can hold. */
 export function isImmediate(node: DagNode): boolean {
+  if (node.kind !== "int") return false;
   const { small } = node;
   return small === (small | 0);
 }
@@ -124,7 +125,9 @@ export class Code {
     address: Address | null = null,
     immediate: number | bigint = 0,
   ): MachineInstruction {
-    return this.append(this.set.get(stem, form, width), registers, address, immediate);
+    const instruction = new MachineInstruction(this.set.get(stem, form, width), registers, address, immediate);
+    this.selection.append(instruction);
+    return instruction;
   }
 
   /** Keeps an instruction where it is, exactly once. */

@@ -59,15 +59,15 @@ const RESULT_CONDITIONS: Readonly<Record<string, number>> = {
 /** The condition in which the instruction that computes `value` leaves it, or -1 if it leaves none. */
 export function conditionLeftBy(value: DagNode): number {
   if (value.kind === "sborrow") return Condition.Less;
-  return value.kind === "result" && value.type === types.i1 ? (RESULT_CONDITIONS[value.operand(0).kind] ?? -1) : -1;
+  return value.kind === "result" && value.type === types.i1 ? (RESULT_CONDITIONS[value.operand0.kind] ?? -1) : -1;
 }
 
 /** Whether `value` is an `i1` that can be had in the carry flag with no extra instruction. */
 export function isBelowTest(value: DagNode): boolean {
   if (value.kind !== "icmp") return conditionLeftBy(value) === Condition.Below;
   const { predicate } = value;
-  if (predicate === "eq") return value.operand(1).small === 0 && value.operand(0).kind !== "and";
-  return predicate === "ult" || (predicate === "ugt" && value.operand(1).kind !== "int");
+  if (predicate === "eq") return value.operand1.small === 0 && value.operand0.kind !== "and";
+  return predicate === "ult" || (predicate === "ugt" && value.operand1.kind !== "int");
 }
 
 /** The operand of a comparison: in memory, if the comparison is made only this once. */
@@ -152,19 +152,19 @@ function testWideMask(code: Code, value: DagNode, mask: bigint): number {
 
 /** Tests an `and` without computing it, and returns the condition that it is not zero. */
 function testAnd(code: Code, compare: DagNode, and: DagNode): number {
-  const lhs = and.operand(0);
-  const rhs = and.operand(1);
+  const lhs = and.operand0;
+  const rhs = and.operand1;
   const mask = rhs.small;
-  if (mask === 1 && lhs.kind === "lshr" && lhs.hasOneUse && lhs.operand(1).kind !== "int") {
-    return testBit(code, lhs.operand(0), lhs.operand(1));
+  if (mask === 1 && lhs.kind === "lshr" && lhs.hasOneUse && lhs.operand1.kind !== "int") {
+    return testBit(code, lhs.operand0, lhs.operand1);
   }
   if (isImmediate(rhs) || (mask > 0 && mask < 2 ** 32)) return testMask(code, compare, lhs, mask);
   if (rhs.kind === "int") {
     const condition = testWideMask(code, lhs, rhs.value);
     if (condition >= 0) return condition;
   }
-  if (singleBitIndex(rhs) !== null) return testBit(code, lhs, rhs.operand(1));
-  if (singleBitIndex(lhs) !== null) return testBit(code, rhs, lhs.operand(1));
+  if (singleBitIndex(rhs) !== null) return testBit(code, lhs, rhs.operand1);
+  if (singleBitIndex(lhs) !== null) return testBit(code, rhs, lhs.operand1);
   emitCompare(code, "test", compare, lhs, rhs);
   return Condition.NotEqual;
 }
@@ -178,7 +178,7 @@ const CONDITIONS_AGAINST_ZERO: readonly Readonly<Partial<Record<IntPredicate, nu
 
 function compareIntegers(code: Code, compare: DagNode, wantsBelow: boolean): number {
   let { predicate } = compare;
-  const isSwapped = wantsBelow ? predicate === "ugt" : compare.operand(0).kind === "int";
+  const isSwapped = wantsBelow ? predicate === "ugt" : compare.operand0.kind === "int";
   const lhs = compare.operand(isSwapped ? 1 : 0);
   const rhs = compare.operand(isSwapped ? 0 : 1);
   if (isSwapped) predicate = intPredicates[predicate].swapped;
@@ -241,20 +241,20 @@ export function testBoolean(code: Code, value: Register, condition: number): num
  */
 export function setFlags(code: Code, value: DagNode, wanted = -1): number {
   if (wanted >= 0 && !isBelowTest(value)) return testBoolean(code, code.use(value), wanted);
+  if (value.kind === "icmp") return compareIntegers(code, value, wanted >= 0);
   const left = conditionLeftBy(value);
   if (left >= 0) {
     code.selection.readFlags(value);
     return left;
   }
-  if (value.kind === "icmp") return compareIntegers(code, value, wanted >= 0);
   if (value.kind === "fcmp") return compareFloats(code, value);
   if (value.kind === "trunc") {
-    const whole = value.operand(0);
-    const isShifted = whole.kind === "lshr" && whole.hasOneUse && whole.operand(1).kind !== "int";
-    return isShifted ? testBit(code, whole.operand(0), whole.operand(1)) : testMask(code, value, whole, 1);
+    const whole = value.operand0;
+    const isShifted = whole.kind === "lshr" && whole.hasOneUse && whole.operand1.kind !== "int";
+    return isShifted ? testBit(code, whole.operand0, whole.operand1) : testMask(code, value, whole, 1);
   }
-  if (value.kind === "xor" && value.operand(1).small === -1 && value.operand(0).kind !== "xor") {
-    if (value.hasOneUse || conditionLeftBy(value.operand(0)) >= 0) return negate(setFlags(code, value.operand(0)));
+  if (value.kind === "xor" && value.operand1.small === -1 && value.operand0.kind !== "xor") {
+    if (value.hasOneUse || conditionLeftBy(value.operand0) >= 0) return negate(setFlags(code, value.operand0));
   }
   return testBoolean(code, code.use(value), Condition.NotEqual);
 }

@@ -15,9 +15,11 @@ function branch(code: Code, condition: number, target: MachineBlock): void {
 
 /** Selects `condbr`. */
 export function selectBranch(code: Code, node: DagNode): void {
-  const ifTrue = code.selection.blockOf(node.targets[0]);
-  const ifFalse = code.selection.blockOf(node.targets[1]);
-  const condition = setFlags(code, node.operand(1));
+  const { selection } = code;
+  const { targets } = node;
+  const ifTrue = selection.blockOf(targets[0]);
+  const ifFalse = selection.blockOf(targets[1]);
+  const condition = setFlags(code, node.operand1);
   const isInverted = condition === Condition.OrderedEqual;
   if (condition < Condition.OrderedEqual) branch(code, condition, ifTrue);
   else {
@@ -34,7 +36,7 @@ export function selectJumpTable(code: Code, node: DagNode): void {
   const table = code.function.addJumpTable(selection.block, targets);
   const isRelative = code.isPositionIndependent && wordBits === 64;
   const entry = isRelative ? new Address(loadLocalAddress(code, table)) : code.localAddress(table);
-  entry.index = code.use(node.operand(1));
+  entry.index = code.use(node.operand1);
   entry.scale = code.isPositionIndependent ? 4 : wordBits / 8;
   if (!code.isPositionIndependent) code.emit("jmp", "m", wordBits, [], entry);
   else {
@@ -45,7 +47,7 @@ export function selectJumpTable(code: Code, node: DagNode): void {
 
 /** Selects `indirectbr`. */
 export function selectIndirectBranch(code: Code, node: DagNode): void {
-  code.emit("jmp", "r", code.wordBits, [code.use(node.operand(1))]);
+  code.emit("jmp", "r", code.wordBits, [code.use(node.operand1)]);
 }
 
 /** Selects `landingpad`. */

@@ -22,9 +22,9 @@ export function isZeroExtended(code: Code, node: DagNode): boolean {
   return node.type.bits === 32 && WRITES_ITS_RESULT.has(node.kind);
 }
 
-/** Remembers, for later blocks, that the node just selected is exported with zeros above it. */
+/** Remembers, for later blocks, that the narrow integer just selected is exported with zeros above it. */
 export function noteExtension(code: Code, node: DagNode): void {
-  if (node.type.bits <= 32 && isExported(node) && isZeroExtended(code, node)) code.zeroExtended.add(code.define(node));
+  if (isExported(node) && isZeroExtended(code, node)) code.zeroExtended.add(code.define(node));
 }
 
 /** Extends the low `from` bits of `source` with zeros, to any width. */
@@ -39,7 +39,7 @@ function signExtend(code: Code, from: number, width: number, source: Source, tar
 
 /** Selects `trunc` and `anyext`. */
 export function selectResize(code: Code, node: DagNode): void {
-  const source = code.use(node.operand(0));
+  const source = code.use(node.operand0);
   if (node.type === types.i1 && !node.hasFlags(Flag.NoUnsignedWrap)) {
     code.withImmediate("and", 32, source, 1, code.define(node));
   } else code.copy(source, code.define(node));
@@ -47,7 +47,7 @@ export function selectResize(code: Code, node: DagNode): void {
 
 /** Selects `zext`. */
 export function selectZeroExtend(code: Code, node: DagNode): void {
-  const value = node.operand(0);
+  const value = node.operand0;
   const from = value.type.bits;
   const target = code.define(node);
   if (node.type.bits === 8 || isZeroExtended(code, value)) {
@@ -55,7 +55,7 @@ export function selectZeroExtend(code: Code, node: DagNode): void {
     if (node.type.bits === 64) code.function.widenRegister(code.use(value), 8);
     code.copy(code.use(value), target);
   } else if (value.kind === "trunc" && value.hasOneUse && (from === 1 || (from === 8 && code.wordBits === 32))) {
-    code.withImmediate("and", 32, code.use(value.operand(0)), (1 << from) - 1, target);
+    code.withImmediate("and", 32, code.use(value.operand0), (1 << from) - 1, target);
   } else zeroExtend(code, from, code.use(value), target);
 }
 
@@ -70,7 +70,7 @@ export function maskFromBoolean(code: Code, width: number, value: DagNode, targe
 
 /** Selects `sext`. */
 export function selectSignExtend(code: Code, node: DagNode): void {
-  const value = node.operand(0);
+  const value = node.operand0;
   const width = workingWidth(node.type);
   if (value.type === types.i1) maskFromBoolean(code, width, value, code.define(node));
   else signExtend(code, value.type.bits, width, sourceOf(code, value), code.define(node));

@@ -41,8 +41,8 @@ export function selectFloatConstant(code: Code, node: DagNode): void {
 
 /** Emits `stem` on the two operands of `node`, exchanging them if that lets one stay in memory. */
 export function emitSseBinary(code: Code, stem: string, node: DagNode, isCommutative = node.isCommutative): void {
-  const lhs = node.operand(0);
-  const rhs = node.operand(1);
+  const lhs = node.operand0;
+  const rhs = node.operand1;
   const isSwapped =
     isCommutative &&
     (lhs.isConstant() || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs) && !rhs.isConstant()));
@@ -63,7 +63,7 @@ export function selectFloatArithmetic(code: Code, node: DagNode): void {
 
 /** Selects `sqrt`. */
 export function selectSquareRoot(code: Code, node: DagNode): void {
-  code.sseUnary(`sqrt${floatSuffix(node.type)}`, sourceOf(code, node.operand(0)), code.define(node));
+  code.sseUnary(`sqrt${floatSuffix(node.type)}`, sourceOf(code, node.operand0), code.define(node));
 }
 
 /** Selects `fneg`, `fabs` and `copysign`, which work on the sign bit alone. */
@@ -71,12 +71,12 @@ export function selectSignOperation(code: Code, node: DagNode): void {
   const { kind, type } = node;
   const { bits } = type.scalar;
   const sign = 1n << BigInt(bits - 1);
-  const value = code.use(node.operand(0));
+  const value = code.use(node.operand0);
   if (kind === "fneg") code.sse("xorps", value, pooledSplat(code, bits, sign), code.define(node));
   else if (kind === "fabs") code.sse("andps", value, pooledSplat(code, bits, sign - 1n), code.define(node));
   else {
     const magnitude = code.sse("andps", value, pooledSplat(code, bits, sign - 1n), freshLike(code, type));
-    const signs = code.sse("andps", code.use(node.operand(1)), pooledSplat(code, bits, sign), freshLike(code, type));
+    const signs = code.sse("andps", code.use(node.operand1), pooledSplat(code, bits, sign), freshLike(code, type));
     code.sse("orps", magnitude, signs, code.define(node));
   }
 }
@@ -132,7 +132,7 @@ export function selectNumberExtremum(code: Code, node: DagNode): void {
 
 /** Selects a `bitcast` between an integer and a float. */
 export function selectScalarBitcast(code: Code, node: DagNode): void {
-  const value = node.operand(0);
+  const value = node.operand0;
   if (isFoldableLoad(code, value)) emitLoad(code, node.type, addressOf(code, value), 1, code.define(node));
   else if (node.type.kind === "int") code.fromVector(node.type.bits, code.use(value), code.define(node));
   else code.toVector(node.type.bits, code.use(value), code.define(node));
@@ -140,7 +140,7 @@ export function selectScalarBitcast(code: Code, node: DagNode): void {
 
 /** Selects `fpext` and `fptrunc`. */
 export function selectFloatResize(code: Code, node: DagNode): void {
-  code.sseUnary(node.kind === "fpext" ? "cvtss2sd" : "cvtsd2ss", sourceOf(code, node.operand(0)), code.define(node));
+  code.sseUnary(node.kind === "fpext" ? "cvtss2sd" : "cvtsd2ss", sourceOf(code, node.operand0), code.define(node));
 }
 
 function convertSigned(code: Code, type: Type, width: number, source: Source, target: Register): Register {
@@ -155,7 +155,7 @@ const TWO_TO_THE_52 = 0x4330000000000000n;
 /** Selects `sitofp`, and `uitofp` of an `i32`. */
 export function selectIntegerToFloat(code: Code, node: DagNode): void {
   const { type } = node;
-  const value = node.operand(0);
+  const value = node.operand0;
   const target = code.define(node);
   if (node.kind === "sitofp" || node.hasFlags(Flag.NonNegative)) {
     convertSigned(code, type, value.type.bits, sourceOf(code, value), target);
@@ -194,7 +194,7 @@ export function powerOfTwoBits(type: Type, exponent: number): bigint {
 
 /** Selects `fptosi` and `fptoui`. */
 export function selectFloatToInteger(code: Code, node: DagNode): void {
-  const value = node.operand(0);
+  const value = node.operand0;
   const width = node.type.bits;
   const suffix = scalarSuffix(value.type);
   const stem = `cvtt${suffix}2si`;

@@ -22,22 +22,22 @@ const binary: Pattern = (stem) => (code, node) =>
   emitSseBinary(code, stem, node, code.set.get(stem, "xx", 0).entry!.isCommutative);
 
 const unary: Pattern = (stem) => (code, node) => {
-  code.sseUnary(stem, vectorSourceOf(code, node.operand(0)), code.define(node));
+  code.sseUnary(stem, vectorSourceOf(code, node.operand0), code.define(node));
 };
 
 /** The instruction computes the low lane from the last operand, and the others are those of the first. */
 const lowLane: Pattern = (stem) => (code, node) => {
   const result = code.sseUnary(stem, vectorOf(code, node.operand(node.operandCount - 1)));
-  code.sse("movss", vectorOf(code, node.operand(0)), result, code.define(node));
+  code.sse("movss", vectorOf(code, node.operand0), result, code.define(node));
 };
 
 const compare: Pattern = (stem) => (code, node) => {
   code.sse(
     stem,
-    vectorOf(code, node.operand(0)),
-    vectorOf(code, node.operand(1)),
+    vectorOf(code, node.operand0),
+    vectorOf(code, node.operand1),
     code.define(node),
-    node.operand(2).small & 7,
+    node.operand2.small & 7,
   );
 };
 
@@ -49,17 +49,17 @@ const shiftByScalar: Pattern = (stem) => (code, node) => {
 };
 
 const toInteger: Pattern = (stem) => (code, node) => {
-  convertToInteger(code, stem, node.type.bits, vectorOf(code, node.operand(0)), code.define(node));
+  convertToInteger(code, stem, node.type.bits, vectorOf(code, node.operand0), code.define(node));
 };
 
 const signBits: Pattern = (stem) => (code, node) => {
-  code.emit(stem, "rx", 0, [code.define(node), vectorOf(code, node.operand(0))]);
+  code.emit(stem, "rx", 0, [code.define(node), vectorOf(code, node.operand0)]);
 };
 
 const bare: Pattern = (stem) => (code) => code.pin(code.emit(stem, "", 0, []));
 
 const onMemory: Pattern = (stem) => (code, node) =>
-  code.pin(code.emit(stem, "m", 0, [], matchAddress(code, node.operand(1))));
+  code.pin(code.emit(stem, "m", 0, [], matchAddress(code, node.operand1)));
 
 const SCALAR_CONDITIONS: Readonly<Record<string, number>> = {
   eq: Condition.OrderedEqual,

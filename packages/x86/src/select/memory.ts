@@ -83,27 +83,26 @@ const UPDATE_STEMS: ReadonlyMap<string, string> = new Map(
 );
 
 function readsWhatIsStored(code: Code, store: DagNode, load: DagNode): boolean {
-  if (load.kind !== "load" || load.operand(1) !== store.operand(1) || load.memory.type !== store.memory.type)
-    return false;
+  if (load.kind !== "load" || load.operand1 !== store.operand1 || load.memory.type !== store.memory.type) return false;
   return load.memory.addressSpace === store.memory.addressSpace && code.selection.canFoldLoad(load);
 }
 
 /** Selects a store of an operation on what the same address held, as one instruction. False for any other store. */
 function selectUpdate(code: Code, store: DagNode): boolean {
-  const operation = store.operand(2);
+  const operation = store.operand2;
   const stem = UPDATE_STEMS.get(operation.kind);
   const { type } = store.memory;
   if (stem === undefined || type.kind !== "int" || !operation.hasOneUse || code.selection.flagsAreLive) return false;
   const isShift = operation.kind === "shl" || operation.kind === "lshr" || operation.kind === "ashr";
   if (isShift && type !== operation.type) return false;
   const width = type.bits;
-  let other = operation.operand(1);
-  if (!readsWhatIsStored(code, store, operation.operand(0))) {
-    const isNegation = stem === "sub" && operation.operand(0).small === 0;
+  let other = operation.operand1;
+  if (!readsWhatIsStored(code, store, operation.operand0)) {
+    const isNegation = stem === "sub" && operation.operand0.small === 0;
     if ((!operation.isCommutative && !isNegation) || !readsWhatIsStored(code, store, other)) return false;
     if (isNegation) code.emit("neg", "m", width, [], addressOf(code, store));
     if (isNegation) return true;
-    other = operation.operand(0);
+    other = operation.operand0;
   }
   const address = addressOf(code, store);
   if (stem === "xor" && other.small === -1) code.emit("not", "m", width, [], address);
@@ -115,13 +114,13 @@ function selectUpdate(code: Code, store: DagNode): boolean {
 
 /** Stores a lane of a vector, or the bits of a float, straight from its SSE register. False for any other store. */
 function selectLaneStore(code: Code, store: DagNode): boolean {
-  const value = store.operand(2);
+  const value = store.operand2;
   const { bits } = store.memory.type;
-  const isFloatBits = value.kind === "bitcast" && value.operand(0).type.kind === "float";
-  const lane = value.kind === "extractelement" ? value.operand(1).small : isFloatBits ? 0 : -1;
+  const isFloatBits = value.kind === "bitcast" && value.operand0.type.kind === "float";
+  const lane = value.kind === "extractelement" ? value.operand1.small : isFloatBits ? 0 : -1;
   if (lane === 0 ? bits !== 32 && bits !== 64 : lane !== 1 || bits !== 64) return false;
   const stem = lane === 1 ? "movhps" : bits === 64 ? "movsd" : "movss";
-  code.emit(stem, "mx", 0, [code.use(value.operand(0))], addressOf(code, store));
+  code.emit(stem, "mx", 0, [code.use(value.operand0)], addressOf(code, store));
   return true;
 }
 
@@ -131,10 +130,10 @@ export function selectStore(code: Code, node: DagNode): void {
   if (node.isSimpleAccess && (selectUpdate(code, node) || selectLaneStore(code, node))) return;
   const address = addressOf(code, node);
   if (ordering === "seq_cst" && type.kind === "int") {
-    code.pin(code.emit("xchg", "mr", type.bits, [code.fresh(type.bits), code.use(node.operand(2))], address));
+    code.pin(code.emit("xchg", "mr", type.bits, [code.fresh(type.bits), code.use(node.operand2)], address));
     return;
   }
-  const store = emitStore(code, type, address, align, node.operand(2));
+  const store = emitStore(code, type, address, align, node.operand2);
   if (store !== null && !node.isSimpleAccess) code.pin(store);
   if (ordering === "seq_cst") code.emit("mfence", "", 0, []);
 }

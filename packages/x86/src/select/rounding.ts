@@ -30,7 +30,7 @@ export function selectGetRounding(code: Code, node: DagNode): void {
 
 /** Selects `set.rounding`. */
 export function selectSetRounding(code: Code, node: DagNode): void {
-  const mode = translate(code, HARDWARE_MODES, code.use(node.operand(1)));
+  const mode = translate(code, HARDWARE_MODES, code.use(node.operand1));
   const replace = (save: string, restore: string, field: number): void => {
     const rest = code.withImmediate("and", 32, readControlWord(code, save), ~(3 << field));
     code.emit(

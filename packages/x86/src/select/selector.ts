@@ -1,6 +1,6 @@
 // Sends each node to the function that selects it, by its kind and by where its type lives.
 import type { Selection, Selector } from "@ordo/codegen";
-import { type DagKind, type DagNode, dagKindIndex, type Type, types, unsupported } from "@ordo/core";
+import { type DagKind, type DagNode, dagKindIndex, types, unsupported } from "@ordo/core";
 import { Callee } from "../abi/callee.ts";
 import { selectCall, selectTailCall } from "../abi/calls.ts";
 import type { InstructionSet } from "../machine/opcodes.ts";
@@ -27,7 +27,7 @@ export type SelectorTable = Readonly<Record<string, NodeSelector>>;
 
 /** Picks by the type of the operand. */
 function byOperand(extended: NodeSelector, other: NodeSelector): NodeSelector {
-  return (code, node) => (node.operand(0).type === types.x86_fp80 ? extended : other)(code, node);
+  return (code, node) => (node.operand0.type === types.x86_fp80 ? extended : other)(code, node);
 }
 
 const ANY_TYPE: SelectorTable = {
@@ -108,10 +108,6 @@ const FOR_SCALARS = indexByKind(ANY_TYPE, FLOATING, SCALAR);
 const FOR_VECTORS = indexByKind(ANY_TYPE, FLOATING, VECTOR_SELECTORS);
 const FOR_EXTENDED = indexByKind(ANY_TYPE, EXTENDED);
 
-function selectorsFor(type: Type): readonly (NodeSelector | undefined)[] {
-  return type.kind === "vector" ? FOR_VECTORS : type === types.x86_fp80 ? FOR_EXTENDED : FOR_SCALARS;
-}
-
 /** The selector of one function. */
 export class X86Selector implements Selector {
   private readonly code: Code;
@@ -127,13 +123,15 @@ export class X86Selector implements Selector {
   }
 
   select(node: DagNode): void {
-    const selector = selectorsFor(node.type)[node.kindIndex];
+    const { type } = node;
+    const selectors = type.kind === "vector" ? FOR_VECTORS : type === types.x86_fp80 ? FOR_EXTENDED : FOR_SCALARS;
+    const selector = selectors[node.kindIndex];
     if (selector !== undefined) selector(this.code, node);
     else if (node.kind === "ret") this.callee.leave(node);
     else if (node.kind === "tailcall") selectTailCall(this.code, node, this.callee.unnamed);
     else if (node.kind === "vastart") this.callee.startList(node);
     else throw unsupported(`${node.kind} of ${node.type}`, this.code.function.source);
-    noteExtension(this.code, node);
+    if (type.kind === "int" && type.bits <= 32) noteExtension(this.code, node);
   }
 
   restoreFlags(value: DagNode): void {

@@ -38,7 +38,7 @@ export function selectAlloca(code: Code, node: DagNode): void {
   const { wordBits } = code;
   const { frame } = code.function;
   const slack = Math.max(node.immediate - STACK_ALIGNMENT, 0);
-  let size = code.use(node.operand(1));
+  let size = code.use(node.operand1);
   if (slack > 0) size = code.withImmediate("add", wordBits, size, slack);
   frame.hasDynamicSize = true;
   if (probesStack(code.function)) code.append(PROBED_ALLOCATION, [code.fresh(wordBits), size]);
@@ -55,7 +55,7 @@ export function selectStackSave(code: Code, node: DagNode): void {
 /** Selects `stackrestore`. */
 export function selectStackRestore(code: Code, node: DagNode): void {
   code.function.frame.hasDynamicSize = true;
-  code.append(SET_STACK, [code.use(node.operand(1))]);
+  code.append(SET_STACK, [code.use(node.operand1)]);
 }
 
 /** The frame pointer of the caller `depth` calls up. */
@@ -73,12 +73,12 @@ function ownReturnAddress(code: Code): Address {
 
 /** Selects `frameaddress`. */
 export function selectFrameAddress(code: Code, node: DagNode): void {
-  code.copy(framePointerAt(code, node.operand(1).small), code.define(node));
+  code.copy(framePointerAt(code, node.operand1.small), code.define(node));
 }
 
 /** Selects `returnaddress`. */
 export function selectReturnAddress(code: Code, node: DagNode): void {
-  const depth = node.operand(1).small;
+  const depth = node.operand1.small;
   const address = depth === 0 ? ownReturnAddress(code) : new Address(framePointerAt(code, depth), code.wordBits / 8);
   code.unary("mov", code.wordBits, address, code.define(node));
 }

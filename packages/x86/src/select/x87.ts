@@ -77,16 +77,16 @@ function addUnsignedBias(code: Code, high: Register, width: number): void {
 function evaluate(code: Code, node: DagNode, depth: number): boolean {
   const { kind } = node;
   if (kind in BINARY_STEMS) {
-    push(code, node.operand(0), depth + 1);
-    push(code, node.operand(1), depth + 1);
+    push(code, node.operand0, depth + 1);
+    push(code, node.operand1, depth + 1);
     onTopTwo(code, BINARY_STEMS[kind], "st");
   } else if (kind in UNARY_STEMS) {
-    push(code, node.operand(0), depth + 1);
+    push(code, node.operand0, depth + 1);
     code.emit(UNARY_STEMS[kind], "", 0, []);
-  } else if (kind === "fpext") push(code, node.operand(0), depth + 1);
+  } else if (kind === "fpext") push(code, node.operand0, depth + 1);
   else if (kind === "sitofp" || kind === "uitofp") {
-    pushInteger(code, node.operand(0));
-    if (kind === "uitofp") addUnsignedBias(code, code.use(node.operand(0)), 64);
+    pushInteger(code, node.operand0);
+    if (kind === "uitofp") addUnsignedBias(code, code.use(node.operand0), 64);
   } else if (kind === "target" && node.name === FROM_PAIR) pushPair(code, node);
   else return false;
   return true;
@@ -113,7 +113,7 @@ export function selectExtended(code: Code, node: DagNode): void {
 
 /** Selects `fptrunc` of an `x86_fp80`. */
 export function selectExtendedTruncation(code: Code, node: DagNode): void {
-  push(code, node.operand(0));
+  push(code, node.operand0);
   popInto(code, node.type, code.define(node));
 }
 
@@ -139,7 +139,7 @@ export function compareOnX87(code: Code, lhs: DagNode, rhs: DagNode): void {
 
 /** Selects `fptosi` of an `x86_fp80`, and {@link TO_PAIR}. */
 export function selectExtendedToInteger(code: Code, node: DagNode): void {
-  push(code, node.operand(0));
+  push(code, node.operand0);
   access(code, "fnstcw", code.scratch(16));
   const control = code.withImmediate("or", 32, code.unary("movzw", 32, code.scratch(16)), ROUND_TOWARD_ZERO);
   code.emit("mov", "mr", 16, [control], code.scratch(20));

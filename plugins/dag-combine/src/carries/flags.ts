@@ -5,11 +5,11 @@ export type LinkKind = "addcarry" | "subborrow";
 
 export const isLink = (node: DagNode): boolean => node.kind === "addcarry" || node.kind === "subborrow";
 
-export const isFlag = (node: DagNode): boolean => node.kind === "result" && isLink(node.operand(0));
+export const isFlag = (node: DagNode): boolean => node.kind === "result" && isLink(node.operand0);
 
 export const isSum = (node: DagNode): boolean => node.kind === "add" || node.kind === "sub" || isLink(node);
 
-export const isNot = (node: DagNode): boolean => node.kind === "xor" && node.operand(1).small === -1;
+export const isNot = (node: DagNode): boolean => node.kind === "xor" && node.operand1.small === -1;
 
 /** Whether the node is a link whose flag something reads. */
 export const hasUsedFlag = (node: DagNode): boolean => isLink(node) && node.result(1)?.hasUses === true;

@@ -65,20 +65,20 @@ export class Hypothesis {
       case "and":
       case "or":
       case "xor": {
-        const x = this.truthOrBit(node.operand(0), depth + 1);
-        const y = x === undefined ? undefined : this.truthOrBit(node.operand(1), depth + 1);
+        const x = this.truthOrBit(node.operand0, depth + 1);
+        const y = x === undefined ? undefined : this.truthOrBit(node.operand1, depth + 1);
         return y === undefined ? undefined : combine(node.kind, x!, y);
       }
       case "select": {
-        const condition = this.truthOrBit(node.operand(0), depth + 1);
-        const x = condition === undefined ? undefined : this.truthOrBit(node.operand(1), depth + 1);
-        const y = x === undefined ? undefined : this.truthOrBit(node.operand(2), depth + 1);
+        const condition = this.truthOrBit(node.operand0, depth + 1);
+        const x = condition === undefined ? undefined : this.truthOrBit(node.operand1, depth + 1);
+        const y = x === undefined ? undefined : this.truthOrBit(node.operand2, depth + 1);
         return y === undefined ? undefined : (condition! & x!) | (~condition! & y);
       }
       case "icmp":
         return this.truthOfCompare(node);
       default:
-        return isFlag(node) ? this.truthOfFlag(node.operand(0), depth) : undefined;
+        return isFlag(node) ? this.truthOfFlag(node.operand0, depth) : undefined;
     }
   }
 
@@ -95,8 +95,8 @@ export class Hypothesis {
 
   private truthOfCompare(node: DagNode): bigint | undefined {
     const { predicate } = node;
-    const left = node.operand(0);
-    const right = node.operand(1);
+    const left = node.operand0;
+    const right = node.operand1;
     if (left.type !== this.a.type) return undefined;
     if (predicate === "slt" && right.small === 0) return this.truthOfSign(left);
     if ((predicate === "sgt" && right.small === -1) || (predicate === "sge" && right.small === 0)) {
@@ -115,9 +115,9 @@ export class Hypothesis {
   }
 
   private truthOfFlag(link: DagNode, depth: number): bigint | undefined {
-    const x = link.type === this.a.type ? this.formOf(link.operand(0)) : undefined;
-    const y = x === undefined ? undefined : this.formOf(link.operand(1));
-    const carried = y === undefined ? undefined : this.truthOrBit(link.operand(2), depth + 1);
+    const x = link.type === this.a.type ? this.formOf(link.operand0) : undefined;
+    const y = x === undefined ? undefined : this.formOf(link.operand1);
+    const carried = y === undefined ? undefined : this.truthOrBit(link.operand2, depth + 1);
     if (carried === undefined) return undefined;
     this.uses |= Uses.Comparisons;
     // x + y + c carries exactly when ~x - y - c borrows.
@@ -129,8 +129,8 @@ export class Hypothesis {
     const { kind } = node;
     if (node.type !== this.a.type) return undefined;
     if (node !== this.a && node !== this.b && (kind === "and" || kind === "or" || kind === "xor")) {
-      const x = depth > MOST_LOGIC_DEPTH ? undefined : this.truthOfSign(node.operand(0), depth + 1);
-      const y = x === undefined ? undefined : this.truthOfSign(node.operand(1), depth + 1);
+      const x = depth > MOST_LOGIC_DEPTH ? undefined : this.truthOfSign(node.operand0, depth + 1);
+      const y = x === undefined ? undefined : this.truthOfSign(node.operand1, depth + 1);
       return y === undefined ? undefined : combine(kind, x!, y);
     }
     const found = this.formOf(node);
@@ -151,21 +151,21 @@ export class Hypothesis {
       case "subborrow":
         return depth < MOST_SUM_DEPTH ? this.formOfSum(node, depth + 1) : undefined;
       case "sext": {
-        const bit = node.operand(0).type === types.i1 ? this.formOfBit(node.operand(0)) : undefined;
+        const bit = node.operand0.type === types.i1 ? this.formOfBit(node.operand0) : undefined;
         return bit === undefined ? undefined : minus(ZERO, bit);
       }
       default: {
         if (!isNot(node)) return isBit(node, this.facts) ? this.formOfBit(node) : undefined;
-        const inner = depth <= MOST_SUM_DEPTH ? this.formOf(node.operand(0), depth + 1) : undefined;
+        const inner = depth <= MOST_SUM_DEPTH ? this.formOf(node.operand0, depth + 1) : undefined;
         return inner === undefined ? undefined : complement(inner);
       }
     }
   }
 
   private formOfSum(node: DagNode, depth: number): Form | undefined {
-    const x = this.formOf(node.operand(0), depth);
-    const y = x === undefined ? undefined : this.formOf(node.operand(1), depth);
-    const carried = y === undefined ? undefined : node.operandCount === 2 ? ZERO : this.formOfBit(node.operand(2));
+    const x = this.formOf(node.operand0, depth);
+    const y = x === undefined ? undefined : this.formOf(node.operand1, depth);
+    const carried = y === undefined ? undefined : node.operandCount === 2 ? ZERO : this.formOfBit(node.operand2);
     if (carried === undefined) return undefined;
     return (node.kind === "add" || node.kind === "addcarry" ? plus : minus)(x!, plus(y!, carried));
   }
@@ -196,11 +196,11 @@ export class Hypothesis {
   /** A node whose lowest bit is that of `node`, or its inverse. */
   private innerBit(node: DagNode): DagNode | undefined {
     const { kind } = node;
-    if (kind === "zext" || kind === "trunc") return node.operand(0);
+    if (kind === "zext" || kind === "trunc") return node.operand0;
     if (kind === "and" || kind === "xor")
-      return node.operand(1).kind === "int" && node.operand(1).value === 1n ? node.operand(0) : undefined;
+      return node.operand1.kind === "int" && node.operand1.value === 1n ? node.operand0 : undefined;
     const isZeroTest =
-      kind === "icmp" && node.operand(1).small === 0 && (node.predicate === "eq" || node.predicate === "ne");
-    return isZeroTest && isBit(node.operand(0), this.facts) ? node.operand(0) : undefined;
+      kind === "icmp" && node.operand1.small === 0 && (node.predicate === "eq" || node.predicate === "ne");
+    return isZeroTest && isBit(node.operand0, this.facts) ? node.operand0 : undefined;
   }
 }

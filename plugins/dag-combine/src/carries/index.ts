@@ -34,14 +34,14 @@ function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statis
 }
 
 function hasOperand(sum: DagNode, operand: DagNode): boolean {
-  if (isLink(sum) && operand.kind === "zext" && operand.operand(0) === sum.operand(2)) return true;
-  return isSum(sum) && (sum.operand(0) === operand || sum.operand(1) === operand);
+  if (isLink(sum) && operand.kind === "zext" && operand.operand0 === sum.operand2) return true;
+  return isSum(sum) && (sum.operand0 === operand || sum.operand1 === operand);
 }
 
 /** A lone compare is a carry only if it compares a sum with its operand, or a word with a complement. */
 function mayBeCarry(compare: DagNode): boolean {
-  const left = compare.operand(0);
-  const right = compare.operand(1);
+  const left = compare.operand0;
+  const right = compare.operand1;
   if (compare.predicate === "slt" || compare.predicate === "sgt") return left.kind === "or" || left.kind === "xor";
   return (
     compare.predicate[0] === "u" && (hasOperand(left, right) || hasOperand(right, left) || isNot(left) || isNot(right))
@@ -70,8 +70,8 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
     case "subborrow":
       return simplifyLink(dag, facts, node) ?? combineSum(dag, facts, node, statistics);
     case "sborrow":
-      if (!isUnsignedTest(dag, node.operand(2))) return undefined;
-      turnIntoFlag(dag, node.operand(2), true);
+      if (!isUnsignedTest(dag, node.operand2)) return undefined;
+      turnIntoFlag(dag, node.operand2, true);
       return node;
     case "icmp":
     case "and":
@@ -85,8 +85,8 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
       );
     case "lshr":
     case "ashr":
-      if (node.operand(1).small !== node.type.bits - 1 || (dag.isLegalized && node.kind === "ashr")) return undefined;
-      return replaceWithCarry(dag, node, recognizeTopBit(dag, facts, node.operand(0)), statistics);
+      if (node.operand1.small !== node.type.bits - 1 || (dag.isLegalized && node.kind === "ashr")) return undefined;
+      return replaceWithCarry(dag, node, recognizeTopBit(dag, facts, node.operand0), statistics);
     default:
       return undefined;
   }

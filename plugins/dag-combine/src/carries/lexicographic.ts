@@ -15,13 +15,13 @@ function limbsOf(dag: Dag, less: DagNode): Limb[] | undefined {
   let node = less;
   for (
     ;
-    isFlag(node) && node.operand(0).kind === "subborrow" && limbs.length < MOST_LIMBS;
-    node = node.operand(0).operand(2)
+    isFlag(node) && node.operand0.kind === "subborrow" && limbs.length < MOST_LIMBS;
+    node = node.operand0.operand2
   ) {
-    limbs.push([node.operand(0).operand(0), node.operand(0).operand(1)]);
+    limbs.push([node.operand0.operand0, node.operand0.operand1]);
   }
   if (node.small === 0) return limbs;
-  if (node.kind !== "icmp" || !hasLinks(dag, node.operand(0).type)) return undefined;
+  if (node.kind !== "icmp" || !hasLinks(dag, node.operand0.type)) return undefined;
   const [x, y] = node.operands;
   return node.predicate === "ult" ? [...limbs, [x, y]] : node.predicate === "ugt" ? [...limbs, [y, x]] : undefined;
 }

@@ -19,11 +19,11 @@ function relink(dag: Dag, link: DagNode, x: DagNode, y: DagNode, carry: DagNode)
 
 /** Whether the flag is known to be clear. */
 function neverOverflows(link: DagNode, facts: DagFacts): boolean {
-  const carried = link.operand(2).small === 0 ? 0n : 1n;
-  const most = facts.highest(link.operand(1)) + carried;
+  const carried = link.operand2.small === 0 ? 0n : 1n;
+  const most = facts.highest(link.operand1) + carried;
   return link.kind === "addcarry"
-    ? facts.highest(link.operand(0)) + most <= allOnes(link.type.bits)
-    : facts.ones(link.operand(0)) >= most;
+    ? facts.highest(link.operand0) + most <= allOnes(link.type.bits)
+    : facts.ones(link.operand0) >= most;
 }
 
 function isLoadedAfter(user: DagNode): boolean {
@@ -32,19 +32,18 @@ function isLoadedAfter(user: DagNode): boolean {
 
 /** `x ± (word + flag)` takes the flag as its carry, provided that the inner sum cannot wrap. */
 function absorbInnerFlag(dag: Dag, facts: DagFacts, link: DagNode, x: DagNode, inner: DagNode): DagNode | undefined {
-  if (inner.kind === "zext" && isFlag(inner.operand(0)))
-    return relink(dag, link, x, dag.int(x.type, 0), inner.operand(0));
-  if (inner.kind !== "addcarry" || inner.operand(1).small !== 0 || !inner.hasOneUse || hasUsedFlag(inner))
+  if (inner.kind === "zext" && isFlag(inner.operand0)) return relink(dag, link, x, dag.int(x.type, 0), inner.operand0);
+  if (inner.kind !== "addcarry" || inner.operand1.small !== 0 || !inner.hasOneUse || hasUsedFlag(inner))
     return undefined;
   // Once the sum that carried has been stored and more is loaded, other work comes between, and the flag would not survive it.
-  const earlier = inner.operand(2);
-  if (isFlag(earlier) && findUser(earlier.operand(0), isLoadedAfter)) return undefined;
-  return neverOverflows(inner, facts) ? relink(dag, link, x, inner.operand(0), inner.operand(2)) : undefined;
+  const earlier = inner.operand2;
+  if (isFlag(earlier) && findUser(earlier.operand0, isLoadedAfter)) return undefined;
+  return neverOverflows(inner, facts) ? relink(dag, link, x, inner.operand0, inner.operand2) : undefined;
 }
 
 function simplifyStart(dag: Dag, facts: DagFacts, link: DagNode): DagNode | undefined {
-  const x = link.operand(0);
-  const y = link.operand(1);
+  const x = link.operand0;
+  const y = link.operand1;
   const isAddition = link.kind === "addcarry";
   if (!hasUsedFlag(link)) return dag.binary(isAddition ? "add" : "sub", x, y);
   if (x.kind === "int" && y.kind === "int") {
@@ -56,9 +55,9 @@ function simplifyStart(dag: Dag, facts: DagFacts, link: DagNode): DagNode | unde
 
 /** An inverted flag cannot stay in the machine's flags, so the `not` moves past the link where it can. */
 function moveNotOutward(dag: Dag, link: DagNode): DagNode | undefined {
-  const x = link.operand(0);
-  const y = link.operand(1);
-  const plain = dag.not(link.operand(2));
+  const x = link.operand0;
+  const y = link.operand1;
+  const plain = dag.not(link.operand2);
   if (link.kind === "subborrow") {
     return link.hasUses
       ? undefined
@@ -72,9 +71,9 @@ function moveNotOutward(dag: Dag, link: DagNode): DagNode | undefined {
 
 /** Returns what replaces the link's first result, or the link itself if it has been dealt with. */
 export function simplifyLink(dag: Dag, facts: DagFacts, link: DagNode): DagNode | undefined {
-  const x = link.operand(0);
-  const y = link.operand(1);
-  const carry = link.operand(2);
+  const x = link.operand0;
+  const y = link.operand1;
+  const carry = link.operand2;
   const isAddition = link.kind === "addcarry";
   if (isAddition && x.kind === "int" && y.kind !== "int") return relink(dag, link, y, x, carry);
   if (hasUsedFlag(link) && neverOverflows(link, facts)) return replace(dag, link, undefined, dag.bool(false));

@@ -42,8 +42,8 @@ class Candidates {
 
   fromLogic(node: DagNode, depth = 0): this {
     if (node.kind === "icmp" || isFlag(node)) {
-      const owner = node.kind === "icmp" ? node : node.operand(0);
-      if (hasLinks(this.dag, owner.operand(0).type)) this.fromComparison(owner.operand(0), owner.operand(1));
+      const owner = node.kind === "icmp" ? node : node.operand0;
+      if (hasLinks(this.dag, owner.operand0.type)) this.fromComparison(owner.operand0, owner.operand1);
     } else if (depth < MOST_DEPTH && (isLogic(node) || node.kind === "select")) {
       for (let i = 0; i < node.operandCount; i++) this.fromLogic(node.operand(i), depth + 1);
     }
@@ -53,11 +53,11 @@ class Candidates {
   /** From the sums among the leaves of bitwise logic on words. */
   fromWord(node: DagNode, depth = 0): this {
     const core = this.coreOf(node);
-    if (core !== undefined && isSum(core)) this.add(this.coreOf(core.operand(0)), this.coreOf(core.operand(1)));
+    if (core !== undefined && isSum(core)) this.add(this.coreOf(core.operand0), this.coreOf(core.operand1));
     else if (core !== node) this.add(core, undefined);
-    if (isSum(node)) this.add(node.operand(0), node.operand(1));
+    if (isSum(node)) this.add(node.operand0, node.operand1);
     else if (depth <= MOST_DEPTH && isLogic(node))
-      this.fromWord(node.operand(0), depth + 1).fromWord(node.operand(1), depth + 1);
+      this.fromWord(node.operand0, depth + 1).fromWord(node.operand1, depth + 1);
     return this;
   }
 
@@ -71,13 +71,13 @@ class Candidates {
   private coreOf(node: DagNode, depth = 0): DagNode | undefined {
     if (this.isSlight(node)) return undefined;
     if (depth >= MOST_DEPTH) return node;
-    if (isNot(node) || (isSum(node) && this.isSlight(node.operand(1)))) return this.coreOf(node.operand(0), depth + 1);
-    return isSum(node) && this.isSlight(node.operand(0)) ? this.coreOf(node.operand(1), depth + 1) : node;
+    if (isNot(node) || (isSum(node) && this.isSlight(node.operand1))) return this.coreOf(node.operand0, depth + 1);
+    return isSum(node) && this.isSlight(node.operand0) ? this.coreOf(node.operand1, depth + 1) : node;
   }
 
   private isSlight(node: DagNode): boolean {
     if (node.kind === "int") return Math.abs(node.small) <= 1;
-    return node.kind === "sext" ? node.operand(0).type === types.i1 : isBit(node, this.facts);
+    return node.kind === "sext" ? node.operand0.type === types.i1 : isBit(node, this.facts);
   }
 
   private add(first: DagNode | undefined, second: DagNode | undefined): void {

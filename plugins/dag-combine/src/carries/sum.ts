@@ -16,7 +16,7 @@ export class Terms {
 const MOST_NODES = 12;
 
 const isExtendedBit = (node: DagNode): boolean =>
-  (node.kind === "zext" || node.kind === "sext") && node.operand(0).type === types.i1;
+  (node.kind === "zext" || node.kind === "sext") && node.operand0.type === types.i1;
 
 /** Whether a sum that uses the node may take it apart. */
 const dissolves = (node: DagNode): boolean => isSum(node) && node.hasOneUse && !hasUsedFlag(node);
@@ -29,7 +29,7 @@ export function mayHaveBits(node: DagNode, depth = 0): boolean {
   for (let i = 0; i < 2; i++) {
     const operand = node.operand(i);
     if (isExtendedBit(operand)) return true;
-    const inner = isResize(operand) ? operand.operand(0) : operand;
+    const inner = isResize(operand) ? operand.operand0 : operand;
     if (depth < 4 && dissolves(inner) && mayHaveBits(inner, depth + 1)) return true;
   }
   return false;
@@ -63,9 +63,9 @@ export class Sum {
   private takeApart(node: DagNode, sign: number): void {
     const signOfRest = node.kind === "add" || node.kind === "addcarry" ? sign : -sign;
     this.cost++;
-    this.addWord(node.operand(0), sign);
-    this.addWord(node.operand(1), signOfRest);
-    if (isLink(node)) this.addBit(node.operand(2), signOfRest);
+    this.addWord(node.operand0, sign);
+    this.addWord(node.operand1, signOfRest);
+    if (isLink(node)) this.addBit(node.operand2, signOfRest);
   }
 
   private addConstant(value: bigint, sign: number): void {
@@ -76,7 +76,7 @@ export class Sum {
     if (node.kind === "int") this.addConstant(node.signed, sign);
     else if (isExtendedBit(node)) {
       this.cost++;
-      this.addBit(node.operand(0), node.kind === "zext" ? sign : -sign);
+      this.addBit(node.operand0, node.kind === "zext" ? sign : -sign);
     } else if (this.cost >= MOST_NODES) this.terms(sign).words.push(node);
     else if (dissolves(node)) this.takeApart(node, sign);
     else if (!this.addComplement(node, sign) && !this.addCount(node, sign)) this.terms(sign).words.push(node);
@@ -87,27 +87,27 @@ export class Sum {
     else if (node.type === types.i1 && isNot(node)) {
       this.cost++;
       this.addConstant(1n, sign);
-      this.terms(-sign).bits.push(node.operand(0));
+      this.terms(-sign).bits.push(node.operand0);
     } else this.terms(sign).bits.push(node);
   }
 
   /** Flipping every bit that a word can have subtracts it from the mask. */
   private addComplement(node: DagNode, sign: number): boolean {
-    const flipped = node.kind === "zext" ? node.operand(0) : node;
-    if (flipped.kind !== "xor" || flipped.operand(1).kind !== "int" || !flipped.hasOneUse) return false;
-    const { width, leadingZeros } = this.facts.knownBits(flipped.operand(0));
-    const mask = flipped.operand(1).value;
+    const flipped = node.kind === "zext" ? node.operand0 : node;
+    if (flipped.kind !== "xor" || flipped.operand1.kind !== "int" || !flipped.hasOneUse) return false;
+    const { width, leadingZeros } = this.facts.knownBits(flipped.operand0);
+    const mask = flipped.operand1.value;
     if (mask !== allOnes(width - leadingZeros)) return false;
     this.cost++;
-    this.addConstant(flipped === node ? flipped.operand(1).signed : mask, sign);
-    this.terms(-sign).words.push(flipped.operand(0));
+    this.addConstant(flipped === node ? flipped.operand1.signed : mask, sign);
+    this.terms(-sign).words.push(flipped.operand0);
     return true;
   }
 
   /** A count of a few bits cannot wrap, so it is the same count at another width. */
   private addCount(node: DagNode, sign: number): boolean {
     if (!isResize(node) || !node.hasOneUse) return false;
-    const count = node.operand(0);
+    const count = node.operand0;
     if (count.type.bits < 8 || !dissolves(count) || !isBitsOnly(count, 0)) return false;
     const { added, subtracted, constant, cost } = new Sum(count, this.facts);
     if (constant !== 0n || added.words.length + subtracted.words.length > 0) return false;
@@ -174,5 +174,5 @@ export class Sum {
 
 function isBitsOnly(node: DagNode, depth: number): boolean {
   if (isExtendedBit(node) || node.small === 0) return true;
-  return depth < 3 && isSum(node) && isBitsOnly(node.operand(0), depth + 1) && isBitsOnly(node.operand(1), depth + 1);
+  return depth < 3 && isSum(node) && isBitsOnly(node.operand0, depth + 1) && isBitsOnly(node.operand1, depth + 1);
 }

@@ -8,10 +8,10 @@ import { hasLinks, isFlag } from "./flags.ts";
 
 /** Whether {@link turnIntoFlag} takes the node. */
 export function isUnsignedTest(dag: Dag, node: DagNode): boolean {
-  if (node.kind !== "icmp" || !hasLinks(dag, node.operand(0).type)) return false;
+  if (node.kind !== "icmp" || !hasLinks(dag, node.operand0.type)) return false;
   const { predicate } = node;
   if (predicate !== "eq" && predicate !== "ne") return predicate[0] === "u";
-  return node.operand(1).small === 0 || node.operand(1).small === -1;
+  return node.operand1.small === 0 || node.operand1.small === -1;
 }
 
 /** A compare as `left < right`, or the negation of that. */
@@ -24,8 +24,8 @@ interface Below {
 /** A constant stays on the right, where machines take one. */
 function asBelow(dag: Dag, compare: DagNode): Below {
   const { predicate } = compare;
-  const left = compare.operand(0);
-  const right = compare.operand(1);
+  const left = compare.operand0;
+  const right = compare.operand1;
   if (predicate === "ult" || predicate === "uge") return { left, right, isInverted: predicate === "uge" };
   if (predicate[0] !== "u" && right.small === -1) return { left, right, isInverted: predicate === "eq" };
   const isAbove = predicate === "ugt" || predicate === "ne";
@@ -45,17 +45,17 @@ const MOST_LIMBS = 16;
 /** Whether `flag` is the borrow of negating, limb by limb, the words that `word` is the `or` of. */
 function isNegationOf(flag: DagNode, word: DagNode, depth: number): boolean {
   if (!isFlag(flag) || depth > MOST_LIMBS) return false;
-  const link = flag.operand(0);
-  if (link.kind !== "subborrow" || link.operand(0).small !== 0) return false;
-  if (link.operand(2).small === 0) return link.operand(1) === word;
-  const last = word.kind === "or" ? word.operands.indexOf(link.operand(1)) : -1;
-  return last >= 0 && isNegationOf(link.operand(2), word.operand(1 - last), depth + 1);
+  const link = flag.operand0;
+  if (link.kind !== "subborrow" || link.operand0.small !== 0) return false;
+  if (link.operand2.small === 0) return link.operand1 === word;
+  const last = word.kind === "or" ? word.operands.indexOf(link.operand1) : -1;
+  return last >= 0 && isNegationOf(link.operand2, word.operand(1 - last), depth + 1);
 }
 
 /** A word is not zero exactly when negating it borrows. Optimizers turn the borrow of several limbs into an `or`. */
 function testByNegation(dag: Dag, word: DagNode, isInverted: boolean): Test | undefined {
-  const sum = findUser(word, (user) => user.kind === "sub" && user.operand(0).small === 0);
-  if (sum !== undefined) return { link: dag.withCarry("subborrow", sum.operand(0), word), isInverted, sum };
+  const sum = findUser(word, (user) => user.kind === "sub" && user.operand0.small === 0);
+  if (sum !== undefined) return { link: dag.withCarry("subborrow", sum.operand0, word), isInverted, sum };
   for (const limb of word.kind === "or" ? word.operands : []) {
     const link = findUser(limb, (user) => user.kind === "subborrow" && isNegationOf(dag.carryOf(user), word, 0));
     if (link !== undefined) return { link, isInverted, sum: undefined };
@@ -65,12 +65,12 @@ function testByNegation(dag: Dag, word: DagNode, isInverted: boolean): Test | un
 
 /** `x + C` carries exactly when `x` is not below `-C`, and `x + 1` also when it is zero. */
 function testByAddition(dag: Dag, { left, right, isInverted }: Below): Test | undefined {
-  if (right.small === 1 && left.kind === "add" && left.operand(1).small === 1) {
-    return { link: dag.withCarry("addcarry", left.operand(0), right), isInverted, sum: left };
+  if (right.small === 1 && left.kind === "add" && left.operand1.small === 1) {
+    return { link: dag.withCarry("addcarry", left.operand0, right), isInverted, sum: left };
   }
   const negation = dag.int(right.type, -right.value);
   const sum =
-    right.small === 0 ? undefined : findUser(left, (user) => user.kind === "add" && user.operand(1) === negation);
+    right.small === 0 ? undefined : findUser(left, (user) => user.kind === "add" && user.operand1 === negation);
   // With a borrow wanted, subtracting `C` gives the same sum.
   const link =
     sum && (isInverted ? dag.withCarry("addcarry", left, negation) : dag.withCarry("subborrow", left, right));
@@ -91,7 +91,7 @@ function testOf(dag: Dag, below: Below, avoidsNot: boolean): Test {
       sum: undefined,
     };
   }
-  const sum = findUser(right, (user) => user.kind === "sub" && user.operand(0) === left && user.operand(1) === right);
+  const sum = findUser(right, (user) => user.kind === "sub" && user.operand0 === left && user.operand1 === right);
   return { link: dag.withCarry("subborrow", left, right), isInverted, sum };
 }
 

@@ -17,12 +17,12 @@ const mayBeNarrow = (node: DagNode): boolean =>
 /** Whether every user of `node` reads a part of it that a constant picks out. */
 export function isReadInParts(node: DagNode): boolean {
   if (node.type.bits <= NARROWEST_LIMB || node.useCount > MOST_USERS) return false;
-  if (!mayBeNarrow(node.operand(0)) || !mayBeNarrow(node.operand(1))) return false;
+  if (!mayBeNarrow(node.operand0) || !mayBeNarrow(node.operand1)) return false;
   for (let use = node.firstUse; use !== null; use = use.next) {
     const { kind } = use.user;
     if (kind === "trunc") continue;
     if (kind !== "lshr" && kind !== "ashr" && kind !== "and" && kind !== "icmp") return false;
-    if (use.user.operand(1).kind !== "int") return false;
+    if (use.user.operand1.kind !== "int") return false;
   }
   return true;
 }
@@ -39,15 +39,15 @@ function limbWidth({ added, subtracted }: Sum, facts: DagFacts): number {
 function readsLowPart(user: DagNode, limb: number): boolean {
   return user.kind === "trunc"
     ? user.type.bits <= limb
-    : user.kind === "and" && user.operand(1).value >> BigInt(limb) === 0n;
+    : user.kind === "and" && user.operand1.value >> BigInt(limb) === 0n;
 }
 
 /** What a user gives when the wide sum has this high part, or `undefined` if that depends on the low part too. */
 function valueGivenHighPart(user: DagNode, limb: number, high: bigint): bigint | undefined {
   const { kind } = user;
   if (kind === "trunc") return undefined;
-  const { bits } = user.operand(0).type;
-  const { value } = user.operand(1);
+  const { bits } = user.operand0.type;
+  const { value } = user.operand1;
   const least = BigInt.asUintN(bits, high << BigInt(limb));
   const greatest = least + (1n << BigInt(limb)) - 1n;
   if (kind === "and") return BigInt.asUintN(limb, value) === 0n ? least & value : undefined;
@@ -92,8 +92,8 @@ function canRestate(user: DagNode, sum: Sum, limb: number, base: bigint): boolea
   if (readsLowPart(user, limb)) return true;
   if (sum.length > 1) {
     // The high part must hold the count of the flags, with its sign.
-    const hasRoom = user.operand(0).type.bits - limb >= 8 && base >= -8n && base <= 8n;
-    return (user.kind === "lshr" || user.kind === "ashr") && user.operand(1).small === limb && hasRoom;
+    const hasRoom = user.operand0.type.bits - limb >= 8 && base >= -8n && base <= 8n;
+    return (user.kind === "lshr" || user.kind === "ashr") && user.operand1.small === limb && hasRoom;
   }
   const step = sum.subtracted.words.length + sum.subtracted.bits.length > 0 ? -1n : 1n;
   return (
@@ -103,7 +103,7 @@ function canRestate(user: DagNode, sum: Sum, limb: number, base: bigint): boolea
 
 function restateLowPart(dag: Dag, user: DagNode, low: DagNode, limbType: Type): DagNode {
   return dag.resize(
-    user.kind === "trunc" ? low : dag.binary("and", low, dag.int(limbType, user.operand(1).value)),
+    user.kind === "trunc" ? low : dag.binary("and", low, dag.int(limbType, user.operand1.value)),
     user.type,
     "zext",
   );

@@ -16,14 +16,14 @@ const ARITHMETIC_STEMS: Readonly<Record<string, string>> = {
 };
 
 function isComplement(node: DagNode): boolean {
-  return node.kind === "xor" && smallSplatOf(node.operand(1)) === -1;
+  return node.kind === "xor" && smallSplatOf(node.operand1) === -1;
 }
 
 /** Selects the operations that are one instruction at every width that has them. */
 export function selectLanewise(code: Code, node: DagNode): void {
   const complement = node.kind === "and" ? node.operands.findIndex(isComplement) : -1;
   if (complement >= 0) {
-    const inverted = vectorOf(code, node.operand(complement).operand(0));
+    const inverted = vectorOf(code, node.operand(complement).operand0);
     code.sse("pandn", inverted, vectorSourceOf(code, node.operand(1 - complement)), code.define(node));
   } else
     emitSseBinary(code, LOGIC_STEMS[node.kind] ?? forLanes(ARITHMETIC_STEMS[node.kind], node.type.scalar.bits), node);
@@ -59,7 +59,7 @@ function fitsSignedWord(node: DagNode): boolean {
 /** A vector of 32-bit lanes whose low words are those of `node`. The high words are zero if asked, else anything. */
 function lowWords(code: Code, node: DagNode, clearsHigh: boolean): Source {
   if (node.kind === "sexthalf" && node.hasOneUse) {
-    const words = vectorOf(code, node.operand(0));
+    const words = vectorOf(code, node.operand0);
     return code.sse(unpack(node.immediate === 1, 16), words, clearsHigh ? zeros(code) : words);
   }
   if (!clearsHigh || leadingZeros(node) >= 16) return vectorSourceOf(code, node);
@@ -70,7 +70,7 @@ function lowWords(code: Code, node: DagNode, clearsHigh: boolean): Source {
 
 /** Multiplies 32-bit lanes that fit in 16 signed bits. `pmaddwd` adds the product of the high words, which is made 0. */
 function multiplySignedWords(code: Code, node: DagNode): void {
-  const cleared = leadingZeros(node.operand(0)) >= 16 ? 0 : 1;
+  const cleared = leadingZeros(node.operand0) >= 16 ? 0 : 1;
   const [a, b] = node.operands.map((operand, i) => lowWords(code, operand, i === cleared));
   code.sse("pmaddwd", typeof a === "number" ? a : code.sseUnary("movaps", a), b, code.define(node));
 }
@@ -82,7 +82,7 @@ function multiplyUnsignedWords(code: Code, node: DagNode): void {
 
 /** `pmuludq` reads only the low half of each lane, so it needs no mask that clears the other. */
 function withoutLowMask(node: DagNode): DagNode {
-  return node.kind === "and" && smallSplatOf(node.operand(1)) === 0xffffffff ? node.operand(0) : node;
+  return node.kind === "and" && smallSplatOf(node.operand1) === 0xffffffff ? node.operand0 : node;
 }
 
 function multiplyQuadwords(code: Code, node: DagNode): void {
@@ -130,7 +130,7 @@ export function selectHighProduct(code: Code, node: DagNode): void {
 /** Selects `abs`. */
 export function selectAbsolute(code: Code, node: DagNode): void {
   const { bits } = node.type.scalar;
-  const value = vectorOf(code, node.operand(0));
+  const value = vectorOf(code, node.operand0);
   const subtract = forLanes("psub", bits);
   if (bits <= 16)
     code.sse(bits === 8 ? "pminub" : "pmaxsw", code.sse(subtract, zeros(code), value), value, code.define(node));

@@ -53,7 +53,7 @@ export function selectIntegerCompareMask(code: Code, node: DagNode): void {
 
 /** Selects `fcmpmask`. */
 export function selectFloatCompareMask(code: Code, node: DagNode): void {
-  compareToMask(code, node, floatSuffix(node.operand(0).type), code.define(node));
+  compareToMask(code, node, floatSuffix(node.operand0.type), code.define(node));
 }
 
 /** The operations that leave their first operand as it is when the second is zero. */
@@ -62,8 +62,8 @@ const UPDATE_STEMS: Readonly<Record<string, string>> = { add: "padd", sub: "psub
 /** If `updated` is `kept` plus or minus something and has no other use, that something. */
 function changeTo(kept: DagNode, updated: DagNode): DagNode | undefined {
   if (!(updated.kind in UPDATE_STEMS) || !updated.hasOneUse) return undefined;
-  if (updated.operand(0) === kept) return updated.operand(1);
-  return updated.isCommutative && updated.operand(1) === kept ? updated.operand(0) : undefined;
+  if (updated.operand0 === kept) return updated.operand1;
+  return updated.isCommutative && updated.operand1 === kept ? updated.operand0 : undefined;
 }
 
 /** Selects a choice between `x` and `x + y` as `x + (mask & y)`. False for any other. */
@@ -79,8 +79,8 @@ function selectMaskedUpdate(code: Code, mask: Register, ifSet: DagNode, ifClear:
 
 /** Selects `blend`. */
 export function selectBlend(code: Code, node: DagNode): void {
-  const condition = node.operand(0);
-  const isOnFloats = condition.kind === "fcmpmask" && condition.operand(0).type === node.type;
+  const condition = node.operand0;
+  const isOnFloats = condition.kind === "fcmpmask" && condition.operand0.type === node.type;
   if (isOnFloats && selectFloatExtremum(code, node, floatSuffix(node.type))) return;
   const isInverted =
     condition.kind === "icmpmask" && condition.hasOneUse && isComputedInverted(condition, condition.type.scalar.bits);
@@ -113,8 +113,8 @@ export function selectExtremum(code: Code, node: DagNode): void {
 
 /** Selects `maskbits`. */
 export function selectMaskBits(code: Code, node: DagNode): void {
-  const { bits } = node.operand(0).type.scalar;
-  const mask = vectorOf(code, node.operand(0));
+  const { bits } = node.operand0.type.scalar;
+  const mask = vectorOf(code, node.operand0);
   const stem = bits === 64 ? "movmskpd" : bits === 32 ? "movmskps" : "pmovmskb";
   code.emit(stem, "rx", 0, [code.define(node), bits === 16 ? code.sse("packsswb", mask, zeros(code)) : mask]);
 }

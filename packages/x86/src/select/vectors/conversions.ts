@@ -7,13 +7,13 @@ import { facts, forLanes, leadingZeros, pick, signMask, unpack, vectorOf, vector
 
 /** Selects `bitcast`. */
 export function selectBitcast(code: Code, node: DagNode): void {
-  code.copy(code.use(node.operand(0)), code.define(node));
+  code.copy(code.use(node.operand0), code.define(node));
 }
 
 /** Selects `zexthalf` and `sexthalf`. */
 export function selectExtendHalf(code: Code, node: DagNode): void {
-  const { bits } = node.operand(0).type.scalar;
-  const value = vectorOf(code, node.operand(0));
+  const { bits } = node.operand0.type.scalar;
+  const value = vectorOf(code, node.operand0);
   const stem = unpack(node.immediate === 1, bits);
   const target = code.define(node);
   if (node.kind === "zexthalf") code.sse(stem, value, zeros(code), target);
@@ -23,7 +23,7 @@ export function selectExtendHalf(code: Code, node: DagNode): void {
 
 /** Selects `fpexthalf` and `sitofphalf`. */
 export function selectHalfToDouble(code: Code, node: DagNode): void {
-  const value = vectorOf(code, node.operand(0));
+  const value = vectorOf(code, node.operand0);
   const half = node.immediate === 0 ? value : code.sseUnary("pshufd", value, undefined, pick(2, 3, 2, 3));
   code.sseUnary(node.kind === "fpexthalf" ? "cvtps2pd" : "cvtdq2pd", half, code.define(node));
 }
@@ -39,7 +39,7 @@ function convertPair(node: DagNode, convert: (operand: DagNode) => Register): [R
 function unclamped(node: DagNode, least: number, most: number): DagNode | undefined {
   if (node.kind === "undef") return node;
   const inner = (at: DagNode | undefined, kind: string, bound: number): DagNode | undefined =>
-    at?.kind === kind && smallSplatOf(at.operand(1)) === bound ? at.operand(0) : undefined;
+    at?.kind === kind && smallSplatOf(at.operand1) === bound ? at.operand0 : undefined;
   const belowMost = inner(node, "smin", most) ?? (least === 0 ? inner(node, "umin", most) : undefined);
   return inner(belowMost, "smax", least) ?? inner(inner(node, "smax", least), "smin", most);
 }
@@ -100,7 +100,7 @@ export function selectTruncatePair(code: Code, node: DagNode): void {
 /** Selects `fptruncpair` and `fptosipair`. */
 export function selectPairFromDouble(code: Code, node: DagNode): void {
   const stem = node.kind === "fptruncpair" ? "cvtpd2ps" : "cvttpd2dq";
-  if (node.operand(1).kind === "undef") code.sseUnary(stem, vectorSourceOf(code, node.operand(0)), code.define(node));
+  if (node.operand1.kind === "undef") code.sseUnary(stem, vectorSourceOf(code, node.operand0), code.define(node));
   else
     code.sse(
       "unpcklpd",
@@ -111,7 +111,7 @@ export function selectPairFromDouble(code: Code, node: DagNode): void {
 
 /** Selects `sitofp` and `uitofp` of 32-bit lanes. */
 export function selectToFloat(code: Code, node: DagNode): void {
-  const operand = node.operand(0);
+  const operand = node.operand0;
   if (node.kind === "sitofp" || node.hasFlags(Flag.NonNegative) || leadingZeros(operand) > 0) {
     code.sseUnary("cvtdq2ps", vectorSourceOf(code, operand), code.define(node));
     return;
@@ -131,10 +131,10 @@ export function selectToFloat(code: Code, node: DagNode): void {
 /** Selects `fptosi` and `fptoui` to 32-bit lanes, the second as for a scalar. */
 export function selectToInteger(code: Code, node: DagNode): void {
   if (node.kind === "fptosi") {
-    code.sseUnary("cvttps2dq", vectorSourceOf(code, node.operand(0)), code.define(node));
+    code.sseUnary("cvttps2dq", vectorSourceOf(code, node.operand0), code.define(node));
     return;
   }
-  const value = vectorOf(code, node.operand(0));
+  const value = vectorOf(code, node.operand0);
   const small = code.sseUnary("cvttps2dq", value);
   const rest = code.sseUnary(
     "cvttps2dq",

@@ -28,7 +28,7 @@ function inLowLane(code: Code, scalar: DagNode, target?: Register): Register {
 /** Selects `splat`. */
 export function selectSplat(code: Code, node: DagNode): void {
   const { bits, kind } = node.type.scalar;
-  let value = inLowLane(code, node.operand(0));
+  let value = inLowLane(code, node.operand0);
   if (bits === 8) value = code.sse("punpcklbw", value, value);
   if (bits <= 16) value = code.sseUnary("pshuflw", value, undefined, 0);
   const lanes = bits === 64 ? pick(0, 1, 0, 1) : 0;
@@ -111,9 +111,9 @@ export function selectBuildVector(code: Code, node: DagNode): void {
 function insertedLanes(node: DagNode): DagNode[] | undefined {
   const lanes: DagNode[] = new Array(128 / node.type.scalar.bits).fill(null);
   let at = node;
-  for (let steps = 0; at.kind === "insertelement" && (at === node || at.hasOneUse); steps++, at = at.operand(0)) {
+  for (let steps = 0; at.kind === "insertelement" && (at === node || at.hasOneUse); steps++, at = at.operand0) {
     if (steps === lanes.length) return undefined;
-    lanes[at.operand(2).small] ??= at.operand(1);
+    lanes[at.operand2.small] ??= at.operand1;
   }
   if (at.kind !== "undef" && lanes.includes(null!)) return undefined;
   return lanes.map((lane) => lane ?? at);
@@ -122,8 +122,8 @@ function insertedLanes(node: DagNode): DagNode[] | undefined {
 /** Selects `extractelement`. */
 export function selectExtractElement(code: Code, node: DagNode): void {
   const { bits, kind } = node.type;
-  const vector = vectorOf(code, node.operand(0));
-  const index = node.operand(1).small;
+  const vector = vectorOf(code, node.operand0);
+  const index = node.operand1.small;
   const target = code.define(node);
   const lanes = bits === 64 ? pick(2, 3, 2, 3) : pick(index, index, index, index);
   if (kind === "float") {

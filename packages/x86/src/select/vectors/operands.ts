@@ -57,13 +57,13 @@ export function pooledLanes(code: Code, values: readonly (number | bigint)[]): S
 
 /** The register of a vector. A bit cast changes nothing in it. */
 export function vectorOf(code: Code, node: DagNode): Register {
-  return code.use(node.kind === "bitcast" ? node.operand(0) : node);
+  return code.use(node.kind === "bitcast" ? node.operand0 : node);
 }
 
 /** A vector as the second operand of an instruction. */
 export function vectorSourceOf(code: Code, node: DagNode): Source {
   if (node.kind !== "bitcast") return floatSourceOf(code, node);
-  return node.hasOneUse ? floatSourceOf(code, node.operand(0)) : code.use(node.operand(0));
+  return node.hasOneUse ? floatSourceOf(code, node.operand0) : code.use(node.operand0);
 }
 
 /** The lanes of `ifSet` where `mask` is all ones, and of `ifClear` where it is zero. */

@@ -86,19 +86,19 @@ class Shift {
 /** The count in the low 64 bits of a register, if every lane of `amount` has the same. */
 function uniformCount(code: Code, amount: DagNode, bits: number): Register | undefined {
   if (amount.kind === "splat") {
-    const count = code.use(amount.operand(0));
+    const count = code.use(amount.operand0);
     return code.toVector(32, bits < 32 ? zeroExtend(code, bits, count, code.fresh(32)) : count);
   }
   if (amount.kind !== "shufflevector" || amount.mask.some((lane) => lane !== 0)) return undefined;
-  return code.sse("pand", vectorOf(code, amount.operand(0)), pooledLanes(code, [0xff, 0]));
+  return code.sse("pand", vectorOf(code, amount.operand0), pooledLanes(code, [0xff, 0]));
 }
 
 /** Selects `shl`, `lshr` and `ashr`. */
 export function selectShift(code: Code, node: DagNode): void {
   const { bits } = node.type.scalar;
   const shift = new Shift(code, node.kind, bits);
-  const value = vectorOf(code, node.operand(0));
-  const amount = node.operand(1);
+  const value = vectorOf(code, node.operand0);
+  const amount = node.operand1;
   const target = code.define(node);
   const constant = smallSplatOf(amount);
   const count = bits > 8 && Number.isNaN(constant) ? uniformCount(code, amount, bits) : undefined;

@@ -1,0 +1,174 @@
+/**
+ * Hands out the nodes of a DAG, operands before users, and puts back those that an edit may have given something to
+ * do. Until the first edit, which most blocks never see, it is only a cursor into the sorted nodes.
+ *
+ * From then on every node has a rank, its place in that order, and waiting nodes come out by rank: the untouched ones
+ * from the cursor, those put back from a heap. A new node takes the rank of the one being visited. Ranks alone cannot
+ * order such nodes, so one whose operand is waiting, or has never been seen, stands aside until that has been visited.
+ */
+import type { DagListener, DagNode } from "../dag/index.ts";
+
+const UNSEEN = 0;
+/** The cursor has yet to reach it, and no edit has concerned it. */
+const UNTOUCHED = 1;
+const WAITING = 2;
+/** It stands aside for an operand. */
+const DEFERRED = 3;
+const SETTLED = 4;
+
+export class DagWorklist implements DagListener {
+  private sorted: readonly DagNode[] = [];
+  private cursor = 0;
+  private needsVisit: (node: DagNode) => boolean = () => true;
+  hasSeenEdits = false;
+  private currentRank = 0;
+  /** By node id, up to `idLimit`. */
+  private ranks = new Int32Array(0);
+  private states = new Uint8Array(0);
+  private idLimit = 0;
+  private readonly heap: DagNode[] = [];
+  /** The nodes that stand aside, each with the index of the next operand to look at. */
+  private readonly deferred: DagNode[] = [];
+  private readonly resumeAt: number[] = [];
+
+  /** Starts on a DAG. An untouched node comes out only if `needsVisit` holds for it when its turn comes. */
+  start(sorted: readonly DagNode[], needsVisit: (node: DagNode) => boolean): void {
+    this.sorted = sorted;
+    this.needsVisit = needsVisit;
+    this.cursor = 0;
+    this.hasSeenEdits = false;
+  }
+
+  /** The next node to visit, which is alive and no leaf. */
+  next(): DagNode | undefined {
+    if (this.hasSeenEdits) return this.nextAfterEdits();
+    const { sorted, needsVisit } = this;
+    for (let i = this.cursor; i < sorted.length; i++) {
+      const node = sorted[i];
+      if (node.operandCount === 0 || !needsVisit(node)) continue;
+      this.cursor = i + 1;
+      return node;
+    }
+    return undefined;
+  }
+
+  // A new node is found when the first of its users is visited.
+  created(): void {}
+
+  changed(node: DagNode): void {
+    if (!this.hasSeenEdits) this.assignRanks();
+    if (!this.putBack(node)) return;
+    // Patterns are deeper than one level, so a user that has been visited may fit a rule now.
+    for (let use = node.firstUse; use !== null; use = use.next) this.putBack(use.user);
+    const second = node.result(1);
+    if (second !== undefined) this.putBack(second);
+  }
+
+  removed(node: DagNode): void {
+    for (let i = 0; i < node.operandCount; i++) {
+      const operand = node.operand(i);
+      if (node.kind === "result") this.changed(operand);
+      else if (operand.useCount === 1 && operand.operandCount > 0) this.changed(operand.firstUse!.user);
+    }
+  }
+
+  private assignRanks(): void {
+    const { sorted, cursor } = this;
+    this.hasSeenEdits = true;
+    this.currentRank = cursor - 1;
+    this.heap.length = this.deferred.length = this.resumeAt.length = 0;
+    this.states.fill(UNSEEN, 0, this.idLimit);
+    this.idLimit = 0;
+    for (let rank = 0; rank < sorted.length; rank++) {
+      const { id } = sorted[rank];
+      if (id >= this.idLimit) this.reserve(id + 1);
+      this.ranks[id] = rank;
+      this.states[id] = rank < cursor ? SETTLED : UNTOUCHED;
+    }
+  }
+
+  private reserve(idLimit: number): void {
+    const { ranks, states } = this;
+    this.idLimit = idLimit + 64;
+    if (this.idLimit <= states.length) return;
+    this.ranks = new Int32Array(2 * this.idLimit);
+    this.states = new Uint8Array(2 * this.idLimit);
+    this.ranks.set(ranks);
+    this.states.set(states);
+  }
+
+  private stateOf({ id }: DagNode): number {
+    if (id >= this.idLimit) this.reserve(id + 1);
+    const state = this.states[id];
+    if (state === UNSEEN) this.ranks[id] = this.currentRank;
+    return state;
+  }
+
+  /** Returns whether the node had been visited and was not waiting. */
+  private putBack(node: DagNode): boolean {
+    const state = this.stateOf(node);
+    if (state === WAITING || state === DEFERRED) return false;
+    this.states[node.id] = WAITING;
+    if (state === UNTOUCHED) return false;
+    const { heap, ranks } = this;
+    let at = heap.length;
+    for (; at > 0 && ranks[heap[(at - 1) >> 1].id] > ranks[node.id]; at = (at - 1) >> 1) heap[at] = heap[(at - 1) >> 1];
+    heap[at] = node;
+    return state === SETTLED;
+  }
+
+  private nextAfterEdits(): DagNode | undefined {
+    const { heap, sorted, deferred } = this;
+    for (;;) {
+      let node: DagNode;
+      if (deferred.length > 0) node = this.firstDue(deferred.pop()!, this.resumeAt.pop()!);
+      else {
+        const isFromHeap = heap.length > 0 && (this.ranks[heap[0].id] < this.cursor || this.cursor === sorted.length);
+        if (!isFromHeap && this.cursor === sorted.length) return undefined;
+        node = isFromHeap ? this.popHeap() : sorted[this.cursor++];
+        const state = this.states[node.id];
+        if (state === WAITING) node = this.firstDue(node, 0);
+        else if (state !== UNTOUCHED) continue;
+        else if (node.operandCount === 0 || node.isDead || !this.needsVisit(node)) {
+          this.states[node.id] = SETTLED;
+          continue;
+        }
+      }
+      this.states[node.id] = SETTLED;
+      this.currentRank = this.ranks[node.id];
+      if (!node.isDead && node.operandCount > 0) return node;
+    }
+  }
+
+  /** `start`, or else the operand below it that it must stand aside for. */
+  private firstDue(start: DagNode, startIndex: number): DagNode {
+    let node = start;
+    for (let index = startIndex; index < node.operandCount && !node.isDead; index++) {
+      const operand = node.operand(index);
+      if (operand.operandCount === 0 || this.stateOf(operand) >= DEFERRED) continue;
+      this.states[node.id] = DEFERRED;
+      this.deferred.push(node);
+      // Visiting the operand may replace it, so it is looked at again.
+      this.resumeAt.push(index);
+      node = operand;
+      index = -1;
+    }
+    return node;
+  }
+
+  private popHeap(): DagNode {
+    const { heap, ranks } = this;
+    const top = heap[0];
+    const last = heap.pop()!;
+    if (heap.length === 0) return top;
+    let at = 0;
+    for (let child = 1; child < heap.length; child = 2 * at + 1) {
+      if (child + 1 < heap.length && ranks[heap[child + 1].id] < ranks[heap[child].id]) child++;
+      if (ranks[heap[child].id] >= ranks[last.id]) break;
+      heap[at] = heap[child];
+      at = child;
+    }
+    heap[at] = last;
+    return top;
+  }
+}
