@@ -1,10 +1,10 @@
-// Global value numbering. One walk removes every redundancy that needs no guess, which in most functions is all that
-// there is. The optimistic fixed point runs where a loop invites a guess, or where the walk gave up on a load.
+// Global value numbering. The optimistic fixed point finds every full redundancy. In most functions one walk and two
+// short proofs about loops find the same, so a pipeline runs those first, and the fixed point only if they give up.
 import { defineFunctionPass, type FunctionPass } from "@ordo/core";
 import { removeUnreachableBlocks } from "@ordo/transform";
 import { relateCounters } from "./counters.ts";
 import { numberOptimistically } from "./fixed-point/index.ts";
-import { mayGainByGuessing } from "./promise.ts";
+import { proveGuesses } from "./guesses.ts";
 import { walk } from "./walk/index.ts";
 
 export { earlyCse } from "./early-cse.ts";
@@ -29,9 +29,11 @@ export const gvn: FunctionPass<GvnOptions> = defineFunctionPass((fn, context) =>
     context.recordMaximum("max-iterations", 1);
     context.recordMaximum("loop-connectedness", 0);
     context.count("unsettled-cycles", 0);
-    const isComplete = walk(fn, pre, simplifiedUpTo, context);
-    if (!isComplete) context.count("searches-given-up");
-    if (isComplete && !mayGainByGuessing(fn)) return;
+    const wasSettled = proveGuesses(fn, context);
+    const before = fn.version;
+    const isComplete = walk(fn, pre, simplifiedUpTo, context) && wasSettled;
+    // The walk makes phis of loads, and shows values of the back edge to be equal.
+    if (isComplete && (fn.version === before || proveGuesses(fn, context))) return;
   }
   const { version } = fn;
   context.count("fixed-points");
