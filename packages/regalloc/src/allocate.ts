@@ -9,13 +9,13 @@ import { computeLiveness } from "./ranges/liveness.ts";
 import { rewrite } from "./rewrite/rewrite.ts";
 
 /**
- * Allocates registers and stack slots for `problem`, which it leaves unchanged. Throws if the problem is not in strict
+ * Allocates registers and stack slots for `problem`, which cannot be allocated again. Throws if the problem is not in strict
  * SSA form, or if one instruction needs more registers than there are.
  */
 export function allocate(problem: Problem): Allocation {
   const fn = new LiveFunction(problem);
   computeLiveness(fn);
-  coalesce(fn);
+  coalesce(problem);
   collectConstraints(fn);
   assignRegisters(fn);
   return rewrite(fn);

@@ -6,7 +6,10 @@
  * An instruction happens in two steps. Early, it reads its uses and writes its early defs. Late, it reads its late
  * uses, destroys its clobbers and writes its defs.
  */
-import { IntList } from "./int-list.ts";
+import { NOWHERE, slotLocation } from "./allocation.ts";
+import { type Block, clampFrequency, type Edge } from "./flow.ts";
+import { isSingleRegister, lowestRegister, maskOf } from "./register-mask.ts";
+import { newUse, newValue, type Tie, type Use, type Value } from "./value.ts";
 
 /** Registers that can hold the same values. Classes do not overlap. */
 export interface RegisterClass {
@@ -44,72 +47,51 @@ export const EARLY = 2;
 export const OR_STACK = 4;
 /** @internal */
 export const DEF = 8;
-/** @internal The use that a def is tied to. */
-export const TIED_USE = 16;
 
-/** @internal What `Problem.valueHome` holds in place of a slot. */
-export const NO_HOME = -1;
-/** @internal */
-export const REMATERIALIZED = -2;
+/** @internal Registers that the instruction at the position `early` destroys. */
+export interface Clobber {
+  readonly early: number;
+  readonly registerClass: number;
+  readonly mask: number;
+}
 
-/** A function to allocate. Keep one and `reset` it for each function: its storage is reused. */
+/** A function to allocate, once. */
 export class Problem {
-  /** @internal */ classes: readonly RegisterClass[] = [];
-  /** @internal */ sharesSlots = true;
-  /** @internal */ readonly valueClass = new IntList();
-  /** @internal */ readonly valueSize = new IntList();
-  /** @internal */ readonly valueHome = new IntList();
-  /** @internal */ readonly valueHint = new IntList();
-  /** @internal The value that this one is a copy of, or itself. */ readonly valueSource = new IntList();
-  /** @internal */ readonly homeSize = new IntList();
-  /** @internal Triples of two values and a block. */ readonly affinities = new IntList();
-
-  // Each `first…` list ends with a sentinel, so item `i` owns `first[i]` up to `first[i + 1]`.
-  /** @internal */ readonly blockFrequency: number[] = [];
-  /** @internal */ readonly firstInstruction = new IntList();
-  /** @internal */ readonly firstParameter = new IntList();
-  /** @internal */ readonly firstEdge = new IntList();
-  /** @internal */ readonly parameters = new IntList();
-  /** @internal */ readonly edgeSource = new IntList();
-  /** @internal */ readonly edgeTarget = new IntList();
-  /** @internal */ readonly edgeFrequency: number[] = [];
-  /** @internal The instruction that an abnormal edge leaves from, or -1. */ readonly edgeExit = new IntList();
-  /** @internal */ readonly edgeFirstArgument = new IntList();
-  /** @internal */ readonly edgeArguments = new IntList();
-  /** @internal */ readonly firstOperand = new IntList();
-  /** @internal */ readonly instructionBlock = new IntList();
-  /** @internal Triples of instruction, class and mask. */ readonly clobbers = new IntList();
-  /** @internal */ readonly operandValue = new IntList();
-  /** @internal */ readonly operandMask = new IntList();
-  /** @internal */ readonly operandFlags = new IntList();
-  /** @internal The other half of a tied pair, or -1. */ readonly operandTie = new IntList();
-  /** @internal Pairs of a tied use and the use that it commutes with. */ readonly commutable = new IntList();
-
-  private readonly lists: IntList[] = Object.values(this).filter((field) => field instanceof IntList);
+  /** @internal */ readonly classes: readonly RegisterClass[];
+  /** @internal */ readonly sharesSlots: boolean;
+  /** @internal By class. */ readonly allocatable: number[] = [];
+  /** @internal The mask of the classes that have values. */ classesInUse = 0;
+  /** @internal */ readonly values: Value[] = [];
+  /** @internal The values that are defined and are no copies, in order. */ readonly definitions: Value[] = [];
+  /** @internal */ readonly copies: Value[] = [];
+  /** @internal */ readonly homeSizes: number[] = [];
+  /** @internal */ readonly blocks: Block[] = [];
+  /** @internal By half the position. */ readonly blockAt: Block[] = [];
+  /** @internal */ readonly edges: Edge[] = [];
+  /** @internal */ readonly operands: Use[] = [];
+  /** @internal */ readonly ties: Tie[] = [];
+  /** @internal */ readonly clobbers: Clobber[] = [];
+  private block: Block = null!;
+  /** The early position of the current instruction. */
+  private early = 0;
 
   /**
-   * Starts a new function. With `sharesSlots` false, no spill slot serves two values that the function does not
-   * itself merge, as a function that calls `setjmp` needs.
+   * With `sharesSlots` false, no spill slot serves two values that the function does not itself merge, as a function
+   * that calls `setjmp` needs.
    */
-  reset(classes: readonly RegisterClass[], sharesSlots = true): void {
+  constructor(classes: readonly RegisterClass[], sharesSlots = true) {
     this.classes = classes;
     this.sharesSlots = sharesSlots;
-    for (const list of this.lists) list.clear();
-    this.blockFrequency.length = 0;
-    this.edgeFrequency.length = 0;
-    this.firstInstruction.push(0);
-    this.firstParameter.push(0);
-    this.firstEdge.push(0);
-    this.firstOperand.push(0);
+    for (let index = 0; index < classes.length; index++) this.allocatable.push(maskOf(classes[index].order));
   }
 
   /** Adds a virtual register that takes `size` bytes when spilled. If used, it has one definition, which dominates. */
   addValue(registerClass: number, size: number): number {
-    this.valueClass.push(registerClass);
-    this.valueSize.push(size);
-    this.valueHome.push(NO_HOME);
-    this.valueHint.push(-1);
-    return this.valueSource.push(this.valueSource.length);
+    const { values } = this;
+    const id = values.length;
+    values[id] = newValue(id, registerClass, size);
+    this.classesInUse |= 1 << registerClass;
+    return id;
   }
 
   /**
@@ -117,7 +99,7 @@ export class Problem {
    * no other operand or effect, and is to be dropped if its def is not given a register.
    */
   setRematerializable(value: number): void {
-    this.valueHome.data[value] = REMATERIALIZED;
+    this.values[value].home = NOWHERE;
   }
 
   /**
@@ -126,59 +108,74 @@ export class Problem {
    * be dropped if its def is not given a register.
    */
   setHome(value: number): number {
-    this.valueHome.data[value] = this.homeSize.push(this.valueSize.data[value]);
-    return this.valueHome.data[value];
-  }
-
-  /** Suggests a register for `value`. Fixed operands are hints already. */
-  hint(value: number, register: number): void {
-    this.valueHint.data[value] = register;
-  }
-
-  /** Says that the current block is cheaper if two values of one class get the same register (`add` for `lea`). */
-  preferSame(first: number, second: number): void {
-    this.affinities.push(first);
-    this.affinities.push(second);
-    this.affinities.push(this.blockFrequency.length - 1);
+    const slot = this.homeSizes.push(this.values[value].size) - 1;
+    this.values[value].home = slotLocation(slot);
+    return slot;
   }
 
   /**
    * Starts a block that runs `frequency` times for each run of the function. The first block is the entry and has no
    * predecessor; every block is reachable and has an instruction. Any order is correct; reverse postorder with
-   * contiguous loops is the fastest.
+   * contiguous loops gives the best code, soonest.
    */
   addBlock(frequency: number): number {
-    this.firstInstruction.push(this.instructionBlock.length);
-    this.firstParameter.push(this.parameters.length);
-    this.firstEdge.push(this.edgeTarget.length);
-    return this.blockFrequency.push(frequency) - 1;
+    const { blocks, blockAt } = this;
+    const start = 2 * blockAt.length;
+    this.block = {
+      index: blocks.length,
+      frequency: clampFrequency(frequency),
+      start,
+      end: start + 2,
+      firstOperand: this.operands.length,
+      parameters: null,
+      incoming: null,
+      outgoing: null,
+      outflow: 0,
+      visitor: null,
+      liveEnd: 0,
+    };
+    blockAt.push(this.block);
+    return blocks.push(this.block) - 1;
   }
 
   /** Defines `value` as the next parameter (phi) of the current block. */
   addParameter(value: number): void {
-    this.parameters.push(value);
-    this.firstParameter.data[this.blockFrequency.length]++;
+    const { block } = this;
+    const parameter = this.values[value];
+    this.place(parameter, block.start);
+    if (block.parameters === null) block.parameters = [parameter];
+    else block.parameters.push(parameter);
+    parameter.parameter = block.parameters.length - 1;
   }
 
   /** Starts an instruction. All the branches that end a block count as one instruction, which may define values. */
   addInstruction(): number {
-    this.firstOperand.push(this.operandValue.length);
-    this.firstInstruction.data[this.blockFrequency.length]++;
-    return this.instructionBlock.push(this.blockFrequency.length - 1);
+    const { block, blockAt } = this;
+    const half = blockAt.length;
+    blockAt[half] = block;
+    this.early = 2 * half;
+    block.end = 2 * half + 2;
+    return half - block.index - 1;
   }
 
   /** Makes the current instruction read `value` from a register of `mask`. Returns the operand. */
   use(value: number, mask: number = ANY_REGISTER, flags = 0): number {
-    this.firstOperand.data[this.instructionBlock.length]++;
-    this.operandMask.push(mask);
-    this.operandFlags.push(flags);
-    this.operandTie.push(-1);
-    return this.operandValue.push(value);
+    const { operands } = this;
+    const index = operands.length;
+    const stated = this.values[value];
+    const allowed = mask === ANY_REGISTER ? 0 : mask & this.allocatable[stated.registerClass];
+    const register = allowed !== 0 && isSingleRegister(allowed) ? lowestRegister(allowed) : -1;
+    operands[index] = newUse(index, stated, this.block, this.early, mask, flags, register);
+    return index;
   }
 
   /** Makes the current instruction write `value` to a register of `mask`. Returns the operand. */
   define(value: number, mask: number = ANY_REGISTER, flags = 0): number {
-    return this.use(value, mask, flags | DEF);
+    const index = this.use(value, mask, flags | DEF);
+    const { stated, early, register } = this.operands[index];
+    this.place(stated, (flags & EARLY) !== 0 ? early : early + 1);
+    stated.fixedRegister = register;
+    return index;
   }
 
   /**
@@ -187,27 +184,26 @@ export class Problem {
    * the def's location differs from that of `use`.
    */
   defineTied(value: number, use: number, commutesWith = -1): number {
-    const def = this.define(value, this.operandMask.data[use], this.operandFlags.data[use] & OR_STACK);
-    this.operandFlags.data[use] |= TIED_USE;
-    this.operandTie.data[def] = use;
-    this.operandTie.data[use] = def;
-    if (commutesWith >= 0) {
-      this.commutable.push(use);
-      this.commutable.push(commutesWith);
-    }
-    return def;
+    const { operands } = this;
+    const tied = operands[use];
+    const index = this.define(value, tied.mask, tied.flags & OR_STACK);
+    const def = operands[index];
+    // A tied def starts early, as a copy of its use. With a fixed register the two are simply both fixed.
+    if (def.register < 0) def.stated.definedAt = def.early;
+    this.ties.push({ def, use: tied, other: commutesWith < 0 ? null : operands[commutesWith], isCommuted: false });
+    return index;
   }
 
-  /** Gives the current instruction a register that none of its other operands has. Returns the operand. */
-  temporary(registerClass: number, mask: number = ANY_REGISTER): number {
-    return this.define(this.addValue(registerClass, this.classes[registerClass].size), mask, EARLY);
+  /** Says that the current instruction is cheaper if a def gets the register of a use (`add` for `lea`). */
+  preferSame(def: number, use: number): void {
+    const { operands } = this;
+    operands[def].partner = operands[use].stated;
+    operands[use].partner = operands[def].stated;
   }
 
   /** Makes the current instruction destroy the registers of `mask`. Its own fixed defs may be among them. */
   clobber(registerClass: number, mask: number): void {
-    this.clobbers.push(this.instructionBlock.length - 1);
-    this.clobbers.push(registerClass);
-    this.clobbers.push(mask);
+    this.clobbers.push({ early: this.early, registerClass, mask });
   }
 
   /**
@@ -217,8 +213,12 @@ export class Problem {
    */
   addCopy(target: number, source: number): number {
     const instruction = this.addInstruction();
-    if (this.valueSize.data[target] <= this.valueSize.data[source]) this.valueSource.data[target] = source;
-    else this.defineTied(target, this.use(source));
+    const copy = this.values[target];
+    if (copy.size > this.values[source].size) this.defineTied(target, this.use(source));
+    else {
+      copy.source = this.values[source];
+      this.copies.push(copy);
+    }
     return instruction;
   }
 
@@ -227,12 +227,21 @@ export class Problem {
    * from the blocks if left out). Critical edges need no splitting beforehand: the client splits those that get edits.
    */
   addEdge(target: number, frequency = -1): number {
-    this.firstEdge.data[this.blockFrequency.length]++;
-    this.edgeSource.push(this.blockFrequency.length - 1);
-    this.edgeFrequency.push(frequency);
-    this.edgeExit.push(-1);
-    this.edgeFirstArgument.push(this.edgeArguments.length);
-    return this.edgeTarget.push(target);
+    const { edges } = this;
+    const index = edges.length;
+    edges[index] = {
+      index,
+      source: this.block,
+      targetIndex: target,
+      target: null!,
+      nextIncoming: null,
+      nextOutgoing: null,
+      isCritical: false,
+      frequency,
+      exit: -1,
+      arguments: null,
+    };
+    return index;
   }
 
   /**
@@ -242,12 +251,22 @@ export class Problem {
    */
   addAbnormalEdge(target: number): number {
     const edge = this.addEdge(target);
-    this.edgeExit.data[edge] = this.instructionBlock.length - 1;
+    this.edges[edge].exit = this.early;
     return edge;
   }
 
   /** Passes `value` along the latest edge, to the next parameter of its target. */
   addArgument(value: number): void {
-    this.edgeArguments.push(value);
+    const edge = this.edges[this.edges.length - 1];
+    const argument = newUse(-1, this.values[value], this.block, this.early, ANY_REGISTER, 0, -1);
+    if (edge.arguments === null) edge.arguments = [argument];
+    else edge.arguments.push(argument);
+  }
+
+  private place(value: Value, position: number): void {
+    if (value.block !== null) throw new Error(`register allocation: value ${value.id} is defined twice`);
+    value.block = this.block;
+    value.definedAt = position;
+    this.definitions.push(value);
   }
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { allocate, checkAllocation, OperandFlag } from "../src/index.ts";
-import { branch, call, compute, consume, GENERAL, newProblem, parameter } from "./machines.ts";
+import { branch, call, compute, consume, GENERAL, newProblem, parameter, temporary } from "./machines.ts";
 
 const SLOT = 32;
 const edit = (kind, from, to, at, size = 4) => ({ kind, registerClass: GENERAL, size, from, to, at, value: 0 });
@@ -78,7 +78,7 @@ test("the checker rejects parameters that are exchanged one at a time, or not at
 
 test("a problem without a solution is refused", () => {
   expect(() => allocate(afterTwoValues((p, _a, _b, c) => p.use(c)))).toThrow("never defined");
-  const crowded = afterTwoValues((p) => Array.from({ length: 8 }, () => p.temporary(GENERAL)));
+  const crowded = afterTwoValues((p) => Array.from({ length: 8 }, () => temporary(p, GENERAL)));
   expect(() => allocate(crowded)).toThrow("more registers than there are");
   const clashing = afterTwoValues((p, a, b) => [p.use(a, 1), p.use(b, 1)]);
   expect(() => allocate(clashing)).toThrow("two values to one register");

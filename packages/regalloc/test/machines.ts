@@ -1,4 +1,4 @@
-import { allocate, checkAllocation, Problem } from "../src/index.ts";
+import { allocate, checkAllocation, OperandFlag, Problem } from "../src/index.ts";
 
 export const GENERAL = 0;
 export const VECTOR = 1;
@@ -12,9 +12,12 @@ export const narrow = [
 ];
 
 export function newProblem(classes = narrow, sharesSlots = true) {
-  const problem = new Problem();
-  problem.reset(classes, sharesSlots);
-  return problem;
+  return new Problem(classes, sharesSlots);
+}
+
+/** Gives the current instruction a register that none of its other operands has. */
+export function temporary(problem: Problem, registerClass: number) {
+  return problem.define(problem.addValue(registerClass, 8), -1, OperandFlag.Early);
 }
 
 export function solve(problem: Problem) {

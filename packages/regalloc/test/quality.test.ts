@@ -20,10 +20,11 @@ const kinds = ({ edits, edgeEdits }) => [...edits, ...edgeEdits].map((edit) => e
 
 /** The edits in `blocks` and on the edges between them. */
 function editsWithin(problem, { edits, edgeEdits }, ...blocks: number[]) {
+  const blockOfInstruction = problem.blockAt.filter((block, half) => 2 * half !== block.start);
   return [
-    ...edits.filter(({ at }) => blocks.includes(problem.instructionBlock.data[at])),
+    ...edits.filter(({ at }) => blocks.includes(blockOfInstruction[at].index)),
     ...edgeEdits.filter(
-      ({ at }) => blocks.includes(problem.edgeSource.data[at]) && blocks.includes(problem.edgeTarget.data[at]),
+      ({ at }) => blocks.includes(problem.edges[at].source.index) && blocks.includes(problem.edges[at].targetIndex),
     ),
   ];
 }
@@ -185,4 +186,24 @@ test.each([
     consume(problem, value);
   }
   expect(solve(problem).slotSizes).toHaveLength(slots);
+});
+
+test("a value that many calls separate from its loop is loaded once, before the loop", () => {
+  const problem = newProblem();
+  problem.addBlock(1);
+  const value = compute(problem);
+  const loop = 200;
+  for (let block = 1; block < loop; block++) {
+    branch(problem, [block, 1]);
+    problem.addBlock(1);
+    problem.addInstruction();
+    problem.clobber(GENERAL, -1);
+  }
+  branch(problem, [loop, 1, compute(problem)]);
+  addLoop(problem, [value], 100);
+  problem.addBlock(1);
+  branch(problem);
+  const allocation = solve(problem);
+  expect(kinds(allocation)).toEqual(["spill", "reload"]);
+  expect(editsWithin(problem, allocation, loop)).toEqual([]);
 });

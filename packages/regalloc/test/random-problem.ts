@@ -1,6 +1,6 @@
 /** Seeded problems on arbitrary graphs, irreducible ones included, with every kind of constraint. */
 import { ANY_REGISTER, OperandFlag } from "../src/index.ts";
-import { GENERAL, MEMORY, narrow, newProblem, VECTOR } from "./machines.ts";
+import { GENERAL, MEMORY, narrow, newProblem, temporary, VECTOR } from "./machines.ts";
 
 const tiny = [
   { order: [0, 1, 2, 3, 5], calleeSaved: 0b101000, size: 8, canSwap: false },
@@ -89,7 +89,7 @@ export function randomProblem(seed: number, blockLimit = 12, lengthLimit = 10) {
       if (result)
         problem.define(result.id, random(8) ? mask(result) : 1, orStack() | (random(6) ? 0 : OperandFlag.Early));
     }
-    if (random(8) === 0) problem.temporary(random(2));
+    if (random(8) === 0) temporary(problem, random(2));
   }
 
   function addDefinition(available, value, mayCopy: boolean) {
@@ -100,11 +100,11 @@ export function randomProblem(seed: number, blockLimit = 12, lengthLimit = 10) {
       problem.define(value.id);
       if (style === 1 && value.kind !== MEMORY) problem.setRematerializable(value.id);
       else problem.setHome(value.id);
-    } else {
-      addOperation(available, value);
-      if (style === 3) problem.preferSame(value.id, like(available, value).id);
-      if (style === 4) problem.hint(value.id, random(4));
-    }
+    } else if (style === 3) {
+      problem.addInstruction();
+      const use = problem.use(like(available, value).id);
+      problem.preferSame(problem.define(value.id), use);
+    } else addOperation(available, value);
   }
 
   blocks.forEach((block, index) => {

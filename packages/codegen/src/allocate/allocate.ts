@@ -8,9 +8,8 @@ import { physicalRegister, type Register } from "../machine/register.ts";
 import { Description } from "./describe.ts";
 import { Rewriter } from "./rewrite.ts";
 
-/** Allocates the functions of one module, reusing its storage. */
+/** Allocates the functions of one module. */
 export class RegisterAllocator {
-  private readonly problem = new Problem();
   private readonly model: MachineModel;
   private readonly statistics: Statistics;
   private readonly verifies: boolean;
@@ -23,8 +22,8 @@ export class RegisterAllocator {
 
   /** Makes every register physical, and returns the mask of those that are written, for each class. */
   run(fn: MachineFunction, nest: LoopNest, reserved: readonly Register[]): readonly number[] {
-    const { problem, model } = this;
-    problem.reset(withoutRegisters(model.registers.classes, reserved), !fn.callsReturnsTwice);
+    const { model } = this;
+    const problem = new Problem(withoutRegisters(model.registers.classes, reserved), !fn.callsReturnsTwice);
     const description = new Description(problem, fn, nest, model.instructions.foldOperand !== undefined);
     const allocation = allocate(problem);
     if (this.verifies) checkAllocation(problem, allocation);

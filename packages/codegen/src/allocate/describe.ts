@@ -29,7 +29,7 @@ export class Description {
   private readonly nest: LoopNest;
   private readonly canFold: boolean;
 
-  /** Fills `problem`, which has just been reset. */
+  /** Fills `problem`, which is empty. */
   constructor(problem: Problem, fn: MachineFunction, nest: LoopNest, canFold: boolean) {
     this.problem = problem;
     this.fn = fn;
@@ -103,11 +103,14 @@ export class Description {
       const other = commutesWith < 0 ? NO_OPERAND : operands[first + commutesWith];
       return problem.defineTied(value, operands[first + tiedTo], other);
     }
-    if (prefers >= 0 && isVirtual(instruction.registers[prefers])) {
-      problem.preferSame(value, instruction.registers[prefers] - FIRST_VIRTUAL);
-    }
     if (!isRecomputable(instruction)) {
-      return problem.define(value, mask, (isExclusive ? OperandFlag.Early : 0) | this.stackFlag(instruction, position));
+      const def = problem.define(
+        value,
+        mask,
+        (isExclusive ? OperandFlag.Early : 0) | this.stackFlag(instruction, position),
+      );
+      if (prefers >= 0 && operands[first + prefers] !== NO_OPERAND) problem.preferSame(def, operands[first + prefers]);
+      return def;
     }
     this.recipes[value] = instruction;
     if (instruction.has(OpcodeTrait.PlainLoad)) this.homes[problem.setHome(value)] = instruction.address!;

@@ -1,6 +1,6 @@
-/** Bundles, the units that compete for registers, and the first one of each web. */
+/** Bundles, the units that compete for registers, and the segments that the first one of each web is made of. */
 import type { LiveFunction } from "../ranges/live-function.ts";
-import { COPY, type LiveValue, RESERVED, type Segment, Web } from "../ranges/live-value.ts";
+import { afterDefinition, cut, FIXED, type Segment, SPILLED, type Value } from "../value.ts";
 import type { RegisterFile } from "./register-file.ts";
 
 /** Added to every length, so that among short bundles the frequency of the uses counts for more than the length. */
@@ -10,110 +10,129 @@ const LENGTH_BIAS = 50;
 export const FRESH = 0;
 /** Failed once, or made by splitting: it waits for the fresh ones, so that a split sees all the interference. */
 export const DEFERRED = 1;
-/** To be spilled if it fails again. */
-export const LAST_CHANCE = 2;
 /** One operand of a spilled value, which must get a register. */
-export const MINIMAL = 3;
-/** A minimal bundle that holds a copy, while the value stays in its slot. */
-export const RELOAD = 4;
+export const MINIMAL = 2;
 
 /** Disjoint segments of one web that get one register together. */
-export class Bundle {
+export interface Bundle {
   /** In order. */
-  readonly segments: Segment[];
+  readonly segments: readonly Segment[];
   readonly file: RegisterFile;
-  readonly web: Web;
   stage: number;
   /** The registers that suit every operand, and that no reservation denies. */
   allowed: number;
   /** What spilling it would cost. */
-  cost = 0;
+  cost: number;
   /** The cost for each position occupied. A bundle evicts only lighter ones. */
-  weight = 0;
-  length = 0;
-  /** How many uses are operands or have a cost. */
-  useCount = 0;
-  hasFixedHint = false;
-  hasPartner = false;
-  register = -1;
-  mayEvict = true;
-  /** Whether the parts that are far from any use are already cut off. */
-  isCompact = false;
+  weight: number;
+  length: number;
+  hasFixedHint: boolean;
+  hasPartner: boolean;
+  register: number;
+  mayEvict: boolean;
   /** How many times in a row it was what a split left over, or was evicted out of turn. */
-  setbacks = 0;
+  setbacks: number;
+}
 
-  constructor(fn: LiveFunction, segments: Segment[], stage: number) {
-    this.segments = segments;
-    this.file = fn.files[segments[0].value.registerClass];
-    this.web = segments[0].value.web!;
-    this.stage = stage;
-    this.allowed = this.file.allocatable;
-    for (const segment of segments) this.include(segment);
-    this.weight = this.cost / (this.length + LENGTH_BIAS);
-    fn.statistics.bundles++;
-  }
-
-  private include(segment: Segment): void {
-    const { value, from, to, firstUse, endUse } = segment;
-    segment.bundle = this;
-    this.length += to - from;
-    this.allowed &= ~this.file.deniedTo(value, from, to, firstUse, endUse);
-    for (let index = firstUse; index < endUse; index++) {
-      const use = value.uses[index];
-      if (use.kind === RESERVED) continue;
-      this.allowed &= use.mask;
-      this.cost += use.weight;
-      if (use.weight > 0 || (use.kind !== COPY && !value.isFreeToSpill)) this.useCount++;
-      if (use.register >= 0) this.hasFixedHint = true;
-      if (use.partner !== null) this.hasPartner = true;
+/** Makes `segments`, which are in no register, the members of a new bundle. */
+export function newBundle(fn: LiveFunction, segments: readonly Segment[], stage: number): Bundle {
+  const file = fn.files[segments[0].value.registerClass];
+  const bundle: Bundle = {
+    segments,
+    file,
+    stage,
+    allowed: 0,
+    cost: 0,
+    weight: 0,
+    length: 0,
+    hasFixedHint: false,
+    hasPartner: false,
+    register: -1,
+    mayEvict: true,
+    setbacks: 0,
+  };
+  let allowed = file.allocatable;
+  let cost = 0;
+  let length = 0;
+  for (let index = 0; index < segments.length; index++) {
+    const segment = segments[index];
+    const { from, to, firstUse } = segment;
+    let hasFixedUse = false;
+    segment.bundle = bundle;
+    length += to - from;
+    for (let use = firstUse; use !== null && use.position < to; use = use.next) {
+      cost += use.weight;
+      if (use.partner !== null) bundle.hasPartner = true;
+      if (use.register < 0) allowed &= use.mask;
+      else {
+        bundle.hasFixedHint = true;
+        hasFixedUse ||= use.kind === FIXED;
+      }
     }
+    allowed &= ~(hasFixedUse ? file.denied(from, to, firstUse) : file.reserved.within(from, to));
+  }
+  bundle.allowed = allowed;
+  bundle.cost = cost;
+  bundle.length = length;
+  bundle.weight = cost / (length + LENGTH_BIAS);
+  fn.statistics.bundles++;
+  return bundle;
+}
+
+/** Gives each segment of `value` its first use. The position of a fixed def is left to the reservation. */
+export function prepareSegments(value: Value): void {
+  const segments = value.segments!;
+  let use = value.uses;
+  for (let index = 0; index < segments.length; index++) {
+    const segment = segments[index];
+    if (value.fixedRegister >= 0 && segment.from === value.definedAt) {
+      segment.from = afterDefinition(value);
+      if (segment.from === segment.to) segment.location = value.fixedRegister;
+    }
+    const { from } = segment;
+    // A fixed use right after a fixed def is kept, as it lets the segment stay in the reserved register.
+    while (use !== null && use.position < from && (use.kind !== FIXED || use.early !== from)) use = use.next;
+    segment.firstUse = use;
   }
 }
 
-/** One bundle for each web, less the pieces whose location is settled from the start. */
-export function formBundles(fn: LiveFunction): Bundle[] {
-  const bundles: Bundle[] = [];
-  for (const value of fn.values) {
-    if (value.segments.length === 0) continue;
-    value.web ??= new Web(value.segments);
-    if (value.web.segments[0].value !== value) continue;
-    const open: Segment[] = [];
-    for (const segment of value.web.segments) addOpenParts(fn, segment, open);
-    if (open.length > 0) bundles.push(new Bundle(fn, open, FRESH));
+/** The parts of prepared segments whose location is not settled from the start. */
+export function openParts(fn: LiveFunction, segments: readonly Segment[]): readonly Segment[] {
+  const hasAbnormalEdges = fn.abnormalLabels.length > 0;
+  let index = 0;
+  while (!hasAbnormalEdges && index < segments.length && segments[index].location === SPILLED) index++;
+  if (index === segments.length) return segments;
+  const open = segments.slice(0, index);
+  for (; index < segments.length; index++) {
+    if (segments[index].location === SPILLED) cutAtAbnormalLabels(fn, segments[index], open);
   }
-  return bundles;
+  return open;
 }
 
-function addOpenParts(fn: LiveFunction, segment: Segment, open: Segment[]): void {
-  const { value, to } = segment;
-  const labels = fn.flow.abnormalLabels;
-  let from = segment.from;
-  if (from === value.definedAt && value.fixedRegister >= 0) {
-    from = value.afterDefinition;
-    settle(value, value.definedAt, from).location = value.fixedRegister;
-  }
-  // Across an abnormal edge, and until its target has taken the registers set on arrival, values are in memory.
-  for (let index = firstAtLeast(labels, from); index < labels.length && labels[index] < to; index++) {
+/** Across an abnormal edge, and until its target has taken the registers set on arrival, values are in memory. */
+function cutAtAbnormalLabels(fn: LiveFunction, whole: Segment, open: Segment[]): void {
+  const labels = fn.abnormalLabels;
+  const { value, to } = whole;
+  let segment = whole;
+  for (let index = firstAtLeast(labels, whole.from); index < labels.length && labels[index] < to; index++) {
     const label = labels[index];
-    if (from < label) open.push(value.slice(from, label));
-    from = label;
+    if (segment.from < label) {
+      open.push(segment);
+      segment = cut(segment, label);
+    }
+    if (value.home === SPILLED) {
+      value.isStoredOnce = true;
+      fn.spilled.push(value);
+    }
     if (label === value.definedAt) {
       // The parameter's own slot may still be in use on another path when the argument is stored.
-      from += 2;
-      settle(value, label, from).location = fn.addSlot(value.size);
+      segment.location = fn.addSlot(value.size);
+      if (label + 2 < to) segment = cut(segment, label + 2);
     }
-    const end = Math.min(label + 4, to);
-    if (from < end) settle(value, from, end);
-    from = end;
-    value.isStoredOnce = !value.isFreeToSpill;
+    if (label + 4 >= to) return;
+    segment = cut(segment, label + 4);
   }
-  if (from < to) open.push(from === segment.from ? segment.findUses() : value.slice(from, to));
-}
-
-function settle(value: LiveValue, from: number, to: number): Segment {
-  const piece = value.slice(from, to);
-  value.addPiece(piece);
-  return piece;
+  open.push(segment);
 }
 
 function firstAtLeast(sorted: readonly number[], bound: number): number {

@@ -1,41 +1,48 @@
 /** Choosing among free registers: the one that saves the most frequent moves. */
-import type { ControlFlow } from "../ranges/control-flow.ts";
-import { RESERVED } from "../ranges/live-value.ts";
-import { lowestRegister } from "../register-mask.ts";
+import type { Block } from "../flow.ts";
+import { COPY } from "../value.ts";
 import { type Bundle, FRESH } from "./bundle.ts";
+
+/** The share of a move that it saves when a def merely suits an operand, or when a value would be recomputed. */
+const SLIGHT_SAVING = 0.25;
 
 const savings = new Float64Array(32);
 let hinted = 0;
+let best = -1;
 
 function vote(register: number, saving: number): void {
-  if (register < 0) return;
   savings[register] = (hinted & (1 << register)) !== 0 ? savings[register] + saving : saving;
   hinted |= 1 << register;
+  if (best < 0 || savings[register] > savings[best]) best = register;
 }
 
 /** The register of `candidates` that saves `bundle` the most, or -1 if none saves anything. */
-export function bestHint(flow: ControlFlow, bundle: Bundle, candidates: number): number {
+export function bestHint(blockAt: readonly Block[], bundle: Bundle, candidates: number): number {
+  const { segments } = bundle;
+  const isPart = bundle.stage !== FRESH;
+  const hasHints = bundle.hasFixedHint || bundle.hasPartner;
   hinted = 0;
-  if (bundle.hasFixedHint || bundle.hasPartner || bundle.stage !== FRESH) collectVotes(flow, bundle);
-  vote(bundle.web.register, 0);
-  let best = -1;
-  for (let rest = hinted & candidates; rest !== 0; rest &= rest - 1) {
-    const register = lowestRegister(rest);
-    if (best < 0 || savings[register] > savings[best]) best = register;
-  }
-  return best;
-}
-
-function collectVotes(flow: ControlFlow, bundle: Bundle): void {
-  for (const { value, from, firstUse, endUse } of bundle.segments) {
+  best = -1;
+  for (let index = 0; index < segments.length && (isPart || hasHints); index++) {
+    const { value, from, to, firstUse } = segments[index];
     // A piece of a split value is joined to the others by moves, about as frequent as its start.
-    if (bundle.stage !== FRESH && !flow.isBoundary(from)) vote(value.register, flow.frequencyAt(from) / 2);
-    for (let index = firstUse; index < endUse; index++) {
-      const use = value.uses[index];
-      if (use.kind === RESERVED || (use.register < 0 && use.partner === null)) continue;
-      const saving = use.weight > 0 ? use.weight : flow.frequencyAt(use.position) / 4;
-      vote(use.register, saving);
-      if (use.partner !== null) vote(use.partner.register, saving);
+    if (isPart && isAmong(value.register, candidates) && blockAt[from >> 1].start !== from) {
+      vote(value.register, blockAt[from >> 1].frequency / 2);
+    }
+    for (let use = hasHints ? firstUse : null; use !== null && use.position < to; use = use.next) {
+      const register = use.partner === null ? use.register : use.partner.register;
+      if (register < 0 || (candidates & (1 << register)) === 0) continue;
+      const isTiedDef = use.position === use.early && use.value.definedAt === use.early;
+      const savesMove = use.weight > 0 && (use.kind >= COPY || isTiedDef);
+      vote(register, savesMove ? use.weight : SLIGHT_SAVING * use.block.frequency);
     }
   }
+  if (best >= 0) return best;
+  const { web, register } = segments[0].value;
+  const latest = web === null ? register : web.register;
+  return isAmong(latest, candidates) ? latest : -1;
+}
+
+function isAmong(register: number, candidates: number): boolean {
+  return register >= 0 && (candidates & (1 << register)) !== 0;
 }

@@ -6,228 +6,221 @@
  * for one load each time control enters it. As control leaves as often as it enters, that is half the frequency of
  * its boundary, so the best region is a minimum cut.
  *
- * Its boundaries fall on the coldest edges, around loops and rare calls alike, with no notion of a loop.
+ * Its boundaries fall on the coldest edges, around loops and rare calls alike.
  */
-import { IntList } from "../int-list.ts";
+import type { Block } from "../flow.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
-import { Segment } from "../ranges/live-value.ts";
 import { lowestRegister } from "../register-mask.ts";
-import type { Bundle } from "./bundle.ts";
-import { MinimumCut } from "./minimum-cut.ts";
+import { cut, FIXED, type Segment } from "../value.ts";
+import { findComponents, findCut, type Link, type Node, rootOf } from "./minimum-cut.ts";
+import type { RegisterFile } from "./register-file.ts";
 
+/** A save and a restore, less what pushes and pops gain in size over spills. */
+export const CALLEE_SAVED_COST = 1.5;
 /** Code on a critical edge also costs a jump. */
 const CRITICAL_EDGE_FACTOR = 1.5;
 /** Makes ties fall on the side of fewer boundaries. */
 const BOUNDARY_FACTOR = 1.01;
-/** What holding a register across one instruction is taken to cost the other values. */
-const RENT = 0.03;
-/** An atom below this share of the hottest use's frequency is cold, and pays `COLD_RENT` to be in a hot region. */
-const COLD_SHARE = 0.25;
-const COLD_RENT = 0.1;
 
 /** A connected set of atoms that are all inside or all outside the region. */
 export interface Part {
   readonly segments: Segment[];
   readonly isInside: boolean;
   /** What a register for this part alone would gain. */
-  gain: number;
+  readonly gain: number;
+  /** How many of its atoms have uses. */
+  useCount: number;
 }
 
-/** For each block, the index of the atom at its end. Stale entries are told by their position. */
-const exitAtoms = new IntList();
+/** A part of a segment, within one block, that is wholly in or out of a region. */
+interface Atom extends Node {
+  readonly segment: Segment;
+  readonly block: Block;
+  readonly from: number;
+  readonly to: number;
+  /** That of its uses. */
+  readonly weight: number;
+  /** The registers that it cannot have. */
+  readonly busy: number;
+  /** Of the root of a component. */
+  part: Part | null;
+}
 
-// By atom: a part of a segment, within one block, that is wholly in or out of a region.
-const segmentIndices = new IntList();
-const starts = new IntList();
-const ends = new IntList();
-/** The registers that it can never have, and those that it cannot have now. */
-const denied = new IntList();
-const busy = new IntList();
-/** The weight of its uses. */
-const weights: number[] = [];
-const graph = new MinimumCut();
+/** By register: how promising it is. */
+const promises = new Float64Array(32);
 
-/** The atoms of one bundle, with the region last chosen. Only the latest instance is valid, as they share storage. */
+/** The atoms of one bundle at a time, with the region chosen among them. */
 export class RegionGraph {
   private readonly fn: LiveFunction;
-  private readonly bundle: Bundle;
+  private atoms: Atom[] = [];
+  private links: Link[] = [];
+  /** By block: the atom at its end. Stale entries are told by `generations`. */
+  private readonly exits: Atom[];
+  private readonly generations: Int32Array;
+  private generation = 0;
 
-  constructor(fn: LiveFunction, bundle: Bundle) {
+  constructor(fn: LiveFunction) {
     this.fn = fn;
-    this.bundle = bundle;
-    if (exitAtoms.length < fn.flow.blockCount) exitAtoms.filled(fn.flow.blockCount, 0);
-    segmentIndices.length = starts.length = ends.length = denied.length = busy.length = 0;
-    graph.clear();
-    for (let index = 0; index < bundle.segments.length; index++) this.addAtoms(index);
-    for (let atom = 0; atom < graph.size; atom++) this.linkBackward(atom);
+    this.exits = new Array(fn.problem.blocks.length);
+    this.generations = new Int32Array(fn.problem.blocks.length);
   }
 
-  /** What a register for the whole bundle would gain. */
-  wholeGain(): number {
+  /** Makes this the graph of `segments`, and returns what one register for all of them would gain. */
+  build(file: RegisterFile, segments: readonly Segment[]): number {
+    const atoms: Atom[] = [];
+    this.atoms = atoms;
+    this.links = [];
+    this.generation++;
+    for (let index = 0; index < segments.length; index++) this.addAtoms(file, segments[index]);
+    for (let index = 0; index < atoms.length; index++) this.linkBackward(index);
     let gain = 0;
-    for (let atom = 0; atom < graph.size; atom++) gain += graph.biases[atom];
+    for (let index = 0; index < atoms.length; index++) gain += atoms[index].bias;
+    this.fn.statistics.steps += atoms.length + this.links.length;
     return gain;
   }
 
-  /** Fills `limits`, by register, with a bound on what any region in that register gains. */
-  findGainLimits(limits: Float64Array): void {
-    limits.fill(0);
-    const { allocatable } = this.bundle.file;
-    for (let atom = 0; atom < graph.size; atom++) {
-      if (weights[atom] === 0) continue;
-      for (let free = allocatable & ~busy.data[atom]; free !== 0; free &= free - 1) {
-        limits[lowestRegister(free)] += weights[atom];
+  /** The register that is free at the heaviest uses, and on the way from one to the next; or -1. `hint` wins a tie. */
+  mostPromising(file: RegisterFile, hint: number): number {
+    const { atoms } = this;
+    const { allocatable, untouched } = file;
+    let candidates = 0;
+    let unbroken = 0;
+    for (let index = 0; index < atoms.length; index++) {
+      const { weight, busy } = atoms[index];
+      unbroken &= ~busy;
+      if (weight === 0) continue;
+      const free = allocatable & ~busy;
+      for (let rest = free; rest !== 0; rest &= rest - 1) {
+        const bit = rest & -rest;
+        const register = lowestRegister(bit);
+        if ((candidates & bit) === 0) promises[register] = (untouched & bit) === 0 ? 0 : -CALLEE_SAVED_COST;
+        promises[register] += (unbroken & bit) === 0 ? weight / 2 : weight;
       }
+      candidates |= free;
+      unbroken = free;
     }
-  }
-
-  /** The registers that are free nowhere that `register` is not, and so can gain no more. */
-  outdoneBy(register: number): number {
-    let outdone = -1;
-    for (let atom = 0; atom < graph.size; atom++)
-      if ((busy.data[atom] & (1 << register)) !== 0) outdone &= busy.data[atom];
-    return outdone;
-  }
-
-  /** Fills `obstacles`, for each register of `candidates`, with the summed frequency of the atoms in which it is busy. */
-  weighObstacles(candidates: number, obstacles: Float64Array): void {
-    obstacles.fill(0);
-    for (let atom = 0; atom < graph.size; atom++) {
-      const frequency = this.fn.flow.frequencyAt(starts.data[atom]);
-      for (let taken = candidates & busy.data[atom]; taken !== 0; taken &= taken - 1) {
-        obstacles[lowestRegister(taken)] += frequency;
-      }
+    const { order } = file.description;
+    let best = hint >= 0 && (candidates & (1 << hint)) !== 0 ? hint : -1;
+    for (let index = 0; index < order.length; index++) {
+      const register = order[index];
+      if ((candidates & (1 << register)) !== 0 && (best < 0 || promises[register] > promises[best])) best = register;
     }
+    return best;
   }
 
   /** Chooses the best region throughout which `register` is free, and returns its gain. */
-  chooseFree(register: number): number {
-    const { pulls, biases, size } = graph;
-    for (let atom = 0; atom < size; atom++)
-      pulls[atom] = (busy.data[atom] & (1 << register)) !== 0 ? -Infinity : biases[atom];
-    return this.cut();
-  }
-
-  /** Chooses the region where the uses are dense, whatever the other bundles occupy, and returns its gain. */
-  chooseCompact(): number {
-    const { flow } = this.fn;
-    const { allocatable } = this.bundle.file;
-    const { pulls, biases, size } = graph;
-    for (let atom = 0; atom < size; atom++) {
-      const rent = (RENT * flow.frequencyAt(starts.data[atom]) * (ends.data[atom] - starts.data[atom])) / 2;
-      pulls[atom] = (allocatable & ~denied.data[atom]) === 0 ? -Infinity : biases[atom] - rent;
+  choose(register: number): number {
+    const { atoms } = this;
+    for (let index = 0; index < atoms.length; index++) {
+      atoms[index].isEligible = (atoms[index].busy & (1 << register)) === 0;
     }
-    return this.cut();
+    return findCut(atoms, this.links);
   }
 
-  /** Chooses the region around the most frequent uses alone, typically one loop, and returns its gain. */
-  chooseHot(): number {
-    const { flow } = this.fn;
-    const { allocatable } = this.bundle.file;
-    const { pulls, biases, size } = graph;
-    let hottest = 0;
-    for (let atom = 0; atom < size; atom++) {
-      if (weights[atom] > 0) hottest = Math.max(hottest, flow.frequencyAt(starts.data[atom]));
-    }
-    for (let atom = 0; atom < size; atom++) {
-      const frequency = flow.frequencyAt(starts.data[atom]);
-      const handicap = frequency < hottest * COLD_SHARE ? weights[atom] + COLD_RENT * frequency : 0;
-      pulls[atom] = (allocatable & ~denied.data[atom]) === 0 ? -Infinity : biases[atom] - handicap;
-    }
-    return this.cut();
-  }
-
-  /** Whether the chosen region leaves anything out. */
-  isProper(): boolean {
-    return graph.insideCount < graph.size;
-  }
-
-  /** The connected parts of the chosen region and of the rest. */
-  parts(): Part[] {
-    const { segments } = this.bundle;
+  /** Cuts the segments into the connected parts of the chosen region and of the rest. */
+  divide(): Part[] {
+    const { atoms } = this;
     const parts: Part[] = [];
-    const partOf = graph.findComponents();
-    for (let atom = 0; atom < graph.size; atom++) {
-      if (partOf[atom] === parts.length) {
-        parts.push({ segments: [], isInside: graph.isInside(atom), gain: graph.componentGains[parts.length] });
+    findComponents(atoms, this.links);
+    let whole: Segment | null = null;
+    let segment: Segment = null!;
+    let previous: Part | null = null;
+    for (let index = 0; index < atoms.length; index++) {
+      const atom = atoms[index];
+      const root = rootOf(atom) as Atom;
+      if (root.part === null) {
+        root.part = { segments: [], isInside: root.isInside, gain: root.pull, useCount: 0 };
+        parts.push(root.part);
       }
-      const part = parts[partOf[atom]];
-      const index = segmentIndices.data[atom];
-      if (atom > 0 && segmentIndices.data[atom - 1] === index && partOf[atom - 1] === partOf[atom]) {
-        part.segments[part.segments.length - 1].to = ends.data[atom];
-      } else part.segments.push(new Segment(segments[index].value, starts.data[atom], ends.data[atom]));
+      const { part } = root;
+      if (atom.weight > 0) part.useCount++;
+      if (atom.segment !== whole) segment = whole = atom.segment;
+      else if (part !== previous) segment = cut(segment, atom.from);
+      else continue;
+      part.segments.push(segment);
+      previous = part;
     }
-    for (const part of parts) for (const segment of part.segments) segment.findUses();
     return parts;
   }
 
-  private cut(): number {
-    this.fn.statistics.steps += graph.size + graph.linkCount;
-    return graph.cut();
-  }
-
-  private addAtoms(index: number): void {
-    const { flow } = this.fn;
-    const { file, segments } = this.bundle;
-    const { value, to: end, endUse } = segments[index];
-    let next = segments[index].firstUse;
-    for (let from = segments[index].from; from < end; ) {
-      const block = flow.blockAt(from);
-      const blockEnd = flow.start[block + 1];
-      let to = Math.min(end, blockEnd);
-      if (next < endUse) {
-        const instruction = value.uses[next].position & ~1;
-        to = Math.min(to, instruction > from ? instruction : instruction + 2);
+  private addAtoms(file: RegisterFile, segment: Segment): void {
+    const { blockAt } = this.fn.problem;
+    const { reserved, occupied } = file;
+    const end = segment.to;
+    let use = segment.firstUse;
+    // The register that a fixed use, just before the atom, has reserved for this very value.
+    let ownReservation = 0;
+    for (; use !== null && use.position < segment.from; use = use.next) {
+      if (use.kind === FIXED) ownReservation = 1 << use.register;
+    }
+    for (let from = segment.from; from < end; ) {
+      const block = blockAt[from >> 1];
+      const { frequency } = block;
+      let to = end < block.end ? end : block.end;
+      if (use !== null && use.position < to) {
+        const early = use.position & ~1;
+        if (early > from) to = early;
+        else if (early + 2 < to) to = early + 2;
       }
-      const firstUse = next;
+      let busy = occupied.within(from, to);
+      if (ownReservation === 0) busy |= reserved.within(from, to);
+      else busy |= (reserved.at(from) & ~ownReservation) | reserved.within(from + 1, to);
+      ownReservation = 0;
       let weight = 0;
-      let mask = 0;
-      for (; next < endUse && value.uses[next].position < to; next++) {
-        const use = value.uses[next];
+      for (; use !== null && use.position < to; use = use.next) {
         // A register spares an update in memory its load, but the result has to be stored at some point.
-        weight += use.foldable ? Math.min(use.weight, flow.frequency[block]) : use.weight;
-        mask |= ~use.mask;
+        weight += use.isFoldable && use.weight > frequency ? frequency : use.weight;
+        if (use.register < 0) busy |= ~use.mask;
+        else if (use.kind === FIXED) ownReservation = 1 << use.register;
       }
-      mask |= file.deniedTo(value, from, to, firstUse, next);
       // Both ends count as boundaries until a link says otherwise.
-      const leaving = to === blockEnd && flow.outflow[block] > 0 ? flow.outflow[block] : flow.frequency[block];
-      const atom = graph.addNode(weight - leaving / 2);
-      if (to === blockEnd) exitAtoms.data[block] = atom;
-      segmentIndices.push(index);
-      starts.push(from);
-      ends.push(to);
-      denied.push(mask);
-      busy.push(mask | file.occupiedWithin(from, to));
-      weights[atom] = weight;
+      const leaving = to === block.end && block.outgoing !== null ? block.outflow : frequency;
+      const bias = weight - leaving / 2;
+      const atom: Atom = {
+        segment,
+        block,
+        from,
+        to,
+        weight,
+        busy,
+        bias,
+        part: null,
+        isEligible: false,
+        isInside: false,
+        pull: 0,
+        parent: null,
+      };
+      this.atoms.push(atom);
+      if (to === block.end) {
+        this.exits[block.index] = atom;
+        this.generations[block.index] = this.generation;
+      }
       from = to;
     }
   }
 
-  private linkBackward(atom: number): void {
-    const { flow } = this.fn;
-    const { segments } = this.bundle;
-    const from = starts.data[atom];
-    const block = flow.blockAt(from);
-    if (from !== flow.start[block]) {
-      graph.biases[atom] -= flow.frequency[block] / 2;
-      if (atom > 0 && ends.data[atom - 1] === from && (from & 1) === 0) link(atom - 1, atom, flow.frequency[block], 1);
+  private linkBackward(index: number): void {
+    const atom = this.atoms[index];
+    const { block, from } = atom;
+    if (from !== block.start) {
+      const follows = index > 0 && this.atoms[index - 1].to === from && (from & 1) === 0;
+      if (follows) this.link(this.atoms[index - 1], atom, block.frequency / 2, BOUNDARY_FACTOR);
+      else atom.bias -= block.frequency / 2;
       return;
     }
-    const { value } = segments[segmentIndices.data[atom]];
-    for (let entry = flow.firstIncoming[block]; entry < flow.firstIncoming[block + 1]; entry++) {
-      const edge = flow.incoming[entry];
-      graph.biases[atom] -= flow.edgeFrequency[edge] / 2;
-      const exit = exitAtoms.data[flow.problem.edgeSource.data[edge]];
-      if (exit >= graph.size || ends.data[exit] !== flow.exitOf(edge) + 1) continue;
-      const source = value.definedAt === from ? this.fn.argument(edge, value.parameter) : value;
-      if (segments[segmentIndices.data[exit]].value !== source) continue;
-      link(exit, atom, flow.edgeFrequency[edge], flow.isCritical(edge) ? CRITICAL_EDGE_FACTOR : 1);
+    const { value } = atom.segment;
+    for (let edge = block.incoming; edge !== null; edge = edge.nextIncoming) {
+      const source = edge.source.index;
+      const passed = value.definedAt === from ? edge.arguments![value.parameter].value : value;
+      if (this.generations[source] === this.generation && this.exits[source].segment.value === passed) {
+        const factor = edge.isCritical ? CRITICAL_EDGE_FACTOR * BOUNDARY_FACTOR : BOUNDARY_FACTOR;
+        this.link(this.exits[source], atom, edge.frequency / 2, factor);
+      } else atom.bias -= edge.frequency / 2;
     }
   }
-}
 
-function link(first: number, second: number, frequency: number, factor: number): void {
-  graph.biases[first] += frequency / 2;
-  graph.biases[second] += frequency / 2;
-  graph.addLink(first, second, (frequency / 2) * factor * BOUNDARY_FACTOR);
+  private link(first: Atom, second: Atom, boundaryCost: number, factor: number): void {
+    first.bias += boundaryCost;
+    this.links.push({ first, second, cost: boundaryCost * factor });
+  }
 }

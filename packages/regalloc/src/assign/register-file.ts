@@ -1,77 +1,80 @@
 /** Who holds each register of a class, at each position. */
-import type { RegisterClass } from "../problem.ts";
-import type { ControlFlow } from "../ranges/control-flow.ts";
-import { type LiveValue, RESERVED, SPILLED } from "../ranges/live-value.ts";
-import { firstRegister, maskOf } from "../register-mask.ts";
+import type { Problem, RegisterClass } from "../problem.ts";
+import { firstRegister } from "../register-mask.ts";
+import { FIXED, type Segment, SPILLED, type Use } from "../value.ts";
 import type { Bundle } from "./bundle.ts";
 import { MaskTree } from "./mask-tree.ts";
-import { SegmentSet } from "./segment-set.ts";
 
-/** Two trees for each class, kept from one function to the next. */
-const trees: MaskTree[] = [];
-
-function emptyTree(index: number, positionCount: number): MaskTree {
-  while (trees.length <= index) trees.push(new MaskTree());
-  trees[index].reset(positionCount);
-  return trees[index];
-}
+/** By class: what is kept from one function to the next. */
+const storages: { reserved: MaskTree; occupied: MaskTree; owners: Int32Array }[] = [];
 
 /** The registers of one class. Fixed operands and clobbers *reserve* them for good; bundles *occupy* them. */
 export class RegisterFile {
   readonly description: RegisterClass;
   readonly allocatable: number;
+  /** Whether the class has any value. If not, the trees are meaningless. */
+  readonly isInUse: boolean;
+  readonly reserved: MaskTree;
+  readonly occupied: MaskTree;
   /** The callee-saved registers that nothing has touched yet. */
   untouched: number;
   /** The spill cost accepted so far to avoid touching one more callee-saved register. */
   thrift = 0;
-  private readonly reserved: MaskTree;
-  private readonly occupied: MaskTree;
-  private readonly occupants: (SegmentSet | null)[] = new Array(32).fill(null);
+  /** The registers that the function is known to write. */
+  written = 0;
+  private readonly positionCount: number;
+  /** By register and then position, where it is occupied: an index into `occupants`. */
+  private readonly owners: Int32Array;
+  private readonly occupants: Segment[] = [];
 
-  constructor(description: RegisterClass, index: number, flow: ControlFlow) {
-    this.description = description;
-    this.allocatable = maskOf(description.order);
-    this.untouched = description.calleeSaved & this.allocatable;
-    this.reserved = emptyTree(2 * index, flow.positionCount);
-    this.occupied = emptyTree(2 * index + 1, flow.positionCount);
+  constructor(problem: Problem, index: number) {
+    storages[index] ??= { reserved: new MaskTree(), occupied: new MaskTree(), owners: new Int32Array(0) };
+    const storage = storages[index];
+    this.description = problem.classes[index];
+    this.allocatable = problem.allocatable[index];
+    this.isInUse = (problem.classesInUse & (1 << index)) !== 0;
+    this.untouched = this.description.calleeSaved & this.allocatable;
+    this.positionCount = 2 * problem.blockAt.length;
+    if (this.isInUse) {
+      storage.reserved.reset(this.positionCount);
+      storage.occupied.reset(this.positionCount);
+      const size = this.positionCount * (32 - Math.clz32(this.allocatable));
+      if (storage.owners.length < size) storage.owners = new Int32Array(Math.max(size, 2 * storage.owners.length));
+    }
+    this.reserved = storage.reserved;
+    this.occupied = storage.occupied;
+    this.owners = storage.owners;
+  }
+
+  clobber(position: number, mask: number): void {
+    this.written |= mask;
+    if (this.isInUse) this.reserve(position, mask);
   }
 
   reserve(position: number, mask: number): void {
-    this.reserved.mark(position, mask);
+    this.reserved.add(position, position + 1, mask);
     this.untouched &= ~mask;
   }
 
-  reservedAt(position: number): number {
-    return this.reserved.markedAt(position);
-  }
-
-  /** The registers that reservations deny to `value` from `from` up to `to`, where it has the given uses. */
-  deniedTo(value: LiveValue, from: number, to: number, firstUse: number, endUse: number): number {
-    const { uses } = value;
+  /** The registers that reservations deny to a value from `from` up to `to`, where its uses start with `firstUse`. */
+  denied(from: number, to: number, firstUse: Use | null): number {
     const { reserved } = this;
-    if (reserved.markedWithin(from, to) === 0) return 0;
     let denied = 0;
-    // The end counts as one more use. With code after a long first loop, V8 would deoptimize on every later call.
-    for (let index = firstUse, next = from; index <= endUse; index++) {
-      const position = index < endUse ? uses[index].position : to;
-      if (index < endUse && (uses[index].kind !== RESERVED || position < next)) continue;
-      denied |= reserved.markedWithin(next, position);
-      if (index < endUse) denied |= reserved.markedAt(position) & ~(1 << uses[index].register);
-      next = position + 1;
+    let next = from;
+    for (let use = firstUse; use !== null && use.position + 1 < to; use = use.next) {
+      if (use.kind !== FIXED || use.early < next) continue;
+      denied |= reserved.within(next, use.early) | (reserved.at(use.early) & ~(1 << use.register));
+      next = use.early + 1;
     }
-    return denied;
-  }
-
-  occupiedWithin(from: number, to: number): number {
-    return this.occupied.presentWithin(from, to);
+    return denied | reserved.within(next, to);
   }
 
   /** The registers that `bundle` may have and that no other bundle is in the way of. */
-  freeFor(bundle: Bundle): number {
-    const { segments } = bundle;
-    let free = bundle.allowed;
+  freeFor({ segments, allowed }: Bundle): number {
+    let free = allowed;
     for (let index = 0; index < segments.length && free !== 0; index++) {
-      free &= ~this.occupied.presentWithin(segments[index].from, segments[index].to);
+      const { from, to } = segments[index];
+      free &= ~this.occupied.within(from, to);
     }
     return free;
   }
@@ -82,31 +85,41 @@ export class RegisterFile {
     return firstRegister(this.description.order, paidFor !== 0 ? paidFor : mask);
   }
 
-  occupantsOf(register: number): SegmentSet {
-    this.occupants[register] ??= new SegmentSet();
-    return this.occupants[register];
+  /** The first segment that occupies `register` anywhere from `from` up to `to`. */
+  firstOccupant(register: number, from: number, to: number): Segment | null {
+    const position = this.occupied.find(from, to, 1 << register);
+    return position < to ? this.occupants[this.owners[register * this.positionCount + position]] : null;
   }
 
   occupy(bundle: Bundle, register: number): void {
-    const occupants = this.occupantsOf(register);
+    const { segments } = bundle;
+    const { owners, occupants } = this;
+    const bit = 1 << register;
+    const row = register * this.positionCount;
     bundle.register = register;
-    if ((this.untouched & (1 << register)) !== 0) this.thrift = 0;
-    this.untouched &= ~(1 << register);
-    for (const segment of bundle.segments) {
-      segment.location = register;
-      segment.value.register = register;
-      occupants.add(segment);
-      this.occupied.toggle(segment.from, segment.to, 1 << register);
+    if ((this.untouched & bit) !== 0) {
+      this.thrift = 0;
+      this.untouched &= ~bit;
     }
-    bundle.web.register = register;
+    for (let index = 0; index < segments.length; index++) {
+      const segment = segments[index];
+      const { from, to } = segment;
+      const owner = occupants.length;
+      occupants[owner] = segment;
+      segment.location = segment.value.register = register;
+      for (let entry = row + from, end = row + to; entry < end; entry++) owners[entry] = owner;
+      this.occupied.add(from, to, bit);
+    }
+    const { web } = segments[0].value;
+    if (web !== null) web.register = register;
   }
 
   vacate(bundle: Bundle): void {
-    const occupants = this.occupantsOf(bundle.register);
-    for (const segment of bundle.segments) {
+    const { segments } = bundle;
+    for (let index = 0; index < segments.length; index++) {
+      const segment = segments[index];
       segment.location = SPILLED;
-      occupants.delete(segment);
-      this.occupied.toggle(segment.from, segment.to, 1 << bundle.register);
+      this.occupied.remove(segment.from, segment.to, 1 << bundle.register);
     }
     bundle.register = -1;
   }

@@ -1,65 +1,60 @@
-/** Spilling: a segment goes to memory, and each operand that needs a register gets a minimal bundle. */
-import { IntList } from "../int-list.ts";
+/** Spilling: a segment goes to memory, and each operand that needs a register gets a minimal segment of its own. */
 import type { LiveFunction } from "../ranges/live-function.ts";
-import { READ, type Segment, type Use, WRITE } from "../ranges/live-value.ts";
-import { countRegisters } from "../register-mask.ts";
-import { Bundle, MINIMAL, RELOAD } from "./bundle.ts";
-
-/** Heavier than any bundle that can be split. */
-export const MINIMAL_WEIGHT = 1e30;
-
-const foldedStorage = new IntList();
+import { cut, newSegment, type Segment, SPILLED, type Use, WRITE } from "../value.ts";
 
 /** Spills the segments of one function. */
 export class Spiller {
   private readonly fn: LiveFunction;
-  private readonly enqueue: (bundle: Bundle) => void;
-  /** For each pair of positions, whether its instruction already has an operand in memory. */
-  private readonly folded: Int32Array;
+  private readonly require: (segment: Segment) => void;
+  /** The early positions of the instructions that already have an operand in memory. */
+  private folded: Set<number> | null = null;
 
-  constructor(fn: LiveFunction, enqueue: (bundle: Bundle) => void) {
+  /** `require` is told of each minimal segment, and must see that it gets a register. */
+  constructor(fn: LiveFunction, require: (segment: Segment) => void) {
     this.fn = fn;
-    this.enqueue = enqueue;
-    this.folded = foldedStorage.filled(fn.flow.positionCount >> 1, 0);
+    this.require = require;
   }
 
-  spill(segment: Segment): void {
-    const { value, endUse } = segment;
-    const { uses } = value;
-    let { from, to } = segment;
-    let index = this.fn.files[value.registerClass].allocatable === 0 ? endUse : segment.firstUse;
-    while (index < endUse) {
-      const early = uses[index].position & ~1;
+  spill(whole: Segment): void {
+    const { fn } = this;
+    const { value, to } = whole;
+    let segment = whole;
+    let use = fn.files[value.registerClass].allocatable === 0 ? null : whole.firstUse;
+    while (use !== null && use.position < to) {
+      const first = use;
+      const early = use.position & ~1;
+      const end = early + 2 < to ? early + 2 : to;
       let last: Use | null = null;
       let operandCount = 0;
-      for (; index < endUse && uses[index].position < early + 2; index++) {
-        if (uses[index].kind !== READ && uses[index].kind !== WRITE) continue;
-        last = uses[index];
+      for (; use !== null && use.position < end; use = use.next) {
+        if (use.kind > WRITE) continue;
+        if (last === null || last.kind !== WRITE) last = use;
         operandCount++;
       }
-      if (last === null || (last.kind === WRITE && value.isFreeToSpill)) continue;
-      if (operandCount === 1 && this.fold(last)) continue;
+      if (last === null || (last.kind === WRITE && value.home !== SPILLED)) continue;
+      if (operandCount === 1 && last.isFoldable && this.fold(early)) continue;
       if (last.kind === WRITE) {
-        from = early + 2;
-        this.require(value.slice(last.position, from), MINIMAL);
+        if (end < to) segment = cut(whole, end);
+        this.require(whole);
+        if (end === to) return;
       } else if (last.position + 1 === to) {
-        this.require(value.slice(early, to), MINIMAL);
-        to = early;
-      } else this.require(value.slice(early, last.position + 1), RELOAD);
+        const isWhole = segment.from === early;
+        this.require(isWhole ? segment : cut(segment, early));
+        if (isWhole) return;
+      } else {
+        const reload = newSegment(value, early, last.position + 1);
+        reload.firstUse = first;
+        fn.reloads.push(reload);
+        this.require(reload);
+      }
     }
-    if (from < to) value.addPiece(value.slice(from, to));
+    if (value.home === SPILLED) fn.spilled.push(value);
   }
 
-  private fold(use: Use): boolean {
-    if (!use.foldable || this.folded[use.position >> 1] !== 0) return false;
-    this.folded[use.position >> 1] = 1;
+  private fold(early: number): boolean {
+    this.folded ??= new Set();
+    if (this.folded.has(early)) return false;
+    this.folded.add(early);
     return true;
-  }
-
-  private require(segment: Segment, stage: number): void {
-    const bundle = new Bundle(this.fn, [segment], stage);
-    // Among the operands of one instruction, those with fewer choices go first.
-    bundle.weight = MINIMAL_WEIGHT * (2 * (33 - countRegisters(bundle.allowed)) + bundle.length);
-    this.enqueue(bundle);
   }
 }

@@ -1,133 +1,98 @@
-/** The ways to cut up a bundle that gets no register as a whole. */
-import type { ControlFlow } from "../ranges/control-flow.ts";
-import type { Segment } from "../ranges/live-value.ts";
-import type { Bundle } from "./bundle.ts";
-import type { Part, RegionGraph } from "./region-graph.ts";
+/**
+ * Cuts up a bundle that gets no register as a whole. What lies outside its windows goes to memory. Within each window,
+ * the region where some register is free takes that register, unless the window or its hottest loop has more to gain by evicting.
+ */
+import type { LiveFunction } from "../ranges/live-function.ts";
+import type { Segment } from "../value.ts";
+import { type Bundle, DEFERRED, newBundle } from "./bundle.ts";
+import { CALLEE_SAVED_COST, RegionGraph } from "./region-graph.ts";
+import { cutAround, Windows } from "./windows.ts";
 
-/** A save and a restore, less what pushes and pops gain in size over spills. */
-export const CALLEE_SAVED_COST = 1.5;
-/** A compact region has yet to win a register, so it must promise more than one that is there for the taking. */
-const COMPACT_HANDICAP = 1.05;
+/** A bundle that has been left over more often than this is spilled. */
+const MOST_SETBACKS = 4;
+/** An eviction must promise this many times what a register that is there for the taking gains, and at least so much. */
+const EVICTION_HANDICAP = 1.5;
+const LEAST_GAIN_TO_EVICT = 4;
+/** An idle occupant pays at most what its evictor pays for its own boundary: the cost less the gain. */
+const GAIN_SHARE_TO_EVICT = 0.45;
 /** A gain below this share of the bundle's cost is rounding error. */
 const NEGLIGIBLE = 1e-9;
 
-/** A cut takes time in the size of the bundle, so only the most promising registers get one. */
-const MOST_REGISTERS_TRIED = 2;
-/** The share of its frequency that an atom in which the register is busy is guessed to cost. */
-const OBSTACLE_COST = 0.25;
-
-const limits = new Float64Array(32);
-const obstacles = new Float64Array(32);
-
-/** The parts of a bundle, and the register that is free for those inside the region, or -1. */
-export interface RegionSplit {
-  readonly parts: readonly Part[];
-  readonly register: number;
+/** What becomes of the parts. */
+export interface Placer {
+  enqueue(bundle: Bundle): void;
+  /** Gives `bundle` a register by evicting, if it can. */
+  evictFor(bundle: Bundle, evictsIdle: boolean): boolean;
+  spill(segments: readonly Segment[]): void;
 }
 
-/** The most gainful region: where some register is free or, failing that, where the uses are dense or hot. */
-export function splitByRegion(graph: RegionGraph, bundle: Bundle, hint: number): RegionSplit | null {
-  const { file } = bundle;
-  let bestGain = bundle.cost * NEGLIGIBLE;
-  let best = -1;
-  let latest = -1;
-  graph.findGainLimits(limits);
-  let candidates = 0;
-  for (const register of file.description.order)
-    if (limits[register] > priceOf(bundle, register)) candidates |= 1 << register;
-  graph.weighObstacles(candidates, obstacles);
-  for (let tries = 0; tries < MOST_REGISTERS_TRIED; tries++) {
-    const register = mostPromising(bundle, candidates, hint, bestGain);
-    if (register < 0) break;
-    const price = priceOf(bundle, register);
-    const gain = graph.chooseFree(register) - price;
-    latest = register;
-    candidates &= ~(graph.outdoneBy(register) & (price > 0 ? file.untouched : -1));
-    if (gain <= bestGain) continue;
-    bestGain = gain * (1 + NEGLIGIBLE);
-    best = register;
+/** Splits the bundles of one function. */
+export class Splitter {
+  private readonly fn: LiveFunction;
+  private readonly placer: Placer;
+  private readonly windows: Windows;
+  private readonly graph: RegionGraph;
+
+  constructor(fn: LiveFunction, placer: Placer) {
+    this.fn = fn;
+    this.placer = placer;
+    this.windows = new Windows(fn.problem);
+    this.graph = new RegionGraph(fn);
   }
-  const bar = bestGain * COMPACT_HANDICAP;
-  if (bar < bundle.cost) {
-    latest = -1;
-    if (!bundle.isCompact && graph.chooseCompact() > bar && graph.isProper())
-      return { parts: graph.parts(), register: -1 };
-    if (graph.chooseHot() > bar && graph.isProper()) return { parts: graph.parts(), register: -1 };
+
+  split(bundle: Bundle): void {
+    const { segments } = bundle;
+    const windows = bundle.setbacks > MOST_SETBACKS ? [] : this.windows.around(segments);
+    const outside: Segment[] = [];
+    const groups = cutAround(segments, windows, outside);
+    this.fn.statistics.splits++;
+    this.placer.spill(outside);
+    if (groups.length === 1 && outside.length === 0) this.splitWindow(bundle);
+    else for (const group of groups) this.splitWindow(this.newPart(group, bundle.setbacks, bundle.mayEvict));
   }
-  if (best < 0) return null;
-  if (latest !== best) graph.chooseFree(best);
-  return { parts: graph.parts(), register: best };
-}
 
-function priceOf(bundle: Bundle, register: number): number {
-  return (bundle.file.untouched & (1 << register)) !== 0 ? CALLEE_SAVED_COST : 0;
-}
-
-/** Of the candidates that could gain more than `least`, the one that covers the most uses and is least in the way. */
-function mostPromising(bundle: Bundle, candidates: number, hint: number, least: number): number {
-  const { order } = bundle.file.description;
-  let best = -1;
-  let bestPromise = -Infinity;
-  for (let index = hint < 0 ? 0 : -1; index < order.length; index++) {
-    const register = index < 0 ? hint : order[index];
-    const limit = limits[register] - priceOf(bundle, register);
-    if ((candidates & (1 << register)) === 0 || limit <= least) continue;
-    const promise = limit - OBSTACLE_COST * obstacles[register];
-    if (promise <= bestPromise) continue;
-    best = register;
-    bestPromise = promise;
+  private splitWindow(bundle: Bundle): void {
+    const { graph, placer } = this;
+    const { file, segments, cost } = bundle;
+    const wholeGain = graph.build(file, segments);
+    const { web, register: latest } = segments[0].value;
+    const register = graph.mostPromising(file, web === null ? latest : web.register);
+    const price = (file.untouched & (1 << register)) !== 0 ? CALLEE_SAVED_COST : 0;
+    const gain = register < 0 ? 0 : graph.choose(register) - price;
+    const least = Math.max(gain * EVICTION_HANDICAP, LEAST_GAIN_TO_EVICT);
+    if (wholeGain > least && wholeGain >= GAIN_SHARE_TO_EVICT * cost && placer.evictFor(bundle, true)) return;
+    if (bundle.mayEvict && cost > least && this.carveLoop(bundle, least)) return;
+    if (gain > cost * NEGLIGIBLE) this.takeRegion(bundle, register);
+    else placer.spill(segments);
   }
-  return best;
-}
 
-/** Roughly how many atoms and links the region graph of `bundle` has. */
-export function regionGraphSize(flow: ControlFlow, bundle: Bundle): number {
-  let size = 0;
-  for (const { from, to, firstUse, endUse } of bundle.segments) {
-    const first = flow.blockAt(from);
-    const end = flow.blockAt(to - 1) + 1;
-    size += end - first + flow.firstIncoming[end] - flow.firstIncoming[first] + 4 * (endUse - firstUse);
+  /** Makes a bundle of the hottest loop alone, which is heavier than the whole. */
+  private carveLoop({ segments, setbacks }: Bundle, least: number): boolean {
+    const loop = this.windows.hottestLoop(segments, least);
+    if (loop === null || (loop.from <= segments[0].from && loop.to >= segments[segments.length - 1].to)) return false;
+    const outside: Segment[] = [];
+    const [inside] = cutAround(segments, [loop], outside);
+    this.placer.enqueue(this.newPart(inside, setbacks, true));
+    const rest = this.newPart(outside, setbacks + 1, true);
+    if (rest.cost > 0) this.placer.enqueue(rest);
+    else this.placer.spill(outside);
+    return true;
   }
-  return size;
-}
 
-/** Cuts `bundle` into runs of about `usesPerRun` uses. */
-export function splitIntoRuns(bundle: Bundle, usesPerRun: number): Segment[][] {
-  const runs: Segment[][] = [[]];
-  let count = 0;
-  for (const { value, from, to, firstUse, endUse } of bundle.segments) {
-    let start = from;
-    for (let index = firstUse; index < endUse; index++) {
-      if (++count <= usesPerRun) continue;
-      const gap = value.uses[index].position & ~1;
-      if (gap > start) runs[runs.length - 1].push(value.slice(start, gap));
-      start = Math.max(start, gap);
-      runs.push([]);
-      count = 0;
+  private takeRegion(parent: Bundle, register: number): void {
+    const parts = this.graph.divide();
+    for (let index = 0; index < parts.length; index++) {
+      const { segments, isInside, gain, useCount } = parts[index];
+      if (isInside) parent.file.occupy(this.newPart(segments, Math.min(parent.setbacks, 1), gain > 0), register);
+      else if (gain <= 0 && useCount <= 1) this.placer.spill(segments);
+      else this.placer.enqueue(this.newPart(segments, parent.setbacks + 1, gain > 0));
     }
-    runs[runs.length - 1].push(value.slice(start, to));
   }
-  return runs.filter((run) => run.length > 0);
-}
 
-/**
- * Cuts out, from each block with several uses, the stretch from the first to the last; `rest` receives what remains.
- * The time depends on the uses alone, not on the blocks crossed.
- */
-export function splitByBlock(flow: ControlFlow, bundle: Bundle, rest: Segment[]): Segment[] {
-  const stretches: Segment[] = [];
-  for (const { value, from, to, firstUse, endUse } of bundle.segments) {
-    let start = from;
-    for (let first = firstUse, last = first; first < endUse; first = ++last) {
-      const block = flow.blockAt(value.uses[first].position);
-      while (last + 1 < endUse && flow.blockAt(value.uses[last + 1].position) === block) last++;
-      if (last === first) continue;
-      const begin = Math.max(from, value.uses[first].position & ~1);
-      if (start < begin) rest.push(value.slice(start, begin));
-      start = Math.min(to, (value.uses[last].position | 1) + 1);
-      stretches.push(value.slice(begin, start));
-    }
-    if (start < to) rest.push(value.slice(start, to));
+  private newPart(segments: readonly Segment[], setbacks: number, mayEvict: boolean): Bundle {
+    const bundle = newBundle(this.fn, segments, DEFERRED);
+    bundle.setbacks = setbacks;
+    bundle.mayEvict = mayEvict;
+    return bundle;
   }
-  return stretches;
 }

@@ -6,18 +6,21 @@
  * earlier trip round a loop cannot pass for the current one, because the path on which the definition has not yet run
  * removes it at the meet.
  */
-import { type Allocation, type Edit, isRegister, NOWHERE, slotOf } from "../allocation.ts";
+import { type Allocation, type Edit, isRegister, NOWHERE } from "../allocation.ts";
+import type { Edge } from "../flow.ts";
 import { Heap } from "../heap.ts";
-import { DEF, EARLY, LATE, NO_HOME, type Problem } from "../problem.ts";
+import { DEF, EARLY, LATE, type Problem } from "../problem.ts";
 import { lowestRegister } from "../register-mask.ts";
+import { SPILLED, type Value } from "../value.ts";
 import { type Contents, MachineState, placeOf } from "./machine-state.ts";
-import { checkShape, describe, findRoles, reject } from "./shape.ts";
+import { checkShape, describe, reject } from "./shape.ts";
+import { type Instruction, type Operand, readInstructions } from "./statement.ts";
 
 /** Throws an error that names the first fault, unless `allocation` is a correct solution of `problem`. */
 export function checkAllocation(problem: Problem, allocation: Allocation): void {
-  const roles = findRoles(problem, allocation);
-  checkShape(problem, allocation, roles);
-  new SymbolicRun(problem, allocation, roles).run();
+  const blocks = readInstructions(problem, allocation.locations);
+  checkShape(problem, allocation, blocks.flat());
+  new SymbolicRun(problem, allocation, blocks).run();
 }
 
 function append<Item>(groups: Map<number, Item[]>, key: number, item: Item): void {
@@ -30,53 +33,45 @@ function truncated(contents: Contents, size: number): Contents {
   return new Map(Array.from(contents, ([value, bytes]) => [value, Math.min(bytes, size)]));
 }
 
+/** The id of the value that `value` is a copy of. */
+function original(value: Value): number {
+  let root = value;
+  while (root.source !== null) root = root.source;
+  return root.id;
+}
+
 class SymbolicRun {
   private readonly problem: Problem;
   private readonly allocation: Allocation;
-  private readonly roles: Int32Array;
+  private readonly blocks: readonly Instruction[][];
   private readonly editsBefore = new Map<number, Edit[]>();
   private readonly editsOn = new Map<number, Edit[]>();
-  private readonly clobbersOf = new Map<number, number[]>();
-  private readonly edgesFrom = new Map<number, number[]>();
   private readonly entryStates = new Map<number, MachineState>();
   private readonly worklist = new Heap<number>();
   private readonly waiting = new Set<number>();
 
-  constructor(problem: Problem, allocation: Allocation, roles: Int32Array) {
+  constructor(problem: Problem, allocation: Allocation, blocks: readonly Instruction[][]) {
     this.problem = problem;
     this.allocation = allocation;
-    this.roles = roles;
-    const { clobbers, edgeExit, edgeSource, firstInstruction } = problem;
+    this.blocks = blocks;
     for (const edit of allocation.edits) append(this.editsBefore, edit.at, edit);
     for (const edit of allocation.edgeEdits) append(this.editsOn, edit.at, edit);
-    for (let index = 0; index < clobbers.length; index += 3) append(this.clobbersOf, clobbers.data[index], index);
-    for (let edge = 0; edge < edgeExit.length; edge++) {
-      const last = firstInstruction.data[edgeSource.data[edge] + 1] - 1;
-      append(this.edgesFrom, edgeExit.data[edge] >= 0 ? edgeExit.data[edge] : last, edge);
-    }
   }
 
   /** States only lose facts, so a use that fails on the way to the fixed point fails there too. */
   run(): void {
-    const { firstInstruction } = this.problem;
     this.arrive(0, new MachineState());
     while (this.worklist.size > 0) {
       const block = this.worklist.pop();
       this.waiting.delete(block);
       const state = new MachineState(this.entryStates.get(block));
-      for (
-        let instruction = firstInstruction.data[block];
-        instruction < firstInstruction.data[block + 1];
-        instruction++
-      ) {
-        for (const edit of this.editsBefore.get(instruction) ?? []) this.apply(edit, state);
+      for (const instruction of this.blocks[block]) {
+        for (const edit of this.editsBefore.get(instruction.index) ?? []) this.apply(edit, state);
         this.execute(instruction, state);
-        for (const edge of this.edgesFrom.get(instruction) ?? []) this.follow(edge, new MachineState(state));
+        for (const edge of instruction.edges) this.follow(edge, new MachineState(state));
       }
     }
-    for (let edge = 0; edge < this.problem.edgeExit.length; edge++) {
-      if (this.problem.edgeExit.data[edge] >= 0) this.checkArrivals(this.problem.edgeTarget.data[edge]);
-    }
+    for (const edge of this.problem.edges) if (edge.exit >= 0) this.checkArrivals(this.blocks[edge.targetIndex][0]);
   }
 
   private arrive(block: number, state: MachineState): void {
@@ -87,30 +82,26 @@ class SymbolicRun {
     this.waiting.add(block);
   }
 
-  private follow(edge: number, state: MachineState): void {
-    const { edgeTarget, edgeExit, edgeFirstArgument, edgeArguments, firstParameter, parameters } = this.problem;
-    const target = edgeTarget.data[edge];
-    if (edgeExit.data[edge] >= 0) state.eraseRegisters();
-    for (const edit of this.editsOn.get(edge) ?? []) this.apply(edit, state);
-    const bound = parameters.data.subarray(firstParameter.data[target], firstParameter.data[target + 1]);
+  private follow(edge: Edge, state: MachineState): void {
+    if (edge.exit >= 0) state.eraseRegisters();
+    for (const edit of this.editsOn.get(edge.index) ?? []) this.apply(edit, state);
+    const bound = this.problem.blocks[edge.targetIndex].parameters?.map((parameter) => parameter.id) ?? [];
     const parametersOfArgument = new Map<number, number[]>();
     bound.forEach((parameter, index) => {
-      append(parametersOfArgument, this.original(edgeArguments.data[edgeFirstArgument.data[edge] + index]), parameter);
+      append(parametersOfArgument, original(edge.arguments![index].stated), parameter);
     });
     if (bound.length > 0) state.bind(new Set(bound), parametersOfArgument);
-    this.arrive(target, state);
+    this.arrive(edge.targetIndex, state);
   }
 
   /** The registers that an abnormal edge sets must reach the defs of the first instruction untouched. */
-  private checkArrivals(block: number): void {
-    const instruction = this.problem.firstInstruction.data[block];
-    const { firstOperand, operandValue, valueClass } = this.problem;
-    for (const { registerClass, to } of this.editsBefore.get(instruction) ?? []) {
-      for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-        const isSameClass = valueClass.data[operandValue.data[operand]] === registerClass;
-        if (isSameClass && isRegister(to) && this.problem.operandMask.data[operand] === 1 << to) {
-          reject(`instruction ${instruction}`, `${describe(to)} is overwritten after an abnormal edge set it`);
-        }
+  private checkArrivals({ index, operands }: Instruction): void {
+    for (const { registerClass, to } of this.editsBefore.get(index) ?? []) {
+      if (
+        isRegister(to) &&
+        operands.some(({ value, mask }) => value.registerClass === registerClass && mask === 1 << to)
+      ) {
+        reject(`instruction ${index}`, `${describe(to)} is overwritten after an abnormal edge set it`);
       }
     }
   }
@@ -118,7 +109,7 @@ class SymbolicRun {
   private apply({ kind, registerClass, from, to, size, value }: Edit, state: MachineState): void {
     const target = placeOf(registerClass, to);
     if (kind === "rematerialize") {
-      state.set(target, new Map([[value, this.problem.valueSize.data[value]]]));
+      state.set(target, new Map([[value, this.problem.values[value].size]]));
       return;
     }
     const source = placeOf(registerClass, from);
@@ -127,14 +118,13 @@ class SymbolicRun {
     state.set(target, moved);
   }
 
-  private execute(instruction: number, state: MachineState): void {
-    const { clobbers } = this.problem;
+  private execute(instruction: Instruction, state: MachineState): void {
     const written = new Set<number>();
     this.read(instruction, state, 0);
     this.write(instruction, state, EARLY, written);
-    for (const index of this.clobbersOf.get(instruction) ?? []) {
-      for (let rest = clobbers.data[index + 2]; rest !== 0; rest &= rest - 1) {
-        const place = placeOf(clobbers.data[index + 1], lowestRegister(rest));
+    for (const { registerClass, mask } of instruction.clobbers) {
+      for (let rest = mask; rest !== 0; rest &= rest - 1) {
+        const place = placeOf(registerClass, lowestRegister(rest));
         if (!written.has(place)) state.erase(place);
       }
     }
@@ -142,55 +132,37 @@ class SymbolicRun {
     this.read(instruction, state, LATE);
   }
 
-  private read(instruction: number, state: MachineState, timing: number): void {
-    const { firstOperand, operandFlags, operandValue, operandTie, valueClass, valueSize } = this.problem;
-    for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-      const role = this.roles[operand];
-      if ((operandFlags.data[role] & (DEF | LATE)) !== timing) continue;
-      const value = operandValue.data[operand];
-      const location = this.allocation.locations[operand];
-      let needed = valueSize.data[value];
-      if (operandTie.data[role] >= 0)
-        needed = Math.min(needed, valueSize.data[operandValue.data[operandTie.data[role]]]);
-      if ((state.get(placeOf(valueClass.data[value], location)).get(this.original(value)) ?? 0) < needed) {
-        reject(`instruction ${instruction}`, `value ${value} is not in ${describe(location)}`);
-      }
+  private read(instruction: Instruction, state: MachineState, timing: number): void {
+    for (const operand of instruction.operands) {
+      const { value, flags, tiedDef } = operand;
+      if ((flags & (DEF | LATE)) !== timing) continue;
+      const needed = Math.min(value.size, tiedDef?.value.size ?? value.size);
+      if ((state.get(this.placeOf(operand)).get(original(value)) ?? 0) >= needed) continue;
+      const location = describe(this.allocation.locations[operand.index]);
+      reject(`instruction ${instruction.index}`, `value ${value.id} is not in ${location}`);
     }
   }
 
-  private write(instruction: number, state: MachineState, timing: number, written: Set<number>): void {
-    const { firstOperand, operandFlags, operandValue, valueClass, valueSize, valueHome } = this.problem;
-    for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-      if ((operandFlags.data[operand] & (DEF | EARLY)) !== (DEF | timing)) continue;
-      const value = operandValue.data[operand];
-      const location = this.allocation.locations[operand];
-      const contents = new Map([[value, valueSize.data[value]]]);
-      if (valueHome.data[value] > NO_HOME) state.set(valueHome.data[value], contents);
-      if (location === NOWHERE || (!isRegister(location) && slotOf(location) === valueHome.data[value])) continue;
-      const place = placeOf(valueClass.data[value], location);
-      if (written.has(place) || (timing === EARLY && this.isRead(instruction, place))) {
-        reject(`instruction ${instruction}`, `value ${value} shares ${describe(location)} with another operand`);
+  private write({ index, operands }: Instruction, state: MachineState, timing: number, written: Set<number>): void {
+    for (const operand of operands) {
+      const { value, flags } = operand;
+      if ((flags & (DEF | EARLY)) !== (DEF | timing)) continue;
+      const location = this.allocation.locations[operand.index];
+      const contents = new Map([[value.id, value.size]]);
+      if (value.home !== SPILLED && value.home !== NOWHERE)
+        state.set(placeOf(value.registerClass, value.home), contents);
+      if (location === NOWHERE || location === value.home) continue;
+      const place = this.placeOf(operand);
+      const isRead = timing === EARLY && operands.some((use) => (use.flags & DEF) === 0 && this.placeOf(use) === place);
+      if (written.has(place) || isRead) {
+        reject(`instruction ${index}`, `value ${value.id} shares ${describe(location)} with another operand`);
       }
       written.add(place);
       state.set(place, contents);
     }
   }
 
-  private isRead(instruction: number, place: number): boolean {
-    const { firstOperand, operandFlags, operandValue, valueClass } = this.problem;
-    for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-      if ((operandFlags.data[operand] & DEF) !== 0) continue;
-      if (placeOf(valueClass.data[operandValue.data[operand]], this.allocation.locations[operand]) === place)
-        return true;
-    }
-    return false;
-  }
-
-  /** The value that `value` is a copy of. */
-  private original(value: number): number {
-    const source = this.problem.valueSource.data;
-    let root = value;
-    while (source[root] !== root) root = source[root];
-    return root;
+  private placeOf({ index, value }: Operand): number {
+    return placeOf(value.registerClass, this.allocation.locations[index]);
   }
 }

@@ -1,6 +1,8 @@
 /** The checks that need no data flow: every location obeys its operand's constraint, and every edit is well formed. */
-import { type Allocation, type Edit, isRegister, type Location, NOWHERE, slotLocation, slotOf } from "../allocation.ts";
-import { DEF, NO_HOME, OR_STACK, type Problem, REMATERIALIZED, TIED_USE } from "../problem.ts";
+import { type Allocation, type Edit, isRegister, type Location, NOWHERE, slotOf } from "../allocation.ts";
+import { DEF, OR_STACK, type Problem } from "../problem.ts";
+import { SPILLED } from "../value.ts";
+import type { Instruction, Operand } from "./statement.ts";
 
 /** Throws the checker's error. */
 export function reject(where: string, fault: string): never {
@@ -22,59 +24,35 @@ const EDIT_SHAPES: Record<Edit["kind"], string> = {
   copy: "slot to slot",
 };
 
-/** For each operand, the one whose constraint it must meet: itself, unless the instruction was commuted. */
-export function findRoles(problem: Problem, { locations }: Allocation): Int32Array {
-  const roles = Int32Array.from(locations, (_, operand) => operand);
-  for (let pair = 0; pair < problem.commutable.length; pair += 2) {
-    const use = problem.commutable.data[pair];
-    const other = problem.commutable.data[pair + 1];
-    if (locations[use] === locations[problem.operandTie.data[use]]) continue;
-    roles[use] = other;
-    roles[other] = use;
-  }
-  return roles;
-}
-
 /** Checks the operands of all instructions, and all edits. */
-export function checkShape(problem: Problem, allocation: Allocation, roles: Int32Array): void {
-  if (allocation.locations.length !== problem.operandValue.length) reject("the function", "operands lack locations");
-  for (let instruction = 0; instruction < problem.instructionBlock.length; instruction++) {
-    const where = `instruction ${instruction}`;
-    let inMemory = 0;
-    for (
-      let operand = problem.firstOperand.data[instruction];
-      operand < problem.firstOperand.data[instruction + 1];
-      operand++
-    ) {
-      if (checkOperand(problem, allocation, operand, roles[operand], where)) inMemory++;
-    }
-    if (inMemory > 1) reject(where, "more than one operand is in memory");
+export function checkShape(problem: Problem, allocation: Allocation, instructions: readonly Instruction[]): void {
+  if (allocation.locations.length !== problem.operands.length) reject("the function", "operands lack locations");
+  for (const { index, operands } of instructions) {
+    const where = `instruction ${index}`;
+    const inMemory = operands.filter((operand) => checkOperand(problem, allocation, operand, where));
+    if (inMemory.length > 1) reject(where, "more than one operand is in memory");
   }
-  checkEdits(problem, allocation, allocation.edits, "instruction", problem.instructionBlock.length);
-  checkEdits(problem, allocation, allocation.edgeEdits, "edge", problem.edgeTarget.length);
+  checkEdits(problem, allocation, allocation.edits, "instruction", instructions.length);
+  checkEdits(problem, allocation, allocation.edgeEdits, "edge", problem.edges.length);
   for (const { at } of allocation.edgeEdits) {
-    if (problem.edgeExit.data[at] >= 0) reject(`edge ${at}`, "an abnormal edge has an edit");
+    if (problem.edges[at].exit >= 0) reject(`edge ${at}`, "an abnormal edge has an edit");
   }
 }
 
 /** Returns whether the operand counts as the instruction's one memory operand. */
-function checkOperand(problem: Problem, allocation: Allocation, operand: number, role: number, where: string): boolean {
-  const value = problem.operandValue.data[operand];
-  const registerClass = problem.valueClass.data[value];
-  const location = allocation.locations[operand];
-  const flags = problem.operandFlags.data[role];
+function checkOperand(problem: Problem, allocation: Allocation, operand: Operand, where: string): boolean {
+  const { value, flags, mask, tiedDef } = operand;
+  const location = allocation.locations[operand.index];
   const isDef = (flags & DEF) !== 0;
-  const isTied = (flags & TIED_USE) !== 0;
-  if (isTied && location !== allocation.locations[problem.operandTie.data[role]]) reject(where, "tied operands differ");
-  const home = problem.valueHome.data[value];
-  if (isDef && home !== NO_HOME && location === (home === REMATERIALIZED ? NOWHERE : slotLocation(home))) return false;
-  const hasRegisters = problem.classes[registerClass].order.length > 0;
+  if (tiedDef !== null && location !== allocation.locations[tiedDef.index]) reject(where, "tied operands differ");
+  if (isDef && value.home !== SPILLED && location === value.home) return false;
+  const hasRegisters = problem.classes[value.registerClass].order.length > 0;
   const isAllowed = isRegister(location)
-    ? (problem.operandMask.data[role] & (1 << location)) !== 0
+    ? (mask & (1 << location)) !== 0
     : location !== NOWHERE && ((flags & OR_STACK) !== 0 || !hasRegisters);
-  if (!isAllowed) reject(where, `value ${value} may not be in ${describe(location)}`);
-  checkAccess(problem, allocation, registerClass, location, isDef ? problem.valueSize.data[value] : 0, isDef, where);
-  return !isRegister(location) && hasRegisters && !isTied;
+  if (!isAllowed) reject(where, `value ${value.id} may not be in ${describe(location)}`);
+  checkAccess(problem, allocation, value.registerClass, location, isDef ? value.size : 0, isDef, where);
+  return !isRegister(location) && hasRegisters && tiedDef === null;
 }
 
 function checkEdits(
@@ -93,7 +71,7 @@ function checkEdits(
     if (`${sortOf(from)} to ${sortOf(to)}` !== EDIT_SHAPES[kind]) reject(where, `it must go from ${EDIT_SHAPES[kind]}`);
     if ((kind === "swap" && !canSwap) || (kind === "copy" && order.length > 0)) reject(where, "the class lacks it");
     if (kind !== "rematerialize") checkAccess(problem, allocation, registerClass, from, size, kind === "swap", where);
-    else if (problem.valueHome.data[value] !== REMATERIALIZED) reject(where, `value ${value} cannot be recomputed`);
+    else if (problem.values[value].home !== NOWHERE) reject(where, `value ${value} cannot be recomputed`);
     checkAccess(problem, allocation, registerClass, to, size, true, where);
   }
 }
@@ -118,5 +96,5 @@ function checkAccess(
     const isReported = (allocation.usedRegisters[registerClass] & (1 << location)) !== 0;
     if (isWrite && !isReported) reject(where, `${describe(location)} is not reported as used`);
   } else if (!(size <= allocation.slotSizes[slotOf(location)])) reject(where, `${describe(location)} is too small`);
-  else if (isWrite && slotOf(location) < problem.homeSize.length) reject(where, `${describe(location)} is read-only`);
+  else if (isWrite && slotOf(location) < problem.homeSizes.length) reject(where, `${describe(location)} is read-only`);
 }

@@ -5,161 +5,180 @@
  * Many values that all cross a long stretch of blocks would make that quadratic, so the walk leaps between *cuts*:
  * blocks that every path from an earlier block to a later one enters, and that no edge goes back across.
  */
-import { IntList } from "../int-list.ts";
-import { DEF, LATE } from "../problem.ts";
+import type { Block } from "../flow.ts";
+import { DEF, LATE, type Problem } from "../problem.ts";
+import { afterDefinition, newSegment, type Segment, type Use, type Value } from "../value.ts";
 import type { LiveFunction } from "./live-function.ts";
-import { type LiveValue, Segment } from "./live-value.ts";
 
 /** A leap counts blocks that leave the function as live, which is safe but not precise, so short ones are walked. */
 const SHORTEST_LEAP = 64;
+/** Sorting the live blocks costs as much as looking at this many others for each. */
+const SORTING_COST = 8;
 
-const firstRead = new IntList();
-/** Linked pairs of the position up to which a read keeps its value live, and the next read. */
-const reads = new IntList();
-const visitStorage = new IntList();
-const endStorage = new IntList();
-const cutStorage = new IntList();
-const touched = new IntList();
-const pending = new IntList();
-
-/** Sets `segments` of every value. A parameter that nothing reads gets none. */
+/** Sets `segments` of every value, and makes every read name the original of a copy. */
 export function computeLiveness(fn: LiveFunction): void {
-  collectReads(fn);
-  const walk = new BackwardWalk(fn);
-  for (const value of fn.values) {
-    if (value.parameter < 0 || firstRead.data[value.id] >= 0) value.segments = walk.liveRange(value);
+  const { problem } = fn;
+  const { definitions } = problem;
+  resolveCopies(problem.copies);
+  collectReads(problem);
+  let walk: BackwardWalk | null = null;
+  for (let index = 0; index < definitions.length; index++) {
+    const value = definitions[index];
+    const { definedAt, liveEnd } = value;
+    if (value.farReads !== null) {
+      walk ??= new BackwardWalk(fn);
+      value.segments = walk.liveRange(value);
+    } else if (liveEnd >= 0) value.segments = [newSegment(value, definedAt, liveEnd)];
+    else if (value.parameter < 0) value.segments = [newSegment(value, definedAt, afterDefinition(value))];
   }
 }
 
-function addRead(value: LiveValue, end: number): void {
-  const read = reads.push(end);
-  reads.push(firstRead.data[value.id]);
-  firstRead.data[value.id] = read;
-}
-
-function collectReads(fn: LiveFunction): void {
-  const { problem, flow } = fn;
-  const { firstOperand, operandFlags, firstParameter, edgeTarget } = problem;
-  firstRead.filled(problem.valueClass.length, -1);
-  reads.clear();
-  for (let instruction = 0; instruction < problem.instructionBlock.length; instruction++) {
-    const early = flow.positionOf(instruction);
-    for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-      const flags = operandFlags.data[operand];
-      if ((flags & DEF) !== 0) continue;
-      // A fixed use reads a copy that is made in the gap, so the value itself need not reach the instruction.
-      if (fn.fixedRegister(operand) >= 0) addRead(fn.operands[operand], early);
-      else addRead(fn.operands[operand], (flags & LATE) !== 0 ? early + 2 : early + 1);
+/** Shortens each chain of copies to one link. */
+function resolveCopies(copies: readonly Value[]): void {
+  for (let index = 0; index < copies.length; index++) {
+    let original = copies[index].source!;
+    for (let steps = 0; original.source !== null; steps++) {
+      if (steps > copies.length) throw notDominated(original);
+      original = original.source;
+    }
+    for (let copy = copies[index], next = copy.source!; next !== original; copy = next, next = copy.source!) {
+      copy.source = original;
     }
   }
-  for (let edge = 0; edge < edgeTarget.length; edge++) {
-    const target = edgeTarget.data[edge];
-    const count = firstParameter.data[target + 1] - firstParameter.data[target];
-    for (let index = 0; index < count; index++) addRead(fn.argument(edge, index), flow.exitOf(edge) + 1);
+}
+
+function collectReads({ operands, edges }: Problem): void {
+  for (let index = 0; index < operands.length; index++) {
+    const use = operands[index];
+    const { flags } = use;
+    if ((flags & DEF) !== 0) continue;
+    // A fixed use reads a copy that is made in the gap, so the value itself need not reach the instruction.
+    if (use.register >= 0) use.position--;
+    else if ((flags & LATE) !== 0) use.position++;
+    addRead(use);
+  }
+  for (let index = 0; index < edges.length; index++) {
+    const passed = edges[index].arguments;
+    for (let parameter = 0; passed !== null && parameter < passed.length; parameter++) {
+      const argument = passed[parameter];
+      argument.position = argument.block.end - 1;
+      addRead(argument);
+    }
+  }
+}
+
+function addRead(use: Use): void {
+  let { value } = use;
+  if (value.source !== null) value = use.value = value.source;
+  const { block } = value;
+  if (use.block === block) {
+    const end = use.position + 1;
+    if (end <= (value.definedAt | 1)) throw notDominated(value);
+    if (end > value.liveEnd) value.liveEnd = end;
+  } else {
+    if (block === null) throw new Error(`register allocation: value ${value.id} is used but never defined`);
+    use.next = value.farReads;
+    value.farReads = use;
   }
 }
 
 /** For each block, the first cut at or after it, or the number of blocks. */
-function findCuts(fn: LiveFunction): Int32Array {
-  const { edgeSource, edgeTarget } = fn.problem;
-  const { blockCount } = fn.flow;
-  const cuts = cutStorage.filled(blockCount + 1, 0);
-  for (let edge = 0; edge < edgeTarget.length; edge++) {
-    const source = edgeSource.data[edge];
-    const target = edgeTarget.data[edge];
-    cuts[Math.min(source, target) + 1]++;
+function findCuts({ blocks, edges }: Problem): Int32Array {
+  const count = blocks.length;
+  const cuts = new Int32Array(count + 1);
+  for (let index = 0; index < edges.length; index++) {
+    const source = edges[index].source.index;
+    const target = edges[index].targetIndex;
+    cuts[(source < target ? source : target) + 1]++;
     cuts[target > source ? target : source + 1]--;
   }
-  for (let block = 1; block < blockCount; block++) cuts[block] += cuts[block - 1];
-  cuts[blockCount] = blockCount;
-  for (let block = blockCount - 1; block >= 0; block--) cuts[block] = cuts[block] === 0 ? block : cuts[block + 1];
+  for (let block = 1; block < count; block++) cuts[block] += cuts[block - 1];
+  cuts[count] = count;
+  for (let block = count - 1; block >= 0; block--) cuts[block] = cuts[block] === 0 ? block : cuts[block + 1];
   return cuts;
 }
 
 class BackwardWalk {
   private readonly fn: LiveFunction;
-  /** The last value found live in each block, and the position up to which it is. */
-  private readonly visitor: Int32Array;
-  private readonly liveEnd: Int32Array;
-  private readonly nextCut: Int32Array;
+  /** `null` if the function is too short for a leap. */
+  private readonly nextCut: Int32Array | null;
+  /** The first `count` are the blocks that the current value is live in, its own first. */
+  private readonly reached: Block[] = [];
+  private count = 0;
+  private lowest = 0;
+  private highest = 0;
 
   constructor(fn: LiveFunction) {
     this.fn = fn;
-    this.visitor = visitStorage.filled(fn.flow.blockCount, -1);
-    this.liveEnd = endStorage.filled(fn.flow.blockCount, 0);
-    this.nextCut = findCuts(fn);
+    this.nextCut = fn.problem.blocks.length > SHORTEST_LEAP ? findCuts(fn.problem) : null;
   }
 
-  liveRange(value: LiveValue): Segment[] {
-    const { flow } = this.fn;
-    const definingBlock = flow.blockAt(value.definedAt);
-    touched.clear();
-    pending.clear();
-    this.visitor[definingBlock] = value.id;
-    this.liveEnd[definingBlock] = value.afterDefinition;
-    this.reachReads(value, definingBlock);
-    if (pending.length === 0) return [new Segment(value, value.definedAt, this.liveEnd[definingBlock])];
-    this.enterPending(value, this.nextCut[definingBlock + 1]);
-    touched.push(definingBlock);
-    return this.joinBlocks(value, definingBlock);
+  liveRange(value: Value): Segment[] {
+    const own = value.block!;
+    this.count = 0;
+    this.reach(value, own, own.end);
+    own.liveEnd = value.liveEnd < 0 ? afterDefinition(value) : value.liveEnd;
+    for (let use = value.farReads; use !== null; use = use.next) this.reach(value, use.block, use.position + 1);
+    this.walk(value);
+    const { count, lowest, highest } = this;
+    this.fn.statistics.steps += count;
+    if (highest - lowest < SORTING_COST * count) return joinBlocks(value, this.fn.problem.blocks, lowest, highest + 1);
+    const sorted = this.reached.slice(0, count).sort((a, b) => a.index - b.index);
+    return joinBlocks(value, sorted, 0, count);
   }
 
-  // The two loops have methods of their own: V8 compiles a long first loop before the code after it has ever run, and
-  // then deoptimizes at its end on every later call.
-  private enterPending(value: LiveValue, firstCut: number): void {
-    while (pending.length > 0) this.enter(value, pending.pop(), firstCut);
+  private reach(value: Value, block: Block, end: number): void {
+    if (block.visitor !== value) {
+      block.visitor = value;
+      block.liveEnd = end;
+      this.reached[this.count++] = block;
+    } else if (end > block.liveEnd) block.liveEnd = end;
   }
 
-  private reachReads(value: LiveValue, definingBlock: number): void {
-    const { flow } = this.fn;
-    for (let read = firstRead.data[value.id]; read >= 0; read = reads.data[read + 1]) {
-      const end = reads.data[read];
-      const block = flow.blockAt(end - 1);
-      if (block === definingBlock && end < value.afterDefinition) throw notDominated(value);
-      this.reach(value, block, end);
-    }
-  }
-
-  private reach(value: LiveValue, block: number, end: number): void {
-    if (this.visitor[block] !== value.id) {
-      this.visitor[block] = value.id;
-      this.liveEnd[block] = end;
-      touched.push(block);
-      pending.push(block);
-    } else if (end > this.liveEnd[block]) this.liveEnd[block] = end;
-  }
-
-  /** Follows a value that is live into `block`. */
-  private enter(value: LiveValue, block: number, firstCut: number): void {
-    const { flow, statistics } = this.fn;
-    if (block === 0) throw notDominated(value);
-    statistics.steps++;
-    const leaps = block - firstCut > SHORTEST_LEAP && this.nextCut[block] === block;
-    if (leaps) this.reach(value, firstCut, flow.start[block]);
-    for (let index = flow.firstIncoming[block]; index < flow.firstIncoming[block + 1]; index++) {
-      const source = flow.problem.edgeSource.data[flow.incoming[index]];
-      // A cut may head a loop, whose back edges the leap does not cover.
-      if (!leaps || source >= block) this.reach(value, source, flow.start[source + 1]);
-    }
-  }
-
-  private joinBlocks(value: LiveValue, definingBlock: number): Segment[] {
-    const blocks = touched.data.subarray(0, touched.length).sort();
-    const segments: Segment[] = [];
-    let last: Segment | null = null;
-    for (let index = 0; index < blocks.length; index++) {
-      const block = blocks[index];
-      const from = block === definingBlock ? value.definedAt : this.fn.flow.start[block];
-      if (last !== null && from <= last.to && block !== definingBlock) last.to = Math.max(last.to, this.liveEnd[block]);
-      else {
-        last = new Segment(value, from, this.liveEnd[block]);
-        segments.push(last);
+  /** Follows the value up from every block that it is live into. */
+  private walk(value: Value): void {
+    const { reached, nextCut } = this;
+    let lowest = reached[0].index;
+    let highest = lowest;
+    const firstCut = nextCut === null ? this.fn.problem.blocks.length : nextCut[lowest + 1];
+    for (let next = 1; next < this.count; next++) {
+      const block = reached[next];
+      const { index } = block;
+      if (index > highest) highest = index;
+      else if (index < lowest) lowest = index;
+      const leaps = index - firstCut > SHORTEST_LEAP && nextCut![index] === index;
+      if (leaps) this.reach(value, this.fn.problem.blocks[firstCut], block.start);
+      for (let edge = block.incoming; edge !== null; edge = edge.nextIncoming) {
+        const { source } = edge;
+        // A cut may head a loop, whose back edges the leap does not cover.
+        if (!leaps || source.index >= index) this.reach(value, source, source.end);
       }
     }
-    return segments;
+    if (lowest === 0 && reached[0].index !== 0) throw notDominated(value);
+    this.lowest = lowest;
+    this.highest = highest;
   }
 }
 
-function notDominated(value: LiveValue): Error {
+/** The segments of `value` in `blocks[first]` up to `blocks[end]`, which are in order. */
+function joinBlocks(value: Value, blocks: readonly Block[], first: number, end: number): Segment[] {
+  const own = value.block;
+  const segments: Segment[] = [];
+  let from = 0;
+  let to = -1;
+  for (let index = first; index < end; index++) {
+    const block = blocks[index];
+    if (block.visitor !== value) continue;
+    if (block === own || block.start > to) {
+      if (to >= 0) segments.push(newSegment(value, from, to));
+      from = block === own ? value.definedAt : block.start;
+    }
+    if (block.liveEnd > to) to = block.liveEnd;
+  }
+  segments.push(newSegment(value, from, to));
+  return segments;
+}
+
+function notDominated(value: Value): Error {
   return new Error(`register allocation: value ${value.id} is not defined on every path to its uses`);
 }

@@ -1,166 +1,196 @@
 /**
- * Finds the moves that connect the pieces of values: in gaps, on edges, into parameters, and into fixed, tied and
+ * Finds the moves that connect the segments of values: in gaps, on edges, into parameters, and around fixed, tied and
  * reloaded operands. All the moves of one gap or edge happen at once.
  *
  * A value is stored either wherever it leaves a register or once, after its definition, whichever runs less often.
  */
 import { isRegister, type Location } from "../allocation.ts";
+import type { Block, Edge } from "../flow.ts";
 import { DEF } from "../problem.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
-import type { LiveValue, Segment } from "../ranges/live-value.ts";
+import { afterDefinition, SCATTERED, type Segment, SPILLED, segmentAt, type Value } from "../value.ts";
 
 /** A transfer of `value`, in the gap at position `at` or on the edge `at`. */
 export interface Move {
   readonly at: number;
-  readonly value: LiveValue;
+  readonly value: Value;
   from: Location;
   readonly to: Location;
-  size: number;
+  readonly size: number;
   /** Whether it is needless if the value is stored once. */
   readonly isStore: boolean;
 }
 
-/** The moves of a function, each list in order of `at`. */
-export interface Moves {
-  readonly inGaps: Move[];
-  readonly onEdges: Move[];
-}
-
-/** Collects all moves, once every piece and operand has its location. */
-export function collectMoves(fn: LiveFunction): Moves {
-  const collector = new MoveCollector(fn);
-  for (const value of fn.values) {
-    if (value.pieces.length > 1) collector.connectPieces(value);
-    if (value.parameter >= 0 && value.pieces.length > 0) collector.passArguments(value);
-  }
-  collector.feedOperands();
-  for (const value of fn.values) if (value.storeCost > 0 || value.isStoredOnce) collector.placeStore(value);
-  return { inGaps: inOrder(collector.inGaps), onEdges: inOrder(collector.onEdges) };
-}
-
-function inOrder(moves: Move[]): Move[] {
-  return moves
-    .filter((move) => !(move.isStore && move.value.isStoredOnce))
-    .sort((a, b) => a.at - b.at || a.value.registerClass - b.value.registerClass);
-}
-
-class MoveCollector {
-  readonly inGaps: Move[] = [];
-  readonly onEdges: Move[] = [];
+/** The moves of a function, once every segment and operand has its location. */
+export class Moves {
+  /** Each list is in order of `at`, and then of class. */
+  inGaps: Move[] = [];
+  onEdges: Move[] = [];
   private readonly fn: LiveFunction;
+  private readonly blockAt: readonly Block[];
 
-  constructor(fn: LiveFunction) {
+  /** `scattered` lists the values whose segments are in different places. */
+  constructor(fn: LiveFunction, locations: Int32Array, scattered: readonly Value[]) {
     this.fn = fn;
+    this.blockAt = fn.problem.blockAt;
+    const { edges, ties } = fn.problem;
+    const { reloads, spilled } = fn;
+    this.connectFixedOperands();
+    for (let index = 0; index < ties.length; index++) {
+      const { def, use } = ties[index];
+      const to = locations[def.index];
+      if (def.register < 0 && use.value.location !== to) this.addInGap(def.early, use.value, to, def.value.size);
+    }
+    for (let index = 0; index < reloads.length; index++) {
+      const { value, from, location } = reloads[index];
+      this.addInGap(from, value, location, value.size);
+    }
+    for (let index = 0; index < scattered.length; index++) this.connectSegments(scattered[index]);
+    for (let index = 0; index < edges.length; index++) {
+      if (edges[index].arguments !== null) this.passArguments(edges[index]);
+    }
+    if (spilled.length > 0) this.placeStores();
+    if (this.inGaps.length > 1) this.inGaps.sort(byPlace);
+    if (this.onEdges.length > 1) this.onEdges.sort(byPlace);
   }
 
-  connectPieces(value: LiveValue): void {
-    const { flow } = this.fn;
-    const { pieces } = value;
-    if (pieces.every((piece) => piece.location === pieces[0].location)) return;
-    for (let index = 0; index < pieces.length; index++) {
-      const piece = pieces[index];
-      if (index > 0 && piece.from !== value.definedAt && !flow.isBoundary(piece.from)) {
-        this.addInGap(piece.from, value, piece.location, value.size);
+  private connectFixedOperands(): void {
+    const { fixedOperands } = this.fn;
+    for (let index = fixedOperands.length - 1; index >= 0; index--) {
+      const { value, register, flags, early, block } = fixedOperands[index];
+      if ((flags & DEF) === 0) {
+        this.addInGap(early, value, register, value.size);
+      } else if (early + 2 < block.end) {
+        const segment = segmentAt(value, early + 2);
+        if (segment !== null) this.addInGap(early + 2, value, segment.location, value.size);
+      } else {
+        // A scattered value gets its moves into registers from `connectEdges`.
+        const toAnywhere = value.location !== SCATTERED;
+        for (let edge = block.outgoing; edge !== null; edge = edge.nextOutgoing) this.leave(edge, value, toAnywhere);
+      }
+    }
+  }
+
+  private connectSegments(value: Value): void {
+    const segments = value.segments!;
+    for (let index = 0; index < segments.length; index++) {
+      const segment = segments[index];
+      const { from, location } = segment;
+      if (index > 0 && segments[index - 1].to === from && this.blockAt[from >> 1].start !== from) {
+        this.addInGap(from, value, location, value.size);
       }
       // Every edge that needs a move has a register at one end, and registers bound the work.
-      if (isRegister(piece.location)) this.connectEdges(piece);
+      if (isRegister(location) && from < segment.to) this.connectEdges(segment);
     }
   }
 
-  passArguments(parameter: LiveValue): void {
-    const { flow, problem } = this.fn;
-    const block = flow.blockAt(parameter.definedAt);
-    const to = parameter.pieceAt(parameter.definedAt)!.location;
-    for (let entry = flow.firstIncoming[block]; entry < flow.firstIncoming[block + 1]; entry++) {
-      const edge = flow.incoming[entry];
-      const argument = this.fn.argument(edge, parameter.parameter);
-      const exit = problem.edgeExit.data[edge];
-      if (exit >= 0) this.addInGap(flow.positionOf(exit), argument, to, parameter.size);
-      else this.addOnEdge(edge, argument, to, parameter.size);
-    }
-  }
-
-  feedOperands(): void {
-    const { fn } = this;
-    const { firstOperand, operandFlags, operandTie, instructionBlock } = fn.problem;
-    for (let instruction = 0; instruction < instructionBlock.length; instruction++) {
-      for (let operand = firstOperand.data[instruction]; operand < firstOperand.data[instruction + 1]; operand++) {
-        const tie = operandTie.data[operand];
-        if ((operandFlags.data[operand] & DEF) !== 0 || (tie < 0 && fn.fixedRegister(operand) < 0)) continue;
-        const room = fn.operands[tie < 0 ? operand : tie].size;
-        this.addInGap(fn.flow.positionOf(instruction), fn.operands[operand], fn.locations[operand], room);
-      }
-    }
-    for (const { from, value, location } of fn.reloads) this.addInGap(from, value, location, value.size);
-  }
-
-  placeStore(value: LiveValue): void {
-    const { flow, problem } = this.fn;
-    const from = value.pieceAt(value.definedAt)!.location;
-    const to = value.web!.spillLocation;
-    const gap = value.afterDefinition;
-    if (from === to) value.isStoredOnce = true;
-    else if (!flow.isBoundary(gap)) {
-      value.isStoredOnce ||= value.storeCost >= flow.frequencyAt(gap) * 0.999 && value.pieceAt(gap) !== null;
-      if (value.isStoredOnce) this.inGaps.push({ at: gap, value, from, to, size: value.size, isStore: false });
-    } else if (value.isStoredOnce) {
-      const block = flow.blockAt(value.definedAt);
-      for (let edge = problem.firstEdge.data[block]; edge < problem.firstEdge.data[block + 1]; edge++) {
-        if (value.pieceAt(flow.start[problem.edgeTarget.data[edge]]) === null) continue;
-        this.onEdges.push({ at: edge, value, from, to, size: value.size, isStore: false });
-      }
-    }
-  }
-
-  /** Adds the moves on edges into a piece that is in a register, and on edges from it to memory. */
+  /** Adds the moves on edges into a segment that is in a register, and on edges from it to memory. */
   private connectEdges({ value, from, to, location }: Segment): void {
-    const { flow, problem, statistics } = this.fn;
-    for (let block = flow.blockAt(from); flow.start[block] < to; block++) {
-      statistics.steps++;
-      if (flow.start[block] >= from && flow.start[block] !== value.definedAt) {
-        for (let entry = flow.firstIncoming[block]; entry < flow.firstIncoming[block + 1]; entry++) {
-          this.addOnEdge(flow.incoming[entry], value, location, value.size);
+    const { blockAt } = this;
+    for (let position = from; position < to; ) {
+      const block = blockAt[position >> 1];
+      this.fn.statistics.steps++;
+      if (block.start >= from && block.start !== value.definedAt) {
+        for (let edge = block.incoming; edge !== null; edge = edge.nextIncoming) {
+          const { end } = edge.source;
+          if (end <= from || end > to) this.addOnEdge(edge, value, location, value.size);
         }
       }
-      if (flow.start[block + 1] > to) break;
-      for (let edge = problem.firstEdge.data[block]; edge < problem.firstEdge.data[block + 1]; edge++) {
-        const label = flow.start[problem.edgeTarget.data[edge]];
-        const next = label === value.definedAt || problem.edgeExit.data[edge] >= 0 ? null : value.pieceAt(label);
-        if (next !== null && !isRegister(next.location)) this.addOnEdge(edge, value, next.location, value.size);
+      position = block.end;
+      for (let edge = position > to ? null : block.outgoing; edge !== null; edge = edge.nextOutgoing) {
+        const label = edge.target.start;
+        if (label < from || label >= to) this.leave(edge, value, false);
       }
     }
   }
 
-  private addInGap(gap: number, value: LiveValue, to: Location, room: number): void {
-    const from = value.pieceAt(gap - 1)!.location;
-    if (from !== to) this.add(this.inGaps, gap, value, from, to, room, this.fn.flow.frequencyAt(gap), true);
+  /** Adds the move on `edge` if the value lives on beyond it: in memory, or with `toAnywhere` also in a register. */
+  private leave(edge: Edge, value: Value, toAnywhere: boolean): void {
+    const label = edge.target.start;
+    const next = label === value.definedAt || edge.exit >= 0 ? null : segmentAt(value, label);
+    if (next !== null && (toAnywhere || !isRegister(next.location)))
+      this.addOnEdge(edge, value, next.location, value.size);
   }
 
-  private addOnEdge(edge: number, value: LiveValue, to: Location, room: number): void {
-    const { flow } = this.fn;
-    const from = value.pieceAt(flow.exitOf(edge))!.location;
+  private passArguments(edge: Edge): void {
+    const passed = edge.arguments!;
+    for (let index = 0; index < passed.length; index++) {
+      const { value, partner: parameter } = passed[index];
+      if (parameter === null) continue;
+      const to = locationAt(parameter, parameter.definedAt);
+      if (edge.exit >= 0) this.addInGap(edge.exit, value, to, parameter.size);
+      else this.addOnEdge(edge, value, to, parameter.size);
+    }
+  }
+
+  private placeStores(): void {
+    const { definitions } = this.fn.problem;
+    for (let index = 0; index < definitions.length; index++) {
+      const value = definitions[index];
+      if (value.storeCost > 0 || value.isStoredOnce) this.placeStore(value);
+    }
+    this.inGaps = this.inGaps.filter(isNeeded);
+    this.onEdges = this.onEdges.filter(isNeeded);
+  }
+
+  private placeStore(value: Value): void {
+    const { size, spillLocation: to } = value;
+    const block = value.block!;
+    const gap = afterDefinition(value);
+    const from = locationAt(value, gap - 1);
+    if (from === to) value.isStoredOnce = true;
+    else if (gap < block.end) {
+      value.isStoredOnce ||= value.storeCost >= block.frequency * 0.999 && segmentAt(value, gap) !== null;
+      if (value.isStoredOnce) this.inGaps.push({ at: gap, value, from, to, size, isStore: false });
+    } else if (value.isStoredOnce) {
+      for (let edge = block.outgoing; edge !== null; edge = edge.nextOutgoing) {
+        if (segmentAt(value, edge.target.start) === null) continue;
+        this.onEdges.push({ at: edge.index, value, from, to, size, isStore: false });
+      }
+    }
+  }
+
+  /** A target in memory has `room` bytes. */
+  private addInGap(gap: number, value: Value, to: Location, room: number): void {
+    const from = locationAt(value, gap - 1);
     if (from === to) return;
-    const frequency = flow.edgeFrequency[edge] * (flow.isCritical(edge) ? 2 : 1);
-    // What a branch defines is stored on its edges, and only on those where the value itself lives on.
-    const label = flow.start[flow.problem.edgeTarget.data[edge]];
-    const followsStore = value.afterDefinition !== flow.exitOf(edge) + 1 || value.pieceAt(label) !== null;
-    this.add(this.onEdges, edge, value, from, to, room, frequency, followsStore);
+    const isStore = to === value.spillLocation;
+    if (isStore) {
+      if (value.home !== SPILLED) return;
+      value.storeCost += this.blockAt[gap >> 1].frequency;
+    }
+    this.inGaps.push({ at: gap, value, from, to, size: movedSize(value, to, room), isStore });
   }
 
-  private add(
-    list: Move[],
-    at: number,
-    value: LiveValue,
-    from: Location,
-    to: Location,
-    room: number,
-    frequency: number,
-    followsStore: boolean,
-  ): void {
-    const isSpill = to === value.web!.spillLocation;
-    if (isSpill && value.isFreeToSpill) return;
-    if (isSpill) value.storeCost += frequency;
-    const size = isRegister(to) ? value.size : Math.min(value.size, room);
-    list.push({ at, value, from, to, size, isStore: isSpill && followsStore });
+  private addOnEdge(edge: Edge, value: Value, to: Location, room: number): void {
+    const { end } = edge.source;
+    const from = locationAt(value, end - 1);
+    if (from === to) return;
+    let isStore = to === value.spillLocation;
+    if (isStore) {
+      if (value.home !== SPILLED) return;
+      value.storeCost += edge.isCritical ? 2 * edge.frequency : edge.frequency;
+      // What a branch defines is stored on its edges, and only on those where the value itself lives on.
+      isStore = afterDefinition(value) !== end || segmentAt(value, edge.target.start) !== null;
+    }
+    this.onEdges.push({ at: edge.index, value, from, to, size: movedSize(value, to, room), isStore });
   }
+}
+
+/** Where `value` is at a position at which it lives. */
+function locationAt(value: Value, position: number): Location {
+  if (value.fixedRegister >= 0 && position === (value.definedAt | 1)) return value.fixedRegister;
+  return value.location !== SCATTERED ? value.location : segmentAt(value, position)!.location;
+}
+
+function movedSize({ size }: Value, to: Location, room: number): number {
+  return room < size && !isRegister(to) ? room : size;
+}
+
+function isNeeded(move: Move): boolean {
+  return !(move.isStore && move.value.isStoredOnce);
+}
+
+function byPlace(first: Move, second: Move): number {
+  return first.at - second.at || first.value.registerClass - second.value.registerClass;
 }

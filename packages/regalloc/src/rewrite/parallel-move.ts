@@ -11,12 +11,14 @@ import type { Move } from "./moves.ts";
 
 const FOR_CYCLE = 0;
 const FOR_REGISTER = 1;
+/** So many moves are compared in pairs, before anything is built to order them. */
+const MOST_COMPARED = 8;
 
 /** Turns the parallel moves of one function into edits. */
 export class MoveSequencer {
   private readonly fn: LiveFunction;
   /** Two slots for each class, made on demand. */
-  private readonly spareSlots = new Map<number, Location>();
+  private readonly spareSlots: Location[] = [];
   /** The pending move into each location, and how many pending moves read each. */
   private readonly writers = new Map<Location, Move>();
   private readonly readers = new Map<Location, number>();
@@ -24,7 +26,6 @@ export class MoveSequencer {
   private readonly readyForRegister: Move[] = [];
   private edits: Edit[] = [];
   private at = 0;
-  private registerClass = 0;
   private file: RegisterFile;
   /** The position whose registers must be right when the moves are done. */
   private position = 0;
@@ -34,18 +35,19 @@ export class MoveSequencer {
     this.file = fn.files[0];
   }
 
-  /** Appends to `edits` the code for `moves`, which are of one class and lead up to `position`. */
-  sequence(moves: readonly Move[], position: number, at: number, edits: Edit[]): void {
+  /** Appends to `edits` the code for `moves[first]` up to `moves[end]`, which are of one class and lead up to `position`. */
+  sequence(moves: readonly Move[], first: number, end: number, position: number, at: number, edits: Edit[]): void {
     this.edits = edits;
     this.at = at;
     this.position = position;
-    this.registerClass = moves[0].value.registerClass;
-    this.file = this.fn.files[this.registerClass];
+    this.file = this.fn.files[moves[first].value.registerClass];
+    if (areIndependent(moves, first, end)) {
+      for (let index = first; index < end; index++) this.transfer(moves[index], moves[index].from, moves[index].to);
+    } else this.untangle(moves.slice(first, end));
+  }
+
+  private untangle(moves: readonly Move[]): void {
     const { writers, readers } = this;
-    if (moves.length === 1) {
-      this.transfer(moves[0], moves[0].from, moves[0].to);
-      return;
-    }
     for (const move of moves) {
       const rival = writers.get(move.to);
       if (rival?.value === move.value) continue;
@@ -95,7 +97,7 @@ export class MoveSequencer {
     }
     const source = first.from;
     const free = this.file.cheapest(this.freeRegisters() & ~this.targets());
-    first.from = free >= 0 ? free : this.spareSlot(FOR_CYCLE);
+    first.from = free >= 0 ? free : this.spareSlot(first, FOR_CYCLE);
     this.transfer(first, source, first.from);
     this.readers.set(first.from, 1);
     this.release(source);
@@ -117,7 +119,7 @@ export class MoveSequencer {
   /** The registers whose present contents nobody needs. */
   private freeRegisters(): number {
     const { file, position } = this;
-    const needed = file.occupiedWithin(position, position + 1) | file.reservedAt(position);
+    const needed = file.occupied.at(position) | file.reserved.at(position);
     let free = file.allocatable & (~needed | this.targets());
     for (const register of file.description.order) if (this.readers.has(register)) free &= ~(1 << register);
     return free;
@@ -132,24 +134,42 @@ export class MoveSequencer {
       const { order, size: wholeSize } = this.file.description;
       const free = this.file.cheapest(this.freeRegisters());
       const scratch = free >= 0 ? free : order[0];
-      if (free < 0) this.emit("spill", move, scratch, this.spareSlot(FOR_REGISTER), wholeSize);
+      if (free < 0) this.emit("spill", move, scratch, this.spareSlot(move, FOR_REGISTER), wholeSize);
       this.transfer(move, from, scratch);
       this.transfer(move, scratch, to);
-      if (free < 0) this.emit("reload", move, this.spareSlot(FOR_REGISTER), scratch, wholeSize);
+      if (free < 0) this.emit("reload", move, this.spareSlot(move, FOR_REGISTER), scratch, wholeSize);
     }
   }
 
-  private spareSlot(purpose: number): Location {
-    const key = 2 * this.registerClass + purpose;
-    if (!this.spareSlots.has(key)) this.spareSlots.set(key, this.fn.addSlot(this.file.description.size));
-    return this.spareSlots.get(key)!;
+  private spareSlot(move: Move, purpose: number): Location {
+    const key = 2 * move.value.registerClass + purpose;
+    this.spareSlots[key] ??= this.fn.addSlot(this.file.description.size);
+    return this.spareSlots[key];
   }
 
-  private emit(kind: Edit["kind"], move: Move, from: Location, to: Location, size: number): void {
-    this.edits.push({ kind, registerClass: this.registerClass, size, from, to, value: move.value.id, at: this.at });
+  private emit(kind: Edit["kind"], { value }: Move, from: Location, to: Location, size: number): void {
+    this.edits.push({ kind, registerClass: value.registerClass, size, from, to, value: value.id, at: this.at });
     const { statistics } = this.fn;
-    if (!isRegister(to)) statistics.spills++;
-    else if (kind === "reload") statistics.reloads++;
+    if (kind === "spill" || kind === "copy") {
+      statistics.spills++;
+      return;
+    }
+    this.file.written |= 1 << to;
+    if (kind === "reload") statistics.reloads++;
     else statistics.moves++;
   }
+}
+
+/** Whether the moves can be done in the order given, with no scratch register that another of them has yet to read. */
+function areIndependent(moves: readonly Move[], first: number, end: number): boolean {
+  if (end - first === 1) return true;
+  if (end - first > MOST_COMPARED) return false;
+  for (let index = first; index < end; index++) {
+    const { from, to } = moves[index];
+    if (!isRegister(to) && !isRegister(from)) return false;
+    for (let later = index + 1; later < end; later++) {
+      if (moves[later].from === to || moves[later].to === to) return false;
+    }
+  }
+  return true;
 }

@@ -1,53 +1,94 @@
-/** From the locations of pieces to the result: the locations of operands, and the edits. */
+/** From the locations of segments to the result: the locations of operands, and the edits. */
 import { type Allocation, type Edit, isRegister } from "../allocation.ts";
-import { DEF } from "../problem.ts";
+import { instructionAt } from "../flow.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
-import type { Segment } from "../ranges/live-value.ts";
-import { collectMoves, type Move } from "./moves.ts";
+import { SCATTERED, type Segment, SPILLED, type Value, WRITE } from "../value.ts";
+import { type Move, Moves } from "./moves.ts";
 import { MoveSequencer } from "./parallel-move.ts";
-import { RegisterContents } from "./register-contents.ts";
 import { assignSlots } from "./slots.ts";
+
+let locationStorage = new Int32Array(1024);
 
 /** Builds the allocation of a function whose registers are assigned. */
 export function rewrite(fn: LiveFunction): Allocation {
-  assignSlots(fn);
-  locateOperands(fn);
-  const { inGaps, onEdges } = collectMoves(fn);
-  const sequencer = new MoveSequencer(fn);
-  const edits = sequenceGaps(fn, inGaps, sequencer);
-  const edgeEdits = sequenceEdges(fn, onEdges, sequencer);
-  undoCommuting(fn);
+  const { operands, homeSizes } = fn.problem;
+  if (locationStorage.length < operands.length) locationStorage = new Int32Array(2 * operands.length);
+  const locations = locationStorage.subarray(0, operands.length);
+  if (fn.spilled.length > 0) assignSlots(fn);
+  const scattered = locateValues(fn, locations);
+  locateCopies(fn, locations);
+  const { inGaps, onEdges } = new Moves(fn, locations, scattered);
+  const edits: Edit[] = [];
+  const edgeEdits: Edit[] = [];
+  if (inGaps.length + onEdges.length > 0) {
+    const sequencer = new MoveSequencer(fn);
+    sequenceGaps(fn, inGaps, sequencer, edits);
+    sequenceEdges(fn, onEdges, sequencer, edgeEdits);
+  }
   return {
-    locations: fn.locations.subarray(0, fn.operands.length),
+    locations,
     edits,
     edgeEdits,
     slotSizes: fn.slotSizes,
-    homeCount: fn.problem.homeSize.length,
-    usedRegisters: findUsedRegisters(fn, edits, edgeEdits),
+    homeCount: homeSizes.length,
+    usedRegisters: fn.files.map((file) => file.written),
     statistics: fn.statistics,
   };
 }
 
-function locateOperands(fn: LiveFunction): void {
-  const { locations, followers } = fn;
-  for (const value of fn.values) for (const piece of value.pieces) locateUses(piece, locations);
-  for (const reload of fn.reloads) locateUses(reload, locations);
-  for (let pair = 0; pair < followers.length; pair += 2) locations[followers[pair]] = locations[followers[pair + 1]];
+/** Gives every segment its final location, and passes that on to its operands. Returns the scattered values. */
+function locateValues({ problem, files }: LiveFunction, locations: Int32Array): Value[] {
+  const { definitions } = problem;
+  const scattered: Value[] = [];
+  for (let next = 0; next < definitions.length; next++) {
+    const value = definitions[next];
+    if (value.segments === null) continue;
+    if (value.home !== SPILLED) value.spillLocation = value.home;
+    if (value.isCut) value.segments = withRests(value.segments);
+    const { segments } = value;
+    let common = SPILLED;
+    for (let index = 0; index < segments.length; index++) {
+      const segment = segments[index];
+      if (segment.location === SPILLED) segment.location = value.spillLocation;
+      const { location } = segment;
+      if (isRegister(location)) files[value.registerClass].written |= 1 << location;
+      common = index === 0 || common === location ? location : SCATTERED;
+      locateOperands(segment, locations);
+    }
+    value.location = common;
+    if (common === SCATTERED) scattered.push(value);
+  }
+  return scattered;
 }
 
-function locateUses({ value, firstUse, endUse, location }: Segment, locations: Int32Array): void {
-  for (let index = firstUse; index < endUse; index++) {
-    const { operand } = value.uses[index];
-    if (operand >= 0) locations[operand] = location;
+function withRests(segments: readonly Segment[]): Segment[] {
+  const all: Segment[] = [];
+  for (let index = 0; index < segments.length; index++) {
+    for (let part: Segment | null = segments[index]; part !== null; part = part.rest) all.push(part);
+  }
+  return all;
+}
+
+function locateOperands({ firstUse, to, location }: Segment, locations: Int32Array): void {
+  for (let use = firstUse; use !== null && use.position < to; use = use.next) {
+    if (use.kind <= WRITE) locations[use.index] = location;
   }
 }
 
-/** Gives each operand of a commuted pair the location of the value that the client put there. */
-function undoCommuting({ commuted, locations }: LiveFunction): void {
-  for (let pair = 0; pair < commuted.length; pair += 2) {
-    const location = locations[commuted[pair]];
-    locations[commuted[pair]] = locations[commuted[pair + 1]];
-    locations[commuted[pair + 1]] = location;
+/** Locates the operands that are in a copy of their value: those that are reloaded, fixed or tied. */
+function locateCopies({ problem, files, reloads, fixedOperands }: LiveFunction, locations: Int32Array): void {
+  const { ties } = problem;
+  for (let index = 0; index < reloads.length; index++) locateOperands(reloads[index], locations);
+  for (let next = 0; next < fixedOperands.length; next++) {
+    const { index, register, value } = fixedOperands[next];
+    locations[index] = register;
+    files[value.registerClass].written |= 1 << register;
+  }
+  for (let index = 0; index < ties.length; index++) {
+    const { def, use, other, isCommuted } = ties[index];
+    // Each operand of a commuted pair gets the location of the value that the client put there.
+    if (isCommuted) locations[use.index] = locations[other!.index];
+    locations[(isCommuted ? other! : use).index] = locations[def.index];
   }
 }
 
@@ -59,45 +100,18 @@ function endOfGroup(moves: readonly Move[], first: number): number {
   return end;
 }
 
-function sequenceGaps(fn: LiveFunction, moves: readonly Move[], sequencer: MoveSequencer): Edit[] {
-  const edits: Edit[] = [];
-  const contents = new RegisterContents(fn);
-  for (let index = 0; index < moves.length; ) {
-    const gap = moves[index].at;
-    const group: Move[] = [];
-    contents.advanceTo(gap);
-    for (const end = endOfGroup(moves, index); index < end; index++) {
-      if (contents.improve(moves[index])) group.push(moves[index]);
-    }
-    if (group.length === 0) continue;
-    const firstEdit = edits.length;
-    sequencer.sequence(group, gap, fn.flow.instructionAt(gap), edits);
-    contents.record(group, edits, firstEdit);
+function sequenceGaps(fn: LiveFunction, moves: readonly Move[], sequencer: MoveSequencer, edits: Edit[]): void {
+  for (let first = 0, end = 0; first < moves.length; first = end) {
+    const gap = moves[first].at;
+    end = endOfGroup(moves, first);
+    sequencer.sequence(moves, first, end, gap, instructionAt(fn.problem.blockAt[gap >> 1], gap), edits);
   }
-  return edits;
 }
 
-function sequenceEdges(fn: LiveFunction, moves: readonly Move[], sequencer: MoveSequencer): Edit[] {
-  const edits: Edit[] = [];
+function sequenceEdges(fn: LiveFunction, moves: readonly Move[], sequencer: MoveSequencer, edits: Edit[]): void {
   for (let first = 0, end = 0; first < moves.length; first = end) {
     const edge = moves[first].at;
-    const label = fn.flow.start[fn.problem.edgeTarget.data[edge]];
     end = endOfGroup(moves, first);
-    sequencer.sequence(moves.slice(first, end), label, edge, edits);
+    sequencer.sequence(moves, first, end, fn.problem.edges[edge].target.start, edge, edits);
   }
-  return edits;
-}
-
-function findUsedRegisters(fn: LiveFunction, edits: readonly Edit[], edgeEdits: readonly Edit[]): number[] {
-  const { operandFlags, clobbers } = fn.problem;
-  const used = fn.files.map(() => 0);
-  for (let operand = 0; operand < fn.operands.length; operand++) {
-    if ((operandFlags.data[operand] & DEF) === 0 || !isRegister(fn.locations[operand])) continue;
-    used[fn.operands[operand].registerClass] |= 1 << fn.locations[operand];
-  }
-  for (let index = 0; index < clobbers.length; index += 3) used[clobbers.data[index + 1]] |= clobbers.data[index + 2];
-  for (const list of [edits, edgeEdits]) {
-    for (const { registerClass, to } of list) if (isRegister(to)) used[registerClass] |= 1 << to;
-  }
-  return used;
 }

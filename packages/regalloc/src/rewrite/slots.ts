@@ -2,39 +2,36 @@
  * Numbers the spill slots. A web keeps its slot from its first position to its last, even while it is in a register,
  * so a value that was stored once never needs storing again. Webs that do not overlap share slots, by linear scan.
  */
-import { type Location, NOWHERE, slotLocation } from "../allocation.ts";
+import { type Location, NOWHERE } from "../allocation.ts";
 import { Heap } from "../heap.ts";
-import { REMATERIALIZED } from "../problem.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
-import { SPILLED, type Web } from "../ranges/live-value.ts";
+import { type Segment, SPILLED } from "../value.ts";
 
-/** Replaces `SPILLED` by a real location in every piece, and puts the pieces in order. */
+/** Sets the `spillLocation` of every member of a web that has a spilled segment. */
 export function assignSlots(fn: LiveFunction): void {
-  const webs = new Set<Web>();
-  for (const value of fn.values) {
-    const { pieces, home } = value;
-    if (pieces.length > 1) pieces.sort((a, b) => a.from - b.from);
-    if (value.isFreeToSpill) value.web!.spillLocation = home === REMATERIALIZED ? NOWHERE : slotLocation(home);
-    else for (const piece of pieces) if (piece.location === SPILLED) webs.add(value.web!);
+  const webs: (readonly Segment[])[] = [];
+  for (let index = 0; index < fn.spilled.length; index++) {
+    const { web, segments } = fn.spilled[index];
+    const whole = web === null ? segments! : web.segments;
+    if (whole[0].value.spillLocation !== SPILLED) continue;
+    // Any location but `SPILLED` says that the web is listed.
+    whole[0].value.spillLocation = NOWHERE;
+    webs.push(whole);
   }
-  if (webs.size > 0) shareSlots(fn, [...webs]);
-  for (const value of fn.values) {
-    for (const piece of value.pieces) if (piece.location === SPILLED) piece.location = value.web!.spillLocation;
-  }
-}
-
-function shareSlots(fn: LiveFunction, webs: Web[]): void {
+  webs.sort((a, b) => a[0].from - b[0].from);
   // Slots are pooled by class and size, so that the moves of different classes never depend on each other.
-  const pools = new Map<number, Heap<Location>>();
-  for (const web of webs.sort((a, b) => a.segments[0].from - b.segments[0].from)) {
-    const { segments } = web;
+  const pools: Heap<Location>[] = [];
+  for (const segments of webs) {
     let size = 0;
-    for (const segment of segments) size = Math.max(size, segment.value.size);
+    for (let index = 0; index < segments.length; index++) size = Math.max(size, segments[index].value.size);
     const key = size * fn.files.length + segments[0].value.registerClass;
-    const pool = pools.get(key) ?? new Heap<Location>();
-    pools.set(key, pool);
+    pools[key] ??= new Heap();
+    const pool = pools[key];
     const canReuse = fn.problem.sharesSlots && pool.size > 0 && -pool.topPriority <= segments[0].from;
-    web.spillLocation = canReuse ? pool.pop() : fn.addSlot(size);
-    pool.push(web.spillLocation, -segments[segments.length - 1].to);
+    const slot = canReuse ? pool.pop() : fn.addSlot(size);
+    let last = segments[segments.length - 1];
+    while (last.rest !== null) last = last.rest;
+    pool.push(slot, -last.to);
+    for (let index = 0; index < segments.length; index++) segments[index].value.spillLocation = slot;
   }
 }
