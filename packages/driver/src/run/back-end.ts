@@ -42,8 +42,11 @@ export class BackEnd {
       hasPasses: (stage) => stages.has(stage) || (noteProgress !== undefined && stage === "before-emission"),
       runStage(stage, unit, fn) {
         noteProgress?.(fn);
-        for (const runner of stages.get(stage) ?? []) if (!runner.isBarredFrom(fn)) runner.run(unit, fn);
+        const runners = stages.get(stage);
+        if (runners === undefined) return;
+        for (let i = 0; i < runners.length; i++) if (!runners[i].isBarredFrom(fn)) runners[i].run(unit, fn);
       },
+      isTimed: options.timings !== undefined,
       time: (phase, run) => inspector.time(phase, run),
       statistics: (phase) => inspector.statistics(phase),
       observer: inspector.observer,

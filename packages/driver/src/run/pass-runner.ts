@@ -1,5 +1,6 @@
 // Runs one step on one unit at a time, and answers for it: whatever goes wrong names the plugin, pass and function.
 import {
+  type AttributeList,
   CompileError,
   type IrFunction,
   type Module,
@@ -23,7 +24,10 @@ export class PassRunner {
   private readonly inspector: Inspector;
   private readonly context: PassContext;
   private readonly verifies: boolean;
+  private lastAttributes: AttributeList | null = null;
+  private wasBarred = false;
   private readonly isTimed: boolean;
+  private readonly isWatched: boolean;
 
   constructor(step: LoadedStep, inspector: Inspector, costs: TargetCosts) {
     const { name } = step.pass.entry;
@@ -33,6 +37,7 @@ export class PassRunner {
     // First-party passes are tested under -verify-each. What any other leaves is checked before it can mislead them.
     this.verifies = inspector.options.verifyEach ?? !step.pass.plugin.name.startsWith("@ordo/");
     this.isTimed = inspector.options.timings !== undefined;
+    this.isWatched = this.verifies || inspector.prints || inspector.options.bisectLimit !== undefined;
     const runner = this;
     const { count, recordMaximum } = inspector.statistics(name);
     this.context = {
@@ -55,11 +60,21 @@ export class PassRunner {
 
   /** Whether `optnone` keeps the pass off this function. */
   isBarredFrom(fn: IrFunction): boolean {
-    return !this.step.isRequired && fn.hasAttribute("optnone");
+    const { attributes } = fn;
+    if (attributes !== this.lastAttributes) {
+      this.lastAttributes = attributes;
+      this.wasBarred = !this.step.isRequired && attributes.function.has("optnone");
+    }
+    return this.wasBarred;
   }
 
   /** Runs the pass on a unit of `fn`, or without that on a module, unless bisection skips it. */
   run(unit: object, fn: IrFunction | undefined): void {
+    if (this.isWatched) this.runWatched(unit, fn);
+    else this.invoke(unit, fn);
+  }
+
+  private runWatched(unit: object, fn: IrFunction | undefined): void {
     const { inspector } = this;
     if (!this.step.isRequired && !inspector.allows(this.name, fn)) return;
     const version = fn?.version;
@@ -89,7 +104,7 @@ export class PassRunner {
       if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
       throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);
     }
-    if (result instanceof Promise) {
+    if (result !== undefined && result instanceof Promise) {
       result.catch(() => {});
       throw this.blame("returned a promise", fn, "passes are synchronous");
     }
