@@ -99,6 +99,30 @@ export class Block implements Iterable<Instruction> {
     }
   }
 
+  /** Appends `first` and the rest of its block, with that block's edges. Phis are left to the caller. */
+  takeTail(first: Instruction): void {
+    const { block: source, previous } = first;
+    const { last } = this;
+    const end = source.last!;
+    if (previous === null) (source as Mutable<Block>).first = null;
+    else (previous as Mutable<Instruction>).next = null;
+    source.endWith(previous);
+    if (last === null) (this as Mutable<Block>).first = first;
+    else (last as Mutable<Instruction>).next = first;
+    (first as Mutable<Instruction>).previous = last;
+    this.endWith(end);
+    this.isOrdered = false;
+    for (let moved: Instruction | null = first; moved !== null; moved = moved.next)
+      (moved as Mutable<Instruction>).block = this;
+    const { successors } = this;
+    for (let i = 0; i < successors.length; i++) {
+      const predecessors = successors[i].predecessors as Block[];
+      putAt(predecessors, positionIn(predecessors, source), this);
+    }
+    this.function.touchControlFlow();
+    (end as Mutable<Instruction>).changedAt = this.function.version;
+  }
+
   /** Moves the block in the function's list, to stand after `position`. */
   moveAfter(position: Block): void {
     if (position === this || position.next === this) return;
@@ -155,7 +179,7 @@ export class Block implements Iterable<Instruction> {
     else (previous as Mutable<Instruction>).next = next;
     if (next === null) this.endWith(previous);
     else (next as Mutable<Instruction>).previous = previous;
-    instruction.touch();
+    (this.function as Mutable<IrFunction>).version++;
     (instruction as Mutable<Instruction>).block = null!;
     (instruction as Mutable<Instruction>).isAttached = false;
     if ((instruction.traits & Trait.Terminator) === 0) return;

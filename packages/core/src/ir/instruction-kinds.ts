@@ -140,6 +140,8 @@ export interface GepInstruction extends InstructionBase {
   /** The type that the first index steps over. */
   readonly sourceType: Type;
   readonly pointer: Value;
+  /** Spells the step in another way. The type of the result must stay as it is. */
+  setIndices(sourceType: Type, indices: readonly Value[]): void;
 }
 
 /** `aggregate` */

@@ -10,7 +10,7 @@ import type { Instruction, OperandBundle, TailKind } from "./instruction-kinds.t
 import { MetadataNode } from "./metadata.ts";
 import { type AtomicOrdering, Trait } from "./opcodes.ts";
 import type { Type } from "./type.ts";
-import type { Value } from "./value.ts";
+import type { Operands, Value } from "./value.ts";
 
 /** @internal */
 export interface AccessDetails {
@@ -83,8 +83,13 @@ export class InstructionNode extends InstructionBase {
     copy.attached = this.attached;
     copy.alignment = this.alignment;
     if (this.blocks !== NO_BLOCKS) copy.blocks = this.blocks.slice();
+    copy.settledBy = this.settledBy;
     for (let i = 0; i < this.operandCount; i++) {
-      copy.pushOperand(mapOperand === undefined ? this.operand(i) : mapOperand(this.operand(i)));
+      const original = this.operand(i);
+      const operand = mapOperand === undefined ? original : mapOperand(original);
+      if (operand !== original && (operand.kind !== original.kind || (operand.traits & Trait.Instruction) === 0))
+        copy.settledBy = null;
+      copy.pushOperand(operand);
     }
     return copy as this;
   }
@@ -167,6 +172,14 @@ export class InstructionNode extends InstructionBase {
   }
   get sourceType(): Type | null {
     return this.subjectType;
+  }
+  setIndices(sourceType: Type, indices: readonly Value[]): void {
+    while (this.operandCount > 1) this.popOperand();
+    (this as Operands).rhs = undefined;
+    (this as Operands).addressParts = undefined;
+    for (let i = 0; i < indices.length; i++) this.pushOperand(indices[i]);
+    this.subjectType = sourceType;
+    this.touch();
   }
   get isCleanup(): boolean {
     return this.details as boolean;

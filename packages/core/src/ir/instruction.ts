@@ -25,6 +25,11 @@ export abstract class InstructionBase extends ValueBase {
   readonly operandCount: number;
   /** The function's `version` when this instruction was last changed or placed. */
   readonly changedAt: number;
+  /**
+   * The mark of whoever last found nothing to improve in it. Any change clears the mark, but a move does not, and a
+   * clone has it too if its operands are like the original's.
+   */
+  settledBy: object | null;
   /** The `!dbg` location. */
   location: MetadataNode | undefined;
   /** @internal */
@@ -63,6 +68,7 @@ export abstract class InstructionBase extends ValueBase {
     this.next = null;
     this.operandCount = 0;
     this.changedAt = 0;
+    this.settledBy = null;
     this.location = undefined;
     this.use0 = null;
     this.use1 = null;
@@ -107,6 +113,7 @@ export abstract class InstructionBase extends ValueBase {
 
   /** @internal */
   touch(): void {
+    this.settledBy = null;
     if (this.block !== null)
       (this as Mutable<InstructionBase>).changedAt = ++(this.block.function as Mutable<IrFunction>).version;
   }
