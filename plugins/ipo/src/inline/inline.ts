@@ -69,7 +69,7 @@ export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, conte
       call,
       callee: call.calledFunction!,
       origin: undefined,
-      frequency: frequencies.get(call.block) ?? "cold",
+      frequency: frequencies[call.block.id],
       isCallerRecursive,
     };
   });
