@@ -5,15 +5,13 @@ import { type Block, type DominatorTree, type Instruction, type IrFunction, intP
 /** Bounds the work for an instruction whose hash many others share. */
 const MAX_TRIES = 8;
 
+/** A hash of the first two operands, which does not depend on their order, and of the last. */
 function hashOf(instruction: Instruction): number {
   const count = instruction.operandCount;
-  let hash = 0;
-  // A sum does not depend on the order of the operands.
-  for (let i = 0; i < count; i++) {
-    const mixed = Math.imul(instruction.operand(i).id, 0x9e3779b1);
-    hash = (hash + Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b)) | 0;
-  }
-  return hash >>> 8;
+  const first = instruction.operand(0).id;
+  const second = count > 1 ? instruction.operand(1).id : 0;
+  const last = count > 2 ? instruction.operand(count - 1).id : 0;
+  return (Math.imul(first + second + 40503 * last, 0x9e3779b1) ^ Math.imul(first ^ second, 0x85ebca6b)) >>> 8;
 }
 
 /** Whether two instructions do the same to the same operands. */

@@ -2,12 +2,13 @@
 import { everyInstruction, type Loop, mustTerminate, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
 import { type Block, defineFunctionPass, type FunctionPass, type Instruction } from "@ordo/core";
 import { copyPhiEntries } from "@ordo/transform";
+import { isUsedAfter } from "./dead-code.ts";
 import { changeLoops } from "./rounds.ts";
 
 function isUnobservable(instruction: Instruction, loop: Loop): boolean {
-  for (let use = instruction.firstUse; use !== null; use = use.next) if (!loop.contains(use.user.block)) return false;
   const { kind } = instruction;
-  return !instruction.hasSideEffects || kind === "br" || kind === "condbr" || kind === "switch";
+  if (kind === "br" || kind === "condbr" || kind === "switch") return true;
+  return !instruction.hasSideEffects && !isUsedAfter(instruction, loop);
 }
 
 /** Whether the loop's only cycles are those through its header. */

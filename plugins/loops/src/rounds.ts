@@ -33,12 +33,13 @@ export function changeLoops(
     const plan = planner();
     const changes: Change[] = [];
     const waiting = new Set<Loop | undefined>();
-    for (const loop of forest.innermostFirst) {
-      if (loop.height > MAX_HEIGHT) break;
-      const change =
-        waiting.has(loop) || loop.preheader === undefined || loop.latch === undefined ? undefined : plan(loop);
+    const { innermostFirst } = forest;
+    for (let i = 0; i < innermostFirst.length && innermostFirst[i].height <= MAX_HEIGHT; i++) {
+      const loop = innermostFirst[i];
+      const waits = changes.length > 0 && waiting.has(loop);
+      const change = waits || loop.preheader === undefined || loop.latch === undefined ? undefined : plan(loop);
       if (change !== undefined) changes.push(change);
-      if (change !== undefined || waiting.has(loop)) waiting.add(loop.parent);
+      if (change !== undefined || waits) waiting.add(loop.parent);
     }
     if (changes.length === 0) break;
     for (const change of changes) change();

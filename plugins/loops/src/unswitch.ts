@@ -20,7 +20,7 @@ import {
   splitBlock,
   versionLoop,
 } from "@ordo/transform";
-import { type Change, changeLoops } from "./rounds.ts";
+import { type Change, changeLoops, loopsOf } from "./rounds.ts";
 import { isRealCall, loopSize, prefersSmallCode } from "./size.ts";
 
 const MAX_ROUNDS = 4;
@@ -35,16 +35,15 @@ const isInvariantBranch = (block: Block, loop: Loop): boolean => {
 /** An invariant branch out of the loop that every iteration reaches before it has any effect. */
 function findTrivialBranch(loop: Loop): ConditionalBranchInstruction | undefined {
   let block = loop.header;
-  while (true) {
-    for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
-      if (instruction.hasSideEffects) return undefined;
-    }
-    const { terminator } = block;
-    if (terminator.kind === "condbr")
-      return isInvariantBranch(block, loop) && loop.isExiting(block) ? terminator : undefined;
-    if (terminator.kind !== "br" || terminator.target.predecessors.length > 1) return undefined;
-    block = terminator.target;
+  while (block.terminator.kind === "br" && block.terminator.target.predecessors.length === 1)
+    block = block.terminator.target;
+  const { terminator } = block;
+  if (terminator.kind !== "condbr" || !isInvariantBranch(block, loop) || !loop.isExiting(block)) return undefined;
+  for (let instruction = loop.header.first!; instruction !== terminator; ) {
+    if (instruction.kind !== "br" && instruction.hasSideEffects) return undefined;
+    instruction = instruction.kind === "br" ? instruction.target.first! : instruction.next!;
   }
+  return terminator;
 }
 
 /** Moves the branch to the preheader, unless its exit needs a value that the loop computes. */
@@ -82,6 +81,7 @@ function unswitchByCopying(loop: Loop, { condition }: ConditionalBranchInstructi
 
 /** The `simple-loop-unswitch` pass. */
 export const simpleLoopUnswitch: FunctionPass<{ threshold: number }> = defineFunctionPass((fn, context) => {
+  if (loopsOf(fn) === undefined) return;
   const limit = context.level < 2 || prefersSmallCode(fn) ? 0 : context.options.threshold * (context.level - 1);
   let budget = GROWTH_FACTOR * limit;
   const refused = new Set<Value>();

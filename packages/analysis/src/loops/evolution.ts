@@ -20,7 +20,7 @@ import { Bounds } from "./bounds.ts";
 import type { Expression } from "./expression.ts";
 import { type Loop, type LoopForest, loops } from "./forest.ts";
 import { Translator } from "./translate.ts";
-import { countExits, type ExitCount } from "./trip-count.ts";
+import { countExits, type ExitCount, mayCountAllExits } from "./trip-count.ts";
 
 const MAX_COUNTS_IN_PROGRESS = 4;
 const NO_COUNTS: readonly ExitCount[] = [];
@@ -139,6 +139,7 @@ export class ScalarEvolution extends ExpressionAlgebra {
    * may not fit the type. It holds under the guards of the loop's entry, and if no call in the loop fails to return.
    */
   backedgeCount(loop: Loop): Expression | undefined {
+    if (!this.counts.has(loop) && !mayCountAllExits(this, loop)) return undefined;
     let least: Expression | undefined;
     for (const { exact } of this.exitCounts(loop)) {
       // The bound of a later test may be poison in a run that never comes to it.

@@ -3,6 +3,9 @@
 //
 // Headers are taken innermost first, and each walks backwards from its latches, stepping over finished loops by
 // union-find. The blocks are then laid out so that every loop is one range, which makes membership two comparisons.
+//
+// Nearly every function is reducible, and then its back edges are those that do not lead on in reverse postorder. The
+// dominator tree is built only once a walk from such an edge has come out above its header.
 import {
   type Analysis,
   type Block,
@@ -10,6 +13,7 @@ import {
   defineAnalysis,
   dominators,
   type IrFunction,
+  reversePostorder,
   type Value,
 } from "@ordo/core";
 
@@ -40,6 +44,11 @@ export class Loop {
   /** @internal A loop around it, for union-find. */
   ancestor: Loop | undefined = undefined;
   private readonly layout: Layout;
+  private readonly positions: readonly number[];
+  /** The `controlFlowVersion` for which the next two were found. */
+  private edgesVersion = -1;
+  private onlyEntry: Block | undefined = undefined;
+  private onlyLatch: Block | undefined = undefined;
   private blockList: Block[] | undefined = undefined;
   private exitingList: Block[] | undefined = undefined;
 
@@ -47,6 +56,7 @@ export class Loop {
   constructor(header: Block, layout: Layout) {
     this.header = header;
     this.layout = layout;
+    this.positions = layout.positions;
   }
 
   /** Its blocks and those of inner loops: the header first, and each before its successors except along back edges. */
@@ -56,8 +66,7 @@ export class Loop {
   }
 
   contains(block: Block): boolean {
-    const { positions } = this.layout;
-    const offset = block.id < positions.length ? positions[block.id] - this.first : -1;
+    const offset = (this.positions[block.id] ?? -1) - this.first;
     return offset >= 0 && offset < this.blockCount;
   }
 
@@ -73,25 +82,35 @@ export class Loop {
 
   /** The source of the only edge into the loop, if that block ends in an unconditional branch. */
   get preheader(): Block | undefined {
-    const block = this.onlyPredecessor(false);
+    const block = this.entering;
     return block?.terminator.kind === "br" ? block : undefined;
+  }
+
+  /** @internal The source of the only edge into the loop. */
+  get entering(): Block | undefined {
+    if (this.edgesVersion !== this.header.function.controlFlowVersion) this.findEdges();
+    return this.onlyEntry;
   }
 
   /** The source of the only back edge. */
   get latch(): Block | undefined {
-    return this.onlyPredecessor(true);
+    if (this.edgesVersion !== this.header.function.controlFlowVersion) this.findEdges();
+    return this.onlyLatch;
   }
 
-  /** @internal */
-  onlyPredecessor(isInside: boolean): Block | undefined {
+  private findEdges(): void {
     const { predecessors } = this.header;
-    let found: Block | undefined;
+    let latches = 0;
     for (let i = 0; i < predecessors.length; i++) {
-      if (this.contains(predecessors[i]) !== isInside) continue;
-      if (found !== undefined) return undefined;
-      found = predecessors[i];
+      const source = predecessors[i];
+      if (this.contains(source)) {
+        this.onlyLatch = source;
+        latches++;
+      } else this.onlyEntry = source;
     }
-    return found;
+    if (latches !== 1) this.onlyLatch = undefined;
+    if (predecessors.length - latches !== 1) this.onlyEntry = undefined;
+    this.edgesVersion = this.header.function.controlFlowVersion;
   }
 
   /** The blocks of the loop that have a successor outside it, in the order of {@link blocks}. */
@@ -153,65 +172,89 @@ export class LoopForest {
   readonly roots: Loop[] = [];
   /** Every loop, in reverse postorder of the headers: outer before inner, and earlier before later. */
   readonly all: Loop[] = [];
-  private readonly innermost: (Loop | undefined)[] = [];
+  private innerFirst: readonly Loop[] | undefined = undefined;
+  private innermost: (Loop | undefined)[] = [];
 
   /** @internal */
   constructor(fn: IrFunction) {
     if (!hasBackwardEdge(fn)) return;
-    const tree = fn.analysis(dominators);
-    const order = tree.reversePostorder;
+    const order = fn.analysis(reversePostorder);
     const layout: Layout = { blocks: [], positions: new Array(fn.blockIdLimit).fill(-1) };
-    this.innermost = new Array(fn.blockIdLimit).fill(undefined);
+    const ranks: number[] = layout.positions.slice();
+    for (let i = 0; i < order.length; i++) ranks[order[i].id] = i;
+    if (!this.findLoops(order, ranks, layout, undefined)) this.findLoops(order, ranks, layout, fn.analysis(dominators));
+    this.all.reverse();
+    if (this.all.length > 0) this.layOut(order, layout);
+  }
+
+  /** `ranks` holds each block's place in `order`, or -1. Without a tree, it fails on a cycle with several entries. */
+  private findLoops(
+    order: readonly Block[],
+    ranks: number[],
+    layout: Layout,
+    tree: DominatorTree | undefined,
+  ): boolean {
+    this.all.length = 0;
+    this.innermost = new Array(ranks.length).fill(undefined);
     const pending: Block[] = [];
     for (let i = order.length - 1; i > 0; i--) {
       const header = order[i];
       const { predecessors } = header;
       for (let j = 0; j < predecessors.length; j++) {
         const source = predecessors[j];
-        if (tree.dominates(header, source) && tree.isReachable(source)) pending.push(source);
+        if (ranks[source.id] >= i && (tree === undefined || tree.dominates(header, source))) pending.push(source);
       }
-      if (pending.length > 0) this.discover(new Loop(header, layout), pending, tree);
+      if (pending.length > 0 && !this.discover(new Loop(header, layout), pending, ranks)) return false;
     }
-    this.all.reverse();
-    if (this.all.length > 0) this.layOut(order, layout);
+    return true;
   }
 
-  private discover(loop: Loop, pending: Block[], tree: DominatorTree): void {
+  private discover(loop: Loop, pending: Block[], ranks: readonly number[]): boolean {
+    const { innermost } = this;
+    const top = ranks[loop.header.id];
     this.all.push(loop);
-    this.innermost[loop.header.id] = loop;
-    loop.blockCount = 1;
+    innermost[loop.header.id] = loop;
+    let blockCount = 1;
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      const known = this.innermost[block.id];
+      const known = innermost[block.id];
+      if (known === loop) continue;
       if (known === undefined) {
-        this.innermost[block.id] = loop;
-        loop.blockCount++;
+        innermost[block.id] = loop;
+        blockCount++;
       } else {
         const inner = outermost(known);
         if (inner === loop) continue;
         inner.parent = loop;
         inner.ancestor = loop;
-        loop.blockCount += inner.blockCount;
+        blockCount += inner.blockCount;
         loop.height = Math.max(loop.height, inner.height + 1);
         block = inner.header;
       }
       const { predecessors } = block;
       for (let i = 0; i < predecessors.length; i++) {
-        if (tree.isReachable(predecessors[i])) pending.push(predecessors[i]);
+        const rank = ranks[predecessors[i].id];
+        if (rank > top) pending.push(predecessors[i]);
+        else if (rank < top && rank >= 0) return false;
       }
     }
+    loop.blockCount = blockCount;
+    return true;
   }
 
   private layOut(order: readonly Block[], layout: Layout): void {
     let end = 0;
-    for (const loop of this.all) {
+    const { all, innermost } = this;
+    for (let i = 0; i < all.length; i++) {
+      const loop = all[i];
       if (loop.parent === undefined) end += loop.blockCount;
       else loop.depth = loop.parent.depth + 1;
       (loop.parent?.children ?? this.roots).push(loop);
     }
     for (let i = 0; i < end; i++) layout.blocks.push(order[0]);
     let filled = 0;
-    for (const block of order) {
-      const loop = this.innermost[block.id];
+    for (let i = 0; i < order.length; i++) {
+      const block = order[i];
+      const loop = innermost[block.id];
       if (loop === undefined) continue;
       if (loop.header === block) {
         const { parent } = loop;
@@ -227,7 +270,7 @@ export class LoopForest {
 
   /** The innermost loop that holds the block. */
   loopOf(block: Block): Loop | undefined {
-    return block.id < this.innermost.length ? this.innermost[block.id] : undefined;
+    return this.innermost[block.id];
   }
 
   /** How many loops hold the block. */
@@ -237,7 +280,9 @@ export class LoopForest {
 
   /** Every loop, lowest first, so that inner ones come before those around them. */
   get innermostFirst(): readonly Loop[] {
-    return this.roots.length === this.all.length ? this.all : this.all.toSorted((a, b) => a.height - b.height);
+    this.innerFirst ??=
+      this.roots.length === this.all.length ? this.all : this.all.toSorted((a, b) => a.height - b.height);
+    return this.innerFirst;
   }
 }
 

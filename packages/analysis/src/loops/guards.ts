@@ -49,7 +49,7 @@ export function guardsOf(evolution: ScalarEvolution, start: Block): Guard[] {
   let block: Block | undefined = start;
   for (let steps = 0; block !== undefined && steps < MAX_DOMINATORS && guards.length < 2 * MAX_GUARDS; steps++) {
     const loop = evolution.forest.loopOf(block);
-    const branch = (loop?.header === block ? loop.onlyPredecessor(false) : block.singlePredecessor)?.terminator;
+    const branch = (loop?.header === block ? loop.entering : block.singlePredecessor)?.terminator;
     if (branch?.kind === "condbr") collect(evolution, branch.condition, branch.trueTarget === block, guards, 0);
     block = evolution.tree.immediateDominator(block);
   }

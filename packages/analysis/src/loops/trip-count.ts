@@ -157,6 +157,20 @@ function countOfCompare(
   return countUntilPast(evolution, { ...test, predicate: `s${predicate.slice(1)}` as IntPredicate });
 }
 
+/** A quick test, which spares counting one exit of a loop when another has no count. */
+export function mayCountAllExits(evolution: ScalarEvolution, loop: Loop): boolean {
+  const { latch, exitingBlocks } = loop;
+  for (let i = 0; i < exitingBlocks.length; i++) {
+    const { terminator } = exitingBlocks[i];
+    if (latch === undefined || terminator.kind !== "condbr" || !evolution.tree.dominates(terminator.block, latch))
+      return false;
+    const { condition } = terminator;
+    if (condition.kind !== "icmp") continue;
+    if (evolution.of(condition.lhs).loop !== loop && evolution.of(condition.rhs).loop !== loop) return false;
+  }
+  return true;
+}
+
 /** The count of each test that leaves the loop, in the order in which they run. One unknown may stand for many. */
 export function countExits(evolution: ScalarEvolution, loop: Loop): ExitCount[] {
   const { latch, exitingBlocks } = loop;

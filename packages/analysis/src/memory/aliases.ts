@@ -37,29 +37,50 @@ export const Effect = { None: 0, Read: 1, Write: 2, Both: 3 } as const;
  */
 export type Timing = "same-iteration" | "any-scopes" | "any-iterations";
 
+/** An object that a pointer may come from. */
+interface Source {
+  readonly object: Value;
+  readonly isIdentified: boolean;
+  /** In bytes, or `Infinity`. */
+  readonly size: number;
+}
+
 /** What is known of all the addresses on one base. */
 interface Origin {
   /** `undefined` if they are too many to list. */
   readonly objects: readonly Value[] | undefined;
+  readonly sources: readonly Source[];
   /** Whether any of them is an identified object. Two origins without one are never told apart. */
   readonly hasIdentified: boolean;
   readonly isReadOnly: boolean;
   isPrivate: boolean | undefined;
 }
 
-const UNKNOWN_ORIGIN: Origin = { objects: undefined, hasIdentified: false, isReadOnly: false, isPrivate: false };
+const UNKNOWN_ORIGIN: Origin = {
+  objects: undefined,
+  sources: [],
+  hasIdentified: false,
+  isReadOnly: false,
+  isPrivate: false,
+};
 
 const always = (): boolean => true;
 const isInvariant = (value: Value): boolean =>
   !value.isInstruction() || (value.isAttached && value.block === value.function.entry);
 
-function originOfBase(base: Value): Origin {
-  if (base.kind === "load") return { objects: [base], hasIdentified: false, isReadOnly: false, isPrivate: false };
-  const objects = underlyingObjects(base);
+function originOfBase(base: Value, layout: DataLayout): Origin {
+  const objects = base.kind === "load" || base.kind === "alloca" ? [base] : underlyingObjects(base);
   if (objects === undefined) return UNKNOWN_ORIGIN;
-  const hasIdentified = objects.length === 0 || objects.some(isIdentifiedObject);
+  const sources: Source[] = [];
+  let hasIdentified = objects.length === 0;
+  for (let i = 0; i < objects.length; i++) {
+    const object = objects[i];
+    const isIdentified = isIdentifiedObject(object);
+    sources.push({ object, isIdentified, size: isIdentified ? objectSize(object, layout) : Number.POSITIVE_INFINITY });
+    hasIdentified ||= isIdentified;
+  }
   const isReadOnly = hasIdentified && objects.every(isReadOnlyObject);
-  return { objects, hasIdentified, isReadOnly, isPrivate: hasIdentified ? undefined : false };
+  return { objects, sources, hasIdentified, isReadOnly, isPrivate: hasIdentified ? undefined : false };
 }
 
 /** Answers which memory two accesses may share. It stays right while a pass makes no new pointer escape. */
@@ -95,7 +116,7 @@ export class AliasAnalysis {
   private originOf({ base }: LinearAddress): Origin {
     let origin = this.origins.get(base.id);
     if (origin === undefined) {
-      origin = originOfBase(base);
+      origin = originOfBase(base, this.layout);
       this.origins.set(base.id, origin);
     }
     return origin;
@@ -166,7 +187,7 @@ export class AliasAnalysis {
       if (ours.objects === undefined || theirs.objects === undefined) this.queriesAtLimit++;
       else if (
         (ours.hasIdentified || theirs.hasIdentified) &&
-        this.areApart(ours.objects, size, theirs.objects, other.size)
+        this.areApart(ours.sources, size, theirs.sources, other.size)
       )
         return "no";
       else if (first.isCutShort || second.isCutShort) this.queriesAtLimit++;
@@ -192,23 +213,23 @@ export class AliasAnalysis {
     return residue >= aSize && stride - residue >= bSize ? "no" : "may";
   }
 
-  private areApart(these: readonly Value[], thisSize: number, those: readonly Value[], thatSize: number): boolean {
+  private areApart(these: readonly Source[], thisSize: number, those: readonly Source[], thatSize: number): boolean {
     for (let i = 0; i < these.length; i++) {
       for (let j = 0; j < those.length; j++) {
         const a = these[i];
         const b = those[j];
-        if (a === b || !(this.excludes(a, b, thatSize) || this.excludes(b, a, thisSize))) return false;
+        if (a.object === b.object || !(this.excludes(a, b, thatSize) || this.excludes(b, a, thisSize))) return false;
       }
     }
     return true;
   }
 
-  /** Whether `object` is out of the reach of an access of `size` bytes through a pointer that comes from `other`. */
-  private excludes(object: Value, other: Value, size: number): boolean {
-    if (!isIdentifiedObject(object)) return false;
-    if (isIdentifiedObject(other) || (other.kind === "argument" && !object.isGlobal())) return true;
-    if (size < Number.POSITIVE_INFINITY && size > objectSize(object, this.layout)) return true;
-    return isEscapeSource(other) && !this.mayEscape(object);
+  /** Whether `source` is out of the reach of an access of `size` bytes through a pointer that comes from `other`. */
+  private excludes(source: Source, other: Source, size: number): boolean {
+    if (!source.isIdentified) return false;
+    if (other.isIdentified || (size < Number.POSITIVE_INFINITY && size > source.size)) return true;
+    if (other.object.kind === "argument" && !source.object.isGlobal()) return true;
+    return isEscapeSource(other.object) && !this.mayEscape(source.object);
   }
 
   /** The {@link Effect} bits of what the instruction may do to the location. */

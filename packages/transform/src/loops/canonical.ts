@@ -78,7 +78,7 @@ class Canonicalizer {
 
   giveEntryAndLatch(loop: Loop): void {
     const { header } = loop;
-    if (header.isLandingPad || (loop.preheader !== undefined && loop.latch !== undefined)) return;
+    if ((loop.preheader !== undefined && loop.latch !== undefined) || header.isLandingPad) return;
     const entries = header.predecessors.filter((block) => !this.contains(loop, block));
     const latches = header.predecessors.filter((block) => this.contains(loop, block));
     if (entries.length > 1 || entries[0].terminator.kind !== "br") {
@@ -99,13 +99,19 @@ class Canonicalizer {
   }
 }
 
-/** Whether some edge into a block that has several leaves a loop. */
+/** Whether some edge into a block leaves a loop that does not have all its predecessors. */
 function isSharedExit(block: Block, forest: LoopForest): boolean {
   const { predecessors } = block;
-  if (predecessors.length < 2) return false;
-  for (let i = 0; i < predecessors.length; i++)
-    if (forest.loopOf(predecessors[i])?.contains(block) === false) return true;
-  return false;
+  const first = forest.loopOf(predecessors[0]);
+  const own = forest.loopOf(block);
+  let isExit = false;
+  let isMixed = false;
+  for (let i = 0; i < predecessors.length; i++) {
+    const loop = forest.loopOf(predecessors[i]);
+    isMixed ||= loop !== first;
+    isExit ||= loop !== own && loop !== undefined && !loop.contains(block);
+  }
+  return isExit && isMixed;
 }
 
 /** Puts every loop in canonical form where that is possible. A function with loops loses its unreachable blocks. */
@@ -117,10 +123,11 @@ export function canonicalizeLoops(fn: IrFunction): void {
     const canonicalizer = new Canonicalizer(forest);
     const exits: Block[] = [];
     for (let block: Block | null = fn.entry; block !== null; block = block.next)
-      if (isSharedExit(block, forest)) exits.push(block);
+      if (block.predecessors.length > 1 && isSharedExit(block, forest)) exits.push(block);
+    const { blockIdLimit } = fn;
     for (const loop of forest.all) canonicalizer.giveEntryAndLatch(loop);
     // Merging the edges into a header moves the sharing to the block that merges them.
-    for (const loop of forest.all) {
+    for (const loop of fn.blockIdLimit === blockIdLimit ? [] : forest.all) {
       for (const block of loop.header.predecessors)
         if (forest.loopOf(block) === undefined && block.predecessors.length > 1) exits.push(block);
     }

@@ -24,23 +24,27 @@ const DIVISION_COST = 4;
 const isNegated = (term: Expression): boolean => term.kind === "product" && term.operands[0].small < 0;
 
 /** Whether an expression can be computed anywhere without a trap, and its loops have a preheader and one latch. */
-export function canExpand(expression: Expression): boolean {
-  return !expression.some(({ kind, operands, loop }) => {
-    if (loop !== undefined) return loop.preheader === undefined || loop.latch === undefined;
-    return kind === "udiv" && (operands[1].kind !== "constant" || operands[1].small === 0);
-  });
+export function canExpand({ kind, operands, loop }: Expression): boolean {
+  if (loop !== undefined && (loop.preheader === undefined || loop.latch === undefined)) return false;
+  if (kind === "udiv" && (operands[1].kind !== "constant" || operands[1].small === 0)) return false;
+  for (let i = 0; i < operands.length; i++) if (!canExpand(operands[i])) return false;
+  return true;
 }
 
-/** Roughly how many instructions an expression takes, if its recurrences exist already. */
-export function expansionCost(expression: Expression, seen: Set<Expression> = new Set()): number {
+function costOfUnseen(expression: Expression, seen: Expression[]): number {
   const { kind, operands } = expression;
-  if (operands.length === 0 || kind === "recurrence" || seen.has(expression)) return 0;
-  seen.add(expression);
+  if (kind === "recurrence" || seen.includes(expression)) return 0;
+  seen.push(expression);
   let cost = kind === "trunc" || kind === "ptrtoint" ? 0 : Math.max(1, operands.length - 1);
   if (kind === "product" && operands[0].small === -1) cost--;
   if (kind === "udiv" && exactLog2(operands[1].constant?.value ?? 0n) < 0) cost = DIVISION_COST;
-  for (const operand of operands) cost += expansionCost(operand, seen);
+  for (let i = 0; i < operands.length; i++) if (operands[i].size > 1) cost += costOfUnseen(operands[i], seen);
   return cost;
+}
+
+/** Roughly how many instructions an expression takes, if its recurrences exist already. */
+export function expansionCost(expression: Expression): number {
+  return expression.size === 1 ? 0 : costOfUnseen(expression, []);
 }
 
 /** Writes the expressions of one scalar evolution as IR, while its control flow stays as it was. */

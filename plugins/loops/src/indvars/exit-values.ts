@@ -2,6 +2,7 @@
 import { everyInstruction, type Loop, type ScalarEvolution } from "@ordo/analysis";
 import type { Instruction } from "@ordo/core";
 import { canExpand, type Expander, expansionCost } from "@ordo/transform";
+import { isUsedAfter } from "../dead-code.ts";
 
 const MAX_COST = 4;
 const MAX_COST_TO_FREE_LOOP = 16;
@@ -22,9 +23,8 @@ export function rewriteExitValues(loop: Loop, evolution: ScalarEvolution, expand
   for (const block of loop.blocks) {
     if (evolution.forest.loopOf(block) !== loop) continue;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      let use = instruction.firstUse;
-      while (use !== null && loop.contains(use.user.block)) use = use.next;
-      const last = use === null ? undefined : evolution.atExit(evolution.of(instruction), loop);
+      if ((!instruction.isPure && instruction.kind !== "phi") || !isUsedAfter(instruction, loop)) continue;
+      const last = evolution.atExit(evolution.of(instruction), loop);
       if (last === undefined || !canExpand(last)) continue;
       hasEffects ??= !everyInstruction(loop, (each) => each.isTerminator() || !each.hasSideEffects);
       const limit = !hasEffects ? MAX_COST_TO_FREE_LOOP : onlyCounts(instruction, loop) ? MAX_COST : 0;

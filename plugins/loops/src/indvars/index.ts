@@ -11,6 +11,7 @@ import {
   type IntCompareInstruction,
   intPredicates,
   type PassContext,
+  type Value,
 } from "@ordo/core";
 import { Expander, removeDeadCode } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
@@ -19,14 +20,27 @@ import { mergeLatchTests } from "./merge-tests.ts";
 import { predicateExits } from "./predicate-exits.ts";
 import { Widener } from "./widen.ts";
 
+const MAX_COUNTER_DEPTH = 3;
+
+/** A quick test that spares most values the analysis: whether a short linear computation leads back to a phi. */
+function mayFollowCounter(value: Value, depth: number): boolean {
+  const { kind } = value;
+  if (kind === "phi" || depth === 0) return kind === "phi";
+  if (kind === "trunc" || kind === "zext" || kind === "sext") return mayFollowCounter(value.source, depth - 1);
+  if (kind !== "add" && kind !== "sub" && kind !== "mul" && kind !== "shl" && kind !== "or") return false;
+  return mayFollowCounter(value.lhs, depth - 1) || mayFollowCounter(value.rhs, depth - 1);
+}
+
 function decideCompare(compare: IntCompareInstruction, evolution: ScalarEvolution): boolean | undefined {
   const { predicate, block } = compare;
   if (compare.lhs.type.kind !== "int" || (predicate.length === 2 && compare.rhs.kind !== "int")) return undefined;
+  // The test that ends a loop is seldom decided, and costly to try.
+  if (compare.firstUse?.user === evolution.forest.loopOf(block)!.latch?.terminator) return undefined;
+  if (!mayFollowCounter(compare.lhs, MAX_COUNTER_DEPTH) && !mayFollowCounter(compare.rhs, MAX_COUNTER_DEPTH))
+    return undefined;
   const lhs = evolution.of(compare.lhs);
   const rhs = evolution.of(compare.rhs);
-  const loop = lhs.loop ?? rhs.loop;
-  // The test that ends a loop is seldom decided, and costly to try.
-  if (loop === undefined || compare.firstUse?.user === loop.latch?.terminator) return undefined;
+  if (lhs.loop === undefined && rhs.loop === undefined) return undefined;
   if (evolution.isKnown(predicate, lhs, rhs, block)) return true;
   return evolution.isKnown(intPredicates[predicate].inverse, lhs, rhs, block) ? false : undefined;
 }
@@ -42,11 +56,14 @@ function makeUnsigned(division: BinaryInstruction, evolution: ScalarEvolution): 
 
 /** Replaces the counters that equal the one that the latch tests, or its low bits. That one is never poison. */
 function mergeCongruentCounters(loop: Loop, evolution: ScalarEvolution, context: PassContext): void {
+  if (loop.header.first!.next?.kind !== "phi") return;
   const phis = [...loop.header.phis];
-  const leader = phis.length > 1 ? phis.find((phi) => controlsLatch(phi, loop)) : undefined;
-  if (leader?.type.kind !== "int" || evolution.of(leader).loop !== loop) return;
+  const leader = phis.find((phi) => controlsLatch(phi, loop));
+  if (leader?.type.kind !== "int") return;
+  const step = leader.incomingFor(loop.latch!);
   for (const phi of phis) {
     if (phi === leader || phi.type.kind !== "int" || phi.type.bits > leader.type.bits) continue;
+    if (phi.incomingFor(loop.latch!).kind !== step.kind || evolution.of(leader).loop !== loop) continue;
     if (evolution.of(phi) !== evolution.resize(evolution.of(leader), phi.type, false)) continue;
     phi.replaceAllUsesWith(new Builder(loop.header.firstInsertionPoint).resize(leader, phi.type, "zext"));
     context.count("counters-merged");
@@ -60,12 +77,14 @@ function simplifyUsers(
   extensions: CastInstruction[],
   context: PassContext,
 ): void {
+  const { indexType } = evolution.layout;
   for (const block of loop.blocks) {
     if (evolution.forest.loopOf(block) !== loop) continue;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
       const { kind } = instruction;
-      if (kind === "sext" || kind === "zext") extensions.push(instruction as CastInstruction);
-      else if (kind === "sdiv" || kind === "srem") {
+      if (kind === "sext" || kind === "zext") {
+        if (instruction.type === indexType) extensions.push(instruction);
+      } else if (kind === "sdiv" || kind === "srem") {
         if (makeUnsigned(instruction as BinaryInstruction, evolution)) context.count("divisions-made-unsigned");
       } else if (instruction.kind === "icmp") {
         const result = decideCompare(instruction, evolution);

@@ -42,10 +42,10 @@ export class Widener {
     this.type = evolution.layout.indexType;
   }
 
-  /** Replaces an extension by wide arithmetic, if it extends something that follows a counter of a loop around it. */
+  /** Replaces an extension to the width of a pointer by wide arithmetic, if it extends something that follows a counter of a loop around it. */
   widenExtension(extension: CastInstruction): boolean {
-    if (extension.type !== this.type) return false;
     const { source } = extension;
+    if (source.kind !== "phi" && !source.isBinary()) return false;
     const choices = extension.kind === "sext" ? [true] : extension.hasFlags(Flag.NonNegative) ? [true, false] : [false];
     const isSigned = choices.find((choice) => this.followsCounter(source, choice, extension, 0));
     if (isSigned === undefined) return false;

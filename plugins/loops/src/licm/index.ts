@@ -1,5 +1,5 @@
 // Loop-invariant code motion. Inner loops go first, so that what leaves one is a candidate in the next. No edge changes.
-import { aliases, everyInstruction, isSafeToSpeculate, type Loop, type LoopForest, locationOf } from "@ordo/analysis";
+import { aliases, isSafeToSpeculate, type Loop, type LoopForest, locationOf } from "@ordo/analysis";
 import {
   type Block,
   type DominatorTree,
@@ -8,6 +8,7 @@ import {
   type FunctionPass,
   type Instruction,
   type PassContext,
+  type Use,
 } from "@ordo/core";
 import { blockOfUse, foldSingleEntryPhis, prepareToSpeculate } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
@@ -44,39 +45,59 @@ class LoopMotion {
     return this.certain.has(instruction);
   }
 
-  run(): void {
+  /** Returns whether the loop stores to an invariant address. `hasInnerStore` says that of the loops within it. */
+  run(hasInnerStore: boolean): boolean {
     const { loop, forest, context } = this;
-    const blocks = loop.blocks.filter((block) => forest.loopOf(block) === loop);
-    this.hoist(blocks);
-    if (!everyInstruction(loop, (each) => each.kind !== "store" || !loop.isInvariant(each.pointer))) {
+    const blocks = loop.height === 0 ? loop.blocks : loop.blocks.filter((block) => forest.loopOf(block) === loop);
+    const leaving: Instruction[] = [];
+    const hasInvariantStore = this.hoist(blocks, leaving) || hasInnerStore;
+    if (hasInvariantStore) {
       const promoted = promoteMemory(loop, this.memory, (access) => this.isCertain(access), this.tree);
       if (promoted > 0) context.count("promoted", promoted);
     }
     this.knownMemory?.aliases.report(context);
-    this.sink(blocks);
+    if (leaving.length > 0) this.sink(leaving);
+    return hasInvariantStore;
   }
 
-  private hoist(blocks: readonly Block[]): void {
+  /**
+   * Hoists what it can, and adds to `leaving` the arithmetic that may matter only after the loop. Returns whether it met
+   * a store to an invariant address.
+   */
+  private hoist(blocks: readonly Block[], leaving: Instruction[]): boolean {
     const { loop } = this;
     const destination = loop.preheader!.terminator;
     const latch = loop.latch!;
-    for (const block of blocks) {
-      if (loop.blockCount > MAX_BLOCKS_TO_SPECULATE && !this.tree.dominates(block, latch)) continue;
+    let hasInvariantStore = false;
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
+      const mayHoist = loop.blockCount <= MAX_BLOCKS_TO_SPECULATE || this.tree.dominates(block, latch);
       for (
         let instruction = block.first!, next = instruction.next;
         next !== null;
         instruction = next, next = next.next
       ) {
-        if (!this.isCandidate(instruction)) continue;
-        const isCertain = !instruction.isPure && this.isCertain(instruction);
-        if (!isCertain && !isSafeToSpeculate(instruction) && !(instruction.isPure && this.isCertain(instruction)))
-          continue;
-        if (!this.readsInvariantMemory(instruction)) continue;
-        if (!isCertain) prepareToSpeculate(instruction);
-        instruction.moveBefore(destination);
-        this.context.count("hoisted");
+        if (instruction.kind === "store") hasInvariantStore ||= loop.isInvariant(instruction.pointer);
+        else if (mayHoist && this.isCandidate(instruction) && this.prepareToHoist(instruction)) {
+          instruction.moveBefore(destination);
+          this.context.count("hoisted");
+        } else {
+          const home = instruction.firstUse?.user.block ?? block;
+          if (home !== block && instruction.isPure && !loop.contains(home)) leaving.push(instruction);
+        }
       }
     }
+    return hasInvariantStore;
+  }
+
+  /** Whether an instruction with invariant operands can be hoisted. If so, it loses the promises that would not hold. */
+  private prepareToHoist(instruction: Instruction): boolean {
+    const isCertain = !instruction.isPure && this.isCertain(instruction);
+    if (!isCertain && !isSafeToSpeculate(instruction) && !(instruction.isPure && this.isCertain(instruction)))
+      return false;
+    if (!this.readsInvariantMemory(instruction)) return false;
+    if (!isCertain) prepareToSpeculate(instruction);
+    return true;
   }
 
   private isCandidate(instruction: Instruction): boolean {
@@ -95,22 +116,24 @@ class LoopMotion {
   }
 
   /** Moves arithmetic whose result matters only after the loop to its exit, where it runs once. */
-  private sink(blocks: readonly Block[]): void {
+  private sink(leaving: Instruction[]): void {
     const { loop, tree } = this;
     const exits = loop.exitBlocks.filter((exit) => exit.predecessors.length === 1);
     if (exits.length === 0 || exits.length > MAX_BLOCKS_TO_SPECULATE) return;
     for (const exit of exits) foldSingleEntryPhis(exit);
-    for (const block of blocks.toReversed()) {
-      for (let instruction = block.last!.previous; instruction !== null; ) {
-        const current: Instruction = instruction;
-        instruction = current.previous;
-        if (!current.isPure || current.firstUse === null || loop.contains(blockOfUse(current.firstUse))) continue;
-        const { uses } = current;
-        const exit = exits.find((each) => uses.every((use) => tree.dominates(each, blockOfUse(use))));
-        if (exit === undefined) continue;
-        current.moveBefore(exit.firstInsertionPoint);
-        this.context.count("sunk");
-      }
+    const pending = new Set(leaving.reverse());
+    for (const current of pending) {
+      pending.delete(current);
+      const { firstUse } = current;
+      if (firstUse === null || this.forest.loopOf(current.block) !== loop || loop.contains(blockOfUse(firstUse)))
+        continue;
+      const exit = exits.find((each) => tree.dominates(each, blockOfUse(firstUse)));
+      let use: Use | null = firstUse;
+      while (exit !== undefined && use !== null && tree.dominates(exit, blockOfUse(use))) use = use.next;
+      if (use !== null) continue;
+      current.moveBefore(exit!.firstInsertionPoint);
+      this.context.count("sunk");
+      for (const operand of current.operands) if (operand.isInstruction() && operand.isPure) pending.add(operand);
     }
   }
 }
@@ -118,8 +141,11 @@ class LoopMotion {
 /** The `licm` pass. */
 export const licm: FunctionPass = defineFunctionPass((fn, context) => {
   const forest = loopsOf(fn);
-  for (const loop of forest?.innermostFirst ?? []) {
+  if (forest === undefined) return;
+  const aroundStores = new Set<Loop | undefined>();
+  for (const loop of forest.innermostFirst) {
     if (loop.height > MAX_HEIGHT) break;
-    if (loop.preheader !== undefined && loop.latch !== undefined) new LoopMotion(loop, forest!, context).run();
+    if (loop.preheader === undefined || loop.latch === undefined) continue;
+    if (new LoopMotion(loop, forest, context).run(aroundStores.has(loop))) aroundStores.add(loop.parent);
   }
 });

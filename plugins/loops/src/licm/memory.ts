@@ -13,6 +13,7 @@ import {
   type LoadInstruction,
   MemoryEffect,
   type StoreInstruction,
+  type Value,
 } from "@ordo/core";
 
 /** How many alias queries one loop may make. After that every answer is "yes". */
@@ -34,18 +35,25 @@ export class LoopMemory {
   readonly readers: Instruction[] = [];
   /** Whether the loop may unwind to the caller, past its exit blocks. */
   mayThrow = false;
+  /** Whether it makes a call that may write any memory which has escaped. */
+  hasOpaqueCall = false;
   private timing: Timing = "same-iteration";
   private budget = QUERY_BUDGET;
 
   constructor(loop: Loop, aliases: AliasAnalysis) {
     this.aliases = aliases;
-    for (const block of loop.blocks) {
-      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+    const { blocks } = loop;
+    for (let i = 0; i < blocks.length; i++) {
+      for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
         if (instruction.isPure) continue;
         if (instruction.mayWriteMemory) this.writers.push(instruction);
         else if (instruction.mayReadMemory) this.readers.push(instruction);
         if (instruction.kind !== "call") continue;
         this.mayThrow ||= instruction.mayThrow;
+        this.hasOpaqueCall ||=
+          instruction.intrinsic === "" &&
+          (instruction.memoryEffects & MemoryEffect.WriteOther) !== 0 &&
+          instruction.getMetadata("noalias") === undefined;
         // An invariant address is the same in all iterations, but a scope that is declared in the loop lasts only one.
         if (declaresAliasScope(instruction)) this.timing = "any-iterations";
       }
@@ -73,11 +81,13 @@ export class LoopMemory {
   }
 
   mayWrite(location: MemoryLocation): boolean {
-    return (
-      this.writers.length > 0 &&
-      !this.aliases.isReadOnly(location) &&
-      this.affects(this.writers, location, Effect.Write)
-    );
+    if (this.writers.length === 0 || this.aliases.isReadOnly(location)) return false;
+    return this.isExposed(location.pointer) || this.affects(this.writers, location, Effect.Write);
+  }
+
+  /** Whether a call of the loop may write there, whatever else does. */
+  isExposed(pointer: Value): boolean {
+    return this.hasOpaqueCall && !this.aliases.isPrivate(pointer);
   }
 
   /** Whether the loop may change what a call that only reads memory sees. */

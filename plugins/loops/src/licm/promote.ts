@@ -2,7 +2,15 @@
 //
 // The load must not trap, and the store must not write where the program would not have, since the memory may be
 // read-only or another thread's. Where only the load is safe, the stores stay and the loads still go.
-import { Effect, isDereferenceable, type Loop, locationOf, type MemoryLocation } from "@ordo/analysis";
+import {
+  Effect,
+  haveSameVariablePart,
+  isDereferenceable,
+  type LinearAddress,
+  type Loop,
+  locationOf,
+  type MemoryLocation,
+} from "@ordo/analysis";
 import {
   Builder,
   type DominatorTree,
@@ -18,29 +26,42 @@ type Access = LoadInstruction | StoreInstruction;
 
 const MAX_LOCATIONS = 32;
 const MAX_EXITS = 12;
+const TAGS = ["tbaa", "alias.scope", "noalias"];
 
 const isSimpleAccess = (instruction: Instruction): instruction is Access =>
   (instruction.kind === "load" || instruction.kind === "store") && instruction.isAttached && instruction.isSimple;
 
-/** The accesses of each invariant address that the loop stores to, a store first. */
-function groupAccesses(loop: Loop, { writers, readers, aliases }: LoopMemory): Access[][] {
+/** The accesses of each invariant address that the loop stores to and no call may, a store first. */
+function groupAccesses(loop: Loop, memory: LoopMemory): Access[][] {
+  const { writers, readers, aliases } = memory;
   const groups: Access[][] = [];
-  for (const access of writers.concat(readers)) {
-    if (!isSimpleAccess(access) || !loop.isInvariant(access.pointer) || !loop.contains(access.block)) continue;
-    const group = groups.find(
-      ([first]) => first.accessType === access.accessType && aliases.distance(first.pointer, access.pointer) === 0,
-    );
-    if (group !== undefined) group.push(access);
-    else if (access.kind === "store" && groups.length < MAX_LOCATIONS) groups.push([access]);
-  }
+  const addresses: LinearAddress[] = [];
+  const add = (access: Instruction): void => {
+    if (!isSimpleAccess(access) || !loop.isInvariant(access.pointer) || !loop.contains(access.block)) return;
+    const address = aliases.addressOf(access.pointer);
+    for (let i = 0; i < groups.length; i++) {
+      if (addresses[i].offset !== address.offset || !haveSameVariablePart(addresses[i], address)) continue;
+      if (groups[i][0].accessType !== access.accessType) continue;
+      groups[i].push(access);
+      return;
+    }
+    if (access.kind !== "store" || groups.length === MAX_LOCATIONS || memory.isExposed(access.pointer)) return;
+    groups.push([access]);
+    addresses.push(address);
+  };
+  writers.forEach(add);
+  if (groups.length > 0) readers.forEach(add);
   return groups;
 }
 
 /** The location of a group. Metadata counts only if all its accesses agree on it. */
 function locationOfGroup(group: readonly Access[]): MemoryLocation {
   const location = locationOf(group[0]);
-  const agree = ["tbaa", "alias.scope", "noalias"].every((name) =>
-    group.every((access) => access.getMetadata(name) === group[0].getMetadata(name)),
+  const [first] = group;
+  const agree = group.every(
+    (access) =>
+      access.attachments === first.attachments ||
+      TAGS.every((name) => access.getMetadata(name) === first.getMetadata(name)),
   );
   return agree ? location : { pointer: location.pointer, size: location.size, access: undefined };
 }

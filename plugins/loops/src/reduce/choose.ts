@@ -28,10 +28,16 @@ export interface Choice {
   /** The invariant that it keeps in a register or in memory. */
   readonly held: Expression | undefined;
   readonly cost: number;
+  /** Whether what it holds takes a register. */
+  readonly needsRegister: boolean;
 }
 
 const occupiesRegister = (expression: Expression | undefined): expression is Expression =>
   expression !== undefined && expression.kind !== "constant" && expression.value?.kind !== "alloca";
+
+function choice(counter: Expression, formula: Formula | undefined, held: Expression | undefined, cost: number): Choice {
+  return { counter, formula, held, cost, needsRegister: occupiesRegister(held) };
+}
 
 function listCandidates(
   { demands, counters }: Survey,
@@ -98,14 +104,12 @@ export class CounterSearch {
     const formula = formulaFor(demand, counter, evolution, this.costs);
     const held = formula?.invariant;
     const testCost = demand.kind === "test" ? COMPARE_COST + REGISTER_COST : 0;
-    const direct = formula && { counter, formula, held, cost: formula.cost + testCost + this.setUpCost(held) };
+    const direct = formula && choice(counter, formula, held, formula.cost + testCost + this.setUpCost(held));
     if (demand.kind !== "test" || exit === undefined || !canTestWith(counter, exit, evolution)) return direct;
     const last = finalValue(counter, exit, evolution);
     // The step itself sets the flags for a comparison with zero.
     const cost = last.small === 0 ? 0 : COMPARE_COST + this.setUpCost(last);
-    return direct !== undefined && direct.cost < cost + REGISTER_COST
-      ? direct
-      : { counter, formula: undefined, held: last, cost };
+    return direct !== undefined && direct.cost < cost + REGISTER_COST ? direct : choice(counter, undefined, last, cost);
   }
 
   private best(demand: number, set: readonly number[]): Choice | undefined {
@@ -114,7 +118,7 @@ export class CounterSearch {
     let least = Number.POSITIVE_INFINITY;
     for (let i = 0; i < set.length; i++) {
       const choice = row[set[i]];
-      const cost = choice === undefined ? least : choice.cost + (occupiesRegister(choice.held) ? REGISTER_COST : 0);
+      const cost = choice === undefined ? least : choice.cost + (choice.needsRegister ? REGISTER_COST : 0);
       if (cost >= least) continue;
       best = choice;
       least = cost;
@@ -122,21 +126,25 @@ export class CounterSearch {
     return best;
   }
 
-  private costOf(set: readonly number[]): number {
+  /** The cost of a set, or `Infinity` as soon as it is sure to reach `limit`. */
+  private costOf(set: readonly number[], limit: number): number {
     const { demands } = this.survey;
+    let cost = REGISTER_COST * set.length;
+    for (let i = 0; i < set.length; i++) cost += this.counterCosts[set[i]];
+    if (cost >= limit) return Number.POSITIVE_INFINITY;
     const registers: Expression[] = [];
     const operands: Expression[] = [];
-    let cost = 0;
     for (let i = 0; i < demands.length; i++) {
       const choice = this.best(i, set);
       if (choice === undefined) return Number.POSITIVE_INFINITY;
       cost += choice.cost;
+      if (cost >= limit) return Number.POSITIVE_INFINITY;
+      if (!choice.needsRegister) continue;
       const list = demands[i].kind === "address" ? registers : operands;
-      if (occupiesRegister(choice.held) && !list.includes(choice.held)) list.push(choice.held);
+      if (!list.includes(choice.held!)) list.push(choice.held!);
     }
     for (let i = 0; i < set.length; i++) {
       const { step } = this.candidates[set[i]];
-      cost += this.counterCosts[set[i]];
       if (occupiesRegister(step) && !registers.includes(step) && !operands.includes(step)) operands.push(step);
     }
     const needed = set.length + registers.length;
@@ -144,35 +152,36 @@ export class CounterSearch {
     const inMemory = Math.max(0, operands.length - Math.max(0, left));
     return (
       cost +
-      REGISTER_COST * (needed + operands.length) +
+      REGISTER_COST * (registers.length + operands.length) +
       RELOAD_COST * Math.max(0, -left) +
       MEMORY_OPERAND_COST * inMemory
     );
   }
 
-  /** The sets that differ from one by a single move. */
-  private neighbours(set: readonly number[]): number[][] {
-    const smaller = set.map((dropped) => set.filter((member) => member !== dropped));
-    const sets = smaller.slice();
-    for (let added = 0; added < this.candidates.length; added++) {
-      if (set.includes(added)) continue;
-      sets.push([...set, added]);
-      for (const rest of smaller) sets.push([...rest, added]);
-      if (set.length > 1) sets.push([added]);
-    }
-    return sets;
-  }
-
+  /** Moves to the cheapest set that differs by a single move, for as long as that helps. */
   private improve(start: number[]): number[] {
     let set = start;
-    let cost = this.costOf(set);
+    let cost = this.costOf(set, Number.POSITIVE_INFINITY);
+    const consider = (neighbour: readonly number[]): void => {
+      const other = this.costOf(neighbour, cost);
+      if (!(other < cost - 1e-6)) return;
+      set = neighbour.slice();
+      cost = other;
+    };
     for (let moves = 0, previous: number[] = []; moves < MAX_MOVES && set !== previous; moves++) {
-      previous = set;
-      for (const neighbour of this.neighbours(previous)) {
-        const other = this.costOf(neighbour);
-        if (!(other < cost - 1e-6)) continue;
-        set = neighbour;
-        cost = other;
+      const current = set;
+      previous = current;
+      const smaller = current.map((_, i) => current.toSpliced(i, 1));
+      smaller.forEach(consider);
+      const bases = [current.slice(), ...smaller];
+      if (current.length > 1) bases.push([]);
+      for (let added = 0; added < this.candidates.length; added++) {
+        if (current.includes(added)) continue;
+        for (let i = 0; i < bases.length; i++) {
+          bases[i].push(added);
+          consider(bases[i]);
+          bases[i].pop();
+        }
       }
     }
     return set;

@@ -74,6 +74,13 @@ function lastStepPosition(latch: Block): Instruction {
   return (load as Instruction | undefined) ?? test ?? latch.terminator;
 }
 
+/** Only a phi begins a recurrence, and only arithmetic carries one on. */
+function mayRecur(instruction: Instruction, recurrences: ReadonlyMap<Value, Expression>): boolean {
+  if (!instruction.isPure) return instruction.kind === "phi";
+  for (let i = 0; i < instruction.operandCount; i++) if (recurrences.has(instruction.operand(i))) return true;
+  return false;
+}
+
 /** Collects the demands of one loop. */
 export class Surveyor {
   private readonly survey: Survey;
@@ -110,11 +117,12 @@ export class Surveyor {
     const recurrences = new Map<Instruction, Expression>();
     for (const block of loop.blocks) {
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-        const recurrence = this.recurrenceOf(instruction);
+        const recurrence = mayRecur(instruction, recurrences) ? this.recurrenceOf(instruction) : undefined;
         if (recurrence === undefined) this.noteOther(instruction);
         else recurrences.set(instruction, recurrence);
       }
     }
+    if (recurrences.size === 0) return undefined;
     for (const phi of loop.header.phis)
       if (recurrences.has(phi)) this.stepBeforeUsers(phi.incomingFor(this.latch), recurrences);
     for (const [instruction, recurrence] of recurrences) {

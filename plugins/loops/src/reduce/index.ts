@@ -2,7 +2,8 @@
 // counters that meets the demands on this target, and write them.
 import { everyInstruction, type Loop, loopProperty, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
 import { defineFunctionPass, type FunctionPass, type PassContext } from "@ordo/core";
-import { Expander, foldSingleEntryPhis, removeDeadCode, splitEdge } from "@ordo/transform";
+import { Expander, foldSingleEntryPhis, splitEdge } from "@ordo/transform";
+import { removeDeadCodeIn } from "../dead-code.ts";
 import { loopsOf } from "../rounds.ts";
 import { isRealCall } from "../size.ts";
 import { CounterSearch } from "./choose.ts";
@@ -40,19 +41,21 @@ function prepare(loop: Loop): void {
   if (test?.kind === "icmp" && test.hasOneUse && loop.contains(test.block)) test.moveBefore(terminator);
 }
 
-function reduce(loop: Loop, evolution: ScalarEvolution, expander: Expander, context: PassContext): void {
+/** Returns whether it rewrote the loop. */
+function reduce(loop: Loop, evolution: ScalarEvolution, expander: Expander, context: PassContext): boolean {
   const of = evolution.within(loop);
   const survey = new Surveyor(loop, evolution, of).run();
-  if (survey === undefined || survey.demands.length === 0) return;
+  if (survey === undefined || survey.demands.length === 0) return false;
   const { demands } = survey;
   const test = latchTest(loop.latch!);
   const tests = demands.filter(({ kind }) => kind === "test");
   const exit = tests.length === 1 ? countedExit(loop, test!, demands, evolution, of) : undefined;
   const choices = new CounterSearch(loop, survey, exit, evolution, context.costs).run();
-  if (choices === undefined) return;
+  if (choices === undefined) return false;
   context.count("loops");
   context.count("counters", new Rewriter(loop, evolution, expander, survey.stepPosition).run(demands, choices));
   if (choices.some(({ formula, held }) => formula === undefined && held?.small === 0)) context.count("counted-to-zero");
+  return true;
 }
 
 /** The `loop-reduce` pass. */
@@ -62,6 +65,9 @@ export const loopReduce: FunctionPass = defineFunctionPass((fn, context) => {
   for (const loop of candidates) prepare(loop);
   const evolution = fn.analysis(scalarEvolution);
   const expander = new Expander(evolution, true);
-  for (const { header } of candidates) reduce(evolution.forest.loopOf(header)!, evolution, expander, context);
-  removeDeadCode(fn);
+  const reduced = candidates
+    .map(({ header }) => evolution.forest.loopOf(header)!)
+    .filter((loop) => reduce(loop, evolution, expander, context));
+  // A loop may have read the old counters of one before it.
+  for (const loop of reduced.reverse()) removeDeadCodeIn(loop);
 });

@@ -1,5 +1,5 @@
 // What a loop would come to if it were unrolled fully. Its iterations are run on what is constant in them: folded
-// instructions and the blocks that they cut off cost nothing. The run stops as soon as it passes its budget.
+// instructions and the blocks that they cut off cost nothing. The run stops once it is bound to pass its budget.
 import { type Loop, underlyingObject } from "@ordo/analysis";
 import { type Block, type Constant, foldInstruction, type Instruction, type Value } from "@ordo/core";
 import { chosenSuccessor } from "@ordo/transform";
@@ -8,6 +8,9 @@ import { instructionSize } from "../size.ts";
 /** An address that is an invariant pointer plus a constant. */
 const FIXED = "fixed";
 type Known = Constant | typeof FIXED;
+
+/** By what factor the first iterations must overshoot the budget for the rest not to be run. */
+const HOPELESS = 2;
 
 /** The outcome of running a loop symbolically. */
 export interface Estimate {
@@ -27,7 +30,8 @@ class Simulation {
   /** Whether a branch out of the loop was decided in the latest iteration. */
   hasDecidedExit = false;
   private readonly loop: Loop;
-  private readonly known = new Map<Value, Known>();
+  /** By the id of the value. */
+  private readonly known = new Map<number, Known>();
   /** The blocks that the iteration reaches, each with the one block that it is reached from, if there is just one. */
   private readonly reached = new Map<Block, Block | undefined>();
 
@@ -38,7 +42,7 @@ class Simulation {
   private lookUp(value: Value): Known | undefined {
     // What undef stands for here need not be what it stands for in the copies.
     if (value.isConstant()) return value.kind === "undef" || value.kind === "poison" ? undefined : value;
-    return value.type.kind === "pointer" && this.loop.isInvariant(value) ? FIXED : this.known.get(value);
+    return value.type.kind === "pointer" && this.loop.isInvariant(value) ? FIXED : this.known.get(value.id);
   }
 
   /** Runs one iteration, entered from `source`. Returns whether it may take the back edge. */
@@ -48,7 +52,7 @@ class Simulation {
     const entering = [...header.phis].map((phi) => [phi, this.lookUp(phi.incomingFor(source))] as const);
     known.clear();
     reached.clear();
-    for (const [phi, value] of entering) if (value !== undefined) known.set(phi, value);
+    for (const [phi, value] of entering) if (value !== undefined) known.set(phi.id, value);
     this.hasDecidedExit = false;
     for (const block of loop.blocks) {
       if (block !== header && !reached.has(block)) continue;
@@ -61,7 +65,7 @@ class Simulation {
         const size = instructionSize(instruction);
         this.rolledCost += size;
         if (value === undefined) this.size += size;
-        else known.set(instruction, value);
+        else known.set(instruction.id, value);
       }
       this.branch(block);
     }
@@ -85,6 +89,7 @@ class Simulation {
       const source = this.reached.get(instruction.block);
       return source && this.lookUp(instruction.incomingFor(source));
     }
+    if (instruction.operandCount === 0 || this.lookUp(instruction.operand(0)) === undefined) return undefined;
     if (instruction.hasSideEffects) return undefined;
     const operands: Constant[] = [];
     for (let i = 0; i < instruction.operandCount; i++) {
@@ -111,9 +116,19 @@ export function estimateUnrolling(
 ): Estimate | undefined {
   const simulation = new Simulation(loop);
   for (let iterations = 1; iterations <= maxIterations; iterations++) {
+    const before = simulation.size;
     const goesOn = simulation.iterate(iterations === 1 ? loop.preheader! : loop.latch!);
     const { size, rolledCost, freesStackObject, hasDecidedExit } = simulation;
     if (size > maxSize || !(isBounded || hasDecidedExit)) break;
+    // In a single block, what folds in the second iteration folds in the later ones.
+    if (isBounded && iterations === 2 && maxIterations > 2 && loop.blockCount === 1 && goesOn) {
+      const total = size + (size - before) * (maxIterations - 2);
+      const rolled = (rolledCost / 2) * maxIterations;
+      return total > maxSize
+        ? undefined
+        : { iterations: maxIterations, size: total, rolledCost: rolled, freesStackObject };
+    }
+    if (isBounded && goesOn && iterations >= 2 && (size / iterations) * maxIterations > HOPELESS * maxSize) break;
     if (!goesOn || (isBounded && iterations === maxIterations))
       return { iterations, size, rolledCost, freesStackObject };
   }

@@ -113,10 +113,12 @@ export function planFullUnrolling(
   const isBounded = maximum !== undefined && maximum < limit;
   if (!isBounded && (isCounted || evolution.backedgeCount(loop) !== undefined)) return undefined;
 
-  let count = 1;
-  if (maximum !== 0n) {
-    const maxIterations = isBounded ? Number(maximum) + 1 : MAX_SIMULATED_ITERATIONS;
-    const estimate = estimateUnrolling(loop, maxIterations, isBounded, MAX_BOOST * threshold);
+  let count = isBounded ? Number(maximum) + 1 : MAX_SIMULATED_ITERATIONS;
+  const isExact = isBounded && isCounted && loop.exitingBlocks.length === 1;
+  if (isExact && count > 1 && count * size > MAX_COPIED * threshold) return undefined;
+  // Copies that fit as they are need no estimate of what would fold.
+  if (count > 1 && !(isExact && count * size <= threshold)) {
+    const estimate = estimateUnrolling(loop, count, isBounded, MAX_BOOST * threshold);
     if (estimate === undefined || estimate.iterations * size > MAX_COPIED * threshold) return undefined;
     // Copies that may leave early keep their branches, and gain less.
     const leavesEarly = loop.exitingBlocks.length > Math.max(1, exits.size) || (isBounded && !isCounted);

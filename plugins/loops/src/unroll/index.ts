@@ -3,7 +3,7 @@
 import { type Loop, loopProperty, scalarEvolution, ValueFacts } from "@ordo/analysis";
 import { defineFunctionPass, type FunctionPass, type PassContext } from "@ordo/core";
 import { canonicalizeLoops, Expander, removeDeadCode } from "@ordo/transform";
-import { type Change, changeLoops } from "../rounds.ts";
+import { type Change, changeLoops, loopsOf } from "../rounds.ts";
 import { prefersSmallCode } from "../size.ts";
 import { planFullUnrolling } from "./full.ts";
 import { planPartialUnrolling } from "./partial.ts";
@@ -40,6 +40,7 @@ function reported(
 /** The `loop-unroll` pass. */
 export const loopUnroll: FunctionPass<UnrollOptions> = defineFunctionPass((fn, context) => {
   const { options, level } = context;
+  if (loopsOf(fn) === undefined) return;
   const facts = new ValueFacts(fn);
   const isSmall = prefersSmallCode(fn);
   const threshold = isSmall ? SMALL_CODE_THRESHOLD : options.threshold * 2 ** (level - 2);

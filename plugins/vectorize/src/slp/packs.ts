@@ -63,6 +63,7 @@ export class PackTree {
   private readonly aliasing: AliasAnalysis;
   private readonly costs: TargetCosts;
   private readonly packs: Pack[] = [];
+  private readonly byFirstLane = new Map<Value, Pack>();
   private readonly root: Pack;
 
   constructor(stores: readonly StoreInstruction[], aliasing: AliasAnalysis, costs: TargetCosts) {
@@ -115,14 +116,15 @@ export class PackTree {
   }
 
   private pack(scalars: readonly Value[]): Pack {
-    const known = this.packs.find((pack) => pack.scalars.every((scalar, lane) => scalar === scalars[lane]));
-    if (known !== undefined) return known;
+    const known = this.byFirstLane.get(scalars[0]);
+    if (known?.scalars.every((scalar, lane) => scalar === scalars[lane])) return known;
     const members = this.likeInstructions(scalars);
     const position = members?.[0].kind === "load" ? this.positionOfLoads(members as LoadInstruction[]) : undefined;
     const kind =
       position !== undefined ? "load" : members !== undefined && hasLaneForm(members[0]) ? "operation" : "gather";
     const pack: Pack = { scalars, kind, operands: [], position, vector: undefined };
     this.packs.push(pack);
+    if (known === undefined || known.kind === "gather") this.byFirstLane.set(scalars[0], pack);
     if (kind === "operation") pack.operands = this.operandsOf(members!).map((operands) => this.pack(operands));
     const cost = this.costOf(pack);
     this.vectorCost += cost;
