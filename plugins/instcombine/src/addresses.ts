@@ -1,4 +1,5 @@
 // Addresses: the canonical form of one `getelementptr`, and differences and compares of pointers into one object.
+import { simplifyInstruction } from "@ordo/analysis";
 import {
   type BinaryInstruction,
   type CastInstruction,
@@ -16,26 +17,40 @@ import type { Combiner } from "./combiner.ts";
 
 const MAX_CHAIN = 4;
 
+/** A quick test that passes most steps which {@link combineGep} leaves as they are. */
+export function isCanonicalGep(gep: GepInstruction): boolean {
+  if (gep.operandCount !== 2) return false;
+  const index = gep.operand(1);
+  if (index.type !== gep.function.module.dataLayout.indexType) return false;
+  if (index.kind !== "int") return !index.isConstant();
+  return gep.sourceType === types.i8 && index.small !== 0 && !gep.pointer.isConstant();
+}
+
 /** Gives a constant offset in bytes, an array's element by one index, and every index the width of a pointer. */
-export function canonicalizeGep(gep: GepInstruction, combiner: Combiner): Value | undefined {
+export function combineGep(gep: GepInstruction, combiner: Combiner): Value | undefined {
   const { layout } = combiner;
-  const { sourceType, pointer, flags, operandCount } = gep;
-  if (gep.type !== types.ptr) return undefined;
+  const { sourceType, pointer, operandCount } = gep;
+  const isPlain = gep.type === types.ptr;
   let isConstant = true;
+  for (let i = 1; i < operandCount; i++) isConstant &&= gep.operand(i).kind === "int";
+  const simpler = isPlain && !pointer.isConstant() ? undefined : simplifyInstruction(gep, combiner.facts);
+  if (simpler !== undefined || !isPlain) return simpler;
+  if (isConstant) {
+    const { offset, terms } = decomposeGep(gep, layout);
+    if (terms.length > 0) return undefined;
+    if (offset === 0) return pointer;
+    if (sourceType === types.i8 && gep.operand(1).type === layout.indexType) return undefined;
+    gep.setIndices(types.i8, [constants.int(layout.indexType, offset)]);
+    return gep;
+  }
   for (let i = 1; i < operandCount; i++) {
     const index = gep.operand(i);
-    if (index.kind === "int") continue;
-    if (index.type !== layout.indexType)
+    if (index.kind !== "int" && index.type !== layout.indexType)
       return combiner.update(gep, i, combiner.resize(index, layout.indexType, "sext"));
-    isConstant = false;
-  }
-  if (isConstant) {
-    if (sourceType === types.i8 && gep.operand(1).type === layout.indexType) return undefined;
-    const { offset, terms } = decomposeGep(gep, layout);
-    return terms.length === 0 ? combiner.builder.offset(pointer, offset, flags) : undefined;
   }
   if (sourceType.kind !== "array" || !isZero(gep.operand(1))) return undefined;
-  return combiner.builder.gep(sourceType.element, pointer, gep.operands.slice(2), flags);
+  gep.setIndices(sourceType.element, gep.operands.slice(2));
+  return gep;
 }
 
 /** A pointer and those that it is computed from, nearest first. */
@@ -46,12 +61,23 @@ function ancestry(pointer: Value): Value[] {
   return chain;
 }
 
+function haveCommonAncestor(a: Value, b: Value): boolean {
+  for (let i = 0, x = a; i <= MAX_CHAIN; i++, x = x.pointer) {
+    for (let j = 0, y = b; j <= MAX_CHAIN; j++, y = y.pointer) {
+      if (x === y) return true;
+      if (y.kind !== "getelementptr") break;
+    }
+    if (x.kind !== "getelementptr") break;
+  }
+  return false;
+}
+
 /** The steps from the nearest pointer that both are computed from to each, unless repeating them would cost more. */
 function stepsApart(a: Value, b: Value, { layout }: Combiner): [GepInstruction[], GepInstruction[]] | undefined {
   if ((a.kind !== "getelementptr" && b.kind !== "getelementptr") || a.type !== types.ptr) return undefined;
+  if (!haveCommonAncestor(a, b)) return undefined;
   const [left, right] = [ancestry(a), ancestry(b)];
   const common = left.findIndex((link) => right.includes(link));
-  if (common < 0) return undefined;
   const steps = [left.slice(0, common), right.slice(0, right.indexOf(left[common]))] as [
     GepInstruction[],
     GepInstruction[],

@@ -1,7 +1,7 @@
 // Phis of structs. One that is only taken apart becomes a phi for each member, which other combines can see through.
 // An exception is the opposite case: it is only ever passed on, so the phis of its two members become one.
 import { simplifyInstruction } from "@ordo/analysis";
-import { Builder, type ExtractValueInstruction, type PhiInstruction, type Value } from "@ordo/core";
+import { type Block, Builder, type ExtractValueInstruction, type PhiInstruction, type Value } from "@ordo/core";
 import { addPhi } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 import { extractOnlyMember } from "./intrinsics.ts";
@@ -20,16 +20,16 @@ function splitPhi(extract: ExtractValueInstruction, phi: PhiInstruction, combine
   // The result of an invoke exists only on its edge, where no instruction can stand.
   if (incomingBlocks.some((source, i) => phi.operand(i) === source.terminator)) return undefined;
   const member = addPhi(phi.block, extract.type, extract.name);
+  // All the edges from one block must bring the same value.
+  const brought = new Map<Block, Value>();
   incomingBlocks.forEach((source, i) => {
-    const earlier = incomingBlocks.indexOf(source);
     const incoming = phi.operand(i);
-    const known =
-      earlier < i
-        ? member.operand(earlier)
-        : incoming === phi
-          ? member
-          : simplifyInstruction(extract, combiner.facts, [incoming]);
-    member.addIncoming(known ?? new Builder(source.terminator).extractValue(incoming, extract.indices), source);
+    const value =
+      brought.get(source) ??
+      (incoming === phi ? member : simplifyInstruction(extract, combiner.facts, [incoming])) ??
+      new Builder(source.terminator).extractValue(incoming, extract.indices);
+    brought.set(source, value);
+    member.addIncoming(value, source);
   });
   for (const user of users)
     if (user !== extract && user.isSameOperationAs(extract)) combiner.editor.replace(user, member);

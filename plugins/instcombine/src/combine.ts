@@ -6,13 +6,13 @@ import {
   type FunctionPass,
   floatPredicates,
   type Instruction,
-  type IrFunction,
   intPredicates,
+  type PhiInstruction,
   rewriteFunction,
   type Value,
 } from "@ordo/core";
 import { removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
-import { canonicalizeGep, canonicalizePointerCast, comparePointers, subtractPointers } from "./addresses.ts";
+import { canonicalizePointerCast, combineGep, comparePointers, isCanonicalGep, subtractPointers } from "./addresses.ts";
 import { combineExtraction, mergeExceptionPhi } from "./aggregates.ts";
 import { recognizeByteSwap } from "./byte-swaps.ts";
 import { foldIntoChoice, narrowBooleanPhi } from "./choices.ts";
@@ -27,14 +27,14 @@ import {
   narrowFloatOperation,
 } from "./floats.ts";
 import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
-import { combineLibraryCall } from "./library-calls.ts";
+import { combineLibraryCall, isLibraryCall } from "./library-calls.ts";
 import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
-import { combineLoad, combineStore } from "./memory.ts";
+import { combineStore, isPlainStore, loadAsCast } from "./memory.ts";
 import { narrowExpression } from "./narrowing.ts";
 import { reassociate } from "./reassociate.ts";
 import { rules } from "./rules/index.ts";
 import { sinkInstructions } from "./sink.ts";
-import { combineTerminators } from "./terminators.ts";
+import { hasDisguisedCondition, unwrapCondition } from "./terminators.ts";
 
 const COMMUTATIVE_INTRINSICS = new Set([
   "umin",
@@ -49,8 +49,9 @@ const COMMUTATIVE_INTRINSICS = new Set([
 
 function putConstantLast(instruction: Instruction): void {
   const first = instruction.operand(0);
+  if (!first.isConstant()) return;
   const second = instruction.operand(1);
-  if (!first.isConstant() || second.isConstant()) return;
+  if (second.isConstant()) return;
   if (instruction.kind === "icmp") instruction.predicate = intPredicates[instruction.predicate].swapped;
   else if (instruction.kind === "fcmp") instruction.predicate = floatPredicates[instruction.predicate].swapped;
   else if (
@@ -62,27 +63,49 @@ function putConstantLast(instruction: Instruction): void {
   instruction.setOperand(1, first);
 }
 
+/** Whether a glance shows that there is nothing to do, as it does for most of what is not arithmetic. */
+function isInert(instruction: Instruction): boolean {
+  switch (instruction.kind) {
+    case "getelementptr":
+      return isCanonicalGep(instruction);
+    case "load":
+      return !instruction.pointer.isConstant();
+    case "br":
+      return true;
+    case "store":
+      return isPlainStore(instruction);
+    case "condbr":
+    case "switch":
+      return !hasDisguisedCondition(instruction);
+    case "call":
+      return instruction.intrinsic === "" ? !isLibraryCall(instruction) : instruction.intrinsic === "lifetime.end";
+    default:
+      return !instruction.isPure && instruction.kind !== "phi";
+  }
+}
+
+function hasUndefinedEntry(phi: PhiInstruction): boolean {
+  for (let i = 0; i < phi.operandCount; i++) {
+    const { kind } = phi.operand(i);
+    if (kind === "undef" || kind === "poison") return true;
+  }
+  return false;
+}
+
 function beforeRules(instruction: Instruction, combiner: Combiner): Value | undefined {
-  if (instruction.kind === "phi") return simplifyPhi(instruction, combiner.tree);
+  const { kind } = instruction;
+  const { facts } = combiner;
+  if (kind === "getelementptr") return combineGep(instruction, combiner);
+  facts.refresh(instruction);
+  if (kind === "phi") return simplifyPhi(instruction, hasUndefinedEntry(instruction) ? combiner.tree : undefined);
   if (instruction.operandCount >= 2) putConstantLast(instruction);
-  const simpler = simplifyInstruction(instruction, combiner.facts);
-  if (simpler === undefined && (instruction.isBinary() || instruction.isCast()))
-    inferFlags(instruction, combiner.facts);
+  const simpler = simplifyInstruction(instruction, facts);
+  if (simpler === undefined && (instruction.isBinary() || instruction.isCast())) inferFlags(instruction, facts);
   return simpler;
 }
 
 function combineByKind(instruction: Instruction, combiner: Combiner): Value | undefined {
   switch (instruction.kind) {
-    case "load":
-      return combineLoad(instruction, combiner);
-    case "store":
-      return combineStore(instruction, combiner);
-    case "getelementptr":
-      return canonicalizeGep(instruction, combiner);
-    case "call":
-      return instruction.intrinsic === ""
-        ? combineLibraryCall(instruction, combiner)
-        : combineIntrinsic(instruction, combiner);
     case "icmp":
       return comparePointers(instruction, combiner) ?? compareOrdering(instruction, combiner);
     case "add":
@@ -90,6 +113,13 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
       return reassociate(instruction, combiner);
     case "phi":
       return narrowBooleanPhi(instruction, combiner) ?? mergeExceptionPhi(instruction);
+    case "zext":
+    case "sext":
+      return undefined;
+    case "call":
+      return instruction.intrinsic === ""
+        ? combineLibraryCall(instruction, combiner)
+        : combineIntrinsic(instruction, combiner);
     case "select":
       return combineSelect(instruction, combiner);
     case "and":
@@ -112,10 +142,16 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
     case "ptrtoint":
     case "inttoptr":
       return canonicalizePointerCast(instruction, combiner);
+    case "store":
+      return combineStore(instruction, combiner);
+    case "condbr":
+    case "switch":
+      combiner.disguisedBranches.push(instruction);
+      return undefined;
     case "bitcast":
       return instruction.source.kind === "bitcast"
         ? combiner.cast("bitcast", instruction.source.source, instruction.type)
-        : undefined;
+        : loadAsCast(instruction, combiner);
     case "extractvalue":
       return combineExtraction(instruction, combiner);
     case "fadd":
@@ -145,25 +181,22 @@ function afterRules(instruction: Instruction, combiner: Combiner): Value | undef
   return isSimpleOperation ? foldIntoChoice(instruction, combiner) : undefined;
 }
 
-/** The version at which each function was last left with nothing to combine. */
-const settledAt = new WeakMap<IrFunction, number>();
-
 /** Rewrites instructions into fewer and cheaper ones, and into canonical form. */
 export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn, context) => {
   const { sink, final } = context.options;
   const hasBranches = fn.entry.next !== null;
   if (hasBranches) removeUnreachableBlocks(fn);
   if (final) settleHints(fn);
-  // Code that other passes left unused has not changed, so it would not be visited.
-  if (sink) removeDeadCode(fn);
+  // A cycle of phis keeps itself in use, so no visit finds it dead.
+  if (sink && hasBranches) removeDeadCode(fn);
   const combiner = new Combiner(new ValueFacts(fn, { remembers: true }), context.options);
   const summary = rewriteFunction(fn, {
     rules,
-    changedSince: settledAt.get(fn),
+    mark: rules,
+    isInert,
     facts: factsForRules(combiner.facts),
     before(instruction, editor) {
       combiner.editor = editor;
-      combiner.facts.refresh(instruction);
       return beforeRules(instruction, combiner);
     },
     after: (instruction) => afterRules(instruction, combiner),
@@ -173,6 +206,5 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
   context.count("rewrites", summary.rewrites);
   if (!summary.converged) context.count("unfinished");
   if (sink && hasBranches) context.count("sunk", sinkInstructions(fn));
-  combineTerminators(fn);
-  settledAt.set(fn, fn.version);
+  for (const branch of combiner.disguisedBranches) unwrapCondition(branch);
 });

@@ -29,7 +29,8 @@ function isWorthAsking(value: Value): value is Instruction {
 /** The operand that equals a bitwise operation or a sum on all the demanded bits. */
 function equalOperand({ kind, lhs, rhs }: BinaryInstruction, demanded: bigint, { facts }: Combiner): Value | undefined {
   if (kind !== "and" && kind !== "or" && kind !== "xor" && kind !== "add") return undefined;
-  const [a, b] = [facts.knownBits(lhs), facts.knownBits(rhs)];
+  const a = facts.knownBits(lhs);
+  const b = facts.knownBits(rhs);
   if (a.isUnknown && b.isUnknown) return undefined;
   const mask = kind === "add" ? allOnes(bitLength(demanded)) : demanded;
   const keepsLeft = kind === "and" ? b.one | a.zero : kind === "or" ? b.zero | a.one : b.zero;
@@ -104,7 +105,7 @@ function simplifyOperands(instruction: Instruction, demanded: bigint, depth: num
 /** A value with the same demanded bits that is simpler; the instruction itself if it has been made so. */
 function simplify(instruction: Instruction, demanded: bigint, depth: number, combiner: Combiner): Value | undefined {
   const known = combiner.facts.knownBits(instruction);
-  if ((demanded & ~(known.zero | known.one)) === 0n)
+  if (known.isUnknown ? demanded === 0n : (demanded & ~(known.zero | known.one)) === 0n)
     return constants.intOrSplat(instruction.type, known.one & demanded);
   const equal = instruction.isBinary() ? equalOperand(instruction, demanded, combiner) : undefined;
   if (equal !== undefined || !instruction.hasOneUse || depth >= MAX_DEPTH) return equal;

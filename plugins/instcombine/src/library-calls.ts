@@ -160,6 +160,11 @@ const TYPES: Readonly<Record<string, Type>> = {
   v: types.void,
 };
 
+/** Whether a call names a declared function that the library has. */
+export function isLibraryCall({ callee }: CallInstruction): boolean {
+  return callee.kind === "function" && callee.isDeclaration && LIBRARY.has(callee.name);
+}
+
 /** Simplifies a call of a known library function. */
 export function combineLibraryCall(call: CallInstruction, combiner: Combiner): Value | undefined {
   const callee = call.calledFunction;
@@ -169,8 +174,11 @@ export function combineLibraryCall(call: CallInstruction, combiner: Combiner): V
   const own = call.function.attributes.function;
   if (own.string("no-builtins") !== undefined || own.string(`no-builtin-${callee.name}`) !== undefined)
     return undefined;
-  const [result, ...parameters] = [...entry[0]].map((letter) => TYPES[letter] ?? combiner.layout.indexType);
-  return call.functionType === types.function(result, parameters)
-    ? entry[1](call, call.arguments, combiner)
-    : undefined;
+  const [signature, simplify] = entry;
+  const { result, parameters, isVariadic } = callee.functionType;
+  if (isVariadic || signature.length !== parameters.length + 1) return undefined;
+  for (let i = 0; i < signature.length; i++) {
+    if ((i === 0 ? result : parameters[i - 1]) !== (TYPES[signature[i]] ?? combiner.layout.indexType)) return undefined;
+  }
+  return simplify(call, call.arguments, combiner);
 }

@@ -2,10 +2,10 @@
 import { underlyingObject } from "@ordo/analysis";
 import {
   type CallInstruction,
+  type CastInstruction,
   constants,
   type Instruction,
   isZero,
-  type LoadInstruction,
   type StoreInstruction,
   types,
   type Value,
@@ -32,15 +32,18 @@ function fillsBytes({ type }: Value): boolean {
   return type.scalar.kind === "pointer" || type.scalar.bits % 8 === 0;
 }
 
+/** A quick test that passes most stores which {@link combineStore} leaves as they are. */
+export function isPlainStore(store: StoreInstruction): boolean {
+  const { value } = store;
+  return value.kind === "load" ? value.pointer !== store.pointer : value.kind !== "poison" && value.kind !== "bitcast";
+}
+
 /** Loads a value as the type that its only user casts it to. */
-export function combineLoad(load: LoadInstruction, combiner: Combiner): Value | undefined {
-  const user = load.hasOneUse ? load.firstUse!.user : undefined;
-  if (user?.kind !== "bitcast" || !load.isSimple || !fillsBytes(load) || !fillsBytes(user)) return undefined;
-  combiner.editor.replace(
-    user,
-    copyAccessMetadata(combiner.builder.load(user.type, load.pointer, { align: load.align }), load),
-  );
-  return load;
+export function loadAsCast(cast: CastInstruction, combiner: Combiner): Value | undefined {
+  const load = cast.source;
+  if (load.kind !== "load" || !load.hasOneUse || !load.isSimple || !fillsBytes(load) || !fillsBytes(cast))
+    return undefined;
+  return copyAccessMetadata(combiner.builderAt(load).load(cast.type, load.pointer, { align: load.align }), load);
 }
 
 /** Stores a value as it was before a cast, and drops a store of nothing in particular. */
@@ -65,7 +68,7 @@ function isConstantMemory(pointer: Value): boolean {
 
 /** Drops a `memcpy`, `memmove` or `memset` that does nothing, and makes one of a word a load and a store. */
 export function combineTransfer(call: CallInstruction, combiner: Combiner): Value | undefined {
-  const [target, source, length, isVolatile] = call.arguments;
+  const { 0: target, 1: source, 2: length, 3: isVolatile } = call.arguments;
   if (!isZero(isVolatile)) return undefined;
   if (isZero(length) || source === target) return combiner.erase(call);
   const size = length.kind === "int" ? length.small : 0;

@@ -18,10 +18,9 @@ function regroup(outer: BinaryInstruction, inner: BinaryInstruction, c: Value, c
   }
   const loop = outer.function.analysis(loops).loopOf(outer.block);
   if (loop === undefined || !loop.contains(inner.block)) return undefined;
-  for (const [a, b] of [
-    [inner.lhs, inner.rhs],
-    [inner.rhs, inner.lhs],
-  ]) {
+  for (let side = 0; side < 2; side++) {
+    const a = inner.operand(side);
+    const b = inner.operand(1 - side);
     if (loop.isInvariant(a)) continue;
     if (loop.isInvariant(b) && loop.isInvariant(c)) return group(b, c, a);
     const isTotal =

@@ -1,36 +1,44 @@
 // Moving an instruction down into the one successor that uses it, so that the other paths do not compute it. The
 // successor has no other way in, so nothing runs more often than it did, and nothing enters a loop.
-import { type Block, type DominatorTree, dominators, type Instruction, type IrFunction } from "@ordo/core";
+import { type Block, dominators, type Instruction, type IrFunction, reversePostorder, type Use } from "@ordo/core";
 
 /** Sinking a long expression past a long chain of branches would take time in the product of the two. */
 const MAX_MOVES = 6;
 
+/** The successor of `block` that leads to `at` on every path, if only `block` leads to it. */
+function armToward(block: Block, at: Block): Block | undefined {
+  if (at.singlePredecessor === block) return at;
+  const { successors } = block;
+  if (successors.length > 2) return undefined;
+  for (let i = 0; i < successors.length; i++) {
+    const arm = successors[i];
+    if (arm.singlePredecessor === block && block.function.analysis(dominators).dominates(arm, at)) return arm;
+  }
+  return undefined;
+}
+
+const placeOf = ({ user, index }: Use): Block => (user.kind === "phi" ? user.incomingBlocks[index] : user.block);
+
 /** The successor of the instruction's block that dominates all its uses, and that only this block leads to. */
-function destinationOf(instruction: Instruction, tree: DominatorTree): Block | undefined {
-  const { block } = instruction;
-  let destination: Block | undefined;
-  for (let use = instruction.firstUse; use !== null; use = use.next) {
-    const { user } = use;
-    const at = user.kind === "phi" ? user.incomingBlocks[use.index] : user.block;
-    if (at === block) return undefined;
-    destination ??=
-      at.singlePredecessor === block
-        ? at
-        : block.successors.length <= 2
-          ? block.successors.find((arm) => tree.dominates(arm, at))
-          : undefined;
-    if (destination?.singlePredecessor !== block || !tree.dominates(destination, at)) return undefined;
+function destinationOf(instruction: Instruction): Block | undefined {
+  const { block, firstUse } = instruction;
+  for (let use = firstUse; use !== null; use = use.next) if (placeOf(use) === block) return undefined;
+  const destination = firstUse === null ? undefined : armToward(block, placeOf(firstUse));
+  if (destination === undefined) return undefined;
+  for (let use = firstUse!.next; use !== null; use = use.next) {
+    const at = placeOf(use);
+    if (at !== destination && !block.function.analysis(dominators).dominates(destination, at)) return undefined;
   }
   return destination;
 }
 
 /** Sinks what can be sunk, and returns how many moves that took. */
 export function sinkInstructions(fn: IrFunction): number {
-  const tree = fn.analysis(dominators);
-  const moves = new Uint8Array(fn.valueIdLimit);
+  const blocks = fn.analysis(reversePostorder);
+  const moves = new Map<Instruction, number>();
   let count = 0;
-  for (const block of tree.preorder) {
-    const { terminator } = block;
+  for (let i = 0; i < blocks.length; i++) {
+    const { terminator } = blocks[i];
     if (terminator.kind !== "condbr" && terminator.kind !== "switch") continue;
     let isMemoryUnchanged = true;
     for (let instruction = terminator.previous; instruction !== null; ) {
@@ -40,10 +48,10 @@ export function sinkInstructions(fn: IrFunction): number {
         isMemoryUnchanged &&= !current.mayWriteMemory;
         continue;
       }
-      const destination = moves[current.id] < MAX_MOVES ? destinationOf(current, tree) : undefined;
-      if (destination === undefined) continue;
+      const destination = destinationOf(current);
+      if (destination === undefined || moves.get(current) === MAX_MOVES) continue;
       current.moveBefore(destination.firstInsertionPoint);
-      moves[current.id]++;
+      moves.set(current, (moves.get(current) ?? 0) + 1);
       count++;
     }
   }

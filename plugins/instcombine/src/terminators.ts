@@ -1,13 +1,7 @@
 // Branches and switches on a disguised value. They are rewritten last, because that invalidates the cached analyses of
 // the control flow.
 import { complementedOperand } from "@ordo/analysis";
-import {
-  type Block,
-  Builder,
-  type ConditionalBranchInstruction,
-  type IrFunction,
-  type SwitchInstruction,
-} from "@ordo/core";
+import { Builder, type ConditionalBranchInstruction, type SwitchInstruction } from "@ordo/core";
 import { eraseIfDead } from "@ordo/transform";
 
 /** Branches on a condition itself rather than on its negation. */
@@ -33,11 +27,14 @@ function unwrapSwitch(instruction: SwitchInstruction): void {
   eraseIfDead(condition);
 }
 
-/** Simplifies the conditions of a function's terminators. */
-export function combineTerminators(fn: IrFunction): void {
-  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
-    const { terminator } = block;
-    if (terminator.kind === "condbr") dropNegation(terminator);
-    else if (terminator.kind === "switch") unwrapSwitch(terminator);
-  }
+/** A quick test that passes every terminator which {@link unwrapCondition} can improve. */
+export function hasDisguisedCondition({ kind, condition }: ConditionalBranchInstruction | SwitchInstruction): boolean {
+  return kind === "condbr" ? condition.kind === "xor" : condition.kind === "add" || condition.kind === "zext";
+}
+
+/** Simplifies the condition of a terminator, unless that has been replaced. */
+export function unwrapCondition(terminator: ConditionalBranchInstruction | SwitchInstruction): void {
+  if (!terminator.isAttached) return;
+  if (terminator.kind === "condbr") dropNegation(terminator);
+  else unwrapSwitch(terminator);
 }

@@ -1,20 +1,23 @@
 /**
- * Rewrites a function to a fixed point. Reachable instructions are visited in reverse postorder, so every operand but
- * a phi's is already in its final form, and after that only what a change can have affected is visited again. Dead
- * instructions go at once, so that use counts are exact.
+ * Rewrites a function to a fixed point. One sweep takes the reachable instructions in reverse postorder, so every
+ * operand but a phi's is already in its final form. An instruction to which nothing applies gets a mark, which the IR
+ * clears when the instruction changes, and the sweep passes over those that have it. A change also takes the mark from
+ * the users of what changed, since patterns are deeper than one level; those wait in a queue, in case the sweep is past
+ * them. Dead instructions go at once, so that use counts are exact.
  */
+import type { Block } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { reversePostorder } from "../ir/dominators.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Instruction } from "../ir/instruction-kinds.ts";
+import { Trait } from "../ir/opcodes.ts";
 import { BlockSet } from "../ir/tables.ts";
 import type { Value } from "../ir/value.ts";
 import { IrSubject } from "./ir-subject.ts";
 import { Matcher } from "./matcher.ts";
 import { type RewriteSummary, type Rewrites, rewriteBudget } from "./rewriting.ts";
-import { type Dependencies, TopologicalWorklist } from "./worklist.ts";
 
-/** Changes a function on behalf of a rewrite, and keeps the worklist informed. The control flow must stay as it is. */
+/** Changes a function on behalf of a rewrite, and notes what to visit again. The control flow must stay as it is. */
 export interface FunctionEditor {
   /** Stands before the instruction being visited. What it makes is visited once something visited uses it. */
   readonly builder: Builder;
@@ -31,107 +34,163 @@ export interface FunctionEditor {
 /** What {@link rewriteFunction} rewrites with. */
 export interface FunctionRewrites extends Rewrites<Value, Instruction, FunctionEditor> {
   /**
-   * The function's `version` when these rewrites last finished on it. Only what has changed since then, what uses that
-   * within two steps, and what is dead are visited at first.
+   * What to leave in `settledBy`. A run with the mark of an earlier one visits only what has changed since then, what
+   * uses that, and what is dead. By default everything is visited.
    */
-  readonly changedSince?: number;
+  readonly mark?: object;
+  /** A quick test for instructions that nothing applies to, and whose changes cannot matter to their users. */
+  isInert?(instruction: Instruction): boolean;
 }
 
-/** How many steps from a changed instruction a pattern can notice it. */
-const PATTERN_DEPTH = 2;
-
-const OPERANDS: Dependencies<Instruction> = {
-  count: (instruction) => (instruction.kind === "phi" || !instruction.isAttached ? 0 : instruction.operandCount),
-  at(instruction, index) {
-    const operand = instruction.operand(index);
-    return operand.isInstruction() ? operand : undefined;
-  },
-};
+/** The mark of an instruction that has to be visited, although it has not changed itself. */
+const NEAR_CHANGE = {};
 
 const NO_FACTS = {};
+const NEVER = (): boolean => false;
 
-const isDead = (instruction: Instruction): boolean => !instruction.hasUses && !instruction.hasSideEffects;
+const isDead = (instruction: Instruction): boolean => instruction.firstUse === null && !instruction.hasSideEffects;
 
 class FunctionRewriter implements FunctionEditor {
+  private readonly fn: IrFunction;
   private readonly rewrites: FunctionRewrites;
+  private readonly mark: object;
+  private readonly isInert: (instruction: Instruction) => boolean;
   private readonly matcher: Matcher<Value>;
-  private readonly worklist: TopologicalWorklist<Instruction>;
-  private readonly reachable: BlockSet;
-  private readonly size: number;
-  private readonly sharedBuilder: Builder;
-  private current: Instruction = null!;
-  private isBuilderPlaced = false;
+  /** Instructions with this id or a higher one were made by this run. */
+  private readonly firstNewId: number;
+  /** What is to be visited next, users below their operands. */
+  private readonly stack: Instruction[] = [];
+  private readonly queue: Instruction[] = [];
+  private sharedBuilder: Builder | undefined = undefined;
+  /** The instruction being visited, until the builder has been put before it. */
+  private builderPosition: Instruction | undefined = undefined;
+  private visits = 0;
+  private changes = 0;
+  private readonly budget: number;
 
   constructor(fn: IrFunction, rewrites: FunctionRewrites) {
-    const order: Instruction[] = [];
-    this.reachable = new BlockSet(fn);
-    for (const block of fn.analysis(reversePostorder)) {
-      this.reachable.add(block);
-      for (let instruction = block.first; instruction !== null; instruction = instruction.next) order.push(instruction);
-    }
+    this.fn = fn;
     this.rewrites = rewrites;
+    this.mark = rewrites.mark ?? {};
+    this.isInert = rewrites.isInert ?? NEVER;
     this.matcher = new Matcher(rewrites.rules, new IrSubject(this), rewrites.facts ?? NO_FACTS);
-    this.worklist = new TopologicalWorklist(OPERANDS);
-    this.worklist.start(order, fn.valueIdLimit);
-    if (rewrites.changedSince !== undefined) this.skipUnchanged(order, fn.valueIdLimit, rewrites.changedSince);
-    this.size = order.length;
-    this.sharedBuilder = new Builder(fn.entry);
-  }
-
-  private skipUnchanged(order: readonly Instruction[], idLimit: number, since: number): void {
-    // By id, how many more steps a change reaches. A phi may come before a changed operand, so it looks for itself.
-    const reach = new Uint8Array(idLimit);
-    for (let i = 0; i < order.length; i++) {
-      const instruction = order[i];
-      let steps = instruction.changedAt > since ? PATTERN_DEPTH + 1 : 0;
-      for (let j = 0; j < instruction.operandCount && steps < PATTERN_DEPTH; j++) {
-        const operand = instruction.operand(j);
-        if (operand.isInstruction())
-          steps = operand.changedAt > since ? PATTERN_DEPTH : Math.max(steps, reach[operand.id] - 1);
-      }
-      reach[instruction.id] = steps;
-      if (steps === 0 && !isDead(instruction)) this.worklist.skip(instruction);
-    }
+    this.firstNewId = fn.valueIdLimit;
+    this.budget = rewriteBudget(fn.valueIdLimit);
   }
 
   get builder(): Builder {
-    if (!this.isBuilderPlaced) this.sharedBuilder.moveTo(this.current);
-    this.isBuilderPlaced = true;
-    return this.sharedBuilder;
+    const position = this.builderPosition;
+    if (position !== undefined) this.sharedBuilder = this.sharedBuilder?.moveTo(position) ?? new Builder(position);
+    this.builderPosition = undefined;
+    return this.sharedBuilder!;
   }
 
   run(): RewriteSummary {
-    const { size, worklist } = this;
-    const budget = rewriteBudget(size);
-    let visits = 0;
-    let rewrites = 0;
-    for (let next = worklist.next(); next !== undefined && rewrites < budget; next = worklist.next()) {
-      if (!next.isAttached) continue;
-      visits++;
-      if (this.visit(next)) rewrites++;
-    }
-    return { size, visits, rewrites, converged: rewrites < budget };
+    const { fn } = this;
+    const blocks = fn.entry.next === null ? [fn.entry] : fn.analysis(reversePostorder);
+    let size = 0;
+    for (let i = 0; i < blocks.length; i++) size += this.sweep(blocks[i]);
+    this.emptyQueue(blocks);
+    return { size, visits: this.visits, rewrites: this.changes, converged: this.changes < this.budget };
   }
 
-  private visit(instruction: Instruction): boolean {
+  /** Returns how many instructions it came by. */
+  private sweep(block: Block): number {
+    const { mark, isInert } = this;
+    let count = 0;
+    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+      if (instruction.block === null) continue;
+      count++;
+      const isSettled = instruction.settledBy === mark;
+      if (instruction.firstUse === null && (instruction.traits & Trait.Terminator) === 0) {
+        // Losing its last use does not count as a change to an instruction, and only a change can free it of effects.
+        const mayBeDead = !isSettled || ((instruction.traits & Trait.Call) === 0 && instruction.kind !== "store");
+        if (mayBeDead && !instruction.hasSideEffects) {
+          this.erase(instruction);
+          this.changes++;
+          continue;
+        }
+      }
+      if (isSettled) continue;
+      if (isInert(instruction)) instruction.settledBy = mark;
+      else this.settle(instruction);
+    }
+    return count;
+  }
+
+  private emptyQueue(blocks: readonly Block[]): void {
+    const { queue, mark } = this;
+    let reachable: BlockSet | undefined;
+    for (let i = 0; i < queue.length; i++) {
+      const instruction = queue[i];
+      if (instruction.settledBy === mark || instruction.block === null) continue;
+      if (instruction.id < this.firstNewId && this.isInert(instruction)) {
+        instruction.settledBy = mark;
+        continue;
+      }
+      if (reachable === undefined) {
+        reachable = new BlockSet(this.fn);
+        for (let j = 0; j < blocks.length; j++) reachable.add(blocks[j]);
+      }
+      if (reachable.has(instruction.block)) this.settle(instruction);
+    }
+  }
+
+  /** Visits an instruction after its operands, and then whatever takes its place. */
+  private settle(root: Instruction): void {
+    const { stack, mark } = this;
+    for (let next: Instruction | undefined = root; next !== undefined; next = stack.pop()) {
+      if (next.settledBy === mark || next.block === null || this.changes >= this.budget) continue;
+      if (next.kind === "phi") this.enqueueNewOperands(next);
+      else if (this.waitsForOperands(next)) continue;
+      if (next !== root && this.isInert(next) && next.firstUse !== null) next.settledBy = mark;
+      else this.visit(next);
+    }
+  }
+
+  private waitsForOperands(instruction: Instruction): boolean {
+    let waits = false;
+    for (let i = instruction.operandCount - 1; i >= 0; i--) {
+      const operand = instruction.operand(i);
+      if (!operand.isInstruction() || operand.settledBy === this.mark) continue;
+      if (!waits) this.stack.push(instruction);
+      this.stack.push(operand);
+      waits = true;
+    }
+    return waits;
+  }
+
+  /** A phi does not wait for its operands, and the sweep may be past the place of a new one. */
+  private enqueueNewOperands(phi: Instruction): void {
+    if (this.fn.valueIdLimit === this.firstNewId) return;
+    for (let i = 0; i < phi.operandCount; i++) {
+      const operand = phi.operand(i);
+      if (operand.id >= this.firstNewId) this.queue.push(operand as Instruction);
+    }
+  }
+
+  private visit(instruction: Instruction): void {
+    const { rewrites, mark } = this;
+    this.visits++;
     if (isDead(instruction)) {
       this.erase(instruction);
-      return true;
+      this.changes++;
+      return;
     }
-    if (instruction.kind === "phi") this.addNewOperands(instruction);
-    this.current = instruction;
-    this.isBuilderPlaced = false;
-    const { rewrites } = this;
+    const hasChanged = instruction.settledBy !== NEAR_CHANGE;
+    this.builderPosition = instruction;
     const result =
       rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this);
-    if (result === undefined) return false;
-    if (!instruction.isAttached) return true;
-    if (result !== instruction) this.replace(instruction, result);
-    else {
-      this.worklist.add(instruction);
-      this.revisitUsers(instruction);
+    if (result === undefined) {
+      if (hasChanged || instruction.settledBy === null) this.disturbUsers(instruction);
+      instruction.settledBy = mark;
+      return;
     }
-    return true;
+    this.changes++;
+    if (instruction.block === null) return;
+    if (result === instruction) instruction.settledBy = null;
+    else this.replace(instruction, result);
+    if (result.isInstruction()) this.stack.push(result);
   }
 
   private applyRules(instruction: Instruction): Value | undefined {
@@ -140,34 +199,31 @@ class FunctionRewriter implements FunctionEditor {
     return result;
   }
 
-  /** The worklist does not look through phis, so it would not find these. */
-  private addNewOperands(phi: Instruction): void {
-    for (let i = 0; i < phi.operandCount; i++) this.addIfNew(phi.operand(i));
-  }
-
-  private addIfNew(value: Value): void {
-    if (value.isInstruction() && !this.worklist.knows(value)) this.enqueue(value);
-  }
-
-  private enqueue(instruction: Instruction): boolean {
-    return instruction.isAttached && this.reachable.has(instruction.block) && this.worklist.add(instruction);
+  /** No pattern looks through a phi, so going round a loop would find nothing. */
+  private disturbUsers(instruction: Instruction): void {
+    for (let use = instruction.firstUse; use !== null; use = use.next) {
+      const { user } = use;
+      if (user.settledBy !== this.mark || user.kind === "phi") continue;
+      user.settledBy = NEAR_CHANGE;
+      this.queue.push(user);
+    }
   }
 
   revisit(instruction: Instruction): void {
-    // Patterns are deeper than one level, so a user that has been visited may fit a rule now.
-    if (!this.enqueue(instruction)) return;
-    for (let use = instruction.firstUse; use !== null; use = use.next) this.enqueue(use.user);
-  }
-
-  private revisitUsers(instruction: Instruction): void {
-    for (let use = instruction.firstUse; use !== null; use = use.next) this.revisit(use.user);
+    instruction.settledBy = null;
+    this.queue.push(instruction);
   }
 
   replace(instruction: Instruction, value: Value): void {
     if (value === instruction) return;
-    if (value.isInstruction() && value.name === "" && !this.worklist.knows(value)) value.name = instruction.name;
-    this.addIfNew(value);
-    this.revisitUsers(instruction);
+    if (value.id >= this.firstNewId) {
+      const made = value as Instruction;
+      if (made.name === "" && made.settledBy !== this.mark) made.name = instruction.name;
+      this.queue.push(made);
+    }
+    for (let use = instruction.firstUse; use !== null; use = use.next) {
+      if (use.user.settledBy === this.mark) this.queue.push(use.user);
+    }
     instruction.replaceAllUsesWith(value);
     this.erase(instruction);
   }
@@ -176,26 +232,31 @@ class FunctionRewriter implements FunctionEditor {
     const old = instruction.operand(index);
     instruction.setOperand(index, value);
     this.revisit(instruction);
+    if (value.id >= this.firstNewId) this.queue.push(value as Instruction);
     if (this.release(old)) this.erase(old);
   }
 
   erase(instruction: Instruction): void {
-    const dead = [instruction];
-    for (let next = dead.pop(); next !== undefined; next = dead.pop()) {
-      if (!next.isAttached) continue;
+    let dead: Instruction[] | undefined;
+    for (let next: Instruction | undefined = instruction; next !== undefined; next = dead?.pop()) {
+      if (next.block === null) continue;
       next.erase();
       for (let i = 0; i < next.operandCount; i++) {
-        const operand = next.operand(i);
-        if (this.release(operand)) dead.push(operand);
+        const operand: Value = next.operand(i);
+        if (!this.release(operand)) continue;
+        dead ??= [];
+        dead.push(operand);
       }
     }
   }
 
   /** Notes that a value has lost a use, and returns whether it is now dead. */
   private release(value: Value): value is Instruction {
-    if (!value.isInstruction() || !value.isAttached) return false;
-    if (value.hasOneUse) this.revisit(value.firstUse!.user);
-    return isDead(value);
+    if (!value.isInstruction() || value.block === null) return false;
+    const use = value.firstUse;
+    if (use === null) return !value.hasSideEffects;
+    if (use.next === null && use.user.settledBy === this.mark) this.revisit(use.user);
+    return false;
   }
 }
 

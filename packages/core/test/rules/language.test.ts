@@ -117,10 +117,11 @@ describe("the worklist", () => {
     const products = [fn.arguments[0]];
     while (products.length < 100) products.push(builder.mul(products.at(-1), 3));
     builder.ret(products.at(-1));
-    const changedSince = fn.version;
+    const rules = defineRules({ one: "mul(x, 1) => x" });
+    expect(rewriteFunction(fn, { rules, mark: rules })).toMatchObject({ rewrites: 0, visits: 100 });
     products[50].setOperand(1, constants.int(types.i32, 1));
-    const summary = rewriteFunction(fn, { rules: defineRules({ one: "mul(x, 1) => x" }), changedSince });
-    expect(summary).toMatchObject({ rewrites: 1, visits: 3 });
+    expect(rewriteFunction(fn, { rules, mark: rules })).toMatchObject({ rewrites: 1, visits: 3 });
+    expect(rewriteFunction(fn, { rules, mark: {} }).visits).toBe(99);
   });
 
   test("stops rules that undo each other, and says so", () => {

@@ -18,12 +18,9 @@ export function copyPhiEntries(block: Block, model: Block, predecessor: Block): 
 /** Moves `first` and what follows it in its block to the end of `target`, which takes over the outgoing edges. */
 export function moveTail(first: Instruction, target: Block): void {
   const source = first.block;
-  for (let instruction: Instruction | null = first; instruction !== null; ) {
-    const next: Instruction | null = instruction.next;
-    instruction.moveToEnd(target);
-    instruction = next;
-  }
-  for (const successor of target.successors) successor.renamePhiEntries(source, target);
+  target.takeTail(first);
+  const { successors } = target;
+  for (let i = 0; i < successors.length; i++) successors[i].renamePhiEntries(source, target);
 }
 
 /** Moves `first` and what follows it into a new block, which the old one branches to. Returns the new block. */
