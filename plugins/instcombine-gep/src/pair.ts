@@ -11,6 +11,7 @@ import {
   types,
   type Value,
 } from "@ordo/core";
+import { eraseIfDead, eraseWithOperands } from "@ordo/transform";
 
 /** Two address steps, one on the other, that count in the same unit. */
 export interface Pair {
@@ -65,14 +66,14 @@ function unitType({ inner, outer, unit }: Pair): Type {
   return model?.sourceType ?? types.array(types.i8, unit);
 }
 
-/** Computes the pair's address in one step, before its outer step. */
-export function mergePair(pair: Pair): Value {
+/** Makes the outer step compute the pair's address by itself, and erases what that leaves dead. */
+export function mergePair(pair: Pair): void {
   const { inner, outer, innerIndex, outerIndex } = pair;
-  const builder = new Builder(outer);
-  const { indexType } = builder.module.dataLayout;
   const flags = mergedFlags(pair);
   let sum = pair.foldedSum;
   if (sum === undefined) {
+    const builder = new Builder(outer);
+    const { indexType } = builder.module.dataLayout;
     const [a, b] = innerIndex.isConstant() ? [outerIndex, innerIndex] : [innerIndex, outerIndex];
     sum = builder.add(
       builder.resize(a, indexType, "sext"),
@@ -80,8 +81,14 @@ export function mergePair(pair: Pair): Value {
       flags & ~Flag.InBounds,
     );
   }
-  if (sum.kind === "int" && sum.small === 0) return inner.pointer;
-  const merged = builder.gep(unitType(pair), inner.pointer, [sum], flags);
-  merged.name = outer.name;
-  return merged;
+  if (sum.kind === "int" && sum.small === 0) {
+    outer.replaceAllUsesWith(inner.pointer);
+    eraseWithOperands(outer);
+    return;
+  }
+  const old = outer.operands;
+  outer.setIndices(unitType(pair), [sum]);
+  outer.setOperand(0, inner.pointer);
+  outer.flags = flags;
+  for (let i = 0; i < old.length; i++) eraseIfDead(old[i]);
 }

@@ -37,8 +37,9 @@ function variablePart({ base, summands }: SplitAddress, evolution: ScalarEvoluti
 /** The `separate-const-offset-from-gep` pass. */
 export const separateConstOffsetFromGep: FunctionPass = defineFunctionPass((fn, context) => {
   const addresses: GepInstruction[] = [];
-  for (const block of fn.analysis(reversePostorder)) {
-    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+  const blocks = fn.analysis(reversePostorder);
+  for (let i = 0; i < blocks.length; i++) {
+    for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
       if (isIndexedAddress(instruction)) addresses.push(instruction);
     }
   }

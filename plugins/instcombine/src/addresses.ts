@@ -26,19 +26,21 @@ export function isCanonicalGep(gep: GepInstruction): boolean {
   return gep.sourceType === types.i8 && index.small !== 0 && !gep.pointer.isConstant();
 }
 
+function hasConstantIndices(gep: GepInstruction): boolean {
+  for (let i = 1; i < gep.operandCount; i++) if (gep.operand(i).kind !== "int") return false;
+  return true;
+}
+
 /** Gives a constant offset in bytes, an array's element by one index, and every index the width of a pointer. */
 export function combineGep(gep: GepInstruction, combiner: Combiner): Value | undefined {
   const { layout } = combiner;
   const { sourceType, pointer, operandCount } = gep;
   const isPlain = gep.type === types.ptr;
-  let isConstant = true;
-  for (let i = 1; i < operandCount; i++) isConstant &&= gep.operand(i).kind === "int";
   const simpler = isPlain && !pointer.isConstant() ? undefined : simplifyInstruction(gep, combiner.facts);
   if (simpler !== undefined || !isPlain) return simpler;
-  if (isConstant) {
-    const { offset, terms } = decomposeGep(gep, layout);
-    if (terms.length > 0) return undefined;
-    if (offset === 0) return pointer;
+  const { offset, terms } = decomposeGep(gep, layout);
+  if (terms.length === 0 && offset === 0) return pointer;
+  if (terms.length === 0 && hasConstantIndices(gep)) {
     if (sourceType === types.i8 && gep.operand(1).type === layout.indexType) return undefined;
     gep.setIndices(types.i8, [constants.int(layout.indexType, offset)]);
     return gep;

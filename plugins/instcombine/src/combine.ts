@@ -1,11 +1,23 @@
 // The pass. Each instruction, operands first, is put in canonical order and simplified, then offered to the proved
 // rules, and last to the combines that cannot be rules because they concern memory, floats, pointers or phis.
-import { factsForRules, logicalOperation, simplifyInstruction, simplifyPhi, ValueFacts } from "@ordo/analysis";
 import {
+  factsForRules,
+  logicalOperation,
+  simplifyBinary,
+  simplifyCast,
+  simplifyInstruction,
+  simplifyIntCompare,
+  simplifyPhi,
+  ValueFacts,
+} from "@ordo/analysis";
+import {
+  type BinaryInstruction,
+  type CastInstruction,
   defineFunctionPass,
   type FunctionPass,
   floatPredicates,
   type Instruction,
+  type IntCompareInstruction,
   intPredicates,
   type PhiInstruction,
   rewriteFunction,
@@ -18,7 +30,7 @@ import { recognizeByteSwap } from "./byte-swaps.ts";
 import { foldIntoChoice, narrowBooleanPhi } from "./choices.ts";
 import { type CombineOptions, Combiner } from "./combiner.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
-import { inferFlags } from "./flags.ts";
+import { inferArithmeticFlags, inferCastFlags } from "./flags.ts";
 import {
   combineFloatArithmetic,
   combineNegation,
@@ -26,7 +38,7 @@ import {
   narrowFloatCompare,
   narrowFloatOperation,
 } from "./floats.ts";
-import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
+import { combineIntrinsic, compareOrdering, isPlainMarker, settleHints } from "./intrinsics.ts";
 import { combineLibraryCall, isLibraryCall } from "./library-calls.ts";
 import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
 import { combineStore, isPlainStore, loadAsCast } from "./memory.ts";
@@ -49,16 +61,10 @@ const COMMUTATIVE_INTRINSICS = new Set([
 
 function putConstantLast(instruction: Instruction): void {
   const first = instruction.operand(0);
-  if (!first.isConstant()) return;
   const second = instruction.operand(1);
-  if (second.isConstant()) return;
+  if (!first.isConstant() || second.isConstant()) return;
   if (instruction.kind === "icmp") instruction.predicate = intPredicates[instruction.predicate].swapped;
   else if (instruction.kind === "fcmp") instruction.predicate = floatPredicates[instruction.predicate].swapped;
-  else if (
-    !instruction.isCommutative &&
-    !(instruction.kind === "call" && COMMUTATIVE_INTRINSICS.has(instruction.intrinsic))
-  )
-    return;
   instruction.setOperand(0, second);
   instruction.setOperand(1, first);
 }
@@ -78,7 +84,7 @@ function isInert(instruction: Instruction): boolean {
     case "switch":
       return !hasDisguisedCondition(instruction);
     case "call":
-      return instruction.intrinsic === "" ? !isLibraryCall(instruction) : instruction.intrinsic === "lifetime.end";
+      return instruction.intrinsic === "" ? !isLibraryCall(instruction) : isPlainMarker(instruction);
     default:
       return !instruction.isPure && instruction.kind !== "phi";
   }
@@ -92,36 +98,30 @@ function hasUndefinedEntry(phi: PhiInstruction): boolean {
   return false;
 }
 
-function beforeRules(instruction: Instruction, combiner: Combiner): Value | undefined {
-  const { kind } = instruction;
-  const { facts } = combiner;
-  if (kind === "getelementptr") return combineGep(instruction, combiner);
-  facts.refresh(instruction);
-  if (kind === "phi") return simplifyPhi(instruction, hasUndefinedEntry(instruction) ? combiner.tree : undefined);
-  if (instruction.operandCount >= 2) putConstantLast(instruction);
-  const simpler = simplifyInstruction(instruction, facts);
-  if (simpler === undefined && (instruction.isBinary() || instruction.isCast())) inferFlags(instruction, facts);
-  return simpler;
+function combinePhi(phi: PhiInstruction, combiner: Combiner): Value | undefined {
+  return (
+    simplifyPhi(phi, hasUndefinedEntry(phi) ? combiner.tree : undefined) ??
+    narrowBooleanPhi(phi, combiner) ??
+    mergeExceptionPhi(phi)
+  );
 }
 
-function combineByKind(instruction: Instruction, combiner: Combiner): Value | undefined {
+function combineCompare(compare: IntCompareInstruction, combiner: Combiner): Value | undefined {
+  if (compare.lhs.isConstant()) putConstantLast(compare);
+  return (
+    simplifyIntCompare(compare.predicate, compare.lhs, compare.rhs, combiner.facts) ??
+    combiner.editor.applyRules(compare) ??
+    comparePointers(compare, combiner) ??
+    compareOrdering(compare, combiner) ??
+    foldIntoChoice(compare, combiner)
+  );
+}
+
+function combineByOpcode(instruction: BinaryInstruction, combiner: Combiner): Value | undefined {
   switch (instruction.kind) {
-    case "icmp":
-      return comparePointers(instruction, combiner) ?? compareOrdering(instruction, combiner);
     case "add":
     case "mul":
       return reassociate(instruction, combiner);
-    case "phi":
-      return narrowBooleanPhi(instruction, combiner) ?? mergeExceptionPhi(instruction);
-    case "zext":
-    case "sext":
-      return undefined;
-    case "call":
-      return instruction.intrinsic === ""
-        ? combineLibraryCall(instruction, combiner)
-        : combineIntrinsic(instruction, combiner);
-    case "select":
-      return combineSelect(instruction, combiner);
     case "and":
     case "or": {
       const parts = logicalOperation(instruction);
@@ -129,56 +129,103 @@ function combineByKind(instruction: Instruction, combiner: Combiner): Value | un
       const swap = instruction.kind === "or" ? recognizeByteSwap(instruction, combiner) : undefined;
       return swap ?? simplifyDemandedBits(instruction, combiner) ?? reassociate(instruction, combiner);
     }
-    case "xor":
-      return invertFloatCompare(instruction, combiner) ?? reassociate(instruction, combiner);
+    case "sub":
+      return subtractPointers(instruction, combiner);
     case "shl":
     case "lshr":
     case "ashr":
       return simplifyDemandedBits(instruction, combiner);
+    case "xor":
+      return invertFloatCompare(instruction, combiner) ?? reassociate(instruction, combiner);
+    case "fadd":
+    case "fsub":
+    case "fmul":
+    case "fdiv":
+      return combineFloatArithmetic(instruction, combiner);
+    default:
+      return undefined;
+  }
+}
+
+function combineArithmetic(instruction: BinaryInstruction, combiner: Combiner): Value | undefined {
+  const { facts } = combiner;
+  if (instruction.lhs.isConstant() && instruction.isCommutative) putConstantLast(instruction);
+  const simpler = simplifyBinary(instruction.kind, instruction.lhs, instruction.rhs, facts, instruction.flags);
+  if (simpler !== undefined) return simpler;
+  inferArithmeticFlags(instruction, facts);
+  return (
+    combiner.editor.applyRules(instruction) ??
+    combineByOpcode(instruction, combiner) ??
+    foldIntoChoice(instruction, combiner)
+  );
+}
+
+function combineByConversion(cast: CastInstruction, combiner: Combiner): Value | undefined {
+  switch (cast.kind) {
+    case "zext":
+    case "sext":
+      return combiner.editor.applyRules(cast);
     case "trunc":
-      return simplifyDemandedBits(instruction, combiner) ?? narrowExpression(instruction, combiner);
-    case "sub":
-      return subtractPointers(instruction, combiner);
+      return (
+        combiner.editor.applyRules(cast) ?? simplifyDemandedBits(cast, combiner) ?? narrowExpression(cast, combiner)
+      );
     case "ptrtoint":
     case "inttoptr":
-      return canonicalizePointerCast(instruction, combiner);
+      return canonicalizePointerCast(cast, combiner);
+    case "bitcast":
+      return cast.source.kind === "bitcast"
+        ? combiner.cast("bitcast", cast.source.source, cast.type)
+        : loadAsCast(cast, combiner);
+    case "fptrunc":
+      return narrowFloatOperation(cast, combiner);
+    case "uitofp":
+      return convertAsSigned(cast, combiner);
+    default:
+      return undefined;
+  }
+}
+
+function combineCast(cast: CastInstruction, combiner: Combiner): Value | undefined {
+  const simpler = simplifyCast(cast.kind, cast.source, cast.type, combiner.facts);
+  if (simpler !== undefined) return simpler;
+  inferCastFlags(cast, combiner.facts);
+  return combineByConversion(cast, combiner) ?? foldIntoChoice(cast, combiner);
+}
+
+function combineOther(instruction: Instruction, combiner: Combiner): Value | undefined {
+  switch (instruction.kind) {
+    case "call":
+      if (instruction.intrinsic === "") return combineLibraryCall(instruction, combiner);
+      return combiner.editor.applyRules(instruction) ?? combineIntrinsic(instruction, combiner);
+    case "select":
+      return combiner.editor.applyRules(instruction) ?? combineSelect(instruction, combiner);
+    case "extractvalue":
+      return combineExtraction(instruction, combiner) ?? foldIntoChoice(instruction, combiner);
     case "store":
       return combineStore(instruction, combiner);
     case "condbr":
     case "switch":
       combiner.disguisedBranches.push(instruction);
       return undefined;
-    case "bitcast":
-      return instruction.source.kind === "bitcast"
-        ? combiner.cast("bitcast", instruction.source.source, instruction.type)
-        : loadAsCast(instruction, combiner);
-    case "extractvalue":
-      return combineExtraction(instruction, combiner);
-    case "fadd":
-    case "fsub":
-    case "fmul":
-    case "fdiv":
-      return combineFloatArithmetic(instruction, combiner);
-    case "fneg":
-      return combineNegation(instruction, combiner);
-    case "fptrunc":
-      return narrowFloatOperation(instruction, combiner);
     case "fcmp":
       return narrowFloatCompare(instruction, combiner);
-    case "uitofp":
-      return convertAsSigned(instruction, combiner);
+    case "fneg":
+      return combineNegation(instruction, combiner);
     default:
       return undefined;
   }
 }
 
-function afterRules(instruction: Instruction, combiner: Combiner): Value | undefined {
-  const result = combineByKind(instruction, combiner);
-  if (result !== undefined) return result;
-  const { kind } = instruction;
-  const isSimpleOperation =
-    instruction.isBinary() || instruction.isCast() || kind === "icmp" || kind === "extractvalue";
-  return isSimpleOperation ? foldIntoChoice(instruction, combiner) : undefined;
+function combine(instruction: Instruction, combiner: Combiner): Value | undefined {
+  if (instruction.kind === "icmp") return combineCompare(instruction, combiner);
+  if (instruction.kind === "getelementptr") return combineGep(instruction, combiner);
+  combiner.facts.refresh(instruction);
+  if (instruction.kind === "phi") return combinePhi(instruction, combiner);
+  if (instruction.isBinary()) return combineArithmetic(instruction, combiner);
+  if (instruction.isCast()) return combineCast(instruction, combiner);
+  if (instruction.kind === "fcmp" || (instruction.kind === "call" && COMMUTATIVE_INTRINSICS.has(instruction.intrinsic)))
+    putConstantLast(instruction);
+  return simplifyInstruction(instruction, combiner.facts) ?? combineOther(instruction, combiner);
 }
 
 /** Rewrites instructions into fewer and cheaper ones, and into canonical form. */
@@ -195,11 +242,10 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
     mark: rules,
     isInert,
     facts: factsForRules(combiner.facts),
-    before(instruction, editor) {
+    visit(instruction, editor) {
       combiner.editor = editor;
-      return beforeRules(instruction, combiner);
+      return combine(instruction, combiner);
     },
-    after: (instruction) => afterRules(instruction, combiner),
     onRule: context.wantsStatistics ? (name) => context.count(name) : undefined,
   });
   context.count("visits", summary.visits);

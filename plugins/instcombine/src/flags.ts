@@ -1,6 +1,13 @@
 // Setting the flags that known bits justify, so that later rules and passes can rely on them without asking again.
 import type { ValueFacts } from "@ordo/analysis";
-import { type BinaryInstruction, type CastInstruction, Flag, type KnownBits, type Value } from "@ordo/core";
+import {
+  type BinaryInstruction,
+  type BinaryOpcode,
+  type CastInstruction,
+  Flag,
+  type KnownBits,
+  type Value,
+} from "@ordo/core";
 
 const NO_WRAP = Flag.NoUnsignedWrap | Flag.NoSignedWrap;
 
@@ -48,37 +55,27 @@ function binaryFlags(instruction: BinaryInstruction, facts: ValueFacts): number 
   }
 }
 
-/** The flags that an instruction of this kind can have. */
-function possibleFlags(kind: string): number {
-  switch (kind) {
-    case "add":
-    case "sub":
-    case "mul":
-    case "shl":
-    case "trunc":
-      return NO_WRAP;
-    case "lshr":
-    case "ashr":
-      return Flag.Exact;
-    case "or":
-      return Flag.Disjoint;
-    case "zext":
-    case "uitofp":
-      return Flag.NonNegative;
-    default:
-      return 0;
-  }
-}
-
-function castFlags({ kind, source, type }: CastInstruction, facts: ValueFacts): number {
-  const known = facts.knownBits(source);
-  if (kind !== "trunc") return known.isNonNegative ? Flag.NonNegative : 0;
-  const dropped = known.width - type.scalar.bits;
-  return wrapFlags(known.leadingZeros >= dropped, signBits(source, known, facts) > dropped);
+/** The flags that known bits can justify on an operation. */
+function possibleFlags(kind: BinaryOpcode): number {
+  if (kind === "add" || kind === "sub" || kind === "shl" || kind === "mul") return NO_WRAP;
+  if (kind === "lshr" || kind === "ashr") return Flag.Exact;
+  return kind === "or" ? Flag.Disjoint : 0;
 }
 
 /** Adds the flags that are sure to hold. */
-export function inferFlags(instruction: BinaryInstruction | CastInstruction, facts: ValueFacts): void {
-  if (instruction.hasFlags(possibleFlags(instruction.kind))) return;
-  instruction.flags |= instruction.isCast() ? castFlags(instruction, facts) : binaryFlags(instruction, facts);
+export function inferArithmeticFlags(instruction: BinaryInstruction, facts: ValueFacts): void {
+  const found = instruction.hasFlags(possibleFlags(instruction.kind)) ? 0 : binaryFlags(instruction, facts);
+  if (found !== 0) instruction.flags |= found;
+}
+
+/** Adds the flags that are sure to hold. */
+export function inferCastFlags(cast: CastInstruction, facts: ValueFacts): void {
+  const { kind, source } = cast;
+  if (kind === "zext" || kind === "uitofp") {
+    if (!cast.hasFlags(Flag.NonNegative) && facts.knownBits(source).isNonNegative) cast.flags |= Flag.NonNegative;
+  } else if (kind === "trunc" && !cast.hasFlags(NO_WRAP)) {
+    const known = facts.knownBits(source);
+    const dropped = known.width - cast.type.scalar.bits;
+    cast.flags |= wrapFlags(known.leadingZeros >= dropped, signBits(source, known, facts) > dropped);
+  }
 }

@@ -93,6 +93,7 @@ export function settleHints(fn: IrFunction): void {
     for (let call = block.first; call !== null; call = call.next) {
       if (call.kind !== "call") continue;
       const name = call.intrinsic;
+      if (name === "") continue;
       if (name === "assume") eraseWithOperands(call);
       else if (name === "is.constant")
         call.replaceWith(constants.bool(call.operand(0).kind === "int" || call.operand(0).kind === "float"));
@@ -101,25 +102,25 @@ export function settleHints(fn: IrFunction): void {
   }
 }
 
+/** Whether a call is a lifetime marker, and does not start a lifetime that ends at once. */
+export function isPlainMarker(call: CallInstruction): boolean {
+  if (call.intrinsic !== "lifetime.start") return call.intrinsic === "lifetime.end";
+  const next = call.next!;
+  return next.kind !== "call" || next.intrinsic !== "lifetime.end" || next.operand(0) !== call.operand(0);
+}
+
 /** Combines a call of an intrinsic. */
 export function combineIntrinsic(call: CallInstruction, combiner: Combiner): Value | undefined {
   const name = call.intrinsic;
   switch (name) {
     case "lifetime.start":
-      return call.next?.kind === "call" &&
-        call.next.intrinsic === "lifetime.end" &&
-        call.next.operand(0) === call.operand(0)
-        ? combiner.erase(call)
-        : undefined;
-    case "lifetime.end":
-      return undefined;
+      return isPlainMarker(call) ? undefined : combiner.erase(call);
     case "memcpy":
     case "memmove":
     case "memset":
       return combineTransfer(call, combiner);
     case "assume":
       return call.operand(0) === constants.true && call.bundles.length === 0 ? combiner.erase(call) : undefined;
-
     case "objectsize":
       return lowerObjectSize(call, combiner);
     case "is.fpclass":

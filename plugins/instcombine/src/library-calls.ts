@@ -2,11 +2,12 @@
 // merely declares it, with the right signature, and the call is not marked `nobuiltin`.
 import {
   type CallInstruction,
+  constantElement,
   constants,
   floatToNumber,
-  foldLoad,
   isZero,
-  offsetConstant,
+  readConstant,
+  stripConstantOffsets,
   type Type,
   types,
   type Value,
@@ -24,13 +25,18 @@ function constantBytes(
   stopsAtZero: boolean,
   { layout }: Combiner,
 ): number[] | undefined {
-  if (!pointer.isConstant()) return undefined;
+  const { base, offset } = stripConstantOffsets(pointer, layout);
+  const contents = base.kind === "variable" && base.isReadOnly ? base.definiteInitializer : undefined;
+  if (contents === undefined) return undefined;
   const bytes: number[] = [];
   while (bytes.length < limit) {
+    const position = offset + bytes.length;
     const byte =
-      bytes.length < MAX_STRING_BYTES
-        ? foldLoad(offsetConstant(pointer, bytes.length, layout), types.i8, layout)
-        : undefined;
+      bytes.length >= MAX_STRING_BYTES
+        ? undefined
+        : contents.kind === "bytes" && position >= 0 && position < contents.bytes.length
+          ? constantElement(contents, position)
+          : readConstant(contents, position, types.i8, layout);
     if (byte?.kind !== "int") return undefined;
     if (stopsAtZero && byte.small === 0) break;
     bytes.push(byte.small & 0xff);

@@ -38,6 +38,7 @@ function valuesFor(
     if (test.kind !== "icmp" || test.rhs.kind !== "int") return undefined;
     const { type } = test.rhs;
     const predicate = outcome ? test.predicate : intPredicates[test.predicate].inverse;
+    if (predicate === "ne" && type.bits > 3) return undefined;
     let range = IntegerRange.allowedBy(predicate, IntegerRange.single(type.bits, test.rhs.value));
     let tested = test.lhs;
     if (predicate !== "eq" && tested.kind === "add" && tested.rhs.kind === "int") {
@@ -132,7 +133,7 @@ function followChain(head: Block, sources: Map<Block, Block>): Link[] {
 
 /** Replaces the chain that starts at a block by one switch. */
 export function formSwitch(head: Block, simplifier: Simplifier): boolean {
-  if (!mayStartChain(head)) return false;
+  if (!simplifier.hasNewTestAmong(head, head.successors) || !mayStartChain(head)) return false;
   const sources = new Map<Block, Block>();
   const chain = followChain(head, sources);
   const old = head.terminator;

@@ -79,24 +79,12 @@ function decidingSources(block: Block, simplifier: Simplifier): Map<Block, Block
   return groups;
 }
 
-/** Whether a block's test, or that of its only predecessor, has changed since the pass last looked. */
-function isNewlyTested(block: Block, { settledAt }: Simplifier): boolean {
-  const { terminator } = block;
-  const condition = terminator.operand(0);
-  const latest = Math.max(
-    terminator.changedAt,
-    block.predecessors[0].terminator.changedAt,
-    condition.isInstruction() ? condition.changedAt : 0,
-  );
-  return latest > settledAt;
-}
-
 /** Decides a block's branch for all the edges into it, or threads those for which it can. */
 export function threadJumps(block: Block, simplifier: Simplifier): boolean {
   const { predecessors } = block;
   if (predecessors.length === 0 || predecessors.length > MAX_PREDECESSORS || simplifier.isLoopHeader(block))
     return false;
-  if (predecessors.length === 1 && !isNewlyTested(block, simplifier)) return false;
+  if (!simplifier.hasNewTestAmong(block, predecessors) && !simplifier.hasNewPhi(block)) return false;
   if (!dependsOnEdge(block.terminator.operand(0), block)) return false;
   const canCopy =
     predecessors.length > 1 && simplifier.threadingBudget > 0 && isSmall(block, simplifier.options["thread-size"]);

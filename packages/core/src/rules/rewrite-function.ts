@@ -29,6 +29,8 @@ export interface FunctionEditor {
   setOperand(instruction: Instruction, index: number, value: Value): void;
   /** Has an instruction visited, again or for the first time. */
   revisit(instruction: Instruction): void;
+  /** Builds the replacement of the first rule that fits the instruction being visited, if any does. */
+  applyRules(instruction: Instruction): Value | undefined;
 }
 
 /** What {@link rewriteFunction} rewrites with. */
@@ -40,6 +42,8 @@ export interface FunctionRewrites extends Rewrites<Value, Instruction, FunctionE
   readonly mark?: object;
   /** A quick test for instructions that nothing applies to, and whose changes cannot matter to their users. */
   isInert?(instruction: Instruction): boolean;
+  /** Takes the place of `before`, the rules and `after`, for a pass that chooses its steps by the kind of instruction. */
+  visit?(instruction: Instruction, editor: FunctionEditor): Value | undefined;
 }
 
 /** The mark of an instruction that has to be visited, although it has not changed itself. */
@@ -47,8 +51,6 @@ const NEAR_CHANGE = {};
 
 const NO_FACTS = {};
 const NEVER = (): boolean => false;
-
-const isDead = (instruction: Instruction): boolean => instruction.firstUse === null && !instruction.hasSideEffects;
 
 class FunctionRewriter implements FunctionEditor {
   private readonly fn: IrFunction;
@@ -99,21 +101,20 @@ class FunctionRewriter implements FunctionEditor {
     const { mark, isInert } = this;
     let count = 0;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      if (instruction.block === null) continue;
+      if (!instruction.isAttached) continue;
       count++;
       const isSettled = instruction.settledBy === mark;
       if (instruction.firstUse === null && (instruction.traits & Trait.Terminator) === 0) {
         // Losing its last use does not count as a change to an instruction, and only a change can free it of effects.
         const mayBeDead = !isSettled || ((instruction.traits & Trait.Call) === 0 && instruction.kind !== "store");
         if (mayBeDead && !instruction.hasSideEffects) {
-          this.erase(instruction);
-          this.changes++;
+          this.eraseDead(instruction);
           continue;
         }
       }
       if (isSettled) continue;
       if (isInert(instruction)) instruction.settledBy = mark;
-      else this.settle(instruction);
+      else if (this.visit(instruction)) this.emptyStack();
     }
     return count;
   }
@@ -123,27 +124,25 @@ class FunctionRewriter implements FunctionEditor {
     let reachable: BlockSet | undefined;
     for (let i = 0; i < queue.length; i++) {
       const instruction = queue[i];
-      if (instruction.settledBy === mark || instruction.block === null) continue;
-      if (instruction.id < this.firstNewId && this.isInert(instruction)) {
-        instruction.settledBy = mark;
-        continue;
-      }
+      if (instruction.settledBy === mark || !instruction.isAttached) continue;
       if (reachable === undefined) {
         reachable = new BlockSet(this.fn);
         for (let j = 0; j < blocks.length; j++) reachable.add(blocks[j]);
       }
-      if (reachable.has(instruction.block)) this.settle(instruction);
+      if (!reachable.has(instruction.block)) continue;
+      this.stack.push(instruction);
+      this.emptyStack();
     }
   }
 
-  /** Visits an instruction after its operands, and then whatever takes its place. */
-  private settle(root: Instruction): void {
+  /** Visits what is on the stack, each after its operands, and then whatever takes its place. */
+  private emptyStack(): void {
     const { stack, mark } = this;
-    for (let next: Instruction | undefined = root; next !== undefined; next = stack.pop()) {
-      if (next.settledBy === mark || next.block === null || this.changes >= this.budget) continue;
-      if (next.kind === "phi") this.enqueueNewOperands(next);
-      else if (this.waitsForOperands(next)) continue;
-      if (next !== root && this.isInert(next) && next.firstUse !== null) next.settledBy = mark;
+    for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
+      if (next.settledBy === mark || !next.isAttached) continue;
+      if (next.kind !== "phi" && this.waitsForOperands(next)) continue;
+      if (next.firstUse === null && !next.hasSideEffects) this.eraseDead(next);
+      else if (this.isInert(next)) next.settledBy = mark;
       else this.visit(next);
     }
   }
@@ -169,31 +168,40 @@ class FunctionRewriter implements FunctionEditor {
     }
   }
 
-  private visit(instruction: Instruction): void {
-    const { rewrites, mark } = this;
-    this.visits++;
-    if (isDead(instruction)) {
-      this.erase(instruction);
-      this.changes++;
-      return;
+  private eraseDead(instruction: Instruction): void {
+    this.erase(instruction);
+    this.changes++;
+  }
+
+  /** Returns whether anything changed. What takes the instruction's place is then on the stack. */
+  private visit(instruction: Instruction): boolean {
+    const { rewrites } = this;
+    if (this.changes >= this.budget) {
+      instruction.settledBy = this.mark;
+      return false;
     }
+    this.visits++;
+    if (instruction.kind === "phi") this.enqueueNewOperands(instruction);
     const hasChanged = instruction.settledBy !== NEAR_CHANGE;
     this.builderPosition = instruction;
     const result =
-      rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this);
+      rewrites.visit !== undefined
+        ? rewrites.visit(instruction, this)
+        : (rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this));
     if (result === undefined) {
       if (hasChanged || instruction.settledBy === null) this.disturbUsers(instruction);
-      instruction.settledBy = mark;
-      return;
+      instruction.settledBy = this.mark;
+      return false;
     }
     this.changes++;
-    if (instruction.block === null) return;
+    if (!instruction.isAttached) return true;
     if (result === instruction) instruction.settledBy = null;
     else this.replace(instruction, result);
     if (result.isInstruction()) this.stack.push(result);
+    return true;
   }
 
-  private applyRules(instruction: Instruction): Value | undefined {
+  applyRules(instruction: Instruction): Value | undefined {
     const result = this.matcher.rewrite(instruction);
     if (result !== undefined) this.rewrites.onRule?.(this.matcher.rule.name, instruction);
     return result;
@@ -239,7 +247,7 @@ class FunctionRewriter implements FunctionEditor {
   erase(instruction: Instruction): void {
     let dead: Instruction[] | undefined;
     for (let next: Instruction | undefined = instruction; next !== undefined; next = dead?.pop()) {
-      if (next.block === null) continue;
+      if (!next.isAttached) continue;
       next.erase();
       for (let i = 0; i < next.operandCount; i++) {
         const operand: Value = next.operand(i);
@@ -252,7 +260,7 @@ class FunctionRewriter implements FunctionEditor {
 
   /** Notes that a value has lost a use, and returns whether it is now dead. */
   private release(value: Value): value is Instruction {
-    if (!value.isInstruction() || value.block === null) return false;
+    if (!value.isInstruction() || !value.isAttached) return false;
     const use = value.firstUse;
     if (use === null) return !value.hasSideEffects;
     if (use.next === null && use.user.settledBy === this.mark) this.revisit(use.user);

@@ -59,21 +59,31 @@ export function eraseIfDead(value: Value): boolean {
   return true;
 }
 
-function hasLastingUser(instruction: Instruction): boolean {
-  for (let use = instruction.firstUse; use !== null; use = use.next) if (!isRemovable(use.user)) return true;
+/** How many uses {@link plainlyMatters} looks at, and how far it follows them. */
+const MAX_USES_TRIED = 3;
+const MAX_STEPS_TRIED = 4;
+
+/** Whether a short search finds an effect that depends on an instruction. */
+function plainlyMatters(instruction: Instruction, steps: number): boolean {
+  let tried = 0;
+  for (let use = instruction.firstUse; use !== null && tried++ < MAX_USES_TRIED; use = use.next) {
+    const { user } = use;
+    if (user.isPure ? steps > 0 && plainlyMatters(user, steps - 1) : !isRemovable(user)) return true;
+    if (user.kind === "load" && steps > 0 && plainlyMatters(user, steps - 1)) return true;
+  }
   return false;
 }
 
 /**
  * Erases what is used only in cycles, which all pass through `phis`. The search goes forward from those as far as the
- * first effects, and what it finds is dead unless the way back from one of the effects meets it. Returns how many went.
+ * effects, and what it finds is dead unless the way back from one of the effects meets it. Returns how many went.
  */
 function eraseDeadCycles(fn: IrFunction, phis: readonly Instruction[]): number {
   const doubtful = new ValueSet(fn);
   const found = phis.filter((phi) => phi.isAttached && doubtful.add(phi));
   const live: Instruction[] = [];
   for (let i = 0; i < found.length; i++) {
-    if (hasLastingUser(found[i])) live.push(found[i]);
+    if (!isRemovable(found[i]) || plainlyMatters(found[i], 1)) live.push(found[i]);
     else
       for (let use = found[i].firstUse; use !== null; use = use.next) if (doubtful.add(use.user)) found.push(use.user);
   }
@@ -98,7 +108,7 @@ export function removeDeadCode(fn: IrFunction): number {
     for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
       if (instruction.firstUse === null) {
         if (isRemovable(instruction)) count += eraseWithOperands(instruction);
-      } else if (instruction.kind === "phi" && !hasLastingUser(instruction)) phis.push(instruction);
+      } else if (instruction.kind === "phi" && !plainlyMatters(instruction, MAX_STEPS_TRIED)) phis.push(instruction);
     }
   }
   return phis.length === 0 ? count : count + eraseDeadCycles(fn, phis);

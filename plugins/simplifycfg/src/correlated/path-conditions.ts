@@ -109,11 +109,12 @@ export class PathConditions {
       else list.push(condition);
     };
     const { preorder } = tree;
+    const hasAssumptions = fn.module.getFunction("llvm.assume")?.hasUses === true;
     for (let i = 0; i < preorder.length; i++) {
       block = preorder[i];
       after = null;
       if (hasOneSource(block)) readEdge(block.predecessors[0], block, file);
-      for (after = block.first; after !== null; after = after.next) {
+      for (after = block.first; hasAssumptions && after !== null; after = after.next) {
         if (after.kind === "call" && after.intrinsic === "assume") readCondition(after.operand(0), true, file, 0);
       }
     }
@@ -123,6 +124,7 @@ export class PathConditions {
     const list = this.filed.get(value);
     if (list === undefined) return undefined;
     const { tree } = this;
+    if (list.length === 1) return tree.dominates(list[0].block, block) ? list[0] : undefined;
     const position = tree.indexOf(block);
     let count = 0;
     for (let high = list.length; count < high; ) {
