@@ -42,6 +42,21 @@ test("a cycle of values that nothing needs is dead", () => {
   expect(removeDeadCode(parse(NESTED_LOOPS).fn)).toBe(2);
 });
 
+test("a dead cycle goes though it hangs off a live one, and a cycle with a distant effect stays", () => {
+  const { fn, values } = parse(`define void @f(ptr %p) {
+    entry: br label %loop
+    loop: %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+      %sum = phi i32 [ 0, %entry ], [ %total, %loop ]
+      %total = add i32 %sum, %i
+      %next = add i32 %i, 1
+      ${[1, 2, 3, 4, 5, 6, 7].map((n) => `%x${n} = mul i32 ${n === 1 ? "%next" : `%x${n - 1}`}, 3`).join("\n")}
+      store i32 %x7, ptr %p
+      br label %loop
+  }`);
+  expect(removeDeadCode(fn)).toBe(2);
+  expect([values.sum.isAttached, values.i.isAttached]).toEqual([false, true]);
+});
+
 test("a copied loop uses its own values, and leaves where the original does", () => {
   const { blocks, values } = parse(NESTED_LOOPS);
   const map = new CloneMap();

@@ -5,7 +5,7 @@
  */
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import type { BoundRule } from "./binding.ts";
-import { operandOutlines } from "./outline.ts";
+import { outlineOf } from "./outline.ts";
 import { PREDICATE_TESTS, PREDICATES } from "./predicates.ts";
 import type { Rule } from "./rule.ts";
 import { isIntegerTag, isPredicateTag, nameOfTag, TAG_LIMIT, TAGS, Tag, tagOfInteger } from "./tags.ts";
@@ -23,6 +23,8 @@ export const Operands = { AreBooleans: 1, AreTheSame: 2 } as const;
 
 const TRAIT_LIMIT = 4;
 const ANY_COMPARE = TAGS.get("icmp")!;
+
+const inOutline = (tag: number): number => (isPredicateTag(tag) ? ANY_COMPARE : isIntegerTag(tag) ? Tag.Integer : tag);
 
 function admits(term: TermNode | undefined, tag: number): boolean {
   if (term === undefined) return true;
@@ -63,18 +65,12 @@ const NO_CANDIDATES: readonly Candidate[] = [];
 export class RuleFamily {
   private readonly rules: readonly Rule[];
   private readonly root: string;
-  /** For each rule, the tags that its text shows the first two operands to have; `Tag.Other` where it shows none. */
-  private readonly outlines: number[] = [];
   private readonly byOperands = new Map<number, readonly Candidate[]>();
 
   constructor(root: string, rules: readonly Rule[]) {
     this.root = root;
     this.rules = rules;
-    for (let i = 0; i < rules.length; i++) {
-      const rule = rules[i];
-      rule.outline ??= operandOutlines(rule.text);
-      this.outlines.push(rule.outline[0], rule.outline[1]);
-    }
+    for (let i = 0; i < rules.length; i++) rules[i].outline ??= outlineOf(rules[i].text);
   }
 
   /** `traits` is a set of {@link Operands} bits. */
@@ -89,16 +85,15 @@ export class RuleFamily {
   }
 
   private filter(left: number, right: number, traits: number): readonly Candidate[] {
-    const { rules, outlines, root } = this;
-    const leftOutline = isPredicateTag(left) ? ANY_COMPARE : left;
-    const rightOutline = isPredicateTag(right) ? ANY_COMPARE : right;
+    const { rules, root } = this;
+    const a = inOutline(left);
+    const b = inOutline(right);
     const candidates: Candidate[] = [];
     for (let i = 0; i < rules.length; i++) {
-      const a = outlines[2 * i];
-      const b = outlines[2 * i + 1];
-      if (a !== Tag.Other && a !== leftOutline && a !== rightOutline) continue;
-      if (b !== Tag.Other && b !== leftOutline && b !== rightOutline) continue;
       const rule = rules[i];
+      const { first, second } = rule.outline!;
+      const isDirect = (first === a || first === Tag.Other) && (second === b || second === Tag.Other);
+      if (!isDirect && ((first !== b && first !== Tag.Other) || (second !== a && second !== Tag.Other))) continue;
       const { bound } = rule;
       const { operands } = bound.pattern;
       const fitsDirectly = admits(operands[0], left) && admits(operands[1], right) && admitsRoot(bound, root, 0);

@@ -2,33 +2,55 @@
  * What a glance at a rule's text shows of its pattern, so that the many rules which never come near a program are never
  * parsed. Where the text is not plain, the answer is that anything may fit, and the parser decides.
  */
-import { OPERATIONS, SHORTHANDS } from "./operations.ts";
+import { OPERATIONS } from "./operations.ts";
 import { PREDICATES } from "./predicates.ts";
 import { TAGS, Tag } from "./tags.ts";
 
-const ROOT = /^\s*(\w+)[.(]/;
+/** What the root's first two operands must be, in either order. */
+export interface Outline {
+  /** An operation's tag, `Tag.Integer` for any constant, or `Tag.Other` for anything. */
+  readonly first: number;
+  readonly second: number;
+}
 
-/** The start of an operation whose first or second operand is plainly a value, so that it is not a constant. */
-const OPERATION_ON_VALUE = /\s*(?:\w+ @ )?(?:oneUse\()?(\w+)[\w.?]*\((?:[\w-]+, )?(?:(?:oneUse|not)\()*[a-z][,):]/y;
+const ROOT = /^\s*(\w+)[.(]/;
+const CONSTANT = /\s*(?:[A-Z]\w*|-?\d+|true|false)[,)]/y;
+/** The name of an operation, and what precedes its first operand, or its second if the first is a constant. */
+const OPENING = /\s*(?:\w+ @ )?(?:oneUse\()?(\w+)[\w.?]*\((?:[A-Z\d-]\w*, )?/y;
+const VALUE = /[a-z][,):]/y;
 
 function operationNamed(name: string): string | undefined {
   if (PREDICATES.has(name)) return "icmp";
-  return SHORTHANDS.has(name) ? rootOperation(SHORTHANDS.get(name)!) : OPERATIONS.get(name)?.name;
+  return name === "not" ? "xor" : name === "neg" ? "sub" : OPERATIONS.get(name)?.name;
 }
 
-/** The operation at the root of a rule's pattern. */
-export function rootOperation(text: string): string | undefined {
-  return operationNamed(ROOT.exec(text)?.[1] ?? "");
+/** The operation at the root of a rule's pattern, or for a compare with a fixed predicate, that predicate. */
+export function rootOf(text: string): string | undefined {
+  const name = ROOT.exec(text)?.[1] ?? "";
+  return PREDICATES.get(name) ?? operationNamed(name);
 }
 
+function matchAt(expression: RegExp, text: string, start: number): RegExpExecArray | null {
+  expression.lastIndex = start;
+  return expression.exec(text);
+}
+
+/** An operation counts only if operations lead down from it to a value, since otherwise it may be a constant. */
 function tagAt(text: string, start: number): number {
-  OPERATION_ON_VALUE.lastIndex = start;
-  return TAGS.get(operationNamed(OPERATION_ON_VALUE.exec(text)?.[1] ?? "") ?? "") ?? Tag.Other;
+  if (start < 0) return Tag.Other;
+  if (matchAt(CONSTANT, text, start) !== null) return Tag.Integer;
+  let outermost: string | undefined;
+  for (let at = start; ; at = OPENING.lastIndex) {
+    if (outermost !== undefined && matchAt(VALUE, text, at) !== null) return TAGS.get(outermost)!;
+    const operation = operationNamed(matchAt(OPENING, text, at)?.[1] ?? "");
+    if (operation === undefined) return Tag.Other;
+    outermost ??= operation;
+  }
 }
 
 /** Where the operand after the one at `start` begins, or -1. */
 function nextOperand(text: string, start: number): number {
-  for (let i = start, depth = 0; i < text.length && depth >= 0; i++) {
+  for (let i = start, depth = 0; i >= 0 && i < text.length && depth >= 0; i++) {
     const character = text[i];
     if (character === "(") depth++;
     else if (character === ")") depth--;
@@ -37,12 +59,9 @@ function nextOperand(text: string, start: number): number {
   return -1;
 }
 
-/** The operations that a pattern demands as the root's first two operands, in either order; `Tag.Other` for any. */
-export function operandOutlines(text: string): readonly [number, number] {
-  const root = ROOT.exec(text)?.[1] ?? "";
-  if (operationNamed(root) === undefined) return [Tag.Other, Tag.Other];
-  const open = text.indexOf("(") + 1;
+export function outlineOf(text: string): Outline {
+  const root = rootOf(text);
+  const open = root === undefined ? -1 : text.indexOf("(") + 1;
   const first = root === "icmp" ? nextOperand(text, open) : open;
-  const second = first < 0 ? -1 : nextOperand(text, first);
-  return [first < 0 ? Tag.Other : tagAt(text, first), second < 0 ? Tag.Other : tagAt(text, second)];
+  return { first: tagAt(text, first), second: tagAt(text, nextOperand(text, first)) };
 }

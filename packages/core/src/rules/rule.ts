@@ -3,10 +3,11 @@
  * seen, and typed when its pattern first fits one, so a run pays only for the rules that come near its code.
  */
 import { CompileError } from "../diagnostics.ts";
+import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type BoundRule, bindNames } from "./binding.ts";
 import { RuleFamily } from "./family.ts";
 import { type InferredType, inferTypes } from "./inference.ts";
-import { rootOperation } from "./outline.ts";
+import { type Outline, rootOf } from "./outline.ts";
 import { parseRule } from "./parser.ts";
 import { isPredicateTag, nameOfTag, TAG_LIMIT } from "./tags.ts";
 import { type Equation, RuleMistake } from "./term.ts";
@@ -18,7 +19,7 @@ export class Rule {
   /** `PATTERN => REPLACEMENT if CONDITION`. */
   readonly text: string;
   /** @internal */
-  outline: readonly [number, number] | undefined = undefined;
+  outline: Outline | undefined = undefined;
   private boundRule: BoundRule | undefined = undefined;
   private inferredTypes: readonly InferredType[] | undefined = undefined;
 
@@ -77,11 +78,16 @@ export class RuleSet {
 
   /** @internal */
   addFamily(tag: number): RuleFamily | null {
-    this.roots ??= this.rules.map((rule) => rootOperation(rule.text) ?? rule.bound.pattern.name);
-    const root = isPredicateTag(tag) ? "icmp" : nameOfTag(tag);
+    this.roots ??= this.rules.map((rule) => rootOf(rule.text) ?? rule.bound.pattern.name);
+    const { roots, rules } = this;
+    const name = nameOfTag(tag);
+    const swapped = isPredicateTag(tag) ? intPredicates[name as IntPredicate].swapped : undefined;
     const members: Rule[] = [];
-    for (let i = this.roots.indexOf(root); i >= 0; i = this.roots.indexOf(root, i + 1)) members.push(this.rules[i]);
-    this.families[tag] = members.length === 0 ? null : new RuleFamily(nameOfTag(tag), members);
+    for (let i = 0; i < roots.length; i++) {
+      const root = roots[i];
+      if (root === name || (swapped !== undefined && (root === swapped || root === "icmp"))) members.push(rules[i]);
+    }
+    this.families[tag] = members.length === 0 ? null : new RuleFamily(name, members);
     return this.families[tag];
   }
 }

@@ -89,6 +89,25 @@ describe("matching", () => {
     expect(rewritten(rule, make, { facts: { zeros: () => 0xffffff00n } })).toBe("x");
   });
 
+  test("takes an operation on constants for a constant, however the text begins", () => {
+    const make = (b, x) => b.binary("and", b.binary("shl", x, 4), 28);
+    expect(rewritten("and(shl(x, C), sub(width(x), C)) => x", make)).toBe("x");
+    expect(rewritten("and(shl(x, C), add(C, sub(width(x), 8))) => x", make)).toBe("x");
+    expect(rewritten("and(shl(x, C), add(C, 1)) => x", make)).toBe("and(shl(x, 4), 28)");
+  });
+
+  test("remembers a refused constant only if nothing else had a say", () => {
+    const make = (b, x) => b.sub(b.add(b.mul(x, 3), 5), b.add(b.mul(x, 7), 5));
+    expect(rewritten("add(mul(x, C1), C2) => x if C2 < C1", make)).toBe("sub(add(mul(x, 3), 5), x)");
+    const narrowThenWide = (b, x) => b.add(b.cast("zext", b.add(b.cast("trunc", x, types.i8), 5), x.type), 5);
+    expect(rewritten("add(x, C) => x if C < width(x) - 8", narrowThenWide)).toBe("zext(add(trunc(x), 5))");
+  });
+
+  test("tells values from constants", () => {
+    const rule = "add(x, y) => xor(x, y) if !constant(x) && !constant(y)";
+    expect(rewritten(rule, (b, x, y) => b.add(b.add(x, y), 7))).toBe("add(xor(x, y), 7)");
+  });
+
   test("counts uses", () => {
     const rule = "neg(oneUse(sub(a, b))) => sub(b, a)";
     expect(rewritten(rule, (b, x, y) => b.sub(0, b.sub(x, y)))).toBe("sub(y, x)");
@@ -122,6 +141,24 @@ describe("the worklist", () => {
     products[50].setOperand(1, constants.int(types.i32, 1));
     expect(rewriteFunction(fn, { rules, mark: rules })).toMatchObject({ rewrites: 1, visits: 3 });
     expect(rewriteFunction(fn, { rules, mark: {} }).visits).toBe(99);
+  });
+
+  test("passes over what has only moved or been copied, but not over a copy with new operands", () => {
+    const fn = new Module().addFunction("f", types.function(types.i32, [types.i32]));
+    const builder = new Builder(fn.addBlock());
+    const product = builder.mul(fn.arguments[0], fn.arguments[0]);
+    const exit = builder.ret(product);
+    const rewrites = { rules: defineRules({ one: "mul(x, 1) => x" }), mark: {}, isInert: (other) => other === exit };
+    rewriteFunction(fn, rewrites);
+    const replaceBy = (copy) => {
+      copy.moveBefore(exit);
+      exit.setOperand(0, copy);
+      return rewriteFunction(fn, rewrites).visits;
+    };
+    product.moveBefore(exit);
+    expect(replaceBy(product.clone())).toBe(0);
+    expect(replaceBy(product.clone(() => constants.int(types.i32, 1)))).toBe(1);
+    expect(exit.operand(0).kind).toBe("int");
   });
 
   test("stops rules that undo each other, and says so", () => {
