@@ -48,6 +48,7 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
 
 /** What running a block's instructions needlessly costs; past `budget`, or if they cannot be, infinitely much. */
 export function speculationCost(block: Block, budget: number, costs: TargetCosts): number {
+  if (block.terminator.previous?.kind === "store") return Infinity;
   let total = 0;
   for (let instruction = block.first!; instruction.next !== null; instruction = instruction.next) {
     total += costOf(instruction, costs);
@@ -68,7 +69,7 @@ export function speculate(block: Block, position: Instruction): void {
 }
 
 /** Whether profile weights say that a branch nearly always goes one way. */
-export function isPredictable(branch: ConditionalBranchInstruction): boolean {
+function isPredictable(branch: ConditionalBranchInstruction): boolean {
   const weights = branchWeights(branch);
   return weights !== undefined && Math.max(...weights) > PREDICTABLE_RATIO * Math.min(...weights);
 }
@@ -119,7 +120,7 @@ export function formSelects(head: Block, simplifier: Simplifier): boolean {
   const ifTrue = trueTarget === join ? head : trueTarget;
   const ifFalse = falseTarget === join ? head : falseTarget;
   const { costs } = simplifier.context;
-  let spare = isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
+  let spare = branch.attachments.length > 0 && isPredictable(branch) ? 1 : simplifier.options["speculation-cost"];
   if (ifTrue !== head) spare -= speculationCost(ifTrue, spare, costs);
   if (ifFalse !== head && spare >= 0) spare -= speculationCost(ifFalse, spare, costs);
   if (spare < 0 || countSelects(join, ifTrue, ifFalse) > spare) return false;

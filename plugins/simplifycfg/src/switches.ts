@@ -94,9 +94,9 @@ function adoptOnlyTarget(instruction: SwitchInstruction): boolean {
 /** Simplifies the switch that ends a block. */
 export function simplifySwitch(block: Block, simplifier: Simplifier): boolean {
   const instruction = block.terminator as SwitchInstruction;
-  const { successors } = instruction;
+  const { successors, defaultTarget } = instruction;
   const changed =
-    removeCases(instruction, (_, target) => target === instruction.defaultTarget) ||
+    (successors.includes(defaultTarget, 1) && removeCases(instruction, (_, target) => target === defaultTarget)) ||
     switchOnSelect(instruction) ||
     adoptOnlyTarget(instruction) ||
     switchToRangeCheck(instruction);

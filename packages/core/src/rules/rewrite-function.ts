@@ -106,7 +106,7 @@ class FunctionRewriter implements FunctionEditor {
       const isSettled = instruction.settledBy === mark;
       if (instruction.firstUse === null && (instruction.traits & Trait.Terminator) === 0) {
         // Losing its last use does not count as a change to an instruction, and only a change can free it of effects.
-        const mayBeDead = !isSettled || ((instruction.traits & Trait.Call) === 0 && instruction.kind !== "store");
+        const mayBeDead = instruction.kind !== "store" && (!isSettled || (instruction.traits & Trait.Call) === 0);
         if (mayBeDead && !instruction.hasSideEffects) {
           this.eraseDead(instruction);
           continue;

@@ -3,6 +3,7 @@ import {
   type Block,
   BlockSet,
   constants,
+  defineAnalysis,
   type Instruction,
   type IrFunction,
   reversePostorder,
@@ -126,15 +127,24 @@ export function eraseBlocks(blocks: readonly Block[]): void {
   }
 }
 
+const unreachableBlocks = defineAnalysis<readonly Block[]>({
+  name: "unreachable-blocks",
+  dependsOn: "control-flow",
+  compute(fn) {
+    const order = fn.analysis(reversePostorder);
+    let count = 0;
+    for (let block: Block | null = fn.entry; block !== null; block = block.next) count++;
+    if (count === order.length) return [];
+    const reached = new BlockSet(fn);
+    for (let i = 0; i < order.length; i++) reached.add(order[i]);
+    return [...fn.blocks].filter((block) => !reached.has(block));
+  },
+});
+
 /** Erases the blocks that no path from the entry reaches. Returns how many. */
 export function removeUnreachableBlocks(fn: IrFunction): number {
   if (fn.entry.next === null) return 0;
-  const order = fn.analysis(reversePostorder);
-  let count = 0;
-  for (let block: Block | null = fn.entry; block !== null; block = block.next) count++;
-  if (count === order.length) return 0;
-  const reached = new BlockSet(fn);
-  for (const block of order) reached.add(block);
-  eraseBlocks([...fn.blocks].filter((block) => !reached.has(block)));
-  return count - order.length;
+  const blocks = fn.analysis(unreachableBlocks);
+  if (blocks.length > 0) eraseBlocks(blocks);
+  return blocks.length;
 }

@@ -76,6 +76,7 @@ export function readEdge(source: Block, target: Block, sink: ConditionSink): voi
     terminator.cases.length <= MAX_CASES
   ) {
     const { cases, successors, condition } = terminator;
+    if (condition.hasOneUse) return;
     let range = IntegerRange.empty(condition.type.bits);
     for (let i = successors.indexOf(target); i > 0; i = successors.indexOf(target, i + 1)) {
       range = range.union(IntegerRange.single(range.width, cases[i - 1].value));
