@@ -10,7 +10,7 @@ import {
   type Value,
   ValueMap,
 } from "@ordo/core";
-import { computeKnownBits, computeSignBits, constantBits } from "./known-bits.ts";
+import { computeKnownBits, computeSignBits, leafBits } from "./known-bits.ts";
 import { computeNonZero } from "./non-zero.ts";
 import { constantInteger } from "./patterns.ts";
 import { computeRange, rangeOfInteger } from "./ranges.ts";
@@ -53,7 +53,8 @@ export class ValueFacts {
 
   /** The known bits of an integer or pointer. `depth` is how far the query has come. */
   knownBits(value: Value, depth = 0): KnownBits {
-    if (!value.isInstruction()) return constantBits(value, this);
+    // Looking these up takes no longer than remembering them would.
+    if (value.kind === "load" || !value.isInstruction()) return leafBits(value, this);
     const { remembered, cutOffs } = this;
     const known = remembered?.get(value);
     if (known !== undefined) return known;

@@ -40,11 +40,13 @@ function addInteger(integer: IntConstant): KnownBits {
   return known;
 }
 
-/** The known bits of a constant or an argument. */
-export function constantBits(value: Value, facts: ValueFacts): KnownBits {
+/** The known bits of a constant, an argument or a load. */
+export function leafBits(value: Value, facts: ValueFacts): KnownBits {
   if (value.kind === "int") return bitsOfIntegers.get(value) ?? addInteger(value);
   const width = facts.widthOf(value);
   switch (value.kind) {
+    case "load":
+      return facts.usesFlags ? annotatedBits(value, width) : KnownBits.unknown(width);
     case "argument":
       return annotatedBits(value, width);
     case "null":
@@ -52,7 +54,7 @@ export function constantBits(value: Value, facts: ValueFacts): KnownBits {
     case "variable":
       return aligned(width, value.align || (isSized(value.valueType) ? facts.layout.alignOf(value.valueType) : 1));
     case "aggregate":
-      return value.elements.map((lane) => constantBits(lane, facts)).reduce((a, b) => a.commonWith(b));
+      return value.elements.map((lane) => leafBits(lane, facts)).reduce((a, b) => a.commonWith(b));
     case "expression":
       return value.opcode === "getelementptr" ? addressBits(value, facts, MAX_DEPTH) : KnownBits.unknown(width);
     default:
@@ -161,8 +163,6 @@ export function computeKnownBits(instruction: Instruction, facts: ValueFacts, de
   if (instruction.isBinary()) return binaryBits(instruction, facts, depth);
   const width = facts.widthOf(instruction);
   switch (instruction.kind) {
-    case "load":
-      return facts.usesFlags ? annotatedBits(instruction, width) : KnownBits.unknown(width);
     case "zext":
     case "trunc":
     case "ptrtoint":

@@ -7,11 +7,10 @@ import { MAX_PHI_ENTRIES } from "./known-bits.ts";
 function isPromisedNonZero(value: Value, facts: ValueFacts): boolean {
   if (value.type.kind !== "pointer") return annotatedRange(value)?.has(0n) === false;
   if (hasAnnotation(value, "nonnull")) return true;
-  if (!isNullInvalid(value, facts)) return false;
-  return (
+  const isReadable =
     annotatedNumber(value, "dereferenceable") > 0 ||
-    (value.kind === "argument" && value.index >= 0 && value.attributes.has("byval"))
-  );
+    (value.kind === "argument" && value.index >= 0 && value.attributes.has("byval"));
+  return isReadable && isNullInvalid(value, facts);
 }
 
 function isNullInvalid(pointer: Value, facts: ValueFacts): boolean {
@@ -90,6 +89,7 @@ function followsFromOperands(instruction: Instruction, facts: ValueFacts, depth:
 /** Whether a value is known not to be zero or null. */
 export function computeNonZero(value: Value, facts: ValueFacts, depth: number): boolean {
   if (value.kind === "argument") return isPromisedNonZero(value, facts);
+  if (value.kind === "load") return facts.usesFlags && isPromisedNonZero(value, facts);
   if (value.isConstant()) {
     if (value.type.kind !== "pointer") return facts.knownBits(value).isNonZero;
     return foldIntCompare("ne", value, constants.zero(value.type), facts.layout) === constants.true;

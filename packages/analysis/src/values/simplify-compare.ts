@@ -144,7 +144,10 @@ function hasTellingRange(value: Value, facts: ValueFacts): boolean {
 }
 
 function compareIntegers(predicate: IntPredicate, a: Value, b: Value, facts: ValueFacts): boolean | undefined {
-  const fromBits = compareKnownBits(predicate, facts.knownBits(a), facts.knownBits(b));
+  const known = facts.knownBits(a);
+  // Against an unknown integer only an extreme constant decides a compare.
+  const fromBits =
+    known.isUnknown && !b.isConstant() ? undefined : compareKnownBits(predicate, known, facts.knownBits(b));
   if (fromBits !== undefined) return fromBits;
   if (!b.isConstant()) {
     return (

@@ -19,6 +19,8 @@ const fullByWidth = new Map<number, IntegerRange>();
 export class IntegerRange {
   /** Whether it holds no value. */
   readonly isEmpty: boolean;
+  /** The greatest unsigned integer of the width. */
+  private readonly mask: bigint;
 
   private constructor(
     /** The width of the integers. */
@@ -31,6 +33,7 @@ export class IntegerRange {
     readonly isFull: boolean,
   ) {
     this.isEmpty = size === 0n;
+    this.mask = allOnes(width);
   }
 
   /** Every value. */
@@ -119,35 +122,32 @@ export class IntegerRange {
 
   /** The least value, as unsigned. */
   get unsignedMinimum(): bigint {
-    return this.lower + this.size - 1n > allOnes(this.width) ? 0n : this.lower;
+    return this.lower + this.size - 1n > this.mask ? 0n : this.lower;
   }
 
   /** The greatest value, as unsigned. */
   get unsignedMaximum(): bigint {
-    return least(this.lower + this.size - 1n, allOnes(this.width));
-  }
-
-  /** The first value, as a signed integer. */
-  private get signedLower(): bigint {
-    const { lower, width } = this;
-    return lower < signBit(width) ? lower : lower - allOnes(width) - 1n;
+    return least(this.lower + this.size - 1n, this.mask);
   }
 
   /** The least value, as a signed integer. */
   get signedMinimum(): bigint {
+    const { lower } = this;
     const limit = signBit(this.width);
-    const first = this.signedLower;
+    const first = lower < limit ? lower : lower - this.mask - 1n;
     return first + this.size > limit ? -limit : first;
   }
 
   /** The greatest value, as a signed integer. */
   get signedMaximum(): bigint {
-    return least(this.signedLower + this.size, signBit(this.width)) - 1n;
+    const { lower } = this;
+    const limit = signBit(this.width);
+    return least((lower < limit ? lower : lower - this.mask - 1n) + this.size, limit) - 1n;
   }
 
   /** How far up from `lower` a value lies. */
   private distanceTo(value: bigint): bigint {
-    return (value - this.lower) & allOnes(this.width);
+    return (value - this.lower) & this.mask;
   }
 
   /** Whether it holds the value. */
@@ -173,7 +173,7 @@ export class IntegerRange {
 
   /** Exactly the values that it does not hold. */
   complement(): IntegerRange {
-    return IntegerRange.sized(this.width, this.lower + this.size, allOnes(this.width) + 1n - this.size);
+    return IntegerRange.sized(this.width, this.lower + this.size, this.mask + 1n - this.size);
   }
 
   /** The smallest range that holds both. */
@@ -206,8 +206,11 @@ export class IntegerRange {
       if (!this.overlaps(other)) return predicate === "ne";
       return this.size === 1n && other.size === 1n ? predicate === "eq" : undefined;
     }
-    if (!this.overlaps(IntegerRange.allowedBy(predicate, other))) return false;
-    return this.overlaps(IntegerRange.allowedBy(NEGATIONS[predicate], other)) ? undefined : true;
+    const { isSigned, isLess, isStrict } = ORDERINGS[predicate];
+    const low = bounds(isLess ? this : other, isSigned);
+    const high = bounds(isLess ? other : this, isSigned);
+    if (isStrict ? low.last < high.first : low.last <= high.first) return true;
+    return (isStrict ? low.first >= high.last : low.first > high.last) ? false : undefined;
   }
 
   /** Exactly the values plus a constant. */
@@ -246,7 +249,7 @@ export class IntegerRange {
   neverWraps(operation: "add" | "sub" | "mul", other: IntegerRange, isSigned: boolean): boolean {
     const { first, last } = exactBounds(operation, this, other, isSigned);
     const bias = isSigned ? signBit(this.width) : 0n;
-    return first + bias >= 0n && last + bias <= allOnes(this.width);
+    return first + bias >= 0n && last + bias <= this.mask;
   }
 
   /** The results of a binary operation, leaving out those that `nuw` or `nsw` make poison. */
@@ -282,17 +285,15 @@ export class IntegerRange {
   }
 }
 
-const NEGATIONS: Record<Predicate, Predicate> = {
-  eq: "ne",
-  ne: "eq",
-  ult: "uge",
-  uge: "ult",
-  ule: "ugt",
-  ugt: "ule",
-  slt: "sge",
-  sge: "slt",
-  sle: "sgt",
-  sgt: "sle",
+const ORDERINGS = {
+  ult: { isSigned: false, isLess: true, isStrict: true },
+  ule: { isSigned: false, isLess: true, isStrict: false },
+  ugt: { isSigned: false, isLess: false, isStrict: true },
+  uge: { isSigned: false, isLess: false, isStrict: false },
+  slt: { isSigned: true, isLess: true, isStrict: true },
+  sle: { isSigned: true, isLess: true, isStrict: false },
+  sgt: { isSigned: true, isLess: false, isStrict: true },
+  sge: { isSigned: true, isLess: false, isStrict: false },
 };
 
 interface Bounds {

@@ -16,6 +16,8 @@ export interface Candidate {
   readonly rule: Rule;
   readonly bound: BoundRule;
   readonly first: 0 | 1;
+  /** The constant of the pattern that the root's second operand stands for, if any. */
+  readonly constant: TermNode | undefined;
 }
 
 /** Bits that say more of a root's first two operands than their tags do. */
@@ -59,6 +61,11 @@ function demandsOf({ operands, operation, width }: TermNode): number {
   return (areBooleans ? Operands.AreBooleans : 0) | (right?.binding === left.slot ? Operands.AreTheSame : 0);
 }
 
+function candidate(rule: Rule, bound: BoundRule, first: 0 | 1): Candidate {
+  const second = bound.pattern.operands.length > 1 ? bound.pattern.operands[1 - first] : undefined;
+  return { rule, bound, first, constant: second?.form === "constant" ? second : undefined };
+}
+
 const NO_CANDIDATES: readonly Candidate[] = [];
 
 /** The rules for roots that have one tag. */
@@ -99,8 +106,8 @@ export class RuleFamily {
       const fitsDirectly = admits(operands[0], left) && admits(operands[1], right) && admitsRoot(bound, root, 0);
       const fitsSwapped = admits(operands[0], right) && admits(operands[1], left) && admitsRoot(bound, root, 1);
       if ((!fitsDirectly && !fitsSwapped) || (demandsOf(bound.pattern) & ~traits) !== 0) continue;
-      if (fitsDirectly) candidates.push({ rule, bound, first: 0 });
-      if (fitsSwapped) candidates.push({ rule, bound, first: 1 });
+      if (fitsDirectly) candidates.push(candidate(rule, bound, 0));
+      if (fitsSwapped) candidates.push(candidate(rule, bound, 1));
     }
     return candidates.length === 0 ? NO_CANDIDATES : candidates;
   }

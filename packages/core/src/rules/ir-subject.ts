@@ -4,7 +4,7 @@ import { constants, type IntConstant, splatOf } from "../ir/constant.ts";
 import type { Instruction, IntCompareInstruction } from "../ir/instruction-kinds.ts";
 import { type IntPredicate, isBinaryOpcode, isCastOpcode } from "../ir/opcodes.ts";
 import type { Type } from "../ir/type.ts";
-import type { Value } from "../ir/value.ts";
+import type { Operands, Value } from "../ir/value.ts";
 import type { Subject } from "./matcher.ts";
 import { OPERATIONS } from "./operations.ts";
 import { TAGS, Tag, tagOfInteger } from "./tags.ts";
@@ -44,7 +44,9 @@ export class IrSubject implements Subject<Value> {
   }
 
   operand(value: Value, index: number): Value | undefined {
-    return index < (value as Instruction).operandCount ? (value as Instruction).operand(index) : undefined;
+    if (index >= (value as Instruction).operandCount) return undefined;
+    const { lhs, rhs } = value as Operands;
+    return index === 0 ? lhs : index === 1 ? rhs : (value as Instruction).operand(index);
   }
 
   flags(value: Value): number {

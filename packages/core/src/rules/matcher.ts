@@ -4,7 +4,7 @@
  * second time with its operands exchanged, so every arrangement is tried, conditions included, and nothing is
  * allocated until the shape fits. One small interpreter serves all rules: it is hot long before generated code would be.
  */
-import { compareIntegers } from "../arithmetic/integers.ts";
+import { allOnes, compareIntegers } from "../arithmetic/integers.ts";
 import type { IntConstant } from "../ir/constant.ts";
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
@@ -50,6 +50,8 @@ export class Matcher<V extends Matchable> {
   private readonly facts: Facts<V>;
   private bound: BoundRule = null!;
   private types: readonly InferredType[] = null!;
+  /** The number of bits of each of `types`, in this match. */
+  private readonly widths: number[] = [];
   private readonly values: V[] = [];
   private readonly predicates: IntPredicate[] = [];
   /** Set when a number in the rule is too large for the matched type, which keeps the rule from applying. */
@@ -81,10 +83,11 @@ export class Matcher<V extends Matchable> {
     if (candidates.length === 0) return undefined;
     this.values[0] = value;
     for (let i = 0; i < candidates.length; i++) {
-      const { rule, bound, first } = candidates[i];
+      const { rule, bound, first, constant } = candidates[i];
+      const { pattern } = bound;
+      if (constant?.refused?.has(subject.integer(right!))) continue;
       this.rule = rule;
       this.bound = bound;
-      const { pattern } = bound;
       if (this.qualifies(pattern, value) && this.arrange(pattern, value, first) && this.matchFrom(1))
         return this.build(bound.replacement);
     }
@@ -143,20 +146,20 @@ export class Matcher<V extends Matchable> {
       const { type } = values[slot];
       if (type !== values[variables[slots[slot].type].slot].type || lanes(type) !== laneCount) return false;
     }
+    const { widths } = this;
     for (let i = 0; i < variables.length; i++) {
-      const { slot, width, needsInteger, widerThan } = variables[i];
-      if (slot >= 0) {
-        const { scalar } = values[slot].type;
-        if (scalar.kind === "int" ? width !== 0 && width !== scalar.bits : needsInteger || width !== 0) return false;
-      }
-      for (let j = 0; j < widerThan.length; j++) if (this.widthOf(i) <= this.widthOf(widerThan[j])) return false;
+      const { slot, width, needsInteger } = variables[i];
+      widths[i] = width;
+      if (slot < 0) continue;
+      const { scalar } = values[slot].type;
+      if (scalar.kind === "int" ? width !== 0 && width !== scalar.bits : needsInteger || width !== 0) return false;
+      widths[i] = scalar.bits;
+    }
+    for (let i = 0; i < variables.length; i++) {
+      const { widerThan } = variables[i];
+      for (let j = 0; j < widerThan.length; j++) if (widths[i] <= widths[widerThan[j]]) return false;
     }
     return true;
-  }
-
-  private widthOf(variable: number): number {
-    const { slot, width } = this.types[variable];
-    return slot < 0 ? width : this.values[slot].type.scalar.bits;
   }
 
   private typeOf(term: TermNode): Type {
@@ -182,7 +185,7 @@ export class Matcher<V extends Matchable> {
   private canBuild(term: TermNode): boolean {
     if (term.isConstant) this.evaluate(term);
     if (term.isConstant || term.form !== "operation") return true;
-    if (term.name === "bswap" && this.widthOf(term.type) % 16 !== 0) return false;
+    if (term.name === "bswap" && this.widths[term.type] % 16 !== 0) return false;
     if (!this.subject.canBuild(term.name, this.typeOf(term), this.typeOf(term.operands[0]))) return false;
     for (let i = 0; i < term.operands.length; i++) if (!this.canBuild(term.operands[i])) return false;
     return true;
@@ -221,7 +224,7 @@ export class Matcher<V extends Matchable> {
   /** The unsigned value of a constant expression. */
   private evaluate(term: TermNode): bigint {
     if (term.form === "constant") return this.subject.integer(this.values[term.binding]).value;
-    const bits = this.widthOf(term.type);
+    const bits = this.widths[term.type];
     if (bits === term.knownWidth) return term.knownValue;
     const value = this.evaluateAt(term, bits);
     if (term.isClosed && !this.overflowed) {
@@ -239,9 +242,9 @@ export class Matcher<V extends Matchable> {
     }
     const result = term.form === "fact" ? this.ask(term) : this.compute(term, bits);
     if (typeof result === "boolean") return result ? 1n : 0n;
-    if (typeof result === "bigint") return result === 0n ? result : BigInt.asUintN(bits, result);
+    if (typeof result === "bigint") return result === 0n ? result : result & allOnes(bits);
     if (bits < 32 && result >= 2 ** bits) this.overflowed = true;
-    return BigInt.asUintN(bits, BigInt(result));
+    return BigInt(result) & allOnes(bits);
   }
 
   private compute(term: TermNode, resultBits: number): bigint | boolean {
@@ -250,7 +253,7 @@ export class Matcher<V extends Matchable> {
     // Facts can be dear, so `&&` and `||` ask for no more than they need.
     if (resultBits === 1 && (name === "and" ? a === 0n : name === "or" && a === 1n)) return a;
     const b = operands.length > 1 ? this.evaluate(operands[1]) : 0n;
-    const bits = this.widthOf(operands[0].type);
+    const bits = this.widths[operands[0].type];
     if (term.predicate !== undefined) return compareIntegers(this.predicateOf(term.predicate), bits, a, b);
     if (name === "bswap" && bits % 16 !== 0) this.overflowed = true;
     return term.operation!.evaluate(bits, a, b, operands.length > 2 ? this.evaluate(operands[2]) : 0n);
@@ -260,7 +263,7 @@ export class Matcher<V extends Matchable> {
     const { fact, predicate } = term;
     if (fact === undefined) return PREDICATE_TESTS.get(term.name)!(this.predicateOf(predicate!));
     const operand = term.operands[0];
-    const bits = this.widthOf(operand.type);
+    const bits = this.widths[operand.type];
     if (operand.isConstant) return fact.ofConstant(this.evaluate(operand), bits);
     const value = this.values[operand.binding];
     if (this.subject.operation(value) === "int") return fact.ofConstant(this.subject.integer(value).value, bits);
