@@ -1,6 +1,7 @@
 /**
- * Tells by one look which nodes are worth a visit. Most of a program is loads, stores, calls, offsets and comparisons
- * of values that come from elsewhere, and no combine has anything to say about those.
+ * Tells by one look which nodes are worth a visit. Most of a program is loads, stores, calls, addresses and comparisons
+ * of values that come from elsewhere, and no combine has anything to say about those. A new rule or combine for such a
+ * shape must be let through here; the tests find one that is not.
  */
 import type { DagNode } from "@ordo/core";
 
@@ -12,22 +13,55 @@ function isOpaque(node: DagNode): boolean {
   return kind === "slot" || kind === "global" || kind === "call";
 }
 
-function isPlainComparison({ operand0: left, operand1: right, predicate }: DagNode): boolean {
-  if (left.type.bits < 2 || !isOpaque(left)) return false;
-  if (right.kind !== "int") return left !== right && isOpaque(right);
-  return predicate === "eq" || predicate === "ne" || (right.small !== 0 && right.small !== 1);
+/** Whether a term of a sum holds no constant to hoist and no carry. */
+function isPlainTerm(term: DagNode): boolean {
+  const { kind } = term;
+  return kind === "shl" ? term.operand0.kind !== "add" : kind === "mul" || kind === "load" || isOpaque(term);
 }
 
-function isPlainSum({ operand0: left, operand1: right }: DagNode): boolean {
-  if (!isOpaque(left)) return false;
-  return right.kind === "int" ? right.small !== 0 : isOpaque(right.kind === "shl" ? right.operand0 : right);
+/** An opaque term fills the word, so the sum is neither a narrow one nor bytes that are put together. */
+function isSumOfTerms({ operand0: left, operand1: right }: DagNode): boolean {
+  return isOpaque(left) ? isPlainTerm(right) : isOpaque(right) && isPlainTerm(left);
 }
+
+function isPlainSum(node: DagNode): boolean {
+  const { operand0: left, operand1: right } = node;
+  if (right.kind !== "int") return isSumOfTerms(node);
+  return right.small !== 0 && (left.kind === "add" ? isSumOfTerms(left) : isOpaque(left));
+}
+
+function isPlainComparison({ operand0: left, operand1: right, predicate }: DagNode): boolean {
+  if (left === right || left.type.bits < 2) return false;
+  const isEquality = predicate === "eq" || predicate === "ne";
+  const { small } = right;
+  if (right.kind === "int" ? !isEquality && (small === 0 || small === 1) : !isOpaque(right)) return false;
+  switch (left.kind) {
+    case "add":
+      return isEquality ? left.useCount > 1 : left.operand0 !== right && left.operand1 !== right;
+    case "and":
+      return isEquality && small === 0 && left.operand1.small > 0 && isOpaque(left.operand0);
+    default:
+      return left.kind === "trunc" || isOpaque(left);
+  }
+}
+
+/** A shift or mask by a constant. */
+function isPlainField({ kind, type, operand0: source, operand1: { small } }: DagNode): boolean {
+  if (!(small > 0)) return false;
+  if (source.kind === "register") return true;
+  const isScaledIndex = kind === "shl" && source.kind === "zext" && source.operand0.kind === "register";
+  return isScaledIndex && source.operand0.type.bits + small < type.bits;
+}
+
+const hasTwoOpaqueWords = ({ operand0: left, operand1: right, type }: DagNode): boolean =>
+  left !== right && type.bits > 1 && isOpaque(left) && isOpaque(right);
 
 /** False only if no rule and no combine applies to the node. */
 export function isCandidate(node: DagNode): boolean {
   const { kind, operand0 } = node;
   if (node.isChained) {
-    return kind === "load" ? operand0.kind === "store" : kind === "store" && node.memory.type !== node.operand2.type;
+    if (kind === "load") return operand0.kind === "store" && operand0.operand1 === node.operand1;
+    return kind === "store" && node.memory.type !== node.operand2.type;
   }
   switch (kind) {
     case "add":
@@ -39,12 +73,19 @@ export function isCandidate(node: DagNode): boolean {
       return !isPlainComparison(node);
     case "zext":
     case "sext":
+      return operand0.kind !== "register" && operand0.kind !== "call";
     case "trunc":
-      return operand0.kind !== "register";
+      return operand0.kind === "load" ? operand0.useCount === 1 : !isOpaque(operand0);
     case "shl":
     case "lshr":
     case "and":
-      return operand0.kind !== "register" || !(node.operand1.small > 0);
+      return !isPlainField(node);
+    case "sub":
+    case "mul":
+    case "xor":
+      return !hasTwoOpaqueWords(node);
+    case "result":
+      return !operand0.isChained;
     default:
       return true;
   }

@@ -16,14 +16,22 @@ const PRUNING_STEPS = 24;
 
 /** Drops the chains that are a few steps above another. Missing one costs only an edge. */
 function prune(chains: readonly DagNode[]): readonly DagNode[] {
-  const kept = chains.filter((chain, i) => chains.indexOf(chain) === i);
+  const kept: DagNode[] = [];
+  let haveOneChain = true;
+  for (let i = 0; i < chains.length; i++) {
+    const chain = chains[i];
+    if (chains.indexOf(chain) === i) kept.push(chain);
+    haveOneChain &&= chain.isChained && chain.operand0 === chains[0].operand0;
+  }
+  if (haveOneChain) return kept;
   const reached = kept.slice();
   for (let i = 0; i < reached.length && kept.length > 1; i++) {
     const node = reached[i];
-    const count = node.kind === "tokenfactor" ? node.operandCount : node.isChained ? 1 : 0;
+    const count = node.isChained ? 1 : node.operandCount;
     for (let j = 0; j < count && reached.length < PRUNING_STEPS; j++) {
       const earlier = node.operand(j);
-      if (kept.includes(earlier)) kept.splice(kept.indexOf(earlier), 1);
+      const at = kept.indexOf(earlier);
+      if (at >= 0) kept.splice(at, 1);
       else reached.push(earlier);
     }
   }

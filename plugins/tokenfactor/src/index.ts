@@ -5,7 +5,7 @@
  */
 import { type Dag, type DagNode, type DagPass, defineDagPass, type PassContext } from "@ordo/core";
 import { Factors, type TokenFactorOptions } from "./factors.ts";
-import { storesPiece } from "./merge-stores.ts";
+import { areNeighbours, storesPiece } from "./merge-stores.ts";
 import { Stretch } from "./stretch.ts";
 
 export type { Shape, TokenFactorOptions } from "./factors.ts";
@@ -13,28 +13,50 @@ export type { Shape, TokenFactorOptions } from "./factors.ts";
 /** So few accesses gain too little from freedom to pay for it, unless they can merge. */
 const FEW_ACCESSES = 3;
 
+/** The entry, two addresses, two stores of one value, and the terminator. */
+const FEWEST_NODES = 7;
+
 /** Larger accesses are barriers, which bounds the cells that one access covers. */
 const LARGEST_ACCESS = 256;
 
-const isMovable = (node: DagNode): boolean => node.isSimpleAccess && node.memory.size <= LARGEST_ACCESS;
+function isMovable(node: DagNode): boolean {
+  if (node.kind !== "load" && node.kind !== "store") return false;
+  const { isVolatile, ordering, size } = node.memory;
+  return !isVolatile && ordering === "none" && size <= LARGEST_ACCESS;
+}
 
 /** Whether some stretch has an order to relax. Most blocks end here, having allocated nothing. */
 function hasWork(nodes: readonly DagNode[], cap: number): boolean {
+  const few = cap < FEW_ACCESSES ? cap : FEW_ACCESSES;
   let accesses = 0;
-  let pieces = 0;
-  for (let i = 0; i < nodes.length; i++) {
+  let piece: DagNode | null = null;
+  let earlierPiece: DagNode | null = null;
+  let hasOrder = false;
+  for (let i = 1; i < nodes.length; i++) {
     const node = nodes[i];
     if (!node.isChained) continue;
-    const isAccess = isMovable(node);
-    accesses = isAccess ? accesses + 1 : 0;
-    pieces = !isAccess ? 0 : node.kind === "store" && storesPiece(node) ? pieces + 1 : pieces;
-    if (accesses > Math.min(FEW_ACCESSES, cap) || pieces > 1) return true;
+    if (!isMovable(node)) {
+      if (accesses > few && (hasOrder || node.operand0.kind === "tokenfactor")) return true;
+      accesses = 0;
+      piece = earlierPiece = null;
+      hasOrder = false;
+      continue;
+    }
+    accesses++;
+    if (node.kind === "load") continue;
+    hasOrder = true;
+    if (!storesPiece(node)) continue;
+    if (piece !== null && (areNeighbours(piece, node) || (earlierPiece !== null && areNeighbours(earlierPiece, node))))
+      return true;
+    earlierPiece = piece;
+    piece = node;
   }
   return false;
 }
 
-function relax(dag: Dag, context: PassContext<TokenFactorOptions>): void {
-  const effects = dag.sort().filter((node) => node.isChained);
+function relax(dag: Dag, nodes: readonly DagNode[], context: PassContext<TokenFactorOptions>): void {
+  const effects: DagNode[] = [];
+  for (let i = 1; i < nodes.length; i++) if (nodes[i].isChained) effects.push(nodes[i]);
   // The anchor keeps every effect alive while the chains are apart, and follows loads that merge.
   const anchor = dag.tokenFactor(effects);
   const factors = new Factors(dag, context.options, context);
@@ -42,18 +64,19 @@ function relax(dag: Dag, context: PassContext<TokenFactorOptions>): void {
   let last = dag.entry;
   let stretch: Stretch | null = null;
   for (let i = 0; i < effects.length; i++) {
-    if (stretch !== null && !(isMovable(anchor.operand(i)) && stretch.hasRoomFor(anchor.operand(i)))) {
-      stretch.isCut = isMovable(anchor.operand(i));
+    const effect = anchor.operandUse(i);
+    const isAccess = isMovable(effect.value);
+    if (stretch !== null && !(isAccess && stretch.hasRoomFor(effect.value))) {
+      stretch.isCut = isAccess;
       last = stretch.relax(dag, last, factors, placed, context);
       stretch = null;
     }
-    const node = anchor.operand(i);
-    if (isMovable(node)) {
+    if (isAccess) {
       stretch ??= new Stretch();
-      stretch.add(anchor, i);
+      stretch.add(effect);
     } else {
-      dag.setOperand(node, 0, last);
-      last = anchor.operand(i);
+      dag.setOperand(effect.value, 0, last);
+      last = effect.value;
     }
   }
   dag.removeIfUnused(anchor);
@@ -61,7 +84,7 @@ function relax(dag: Dag, context: PassContext<TokenFactorOptions>): void {
 }
 
 /** Whether there are stores from the node numbered `known` on, as there are when legalization has split one. */
-function hasNewStores({ nodes }: Dag, known: number): boolean {
+function hasNewStores(nodes: readonly DagNode[], known: number): boolean {
   for (let id = known; id < nodes.length; id++) if (nodes[id].kind === "store" && !nodes[id].isDead) return true;
   return false;
 }
@@ -72,8 +95,10 @@ let seenCount = 0;
 
 /** The `tokenfactor` pass. */
 export const tokenfactor: DagPass<TokenFactorOptions> = defineDagPass((dag, context) => {
-  const isRelaxed = dag.nodes === seenNodes && !hasNewStores(dag, seenCount);
-  if (!isRelaxed && hasWork(dag.sort(), context.options["max-operands"])) relax(dag, context);
-  seenNodes = dag.nodes;
-  seenCount = dag.nodes.length;
+  const { nodes } = dag;
+  if (nodes.length < FEWEST_NODES || (nodes === seenNodes && !hasNewStores(nodes, seenCount))) return;
+  const sorted = dag.sort();
+  if (hasWork(sorted, context.options["max-operands"])) relax(dag, sorted, context);
+  seenNodes = nodes;
+  seenCount = nodes.length;
 });

@@ -3,20 +3,20 @@
  * Only stores with the very same chain merge. None of them then follows another, so no cycle can arise.
  */
 import { type Dag, type DagNode, dagMemory, type Statistics, type Type, types } from "@ordo/core";
-import type { Access } from "./regions.ts";
+import { type Access, baseOf, offsetOf } from "./regions.ts";
 
 /** In bytes, widest first. Only zeros fill a vector, since any other constant would be a load. */
 const WIDTHS = [16, 8, 4, 2];
 const ZEROS = types.vector(types.i32, 4);
 
-function constantBits({ node }: Access): bigint | undefined {
+function constantBits(node: DagNode): bigint | undefined {
   const value = node.operand2;
   if (value.kind === "int") return BigInt.asUintN(node.memory.type.bits, value.value);
   return value.kind === "float" && value.constant.kind === "float" ? value.constant.bits : undefined;
 }
 
 /** What a store writes: the bits of `source` from `shift` up. */
-function pieceOf({ node }: Access): { readonly source: DagNode; readonly shift: number } {
+function pieceOf({ effect: { value: node } }: Access): { readonly source: DagNode; readonly shift: number } {
   const value = node.operand2;
   const wide = value.kind === "trunc" ? value.operand0 : value;
   const isShifted = (wide.kind === "lshr" || wide.kind === "ashr") && wide.operand1.small >= 0;
@@ -26,7 +26,7 @@ function pieceOf({ node }: Access): { readonly source: DagNode; readonly shift: 
 function joinConstants(dag: Dag, run: readonly Access[], width: number): DagNode | undefined {
   let bits = 0n;
   for (const store of run) {
-    const part = constantBits(store);
+    const part = constantBits(store.effect.value);
     if (part === undefined) return undefined;
     bits |= part << BigInt(8 * (store.offset - run[0].offset));
   }
@@ -54,12 +54,12 @@ function joinPieces(dag: Dag, run: readonly Access[], width: number): DagNode | 
 
 /** The stores from `start` on that fill exactly `width` bytes, if there are several. */
 function runOf(stores: readonly Access[], start: number, width: number): Access[] | undefined {
-  const { offset, node } = stores[start];
+  const { offset, effect } = stores[start];
   let filled = 0;
   let end = start;
   for (; filled < width && end < stores.length; filled += stores[end++].size) {
-    const next = stores[end].node;
-    if (stores[end].offset !== offset + filled || next.operand0 !== node.operand0) return undefined;
+    const next = stores[end].effect.value;
+    if (stores[end].offset !== offset + filled || next.operand0 !== effect.value.operand0) return undefined;
   }
   return filled === width && end - start > 1 ? stores.slice(start, end) : undefined;
 }
@@ -70,23 +70,31 @@ export function storesPiece(store: DagNode): boolean {
   return kind === "int" || kind === "float" || kind === "trunc" || type !== store.memory.type;
 }
 
-function canMerge({ isStore, node, size }: Access): boolean {
-  return isStore && node.memory.type.bits === 8 * size && node.memory.addressSpace === 0 && storesPiece(node);
+/** Whether one of two stores starts where the other ends. */
+export function areNeighbours(first: DagNode, second: DagNode): boolean {
+  if (baseOf(first.operand1) !== baseOf(second.operand1)) return false;
+  const distance = offsetOf(second.operand1) - offsetOf(first.operand1);
+  return distance === first.memory.size || distance === -second.memory.size;
+}
+
+function canMerge({ isStore, effect: { value: node }, size }: Access): boolean {
+  return isStore && storesPiece(node) && node.memory.type.bits === 8 * size && node.memory.addressSpace === 0;
 }
 
 /** `accesses` are those of one region, by offset, with their final chains. */
 export function mergeStores(dag: Dag, accesses: readonly Access[], statistics: Statistics): void {
   const stores = accesses.filter(canMerge);
   for (let start = 0; start + 1 < stores.length; start++) {
+    if (stores[start].offset + stores[start].size !== stores[start + 1].offset) continue;
     for (const width of WIDTHS) {
       const run = runOf(stores, start, width);
       const value = run && (joinConstants(dag, run, width) ?? joinPieces(dag, run, width));
       if (run === undefined || value === undefined) continue;
-      const { node } = run[0];
+      const node = run[0].effect.value;
       dag.location = node.location;
       const memory = dagMemory(value.type, { instruction: undefined }, node.memory);
       const merged = dag.store(node.operand0, node.operand1, value, memory);
-      for (const store of run) dag.replaceChain(store.node, merged);
+      for (const store of run) dag.replaceChain(store.effect.value, merged);
       statistics.count("merged-stores", run.length - 1);
       start += run.length - 1;
       break;

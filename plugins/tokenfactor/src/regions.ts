@@ -3,14 +3,13 @@
  * exactly which accesses overlap. Between two regions, one question to alias analysis answers for all their accesses.
  */
 import { type AliasAnalysis, locationAround } from "@ordo/analysis";
-import type { DagNode, Global, Value } from "@ordo/core";
+import type { DagNode, DagUse, Global, Value } from "@ordo/core";
 import type { Factors } from "./factors.ts";
 
 /** A plain load or store. */
 export class Access {
   /** The operand of the anchor that holds the node. A load that becomes equal to another is replaced by it there. */
-  private readonly anchor: DagNode;
-  private readonly index: number;
+  readonly effect: DagUse;
   readonly isStore: boolean;
   readonly size: number;
   readonly offset: number;
@@ -21,37 +20,38 @@ export class Access {
   /** Whether a later access of the stretch follows it. */
   isFollowed = false;
 
-  constructor(anchor: DagNode, index: number, region: Region, offset: number) {
-    const node = anchor.operand(index);
-    this.anchor = anchor;
-    this.index = index;
-    this.isStore = node.kind === "store";
-    this.size = node.memory.size;
+  constructor(effect: DagUse, region: Region, offset: number) {
+    this.effect = effect;
+    this.isStore = effect.value.kind === "store";
+    this.size = effect.value.memory.size;
     this.offset = offset;
     this.region = region;
   }
-
-  get node(): DagNode {
-    return this.anchor.operand(this.index);
-  }
 }
 
-export const byOffset = (a: Access, b: Access): number => a.offset - b.offset;
+const byOffset = (a: Access, b: Access): number => a.offset - b.offset;
+
+/** Most lists are in order as they come. */
+function sortByOffset(accesses: Access[]): void {
+  let sorted = 1;
+  while (sorted < accesses.length && accesses[sorted - 1].offset <= accesses[sorted].offset) sorted++;
+  if (sorted < accesses.length) accesses.sort(byOffset);
+}
 
 /** Offsets stay far below the size of any address space, so that comparing them need not think of wrapping. */
 const GREATEST_OFFSET = 2 ** 30;
 
-const hasOffset = (address: DagNode): boolean =>
-  address.kind === "add" && Math.abs(address.operand1.small) < GREATEST_OFFSET;
-const isInGlobal = (address: DagNode): boolean =>
-  address.kind === "global" && Math.abs(address.immediate) < GREATEST_OFFSET;
-
-export function baseOf(address: DagNode): DagNode | Global {
-  return hasOffset(address) ? address.operand0 : isInGlobal(address) ? address.global : address;
+/** The constant part of an address. */
+export function offsetOf(address: DagNode): number {
+  const { kind } = address;
+  const offset = kind === "add" ? address.operand1.small : kind === "global" ? address.immediate : 0;
+  return offset > -GREATEST_OFFSET && offset < GREATEST_OFFSET ? offset : 0;
 }
 
-export function offsetOf(address: DagNode): number {
-  return hasOffset(address) ? address.operand1.small : isInGlobal(address) ? address.immediate : 0;
+/** The rest of it. */
+export function baseOf(address: DagNode, offset = offsetOf(address)): DagNode | Global {
+  if (address.kind === "global") return offset === address.immediate ? address.global : address;
+  return offset === 0 ? address : address.operand0;
 }
 
 /** A growing set of accesses, and a chain that follows them all. Each access enters one factor, so the cost is linear. */
@@ -64,9 +64,11 @@ class Frontier {
   }
 
   appendTo(chains: DagNode[], factors: Factors): void {
-    if (this.recent.length > 0) {
+    const { recent } = this;
+    if (recent.length > 0) {
       const operands = this.chain === null ? [] : [this.chain];
-      for (const access of this.recent.sort(byOffset)) follow(access, operands);
+      sortByOffset(recent);
+      for (let i = 0; i < recent.length; i++) follow(recent[i], operands);
       this.chain = factors.join(operands);
       this.recent = [];
     }
@@ -76,33 +78,34 @@ class Frontier {
 
 function follow(access: Access, chains: DagNode[]): void {
   access.isFollowed = true;
-  chains.push(access.node);
+  chains.push(access.effect.value);
 }
 
 export class Region {
   /** In program order, and after {@link divideIntoCells} by offset. */
   readonly accesses: Access[] = [];
-  /** The regions that may overlap this one. */
-  readonly neighbours: Region[] = [];
   hasStores = false;
   /** A pointer of the IR into the same object, unless some access has none. */
   private pointer: Value | undefined = undefined;
-  private readonly all = new Frontier();
-  private readonly stores = new Frontier();
-  /** By cell, the last store and the loads since. */
-  private readonly writers: (Access | null)[] = [];
-  private readonly readers: (Access[] | null)[] = [];
+  /** If any regions may overlap this one: those, and what they must follow here. */
+  private overlap: { readonly neighbours: Region[]; readonly all: Frontier; readonly stores: Frontier } | null = null;
+  /** By cell, the last store and the loads since. `null` if no access here need follow another. */
+  private cells: { writer: Access | null; readers: Access[] | null }[] | null = null;
 
   add(access: Access): void {
-    const { pointer } = access.node.memory;
+    const { pointer } = access.effect.value.memory;
     if (this.accesses.length === 0 || pointer === undefined) this.pointer = pointer;
     this.accesses.push(access);
     this.hasStores ||= access.isStore;
   }
 
-  /** Whether the order of an access here and one in `other` can matter. */
+  addNeighbour(other: Region): void {
+    if (this.overlap === null) this.overlap = { neighbours: [other], all: new Frontier(), stores: new Frontier() };
+    else this.overlap.neighbours.push(other);
+  }
+
+  /** Whether the order of an access here and one in `other` can matter. One of the two has stores. */
   conflictsWith(other: Region, aliases: AliasAnalysis): boolean {
-    if (!this.hasStores && !other.hasStores) return false;
     if (this.pointer === undefined || other.pointer === undefined) return true;
     const here = locationAround(this.pointer);
     const there = locationAround(other.pointer);
@@ -112,16 +115,21 @@ export class Region {
 
   /** A cell begins wherever an access does. Two accesses overlap exactly when one covers the other's first cell. */
   divideIntoCells(): void {
+    const { accesses } = this;
+    if (accesses.length === 1) return;
+    sortByOffset(accesses);
+    if (!this.hasStores) return;
     const starts: number[] = [];
-    for (const access of this.accesses.sort(byOffset)) {
-      if (starts.at(-1) !== access.offset) {
-        starts.push(access.offset);
-        this.writers.push(null);
-        this.readers.push(null);
+    this.cells = [];
+    for (let i = 0; i < accesses.length; i++) {
+      if (i === 0 || accesses[i - 1].offset !== accesses[i].offset) {
+        starts.push(accesses[i].offset);
+        this.cells.push({ writer: null, readers: null });
       }
-      access.firstCell = starts.length - 1;
+      accesses[i].firstCell = starts.length - 1;
     }
-    for (const access of this.accesses) {
+    for (let i = 0; i < accesses.length; i++) {
+      const access = accesses[i];
       let end = access.firstCell + 1;
       while (end < starts.length && starts[end] < access.offset + access.size) end++;
       access.endCell = end;
@@ -131,22 +139,26 @@ export class Region {
   /** The chains that an access of this region must follow. Accesses must come here in program order. */
   place(access: Access, factors: Factors): DagNode[] {
     const chains: DagNode[] = [];
-    const { writers, readers, neighbours } = this;
-    for (let cell = access.firstCell; this.hasStores && cell < access.endCell; cell++) {
-      const writer = writers[cell];
-      const loads = readers[cell];
-      if (access.isStore && loads !== null) for (const load of loads) follow(load, chains);
+    const { cells, overlap } = this;
+    const { isStore } = access;
+    for (let at = access.firstCell; at < access.endCell; at++) {
+      const cell = cells![at];
+      const { writer, readers } = cell;
+      if (isStore && readers !== null) for (let i = 0; i < readers.length; i++) follow(readers[i], chains);
       if (writer !== null) follow(writer, chains);
-      if (access.isStore) {
-        writers[cell] = access;
-        readers[cell] = null;
-      } else if (loads === null) readers[cell] = [access];
-      else loads.push(access);
+      if (isStore) {
+        cell.writer = access;
+        cell.readers = null;
+      } else if (readers === null) cell.readers = [access];
+      else readers.push(access);
     }
-    if (neighbours.length === 0) return chains;
-    for (const other of neighbours) (access.isStore ? other.all : other.stores).appendTo(chains, factors);
-    this.all.add(access);
-    if (access.isStore) this.stores.add(access);
+    if (overlap === null) return chains;
+    for (let i = 0; i < overlap.neighbours.length; i++) {
+      const other = overlap.neighbours[i].overlap!;
+      (isStore ? other.all : other.stores).appendTo(chains, factors);
+    }
+    overlap.all.add(access);
+    if (isStore) overlap.stores.add(access);
     return chains;
   }
 }

@@ -14,7 +14,7 @@ import { type RewriteSummary, type Rewrites, rewriteBudget } from "./rewriting.t
  * visited one. They may also edit the DAG themselves, and then return the visited node.
  */
 export interface DagRewrites extends Rewrites<DagNode, DagNode, Dag> {
-  /** A quick test that is false only of nodes to which nothing applies, whatever uses them. Those are passed over. */
+  /** A quick test that is false only of nodes to which nothing applies. Those are passed over. */
   readonly mayRewrite?: (node: DagNode) => boolean;
 }
 
