@@ -56,9 +56,9 @@ export class BlockBuilder {
   build(block: Block): void {
     const { context, values } = this;
     const { dag } = context;
+    values.enter(block);
     dag.reset(block);
     dag.isLegalized = false;
-    values.enter(block);
     this.memory.reset();
     this.frozen = undefined;
     if (block === context.function.entry) buildArguments(this);

@@ -17,7 +17,7 @@ import {
 } from "@ordo/core";
 import { buildAddress, buildCast } from "./arithmetic.ts";
 import { isAggregate, type LoweringContext } from "./context.ts";
-import { joinLeaves, joinRegisters, registerTypesOf, splitIntoRegisters } from "./registers.ts";
+import { joinLeaves, registerTypesOf, splitIntoRegisters } from "./registers.ts";
 
 /** Whether a block other than `block` uses the value. A phi uses it at the end of the block that it comes from. */
 function isUsedOutside(value: LocalValue, block: Block): boolean {
@@ -36,9 +36,11 @@ export class Values {
   readonly context: LoweringContext;
   private readonly dag: Dag;
   private block: Block = null!;
-  /** By value id: one node, or the leaves of an aggregate. It is stale unless `builtIn` names the current block. */
-  private readonly nodes: (DagNode | readonly DagNode[] | undefined)[];
-  private readonly builtIn: (Block | undefined)[];
+  /** By value id, the id of its node plus `base`. Anything less is from an earlier block. */
+  private readonly nodeIds: Int32Array;
+  private base = 1;
+  /** The leaves of the aggregates that the current block has. */
+  private aggregates: Map<LocalValue, readonly DagNode[]> | undefined = undefined;
   /** By value id, where other blocks find it. */
   private readonly homes: (Home | undefined)[];
   /** The registers that have turned out to hold a constant. Nothing defines them. */
@@ -48,13 +50,14 @@ export class Values {
     const count = context.function.valueIdLimit;
     this.context = context;
     this.dag = context.dag;
-    this.nodes = new Array(count).fill(undefined);
-    this.builtIn = new Array(count).fill(undefined);
+    this.nodeIds = new Int32Array(count);
     this.homes = new Array(count).fill(undefined);
   }
 
-  /** Starts on a block, and forgets the nodes of the last. */
+  /** Forgets the nodes of the last block, before the DAG does. */
   enter(block: Block): void {
+    this.base += this.dag.nodes.length;
+    this.aggregates = undefined;
     this.block = block;
   }
 
@@ -62,22 +65,25 @@ export class Values {
   get(value: Value): DagNode {
     const { id } = value;
     if (id < 0) return this.constant(value as Constant);
-    return (this.builtIn[id] === this.block ? this.nodes[id] : this.import(value as LocalValue)) as DagNode;
+    const known = this.nodeIds[id] - this.base;
+    if (known >= 0) return this.dag.nodes[known];
+    const node = this.import(value as LocalValue);
+    this.nodeIds[id] = node.id + this.base;
+    return node;
   }
 
   /** The nodes for the leaves of a value of any type. */
   leaves(value: Value): readonly DagNode[] {
     if (!isAggregate(value.type)) return this.context.leavesOf(value.type).length === 0 ? [] : [this.get(value)];
     if (value.isConstant()) return this.collectConstantLeaves(value, []);
-    return (this.builtIn[value.id] === this.block ? this.nodes[value.id] : this.import(value)) as readonly DagNode[];
+    return this.aggregates?.get(value) ?? this.remember(value, this.importLeaves(value));
   }
 
   /** Gives a scalar or vector its node, and exports it if need be. */
   define(value: LocalValue, node: DagNode): void {
     const { block } = this;
     const { id } = value;
-    this.nodes[id] = node;
-    this.builtIn[id] = block;
+    this.nodeIds[id] = node.id + this.base;
     if (!isUsedOutside(value, block)) return;
     this.homes[id] = this.context.table.isLegalType(node.type) ? this.exportPart(node) : this.exportLeaves([node]);
   }
@@ -88,8 +94,7 @@ export class Values {
       this.define(value, leaves[0]);
       return;
     }
-    this.nodes[value.id] = leaves;
-    this.builtIn[value.id] = this.block;
+    this.remember(value, leaves);
     if (isUsedOutside(value, this.block)) this.homes[value.id] = this.exportLeaves(leaves);
   }
 
@@ -102,9 +107,9 @@ export class Values {
     this.homes[alloca.id] = { slot };
   }
 
-  /** Whether the current block has a node for the value. */
+  /** Whether the current block has a node for a scalar or vector. */
   isBuilt(value: LocalValue): boolean {
-    return this.builtIn[value.id] === this.block;
+    return this.nodeIds[value.id] >= this.base;
   }
 
   /** Appends the registers that hold a phi or a value of an earlier block. False if code must make any of it. */
@@ -167,26 +172,26 @@ export class Values {
     return this.dag.node("register", type, null, null, null, 0, null, register);
   }
 
-  private import(value: LocalValue): DagNode | readonly DagNode[] {
-    const { id, type } = value;
-    const home = this.homes[id] ?? this.homeOf(value);
-    let built: DagNode | readonly DagNode[];
-    if (typeof home === "number") built = this.importPart(this.context.nodeType(type), home);
-    else if (home === undefined) throw this.context.unsupported(`using the result of this ${value.kind}`);
-    else if (typeof home === "function") built = isAggregate(type) ? home() : home()[0];
-    else if ("slot" in home) built = this.dag.numbered("slot", this.dag.pointerType, home.slot);
-    else built = this.importParts(type, home);
-    this.nodes[id] = built;
-    this.builtIn[id] = this.block;
-    return built;
+  private remember(aggregate: LocalValue, leaves: readonly DagNode[]): readonly DagNode[] {
+    this.aggregates ??= new Map();
+    this.aggregates.set(aggregate, leaves);
+    return leaves;
   }
 
-  private importParts(type: Type, registers: readonly number[]): DagNode | readonly DagNode[] {
+  private import(value: LocalValue): DagNode {
+    const home = this.homes[value.id] ?? this.homeOf(value);
+    if (typeof home === "number") return this.importPart(this.context.nodeType(value.type), home);
+    if (typeof home === "object" && "slot" in home) return this.dag.numbered("slot", this.dag.pointerType, home.slot);
+    return this.importLeaves(value)[0];
+  }
+
+  private importLeaves(value: LocalValue): readonly DagNode[] {
     const { context } = this;
-    const parts = registerTypesOf(context, type).map((part, i) => this.importPart(part, registers[i]));
-    return isAggregate(type)
-      ? joinLeaves(context, type, parts)
-      : joinRegisters(context, context.nodeType(type), parts, 0);
+    const home = this.homeOf(value);
+    if (typeof home === "function") return home();
+    if (!Array.isArray(home)) throw context.unsupported(`using the result of this ${value.kind}`);
+    const parts = registerTypesOf(context, value.type).map((part, i) => this.importPart(part, home[i]));
+    return joinLeaves(context, value.type, parts);
   }
 
   private constant(constant: Constant): DagNode {

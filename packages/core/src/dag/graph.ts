@@ -24,13 +24,14 @@ export class DagGraph {
   root: DagNode = null!;
   /** The `export` nodes. With the root, they keep every other node alive. */
   exports: DagNode[] = [];
-  /** Every node by its id, the dead ones too. */
+  /** Every live node by its id. In the place of a removed one is a node that `isDead`. */
   nodes: DagNode[] = [];
   /** The source location that new nodes get. */
   location: MetadataNode | undefined = undefined;
   listener: DagListener | null = null;
   private readonly table = new NodeTable();
   private sorted: DagNode[] | null = null;
+  private hasDeadExports = false;
   private readonly changedNodes: DagNode[] = [];
   private readonly unusedNodes: DagNode[] = [];
   private readonly path: DagNode[] = [];
@@ -110,9 +111,10 @@ export class DagGraph {
   /** The result of `node` numbered `index`, which has `type`. */
   result(node: DagNode, index: number, type: Type): DagNode {
     if (index === 0) return node;
-    node.results ??= [];
-    node.results[index] ??= this.node("result", type, node, null, null, 0, null, index);
-    return node.results[index];
+    const result = node.result(index) ?? this.node("result", type, node, null, null, 0, null, index);
+    node.results ??= [undefined, undefined];
+    node.results[index] = result;
+    return result;
   }
 
   private admit(node: DagNode, traits: number): DagNode {
@@ -165,6 +167,7 @@ export class DagGraph {
 
   /** Removes an `export`, and whatever only it needed. */
   removeExport(node: DagNode): void {
+    this.hasDeadExports = true;
     this.remove(node);
     this.settle();
   }
@@ -253,6 +256,9 @@ export class DagGraph {
       use.unlink();
       if (use.value.useCount === 0) this.unusedNodes.push(use.value);
     }
+    // What is left of it must not keep memory, for a huge block loses more nodes than it ends with.
+    node.use0 = node.use1 = node.use2 = null;
+    this.nodes[node.id] = REMOVED;
     this.listener?.removed(node);
   }
 
@@ -275,16 +281,15 @@ export class DagGraph {
   private sweep(): void {
     const { nodes, root, unusedNodes } = this;
     const known = nodes.length;
-    let hasDeadExports = false;
     for (let id = 1; id < known; id++) {
       const node = nodes[id];
       node.order = UNVISITED;
       node.cachedHash = -1;
-      if (node.useCount > 0 || node === root) continue;
-      if (node.kind === "export") hasDeadExports ||= node.isDead;
-      else if (node.firstDependent === null || node.kind === "load") unusedNodes.push(node);
+      if (node.useCount > 0 || node === root || node.kind === "export" || node === REMOVED) continue;
+      if (node.firstDependent === null || node.kind === "load") unusedNodes.push(node);
     }
-    if (hasDeadExports) this.exports = this.exports.filter((node) => !node.isDead);
+    if (this.hasDeadExports) this.exports = this.exports.filter((node) => !node.isDead);
+    this.hasDeadExports = false;
     if (unusedNodes.length === 0) return;
     this.settle();
     for (let id = known; id < nodes.length; id++) nodes[id].order = UNVISITED;
@@ -293,6 +298,9 @@ export class DagGraph {
 
 const newEntry = (): DagNode =>
   new DagNode("entry", dagKindIndex("entry"), types.void, null, null, null, 0, null, 0, 0, undefined);
+
+const REMOVED = newEntry();
+REMOVED.isDead = true;
 
 const isPlain = (detail: DagDetail): boolean => {
   const memory = detail as DagNode["memory"];

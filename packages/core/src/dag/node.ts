@@ -1,6 +1,7 @@
 // One class of fixed shape holds every kind of node. A value is simply a node: the node itself stands for its first
 // result, a `result` node for each further one, and a node with effects is also the chain that follows it. So an edge
 // either reads a value or only orders two nodes, and each node keeps the two sorts of edge in separate lists.
+import type { KnownBits } from "../arithmetic/index.ts";
 import type {
   Block,
   Constant,
@@ -115,10 +116,12 @@ export class DagNode {
   results: (DagNode | undefined)[] | null = null;
   /** @internal The structural hash, or -1 until it is asked for. */
   cachedHash = -1;
+  /** @internal What `DagFacts` has found out. */
+  cachedBits: KnownBits | null = null;
   /** Its index in the last `Dag.sort`. A newer node starts one past its latest operand. */
   order = 0;
   location: MetadataNode | undefined;
-  /** Whether it has been removed. Its operands can still be read. */
+  /** Whether it has been removed. Its operands can still be read, but not their uses. */
   isDead = false;
 
   /** @internal */

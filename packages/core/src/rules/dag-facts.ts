@@ -37,10 +37,6 @@ function laneSources(node: DagNode): DagNode[] {
 
 /** What is known of the integers in a DAG, and of every lane of its integer vectors. */
 export class DagFacts implements Facts<DagNode> {
-  /** By id, the node that `bits` has an answer for. Ids start again in each block. */
-  private readonly owners: (DagNode | null)[] = [];
-  private readonly bits: (KnownBits | null)[] = [];
-
   knownBits(node: DagNode): KnownBits {
     return this.bitsAt(node, 0);
   }
@@ -74,19 +70,11 @@ export class DagFacts implements Facts<DagNode> {
   }
 
   private bitsAt(node: DagNode, depth: number): KnownBits {
-    const { owners, bits } = this;
-    const { id } = node;
-    if (id < owners.length && owners[id] === node) return bits[id]!;
+    if (node.cachedBits !== null) return node.cachedBits;
     const width = node.type.scalar.bits;
     if (depth > MAX_DEPTH && node.operandCount > 0) return KnownBits.unknown(width);
-    const known = this.compute(node, width, depth + 1);
-    while (owners.length <= id) {
-      owners.push(null);
-      bits.push(null);
-    }
-    owners[id] = node;
-    bits[id] = known;
-    return known;
+    node.cachedBits = this.compute(node, width, depth + 1);
+    return node.cachedBits;
   }
 
   private compute(node: DagNode, width: number, depth: number): KnownBits {

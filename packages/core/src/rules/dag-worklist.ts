@@ -16,8 +16,10 @@ const WAITING = 2;
 const DEFERRED = 3;
 const SETTLED = 4;
 
+const NO_NODES: readonly DagNode[] = [];
+
 export class DagWorklist implements DagListener {
-  private sorted: readonly DagNode[] = [];
+  private sorted = NO_NODES;
   private cursor = 0;
   private needsVisit: (node: DagNode) => boolean = () => true;
   hasSeenEdits = false;
@@ -37,6 +39,11 @@ export class DagWorklist implements DagListener {
     this.needsVisit = needsVisit;
     this.cursor = 0;
     this.hasSeenEdits = false;
+  }
+
+  /** Lets go of the nodes. */
+  stop(): void {
+    this.sorted = NO_NODES;
   }
 
   /** The next node to visit, which is alive and no leaf. */

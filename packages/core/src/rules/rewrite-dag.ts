@@ -62,6 +62,7 @@ export class DagRewriter {
       }
     } finally {
       dag.listener = null;
+      worklist.stop();
     }
     return { size: order.length, visits, rewrites, converged: rewrites < budget };
   }
