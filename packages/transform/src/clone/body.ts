@@ -23,10 +23,13 @@ import { addPhi } from "../cfg/split.ts";
 import { chosenSuccessor } from "../cfg/terminators.ts";
 import { InlinedLocations } from "./locations.ts";
 import { type ArgumentScopes, argumentScopes } from "./noalias-arguments.ts";
-import { ScopeRenamer } from "./scopes.ts";
+import { mentionsScopes, ScopeRenamer } from "./scopes.ts";
 import type { OuterHandler } from "./unwinding.ts";
 
-/** One copy of a callee's body. */
+/** Stands for the tables that a body of one block does without. */
+const UNUSED: never[] = [];
+
+/** One copy of a callee's body, in place of a call. */
 export class BodyCopy {
   readonly calls: Call[] = [];
   readonly returns: ReturnInstruction[] = [];
@@ -34,63 +37,81 @@ export class BodyCopy {
   /** The callee's static stack slots, which are now in the caller's entry block. */
   readonly slots: AllocaInstruction[] = [];
   hasDynamicSlots = false;
+  /** What the body returns, if it runs straight into the call's place rather than by one of `returns`. */
+  result: Value | undefined = undefined;
   private readonly caller: IrFunction;
-  private readonly facts: ValueFacts;
-  private readonly locations: InlinedLocations;
-  private readonly scopes = new ScopeRenamer();
+  private facts: ValueFacts | undefined = undefined;
+  private locations: InlinedLocations | undefined = undefined;
+  private scopes: ScopeRenamer | undefined = undefined;
   private argumentScopes: ArgumentScopes | undefined = undefined;
-  private readonly values: (Value | undefined)[];
   // By the id of the callee's block: where its copy starts, and where it ends once calls have become invokes.
-  private readonly starts: (Block | undefined)[];
-  private readonly ends: (Block | undefined)[];
-  private readonly isPassed: Uint8Array;
-  private readonly loopPhis: PhiInstruction[] = [];
-  readonly copyOf = (value: Value): Value => (value.id < 0 ? value : this.values[value.id]!);
+  private starts: (Block | undefined)[] = UNUSED;
+  private ends: (Block | undefined)[] = UNUSED;
+  private isPassed: boolean[] = UNUSED;
+  private loopPhis: PhiInstruction[] = UNUSED;
+  /** Whether an operand of the latest copy is a constant that the original's is not. */
+  private hasNewConstant = false;
+  private readonly copyOf = (value: Value): Value => {
+    const { id } = value;
+    if (id < 0) return value;
+    const copy = this.values[id]!;
+    if (copy.id < 0) this.hasNewConstant = true;
+    return copy;
+  };
 
+  /** `values` has a place for each of the callee's values, by id, and holds the arguments. */
   constructor(
     private readonly callee: IrFunction,
-    call: Call,
-    args: readonly Value[],
+    private readonly call: Call,
+    private readonly values: (Value | undefined)[],
     private readonly keepsTailCalls: boolean,
     private readonly handler?: OuterHandler,
   ) {
     this.caller = call.function;
-    this.facts = new ValueFacts(this.caller);
-    this.locations = new InlinedLocations(call.location);
-    this.values = new Array(callee.valueIdLimit).fill(undefined);
-    this.starts = new Array(callee.blockIdLimit).fill(undefined);
-    this.ends = new Array(callee.blockIdLimit).fill(undefined);
-    this.isPassed = new Uint8Array(callee.blockIdLimit);
-    for (const argument of callee.arguments) this.values[argument.id] = args[argument.index];
   }
 
-  /** Copies a callee of one block, without its return, to stand before `position`. */
-  copyStraightLine(position: Instruction): void {
-    for (let original = this.callee.entry.first!; original.next !== null; original = original.next) {
-      const copy = this.copyInstruction(original);
-      if (copy !== undefined) this.place(original, copy, position.block, position);
-    }
+  /** Copies a callee that returns from its entry block, to stand before the call. */
+  copyStraightLine(): void {
+    this.copyExit(this.callee.entry.first!);
   }
 
-  /** Copies the body, starting at the end of `head`. Further blocks stand before `before`. */
-  copyBlocks(head: Block, before: Block | null): void {
-    this.starts[this.callee.entry.id] = head;
-    this.argumentScopes = this.callee.analysis(argumentScopes);
-    for (const list of this.argumentScopes?.declarations ?? []) {
-      this.adapt(
-        new Builder(head).intrinsic("experimental.noalias.scope.decl", [constants.metadata(list)], types.void, []),
-      );
+  /**
+   * Copies the body, from the end of `head` to before the block that starts with the call. The code of `exit`, the only
+   * block that returns, goes into that block.
+   */
+  copyBlocks(head: Block, exit: Block | undefined): void {
+    const { callee } = this;
+    const starts: (Block | undefined)[] = new Array(callee.blockIdLimit).fill(undefined);
+    const isPassed: boolean[] = new Array(callee.blockIdLimit).fill(false);
+    this.starts = starts;
+    this.ends = starts.slice();
+    this.isPassed = isPassed;
+    this.loopPhis = [];
+    const tail = this.call.block;
+    starts[callee.entry.id] = head;
+    if (exit !== undefined) starts[exit.id] = tail;
+    this.argumentScopes = callee.analysis(argumentScopes);
+    if (this.argumentScopes !== undefined) this.declareScopes(this.argumentScopes, head);
+    const order = callee.analysis(reversePostorder);
+    for (let i = 0; i < order.length; i++) {
+      const block = order[i];
+      if (block !== exit && (starts[block.id] !== undefined || this.mayBeEnteredLater(block))) this.copyBlock(block);
+      isPassed[block.id] = true;
     }
-    for (const block of this.callee.analysis(reversePostorder)) {
-      if (this.starts[block.id] !== undefined || this.mayBeEnteredLater(block)) this.copyBlock(block, before);
-      this.isPassed[block.id] = 1;
-    }
-    for (const phi of this.loopPhis) this.fill(phi, this.copyOf(phi) as PhiInstruction);
+    if (exit !== undefined && tail.predecessors.length > 0) this.copyExit(this.copyPhis(exit, tail));
+    const { loopPhis } = this;
+    for (let i = 0; i < loopPhis.length; i++) this.fill(loopPhis[i], this.values[loopPhis[i].id] as PhiInstruction);
+  }
+
+  private declareScopes({ declarations }: ArgumentScopes, head: Block): void {
+    const builder = new Builder(head);
+    for (const list of declarations)
+      this.adapt(builder.intrinsic("experimental.noalias.scope.decl", [constants.metadata(list)], types.void, []));
   }
 
   /** Whether a block that nothing leads to yet may still be reached, as a second entry of an irreducible loop. */
   private mayBeEnteredLater(block: Block): boolean {
-    const later = block.predecessors.filter((source) => this.isPassed[source.id] === 0);
+    const later = block.predecessors.filter((source) => !this.isPassed[source.id]);
     if (later.length === 0) return false;
     const tree = this.callee.analysis(dominators);
     return (
@@ -99,107 +120,134 @@ export class BodyCopy {
     );
   }
 
-  private startOf(block: Block, before: Block | null): Block {
-    this.starts[block.id] ??= this.caller.addBlock(block.name, before);
+  private startOf(block: Block): Block {
+    this.starts[block.id] ??= this.caller.addBlock(block.name, this.call.block);
     return this.starts[block.id]!;
   }
 
-  private copyBlock(block: Block, before: Block | null): void {
-    let current = this.startOf(block, before);
-    if (block !== this.callee.entry && before !== null) current.moveBefore(before);
-    let original = block.first!;
-    for (; original.kind === "phi"; original = original.next!) this.copyPhi(original, current);
-    for (; original.next !== null; original = original.next) {
-      const copy = this.copyInstruction(original);
-      if (copy !== undefined) current = this.place(original, copy, current, null);
-    }
+  private copyExit(first: Instruction): void {
+    const { call } = this;
+    let original = first;
+    for (; original.next !== null; original = original.next) this.copyInstruction(original, call.block, call);
+    if (original.operandCount > 0) this.result = this.copyOf(original.operand(0));
+  }
+
+  private copyBlock(block: Block): void {
+    let current = this.startOf(block);
+    if (block !== this.callee.entry) current.moveBefore(this.call.block);
+    for (let original = this.copyPhis(block, current); original.next !== null; original = original.next)
+      current = this.copyInstruction(original, current, null);
     this.ends[block.id] = current;
-    const { terminator } = block;
+    const { terminator, successors } = block;
     const chosen =
       terminator.operandCount === 1 ? chosenSuccessor(terminator, this.copyOf(terminator.operand(0))) : undefined;
-    const copy = chosen ? new Builder(current).br(this.startOf(chosen, before)) : terminator.clone(this.copyOf);
+    const copy = chosen ? new Builder(current).br(this.startOf(chosen)) : terminator.clone(this.copyOf);
     copy.location = terminator.location;
     this.adapt(copy);
     if (chosen) return;
-    for (let i = 0; i < copy.successors.length; i++) copy.setSuccessor(i, this.startOf(copy.successors[i], before));
-    this.place(terminator, copy, current, null);
+    for (let i = 0; i < successors.length; i++) copy.setSuccessor(i, this.startOf(successors[i]));
+    copy.moveToEnd(current);
+    if (copy.kind === "ret") this.returns.push(copy);
+    else if (copy.kind === "resume") this.resumes.push(copy);
+    else if (copy.kind === "invoke") {
+      this.values[terminator.id] = copy;
+      if (copy.intrinsic === "") this.calls.push(copy);
+    }
   }
 
-  private copyPhi(phi: PhiInstruction, block: Block): void {
-    const copy = addPhi(block, phi.type, phi.name);
-    this.values[phi.id] = copy;
-    if (phi.incomingBlocks.some((source) => this.isPassed[source.id] === 0)) {
-      this.loopPhis.push(phi);
-      return;
+  /** Copies the phis of `block` into `target`, and returns the instruction after them. */
+  private copyPhis(block: Block, target: Block): Instruction {
+    let phi = block.first!;
+    if (phi.kind !== "phi") return phi;
+    const { predecessors } = block;
+    let isComplete = true;
+    for (let i = 0; i < predecessors.length; i++) isComplete &&= this.isPassed[predecessors[i].id];
+    for (; phi.kind === "phi"; phi = phi.next!) {
+      const copy = addPhi(target, phi.type, phi.name);
+      if (isComplete) this.fill(phi, copy);
+      else this.loopPhis.push(phi);
+      const value = isComplete ? simplifyPhi(copy) : undefined;
+      this.values[phi.id] = value ?? copy;
+      if (value !== undefined) copy.erase();
     }
-    this.fill(phi, copy);
-    const value = simplifyPhi(copy);
-    if (value === undefined) return;
-    this.values[phi.id] = value;
-    copy.erase();
+    return phi;
   }
 
   private fill(phi: PhiInstruction, copy: PhiInstruction): void {
-    for (let i = 0; i < phi.operandCount; i++) {
-      const source = this.ends[phi.incomingBlocks[i].id];
+    const { incomingBlocks } = phi;
+    let folded: Set<Block> | undefined;
+    for (let i = 0; i < incomingBlocks.length; i++) {
+      const source = this.ends[incomingBlocks[i].id];
       if (source === undefined) continue;
-      // A switch that became a jump keeps one of its edges at most.
-      const { terminator } = source;
-      if (terminator.kind === "br" && (terminator.target !== copy.block || copy.incomingBlocks.includes(source)))
-        continue;
+      // A branch or switch that became a jump keeps one of its edges at most.
+      if (source.terminator.kind !== incomingBlocks[i].terminator.kind) {
+        folded ??= new Set();
+        if (source.successors[0] !== copy.block || folded.has(source)) continue;
+        folded.add(source);
+      }
       copy.addIncoming(this.copyOf(phi.operand(i)), source);
     }
   }
 
-  /** A copy in no block, or nothing if the arguments make it needless. */
-  private copyInstruction(original: Instruction): Instruction | undefined {
+  /** Copies an instruction, unless the arguments make it needless. Returns the block in which the code goes on. */
+  private copyInstruction(original: Instruction, block: Block, position: Instruction | null): Block {
+    this.hasNewConstant = false;
     const copy = original.clone(this.copyOf);
-    const simpler = this.mayHaveSimplified(original, copy) ? simplifyInstruction(copy, this.facts) : undefined;
-    if (simpler === undefined) {
-      this.argumentScopes?.annotate(original, copy);
-      this.adapt(copy);
-      return copy;
+    const { kind } = copy;
+    // The callee is simple already, so little else than a constant can bring anything new.
+    if (this.hasNewConstant || kind === "extractvalue" || (kind === "icmp" && copy.lhs.kind === "alloca")) {
+      this.facts ??= new ValueFacts(this.caller);
+      const simpler = simplifyInstruction(copy, this.facts);
+      if (simpler !== undefined) {
+        this.values[original.id] = simpler;
+        copy.erase();
+        return block;
+      }
     }
-    this.values[original.id] = simpler;
-    copy.erase();
-    return undefined;
-  }
-
-  /** The callee is simple already, so only an operand that has changed its kind can bring anything new. */
-  private mayHaveSimplified(original: Instruction, copy: Instruction): boolean {
-    for (let i = 0; i < copy.operandCount; i++) if (copy.operand(i).kind !== original.operand(i).kind) return true;
-    return false;
-  }
-
-  private adapt(copy: Instruction): void {
-    this.locations.relocate(copy);
-    this.scopes.rename(copy);
-    if (copy.kind === "call" && copy.tail === "tail" && !this.keepsTailCalls) copy.tail = "";
-    if (copy.kind === "landingpad") this.handler?.extend(copy);
-  }
-
-  /** Puts a copy in its place, and returns the block in which the code goes on. */
-  private place(original: Instruction, copy: Instruction, block: Block, position: Instruction | null): Block {
-    if (copy.kind === "call" && this.handler !== undefined && copy.mayThrow) {
-      const invoke = this.handler.invokeInstead(copy, block);
-      this.values[original.id] = invoke;
-      this.calls.push(invoke);
-      return invoke.normalTarget;
-    }
+    this.argumentScopes?.annotate(original, copy);
+    this.adapt(copy);
     this.values[original.id] = copy;
-    const { entry } = this.caller;
-    if (copy.kind === "alloca" && original.block === this.callee.entry && copy.count.kind === "int") {
-      if (entry.first === null) copy.moveToEnd(entry);
-      else copy.moveBefore(entry.first);
-      this.slots.push(copy);
-      return block;
+    if (kind === "call") {
+      if (copy.tail === "tail" && !this.keepsTailCalls) copy.tail = "";
+      if (this.handler !== undefined && copy.mayThrow) {
+        const invoke = this.handler.invokeInstead(copy, block);
+        this.values[original.id] = invoke;
+        this.calls.push(invoke);
+        return invoke.normalTarget;
+      }
+      if (copy.intrinsic === "") this.calls.push(copy);
+    } else if (kind === "landingpad") this.handler?.extend(copy);
+    else if (kind === "alloca") {
+      if (original.block === this.callee.entry && copy.count.kind === "int") {
+        this.hoist(copy);
+        return block;
+      }
+      this.hasDynamicSlots = true;
     }
     if (position === null) copy.moveToEnd(block);
     else copy.moveBefore(position);
-    if (copy.isCall() && copy.intrinsic === "") this.calls.push(copy);
-    else if (copy.kind === "alloca") this.hasDynamicSlots = true;
-    else if (copy.kind === "ret") this.returns.push(copy);
-    else if (copy.kind === "resume") this.resumes.push(copy);
     return block;
+  }
+
+  private hoist(slot: AllocaInstruction): void {
+    const { entry } = this.caller;
+    if (entry.first === null) slot.moveToEnd(entry);
+    else slot.moveBefore(entry.first);
+    this.slots.push(slot);
+  }
+
+  /** Gives a copy locations and alias scopes of its own. */
+  private adapt(copy: Instruction): void {
+    const hasMetadata = copy.attachments.length > 0;
+    const mayCloseLoop = hasMetadata && copy.isTerminator();
+    if (copy.location === undefined && !mayCloseLoop) copy.location = this.call.location;
+    else {
+      this.locations ??= new InlinedLocations(this.call.location);
+      this.locations.relocate(copy);
+    }
+    if ((hasMetadata || copy.kind === "call") && mentionsScopes(copy)) {
+      this.scopes ??= new ScopeRenamer();
+      this.scopes.rename(copy);
+    }
   }
 }

@@ -1,2 +1,3 @@
-export { inlineCall, inliningObstacle } from "./inline.ts";
+export { inliningObstacle } from "./inlinable.ts";
+export { inlineCall } from "./inline.ts";
 export { CloneMap, cloneBlocks, isDuplicable } from "./region.ts";

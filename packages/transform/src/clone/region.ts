@@ -33,13 +33,6 @@ export function isDuplicable(instruction: Instruction): boolean {
   return !instruction.isCall() || !(instruction.hasAttribute("noduplicate") || instruction.hasAttribute("convergent"));
 }
 
-function remap(copy: Instruction, map: CloneMap): void {
-  if (copy.kind === "phi") {
-    for (let i = 0; i < copy.operandCount; i++) copy.setIncomingBlock(i, map.block(copy.incomingBlocks[i]));
-  }
-  for (let i = 0; i < copy.operandCount; i++) copy.setOperand(i, map.value(copy.operand(i)));
-}
-
 /**
  * Copies blocks, in any order, placing the copies before `before` or else last. Uses, edges and phi entries within
  * the region lead to the copies, and all others where they did. An instruction that `map` already has a value for is
@@ -48,25 +41,40 @@ function remap(copy: Instruction, map: CloneMap): void {
 export function cloneBlocks(blocks: readonly Block[], map: CloneMap, before: Block | null = null): Block[] {
   const copies = blocks.map((block) => block.function.addBlock(block.name, before));
   for (let i = 0; i < blocks.length; i++) map.setBlock(blocks[i], copies[i]);
-  const made: Instruction[] = [];
-  const scopes = new Set<unknown>();
-  for (const block of blocks) {
-    const target = map.block(block);
-    for (let original = block.first; original !== null; original = original.next) {
+  /** Pairs of an original and its copy, whose operands may have had no copies yet. */
+  const unfinished: Instruction[] = [];
+  let isFinished = true;
+  const mapOperand = (operand: Value): Value => {
+    const copy = map.value(operand);
+    if (copy === operand && operand.id >= 0) isFinished = false;
+    return copy;
+  };
+  let scopes: Set<unknown> | undefined;
+  for (let b = 0; b < blocks.length; b++) {
+    for (let original = blocks[b].first; original !== null; original = original.next) {
       if (map.hasValue(original)) continue;
-      const copy = original.clone();
-      const { successors } = copy;
-      for (let i = 0; i < successors.length; i++) copy.setSuccessor(i, map.block(successors[i]));
-      copy.moveToEnd(target);
+      isFinished = true;
+      const copy = original.clone(mapOperand);
+      if (!isFinished) unfinished.push(original, copy);
+      if (copy.kind === "phi") {
+        for (let i = 0; i < copy.operandCount; i++) copy.setIncomingBlock(i, map.block(copy.incomingBlocks[i]));
+      } else if (original.next === null) {
+        const { successors } = copy;
+        for (let i = 0; i < successors.length; i++) copy.setSuccessor(i, map.block(successors[i]));
+      }
+      copy.moveToEnd(copies[b]);
       if (copy.type.kind !== "void") map.setValue(original, copy);
-      made.push(copy);
-      for (const scope of declaredScopes(copy)?.operands ?? []) scopes.add(scope);
+      const declared = declaredScopes(copy);
+      if (declared !== undefined) for (const scope of declared.operands) scopes = (scopes ?? new Set()).add(scope);
     }
   }
-  const renamer = scopes.size > 0 ? new ScopeRenamer(scopes) : undefined;
-  for (const copy of made) {
-    remap(copy, map);
-    renamer?.rename(copy);
+  for (let u = 0; u < unfinished.length; u += 2) {
+    const original = unfinished[u];
+    for (let i = 0; i < original.operandCount; i++) unfinished[u + 1].setOperand(i, map.value(original.operand(i)));
+  }
+  if (scopes !== undefined) {
+    const renamer = new ScopeRenamer(scopes);
+    for (const block of copies) for (const copy of block) renamer.rename(copy);
   }
   return copies;
 }

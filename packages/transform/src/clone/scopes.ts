@@ -9,6 +9,16 @@ export function declaredScopes(instruction: Instruction): MetadataNode | undefin
   return list.kind === "metadata" && list.metadata instanceof MetadataNode ? list.metadata : undefined;
 }
 
+/** Whether an instruction declares scopes, or is marked with some. */
+export function mentionsScopes(instruction: Instruction): boolean {
+  const { attachments } = instruction;
+  for (let i = 0; i < attachments.length; i++) {
+    const { name } = attachments[i];
+    if (name === "alias.scope" || name === "noalias") return true;
+  }
+  return declaredScopes(instruction) !== undefined;
+}
+
 /** A distinct node that names itself first, as scopes, domains and loops do. */
 export function selfNamingNode(rest: MetadataNode["operands"]): MetadataNode {
   const node = new MetadataNode([null, ...rest], true);

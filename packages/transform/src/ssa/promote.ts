@@ -1,8 +1,9 @@
 // Promoting stack slots to SSA values, as Cytron and others do it.
 //
-// A slot gets a phi in each block of the iterated dominance frontier of its stores in which it is live. One walk of
-// the dominator tree then renames all slots at once. The start of a slot's lifetime counts as a store of undef, which
-// keeps a variable of a loop's body from being carried round the loop.
+// Most slots have one store, which comes before all their loads, and need nothing but their use lists. Any other gets a
+// phi in each block of the iterated dominance frontier of its stores in which it is live. One walk of the dominator tree
+// then renames all those slots at once. The start of a slot's lifetime counts as a store of undef, which keeps a
+// variable of a loop's body from being carried round the loop.
 import { simplifyPhi } from "@ordo/analysis";
 import {
   type AllocaInstruction,
@@ -13,6 +14,7 @@ import {
   type Instruction,
   type IrFunction,
   type PhiInstruction,
+  type StoreInstruction,
   type Value,
 } from "@ordo/core";
 import { isLifetimeMarker, removeUnreachableBlocks } from "../cfg/dead-code.ts";
@@ -30,14 +32,58 @@ export function isPromotable(slot: AllocaInstruction): boolean {
   return true;
 }
 
+/** The only store to a slot: `null` if it has none, and `undefined` if it has several. */
+function onlyStore(slot: AllocaInstruction): StoreInstruction | null | undefined {
+  let store: StoreInstruction | null = null;
+  for (let use = slot.firstUse; use !== null; use = use.next) {
+    if (use.user.kind !== "store") continue;
+    if (store !== null) return undefined;
+    store = use.user;
+  }
+  return store;
+}
+
+function precedesAllLoads(store: Instruction, slot: AllocaInstruction): boolean {
+  const { block } = store;
+  const fn = block.function;
+  let tree: DominatorTree | undefined;
+  for (let use = slot.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    if (user.kind !== "load") continue;
+    if (user.block === block) {
+      if (!store.comesBefore(user)) return false;
+    } else if (block !== fn.entry) {
+      tree ??= fn.analysis(dominators);
+      if (!tree.dominates(block, user.block)) return false;
+    }
+  }
+  return true;
+}
+
+/** Promotes a slot that only ever holds one value. Returns whether it is such. */
+function promoteSingleValue(slot: AllocaInstruction): boolean {
+  const store = onlyStore(slot);
+  if (store === undefined || (store !== null && !precedesAllLoads(store, slot))) return false;
+  const value = store === null ? constants.undef(slot.allocatedType) : store.value;
+  for (let use = slot.firstUse; use !== null; use = slot.firstUse) {
+    if (use.user.kind === "load") use.user.replaceWith(value);
+    else use.user.erase();
+  }
+  slot.erase();
+  return true;
+}
+
 /** By block id, the joins at which the block's dominance ends. */
 function dominanceFrontiers(fn: IrFunction, tree: DominatorTree): (Block[] | undefined)[] {
   const frontiers: (Block[] | undefined)[] = new Array(fn.blockIdLimit).fill(undefined);
-  for (const join of tree.preorder) {
-    if (join.predecessors.length < 2) continue;
+  const { preorder } = tree;
+  for (let b = 1; b < preorder.length; b++) {
+    const join = preorder[b];
+    const { predecessors } = join;
+    if (predecessors.length < 2) continue;
     const parent = tree.immediateDominator(join);
-    for (const predecessor of join.predecessors) {
-      for (let runner = predecessor; runner !== parent; runner = tree.immediateDominator(runner)!) {
+    for (let i = 0; i < predecessors.length; i++) {
+      for (let runner = predecessors[i]; runner !== parent; runner = tree.immediateDominator(runner)!) {
         const frontier = frontiers[runner.id];
         if (frontier === undefined) frontiers[runner.id] = [join];
         else if (frontier[frontier.length - 1] === join) break;
@@ -51,17 +97,18 @@ function dominanceFrontiers(fn: IrFunction, tree: DominatorTree): (Block[] | und
 class Promotion {
   private readonly tree: DominatorTree;
   private frontiers: (Block[] | undefined)[] | undefined = undefined;
-  /** By value id, one more than the number of the slot that it is. */
-  private readonly slotNumbers: Int32Array;
+  /** By value id, one more than the number of the slot that an instruction defines or loads. */
+  private readonly slotNumbers: number[];
   // By block id. Each holds one more than the number of the slot that it was last true of, so none is ever cleared.
-  private readonly defines: Int32Array;
-  private readonly isLiveIn: Int32Array;
-  private readonly hasPhi: Int32Array;
+  private readonly defines: number[];
+  private readonly isLiveIn: number[];
+  private readonly hasPhi: number[];
   private readonly firstDefinitions: (Instruction | null)[];
+  /** By block id, how many of its instructions define or load a slot. */
+  private readonly accessCounts: number[];
   private readonly phis: PhiInstruction[] = [];
   /** The new phis have consecutive ids, from this one. */
   private readonly firstPhiId: number;
-  private readonly phiSlots: number[] = [];
 
   constructor(
     private readonly fn: IrFunction,
@@ -69,62 +116,53 @@ class Promotion {
   ) {
     this.tree = fn.analysis(dominators);
     this.firstPhiId = fn.valueIdLimit;
-    this.slotNumbers = new Int32Array(fn.valueIdLimit);
-    this.defines = new Int32Array(fn.blockIdLimit);
-    this.isLiveIn = new Int32Array(fn.blockIdLimit);
-    this.hasPhi = new Int32Array(fn.blockIdLimit);
+    this.slotNumbers = new Array(fn.valueIdLimit).fill(0);
+    this.defines = new Array(fn.blockIdLimit).fill(0);
+    this.isLiveIn = this.defines.slice();
+    this.hasPhi = this.defines.slice();
+    this.accessCounts = this.defines.slice();
     this.firstDefinitions = new Array(fn.blockIdLimit).fill(null);
   }
 
   run(): void {
-    for (let index = 0; index < this.slots.length; index++) {
-      this.slotNumbers[this.slots[index].id] = index + 1;
-      this.placePhis(index);
-    }
+    const { slots } = this;
+    for (let index = 0; index < slots.length; index++) this.placePhis(index);
     this.rename();
-    for (const slot of this.slots) slot.erase();
+    for (let index = 0; index < slots.length; index++) slots[index].erase();
     this.removeTrivialPhis();
   }
 
   private placePhis(index: number): void {
+    const { defines, firstDefinitions, slotNumbers, accessCounts, hasPhi, isLiveIn } = this;
     const slot = this.slots[index];
     const mark = index + 1;
     const defining: Block[] = [];
-    let stores = 0;
-    let store: Instruction | null = null;
     for (let use = slot.firstUse; use !== null; use = use.next) {
       const { user } = use;
-      if (user.kind === "load") continue;
-      if (user.kind === "store") {
-        stores++;
-        store = user;
-      }
       const { id } = user.block;
-      if (this.defines[id] !== mark) defining.push(user.block);
-      else if (this.firstDefinitions[id]!.comesBefore(user)) continue;
-      this.defines[id] = mark;
-      this.firstDefinitions[id] = user;
+      slotNumbers[user.id] = mark;
+      accessCounts[id]++;
+      if (user.kind === "load") continue;
+      if (defines[id] !== mark) defining.push(user.block);
+      else if (firstDefinitions[id]!.comesBefore(user)) continue;
+      defines[id] = mark;
+      firstDefinitions[id] = user;
     }
-    if (stores === 0 || (stores === 1 && this.precedesAllLoads(store!, slot)) || !this.markLiveIn(slot, mark)) return;
+    if (!this.markLiveIn(slot, mark)) return;
     this.frontiers ??= dominanceFrontiers(this.fn, this.tree);
     for (let block = defining.pop(); block !== undefined; block = defining.pop()) {
       const frontier = this.frontiers[block.id];
-      if (frontier === undefined) continue;
-      for (const join of frontier) {
-        if (this.hasPhi[join.id] === mark || this.isLiveIn[join.id] !== mark) continue;
-        this.hasPhi[join.id] = mark;
+      for (let i = 0; frontier !== undefined && i < frontier.length; i++) {
+        const join = frontier[i];
+        const { id } = join;
+        if (hasPhi[id] === mark || isLiveIn[id] !== mark) continue;
+        hasPhi[id] = mark;
         this.phis.push(addPhi(join, slot.allocatedType, slot.name));
-        this.phiSlots.push(index);
-        if (this.defines[join.id] !== mark) defining.push(join);
+        slotNumbers.push(mark);
+        accessCounts[id]++;
+        if (defines[id] !== mark) defining.push(join);
       }
     }
-  }
-
-  private precedesAllLoads(store: Instruction, slot: AllocaInstruction): boolean {
-    for (let use = slot.firstUse; use !== null; use = use.next) {
-      if (use.user.kind === "load" && !this.tree.isAvailableAt(store, use.user)) return false;
-    }
-    return true;
   }
 
   /** Marks the blocks on entry to which the slot holds something that a load may see. Returns whether there are any. */
@@ -152,30 +190,23 @@ class Promotion {
     return true;
   }
 
-  /** The number of the slot that an instruction defines or loads, or -1. */
-  private slotOf(instruction: Instruction): number {
-    let pointer: Value;
-    if (instruction.kind === "load" || instruction.kind === "store") pointer = instruction.pointer;
-    else if (instruction.kind === "phi")
-      return instruction.id >= this.firstPhiId ? this.phiSlots[instruction.id - this.firstPhiId] : -1;
-    else if (instruction.kind === "call" && isLifetimeMarker(instruction)) pointer = instruction.operand(0);
-    else return -1;
-    return pointer.kind === "alloca" ? this.slotNumbers[pointer.id] - 1 : -1;
-  }
-
   private rename(): void {
-    const { tree } = this;
-    const current: Value[] = this.slots.map((slot) => constants.undef(slot.allocatedType));
+    const { tree, slotNumbers, accessCounts, firstPhiId } = this;
+    const undefs: Value[] = this.slots.map((slot) => constants.undef(slot.allocatedType));
+    const current = undefs.slice();
     // What each definition hid, and by depth in the tree how much of that belongs to the blocks above.
     const hiddenSlots: number[] = [];
     const hiddenValues: Value[] = [];
     const heights = [0];
-    for (const block of tree.preorder) {
+    const { preorder } = tree;
+    for (let b = 0; b < preorder.length; b++) {
+      const block = preorder[b];
       const depth = tree.depth(block);
       while (hiddenSlots.length > heights[depth]) current[hiddenSlots.pop()!] = hiddenValues.pop()!;
-      for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-        const slot = this.slotOf(instruction);
+      for (let instruction = block.first!, left = accessCounts[block.id]; left > 0; instruction = instruction.next!) {
+        const slot = slotNumbers[instruction.id] - 1;
         if (slot < 0) continue;
+        left--;
         if (instruction.kind === "load") {
           instruction.replaceWith(current[slot]);
           continue;
@@ -184,20 +215,15 @@ class Promotion {
         hiddenValues.push(current[slot]);
         if (instruction.kind === "phi") current[slot] = instruction;
         else {
-          current[slot] = instruction.kind === "store" ? instruction.value : constants.undef(current[slot].type);
+          current[slot] = instruction.kind === "store" ? instruction.value : undefs[slot];
           instruction.erase();
         }
       }
       heights[depth + 1] = hiddenSlots.length;
-      if (this.phis.length > 0) this.fillPhis(block, current);
-    }
-  }
-
-  private fillPhis(block: Block, current: readonly Value[]): void {
-    const { successors } = block;
-    for (let i = 0; i < successors.length; i++) {
-      for (let phi = successors[i].first; phi?.kind === "phi" && phi.id >= this.firstPhiId; phi = phi.next) {
-        phi.addIncoming(current[this.phiSlots[phi.id - this.firstPhiId]], block);
+      const { successors } = block;
+      for (let i = 0; i < successors.length; i++) {
+        for (let phi = successors[i].first!; phi.id >= firstPhiId; phi = phi.next!)
+          (phi as PhiInstruction).addIncoming(current[slotNumbers[phi.id] - 1], block);
       }
     }
   }
@@ -217,5 +243,6 @@ class Promotion {
 export function promoteSlots(fn: IrFunction, slots: readonly AllocaInstruction[]): void {
   if (slots.length === 0) return;
   removeUnreachableBlocks(fn);
-  new Promotion(fn, slots).run();
+  const others = slots.filter((slot) => !promoteSingleValue(slot));
+  if (others.length > 0) new Promotion(fn, others).run();
 }
