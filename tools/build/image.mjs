@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { firstPartyCatalogue } from "./catalogue.mjs";
+import { constantTables } from "./constant-tables.mjs";
 import { workspacePackages } from "./packages.mjs";
 
 const packages = workspacePackages();
@@ -50,6 +51,7 @@ async function bundle() {
     platform: "node",
     target: "node20",
     alias: aliases(),
+    plugins: [constantTables],
     external: ["semver", "@dagrejs/dagre", "diff"],
     charset: "ascii",
     minifyWhitespace: true,
