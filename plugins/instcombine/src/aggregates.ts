@@ -15,8 +15,9 @@ function isException(value: Value): boolean {
 }
 
 function splitPhi(extract: ExtractValueInstruction, phi: PhiInstruction, combiner: Combiner): Value | undefined {
+  if (isException(phi)) return undefined;
+  for (let use = phi.firstUse; use !== null; use = use.next) if (use.user.kind !== "extractvalue") return undefined;
   const { users, incomingBlocks } = phi;
-  if (isException(phi) || users.some((user) => user.kind !== "extractvalue")) return undefined;
   // The result of an invoke exists only on its edge, where no instruction can stand.
   if (incomingBlocks.some((source, i) => phi.operand(i) === source.terminator)) return undefined;
   const member = addPhi(phi.block, extract.type, extract.name);

@@ -8,6 +8,7 @@ import type { Simplifier } from "./simplifier.ts";
 const MAX_NEW_ENTRIES = 1000;
 /** Redirecting one edge of a switch means searching them all. */
 const MAX_SUCCESSORS = 1024;
+const MAX_EDGES_LED_TWICE = 32;
 
 /** Erases a block that has no way in. */
 export function eraseOrphan(block: Block, simplifier: Simplifier): boolean {
@@ -83,6 +84,8 @@ export function bypassEmptyBlock(block: Block, simplifier: Simplifier): boolean 
   if (branch.kind !== "br" || (branch.previous !== null && branch.previous.kind !== "phi")) return false;
   const { target } = branch;
   if (target === block || block === block.function.entry || block.isAddressTaken) return false;
+  // Many edges wait until the next such block has gone, or they would be led along a chain one block at a time.
+  if (block.predecessors.length > MAX_EDGES_LED_TWICE && target.first!.kind === "br") return false;
   // Loops stay apart from each other, and keep one way in and one way round.
   const touchesLoop = simplifier.isLoopHeader(block) || simplifier.isLoopHeader(target);
   if ((touchesLoop && block.predecessors.length > 1) || !canBypass(block, target)) return false;

@@ -3,7 +3,6 @@ import { type Block, type Instruction, type IrFunction, isZero, type Terminator,
 import { branchOnlyTo, eraseWithOperands, invokeToCall, isLifetimeMarker, truncateBlock } from "@ordo/transform";
 import { valueFrom } from "./blocks.ts";
 import type { Simplifier } from "./simplifier.ts";
-import { removeCases } from "./switches.ts";
 
 const MAX_CLEANUP_BLOCKS = 16;
 
@@ -40,8 +39,6 @@ function avoid(terminator: Terminator, block: Block): boolean {
     case "condbr":
       branchOnlyTo(terminator, terminator.trueTarget === block ? terminator.falseTarget : terminator.trueTarget);
       return true;
-    case "switch":
-      return terminator.defaultTarget !== block && removeCases(terminator, (_, target) => target === block);
     case "invoke":
       if (terminator.unwindTarget === block) invokeToCall(terminator);
       return !terminator.isAttached;
@@ -62,6 +59,8 @@ export function avoidUnreachable(block: Block, simplifier: Simplifier): boolean 
   if (first !== terminator && !(first?.kind === "landingpad" && first.operandCount === 0 && first.next === terminator))
     return changed;
   for (const source of new Set(block.predecessors)) {
+    // A switch drops all such cases at once, when its own turn comes.
+    if (source.terminator.kind === "switch" && source.terminator.defaultTarget !== block) simplifier.revisit(source);
     if (!avoid(source.terminator, block)) continue;
     simplifier.revisit(source);
     changed = true;

@@ -14,10 +14,11 @@ export function removeCases(
   isNeedless: (value: IntConstant, target: Block) => boolean,
 ): boolean {
   const weights = branchWeights(instruction);
-  const count = instruction.cases.length;
+  const { cases, successors } = instruction;
+  const count = cases.length;
   for (let i = count - 1; i >= 0; i--) {
-    const target = instruction.successors[i + 1];
-    if (!isNeedless(instruction.cases[i], target)) continue;
+    const target = successors[i + 1];
+    if (!isNeedless(cases[i], target)) continue;
     target.removePhiEntries(instruction.block);
     instruction.removeCase(i);
     if (weights === undefined) continue;
@@ -94,9 +95,10 @@ function adoptOnlyTarget(instruction: SwitchInstruction): boolean {
 /** Simplifies the switch that ends a block. */
 export function simplifySwitch(block: Block, simplifier: Simplifier): boolean {
   const instruction = block.terminator as SwitchInstruction;
-  const { successors, defaultTarget } = instruction;
+  const { defaultTarget } = instruction;
+  const successors = instruction.successors.slice();
   const changed =
-    (successors.includes(defaultTarget, 1) && removeCases(instruction, (_, target) => target === defaultTarget)) ||
+    removeCases(instruction, (_, target) => target === defaultTarget || isDeadEnd(target)) ||
     switchOnSelect(instruction) ||
     adoptOnlyTarget(instruction) ||
     switchToRangeCheck(instruction);

@@ -111,9 +111,12 @@ export class Block implements Iterable<Instruction> {
     else (last as Mutable<Instruction>).next = first;
     (first as Mutable<Instruction>).previous = last;
     this.endWith(end);
-    this.isOrdered = false;
-    for (let moved: Instruction | null = first; moved !== null; moved = moved.next)
+    let order = last === null ? 0 : last.order;
+    for (let moved: Instruction | null = first; moved !== null; moved = moved.next) {
+      order += ORDER_GAP;
+      moved.order = order;
       (moved as Mutable<Instruction>).block = this;
+    }
     const { successors } = this;
     for (let i = 0; i < successors.length; i++) {
       const predecessors = successors[i].predecessors as Block[];

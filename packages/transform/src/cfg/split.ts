@@ -32,27 +32,27 @@ export function splitBlock(first: Instruction, name = ""): Block {
   return tail;
 }
 
-/** Moves the entries for `sources` out of a phi, and returns the value that they give when merged in `merge`. */
-function takeEntries(phi: PhiInstruction, sources: ReadonlySet<Block>, merge: Block): Value {
-  const values: Value[] = [];
-  const blocks: Block[] = [];
-  for (let i = phi.operandCount - 1; i >= 0; i--) {
-    if (!sources.has(phi.incomingBlocks[i])) continue;
-    values.push(phi.operand(i));
-    blocks.push(phi.incomingBlocks[i]);
-    phi.removeIncoming(i);
-  }
-  if (values.every((value) => value === values[0])) return values[0] ?? constants.poison(phi.type);
+/** The value that a phi's entries for `edges` give when they meet in `merge`. */
+function mergeEntries(phi: PhiInstruction, edges: readonly Block[], merge: Block): Value {
+  if (edges.length === 0) return constants.poison(phi.type);
+  const first = phi.incomingFor(edges[0]);
+  let agreeing = 1;
+  while (agreeing < edges.length && phi.incomingFor(edges[agreeing]) === first) agreeing++;
+  if (agreeing === edges.length) return first;
   const merged = addPhi(merge, phi.type, phi.name);
-  for (let i = values.length - 1; i >= 0; i--) merged.addIncoming(values[i], blocks[i]);
+  for (let i = 0; i < edges.length; i++) merged.addIncoming(phi.incomingFor(edges[i]), edges[i]);
   return merged;
 }
 
-function interpose(block: Block, sources: ReadonlySet<Block>, name: string): Block {
+/** A source may be listed more than once. */
+function interpose(block: Block, sources: readonly Block[], name: string): Block {
   const merge = block.function.addBlock(name, block);
+  const distinct = sources.length === 1 ? [sources[0]] : [...new Set(sources)];
+  for (let i = 0; i < distinct.length; i++) distinct[i].terminator.replaceSuccessor(block, merge);
+  const edges = merge.predecessors;
   for (let phi = block.first; phi?.kind === "phi"; phi = phi.next)
-    phi.addIncoming(takeEntries(phi, sources, merge), merge);
-  for (const source of sources) source.terminator.replaceSuccessor(block, merge);
+    phi.addIncoming(mergeEntries(phi, edges, merge), merge);
+  for (let i = 0; i < edges.length; i++) block.removePhiEntries(edges[i]);
   new Builder(merge).br(block).location = block.firstNonPhi.location;
   return merge;
 }
@@ -62,12 +62,14 @@ function interpose(block: Block, sources: ReadonlySet<Block>, name: string): Blo
  * an `indirectbr`. Where `block` is a landing pad, the new block becomes one, and its other edges get a second.
  */
 export function splitPredecessors(block: Block, predecessors: readonly Block[], name = ""): Block | undefined {
-  if (predecessors.some((source) => source.terminator.kind === "indirectbr")) return undefined;
-  const sources = new Set(predecessors);
+  for (let i = 0; i < predecessors.length; i++) if (predecessors[i].terminator.kind === "indirectbr") return undefined;
   const pad = block.firstNonPhi;
-  if (pad.kind !== "landingpad") return interpose(block, sources, name);
-  const others = new Set(block.predecessors.filter((source) => !sources.has(source)));
-  const landings = (others.size === 0 ? [sources] : [sources, others]).map((group) => interpose(block, group, name));
+  if (pad.kind !== "landingpad") return interpose(block, predecessors, name);
+  const sources = new Set(predecessors);
+  const others = block.predecessors.filter((source) => !sources.has(source));
+  const landings = (others.length === 0 ? [predecessors] : [predecessors, others]).map((group) =>
+    interpose(block, group, name),
+  );
   const exception = addPhi(block, pad.type, pad.name);
   for (const landing of landings) exception.addIncoming(new Builder(landing.terminator).insert(pad.clone()), landing);
   pad.replaceWith(exception);

@@ -37,6 +37,8 @@ export type ConditionSink = (
 
 const MAX_CONDITION_DEPTH = 4;
 const MAX_CASES = 256;
+/** How many conditions that do not dominate a place are passed over, in search of one that does. */
+const MAX_STEPS_UP = 64;
 const [FALSE, TRUE] = [IntegerRange.single(1, 0n), IntegerRange.single(1, 1n)];
 
 function readCondition(condition: Value, isTrue: boolean, sink: ConditionSink, depth: number): void {
@@ -134,8 +136,10 @@ export class PathConditions {
       else high = middle;
     }
     let condition = count === 0 ? undefined : list[count - 1];
-    while (condition !== undefined && !tree.dominates(condition.block, block)) condition = condition.above;
-    return condition;
+    for (let steps = 0; condition !== undefined && steps < MAX_STEPS_UP; steps++, condition = condition.above) {
+      if (tree.dominates(condition.block, block)) return condition;
+    }
+    return undefined;
   }
 
   /** Whether any condition is about a value. */
