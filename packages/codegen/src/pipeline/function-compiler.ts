@@ -1,5 +1,5 @@
 // The back end, from a function's IR to its bytes. Nothing of a function is kept once it is written.
-import type { Block, Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
+import type { Block, Constant, Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
 import { RegisterAllocator } from "../allocate/allocate.ts";
 import { FunctionLowering } from "../build/index.ts";
 import type { LegalityTable } from "../description/index.ts";
@@ -43,8 +43,7 @@ export class FunctionCompiler {
     const level = source.hasAttribute("optnone") ? 0 : context.level;
     const options = { level, isPositionIndependent: context.relocationModel === "pic" };
     const fn = new MachineFunction(source, options, description.registers);
-    const lowering = context.time("prepare", () => this.prepare(fn));
-    this.select(fn, lowering);
+    const typeInfos = this.select(fn);
     const nest = this.phase("improve", fn, () => this.improve(fn));
     this.runStage("before-allocation", fn);
     const written = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description.frame)));
@@ -52,7 +51,7 @@ export class FunctionCompiler {
     this.phase("frame", fn, () => this.buildFrame(fn, written));
     this.phase("layout", fn, () => this.layOut(fn));
     this.runStage("before-emission", fn);
-    context.time("encode", () => this.writer.write(fn, lowering.typeInfos));
+    context.time("encode", () => this.writer.write(fn, typeInfos));
   }
 
   private prepare(fn: MachineFunction): FunctionLowering {
@@ -68,34 +67,52 @@ export class FunctionCompiler {
     );
   }
 
-  private select(fn: MachineFunction, lowering: FunctionLowering): void {
-    const { context } = this;
-    const driver = new SelectionDriver(fn, lowering, lowering.blocks, this.description, this.scheduler);
+  /** Gives the function its instructions, and returns the types that its landing pads know by number. */
+  private select(fn: MachineFunction): readonly Constant[] {
+    const lowering = this.context.time("prepare", () => this.prepare(fn));
     const { blocks } = lowering;
-    let block: Block;
-    let dag: Dag;
-    const build = (): Dag => lowering.build(block);
-    const legalize = (): void => lowering.legalize(dag);
-    const select = (): void => driver.selectBlock(dag);
+    const driver = new SelectionDriver(fn, lowering, blocks, this.description, this.scheduler);
     for (let i = 0; i < blocks.length; i++) {
-      block = blocks[i];
+      const block = blocks[i];
       const first = block.first!;
       if (first.kind === "phi") driver.blockOf(block).parameters = lowering.phiRegisters(block);
-      // A block that only passes values on has nothing to improve.
-      const isJump = first.kind === "br";
-      const passed = isJump && i > 0 ? lowering.registersPassedBy(block) : undefined;
-      if (passed !== undefined) {
-        driver.selectJump(block, first.successors[0], passed);
-        continue;
-      }
-      dag = context.time("build-dag", build);
-      if (!isJump) this.runDagStage("build-dag", "before-legalize", dag);
-      context.time("legalize", legalize);
-      if (!isJump) this.runDagStage("legalize", "after-legalize", dag);
-      context.time("select", select);
+      const passed = first.kind === "br" && i > 0 ? lowering.registersPassedBy(block) : undefined;
+      if (passed === undefined) this.selectBlock(block, lowering, driver);
+      else driver.selectJump(block, first.successors[0], passed);
     }
     driver.finish();
     this.show("select", fn);
+    return lowering.typeInfos;
+  }
+
+  private selectBlock(block: Block, lowering: FunctionLowering, driver: SelectionDriver): void {
+    const { context } = this;
+    // A block that only passes values on has nothing to improve.
+    const runsPasses = block.first!.kind !== "br";
+    if (context.isTimed || context.observer !== undefined) {
+      this.selectWatchedBlock(block, lowering, driver, runsPasses);
+      return;
+    }
+    const dag = lowering.build(block);
+    if (runsPasses) context.runStage("before-legalize", dag, dag.function);
+    lowering.legalize(dag);
+    if (runsPasses) context.runStage("after-legalize", dag, dag.function);
+    driver.selectBlock(dag);
+  }
+
+  /** The same steps, each timed and shown. */
+  private selectWatchedBlock(
+    block: Block,
+    lowering: FunctionLowering,
+    driver: SelectionDriver,
+    runsPasses: boolean,
+  ): void {
+    const { context } = this;
+    const dag = context.time("build-dag", () => lowering.build(block));
+    if (runsPasses) this.runDagStage("build-dag", "before-legalize", dag);
+    context.time("legalize", () => lowering.legalize(dag));
+    if (runsPasses) this.runDagStage("legalize", "after-legalize", dag);
+    context.time("select", () => driver.selectBlock(dag));
   }
 
   private improve(fn: MachineFunction): LoopNest {
@@ -156,14 +173,12 @@ export class FunctionCompiler {
 
   /** Runs the stage that follows `phase`. The DAG can be viewed under either name: before the stage, or after it. */
   private runDagStage(phase: string, stage: DagStage, dag: Dag): void {
-    const { context } = this;
-    const isObserved = context.observer !== undefined;
-    if (isObserved) this.showDag(phase, dag);
-    context.runStage(stage, dag, dag.function);
-    if (isObserved) this.showDag(stage, dag);
+    this.showDag(phase, dag);
+    this.context.runStage(stage, dag, dag.function);
+    this.showDag(stage, dag);
   }
 
   private showDag(phase: string, dag: Dag): void {
-    this.context.observer!.show(phase, dag.function, "dag", (form) => (form === "text" ? `${dag}` : dag.toGraphviz()));
+    this.context.observer?.show(phase, dag.function, "dag", (form) => (form === "text" ? `${dag}` : dag.toGraphviz()));
   }
 }

@@ -45,11 +45,12 @@ function moveDown(value: Value, block: Block, position: Instruction): void {
 export function splitCondition(block: Block): boolean {
   const branch = block.terminator;
   if (branch.kind !== "condbr") return false;
-  const { condition, trueTarget, falseTarget } = branch;
-  const junction = junctionOf(condition);
+  const { condition } = branch;
+  const junction = condition.kind === "icmp" ? undefined : junctionOf(condition);
   if (junction === undefined || !condition.isInstruction() || !condition.hasOneUse || condition.block !== block)
     return false;
   const { isAnd, first, second } = junction;
+  const { trueTarget, falseTarget } = branch;
   const [shared, own] = isAnd ? [falseTarget, trueTarget] : [trueTarget, falseTarget];
   if (shared === own || !(isTest(first) || isTest(second)) || branch.getMetadata("unpredictable") !== undefined)
     return false;

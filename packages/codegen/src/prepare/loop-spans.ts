@@ -11,25 +11,31 @@ export class LoopSpans {
 
   constructor(fn: IrFunction, blocks: readonly Block[]) {
     const position = new Int32Array(fn.blockIdLimit);
-    this.position = position;
-    this.header = new Int32Array(fn.blockIdLimit);
+    const header = new Int32Array(fn.blockIdLimit);
     for (let i = 0; i < blocks.length; i++) position[blocks[i].id] = i;
-    const starts = [-1];
-    const ends = [blocks.length];
+    const enclosing: number[] = [];
+    let start = -1;
+    let end = blocks.length;
     for (let i = 0; i < blocks.length; i++) {
-      while (ends[ends.length - 1] < i) {
-        starts.pop();
-        ends.pop();
+      while (end < i) {
+        end = enclosing.pop()!;
+        start = enclosing.pop()!;
       }
       const { predecessors, id } = blocks[i];
-      let end = -1;
-      for (let j = 0; j < predecessors.length; j++) end = Math.max(end, position[predecessors[j].id]);
-      if (end >= i) {
-        starts.push(i);
-        ends.push(end);
+      let latest = -1;
+      for (let j = 0; j < predecessors.length; j++) {
+        const other = position[predecessors[j].id];
+        if (other > latest) latest = other;
       }
-      this.header[id] = starts[starts.length - 1];
+      if (latest >= i) {
+        enclosing.push(start, end);
+        start = i;
+        end = latest;
+      }
+      header[id] = start;
     }
+    this.position = position;
+    this.header = header;
   }
 
   /** Whether `later`, which `earlier` dominates, may be in a loop that `earlier` is outside of. */

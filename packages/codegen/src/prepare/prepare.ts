@@ -1,12 +1,21 @@
 // Rewrites a function so that each of its blocks can become one DAG and one machine block. Whatever needs control
 // flow of its own is expanded here, on the IR, where phis and branches are easy to make.
-import { type Block, Builder, type Instruction, type IrFunction, types, unsupported } from "@ordo/core";
+import {
+  type Block,
+  Builder,
+  type CallInstruction,
+  type Instruction,
+  type IrFunction,
+  types,
+  unsupported,
+} from "@ordo/core";
 import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
 import { splitEdges } from "./edges.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
+import { cutLongBlocks } from "./long-blocks.ts";
 import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
 import { sinkToUses } from "./sinking.ts";
 import { expandStrictFloat, isStrictFloat } from "./strict-floats.ts";
@@ -21,10 +30,14 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
     collectSpecial(block, table, optimizes, special);
   // Going backwards, splitting a block never moves the same instruction twice.
   for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
-  if (fn.entry === fn.lastBlock) return;
+  if (fn.entry !== fn.lastBlock) prepareControlFlow(fn, table, optimizes);
+  cutLongBlocks(fn);
+}
+
+function prepareControlFlow(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
   for (let block: Block | null = fn.entry; optimizes && block !== null; block = block.next) {
-    while (splitCondition(block));
-    duplicateReturn(block);
+    if (block.terminator.kind === "br") duplicateReturn(block);
+    else while (splitCondition(block));
   }
   // Unreachable blocks are rare, and looking for them last shares the search with the order of the blocks.
   splitEdges(fn);
@@ -51,42 +64,29 @@ function followsCall(instruction: Instruction, limit: Instruction | null): boole
   return false;
 }
 
+const DIVISIONS = new Set(["udiv", "sdiv", "urem", "srem"]);
+const ALWAYS_SPECIAL = new Set(["atomicrmw", "cmpxchg", "switch", "resume"]);
+
+function isSpecialCall(call: CallInstruction, optimizes: boolean): boolean {
+  return call.intrinsic === "" ? optimizes && isInlinedLibraryCall(call) : isMaskedAccess(call) || isStrictFloat(call);
+}
+
 function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, special: Instruction[]): void {
   let lastDivision: Instruction | null = null;
   for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-    switch (instruction.kind) {
-      case "udiv":
-      case "sdiv":
-      case "urem":
-      case "srem":
-        if (instruction.rhs.kind === "int") break;
-        if (followsCall(instruction, lastDivision) || instruction.type.scalar.bits > 2 * table.word.bits)
-          special.push(instruction);
-        lastDivision = instruction;
-        break;
-      case "call":
-        if (
-          instruction.intrinsic === ""
-            ? optimizes && isInlinedLibraryCall(instruction)
-            : isMaskedAccess(instruction) || isStrictFloat(instruction)
-        )
-          special.push(instruction);
-        break;
-      case "load":
-      case "store":
-        if (instruction.ordering !== "none") special.push(instruction);
-        break;
-      case "invoke":
-        if (instruction.intrinsic !== "" || instruction.callee.kind === "asm") special.push(instruction);
-        break;
-      case "atomicrmw":
-      case "cmpxchg":
-      case "switch":
-      case "resume":
+    const { kind } = instruction;
+    if (instruction.isPure) {
+      if (!instruction.isBinary() || instruction.rhs.kind === "int" || !DIVISIONS.has(kind)) continue;
+      if (followsCall(instruction, lastDivision) || instruction.type.scalar.bits > 2 * table.word.bits)
         special.push(instruction);
-        break;
-      default:
-    }
+      lastDivision = instruction;
+    } else if (kind === "load" || kind === "store") {
+      if (!instruction.isSimple && instruction.ordering !== "none") special.push(instruction);
+    } else if (kind === "call") {
+      if (isSpecialCall(instruction, optimizes)) special.push(instruction);
+    } else if (kind === "invoke") {
+      if (instruction.intrinsic !== "" || instruction.callee.kind === "asm") special.push(instruction);
+    } else if (ALWAYS_SPECIAL.has(kind)) special.push(instruction);
   }
 }
 

@@ -49,8 +49,8 @@ function allUses(value: Value, holds: Absorbs): boolean {
 }
 
 function isUsedElsewhere(instruction: Instruction): boolean {
-  for (let use = instruction.firstUse; use !== null; use = use.next)
-    if (use.user.block !== instruction.block) return true;
+  const { block } = instruction;
+  for (let use = instruction.firstUse; use !== null; use = use.next) if (use.user.block !== block) return true;
   return false;
 }
 
@@ -94,16 +94,17 @@ class Sinker {
     let precedesWrite = block.terminator.kind === "invoke";
     for (let instruction = block.terminator.previous; instruction !== null; ) {
       const { previous } = instruction;
-      if (instruction.kind === "phi") this.extend(instruction);
-      else if (instruction.kind === "load" && instruction.isSimple) {
+      if (instruction.isPure) {
+        if (isUsedElsewhere(instruction)) {
+          const absorbs = this.absorbers(instruction);
+          if (absorbs !== undefined) copyToUses(instruction, absorbs);
+          if (instruction.block === block) this.moveToOnlyUser(instruction);
+        }
+      } else if (instruction.kind === "load" && instruction.isSimple) {
         if (isUsedElsewhere(instruction) && !this.extend(instruction) && !precedesWrite)
           this.moveToOnlyUser(instruction);
-      } else if (!instruction.isPure) precedesWrite = true;
-      else if (isUsedElsewhere(instruction)) {
-        const absorbs = this.absorbers(instruction);
-        if (absorbs !== undefined) copyToUses(instruction, absorbs);
-        if (instruction.block === block) this.moveToOnlyUser(instruction);
-      }
+      } else if (instruction.kind === "phi") this.extend(instruction);
+      else precedesWrite = true;
       instruction = previous;
     }
   }
