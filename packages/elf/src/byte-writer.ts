@@ -16,9 +16,11 @@ export function ulebSize(value: number): number {
 
 /** Stores the low `size` bytes of a safe integer, in two's complement. */
 export function storeInteger(bytes: Uint8Array, offset: number, size: number, value: number): void {
-  const lowSize = Math.min(size, 4);
-  for (let i = 0; i < lowSize; i++) bytes[offset + i] = value >> (8 * i);
-  if (size > 4) storeInteger(bytes, offset + 4, size - 4, Math.floor(value / TWO_TO_32));
+  let rest = value;
+  for (let i = 0; i < size; i++) {
+    if (i > 0 && (i & 3) === 0) rest = Math.floor(rest / TWO_TO_32);
+    bytes[offset + i] = rest >> (8 * (i & 3));
+  }
 }
 
 /** Writes bytes one after another. */
@@ -42,10 +44,30 @@ export class ByteWriter {
 
   /** Writes the low `size` bytes of an integer, in two's complement. */
   integer(value: number | bigint, size: number): void {
-    const start = this.length;
-    this.zeros(size);
-    if (typeof value === "number") storeInteger(this.buffer, start, size, value);
-    else for (let i = 0; i < size; i++) this.buffer[start + i] = Number((value >> BigInt(8 * i)) & 0xffn);
+    const buffer = this.room(size);
+    let at = this.length;
+    const end = at + size;
+    this.length = end;
+    if (typeof value !== "number") for (let rest = value; at < end; rest >>= 8n) buffer[at++] = Number(rest & 0xffn);
+    else if ((value | 0) !== value) storeInteger(buffer, at, size, value);
+    else for (let rest = value; rest !== 0 && at < end; rest >>= 8) buffer[at++] = rest;
+  }
+
+  /**
+   * Returns the whole buffer, with room for `count` bytes from `length` on. The caller may write them there, and must
+   * then advance `length` past all that it wrote.
+   */
+  room(count: number): Uint8Array {
+    if (this.length + count > this.buffer.length) this.grow(count);
+    return this.buffer;
+  }
+
+  /** Appends `bytes[from]` up to `bytes[to]`. For a short run, this is cheaper than making a view to `append`. */
+  copy(bytes: ArrayLike<number>, from: number, to: number): void {
+    const buffer = this.room(to - from);
+    let at = this.length;
+    for (let next = from; next < to; next++) buffer[at++] = bytes[next];
+    this.length = at;
   }
 
   append(bytes: ArrayLike<number>): void {
@@ -68,7 +90,8 @@ export class ByteWriter {
   string(text: string): void {
     const start = this.length;
     this.zeros(text.length + 1);
-    for (let i = 0; i < text.length; i++) this.buffer[start + i] = text.charCodeAt(i);
+    const { buffer } = this;
+    for (let i = 0; i < text.length; i++) buffer[start + i] = text.charCodeAt(i);
   }
 
   /** Writes an unsigned LEB128 number, padded to at least `size` bytes. */

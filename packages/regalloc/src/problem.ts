@@ -209,7 +209,7 @@ export class Problem {
   /**
    * Adds a whole instruction that copies between values of one class, and returns it. The client emits no code for
    * it: a move, if one is needed, is among the edits. A narrower `target` is the low bytes of `source`; the
-   * extra bytes of a wider one are undefined.
+   * extra bytes of a wider one are undefined. Only then does the instruction have operands: a use and a tied def.
    */
   addCopy(target: number, source: number): number {
     const instruction = this.addInstruction();

@@ -7,7 +7,7 @@ import { isVirtual } from "../machine/register.ts";
 export function isRecomputable(instruction: MachineInstruction): boolean {
   const { registers, address, opcode } = instruction;
   if (registers.length !== 1 || !isVirtual(registers[0]) || instruction.clobbers.length > 0) return false;
-  const [constraint] = instruction.constraints;
+  const constraint = instruction.constraints[0];
   if (!constraint.isDef || constraint.mask !== -1 || opcode === Pseudo.arrive) return false;
   if (address === null) return opcode.traits === 0;
   if (address.base >= 0 || address.index >= 0 || address.frameObject?.kind === "dynamic") return false;

@@ -8,7 +8,12 @@ import type { MachineInstruction } from "../machine/instruction.ts";
 import type { InstructionHooks } from "../machine/model.ts";
 import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
 import { FIRST_VIRTUAL, physicalRegister, type Register } from "../machine/register.ts";
-import { type Description, NO_OPERAND } from "./describe.ts";
+import type { Description } from "./describe.ts";
+
+const { Terminator } = OpcodeTrait;
+const { copy: COPY, arrive: ARRIVE, undefined: UNDEFINED, arbitrary: ARBITRARY } = Pseudo;
+/** Less any location, this is negative, and so no register. */
+const IN_MEMORY = -2;
 
 /** Rewrites the function that `description` describes. */
 export class Rewriter {
@@ -16,8 +21,10 @@ export class Rewriter {
   private readonly description: Description;
   private readonly allocation: Allocation;
   private readonly hooks: InstructionHooks;
-  private readonly slots: (FrameObject | null)[];
-  private readonly splitSources = new Set<MachineBlock>();
+  private readonly slots: FrameObject[] = [];
+  private readonly locations: Int32Array;
+  private readonly classes: readonly number[];
+  private splitSources: Set<MachineBlock> | null = null;
   private nextOperand = 0;
 
   constructor(fn: MachineFunction, description: Description, allocation: Allocation, hooks: InstructionHooks) {
@@ -25,66 +32,88 @@ export class Rewriter {
     this.description = description;
     this.allocation = allocation;
     this.hooks = hooks;
-    this.slots = new Array(allocation.slotSizes.length).fill(null);
+    this.locations = allocation.locations;
+    this.classes = fn.classes;
   }
 
   run(): void {
     const { edits } = this.allocation;
-    const { instructions } = this.description;
+    const { blocks } = this.fn;
     let nextEdit = 0;
+    let nextEdited = edits.length > 0 ? edits[0].at : -1;
     let index = 0;
-    for (const block of this.fn.blocks) {
-      block.parameters.length = 0;
+    for (let position = 0; position < blocks.length; position++) {
+      const block = blocks[position];
+      let isInTerminators = false;
       for (let at = block.first; at !== null; at = at.next) {
-        if (index < instructions.length && instructions[index] === at) {
-          for (; nextEdit < edits.length && edits[nextEdit].at === index; nextEdit++) {
-            this.insertEdit(edits[nextEdit], block, at);
-          }
-          index++;
+        if (!isInTerminators && index++ === nextEdited) {
+          while (nextEdit < edits.length && edits[nextEdit].at === nextEdited)
+            this.insertEdit(edits[nextEdit++], block, at);
+          nextEdited = nextEdit < edits.length ? edits[nextEdit].at : -1;
         }
-        if (at.opcode === Pseudo.copy || !this.assign(at)) block.remove(at);
+        const { opcode } = at;
+        isInTerminators = (opcode.traits & Terminator) !== 0;
+        if (opcode === COPY) this.skipCopy(at);
+        if (opcode === COPY || !this.assign(at) || opcode === ARRIVE || opcode === UNDEFINED || opcode === ARBITRARY) {
+          block.remove(at);
+        }
       }
-      for (const edge of block.successors) edge.arguments.length = 0;
+      if (block.parameters.length === 0) continue;
+      block.parameters = [];
+      for (const edge of block.predecessors) edge.arguments = [];
     }
     this.insertEdgeEdits();
-    for (const source of this.splitSources) enterMiddles(source);
+    if (this.splitSources !== null) for (const source of this.splitSources) enterMiddles(source);
   }
 
-  /** Returns whether the instruction is still needed. */
+  /** A copy has operands only if it widens. */
+  private skipCopy({ registers }: MachineInstruction): void {
+    if (this.fn.sizeOf(registers[0]) > this.fn.sizeOf(registers[1])) this.nextOperand += 2;
+  }
+
+  /** Takes the operands in the order that `Description` gave them. Returns whether the instruction is still needed. */
   private assign(instruction: MachineInstruction): boolean {
-    const { locations } = this.allocation;
-    const { operands, recipes } = this.description;
     const { registers, constraints, address } = instruction;
-    const first = this.nextOperand;
-    this.nextOperand += registers.length + (address === null ? 0 : 2);
-    if (address !== null) {
-      address.base = this.physical(address.base, operands[this.nextOperand - 2]);
-      address.index = this.physical(address.index, operands[this.nextOperand - 1]);
-    }
-    let folded = -1;
+    let endOfDefs = 0;
+    let hasMemory = false;
     for (let i = 0; i < registers.length; i++) {
+      if (registers[i] < FIRST_VIRTUAL) continue;
+      if (constraints[i].isDef) endOfDefs = i + 1;
+      else {
+        registers[i] = this.next(registers[i]);
+        hasMemory ||= registers[i] < 0;
+      }
+    }
+    if (address !== null) {
+      if (address.base >= FIRST_VIRTUAL) address.base = this.next(address.base);
+      if (address.index >= FIRST_VIRTUAL) address.index = this.next(address.index);
+    }
+    for (let i = 0; i < endOfDefs; i++) {
+      const virtual = registers[i];
+      if (virtual < FIRST_VIRTUAL) continue;
+      const place = this.next(virtual);
+      if (place < 0 && this.description.recipes[virtual - FIRST_VIRTUAL] === instruction) return false;
+      hasMemory ||= place < 0;
+      registers[i] = place;
       const { tiedTo, commutesWith } = constraints[i];
-      if (commutesWith < 0 || locations[operands[first + i]] === locations[operands[first + tiedTo]]) continue;
-      const tied = operands[first + tiedTo];
-      operands[first + tiedTo] = operands[first + commutesWith];
-      operands[first + commutesWith] = tied;
+      if (commutesWith < 0 || registers[tiedTo] === place) continue;
+      registers[commutesWith] = registers[tiedTo];
+      registers[tiedTo] = place;
       this.hooks.commute?.(instruction);
     }
-    for (let i = 0; i < registers.length; i++) {
-      const operand = operands[first + i];
-      if (operand !== NO_OPERAND && !isRegister(locations[operand])) {
-        if (recipes[registers[i] - FIRST_VIRTUAL] === instruction) return false;
-        if (constraints[i].tiedTo < 0) folded = i;
-      } else registers[i] = this.physical(registers[i], operand);
+    if (hasMemory) {
+      const folded = registers.findIndex((place, i) => place < 0 && constraints[i].tiedTo < 0);
+      this.hooks.foldOperand!(instruction, folded, this.addressOf(IN_MEMORY - registers[folded]));
     }
-    if (folded >= 0) this.hooks.foldOperand!(instruction, folded, this.addressOf(locations[operands[first + folded]]));
-    const { opcode } = instruction;
-    return opcode !== Pseudo.arrive && opcode !== Pseudo.undefined && opcode !== Pseudo.arbitrary;
+    return true;
   }
 
-  private physical(register: Register, operand: number): Register {
-    if (operand === NO_OPERAND) return register;
-    return physicalRegister(this.fn.classOf(register), this.allocation.locations[operand]);
+  /** The place of the next operand, whose register is `virtual`: a physical register, or `IN_MEMORY` less a location. */
+  private next(virtual: Register): number {
+    const location = this.locations[this.nextOperand++];
+    return isRegister(location)
+      ? physicalRegister(this.classes[virtual - FIRST_VIRTUAL], location)
+      : IN_MEMORY - location;
   }
 
   private addressOf(location: Location): Address {
@@ -97,7 +126,7 @@ export class Rewriter {
 
   private insertEdit(edit: Edit, block: MachineBlock, position: MachineInstruction): void {
     const instruction = this.instructionFor(edit);
-    if (instruction.opcode === Pseudo.undefined) return;
+    if (instruction.opcode === UNDEFINED) return;
     instruction.location = position.location;
     block.insert(instruction, position);
   }
@@ -146,6 +175,7 @@ export class Rewriter {
     middle.frequency = edge.frequency;
     middle.insert(this.hooks.jump(target));
     // The edge stays among the target's predecessors, as the second half; `enterMiddles` adds the first.
+    this.splitSources ??= new Set();
     this.splitSources.add(edge.source);
     edge.source = middle;
     middle.successors = [edge];

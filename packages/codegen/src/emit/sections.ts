@@ -64,7 +64,9 @@ export class SectionTable {
     const key = group === undefined ? name : `${name}\0${group}`;
     let section = this.sections.get(key);
     if (section === undefined) {
-      const known = WELL_KNOWN.find(([stem]) => name === stem || name.startsWith(`${stem}.`));
+      const known = WELL_KNOWN.find(
+        ({ 0: stem }) => name.startsWith(stem) && (name === stem || name[stem.length] === "."),
+      );
       const flags = (properties.flags ?? 0) | (known?.[2] ?? 0) | (this.sharedFlags.get(name) ?? 0);
       section = { name, type: properties.type ?? known?.[1] ?? SectionType.Progbits, flags, entrySize, group };
       this.sections.set(key, section);

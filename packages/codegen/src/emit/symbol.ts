@@ -49,7 +49,10 @@ export function distance(start: AssemblySymbol, end: AssemblySymbol): Expression
 
 /** The symbols of one module, in the order in which they were first wanted. */
 export class SymbolTable {
-  readonly all: AssemblySymbol[] = [];
+  /** All but the labels. */
+  readonly named: AssemblySymbol[] = [];
+  /** Every `id` is below this. */
+  count = 0;
   private readonly byName = new Map<string, AssemblySymbol>();
 
   find(name: string): AssemblySymbol | undefined {
@@ -58,13 +61,13 @@ export class SymbolTable {
 
   /** Adds a symbol whose name is free. */
   add(name: string, isTemporary: boolean): AssemblySymbol {
-    const symbol = new AssemblySymbol(name, this.all.length, isTemporary);
-    this.all.push(symbol);
+    const symbol = new AssemblySymbol(name, this.count++, isTemporary);
+    this.named.push(symbol);
     if (name !== "") this.byName.set(name, symbol);
     return symbol;
   }
 
   newLabel(): AssemblySymbol {
-    return this.add("", true);
+    return new AssemblySymbol("", this.count++, true);
   }
 }

@@ -25,7 +25,6 @@ const roundUp = (value: number, multiple: number): number => Math.ceil(value / m
 export function layOutFrame(fn: MachineFunction, model: MachineModel, written: readonly number[]): void {
   const { frame } = fn;
   const hooks = model.frame;
-  const addresses = frameAddresses(fn);
   frame.savedRegisters = chooseSavedRegisters(frame, model, written);
   const savedSize = -(frame.savedRegisters.at(-1)?.offset ?? -hooks.returnAddressSize);
 
@@ -33,7 +32,7 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
   let alignment = needsAlignedStack ? hooks.stackAlignment : 1;
   frame.dynamicArea.offset = roundUp(frame.outgoingSize, hooks.stackAlignment);
   let top = frame.hasDynamicSize ? frame.dynamicArea.offset : frame.outgoingSize;
-  for (const slot of orderedSlots(fn, addresses)) {
+  for (const slot of orderedSlots(fn)) {
     top = roundUp(top, slot.align);
     for (const object of slot.objects) object.offset = top;
     top += slot.size;
@@ -52,13 +51,16 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
 
 /** Rewrites every address in the frame, once each block's `frameState` is known. */
 export function resolveFrameAddresses(fn: MachineFunction, hooks: FrameHooks): void {
-  for (const block of fn.blocks) {
+  const { blocks, frame } = fn;
+  if (frame.objects.length === 1 && !frame.hasDynamicSize) return;
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
     for (let at = block.first; at !== null; at = at.next) {
       const { address } = at;
       if (address === null || address.frameObject === null) continue;
       // A tail call reads its operand after the epilogue.
       if (block.frameState === "absent" || at.has(OpcodeTrait.Exit)) resolveWithoutFrame(address, hooks);
-      else resolve(address, fn.frame, hooks);
+      else resolve(address, frame, hooks);
     }
   }
 }
@@ -75,41 +77,43 @@ function fitsRedZone(fn: MachineFunction, hooks: FrameHooks): boolean {
   return fn.frame.localSize <= hooks.redZone && fn.frame.outgoingSize === 0 && !fn.source.hasAttribute("noredzone");
 }
 
-function frameAddresses(fn: MachineFunction): Address[] {
-  const addresses: Address[] = [];
-  for (const block of fn.blocks) {
-    for (let at = block.first; at !== null; at = at.next) {
-      if (at.address !== null && at.address.frameObject !== null) addresses.push(at.address);
+/** By frame object: how many addresses name it. */
+function countUses({ blocks, frame }: MachineFunction): number[] {
+  const uses = frame.objects.map(() => 0);
+  for (let index = 0; index < blocks.length; index++) {
+    for (let at = blocks[index].first; at !== null; at = at.next) {
+      const { address } = at;
+      if (address !== null && address.frameObject !== null) uses[address.frameObject.id]++;
     }
   }
-  return addresses;
+  return uses;
 }
 
 function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readonly number[]): SavedRegister[] {
   const { classes } = model.registers;
   const hooks = model.frame;
-  const registers = new Set<Register>();
-  if (frame.usesFramePointer) registers.add(hooks.framePointer);
-  if (frame.makesCalls && hooks.linkRegister !== undefined) registers.add(hooks.linkRegister);
-  if (frame.usesBasePointer) registers.add(hooks.basePointer);
-  classes.forEach(({ calleeSaved }, number) => {
-    for (let mask = calleeSaved & written[number]; mask !== 0; mask &= mask - 1) {
-      registers.add(physicalRegister(number, 31 - Math.clz32(mask & -mask)));
+  const registers: Register[] = [];
+  if (frame.usesFramePointer) registers.push(hooks.framePointer);
+  if (frame.makesCalls && hooks.linkRegister !== undefined) registers.push(hooks.linkRegister);
+  if (frame.usesBasePointer) registers.push(hooks.basePointer);
+  for (let number = 0; number < classes.length; number++) {
+    for (let mask = classes[number].calleeSaved & written[number]; mask !== 0; mask &= mask - 1) {
+      const register = physicalRegister(number, 31 - Math.clz32(mask & -mask));
+      if (!registers.includes(register)) registers.push(register);
     }
-  });
+  }
   let offset = -hooks.returnAddressSize;
-  return [...registers].map((register) => {
+  return registers.map((register) => {
     offset -= classes[classOfRegister(register)].size;
     return { register, offset };
   });
 }
 
 /** The slots of the locals that are still in use, from the stack pointer up. */
-function orderedSlots(fn: MachineFunction, addresses: readonly Address[]): Slot[] {
-  if (addresses.length === 0) return [];
+function orderedSlots(fn: MachineFunction): Slot[] {
   const { frame } = fn;
-  const uses: number[] = new Array(frame.objects.length).fill(0);
-  for (const address of addresses) uses[address.frameObject!.id]++;
+  if (!frame.objects.some((object) => object.kind === "local")) return [];
+  const uses = countUses(fn);
   const locals = frame.objects.filter((object) => object.kind === "local" && uses[object.id] > 0);
   const slots = shareSlots(fn, locals).map((objects): Slot => {
     let size = 1;

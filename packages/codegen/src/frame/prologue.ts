@@ -7,7 +7,8 @@ import { OpcodeTrait } from "../machine/opcode.ts";
 
 /** Builds the frame at the top of the blocks that say so, and takes it down at each exit that has it. */
 export function insertPrologueAndEpilogues(fn: MachineFunction, hooks: FrameHooks): void {
-  for (const block of fn.blocks) {
+  for (let index = 0; index < fn.blocks.length; index++) {
+    const block = fn.blocks[index];
     const { first } = block;
     if (block.frameState === "builds") for (const instruction of hooks.prologue(fn)) block.insert(instruction, first);
     const exit = block.last!;
@@ -23,15 +24,19 @@ export function insertPrologueAndEpilogues(fn: MachineFunction, hooks: FrameHook
 export function restateUnwindRules(fn: MachineFunction, hooks: FrameHooks): void {
   const { frame } = fn;
   if (frame.size === hooks.returnAddressSize) return;
-  const built = rulesWithFrame(frame, hooks);
-  const absent = rulesWithoutFrame(frame, hooks);
-  let current: readonly CfiDirective[] | null = absent;
-  for (const block of fn.blocks) {
-    const wanted = block.frameState === "present" ? built : absent;
-    const { first } = block;
-    if (wanted !== current) for (const directive of wanted) block.insert(cfi(directive), first);
-    if (block.frameState === "absent") current = absent;
-    else current = block.last?.has(OpcodeTrait.Exit) ? null : built;
+  const { blocks } = fn;
+  // The state that the directives so far describe. An epilogue leaves neither.
+  let current: "present" | "absent" | null = "absent";
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
+    const { first, frameState } = block;
+    const wanted = frameState === "present" ? "present" : "absent";
+    if (wanted !== current) {
+      const rules = wanted === "present" ? rulesWithFrame(frame, hooks) : rulesWithoutFrame(frame, hooks);
+      for (const directive of rules) block.insert(cfi(directive), first);
+    }
+    if (frameState === "absent") current = "absent";
+    else current = block.last?.has(OpcodeTrait.Exit) ? null : "present";
   }
 }
 
@@ -39,7 +44,10 @@ function rulesWithFrame(frame: Frame, hooks: FrameHooks): CfiDirective[] {
   const base: CfiDirective = frame.usesFramePointer
     ? { kind: "cfa", register: hooks.framePointer, offset: -frame.savedRegisters[0].offset }
     : { kind: "cfa", register: hooks.stackPointer, offset: frame.size };
-  return [base, ...frame.savedRegisters.map((saved): CfiDirective => ({ kind: "saved", ...saved }))];
+  return [
+    base,
+    ...frame.savedRegisters.map(({ register, offset }): CfiDirective => ({ kind: "saved", register, offset })),
+  ];
 }
 
 function rulesWithoutFrame(frame: Frame, hooks: FrameHooks): CfiDirective[] {

@@ -24,8 +24,8 @@ export function shrinkWrap(fn: MachineFunction, model: MachineModel): void {
   if (fn.options.level === 0 || blocks.length === 1 || frame.size === model.frame.returnAddressSize) return;
   if (frame.localSize > LARGEST_LOCALS || fn.callsReturnsTwice) return;
   const needsFrame = frameTest(fn, model);
+  if (needsFrame(blocks[0])) return;
   const frameless = findFrameless(fn, needsFrame);
-  if (frameless.size === 0) return;
 
   const entrances = new Map<MachineBlock, Edge[]>();
   let saving = 0;
@@ -54,7 +54,6 @@ export function shrinkWrap(fn: MachineFunction, model: MachineModel): void {
 /** The blocks that no block which needs the frame leads to. */
 function findFrameless(fn: MachineFunction, needsFrame: (block: MachineBlock) => boolean): Set<MachineBlock> {
   const frameless = new Set<MachineBlock>();
-  if (needsFrame(fn.blocks[0])) return frameless;
   const framed = new Set<MachineBlock>();
   const pending: MachineBlock[] = [];
   for (const start of fn.blocks) {

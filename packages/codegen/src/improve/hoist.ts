@@ -15,6 +15,8 @@ const LEAST_GAIN = 3;
 /** More values than this, kept across one loop, would only be spilled. */
 const MOST_PER_LOOP = 12;
 
+const MOVABLE_TRAITS = OpcodeTrait.WritesFlags | OpcodeTrait.Loads | OpcodeTrait.PlainLoad;
+
 /** Returns how many instructions left their loops. */
 export function hoistInvariants(fn: MachineFunction, nest: LoopNest): number {
   // Under `strictfp`, arithmetic depends on a rounding mode that the loop may change.
@@ -32,7 +34,7 @@ class Hoisting {
   private readonly nest: LoopNest;
   private readonly preheaders = new Map<MachineLoop, Preheader | null>();
   // By virtual register.
-  /** The position in the nest of the block that defines it. */
+  /** The position in the nest of the block that defines it; 0 if that is in no loop. */
   private readonly places: Int32Array;
   /** Whether some instruction can read it where it is. Otherwise a hoisted constant would just be copied. */
   private readonly isReadInPlace: Uint8Array;
@@ -46,22 +48,34 @@ class Hoisting {
   }
 
   run(): number {
-    const { nest, places } = this;
-    for (let position = 0; position < nest.blocks.length; position++) {
-      const block = nest.blocks[position];
-      const isInLoop = nest.loopOf(block) !== null;
-      for (const parameter of block.parameters) places[parameter - FIRST_VIRTUAL] = position;
-      if (isInLoop) for (let at = block.first; at !== null; at = at.next) this.noteReads(at);
-      for (let at = block.first, next = at; at !== null; at = next) {
-        next = at.next;
-        const place = isInLoop && this.isCandidate(at) ? nest.positionOf(this.hoist(at, block)) : position;
-        const { registers, constraints } = at;
-        for (let i = 0; i < registers.length; i++) {
-          if (constraints[i].isDef && isVirtual(registers[i])) places[registers[i] - FIRST_VIRTUAL] = place;
-        }
-      }
+    const { blocks } = this.nest;
+    for (let position = 0; position < blocks.length; position++) {
+      if (blocks[position].loop !== null) this.hoistFrom(blocks[position]);
     }
     return this.count;
+  }
+
+  private hoistFrom(block: MachineBlock): void {
+    const { places } = this;
+    const { parameters, position } = block;
+    const { start } = block.loop!;
+    let areReadsNoted = false;
+    for (let i = 0; i < parameters.length; i++) places[parameters[i] - FIRST_VIRTUAL] = position;
+    for (let at = block.first, next = at; at !== null; at = next) {
+      next = at.next;
+      const { registers, constraints } = at;
+      let place = position;
+      if ((at.opcode.traits & ~MOVABLE_TRAITS) === 0 && this.latestOperand(at) < start && isMovable(at)) {
+        const isConstant = isRecomputable(at);
+        if (isConstant && !areReadsNoted) for (let user = next; user !== null; user = user.next) this.noteReads(user);
+        areReadsNoted ||= isConstant;
+        if (!isConstant || this.isReadInPlace[registers[0] - FIRST_VIRTUAL] !== 0)
+          place = this.hoist(at, block).position;
+      }
+      for (let i = 0; i < registers.length; i++) {
+        if (constraints[i].isDef && registers[i] >= FIRST_VIRTUAL) places[registers[i] - FIRST_VIRTUAL] = place;
+      }
+    }
   }
 
   private noteReads({ registers, constraints, address }: MachineInstruction): void {
@@ -79,24 +93,12 @@ class Hoisting {
     if (isVirtual(register)) this.isReadInPlace[register - FIRST_VIRTUAL] = 1;
   }
 
-  private isCandidate(instruction: MachineInstruction): boolean {
-    const { registers, constraints, address, opcode } = instruction;
-    const allowed = OpcodeTrait.WritesFlags | (address?.isInvariant ? OpcodeTrait.Loads | OpcodeTrait.PlainLoad : 0);
-    if ((opcode.traits & ~allowed) !== 0 || registers.length === 0 || opcode === Pseudo.undefined) return false;
-    if (instruction.clobbers.length > 0 || instruction.payload !== null) return false;
-    for (let i = 0; i < registers.length; i++) {
-      if (!isVirtual(registers[i]) || constraints[i].isDef !== (i === 0)) return false;
-    }
-    if (address !== null && (isPhysical(address.base) || address.frameObject?.kind === "dynamic")) return false;
-    return !isRecomputable(instruction) || this.isReadInPlace[registers[0] - FIRST_VIRTUAL] !== 0;
-  }
-
   /** Returns the block that the instruction ends up in. */
   private hoist(instruction: MachineInstruction, block: MachineBlock): MachineBlock {
     const latest = this.latestOperand(instruction);
     let best: Preheader | null = null;
     let twin: MachineInstruction | undefined;
-    for (let loop = this.nest.loopOf(block); loop !== null && latest < loop.start; loop = loop.parent) {
+    for (let loop = block.loop; loop !== null && latest < loop.start; loop = loop.parent) {
       const preheader = this.preheaderOf(loop);
       if (preheader === null || preheader.block.frequency * LEAST_GAIN > (best?.block ?? block).frequency) continue;
       const equal = preheader.hoisted.find((other) => this.computesSame(other, instruction));
@@ -117,19 +119,20 @@ class Hoisting {
 
   /** Definitions dominate their uses, so one that is outside a loop stands before it in the nest. */
   private latestOperand({ registers, address }: MachineInstruction): number {
-    let latest = address === null ? 0 : Math.max(this.placeOf(address.base), this.placeOf(address.index));
-    for (let i = 1; i < registers.length; i++) latest = Math.max(latest, this.placeOf(registers[i]));
+    let latest = address === null ? 0 : this.later(this.later(0, address.base), address.index);
+    for (let i = 1; i < registers.length; i++) latest = this.later(latest, registers[i]);
     return latest;
   }
 
-  private placeOf(register: Register): number {
-    return isVirtual(register) ? this.places[register - FIRST_VIRTUAL] : 0;
+  private later(position: number, register: Register): number {
+    const place = register < FIRST_VIRTUAL ? 0 : this.places[register - FIRST_VIRTUAL];
+    return place > position ? place : position;
   }
 
   private preheaderOf(loop: MachineLoop): Preheader | null {
     let preheader = this.preheaders.get(loop);
     if (preheader === undefined) {
-      const entering = loop.header.predecessors.filter((edge) => !this.nest.contains(loop, edge.source));
+      const entering = loop.header.predecessors.filter((edge) => !loop.contains(edge.source));
       const { source } = entering[0];
       const isOnlyWay = entering.length === 1 && source.successors.length === 1 && source.last!.has(OpcodeTrait.Jump);
       preheader = isOnlyWay ? { block: source, hoisted: [] } : null;
@@ -142,6 +145,16 @@ class Hoisting {
     if (!a.hasSameOperation(b) || this.fn.sizeOf(a.registers[0]) !== this.fn.sizeOf(b.registers[0])) return false;
     return a.registers.every((register, i) => i === 0 || register === b.registers[i]);
   }
+}
+
+/** For an instruction with none but the movable traits: whether it computes its first register from the rest alone. */
+function isMovable({ registers, constraints, address, opcode, clobbers, payload }: MachineInstruction): boolean {
+  if ((opcode.traits & ~OpcodeTrait.WritesFlags) !== 0 && !address?.isInvariant) return false;
+  if (registers.length === 0 || opcode === Pseudo.undefined || clobbers.length > 0 || payload !== null) return false;
+  for (let i = 0; i < registers.length; i++) {
+    if (!isVirtual(registers[i]) || constraints[i].isDef !== (i === 0)) return false;
+  }
+  return address === null || !(isPhysical(address.base) || address.frameObject?.kind === "dynamic");
 }
 
 const isPhysical = (register: Register): boolean => register >= 0 && !isVirtual(register);

@@ -11,15 +11,17 @@ const LONGEST_COPIED_EXIT = 2;
 
 /** Leads every edge past the blocks that only jump, and removes those. */
 export function bypassEmptyBlocks(fn: MachineFunction, hooks: InstructionHooks): void {
+  const { blocks } = fn;
   const destinations = findDestinations(fn);
   const kept: MachineBlock[] = [];
-  for (const block of fn.blocks) {
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
     const destination = destinations[block.id]!;
     if (destination === block) kept.push(block);
     else if (block.addresses.length > 0) destination.addresses = destination.addresses.concat(block.addresses);
     block.predecessors = [];
   }
-  for (const block of kept) redirect(block, destinations, hooks);
+  for (let index = 0; index < kept.length; index++) redirect(kept[index], destinations, hooks);
   fn.blocks = kept;
 }
 
@@ -28,11 +30,12 @@ function onlyJumps(block: MachineBlock): boolean {
 }
 
 /** By block id: where control ends up. In a cycle of empty blocks, one stays. */
-function findDestinations(fn: MachineFunction): (MachineBlock | null)[] {
-  const destinations: (MachineBlock | null)[] = new Array(fn.labelLimit).fill(null);
+function findDestinations(fn: MachineFunction): (MachineBlock | undefined)[] {
+  const destinations: (MachineBlock | undefined)[] = new Array(fn.labelLimit);
   const path: MachineBlock[] = [];
-  for (let block of fn.blocks) {
-    while (destinations[block.id] === null) {
+  for (let index = 0; index < fn.blocks.length; index++) {
+    let block = fn.blocks[index];
+    while (destinations[block.id] === undefined) {
       destinations[block.id] = block;
       if (!onlyJumps(block)) break;
       path.push(block);
@@ -44,25 +47,31 @@ function findDestinations(fn: MachineFunction): (MachineBlock | null)[] {
   return destinations;
 }
 
-function redirect(block: MachineBlock, destinations: readonly (MachineBlock | null)[], hooks: InstructionHooks): void {
+function redirect(
+  block: MachineBlock,
+  destinations: readonly (MachineBlock | undefined)[],
+  hooks: InstructionHooks,
+): void {
   const edges = block.successors;
   const edgeCount = edges.length;
   let kept = 0;
   let isChanged = false;
-  for (const edge of edges) {
+  for (let index = 0; index < edgeCount; index++) {
+    const edge = edges[index];
     const target = destinations[edge.target.id]!;
-    const count = target.predecessors.length;
+    const { predecessors } = target;
+    const count = predecessors.length;
     isChanged ||= target !== edge.target;
-    if (count > 0 && target.predecessors[count - 1].source === block) {
-      target.predecessors[count - 1].frequency += edge.frequency;
+    if (count > 0 && predecessors[count - 1].source === block) {
+      predecessors[count - 1].frequency += edge.frequency;
       continue;
     }
     edge.target = target;
     edges[kept++] = edge;
-    target.predecessors = withEdge(target.predecessors, edge);
+    target.predecessors = withEdge(predecessors, edge);
   }
   if (!isChanged) return;
-  edges.length = kept;
+  if (kept < edgeCount) edges.length = kept;
   block.retarget((target) => destinations[target.id]!);
   if (edgeCount > 1 && kept === 1) {
     for (let at = block.firstTerminator; at !== null; at = at.next) block.remove(at);
@@ -74,7 +83,8 @@ function redirect(block: MachineBlock, destinations: readonly (MachineBlock | nu
 export function duplicateTails(fn: MachineFunction): void {
   // Copying a dispatch makes an edge for each pair of its predecessors and successors, so those are left out: the
   // original stays reachable, and stands for its copies in the graph.
-  for (const tail of fn.blocks) {
+  for (let next = 0; next < fn.blocks.length; next++) {
+    const tail = fn.blocks[next];
     if (tail.predecessors.length < 2 || !isWorthCopying(tail)) continue;
     const isDispatch = tail.successors.length > 0;
     tail.predecessors = tail.predecessors.filter((edge, index) => {

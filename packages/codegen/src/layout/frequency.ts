@@ -16,68 +16,71 @@ const Weight = { Usual: 1, Unlikely: 0.6, LeavesLoop: 1 / 16, Cold: 1 / 2048 } a
 /** Sets the `frequency` of every block of the nest, and of its edges. */
 export function estimateFrequencies(nest: LoopNest): void {
   const { blocks } = nest;
-  const isCold = findColdBlocks(nest);
-  const entries = new Map<MachineLoop, number>();
+  const isCold = findColdBlocks(blocks);
   for (let position = 0; position < blocks.length; position++) {
     const block = blocks[position];
-    let frequency = position === 0 ? 1 : 0;
-    for (const edge of block.predecessors) if (nest.positionOf(edge.source) < position) frequency += edge.frequency;
-    let loop = nest.loopOf(block);
-    if (loop?.header === block) {
-      entries.set(loop, frequency);
-      frequency *= ITERATIONS;
-    }
-    block.frequency = Math.min(Math.max(frequency, LOWEST_FREQUENCY), HIGHEST_FREQUENCY);
-    distribute(block, nest, isCold);
-    for (; loop !== null && loop.end === position + 1; loop = loop.parent) balanceExits(loop, entries.get(loop)!, nest);
+    let { loop } = block;
+    let frequency = position === 0 ? 1 : forwardFrequency(block);
+    if (loop !== null && loop.header === block) frequency *= ITERATIONS;
+    if (frequency < LOWEST_FREQUENCY) frequency = LOWEST_FREQUENCY;
+    block.frequency = frequency > HIGHEST_FREQUENCY ? HIGHEST_FREQUENCY : frequency;
+    distribute(block, isCold);
+    for (; loop !== null && loop.end === position + 1; loop = loop.parent) balanceExits(loop, blocks);
   }
 }
 
+function forwardFrequency({ predecessors, position }: MachineBlock): number {
+  let frequency = 0;
+  for (let i = 0; i < predecessors.length; i++) {
+    if (predecessors[i].source.position < position) frequency += predecessors[i].frequency;
+  }
+  return frequency;
+}
+
 /** By position: whether the block is a landing pad, calls a cold function, or can only go on to such blocks. */
-function findColdBlocks(nest: LoopNest): boolean[] {
-  const { blocks } = nest;
-  const isCold: boolean[] = new Array(blocks.length).fill(false);
+function findColdBlocks(blocks: readonly MachineBlock[]): (boolean | undefined)[] {
+  const isCold: (boolean | undefined)[] = new Array(blocks.length);
   for (let position = blocks.length - 1; position > 0; position--) {
     const { successors, source } = blocks[position];
-    let leadsToCold = successors.length > 0;
-    for (const edge of successors) leadsToCold &&= isCold[nest.positionOf(edge.target)];
-    isCold[position] = leadsToCold || (source !== null && isRarelyRun(source));
+    let cold = 0;
+    while (cold < successors.length && isCold[successors[cold].target.position]) cold++;
+    isCold[position] = (cold > 0 && cold === successors.length) || (source !== null && isRarelyRun(source));
   }
   return isCold;
 }
 
 function isRarelyRun(block: Block): boolean {
-  if (block.terminator.kind === "unreachable") return true;
+  if (block.terminator.kind === "unreachable" || block.firstNonPhi.kind === "landingpad") return true;
   for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-    if (instruction.kind === "landingpad") return true;
     if ((instruction.kind === "call" || instruction.kind === "invoke") && instruction.hasAttribute("cold")) return true;
   }
   return false;
 }
 
-function distribute(block: MachineBlock, nest: LoopNest, isCold: readonly boolean[]): void {
-  const { successors } = block;
-  if (successors.length === 1) {
-    successors[0].frequency = block.frequency;
+function distribute(block: MachineBlock, isCold: readonly (boolean | undefined)[]): void {
+  const { successors, frequency } = block;
+  if (successors.length < 2) {
+    if (successors.length === 1) successors[0].frequency = frequency;
     return;
   }
   let total = 0;
-  for (const edge of successors) total += edge.weight;
-  const isKnown = total > 0;
-  total = 0;
-  for (const edge of successors) {
-    edge.frequency = isKnown ? edge.weight : guessWeight(edge, nest, isCold);
-    total += edge.frequency;
+  for (let i = 0; i < successors.length; i++) {
+    successors[i].frequency = successors[i].weight;
+    total += successors[i].weight;
   }
-  for (const edge of successors) edge.frequency *= block.frequency / total;
-}
-
-function guessWeight(edge: Edge, nest: LoopNest, isCold: readonly boolean[]): number {
-  if (isCold[nest.positionOf(edge.target)]) return Weight.Cold;
-  const loop = nest.loopOf(edge.source);
-  if (loop !== null && !nest.contains(loop, edge.target)) return Weight.LeavesLoop;
-  const { source } = edge.source;
-  return source !== null && unlikelySuccessor(source) === edge.target.source ? Weight.Unlikely : Weight.Usual;
+  if (total === 0) {
+    const { loop, source } = block;
+    const unlikely = source === null ? undefined : unlikelySuccessor(source);
+    for (let i = 0; i < successors.length; i++) {
+      const edge = successors[i];
+      const { target } = edge;
+      if (isCold[target.position]) edge.frequency = Weight.Cold;
+      else if (loop !== null && !loop.contains(target)) edge.frequency = Weight.LeavesLoop;
+      else edge.frequency = target.source === unlikely ? Weight.Unlikely : Weight.Usual;
+      total += edge.frequency;
+    }
+  }
+  for (let i = 0; i < successors.length; i++) successors[i].frequency *= frequency / total;
 }
 
 /** Pointers and floats are seldom equal, and integers seldom zero, minus one or negative. */
@@ -95,12 +98,15 @@ function unlikelySuccessor({ terminator }: Block): Block | undefined {
   return undefined;
 }
 
-function balanceExits(loop: MachineLoop, entries: number, nest: LoopNest): void {
+function balanceExits(loop: MachineLoop, blocks: readonly MachineBlock[]): void {
+  const entries = loop.start === 0 ? 1 : forwardFrequency(loop.header);
   const exits: Edge[] = [];
   let total = 0;
   for (let position = loop.start; position < loop.end; position++) {
-    for (const edge of nest.blocks[position].successors) {
-      if (nest.contains(loop, edge.target)) continue;
+    const { successors } = blocks[position];
+    for (let i = 0; i < successors.length; i++) {
+      const edge = successors[i];
+      if (loop.contains(edge.target)) continue;
       exits.push(edge);
       total += edge.frequency;
     }

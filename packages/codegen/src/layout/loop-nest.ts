@@ -1,10 +1,10 @@
 // The loops of a machine function, and an order of its blocks in which each loop is contiguous.
 //
-// A depth-first search numbers the blocks. A block is a header if one of its descendants leads back to it. Headers
-// are visited from the last to the first, so inner loops are found first, and each collects the descendants that
-// reach its back edges, stepping over an inner loop at once. A cycle with several entries is taken as a loop around
-// the entry that the search met first; its header then need not dominate it.
-import type { MachineBlock } from "../machine/block.ts";
+// A depth-first search numbers the blocks. A block is a header if one of its descendants leads back to it. When the
+// search leaves a header, the loops within are known, and it collects the descendants that reach its back edges,
+// stepping over an inner loop at once. A cycle with several entries is taken as a loop around the entry that the
+// search met first; its header then need not dominate it.
+import type { Edge, MachineBlock } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
 
 /** A loop, whose blocks are `blocks[start]` up to `blocks[end]` of its nest, the header first. */
@@ -21,117 +21,109 @@ export class MachineLoop {
   constructor(header: MachineBlock) {
     this.header = header;
   }
+
+  contains({ position }: MachineBlock): boolean {
+    return position >= this.start && position < this.end;
+  }
 }
 
-/** The loops of a function as it was when the nest was made. */
+/** The loops of a function as it was when the nest was made. Making it sets each block's `position` and `loop`. */
 export class LoopNest {
   /** The reachable blocks in reverse postorder, but with each loop contiguous. */
   readonly blocks: MachineBlock[] = [];
   hasLoops = false;
   /** Whether every loop is entered only at its header. */
-  isReducible = true;
-  // The rest are by block id.
-  private readonly loops: (MachineLoop | null)[];
-  private readonly positions: number[];
-  private readonly entered: number[];
-  private readonly lastDescendant: number[];
+  readonly isReducible: boolean;
+  /** The sources of edges that enter a loop elsewhere. Some may be unreachable. */
+  private readonly sideEntries: MachineBlock[] = [];
 
   constructor(fn: MachineFunction) {
-    this.loops = new Array(fn.labelLimit).fill(null);
-    this.positions = new Array(fn.labelLimit).fill(-1);
-    this.entered = this.positions.slice();
-    this.lastDescendant = this.positions.slice();
-    const postorder = this.search(fn.blocks[0]);
-    for (const block of postorder) this.collectLoop(block);
-    this.arrange(postorder);
-  }
-
-  /** The innermost loop around a block. */
-  loopOf(block: MachineBlock): MachineLoop | null {
-    return this.loops[block.id];
-  }
-
-  /** The index of a block in {@link blocks}; -1 if it is unreachable. */
-  positionOf(block: MachineBlock): number {
-    return this.positions[block.id];
-  }
-
-  contains(loop: MachineLoop, block: MachineBlock): boolean {
-    const position = this.positions[block.id];
-    return position >= loop.start && position < loop.end;
+    const { blocks } = fn;
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      block.position = block.entered = -1;
+      block.isLeft = false;
+      block.loop = null;
+    }
+    const postorder = this.search(blocks[0]);
+    this.isReducible = this.sideEntries.every((source) => source.entered < 0);
+    if (this.hasLoops) this.arrange(postorder);
+    else for (let index = postorder.length - 1; index >= 0; index--) this.append(postorder[index]);
   }
 
   /** Makes this the order of the function's blocks, and drops the unreachable ones with their edges. */
   applyOrder(fn: MachineFunction): void {
     if (this.blocks.length < fn.blocks.length) {
       for (const block of this.blocks) {
-        block.predecessors = block.predecessors.filter((edge) => this.positionOf(edge.source) >= 0);
+        if (block.predecessors.some(isUnreachable)) block.predecessors = block.predecessors.filter(isReachable);
       }
     }
     fn.blocks = this.blocks.slice();
   }
 
+  /** Returns the blocks in postorder, having collected the loops. */
   private search(entry: MachineBlock): MachineBlock[] {
     const postorder: MachineBlock[] = [];
-    const path = [entry];
-    // Successors are taken last first, so that reverse postorder lists them first first.
-    const remaining = [entry.successors.length];
+    const path: MachineBlock[] = [];
+    const remainingOnPath: number[] = [];
+    let depth = 0;
     let count = 0;
-    this.entered[entry.id] = count++;
-    while (path.length > 0) {
-      const top = path.length - 1;
-      if (remaining[top] === 0) {
-        this.lastDescendant[path[top].id] = count - 1;
-        postorder.push(path.pop()!);
-        remaining.pop();
+    let block = entry;
+    // Successors are taken last first, so that reverse postorder lists them first first.
+    let remaining = entry.successors.length;
+    entry.entered = count++;
+    for (;;) {
+      if (remaining === 0) {
+        block.isLeft = true;
+        postorder.push(block);
+        if (block.loop !== null) this.collectLoop(block.loop);
+        if (depth === 0) return postorder;
+        block = path[--depth];
+        remaining = remainingOnPath[depth];
         continue;
       }
-      const { target } = path[top].successors[--remaining[top]];
-      if (this.entered[target.id] >= 0) continue;
-      this.entered[target.id] = count++;
-      path.push(target);
-      remaining.push(target.successors.length);
+      const { target } = block.successors[--remaining];
+      if (target.entered < 0) {
+        path[depth] = block;
+        remainingOnPath[depth++] = remaining;
+        block = target;
+        remaining = target.successors.length;
+        target.entered = count++;
+      } else if (!target.isLeft) target.loop ??= new MachineLoop(target);
     }
-    return postorder;
   }
 
-  private descendsFrom(block: MachineBlock, ancestor: MachineBlock): boolean {
-    const number = this.entered[block.id];
-    return number >= this.entered[ancestor.id] && number <= this.lastDescendant[ancestor.id];
-  }
-
-  private collectLoop(header: MachineBlock): void {
-    let pending: MachineBlock[] | null = null;
-    for (const { source } of header.predecessors) {
-      if (!this.descendsFrom(source, header)) continue;
-      pending ??= [];
-      pending.push(source);
+  private collectLoop(loop: MachineLoop): void {
+    const { entered: first, predecessors } = loop.header;
+    // The search has just left the header, so every block that it has entered since is a descendant.
+    const pending: MachineBlock[] = [];
+    for (let i = 0; i < predecessors.length; i++) {
+      if (predecessors[i].source.entered >= first) pending.push(predecessors[i].source);
     }
-    if (pending === null) return;
-    const loop = new MachineLoop(header);
-    this.loops[header.id] = loop;
     this.hasLoops = true;
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      const inner = this.loops[block.id];
-      if (inner === null) this.loops[block.id] = loop;
+      if (block.loop === null) block.loop = loop;
       else {
-        const child = outermostAround(inner);
+        const child = outermostAround(block.loop);
         if (child === loop) continue;
         child.parent = child.outermost = loop;
         block = child.header;
       }
-      for (const { source } of block.predecessors) {
-        if (this.descendsFrom(source, header)) pending.push(source);
-        else if (this.entered[source.id] >= 0) this.isReducible = false;
+      const edges = block.predecessors;
+      for (let i = 0; i < edges.length; i++) {
+        const { source } = edges[i];
+        if (source.entered >= first) pending.push(source);
+        else this.sideEntries.push(source);
       }
     }
   }
 
   private arrange(postorder: readonly MachineBlock[]): void {
     const outside: MachineBlock[] = [];
-    for (const block of postorder) {
-      const loop = this.loops[block.id];
-      const owner = loop?.header === block ? loop.parent : loop;
+    for (let index = 0; index < postorder.length; index++) {
+      const block = postorder[index];
+      const { loop } = block;
+      const owner = loop !== null && loop.header === block ? loop.parent : loop;
       (owner === null ? outside : owner.members).push(block);
     }
     let current: MachineLoop | null = null;
@@ -143,15 +135,22 @@ export class LoopNest {
         current = current.parent;
         continue;
       }
-      const loop: MachineLoop | null = this.loops[block.id];
-      if (loop?.header === block) {
+      const loop: MachineLoop | null = block.loop;
+      if (loop !== null && loop.header === block) {
         current = loop;
         loop.start = this.blocks.length;
       }
-      this.positions[block.id] = this.blocks.push(block) - 1;
+      this.append(block);
     }
   }
+
+  private append(block: MachineBlock): void {
+    block.position = this.blocks.push(block) - 1;
+  }
 }
+
+const isReachable = (edge: Edge): boolean => edge.source.position >= 0;
+const isUnreachable = (edge: Edge): boolean => edge.source.position < 0;
 
 function outermostAround(loop: MachineLoop): MachineLoop {
   let current = loop;

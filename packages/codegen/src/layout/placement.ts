@@ -35,28 +35,29 @@ class Placement {
   private readonly loopAlignment: number;
   private readonly order: MachineBlock[] = [];
   /** By position in the nest: whether the block is placed, or put off as cold. */
-  private readonly isTaken: boolean[];
+  private readonly isTaken: boolean[] = [];
   /** By position in the nest: the greatest frequency of a forward edge into the block. */
-  private readonly bestClaim: number[];
+  private readonly bestClaim: number[] = [];
   /** By position in the nest: the forward edges into the block whose sources are not taken. */
-  private readonly waiting: number[];
+  private readonly waiting: number[] = [];
 
   constructor(nest: LoopNest, loopAlignment: number) {
     this.nest = nest;
     this.loopAlignment = loopAlignment;
-    this.isTaken = new Array(nest.blocks.length).fill(false);
-    this.bestClaim = new Array(nest.blocks.length).fill(0);
-    this.waiting = new Array(nest.blocks.length).fill(0);
   }
 
   run(): MachineBlock[] {
     const cold = this.findCold();
-    this.countClaims();
+    this.countClaims(this.nest.blocks);
     this.traceHot();
-    for (const block of cold) this.isTaken[this.nest.positionOf(block)] = false;
-    this.countClaims();
+    if (cold.length === 0) return this.order;
+    for (const { position } of cold) {
+      this.isTaken[position] = false;
+      this.waiting[position] = 0;
+    }
+    this.countClaims(cold);
     for (const seed of cold) {
-      if (this.isTaken[this.nest.positionOf(seed)]) continue;
+      if (this.isTaken[seed.position]) continue;
       for (let block: MachineBlock | null = seed; block !== null; block = this.bestSuccessor(block, null)) {
         this.take(block);
       }
@@ -65,45 +66,48 @@ class Placement {
   }
 
   private findCold(): MachineBlock[] {
-    const { nest, isTaken } = this;
-    return nest.blocks.filter((block, position) => {
-      if (position === 0) return false;
-      const own = nest.loopOf(block);
-      const loop = own?.header === block ? own.parent : own;
-      let isCold = loop !== null && isTaken[loop.start];
-      if (!isCold) {
-        // The share of a case in a large switch says nothing about its being an error path.
-        let usual = loop === null ? 1 : loop.header.frequency;
-        let hasWarmSource = false;
-        for (const { source } of block.predecessors) {
-          const from = nest.positionOf(source);
-          if (from < 0 || from >= position || isTaken[from]) continue;
-          hasWarmSource = true;
-          usual = Math.min(usual, source.frequency / source.successors.length);
-        }
-        isCold = !hasWarmSource || block.frequency < usual * COLD_RATIO;
-      }
-      isTaken[position] = isCold;
-      return isCold;
-    });
+    const { blocks } = this.nest;
+    const cold: MachineBlock[] = [];
+    for (let position = 0; position < blocks.length; position++) {
+      const isCold = position > 0 && this.isCold(blocks[position]);
+      if (isCold) cold.push(blocks[position]);
+      this.isTaken[position] = isCold;
+      this.bestClaim[position] = this.waiting[position] = 0;
+    }
+    return cold;
   }
 
-  private countClaims(): void {
-    const { nest } = this;
-    this.waiting.fill(0);
-    for (let position = 0; position < nest.blocks.length; position++) {
-      if (this.isTaken[position]) continue;
-      for (const edge of nest.blocks[position].successors) {
-        const target = nest.positionOf(edge.target);
-        if (target <= position) continue;
-        this.waiting[target]++;
-        this.bestClaim[target] = Math.max(this.bestClaim[target], edge.frequency);
+  private isCold(block: MachineBlock): boolean {
+    const { isTaken } = this;
+    const { loop: own, predecessors, position, frequency } = block;
+    const loop = own !== null && own.header === block ? own.parent : own;
+    if (loop !== null && isTaken[loop.start]) return true;
+    const isRare = frequency < (loop === null ? 1 : loop.header.frequency) * COLD_RATIO;
+    for (let i = 0; i < predecessors.length; i++) {
+      const { source } = predecessors[i];
+      if (source.position < 0 || source.position >= position || isTaken[source.position]) continue;
+      // The share of a case in a large switch says nothing about its being an error path.
+      if (!isRare || frequency >= (source.frequency / source.successors.length) * COLD_RATIO) return false;
+    }
+    return true;
+  }
+
+  private countClaims(blocks: readonly MachineBlock[]): void {
+    const { isTaken, waiting, bestClaim } = this;
+    for (let index = 0; index < blocks.length; index++) {
+      const { position, successors } = blocks[index];
+      if (isTaken[position]) continue;
+      for (let i = 0; i < successors.length; i++) {
+        const { target, frequency } = successors[i];
+        if (target.position <= position) continue;
+        waiting[target.position]++;
+        if (frequency > bestClaim[target.position]) bestClaim[target.position] = frequency;
       }
     }
   }
 
   private traceHot(): void {
-    const { nest, order } = this;
+    const { order } = this;
     const regions: Region[] = [{ loop: null, top: 0, cursor: 0 }];
     while (regions.length > 0) {
       const region = regions[regions.length - 1];
@@ -113,18 +117,18 @@ class Placement {
         if (regions.pop()!.loop !== null) this.finishLoop(region);
         continue;
       }
-      const loop = nest.loopOf(block);
+      const loop = block.loop;
       if (loop?.header === block) regions.push({ loop, top: order.length, cursor: loop.start });
       this.take(block);
     }
   }
 
   private take(block: MachineBlock): void {
-    const position = this.nest.positionOf(block);
+    const { position, successors } = block;
     this.isTaken[position] = true;
     this.order.push(block);
-    for (const edge of block.successors) {
-      const target = this.nest.positionOf(edge.target);
+    for (let i = 0; i < successors.length; i++) {
+      const target = successors[i].target.position;
       if (target > position) this.waiting[target]--;
     }
   }
@@ -137,14 +141,16 @@ class Placement {
 
   private bestSuccessor(block: MachineBlock, loop: MachineLoop | null): MachineBlock | null {
     if (!block.last!.has(OpcodeTrait.Jump)) return null;
+    const { successors } = block;
     let best: Edge | null = null;
-    for (const edge of block.successors) {
-      const position = this.nest.positionOf(edge.target);
+    for (let i = 0; i < successors.length; i++) {
+      const edge = successors[i];
+      const { position } = edge.target;
       if (edge.kind !== "branch" || this.isTaken[position]) continue;
-      if (loop !== null && !this.nest.contains(loop, edge.target)) continue;
+      if (loop !== null && !loop.contains(edge.target)) continue;
       if (this.waiting[position] > 0 && !this.dominatesJoin(edge, position)) continue;
       const isTie = best !== null && edge.frequency === best.frequency;
-      if (best === null || edge.frequency > best.frequency || (isTie && position < this.nest.positionOf(best.target))) {
+      if (best === null || edge.frequency > best.frequency || (isTie && position < best.target.position)) {
         best = edge;
       }
     }
@@ -154,7 +160,7 @@ class Placement {
   private dominatesJoin(edge: Edge, position: number): boolean {
     if (edge.frequency < this.bestClaim[position]) return false;
     const { target } = edge;
-    const isHeader = this.nest.loopOf(target)?.header === target;
+    const isHeader = target.loop?.header === target;
     return !isHeader && edge.frequency >= DOMINANT_RATIO * (target.frequency - edge.frequency);
   }
 
@@ -199,24 +205,29 @@ class Placement {
       // Without an exit to fall into, a conditional bottom needs a second jump.
       const penalty = exit === 0 && block.successors.length > 1 ? block.frequency / 2 : 0;
       const gain = exit - cut * (exit > 0 ? 0.5 : 1) - penalty + (bottom === size - 1 ? entering : 0);
-      if (gain > bestGain) [bestBottom, bestGain] = [bottom, gain];
+      if (gain <= bestGain) continue;
+      bestBottom = bottom;
+      bestGain = gain;
     }
     if (bestBottom !== size - 1) for (const block of order.splice(top, bestBottom + 1)) order.push(block);
   }
 
   private exitFrequency(block: MachineBlock, loop: MachineLoop): number {
     if (block.successors.length !== 2) return 0;
-    for (const edge of block.successors) {
-      const isFree = !this.isTaken[this.nest.positionOf(edge.target)];
-      if (edge.kind === "branch" && isFree && !this.nest.contains(loop, edge.target)) return edge.frequency;
+    for (let i = 0; i < 2; i++) {
+      const edge = block.successors[i];
+      const isFree = !this.isTaken[edge.target.position];
+      if (edge.kind === "branch" && isFree && !loop.contains(edge.target)) return edge.frequency;
     }
     return 0;
   }
 }
 
 function fallThroughFrequency(source: MachineBlock, target: MachineBlock): number {
-  if (!source.last!.has(OpcodeTrait.Jump)) return 0;
-  for (const edge of source.successors) if (edge.target === target) return edge.frequency;
+  const { successors } = source;
+  for (let i = 0; i < successors.length; i++) {
+    if (successors[i].target === target) return source.last!.has(OpcodeTrait.Jump) ? successors[i].frequency : 0;
+  }
   return 0;
 }
 
@@ -230,11 +241,15 @@ export function dropFallThroughJumps(fn: MachineFunction, hooks: InstructionHook
     if (jump.opcode === Pseudo.unreachable) block.remove(jump);
     if (!jump.has(OpcodeTrait.Jump)) continue;
     const branch = jump.previous;
-    if (branch?.has(OpcodeTrait.Branch) && jump.target !== next) {
-      const taken = fallThroughFrequency(block, branch.target as MachineBlock);
-      if (branch.target === next || taken < fallThroughFrequency(block, jump.target as MachineBlock)) {
+    if (jump.target !== next && branch?.has(OpcodeTrait.Branch)) {
+      const taken = branch.target as MachineBlock;
+      if (
+        taken === next ||
+        fallThroughFrequency(block, taken) < fallThroughFrequency(block, jump.target as MachineBlock)
+      ) {
         hooks.invertBranch(branch);
-        [branch.target, jump.target] = [jump.target, branch.target];
+        branch.target = jump.target;
+        jump.target = taken;
       }
     }
     if (jump.target === next) block.remove(jump);

@@ -31,15 +31,20 @@ interface Group {
 export function mergeTails(fn: MachineFunction, hooks: InstructionHooks): number {
   const merger = new TailMerger(fn, hooks);
   const exits: Tail[] = [];
-  for (const block of fn.blocks.slice()) {
+  const { blocks } = fn;
+  for (let index = 0, count = blocks.length; index < count; index++) {
+    const block = blocks[index];
+    const { predecessors } = block;
     if (block.successors.length === 0) exits.push({ block, first: block.last! });
-    if (block.predecessors.length < 2) continue;
+    if (predecessors.length < 2) continue;
     const tails: Tail[] = [];
-    for (const { source, target } of block.predecessors) {
+    for (let i = 0; i < predecessors.length; i++) {
+      const { source, target } = predecessors[i];
       const jumpsHere = target === block && source.successors.length === 1 && source.last!.has(OpcodeTrait.Jump);
       if (jumpsHere && source !== block) tails.push({ block: source, first: source.last! });
     }
-    if (tails.length > 1) merger.merge({ tails, length: 0 });
+    const isHopeless = tails.length < 2 || (tails.length === 2 && !allContinueAlike(tails));
+    if (!isHopeless) merger.merge({ tails, length: 0 });
   }
   // An exit stands for its epilogue too.
   for (const tails of exits.length > 1 ? partition(exits) : []) {

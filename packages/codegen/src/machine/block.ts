@@ -1,6 +1,7 @@
 // A machine block ends with any number of conditional branches and then one jump, indirect jump or exit. Only layout,
 // which comes last, drops the jumps that fall through. In place of phis, blocks have parameters and edges arguments.
 import type { Block } from "@ordo/core";
+import type { MachineLoop } from "../layout/loop-nest.ts";
 import type { JumpTable } from "./address.ts";
 import type { MachineInstruction } from "./instruction.ts";
 import { OpcodeTrait } from "./opcode.ts";
@@ -56,6 +57,14 @@ export class MachineBlock {
   addresses: readonly Block[] = NO_BLOCKS;
   /** In bytes. */
   alignment = 1;
+  /** @internal In the latest `LoopNest`: its index, or -1 if it is unreachable; and the innermost loop around it. */
+  position = -1;
+  /** @internal */
+  loop: MachineLoop | null = null;
+  /** @internal In the search that made that nest: its number in preorder, or -1; and whether it is done. */
+  entered = -1;
+  /** @internal */
+  isLeft = false;
 
   /** @internal */
   constructor(id: number, source: Block | null) {

@@ -27,9 +27,11 @@ export class MachineFunction {
   callsReturnsTwice = false;
   /** Every block and label has an `id` below this. */
   labelLimit = 0;
+  /** @internal The class and the size of each virtual register, from the first. */
+  readonly classes: number[] = [];
+  /** @internal */
+  readonly sizes: number[] = [];
   private readonly registerFile: RegisterFile;
-  private readonly classes: number[] = [];
-  private readonly sizes: number[] = [];
 
   constructor(source: IrFunction, options: CodeOptions, registerFile: RegisterFile) {
     this.registerFile = registerFile;

@@ -8,6 +8,8 @@ import type { CfiDirective, MachineInstruction } from "../machine/instruction.ts
 import { Pseudo } from "../machine/opcode.ts";
 import type { Emission, MachineDescription } from "./description.ts";
 
+const { cfi: CFI, label: LABEL } = Pseudo;
+
 /** Writes the functions of one module. */
 export class FunctionWriter implements Emission {
   readonly emitter: ModuleEmitter;
@@ -15,8 +17,8 @@ export class FunctionWriter implements Emission {
   private readonly description: MachineDescription;
   private readonly writeInstruction: (instruction: MachineInstruction) => void;
   /** By the id of a block or label, and of a jump table. */
-  private labels: (AssemblySymbol | null)[] = [];
-  private tables: (AssemblySymbol | null)[] = [];
+  private labels: (AssemblySymbol | undefined)[] = [];
+  private tables: (AssemblySymbol | undefined)[] = [];
 
   constructor(emitter: ModuleEmitter, description: MachineDescription) {
     this.emitter = emitter;
@@ -27,10 +29,12 @@ export class FunctionWriter implements Emission {
   /** `typeInfos` are the exception types that the code knows by their numbers from 1. */
   write(fn: MachineFunction, typeInfos: readonly Constant[]): void {
     this.function = fn;
-    this.labels = new Array(fn.labelLimit).fill(null);
-    this.tables = new Array(fn.jumpTables.length).fill(null);
+    this.labels = new Array(fn.labelLimit);
+    this.tables = [];
     this.emitter.beginFunction(fn.source);
-    for (const block of fn.blocks) this.writeBlock(block);
+    const { blocks } = fn;
+    for (let index = 0; index < blocks.length; index++)
+      this.writeBlock(blocks[index], index > 0 ? blocks[index - 1] : null);
     this.emitter.endFunction(typeInfos);
   }
 
@@ -58,17 +62,21 @@ export class FunctionWriter implements Emission {
     }
   }
 
-  private writeBlock(block: MachineBlock): void {
+  private writeBlock(block: MachineBlock, previous: MachineBlock | null): void {
     const { emitter } = this;
     const { output } = emitter;
+    const { addresses, predecessors } = block;
     if (block.alignment > 1) output.align(block.alignment);
-    for (const source of block.addresses) output.label(emitter.symbolOf(constants.blockAddress(source)));
-    if (block.predecessors.length > 0) output.label(this.symbolOf(block));
+    for (let i = 0; i < addresses.length; i++) output.label(emitter.symbolOf(constants.blockAddress(addresses[i])));
+    const isOnlyFallenInto =
+      predecessors.length === 1 && predecessors[0].source === previous && this.labels[block.id] === undefined;
+    if (predecessors.length > 0 && !isOnlyFallenInto) output.label(this.symbolOf(block));
     for (let at = block.first; at !== null; at = at.next) {
-      if (at.opcode === Pseudo.cfi) this.writeDirective(at.payload as CfiDirective);
-      else if (at.opcode === Pseudo.label) output.label(this.symbolOf(at.target!));
+      const { opcode } = at;
+      if (opcode === CFI) this.writeDirective(at.payload as CfiDirective);
+      else if (opcode === LABEL) output.label(this.symbolOf(at.target!));
       else {
-        emitter.locate(at.location);
+        if (at.location !== undefined) emitter.locate(at.location);
         if (at.landingPad === null) this.writeInstruction(at);
         else this.writeCallSite(at, at.landingPad);
       }

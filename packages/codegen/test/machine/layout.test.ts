@@ -26,7 +26,7 @@ describe("the loop nest", () => {
     });
     const nest = new LoopNest(fn);
     expect(namesOf(nest.blocks)).toBe("entry outer inner body latch exit");
-    expect(nest.loopOf(blocks.body).parent.header).toBe(blocks.outer);
+    expect(blocks.body.loop.parent.header).toBe(blocks.outer);
     expect(nest.isReducible).toBe(true);
     estimateFrequencies(nest);
     expect(blocks.inner.frequency).toBeGreaterThan(5 * blocks.outer.frequency);

@@ -68,7 +68,7 @@ class ObjectWriter {
     for (const section of this.relocated) this.addRelocations(section);
     this.addSymbols(ordered, locals.length + 1);
     this.sectionNames.add(".shstrtab");
-    this.add(".shstrtab", this.sectionNames.bytes, { type: SectionType.Strtab, align: 1 });
+    this.add(".shstrtab", SectionType.Strtab, this.sectionNames.bytes, 1, 0);
 
     const usesGnuExtensions =
       symbols.some((symbol) => symbol.type === SymbolType.ifunc) ||
@@ -77,42 +77,61 @@ class ObjectWriter {
     return finishFile(this.file, machine, header, this.headers);
   }
 
-  private add(name: string, bytes: Uint8Array, fields: Partial<SectionHeader>): void {
-    const header = sectionHeader(fields);
-    this.file.align(Math.min(header.align, 16));
-    header.name = this.sectionNames.add(name);
-    header.offset = this.file.length;
-    header.size ||= bytes.length;
+  /** Starts a section, whose `size` bytes the caller then writes. */
+  private begin(name: string, type: number, size: number, align: number, entrySize: number): SectionHeader {
+    this.file.align(Math.min(align, 16));
+    const offset = this.file.length;
+    const header = {
+      name: this.sectionNames.add(name),
+      type,
+      flags: 0,
+      address: 0,
+      offset,
+      size,
+      link: 0,
+      info: 0,
+      align,
+      entrySize,
+    };
     this.headers.push(header);
+    return header;
+  }
+
+  private add(name: string, type: number, bytes: Uint8Array, align: number, entrySize: number): SectionHeader {
+    const header = this.begin(name, type, bytes.length, align, entrySize);
     this.file.append(bytes);
+    return header;
   }
 
   private addGroup(group: SectionGroup, members: readonly number[]): void {
-    const out = new ByteWriter();
-    out.integer(group.isComdat ? 1 : 0, 4);
-    for (const member of members) out.integer(member, 4);
-    const [link, info] = [this.symbolTableIndex, this.symbolIndex.get(group.signature)];
-    this.add(".group", out.bytes, { type: SectionType.Group, link, info, align: 4, entrySize: 4 });
+    const header = this.begin(".group", SectionType.Group, 4 + 4 * members.length, 4, 4);
+    header.link = this.symbolTableIndex;
+    header.info = this.symbolIndex.get(group.signature)!;
+    this.file.integer(group.isComdat ? 1 : 0, 4);
+    for (const member of members) this.file.integer(member, 4);
   }
 
   private addContents({ name, bytes, type, flags, size, align, entrySize, group }: ElfSection): void {
-    this.add(name, bytes, { type, flags: flags | (group ? SectionFlag.Group : 0), size, align, entrySize });
+    const header = this.add(name, type, bytes, align, entrySize);
+    header.flags = flags | (group ? SectionFlag.Group : 0);
+    if (size > 0) header.size = size;
   }
 
   private addRelocations(section: ElfSection): void {
+    const { file, symbolIndex } = this;
     const { machine } = this.object;
-    const out = new ByteWriter(section.relocations.length * this.sizes.relocation);
-    for (const { offset, type, symbol, addend } of section.relocations) {
-      writeRelocation(out, machine, offset, type, this.symbolIndex.get(symbol)!, addend);
+    const { word, relocation: entrySize } = this.sizes;
+    const { relocations } = section;
+    const name = (machine.hasAddends ? ".rela" : ".rel") + section.name;
+    const type = machine.hasAddends ? SectionType.Rela : SectionType.Rel;
+    const header = this.begin(name, type, relocations.length * entrySize, word, entrySize);
+    header.flags = SectionFlag.InfoLink | (section.group ? SectionFlag.Group : 0);
+    header.link = this.symbolTableIndex;
+    header.info = this.sectionIndex.get(section)!;
+    for (let i = 0; i < relocations.length; i++) {
+      const { offset, type, symbol, addend } = relocations[i];
+      writeRelocation(file, machine, offset, type, symbolIndex.get(symbol)!, addend);
     }
-    this.add((machine.hasAddends ? ".rela" : ".rel") + section.name, out.bytes, {
-      type: machine.hasAddends ? SectionType.Rela : SectionType.Rel,
-      flags: SectionFlag.InfoLink | (section.group ? SectionFlag.Group : 0),
-      link: this.symbolTableIndex,
-      info: this.sectionIndex.get(section),
-      align: this.sizes.word,
-      entrySize: this.sizes.relocation,
-    });
   }
 
   private addSymbols(symbols: readonly ElfSymbol[], firstGlobal: number): void {
@@ -129,11 +148,11 @@ class ObjectWriter {
       extended.integer(isExtended ? index : 0, 4);
     }
     const link = this.symbolTableIndex;
-    const { word: align, symbol: entrySize } = this.sizes;
-    this.add(".symtab", table.bytes, { type: SectionType.Symtab, link: link + 1, info: firstGlobal, align, entrySize });
-    this.add(".strtab", names.bytes, { type: SectionType.Strtab, align: 1 });
-    if (link > FIRST_RESERVED_INDEX) {
-      this.add(".symtab_shndx", extended.bytes, { type: SectionType.SymtabShndx, link, align: 4, entrySize: 4 });
-    }
+    const header = this.add(".symtab", SectionType.Symtab, table.bytes, this.sizes.word, this.sizes.symbol);
+    header.link = link + 1;
+    header.info = firstGlobal;
+    this.add(".strtab", SectionType.Strtab, names.bytes, 1, 0);
+    if (link > FIRST_RESERVED_INDEX)
+      this.add(".symtab_shndx", SectionType.SymtabShndx, extended.bytes, 4, 4).link = link;
   }
 }

@@ -94,7 +94,8 @@ class UnwindWriter<Target> {
       else if (personality !== undefined) table.zeros(4);
       this.cfaOffset = this.cfaOffsetOnEntry;
       let position = 0;
-      for (const { offset, directive } of steps) {
+      for (let i = 0; i < steps.length; i++) {
+        const { offset, directive } = steps[i];
         this.advance(offset - position);
         this.apply(directive);
         position = offset;

@@ -28,6 +28,7 @@ const SIB = 4;
 /** The base that means none when the mode is 0. */
 const NO_BASE = 5;
 const MOV_LOAD = 0x8b;
+const LONGEST_INSTRUCTION = 15;
 
 /** Writes machine code to an object. */
 export class Encoder extends InstructionWriter {
@@ -69,36 +70,47 @@ export class Encoder extends InstructionWriter {
     } else if (this.bits === 32 && this.writeLegacyForm(instruction, rm, middle, memory)) return;
 
     const { code } = this.output;
-    const rex = this.rexPrefix(instruction, first, second, memory) | (rm & 8 ? REX_B : 0) | (middle & 8 ? REX_R : 0);
-    if (rex !== 0) this.requireRex(instruction, first, second);
-    this.writePrefixes(instruction, memory);
-    if (rex !== 0) code.byte(rex);
-    for (let i = 0; i < instruction.escapes.length; i++) code.byte(instruction.escapes[i]);
-    code.byte(modrm === NO_MODRM ? last + (rm & 7) : last);
-    if (modrm !== NO_MODRM) {
-      const field = (modrm === MODRM_REGISTER ? middle & 7 : modrm) << 3;
-      if (memory === null) code.byte(0xc0 | field | (rm & 7));
-      else this.writeAddress(instruction, field, memory, immediateSize, rex);
+    const { prefixes, escapes, byteRegisters } = instruction;
+    let rex = instruction.hasRexW ? REX_W : 0;
+    if ((rm & 8) !== 0 || (memory !== null && memory.base >= 8)) rex |= REX_B;
+    if ((middle & 8) !== 0) rex |= REX_R;
+    if (memory !== null && memory.index >= 8) rex |= REX_X;
+    if (byteRegisters !== 0 || (rex !== 0 && this.bits === 32)) rex = this.checkedRex(instruction, rex, first, second);
+    const bytes = code.room(LONGEST_INSTRUCTION);
+    let at = code.length;
+    if (memory !== null && memory.segment !== "") bytes[at++] = SEGMENT_PREFIXES[memory.segment];
+    for (let i = 0; i < prefixes.length; i++) bytes[at++] = prefixes[i];
+    if (rex !== 0) bytes[at++] = rex;
+    for (let i = 0; i < escapes.length; i++) bytes[at++] = escapes[i];
+    const field = (modrm === MODRM_REGISTER ? middle & 7 : modrm) << 3;
+    if (modrm === NO_MODRM) bytes[at++] = last + (rm & 7);
+    else {
+      bytes[at++] = last;
+      if (memory === null) bytes[at++] = 0xc0 | field | (rm & 7);
     }
-    if (typeof value !== "object") code.integer(value, immediateSize);
-    else if (immediateSize > 0) this.writeSymbolicImmediate(instruction, value);
+    code.length = at;
+    if (memory !== null && modrm !== NO_MODRM) this.writeAddress(instruction, field, memory, immediateSize, rex);
+    if (immediateSize === 0) return;
+    if (typeof value === "object") this.writeSymbolicImmediate(instruction, value);
+    else code.integer(value, immediateSize);
   }
 
   branchTo(opcode: number, target: AssemblySymbol, usesPlt: boolean): void {
+    const { output, branches } = this;
     const key = 2 * opcode + (usesPlt ? 1 : 0);
-    let branch = this.branches.get(key);
+    let branch = branches.get(key);
     if (branch === undefined) {
       branch = this.describeBranch(INSTRUCTIONS[opcode], usesPlt);
-      this.branches.set(key, branch);
+      branches.set(key, branch);
     }
     if (branch.short !== branch.long) {
-      this.output.branch(branch, target);
+      output.branch(branch, target);
       return;
     }
     const { bytes, fieldOffset, fixup, addend } = branch.long;
-    for (let i = 0; i < fieldOffset; i++) this.output.code.byte(bytes[i]);
-    this.output.fixup(fixup, { symbol: target, addend, modifier: "", minus: undefined });
-    this.output.code.zeros(bytes.length - fieldOffset);
+    output.code.copy(bytes, 0, fieldOffset);
+    output.fixup(fixup, { symbol: target, addend, modifier: "", minus: undefined });
+    output.code.zeros(bytes.length - fieldOffset);
   }
 
   assemble(text: string): void {
@@ -129,42 +141,31 @@ export class Encoder extends InstructionWriter {
   /** Writes one of the short forms that 64-bit mode lacks, if one applies. */
   private writeLegacyForm(instruction: Instruction, rm: number, middle: number, memory: Address | null): boolean {
     const { last, modrm, escapes } = instruction;
-    if (escapes.length > 0) return false;
+    if ((last !== 0xff && (last & 0xfc) !== 0x88) || escapes.length > 0) return false;
     const isIncrement = memory === null && last === 0xff && modrm <= 1;
     const isAbsolute = memory !== null && memory.base === NO_REGISTER && memory.index === NO_REGISTER;
     const isAccumulatorMove = isAbsolute && middle === 0 && (last & 0xfc) === 0x88 && memory.modifier !== "GOT";
     if (!isIncrement && !isAccumulatorMove) return false;
-    this.writePrefixes(instruction, memory);
-    this.output.code.byte(isIncrement ? 0x40 | (modrm << 3) | (rm & 7) : 0xa0 | ((last & 3) ^ 2));
+    const { code } = this.output;
+    if (memory !== null && memory.segment !== "") code.byte(SEGMENT_PREFIXES[memory.segment]);
+    code.copy(instruction.prefixes, 0, instruction.prefixes.length);
+    code.byte(isIncrement ? 0x40 | (modrm << 3) | (rm & 7) : 0xa0 | ((last & 3) ^ 2));
     if (memory !== null) this.writeDisplacement(instruction, memory, 0, 0);
     return true;
   }
 
-  private writePrefixes({ prefixes }: Instruction, memory: Address | null): void {
-    if (memory !== null && memory.segment !== "") this.output.code.byte(SEGMENT_PREFIXES[memory.segment]);
-    for (let i = 0; i < prefixes.length; i++) this.output.code.byte(prefixes[i]);
-  }
-
-  private rexPrefix(
-    { hasRexW, byteRegisters }: Instruction,
-    first: number,
-    second: number,
-    memory: Address | null,
-  ): number {
-    let rex = hasRexW ? REX_W : 0;
-    if (memory !== null && memory.base >= 8) rex |= REX_B;
-    if (memory !== null && memory.index >= 8) rex |= REX_X;
+  /** Completes a REX prefix, which is 0 if there is none so far, and refuses one that the instruction cannot have. */
+  private checkedRex({ mnemonic, byteRegisters }: Instruction, prefix: number, first: number, second: number): number {
+    const firstByte = (byteRegisters & 1) !== 0 ? first : 0;
+    const secondByte = (byteRegisters & 2) !== 0 ? second : 0;
     // Without the prefix, the byte registers 4 to 7 are the high bytes of the first four.
-    if (byteRegisters & 1 && first >= 4 && first < HIGH_BYTE) rex |= REX;
-    if (byteRegisters & 2 && second >= 4 && second < HIGH_BYTE) rex |= REX;
-    return rex;
-  }
-
-  private requireRex({ mnemonic, byteRegisters }: Instruction, first: number, second: number): void {
+    const needsPrefix = (firstByte >= 4 && firstByte < HIGH_BYTE) || (secondByte >= 4 && secondByte < HIGH_BYTE);
+    if (prefix === 0 && !needsPrefix) return 0;
     if (this.bits === 32) throw new CompileError(`${mnemonic} has an operand that exists only in 64-bit mode`);
-    if ((byteRegisters & 1 && first >= HIGH_BYTE) || (byteRegisters & 2 && second >= HIGH_BYTE)) {
+    if (firstByte >= HIGH_BYTE || secondByte >= HIGH_BYTE) {
       throw new CompileError(`${mnemonic} cannot have a high byte register beside an operand that needs a REX prefix`);
     }
+    return prefix | REX;
   }
 
   private writeAddress(

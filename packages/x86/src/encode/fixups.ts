@@ -30,7 +30,7 @@ export function storeWithin(
   value: number,
   isSigned: boolean,
 ): boolean {
-  const half = 2 ** (8 * size - 1);
+  const half = size < 4 ? 1 << (8 * size - 1) : size === 4 ? 2 ** 31 : 2 ** 63;
   storeInteger(bytes, offset, size, value);
   return value >= -half && value < (isSigned ? half : 2 * half);
 }

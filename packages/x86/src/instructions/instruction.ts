@@ -81,13 +81,12 @@ export class Instruction {
   lastForCountOfOne = -1;
   lastForNearLabel = -1;
 
-  constructor(row: Row, suffix: string, usesMemory: boolean, condition: number) {
-    const effects = row[4]?.split(" ") ?? [];
+  constructor(row: Row, suffix: string, operands: readonly Operand[], effects: readonly string[], condition: number) {
     this.stem = condition < 0 ? row[0] : row[0] + CONDITIONS[condition];
     this.mnemonic = effects.includes("bare") ? this.stem : this.stem + suffix;
     this.width = SUFFIX_WIDTHS[suffix] ?? 0;
-    this.operands = row[2] === "" ? [] : row[2].split(" ").map((text) => parseOperand(text, this.width, usesMemory));
-    this.form = this.operands.map((operand) => operand.kind).join("");
+    this.operands = operands;
+    this.form = operands.reduce((form, operand) => form + operand.kind, "");
     this.hasMemory = this.form.includes("m");
     this.readEncoding(row[3], Math.max(condition, 0));
     this.placeOperands();
@@ -144,7 +143,7 @@ export class Instruction {
 const FIXED_SIZES: Readonly<Record<string, number>> = { cl: 1, dx: 2, l: 4, s: 10, top: 10, x: 16, xr: 16 };
 
 function parseOperand(text: string, width: number, usesMemory: boolean): Operand {
-  const [, role, name, bits] = /^([=+]?)([a-z]+)(\d*)$/.exec(text)!;
+  const { 1: role, 2: name, 3: bits } = /^([=+]?)([a-z]+)(\d*)$/.exec(text)!;
   const isEither = name === "rm" || name === "xm";
   const kind = (isEither && usesMemory ? "m" : name[0]) as OperandKind;
   const size = bits !== "" ? Number(bits) / 8 : (FIXED_SIZES[name] ?? Math.min(width / 8, kind === "i" ? 4 : 8));
@@ -154,12 +153,13 @@ function parseOperand(text: string, width: number, usesMemory: boolean): Operand
 /** The instructions of a row. Those that differ only in their condition are adjacent, in hardware order. */
 export function expandRow(row: Row): Instruction[] {
   const instructions: Instruction[] = [];
-  const isConditional = row[3].includes("+cc");
+  const conditions = row[3].includes("+cc") ? CONDITIONS.map((_, condition) => condition) : [-1];
+  const operandTexts = row[2] === "" ? [] : row[2].split(" ");
+  const effects = row[4]?.split(" ") ?? [];
   for (const suffix of row[1] === "" ? [""] : row[1]) {
     for (const usesMemory of /[rx]m/.test(row[2]) ? [false, true] : [false]) {
-      if (!isConditional) instructions.push(new Instruction(row, suffix, usesMemory, -1));
-      else
-        for (let cc = 0; cc < CONDITIONS.length; cc++) instructions.push(new Instruction(row, suffix, usesMemory, cc));
+      const operands = operandTexts.map((text) => parseOperand(text, SUFFIX_WIDTHS[suffix] ?? 0, usesMemory));
+      for (const condition of conditions) instructions.push(new Instruction(row, suffix, operands, effects, condition));
     }
   }
   return instructions;

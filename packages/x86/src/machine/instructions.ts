@@ -9,7 +9,7 @@ import {
 } from "@ordo/codegen";
 import { XMM0 } from "../description/registers.ts";
 import { negate } from "./conditions.ts";
-import { type InstructionSet, X86Opcode } from "./opcodes.ts";
+import { type InstructionSet, isX86, type X86Opcode } from "./opcodes.ts";
 import { applyPeepholes } from "./peephole.ts";
 import { pushArguments } from "./pushes.ts";
 import { Sequence } from "./sequence.ts";
@@ -72,14 +72,16 @@ export class X86Instructions implements InstructionHooks {
 
   finish(fn: MachineFunction): void {
     const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0 && fn.options.level > 0;
-    for (const block of fn.blocks) {
-      applyPeepholes(this.set, block);
-      if (pushes) pushArguments(this.set, fn, block);
+    const { blocks } = fn;
+    const expanding: MachineBlock[] = [];
+    for (let index = 0; index < blocks.length; index++) {
+      if (applyPeepholes(this.set, blocks[index])) expanding.push(blocks[index]);
+      if (pushes) pushArguments(this.set, fn, blocks[index]);
     }
     // Expansions do not list the registers that they use implicitly, so they come after every search for uses.
-    for (const block of fn.blocks) {
+    for (const block of expanding) {
       for (let at = block.first; at !== null; at = at.next) {
-        if (at.opcode instanceof X86Opcode && at.opcode.expand !== null) this.expand(fn, block, at);
+        if (isX86(at.opcode) && at.opcode.expand !== null) this.expand(fn, block, at);
       }
     }
   }

@@ -2,7 +2,14 @@
 //
 // The registers of an instruction are, in order: its named operands, destination first, where one that is read and
 // written counts twice (the def, then the use tied to it); the registers it writes implicitly; those it reads implicitly.
-import { Constraint, type MachineInstruction, Opcode, OpcodeTrait, type Register } from "@ordo/codegen";
+import {
+  Constraint,
+  type MachineBlock,
+  type MachineInstruction,
+  Opcode,
+  OpcodeTrait,
+  type Register,
+} from "@ordo/codegen";
 import { CX, LEGACY_BYTE_REGISTERS, SP, type WordBits } from "../description/registers.ts";
 import type { Instruction } from "../instructions/instruction.ts";
 import { INSTRUCTIONS, op } from "../instructions/table.ts";
@@ -10,6 +17,14 @@ import type { Sequence } from "./sequence.ts";
 
 /** Appends the real instructions that a pseudo-instruction stands for, once its registers are physical. */
 export type Expansion = (code: Sequence, instruction: MachineInstruction) => void;
+
+/** Improves an instruction, given the flags that are wanted after it. Returns `false` if the instruction is to go. */
+export type Peephole = (
+  set: InstructionSet,
+  block: MachineBlock,
+  instruction: MachineInstruction,
+  wanted: number,
+) => unknown;
 
 /** An opcode of x86: an entry of the table, or a pseudo-instruction. */
 export class X86Opcode extends Opcode {
@@ -29,6 +44,13 @@ export class X86Opcode extends Opcode {
   expand: Expansion | null = null;
   /** The same instruction, which stays where it is. */
   pinned: X86Opcode | null = null;
+  /** `undefined` until it is first asked for. */
+  peephole: Peephole | null | undefined = undefined;
+}
+
+/** Whether an opcode is this machine's own. It is cheaper than `instanceof`. */
+export function isX86(opcode: Opcode): opcode is X86Opcode {
+  return (opcode as Partial<X86Opcode>).stem !== undefined;
 }
 
 const PLAIN_LOADS = new Set(["mov", "movss", "movsd", "movaps"]);

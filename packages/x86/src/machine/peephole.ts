@@ -3,7 +3,7 @@
 import { Address, type MachineBlock, MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
 import { SP } from "../description/registers.ts";
 import { isDeadAfter, isInAddress, reads, writes } from "./liveness.ts";
-import { type InstructionSet, X86Opcode } from "./opcodes.ts";
+import { type InstructionSet, isX86, type Peephole, type X86Opcode } from "./opcodes.ts";
 
 const CARRY = 1;
 const OVERFLOW = 2;
@@ -25,13 +25,14 @@ const UPDATES: ReadonlySet<string> = new Set(["add", "sub", "adc", "sbb", "and",
 const WINDOW = 8;
 
 const SETS_FLAGS = OpcodeTrait.WritesFlags | OpcodeTrait.Call;
+const TOUCHES_FLAGS = SETS_FLAGS | OpcodeTrait.ReadsFlags | OpcodeTrait.Branch;
 
 /** The instruction that last set the flags, unless an operand of `compare` has changed since. */
 function lastFlagSetter(compare: MachineInstruction): MachineInstruction | null {
   const { registers } = compare;
   let at = compare.previous;
   for (let steps = 0; at !== null && steps < WINDOW; steps++, at = at.previous) {
-    if (!(at.opcode instanceof X86Opcode) || at.opcode.entry === null) return null;
+    if (!isX86(at.opcode) || at.opcode.entry === null) return null;
     if (at.has(SETS_FLAGS)) return at;
     if (writes(at, registers[0]) || (registers.length > 1 && writes(at, registers[1]))) return null;
   }
@@ -75,7 +76,7 @@ function mergeMoveIntoLea(set: InstructionSet, block: MachineBlock, instruction:
   const { width } = instruction.opcode as X86Opcode;
   if (move === null || width < 32 || move.registers[0] !== instruction.registers[0]) return false;
   const moved = move.opcode;
-  if (!(moved instanceof X86Opcode) || moved.stem !== "mov" || moved.form !== "rr" || moved.width < width) return false;
+  if (!isX86(moved) || moved.stem !== "mov" || moved.form !== "rr" || moved.width < width) return false;
   const address = asAddress(instruction, move.registers[1]);
   if (address === null) return false;
   instruction.become(set.get("lea", "rm", width), [move.registers[0]]);
@@ -86,11 +87,11 @@ function mergeMoveIntoLea(set: InstructionSet, block: MachineBlock, instruction:
 }
 
 /** An `lea` that only adds to its own destination is a shorter `add`. */
-function simplifyLea(set: InstructionSet, instruction: MachineInstruction): void {
+function simplifyLea(set: InstructionSet, _: MachineBlock, instruction: MachineInstruction, wanted: number): void {
   const { base, index, scale, displacement, symbol } = instruction.address!;
   const { width } = instruction.opcode as X86Opcode;
   const target = instruction.registers[0];
-  if (symbol !== null || base < 0) return;
+  if (wanted !== 0 || symbol !== null || base < 0) return;
   if (index < 0 && displacement === 0) instruction.become(set.get("mov", "rr", width), [target, base]);
   else if (displacement === 0 && scale === 1 && (base === target || index === target)) {
     instruction.become(set.get("add", "rr", width), [target, target, base === target ? index : base]);
@@ -98,7 +99,13 @@ function simplifyLea(set: InstructionSet, instruction: MachineInstruction): void
   instruction.address = null;
 }
 
-function shortenAddition(set: InstructionSet, instruction: MachineInstruction, wanted: number): void {
+function improveAddition(
+  set: InstructionSet,
+  block: MachineBlock,
+  instruction: MachineInstruction,
+  wanted: number,
+): void {
+  if (wanted === 0 && mergeMoveIntoLea(set, block, instruction)) return;
   const { form, width } = instruction.opcode as X86Opcode;
   const { immediate, registers } = instruction;
   if (form[1] !== "i" || instruction.target !== null || (wanted & CARRY) !== 0) return;
@@ -113,7 +120,7 @@ function shortenAddition(set: InstructionSet, instruction: MachineInstruction, w
 function placeToClear(reader: MachineInstruction, register: Register): MachineInstruction | null {
   let at = reader.previous;
   for (let steps = 0; at !== null && steps < WINDOW; steps++, at = at.previous) {
-    if (!(at.opcode instanceof X86Opcode) || at.opcode.entry === null || at.has(OpcodeTrait.Call)) return null;
+    if (!isX86(at.opcode) || at.opcode.entry === null || at.has(OpcodeTrait.Call)) return null;
     if (reads(at, register) || writes(at, register)) return null;
     if (at.has(SETS_FLAGS) && !at.has(OpcodeTrait.ReadsFlags)) return at;
   }
@@ -145,34 +152,34 @@ function absorbExtension(set: InstructionSet, block: MachineBlock, save: Machine
 function fuseUpdate(set: InstructionSet, block: MachineBlock, store: MachineInstruction): boolean {
   const operation = store.previous;
   const load = operation?.previous;
+  const register = store.registers[0];
+  if (!load || load.address === null || load.registers[0] !== register || operation.registers[0] !== register)
+    return false;
   const { width } = store.opcode as X86Opcode;
-  const [register] = store.registers;
-  if (load?.opcode !== set.get("mov", "rm", width) || store.opcode !== set.get("mov", "mr", width)) return false;
-  const made = operation!.opcode as X86Opcode;
+  if (load.opcode !== set.get("mov", "rm", width) || store.opcode !== set.get("mov", "mr", width)) return false;
+  const made = operation.opcode as X86Opcode;
   if (!UPDATES.has(made.stem) || made.width !== width || (made.form !== "ri" && made.form !== "rr")) return false;
-  const [result, , other] = operation!.registers;
-  if (load.registers[0] !== register || result !== register || other === register) return false;
-  if (!load.address!.equals(store.address!) || isInAddress(store, register)) return false;
+  const other: Register | undefined = operation.registers[2];
+  if (other === register || !load.address.equals(store.address!) || isInAddress(store, register)) return false;
   if (!isDeadAfter(block, store, register)) return false;
-  operation!.become(set.get(made.stem, other === undefined ? "mi" : "mr", width), other === undefined ? [] : [other]);
-  operation!.address = store.address;
+  operation.become(set.get(made.stem, other === undefined ? "mi" : "mr", width), other === undefined ? [] : [other]);
+  operation.address = store.address;
   block.remove(load);
   return true;
 }
 
-/** Improves a `mov`. False if it is to go. */
-function improveMove(set: InstructionSet, block: MachineBlock, move: MachineInstruction, wanted: number): boolean {
-  const { form } = move.opcode as X86Opcode;
-  const [register] = move.registers;
-  if (form === "mr") return !fuseUpdate(set, block, move);
-  if (form !== "ri" || move.immediate !== 0 || move.target !== null) return true;
+/** `xor` is shorter than a `mov` of zero. */
+function clearWithXor(set: InstructionSet, block: MachineBlock, move: MachineInstruction, wanted: number): boolean {
+  if (move.immediate !== 0 || move.target !== null) return true;
+  const register = move.registers[0];
   if (wanted !== 0) return !clearEarly(set, block, move, register);
   move.become(set.get("xor", "rr", 32), [register, register, register]);
   return true;
 }
 
 /** Selection leaves a mask of one byte as `and` where the register may have no byte. If it has, `movzb` is better. */
-function extendInsteadOfMask(set: InstructionSet, block: MachineBlock, and: MachineInstruction): void {
+function extendInsteadOfMask(set: InstructionSet, block: MachineBlock, and: MachineInstruction, wanted: number): void {
+  if (wanted !== 0 || and.immediate !== 0xff) return;
   const [target] = and.registers;
   const move = and.previous;
   const isCopied = move?.opcode === set.get("mov", "rr", 32) && move.registers[0] === target;
@@ -196,63 +203,73 @@ function breakFalseDependence(set: InstructionSet, block: MachineBlock, instruct
   block.insert(new MachineInstruction(set.get("xorps", "xx", 0), [target, target, target]), instruction);
 }
 
-/** Improves one instruction, given the flags that are wanted after it. False if it is to go. */
-function improve(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction, wanted: number): boolean {
-  const { stem, form, width } = instruction.opcode as X86Opcode;
-  const register = instruction.registers[0];
+function improveComparison(set: InstructionSet, _: MachineBlock, compare: MachineInstruction, wanted: number): boolean {
+  if (isRedundant(compare, wanted)) return false;
+  const { stem, form, width } = compare.opcode as X86Opcode;
+  const register = compare.registers[0];
+  if (stem === "test" && form === "ri") narrowTest(set, compare);
+  else if (isTestOfZero(compare)) compare.become(set.get("test", "rr", width), [register, register]);
+  return true;
+}
+
+function improveShift(set: InstructionSet, block: MachineBlock, shift: MachineInstruction, wanted: number): void {
+  if (shift.immediate !== 1 || (wanted === 0 && mergeMoveIntoLea(set, block, shift))) return;
+  const register = shift.registers[0];
+  shift.become(set.get("add", "rr", (shift.opcode as X86Opcode).width), [register, register, register]);
+}
+
+function peepholeFor({ stem, form }: X86Opcode): Peephole | null {
   switch (stem) {
     case "mov":
-      return improveMove(set, block, instruction, wanted);
+      if (form === "mr") return (set, block, store) => !fuseUpdate(set, block, store);
+      return form === "ri" ? clearWithXor : null;
     case "set":
-      if (form === "r") absorbExtension(set, block, instruction);
-      break;
+      return form === "r" ? absorbExtension : null;
     case "cmp":
     case "test":
     case "ucomiss":
     case "ucomisd":
-      if (instruction.address === null && isRedundant(instruction, wanted)) return false;
-      if (stem === "test" && form === "ri") narrowTest(set, instruction);
-      if (isTestOfZero(instruction)) instruction.become(set.get("test", "rr", width), [register, register]);
-      break;
+      return form.includes("m") ? null : improveComparison;
     case "add":
-      if (wanted !== 0 || !mergeMoveIntoLea(set, block, instruction)) shortenAddition(set, instruction, wanted);
-      break;
+      return improveAddition;
     case "shl":
-      if (wanted === 0 && mergeMoveIntoLea(set, block, instruction)) break;
-      if (form === "ri" && instruction.immediate === 1) {
-        instruction.become(set.get("add", "rr", width), [register, register, register]);
-      }
-      break;
+      return form === "ri" ? improveShift : null;
     case "and":
-      if (wanted === 0 && form === "ri" && instruction.immediate === 0xff) extendInsteadOfMask(set, block, instruction);
-      break;
+      return form === "ri" ? extendInsteadOfMask : null;
     case "lea":
-      if (wanted === 0) simplifyLea(set, instruction);
-      break;
+      return simplifyLea;
     case "cvtsi2ss":
     case "cvtsi2sd":
     case "cvtss2sd":
     case "cvtsd2ss":
     case "sqrtss":
     case "sqrtsd":
-      breakFalseDependence(set, block, instruction);
-      break;
+      return breakFalseDependence;
+    default:
+      return null;
   }
-  return true;
 }
 
-/** Applies the peepholes to a block whose registers are physical. */
-export function applyPeepholes(set: InstructionSet, block: MachineBlock): void {
+/** Applies the peepholes to a block whose registers are physical. Returns whether it has an instruction to expand. */
+export function applyPeepholes(set: InstructionSet, block: MachineBlock): boolean {
   let wanted = 0;
+  let hasExpansions = false;
   for (let at = block.last; at !== null; at = at.previous) {
-    if (!(at.opcode instanceof X86Opcode)) continue;
-    if (!improve(set, block, at, wanted)) {
-      block.remove(at);
-      continue;
-    }
-    const opcode = at.opcode as X86Opcode;
-    if (at.has(SETS_FLAGS)) wanted = 0;
-    if (opcode.isConditional) wanted |= FLAGS_READ[at.condition >> 1];
-    else if (at.has(OpcodeTrait.ReadsFlags)) wanted = CARRY | OVERFLOW | RESULT;
+    let opcode = at.opcode;
+    if (!isX86(opcode)) continue;
+    if (opcode.peephole === undefined) opcode.peephole = peepholeFor(opcode);
+    if (opcode.peephole !== null) {
+      if (opcode.peephole(set, block, at, wanted) === false) {
+        block.remove(at);
+        continue;
+      }
+      opcode = at.opcode;
+    } else if (opcode.expand !== null) hasExpansions = true;
+    const { traits } = opcode;
+    if ((traits & TOUCHES_FLAGS) === 0) continue;
+    if ((traits & SETS_FLAGS) !== 0) wanted = 0;
+    if ((opcode as X86Opcode).isConditional) wanted |= FLAGS_READ[at.condition >> 1];
+    else if ((traits & OpcodeTrait.ReadsFlags) !== 0) wanted = CARRY | OVERFLOW | RESULT;
   }
+  return hasExpansions;
 }

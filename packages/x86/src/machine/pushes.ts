@@ -3,7 +3,7 @@
 import { cfi, type MachineBlock, type MachineFunction, MachineInstruction, OpcodeTrait } from "@ordo/codegen";
 import { SP } from "../description/registers.ts";
 import { isDeadAfter } from "./liveness.ts";
-import { type InstructionSet, X86Opcode } from "./opcodes.ts";
+import { type InstructionSet, isX86, type X86Opcode } from "./opcodes.ts";
 
 /** Pushes are a little slower than stores, so a block that runs more often than this keeps its stores. */
 const HOTTEST_BLOCK = 4;
@@ -17,7 +17,7 @@ function isMove(instruction: MachineInstruction, form: string): boolean {
 /** The stores of the words at 0, 4, 8 and so on, going back from `call`, if they are all that fills that room. */
 function argumentStores(call: MachineInstruction, outgoingSize: number): MachineInstruction[] {
   const stores: MachineInstruction[] = [];
-  for (let at = call.previous; at?.opcode instanceof X86Opcode && !at.has(BARRIERS); at = at.previous) {
+  for (let at = call.previous; at !== null && isX86(at.opcode) && !at.has(BARRIERS); at = at.previous) {
     const { address } = at;
     if (address?.base !== SP || address.displacement >= outgoingSize) continue;
     const isNext = address.index < 0 && address.displacement === 4 * stores.length;
@@ -70,7 +70,7 @@ function convert(
 export function pushArguments(set: InstructionSet, fn: MachineFunction, block: MachineBlock): void {
   if (block.frequency > HOTTEST_BLOCK) return;
   for (let at = block.first; at !== null; at = at.next) {
-    if (!at.has(OpcodeTrait.Call) || !at.payload) continue;
+    if (!at.payload || !at.has(OpcodeTrait.Call)) continue;
     const stores = argumentStores(at, fn.frame.outgoingSize);
     const savesSpace = stores.length > 1 || (stores.length === 1 && isMove(stores[0], "mi"));
     if (savesSpace) convert(set, fn, block, stores);

@@ -32,7 +32,7 @@ export class Sequence {
     immediate: number | bigint = 0,
   ): MachineInstruction {
     const opcode = this.set.get(stem, form, width);
-    const registers = opcode.constraints[0]?.tiedTo === 1 ? [named[0], ...named] : named;
+    const registers = named.length > 0 && opcode.constraints[0]?.tiedTo === 1 ? [named[0]].concat(named) : named;
     const instruction = new MachineInstruction(opcode, registers, address, immediate);
     this.instructions.push(instruction);
     return instruction;

@@ -44,6 +44,7 @@ export class ObjectOutput implements OutputBase {
   private readonly sectionTable: SectionTable;
   private readonly sections = new Map<Section, ObjectSection>();
   private readonly functions: FunctionRecord[] = [];
+  private readonly aliases: AssemblySymbol[] = [];
   private openFunction: FunctionRecord | undefined = undefined;
 
   /** @internal */
@@ -69,21 +70,27 @@ export class ObjectOutput implements OutputBase {
   }
 
   switchTo(section: Section): void {
-    if (!this.sections.has(section)) this.sections.set(section, new ObjectSection(section, this.format));
-    this.contents = this.sections.get(section)!;
-    this.code = this.contents.fixed;
+    let contents = this.sections.get(section);
+    if (contents === undefined) {
+      contents = new ObjectSection(section, this.format);
+      this.sections.set(section, contents);
+    }
+    this.contents = contents;
+    this.code = contents.fixed;
   }
 
   label(symbol: AssemblySymbol): void {
     define(symbol);
-    symbol.section = this.contents;
-    symbol.position = this.contents.position;
-    symbol.part = this.contents.partCount;
+    const { contents } = this;
+    symbol.section = contents;
+    symbol.position = contents.position;
+    symbol.part = contents.partCount;
   }
 
   equate(symbol: AssemblySymbol, value: Expression): void {
     define(symbol);
     symbol.equals = value;
+    this.aliases.push(symbol);
   }
 
   common(symbol: AssemblySymbol, size: number, align: number): void {
@@ -124,7 +131,8 @@ export class ObjectOutput implements OutputBase {
   }
 
   beginFrame(): void {
-    const [start, end] = [this.symbols.newLabel(), this.symbols.newLabel()];
+    const start = this.symbols.newLabel();
+    const end = this.symbols.newLabel();
     this.openFunction = { start, end, size: 0, steps: [], rows: [], personality: undefined, exceptionTable: undefined };
     this.label(start);
   }
@@ -152,7 +160,7 @@ export class ObjectOutput implements OutputBase {
 
   /** @internal */
   finish(unit: CompilationUnit): Uint8Array {
-    for (const symbol of this.symbols.all) if (symbol.equals !== undefined) placeAlias(symbol);
+    for (const alias of this.aliases) placeAlias(alias);
     for (const contents of this.sections.values()) if (contents.isCode) contents.layOut();
     for (const record of this.functions) measure(record);
     this.writeUnwindTable();
@@ -208,6 +216,10 @@ function measure(record: FunctionRecord): void {
   const section = record.start.section!;
   const start = offsetOf(record.start);
   record.size = offsetOf(record.end) - start;
-  for (const mark of record.steps) mark.offset = section.offsetAt(mark.offset, mark.part) - start;
-  for (const mark of record.rows) mark.offset = section.offsetAt(mark.offset, mark.part) - start;
+  measureMarks(record.steps, section, start);
+  measureMarks(record.rows, section, start);
+}
+
+function measureMarks(marks: readonly Mark[], section: ObjectSection, start: number): void {
+  for (let i = 0; i < marks.length; i++) marks[i].offset = section.offsetAt(marks[i].offset, marks[i].part) - start;
 }

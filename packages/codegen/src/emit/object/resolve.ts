@@ -39,22 +39,25 @@ class Resolver {
   private readonly format: ObjectFormat;
   private readonly sections = new Map<ObjectSection, ElfSection>();
   private readonly sectionSymbols = new Map<ObjectSection, ElfSymbol>();
-  private readonly symbols = new Map<AssemblySymbol, ElfSymbol>();
+  /** By id. */
+  private readonly symbols: (ElfSymbol | undefined)[];
   private readonly groups = new Map<string, SectionGroup>();
   private readonly listed: ElfSymbol[] = [];
 
   constructor(table: SymbolTable, format: ObjectFormat) {
     this.table = table;
     this.format = format;
+    this.symbols = new Array(table.count);
   }
 
   resolve(sections: readonly ObjectSection[]): ElfObject {
     for (const contents of sections) this.sections.set(contents, assemble(contents));
-    for (const symbol of this.table.all) if (symbol.isDefined && !symbol.isTemporary) this.list(symbol);
+    for (const symbol of this.table.named) if (symbol.isDefined && !symbol.isTemporary) this.list(symbol);
     for (const [contents, section] of this.sections) {
       if (contents.section.group !== undefined) section.group = this.group(contents.section.group, section);
-      for (const fixup of contents.fixups) this.apply(fixup, contents, section);
-      section.relocations.sort((a, b) => a.offset - b.offset);
+      const { fixups } = contents;
+      for (let index = 0; index < fixups.length; index++) this.apply(fixups[index], contents, section);
+      if (section.relocations.length > 1) section.relocations.sort((a, b) => a.offset - b.offset);
     }
     return { machine: this.format.machine, sections: [...this.sections.values()], symbols: this.listed };
   }
@@ -126,7 +129,7 @@ class Resolver {
   }
 
   private list(source: AssemblySymbol): ElfSymbol {
-    let symbol = this.symbols.get(source);
+    let symbol = this.symbols[source.id];
     if (symbol !== undefined) return symbol;
     if (source.isTemporary && !source.isDefined)
       throw new CompileError(`${describe(source)} is used but never defined`);
@@ -143,7 +146,7 @@ class Resolver {
       symbol.special = source.commonAlign > 0 ? SpecialSection.Common : SpecialSection.Absolute;
       symbol.value = source.commonAlign || fold(source.equals!).addend;
     }
-    this.symbols.set(source, symbol);
+    this.symbols[source.id] = symbol;
     this.listed.push(symbol);
     return symbol;
   }

@@ -18,20 +18,15 @@ export interface Fixup {
   readonly value: Expression;
 }
 
-class Part {
-  readonly kind: "branch" | "padding" | "uleb";
+/** Bytes whose number depends on the layout: a branch, a LEB128 distance from `start` to `target`, or else padding. */
+interface Part {
   readonly position: number;
-  size = 0;
-  branch: RelaxableBranch = null!;
-  target: AssemblySymbol = null!;
-  start: AssemblySymbol = null!;
-  align = 1;
-  maxPadding = 0;
-
-  constructor(kind: Part["kind"], position: number) {
-    this.kind = kind;
-    this.position = position;
-  }
+  size: number;
+  readonly largestSize: number;
+  readonly branch: RelaxableBranch | null;
+  readonly target: AssemblySymbol | null;
+  readonly start: AssemblySymbol | null;
+  readonly align: number;
 }
 
 const MAX_EXACT_ROUNDS = 12;
@@ -48,7 +43,7 @@ export class ObjectSection {
   private readonly format: ObjectFormat;
   private readonly parts: Part[] = [];
   /** For each count of parts, the bytes that so many take. */
-  private shifts = new Int32Array(1);
+  private readonly shifts: number[] = [0];
 
   constructor(section: Section, format: ObjectFormat) {
     this.section = section;
@@ -72,23 +67,36 @@ export class ObjectSection {
   }
 
   addBranch(branch: RelaxableBranch, target: AssemblySymbol): void {
-    const part = this.addPart("branch", branch.short.bytes.length);
-    part.branch = branch;
-    part.target = target;
+    const size = branch.short.bytes.length;
+    const largestSize = branch.long.bytes.length;
+    this.parts.push({ position: this.position, size, largestSize, branch, target, start: null, align: 1 });
   }
 
-  addUleb(start: AssemblySymbol, end: AssemblySymbol): void {
-    const part = this.addPart("uleb", 1);
-    part.start = start;
-    part.target = end;
+  addUleb(start: AssemblySymbol, target: AssemblySymbol): void {
+    this.parts.push({
+      position: this.position,
+      size: 1,
+      largestSize: MAX_ULEB_SIZE,
+      branch: null,
+      target,
+      start,
+      align: 1,
+    });
   }
 
   addPadding(align: number, maxPadding: number): void {
     this.align = Math.max(this.align, align);
     if (this.parts.length > 0) {
-      const part = this.addPart("padding", 0);
-      part.align = align;
-      part.maxPadding = Math.min(maxPadding, align - 1);
+      const largestSize = Math.min(maxPadding, align - 1);
+      this.parts.push({
+        position: this.position,
+        size: 0,
+        largestSize,
+        branch: null,
+        target: null,
+        start: null,
+        align,
+      });
       return;
     }
     const padding = alignUp(this.position, align) - this.position;
@@ -110,7 +118,6 @@ export class ObjectSection {
   /** Gives every part its size. The sections that LEB128 distances measure must be laid out first. */
   layOut(): void {
     if (this.parts.length === 0) return;
-    this.shifts = new Int32Array(this.parts.length + 1);
     this.place();
     for (let round = 1; this.growWhatDoesNotFit(); round++) {
       if (round === MAX_EXACT_ROUNDS) {
@@ -121,35 +128,33 @@ export class ObjectSection {
     }
   }
 
-  /** The laid-out bytes. Each branch leaves a fixup behind. */
+  /** The laid-out bytes. A branch that leaves the section leaves a fixup behind. */
   assemble(): Uint8Array {
+    const { parts } = this;
     const fixed = this.fixed.bytes;
-    if (this.parts.length === 0) return fixed;
-    const out = new ByteWriter(this.offsetAt(fixed.length, this.parts.length));
+    if (parts.length === 0) return fixed;
+    const out = new ByteWriter(this.offsetAt(fixed.length, parts.length));
     let copied = 0;
-    for (let index = 0; index < this.parts.length; index++) {
-      const part = this.parts[index];
-      while (copied < part.position) out.byte(fixed[copied++]);
-      if (part.kind === "padding") this.pad(out, part.size);
-      else if (part.kind === "uleb") out.uleb(offsetOf(part.target) - offsetOf(part.start), part.size);
-      else this.writeBranch(out, part, index);
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      out.copy(fixed, copied, part.position);
+      copied = part.position;
+      if (part.branch !== null) this.writeBranch(out, part, index);
+      else if (part.target === null) this.pad(out, part.size);
+      else out.uleb(offsetOf(part.target) - offsetOf(part.start!), part.size);
     }
-    out.append(fixed.subarray(copied));
+    out.copy(fixed, copied, fixed.length);
     return out.bytes;
   }
 
-  private writeBranch(out: ByteWriter, { branch, size, position, target }: Part, part: number): void {
-    const { bytes, fixup, fieldOffset, addend } = size === branch.short.bytes.length ? branch.short : branch.long;
-    for (let i = 0; i < bytes.length; i++) out.byte(bytes[i]);
+  private writeBranch(out: ByteWriter, part: Part, index: number): void {
+    const target = part.target!;
+    const { bytes, fixup, fieldOffset, addend } = part.size < part.largestSize ? part.branch!.short : part.branch!.long;
+    const field = out.length + fieldOffset;
+    out.copy(bytes, 0, bytes.length);
+    if (this.isNear(target) && fixup.patch(out.room(0), field, offsetOf(target) + addend - field)) return;
     const value = { symbol: target, addend, modifier: "", minus: undefined };
-    this.fixups.push({ position: position + fieldOffset, part, kind: fixup, size: 0, value });
-  }
-
-  private addPart(kind: Part["kind"], size: number): Part {
-    const part = new Part(kind, this.position);
-    part.size = size;
-    this.parts.push(part);
-    return part;
+    this.fixups.push({ position: part.position + fieldOffset, part: index, kind: fixup, size: 0, value });
   }
 
   private pad(out: ByteWriter, count: number): void {
@@ -159,42 +164,43 @@ export class ObjectSection {
 
   private place(): void {
     const { parts, shifts } = this;
+    let shift = 0;
     for (let i = 0; i < parts.length; i++) {
       const part = parts[i];
-      if (part.kind === "padding") {
-        const padding = -(part.position + shifts[i]) & (part.align - 1);
-        part.size = padding > part.maxPadding ? 0 : padding;
+      if (part.align > 1) {
+        const padding = -(part.position + shift) & (part.align - 1);
+        part.size = padding > part.largestSize ? 0 : padding;
       }
-      shifts[i + 1] = shifts[i] + part.size;
+      shift += part.size;
+      shifts[i + 1] = shift;
     }
   }
 
   private placeAtLargest(): void {
-    this.parts.forEach(({ kind, branch, maxPadding }, i) => {
-      const size = kind === "branch" ? branch.long.bytes.length : kind === "uleb" ? MAX_ULEB_SIZE : maxPadding;
-      this.shifts[i + 1] = this.shifts[i] + size;
-    });
+    const { parts, shifts } = this;
+    for (let i = 0; i < parts.length; i++) shifts[i + 1] = shifts[i] + parts[i].largestSize;
   }
 
   private growWhatDoesNotFit(): boolean {
+    const { parts, shifts } = this;
     let hasGrown = false;
-    for (let i = 0; i < this.parts.length; i++) {
-      const part = this.parts[i];
-      if (part.kind === "padding") continue;
-      const size =
-        part.kind === "uleb" ? ulebSize(offsetOf(part.target) - offsetOf(part.start)) : this.branchSize(part, i);
+    for (let i = 0; i < parts.length; i++) {
+      const part = parts[i];
+      const { target, branch } = part;
+      if (target === null || part.size === part.largestSize) continue;
+      let size = part.largestSize;
+      if (branch === null) size = ulebSize(offsetOf(target) - offsetOf(part.start!));
+      else if (this.isNear(target)) {
+        const { short, reach } = branch;
+        const distance =
+          target.position + shifts[target.part] + short.addend - (part.position + shifts[i] + short.fieldOffset);
+        if (distance >= -reach && distance < reach) continue;
+      }
       if (size <= part.size) continue;
       part.size = size;
       hasGrown = true;
     }
     return hasGrown;
-  }
-
-  private branchSize({ branch, target, position }: Part, index: number): number {
-    const { short, long, reach } = branch;
-    if (!this.isNear(target)) return long.bytes.length;
-    const value = offsetOf(target) + short.addend - this.offsetAt(position + short.fieldOffset, index);
-    return (value >= -reach && value < reach ? short : long).bytes.length;
   }
 }
 
