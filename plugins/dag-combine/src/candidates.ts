@@ -45,16 +45,33 @@ function isPlainComparison({ operand0: left, operand1: right, predicate }: DagNo
   }
 }
 
+const isArithmetic = ({ kind }: DagNode): boolean => kind === "add" || kind === "sub" || kind === "mul";
+
 /** A shift or mask by a constant. */
 function isPlainField({ kind, type, operand0: source, operand1: { small } }: DagNode): boolean {
   if (!(small > 0)) return false;
   if (source.kind === "register") return true;
+  if (kind === "lshr") return isArithmetic(source);
   const isScaledIndex = kind === "shl" && source.kind === "zext" && source.operand0.kind === "register";
   return isScaledIndex && source.operand0.type.bits + small < type.bits;
 }
 
 const hasTwoOpaqueWords = ({ operand0: left, operand1: right, type }: DagNode): boolean =>
   left !== right && type.bits > 1 && isOpaque(left) && isOpaque(right);
+
+const isPlainFactor = (factor: DagNode): boolean =>
+  factor.kind === "xor" ||
+  factor.kind === "and" ||
+  factor.kind === "lshr" ||
+  factor.kind === "load" ||
+  isOpaque(factor);
+
+/** Rules look into a factor that is a product, a left shift, a negation or a bit, or a constant that shifts. */
+function isPlainProduct({ operand0: left, operand1: right }: DagNode): boolean {
+  if (!isPlainFactor(left)) return false;
+  if (right.kind !== "int") return isPlainFactor(right);
+  return (right.value & 1n) === 1n && right.small !== 1 && right.small !== -1;
+}
 
 /** False only if no rule and no combine applies to the node. */
 export function isCandidate(node: DagNode): boolean {
@@ -81,9 +98,10 @@ export function isCandidate(node: DagNode): boolean {
     case "and":
       return !isPlainField(node);
     case "sub":
-    case "mul":
     case "xor":
       return !hasTwoOpaqueWords(node);
+    case "mul":
+      return !isPlainProduct(node);
     case "result":
       return !operand0.isChained;
     default:

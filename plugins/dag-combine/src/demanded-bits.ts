@@ -44,9 +44,14 @@ class Demand {
       return undoesShift && bitLength(mask) <= node.type.bits - constantAmount(node) ? inner.operand0 : undefined;
     }
     if (kind !== "and" && kind !== "or" && kind !== "xor" && kind !== "add" && kind !== "sub") return undefined;
-    const relevant = kind === "add" || kind === "sub" ? allOnes(bitLength(mask)) : mask;
+    const isSum = kind === "add" || kind === "sub";
+    // Whole terms of a sum vanish only when high bits are dropped.
+    if (isSum && bitLength(mask) === node.type.bits) return undefined;
+    const relevant = isSum ? allOnes(bitLength(mask)) : mask;
     for (let kept = 0; kept < (kind === "sub" ? 1 : 2); kept++) {
-      const other = facts.knownBits(node.operand(1 - kept));
+      const dropped = node.operand(1 - kept);
+      if (dropped.kind === "register") continue;
+      const other = facts.knownBits(dropped);
       if (other.isUnknown) continue;
       const neutral = kind === "and" ? other.one | facts.zeros(node.operand(kept)) : other.zero;
       if ((relevant & ~neutral) === 0n) return node.operand(kept);
@@ -118,11 +123,12 @@ export function simplifyDemandedBits(dag: Dag, facts: DagFacts, node: DagNode): 
     dag.setOperand(node, 2, simpler);
     return node;
   }
-  const hidesBits =
-    kind === "trunc" ||
-    ((kind === "and" || kind === "shl" || kind === "lshr" || kind === "ashr") && node.operand1.kind === "int");
-  if (!hidesBits || node.type.kind !== "int" || node.operand0.operandCount === 0 || node.operand0.isChained)
-    return undefined;
+  const source = node.operand0;
+  if (node.type.kind !== "int" || source.operandCount === 0 || source.isChained) return undefined;
+  // The bits that a right shift drops are still needed for carries, so it has nothing to say to arithmetic.
+  const isRightShift = kind === "lshr" || kind === "ashr";
+  if (isRightShift && (source.kind === "add" || source.kind === "sub" || source.kind === "mul")) return undefined;
+  if (kind !== "trunc" && node.operand1.kind !== "int") return undefined;
   const simpler = new Demand(dag, facts).rebuilt(node, allOnes(node.type.bits), 0);
   return simpler === node ? undefined : simpler;
 }

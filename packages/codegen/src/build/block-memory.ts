@@ -17,38 +17,43 @@ import type { LoweringContext } from "./context.ts";
 /** How many stores each may become. A `memmove` holds all its loads in registers at once. */
 const MOST_STORES = { memcpy: 12, memmove: 6, memset: 16 } as const;
 
+/** A type to move memory in. */
+interface Unit {
+  readonly type: Type;
+  readonly size: number;
+}
+
 interface Chunk {
   readonly type: Type;
   readonly offset: number;
 }
 
-const sizeOf = (type: Type): number => (type.scalar.bits * (type.kind === "vector" ? type.length : 1)) / 8;
+const INTEGER_UNITS: readonly Unit[] = [8, 4, 2, 1].map((size) => ({ type: types.int(8 * size), size }));
 
-/** The types to move memory in, widest first. */
-function chunkTypes({ table }: LoweringContext, align: number, copies: boolean): Type[] {
+/** Widest first. */
+function unitsOf({ table }: LoweringContext, align: number, copies: boolean): Unit[] {
   const vector = table.vectorOf(types.i8);
+  const units: Unit[] = vector === undefined ? [] : [{ type: vector, size: vector.length }];
   // Where doubles live in vector registers, moving one keeps every bit.
-  const double = copies && vector !== undefined && table.word.bits < 64 && table.vectorOf(types.double) !== undefined;
-  const integers = [types.i64, types.i32, types.i16, types.i8].filter((type) => type.bits <= table.word.bits);
-  const all = [...(vector ? [vector] : []), ...(double ? [types.double] : []), ...integers];
-  return table.description.allowsMisalignedAccess ? all : all.filter((type) => sizeOf(type) <= align);
+  if (copies && vector !== undefined && table.word.bits < 64 && table.vectorOf(types.double) !== undefined) {
+    units.push({ type: types.double, size: 8 });
+  }
+  for (const unit of INTEGER_UNITS) if (unit.type.bits <= table.word.bits) units.push(unit);
+  return table.description.allowsMisalignedAccess ? units : units.filter(({ size }) => size <= align);
 }
 
-function planChunks(
-  candidates: readonly Type[],
-  length: number,
-  mayOverlap: boolean,
-  most: number,
-): Chunk[] | undefined {
+function planChunks(units: readonly Unit[], length: number, mayOverlap: boolean, most: number): Chunk[] | undefined {
+  if (length > most * units[0].size) return undefined;
   const chunks: Chunk[] = [];
+  let fitting = 0;
   for (let offset = 0; offset < length; ) {
     if (chunks.length === most) return undefined;
-    const left = length - offset;
-    const fitting = candidates.find((type) => sizeOf(type) <= left)!;
-    const covering = candidates.findLast((type) => sizeOf(type) >= left && sizeOf(type) <= length);
-    const type = mayOverlap && covering !== undefined ? covering : fitting;
-    chunks.push({ type, offset: Math.min(offset, length - sizeOf(type)) });
-    offset += sizeOf(type);
+    while (units[fitting].size > length - offset) fitting++;
+    const overlaps =
+      mayOverlap && fitting > 0 && units[fitting].size < length - offset && units[fitting - 1].size <= length;
+    const { type, size } = units[overlaps ? fitting - 1 : fitting];
+    chunks.push({ type, offset: Math.min(offset, length - size) });
+    offset += size;
   }
   return chunks;
 }
@@ -72,14 +77,19 @@ function repeatByte({ dag }: LoweringContext, byte: DagNode, type: Type): DagNod
 export function buildBlockMemory(builder: BlockBuilder, call: Call, name: keyof typeof MOST_STORES): undefined {
   const { context, values, memory } = builder;
   const { dag } = context;
-  const [destination, source, length] = [0, 1, 2].map((i) => values.get(call.operand(i)));
+  const destination = values.get(call.operand(0));
+  const source = values.get(call.operand(1));
+  const length = values.get(call.operand(2));
   const written = accessThrough(call, 0);
   const read = name === "memset" ? written : accessThrough(call, 1);
-  const candidates = chunkTypes(context, Math.min(written.align, read.align), name !== "memset");
   const isOrdinary = written.addressSpace === 0 && read.addressSpace === 0;
   const most = call.intrinsic === name && isOrdinary ? MOST_STORES[name] : 1 << 16;
   const mayOverlap = context.table.description.allowsMisalignedAccess && !written.isVolatile;
-  const chunks = length.small >= 0 ? planChunks(candidates, length.small, mayOverlap, most) : undefined;
+  const align = Math.min(written.align, read.align);
+  const chunks =
+    length.small >= 0
+      ? planChunks(unitsOf(context, align, name !== "memset"), length.small, mayOverlap, most)
+      : undefined;
   if (chunks === undefined) {
     if (!isOrdinary) throw context.unsupported(`a ${name} of unknown length in another address space`);
     const second = name === "memset" ? dag.cast("zext", source, types.i32) : source;

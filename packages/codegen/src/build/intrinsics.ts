@@ -55,7 +55,9 @@ class Site {
   }
 
   get args(): DagNode[] {
-    return this.call.arguments.map((_, i) => this.arg(i));
+    const args: DagNode[] = [];
+    for (let i = 0; i < this.call.argumentCount; i++) args.push(this.arg(i));
+    return args;
   }
 
   /** A node with effects, on the chain. */

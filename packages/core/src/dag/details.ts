@@ -66,7 +66,20 @@ export function dagMemoryPart(
   extension: Extension = "anyext",
 ): DagMemory {
   const align = offset === 0 ? whole.align : Math.min(whole.align, offset & -offset || whole.align);
-  return dagMemory(type, { align, extension, offset: whole.offset + offset }, whole);
+  return {
+    type,
+    size: sizeOf(type),
+    align,
+    extension,
+    pointer: whole.pointer,
+    offset: whole.offset + offset,
+    instruction: whole.instruction,
+    addressSpace: whole.addressSpace,
+    isVolatile: whole.isVolatile,
+    ordering: whole.ordering,
+    isSingleThread: whole.isSingleThread,
+    operation: whole.operation,
+  };
 }
 
 /** One register's worth of an argument or result. An aggregate is passed member by member. */
