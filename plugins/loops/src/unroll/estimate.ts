@@ -1,6 +1,6 @@
 // What a loop would come to if it were unrolled fully. Its iterations are run on what is constant in them: folded
 // instructions and the blocks that they cut off cost nothing. The run stops once it is bound to pass its budget.
-import { type Loop, underlyingObject } from "@ordo/analysis";
+import { type Loop, objectSize, underlyingObject } from "@ordo/analysis";
 import { type Block, type Constant, foldInstruction, type Instruction, type Value } from "@ordo/core";
 import { chosenSuccessor } from "@ordo/transform";
 import { instructionSize } from "../size.ts";
@@ -11,6 +11,8 @@ type Known = Constant | typeof FIXED;
 
 /** By what factor the first iterations must overshoot the budget for the rest not to be run. */
 const HOPELESS = 2;
+/** A larger stack object would not fit in registers. */
+const MAX_FREED_BYTES = 128;
 
 /** The outcome of running a loop symbolically. */
 export interface Estimate {
@@ -19,7 +21,7 @@ export interface Estimate {
   readonly size: number;
   /** What the loop executes for them as it stands. */
   readonly rolledCost: number;
-  /** Whether indices into a stack object become constants, after which it may be split into registers. */
+  /** Whether indices into a small stack object become constants, after which it may be split into registers. */
   readonly freesStackObject: boolean;
 }
 
@@ -99,7 +101,9 @@ class Simulation {
     }
     if (operands.length === instruction.operandCount)
       return foldInstruction(instruction, operands, instruction.function.module.dataLayout);
-    this.freesStackObject ||= underlyingObject(instruction).kind === "alloca";
+    const object = underlyingObject(instruction);
+    this.freesStackObject ||=
+      object.kind === "alloca" && objectSize(object, instruction.function.module.dataLayout) <= MAX_FREED_BYTES;
     return FIXED;
   }
 }

@@ -8,6 +8,7 @@ import { type Estimate, estimateUnrolling } from "./estimate.ts";
 import { decideBranch, exitIndex, replicate, tidy } from "./replicate.ts";
 
 const MAX_ITERATIONS = 128;
+const FEW_ITERATIONS = 16;
 /** For a loop that scalar evolution cannot count, such as one that shifts its counter. */
 const MAX_SIMULATED_ITERATIONS = 32;
 /** For a loop that may end sooner, and so keeps its tests. */
@@ -114,15 +115,17 @@ export function planFullUnrolling(
   if (!isBounded && (isCounted || evolution.backedgeCount(loop) !== undefined)) return undefined;
 
   let count = isBounded ? Number(maximum) + 1 : MAX_SIMULATED_ITERATIONS;
+  // A long loop loses most of its overhead to partial unrolling already.
+  const allowed = isCounted && count > FEW_ITERATIONS && !isRequested ? threshold / 2 : threshold;
   const isExact = isBounded && isCounted && loop.exitingBlocks.length === 1;
-  if (isExact && count > 1 && count * size > MAX_COPIED * threshold) return undefined;
+  if (isExact && count > 1 && count * size > MAX_COPIED * allowed) return undefined;
   // Copies that fit as they are need no estimate of what would fold.
-  if (count > 1 && !(isExact && count * size <= threshold)) {
-    const estimate = estimateUnrolling(loop, count, isBounded, MAX_BOOST * threshold);
-    if (estimate === undefined || estimate.iterations * size > MAX_COPIED * threshold) return undefined;
+  if (count > 1 && !(isExact && count * size <= allowed)) {
+    const estimate = estimateUnrolling(loop, count, isBounded, MAX_BOOST * allowed);
+    if (estimate === undefined || estimate.iterations * size > MAX_COPIED * allowed) return undefined;
     // Copies that may leave early keep their branches, and gain less.
     const leavesEarly = loop.exitingBlocks.length > Math.max(1, exits.size) || (isBounded && !isCounted);
-    if (!isWorthwhile(estimate, leavesEarly && !isRequested ? threshold / 3 : threshold)) return undefined;
+    if (!isWorthwhile(estimate, leavesEarly && !isRequested ? allowed / 3 : allowed)) return undefined;
     count = estimate.iterations;
   }
   return canCopyLoop(loop) ? () => unrollFully(loop, count, exits, facts) : undefined;

@@ -12,6 +12,7 @@ import { planPeeling } from "./peel.ts";
 const MAX_ROUNDS = 5;
 /** The largest loop that is peeled, as a share of the threshold. */
 const PEELED_SHARE = 0.25;
+const MAX_REMAINDERS = 6;
 const SMALL_CODE_THRESHOLD = 6;
 
 /** The options of `loop-unroll`. */
@@ -57,8 +58,9 @@ export const loopUnroll: FunctionPass<UnrollOptions> = defineFunctionPass((fn, c
     const hasUnrolled = changeLoops(fn, 1, () => {
       const evolution = fn.analysis(scalarEvolution);
       const expander = new Expander(evolution);
+      const allowance = { remainders: MAX_REMAINDERS };
       const plan = (loop: Loop): Change | undefined =>
-        planPartialUnrolling(loop, evolution, expander, facts, options["partial-threshold"]);
+        planPartialUnrolling(loop, evolution, expander, facts, options["partial-threshold"], allowance);
       return (loop) => (isForbidden(loop) ? undefined : reported(plan(loop), loop, "partially", context));
     });
     hasChanged ||= hasUnrolled;

@@ -26,6 +26,11 @@ const OVERHEAD = 3;
 const MAX_COUNT_COST = 6;
 const MIN_BACKEDGES = 15n;
 
+/** How many more remainder loops a function may get. One with many small loops spends little time in each. */
+export interface Allowance {
+  remainders: number;
+}
+
 function unrollBy(loop: Loop, factor: number, facts: ValueFacts): void {
   const latch = loop.latch!;
   const exit = exitIndex(loop, latch);
@@ -95,6 +100,7 @@ export function planPartialUnrolling(
   expander: Expander,
   facts: ValueFacts,
   threshold: number,
+  allowance: Allowance,
 ): Change | undefined {
   if (loop.height > 0 || loop.exitingBlocks.length !== 1 || loop.exitingBlocks[0] !== loop.latch) return undefined;
   const factor = chooseFactor(loop, threshold);
@@ -120,8 +126,10 @@ export function planPartialUnrolling(
   // A remainder loop costs code and a hard branch, which only the smallest loops earn back.
   const isSmallest =
     factor === MAX_FACTOR && loop.blocks.every((block) => block === loop.latch || block.successors.length === 1);
-  if (!isSmallest && loopProperty(loop, "llvm.loop.unroll.count") === undefined) return undefined;
+  if (!(isSmallest && allowance.remainders > 0) && loopProperty(loop, "llvm.loop.unroll.count") === undefined)
+    return undefined;
   if (!canExpand(count) || expansionCost(count) > MAX_COUNT_COST) return undefined;
+  allowance.remainders--;
   const position = loop.preheader!.terminator;
   const backedges = new Builder(position).freeze(expander.expand(count, position));
   return () => {
