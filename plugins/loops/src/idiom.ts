@@ -79,8 +79,8 @@ class IdiomFinder {
     if (evolution.maximumBackedgeCount(loop)! < MIN_BACKEDGES || !alwaysReachesItsBranches(loop)) return undefined;
     const memory = new LoopMemory(loop, loop.header.function.analysis(aliases));
     const itself = new Set([store]);
-    if (memory.affects(memory.writers, sweptBy(store), Effect.Both, itself)) return undefined;
-    if (memory.affects(memory.readers, sweptBy(store), Effect.Both)) return undefined;
+    if (memory.affects(memory.accesses.writers, sweptBy(store), Effect.Both, itself)) return undefined;
+    if (memory.affects(memory.accesses.readers, sweptBy(store), Effect.Both)) return undefined;
     if (load !== undefined && memory.mayWrite(sweptBy(load))) return undefined;
 
     const position = loop.preheader!.terminator;

@@ -1,12 +1,21 @@
 // A load of what the iteration before stored, as in `a[i] = a[i - 1] + x`, becomes a phi. That takes the trip through
 // memory out of the loop's longest chain of dependences.
-import { aliases, Effect, type Expression, type Loop, type ScalarEvolution, scalarEvolution } from "@ordo/analysis";
+import {
+  aliases,
+  Effect,
+  type Expression,
+  everyInstruction,
+  type Loop,
+  type ScalarEvolution,
+  scalarEvolution,
+} from "@ordo/analysis";
 import {
   Builder,
   defineFunctionPass,
   type FunctionPass,
   type LoadInstruction,
   type StoreInstruction,
+  type Value,
 } from "@ordo/core";
 import { addPhi, canExpand, Expander, removeDeadCode } from "@ordo/transform";
 import { certainInstructions } from "./licm/execution.ts";
@@ -15,6 +24,16 @@ import { loopsOf } from "./rounds.ts";
 
 const MAX_BLOCKS = 8;
 const MAX_WRITERS = 4;
+const MAX_CHAIN = 5;
+
+/** Forwarding shortens a chain only if the stored value is computed from what is loaded. */
+function dependsOnLoad(value: Value, depth: number): boolean {
+  if (!value.isInstruction() || value.kind === "load") return value.kind === "load";
+  if (depth === 0) return true;
+  for (let i = 0; value.kind !== "phi" && i < value.operandCount; i++)
+    if (dependsOnLoad(value.operand(i), depth - 1)) return true;
+  return false;
+}
 
 /** Whether the store writes, in each iteration, exactly what the load reads in the next, and nothing that it reads in this. */
 function feeds(
@@ -37,8 +56,8 @@ function forwardStore(
   const address = evolution.of(store.pointer);
   const size = evolution.layout.storeSizeOf(store.accessType);
   if (address.loop !== loop || !(Math.abs(address.step.small) >= size) || !canExpand(address)) return false;
-  const load = memory.readers.find((each) => each.kind === "load" && feeds(store, each, address, evolution));
-  if (load?.kind !== "load" || memory.affects(memory.writers, sweptBy(load), Effect.Write, new Set([store])))
+  const load = memory.accesses.readers.find((each) => each.kind === "load" && feeds(store, each, address, evolution));
+  if (load?.kind !== "load" || memory.affects(memory.accesses.writers, sweptBy(load), Effect.Write, new Set([store])))
     return false;
   // The first iteration's value is loaded before the loop, which must not trap where the loop would not.
   if (!certainInstructions(loop, evolution.forest, evolution.tree).has(load)) return false;
@@ -62,9 +81,10 @@ export const loopLoadElim: FunctionPass = defineFunctionPass((fn, context) => {
     const { latch } = loop;
     if (loop.height > 0 || loop.blockCount > MAX_BLOCKS || latch === undefined || loop.preheader === undefined)
       continue;
+    if (everyInstruction(loop, (each) => each.kind !== "store" || !dependsOnLoad(each.value, MAX_CHAIN))) continue;
     const memory = new LoopMemory(loop, fn.analysis(aliases));
-    if (memory.writers.length > MAX_WRITERS || memory.readers.length === 0) continue;
-    for (const store of memory.writers.slice()) {
+    if (memory.accesses.writers.length > MAX_WRITERS || memory.accesses.readers.length === 0) continue;
+    for (const store of memory.accesses.writers.slice()) {
       if (store.kind !== "store" || !store.isSimple || !evolution.tree.dominates(store.block, latch)) continue;
       if (forwardStore(store, loop, memory, evolution, expander)) context.count("forwarded");
     }

@@ -147,10 +147,10 @@ export const dse: FunctionPass = defineFunctionPass((fn, context) => {
   const dead: Instruction[] = [];
   const examine = (write: Instruction, location: MemoryLocation): void => {
     const { pointer, size } = location;
+    const address = aliasing.addressOf(pointer);
     const isBounded = size < Number.POSITIVE_INFINITY;
-    const mayBeOverwritten =
-      isBounded && (writtenLater.add(aliasing.addressOf(pointer), size) || write.kind === "call");
-    const objects = aliasing.objectsOf(pointer);
+    const mayBeOverwritten = isBounded && (writtenLater.add(address, size) || write.kind === "call");
+    const objects = mayBeOverwritten || address.base.kind !== "load" ? aliasing.objectsOf(pointer) : undefined;
     const object = objects?.length === 1 ? objects[0] : undefined;
     const isLocal = object !== undefined && endsWithFunction(object, aliasing);
     const fate = mayBeOverwritten || isLocal ? new Fate(aliasing, location, object, isLocal) : undefined;

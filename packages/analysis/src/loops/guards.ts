@@ -4,8 +4,8 @@ import { logicalOperation } from "../values/index.ts";
 import type { ScalarEvolution } from "./evolution.ts";
 import type { Expression } from "./expression.ts";
 
-const MAX_DOMINATORS = 32;
-const MAX_GUARDS = 12;
+const MAX_DOMINATORS = 24;
+const MAX_GUARDS = 6;
 const MAX_CONDITION_DEPTH = 3;
 
 /** `lhs predicate rhs`, on integers. */

@@ -1,7 +1,14 @@
 export { type AliasAnalysis, type AliasResult, aliases, Effect, type Timing } from "./aliases.ts";
 export { Footprint } from "./footprint.ts";
 export { type AddressTerm, computesAddress, haveSameVariablePart, type LinearAddress } from "./linear-address.ts";
-export { argumentLocation, blockOperationOf, locationAround, locationOf, type MemoryLocation } from "./location.ts";
+export {
+  argumentLocation,
+  blockOperationOf,
+  isOpaqueCall,
+  locationAround,
+  locationOf,
+  type MemoryLocation,
+} from "./location.ts";
 export { type LocationHistory, type MemorySsa, memorySsa } from "./memory-ssa.ts";
 export type { MemoryState } from "./memory-view.ts";
 export { isIdentifiedObject, isLocalObject, objectSize, underlyingObject } from "./objects.ts";

@@ -1,5 +1,5 @@
 // A memory location: where an access begins, how long it is, and the instruction whose metadata describes it.
-import type { Call, Instruction, MemoryAccess, Value } from "@ordo/core";
+import { type Call, type Instruction, type MemoryAccess, MemoryEffect, type Value } from "@ordo/core";
 
 /** A range of bytes. */
 export interface MemoryLocation {
@@ -35,6 +35,12 @@ export function blockOperationOf(instruction: Instruction): "copy" | "fill" | un
     default:
       return undefined;
   }
+}
+
+/** Whether a call may write any memory that has escaped, so that asking about one such location after another is futile. */
+export function isOpaqueCall(call: Call): boolean {
+  const writesAnywhere = call.intrinsic === "" && (call.memoryEffects & MemoryEffect.WriteOther) !== 0;
+  return writesAnywhere && call.getMetadata("noalias") === undefined;
 }
 
 /** What a call may touch through one of its pointer arguments. The size is known for a block operation's. */

@@ -5,6 +5,7 @@ import {
   blockOperationOf,
   Effect,
   haveSameVariablePart,
+  isOpaqueCall,
   type LinearAddress,
   type MemoryLocation,
   type Timing,
@@ -89,6 +90,7 @@ export class Search {
   steps = 0;
   /** A scope of `noalias` metadata is trusted only until the search passes a place where it may begin. */
   timing: Timing = "same-iteration";
+  private exposed: boolean | undefined = undefined;
   private readonly location: MemoryLocation;
   private readonly aliases: AliasAnalysis;
   private readonly layout: DataLayout;
@@ -127,9 +129,16 @@ export class Search {
     return "nothing";
   }
 
+  /** Whether a call that knows nothing of this function may write the location. */
+  private isExposed(): boolean {
+    this.exposed ??= !this.aliases.isPrivate(this.location.pointer) && !this.aliases.isReadOnly(this.location);
+    return this.exposed;
+  }
+
   private inspectWriter(writer: Instruction): Finding {
     if (writer.kind === "call") {
       const { intrinsic } = writer;
+      if (intrinsic === "" && isOpaqueCall(writer) && this.isExposed()) return "changed";
       if (intrinsic === "experimental.noalias.scope.decl") this.timing = "any-scopes";
       if (intrinsic === "experimental.noalias.scope.decl" || intrinsic === "assume") return "nothing";
       if (intrinsic === "lifetime.start" || intrinsic === "lifetime.end") {

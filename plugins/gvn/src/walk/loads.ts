@@ -132,9 +132,10 @@ export class Loads {
     for (let i = 0; i < predecessors.length; i++) {
       const from = predecessors[i];
       if (this.explore(search, from, join, firstExploration, found)) continue;
-      if (gap !== undefined || !this.canRepeat(load, from, join)) return undefined;
+      if (gap !== undefined || !this.hasRoom(from, join)) return undefined;
       gap = from;
     }
+    if (gap !== undefined && !(this.canCompute(load.pointer, join, 0) && isAnticipated(load, join))) return undefined;
     if (gap === undefined && found.every(({ source }) => source.value === found[0].source.value && !source.part)) {
       for (let i = 1; i < found.length; i++) search.take(found[i].source);
       return search.take(found[0].source);
@@ -179,12 +180,12 @@ export class Loads {
     return false;
   }
 
-  private canRepeat(load: LoadInstruction, from: Block, join: Block): boolean {
+  /** Whether a load can be put on the edge. */
+  private hasRoom(from: Block, join: Block): boolean {
     const { kind, successors } = from.terminator;
+    if (!this.insertsLoads || kind !== "condbr") return this.insertsLoads && kind === "br";
     // Splitting the edge of a loop's latch would cost a jump in every iteration.
-    const isForward = this.tree.indexOf(from) < this.tree.indexOf(join);
-    const hasRoom = kind === "br" || (kind === "condbr" && successors[0] !== successors[1] && isForward);
-    return this.insertsLoads && hasRoom && this.canCompute(load.pointer, join, 0) && isAnticipated(load, join);
+    return successors[0] !== successors[1] && this.tree.indexOf(from) < this.tree.indexOf(join);
   }
 
   /** Whether an address is available before the join, or is a few pure steps from values that are. */

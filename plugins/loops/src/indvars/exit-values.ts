@@ -24,11 +24,14 @@ export function rewriteExitValues(loop: Loop, evolution: ScalarEvolution, expand
     if (evolution.forest.loopOf(block) !== loop) continue;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
       if ((!instruction.isPure && instruction.kind !== "phi") || !isUsedAfter(instruction, loop)) continue;
-      const last = evolution.atExit(evolution.of(instruction), loop);
-      if (last === undefined || !canExpand(last)) continue;
+      const expression = evolution.of(instruction);
+      if (expression.value === instruction) continue;
       hasEffects ??= !everyInstruction(loop, (each) => each.isTerminator() || !each.hasSideEffects);
-      const limit = !hasEffects ? MAX_COST_TO_FREE_LOOP : onlyCounts(instruction, loop) ? MAX_COST : 0;
-      if (expansionCost(last) > limit) continue;
+      // A counter that the loop needs anyway is as cheap after it as anything that could be computed.
+      if (hasEffects && !onlyCounts(instruction, loop)) continue;
+      const last = evolution.atExit(expression, loop);
+      if (last === undefined || !canExpand(last)) continue;
+      if (expansionCost(last) > (hasEffects ? MAX_COST : MAX_COST_TO_FREE_LOOP)) continue;
       const value = expander.expand(last, loop.preheader!.terminator);
       for (const each of instruction.uses) if (!loop.contains(each.user.block)) each.set(value);
       count++;

@@ -62,7 +62,7 @@ class LoopMotion {
 
   /**
    * Hoists what it can, and adds to `leaving` the arithmetic that may matter only after the loop. Returns whether it met
-   * a store to an invariant address.
+   * a store to an invariant address that no call may write.
    */
   private hoist(blocks: readonly Block[], leaving: Instruction[]): boolean {
     const { loop } = this;
@@ -77,7 +77,8 @@ class LoopMotion {
         next !== null;
         instruction = next, next = next.next
       ) {
-        if (instruction.kind === "store") hasInvariantStore ||= loop.isInvariant(instruction.pointer);
+        if (instruction.kind === "store")
+          hasInvariantStore ||= loop.isInvariant(instruction.pointer) && !this.memory.isExposed(instruction.pointer);
         else if (mayHoist && this.isCandidate(instruction) && this.prepareToHoist(instruction)) {
           instruction.moveBefore(destination);
           this.context.count("hoisted");
@@ -92,10 +93,10 @@ class LoopMotion {
 
   /** Whether an instruction with invariant operands can be hoisted. If so, it loses the promises that would not hold. */
   private prepareToHoist(instruction: Instruction): boolean {
+    if (!this.readsInvariantMemory(instruction)) return false;
     const isCertain = !instruction.isPure && this.isCertain(instruction);
     if (!isCertain && !isSafeToSpeculate(instruction) && !(instruction.isPure && this.isCertain(instruction)))
       return false;
-    if (!this.readsInvariantMemory(instruction)) return false;
     if (!isCertain) prepareToSpeculate(instruction);
     return true;
   }

@@ -3,6 +3,8 @@ import {
   type AliasAnalysis,
   argumentLocation,
   Effect,
+  everyInstruction,
+  isOpaqueCall,
   type Loop,
   type MemoryLocation,
   type Timing,
@@ -28,36 +30,50 @@ export function sweptBy(access: LoadInstruction | StoreInstruction): MemoryLocat
   return { pointer: access.pointer, size: Number.POSITIVE_INFINITY, access };
 }
 
+/** The instructions of a loop that touch memory. */
+interface Accesses {
+  readonly writers: Instruction[];
+  readonly readers: Instruction[];
+  /** Whether the loop may unwind to the caller, past its exit blocks. */
+  mayThrow: boolean;
+  timing: Timing;
+}
+
+function accessesOf({ blocks }: Loop): Accesses {
+  const accesses: Accesses = { writers: [], readers: [], mayThrow: false, timing: "same-iteration" };
+  for (let i = 0; i < blocks.length; i++) {
+    for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
+      if (instruction.isPure) continue;
+      if (instruction.mayWriteMemory) accesses.writers.push(instruction);
+      else if (instruction.mayReadMemory) accesses.readers.push(instruction);
+      if (instruction.kind !== "call") continue;
+      accesses.mayThrow ||= instruction.mayThrow;
+      // An invariant address is the same in all iterations, but a scope that is declared in the loop lasts only one.
+      if (declaresAliasScope(instruction)) accesses.timing = "any-iterations";
+    }
+  }
+  return accesses;
+}
+
+const isTransparent = (instruction: Instruction): boolean =>
+  (instruction.kind !== "call" && instruction.kind !== "invoke") || !isOpaqueCall(instruction);
+
 /** The instructions of a loop that touch memory, and whether they touch a location whose address is invariant. */
 export class LoopMemory {
   readonly aliases: AliasAnalysis;
-  readonly writers: Instruction[] = [];
-  readonly readers: Instruction[] = [];
-  /** Whether the loop may unwind to the caller, past its exit blocks. */
-  mayThrow = false;
-  /** Whether it makes a call that may write any memory which has escaped. */
-  hasOpaqueCall = false;
-  private timing: Timing = "same-iteration";
+  private readonly loop: Loop;
+  private listed: Accesses | undefined = undefined;
+  private hasOpaqueCall: boolean | undefined = undefined;
   private budget = QUERY_BUDGET;
 
   constructor(loop: Loop, aliases: AliasAnalysis) {
+    this.loop = loop;
     this.aliases = aliases;
-    const { blocks } = loop;
-    for (let i = 0; i < blocks.length; i++) {
-      for (let instruction = blocks[i].first; instruction !== null; instruction = instruction.next) {
-        if (instruction.isPure) continue;
-        if (instruction.mayWriteMemory) this.writers.push(instruction);
-        else if (instruction.mayReadMemory) this.readers.push(instruction);
-        if (instruction.kind !== "call") continue;
-        this.mayThrow ||= instruction.mayThrow;
-        this.hasOpaqueCall ||=
-          instruction.intrinsic === "" &&
-          (instruction.memoryEffects & MemoryEffect.WriteOther) !== 0 &&
-          instruction.getMetadata("noalias") === undefined;
-        // An invariant address is the same in all iterations, but a scope that is declared in the loop lasts only one.
-        if (declaresAliasScope(instruction)) this.timing = "any-iterations";
-      }
-    }
+  }
+
+  get accesses(): Accesses {
+    this.listed ??= accessesOf(this.loop);
+    return this.listed;
   }
 
   /** Whether one of the instructions, the exempt ones aside, has one of the `Effect` bits on the location. */
@@ -67,11 +83,12 @@ export class LoopMemory {
     effect: number,
     exempt?: ReadonlySet<Instruction>,
   ): boolean {
+    const { timing } = this.accesses;
     for (let i = 0; i < instructions.length; i++) {
       const instruction = instructions[i];
       if (!instruction.isAttached || exempt?.has(instruction)) continue;
       if (--this.budget < 0) return true;
-      if ((this.aliases.effectOn(instruction, location, this.timing) & effect) === 0) continue;
+      if ((this.aliases.effectOn(instruction, location, timing) & effect) === 0) continue;
       // What clobbers one location tends to clobber the next, so it is asked first from now on.
       instructions[i] = instructions[0];
       instructions[0] = instruction;
@@ -81,18 +98,19 @@ export class LoopMemory {
   }
 
   mayWrite(location: MemoryLocation): boolean {
-    if (this.writers.length === 0 || this.aliases.isReadOnly(location)) return false;
-    return this.isExposed(location.pointer) || this.affects(this.writers, location, Effect.Write);
+    if (this.aliases.isReadOnly(location)) return false;
+    return this.isExposed(location.pointer) || this.affects(this.accesses.writers, location, Effect.Write);
   }
 
   /** Whether a call of the loop may write there, whatever else does. */
   isExposed(pointer: Value): boolean {
+    this.hasOpaqueCall ??= !everyInstruction(this.loop, isTransparent);
     return this.hasOpaqueCall && !this.aliases.isPrivate(pointer);
   }
 
   /** Whether the loop may change what a call that only reads memory sees. */
   mayChangeInputOf(call: CallInstruction): boolean {
-    if (this.writers.length === 0 || !call.mayReadMemory) return false;
+    if (!call.mayReadMemory || this.accesses.writers.length === 0) return false;
     if ((call.memoryEffects & ~MemoryEffect.Arguments) !== 0) return true;
     return call.arguments.some(
       ({ type }, i) => type.scalar.kind === "pointer" && this.mayWrite(argumentLocation(call, i)),

@@ -33,7 +33,8 @@ const isSimpleAccess = (instruction: Instruction): instruction is Access =>
 
 /** The accesses of each invariant address that the loop stores to and no call may, a store first. */
 function groupAccesses(loop: Loop, memory: LoopMemory): Access[][] {
-  const { writers, readers, aliases } = memory;
+  const { aliases } = memory;
+  const { writers, readers } = memory.accesses;
   const groups: Access[][] = [];
   const addresses: LinearAddress[] = [];
   const add = (access: Instruction): void => {
@@ -110,7 +111,7 @@ export function promoteMemory(
   for (const group of groupAccesses(loop, memory)) {
     const location = locationOfGroup(group);
     const members = new Set<Instruction>(group);
-    if (memory.affects(memory.writers, location, Effect.Write, members)) continue;
+    if (memory.affects(memory.accesses.writers, location, Effect.Write, members)) continue;
     const { pointer, size } = location;
     const align = Math.min(...group.map((access) => access.align));
     if (!group.some(isCertain) && !isDereferenceable(pointer, size, align, loop.header.function.module.dataLayout))
@@ -122,11 +123,11 @@ export function promoteMemory(
     );
     const exitCount = loop.exitingBlocks.length;
     const sinksStores =
-      (isLocal || (isAlwaysStored && !memory.mayThrow)) &&
+      (isLocal || (isAlwaysStored && !memory.accesses.mayThrow)) &&
       exitCount > 0 &&
       exitCount <= MAX_EXITS &&
-      !memory.affects(memory.readers, location, Effect.Read, members) &&
-      !memory.affects(memory.writers, location, Effect.Read, members) &&
+      !memory.affects(memory.accesses.readers, location, Effect.Read, members) &&
+      !memory.affects(memory.accesses.writers, location, Effect.Read, members) &&
       loop.isCanonical;
     if (!sinksStores && group.every(({ kind }) => kind === "store")) continue;
     promote(loop, group, align, sinksStores);

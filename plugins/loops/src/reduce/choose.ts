@@ -67,8 +67,8 @@ export class CounterSearch {
   private readonly evolution: ScalarEvolution;
   private readonly costs: TargetCosts;
   private readonly candidates: Expression[];
-  /** By demand, then by candidate. */
-  private readonly choices: (Choice | undefined)[][];
+  /** By demand, then by candidate; `null` until a set that is worth costing needs it. */
+  private readonly choices: (Choice | undefined | null)[][];
   private readonly counterCosts: number[];
   private readonly setUpWeight: number;
   private readonly freeRegisters: number;
@@ -92,7 +92,7 @@ export class CounterSearch {
     this.freeRegisters = usable - survey.otherValues.size;
     this.candidates = listCandidates(survey, exit, loop, evolution);
     this.counterCosts = this.candidates.map(({ start, step }) => 1 + this.setUpCost(start) + this.setUpCost(step));
-    this.choices = survey.demands.map((demand) => this.candidates.map((counter) => this.choiceFor(demand, counter)));
+    this.choices = survey.demands.map(() => this.candidates.map(() => null));
   }
 
   private setUpCost(expression: Expression | undefined): number {
@@ -117,7 +117,11 @@ export class CounterSearch {
     let best: Choice | undefined;
     let least = Number.POSITIVE_INFINITY;
     for (let i = 0; i < set.length; i++) {
-      const choice = row[set[i]];
+      let choice = row[set[i]];
+      if (choice === null) {
+        choice = this.choiceFor(this.survey.demands[demand], this.candidates[set[i]]);
+        row[set[i]] = choice;
+      }
       const cost = choice === undefined ? least : choice.cost + (choice.needsRegister ? REGISTER_COST : 0);
       if (cost >= least) continue;
       best = choice;
@@ -194,7 +198,7 @@ export class CounterSearch {
     for (const [i, { start, step }] of demands.entries()) {
       if (this.best(i, set) !== undefined) continue;
       const own = this.candidates.findIndex((candidate) => candidate.start === start && candidate.step === step);
-      const any = own >= 0 ? own : this.choices[i].findIndex((choice) => choice !== undefined);
+      const any = own >= 0 ? own : this.candidates.findIndex((_, candidate) => this.best(i, [candidate]) !== undefined);
       if (any < 0) return undefined;
       set.push(any);
     }

@@ -5,7 +5,7 @@ import { defineFunctionPass, type FunctionPass, type PassContext } from "@ordo/c
 import { Expander, foldSingleEntryPhis, splitEdge } from "@ordo/transform";
 import { removeDeadCodeIn } from "../dead-code.ts";
 import { loopsOf } from "../rounds.ts";
-import { isRealCall } from "../size.ts";
+import { isRealCall, loopSize } from "../size.ts";
 import { CounterSearch } from "./choose.ts";
 import { latchTest, Surveyor } from "./demands.ts";
 import { countedExit } from "./exit-test.ts";
@@ -13,13 +13,23 @@ import { Rewriter } from "./rewrite.ts";
 
 const MAX_BLOCKS = 40;
 const MIN_TRIPS = 4;
-
+const MAX_SIZE_TO_COUNT = 64;
 const MAX_SPLIT_EDGES = 4;
+
+/** Whether a phi of the header comes round with something added, as every counter does. */
+function hasCounter({ header, latch }: Loop): boolean {
+  for (let phi = header.first; phi?.kind === "phi"; phi = phi.next) {
+    const { kind } = phi.incomingFor(latch!);
+    if (kind === "add" || kind === "getelementptr" || kind === "sub" || kind === "or") return true;
+  }
+  return false;
+}
 
 function isCandidate(loop: Loop): boolean {
   if (loop.height > 0 || loop.blockCount > MAX_BLOCKS || loop.header.first!.kind !== "phi" || !loop.isCanonical)
     return false;
   if ((loopProperty(loop, "llvm.loop.estimated_trip_count")?.number(1) ?? MIN_TRIPS) < MIN_TRIPS) return false;
+  if (!hasCounter(loop)) return false;
   // Beside a call in every iteration, an instruction more or less is not worth the search.
   return everyInstruction(
     loop,
@@ -49,7 +59,9 @@ function reduce(loop: Loop, evolution: ScalarEvolution, expander: Expander, cont
   const { demands } = survey;
   const test = latchTest(loop.latch!);
   const tests = demands.filter(({ kind }) => kind === "test");
-  const exit = tests.length === 1 ? countedExit(loop, test!, demands, evolution, of) : undefined;
+  // In a long loop, the one or two instructions that another test would save are not worth counting its trips.
+  const mayReplaceTest = tests.length === 1 && loopSize(loop, MAX_SIZE_TO_COUNT) <= MAX_SIZE_TO_COUNT;
+  const exit = mayReplaceTest ? countedExit(loop, test!, demands, evolution, of) : undefined;
   const choices = new CounterSearch(loop, survey, exit, evolution, context.costs).run();
   if (choices === undefined) return false;
   context.count("loops");

@@ -56,13 +56,18 @@ function mayEndSoon(condition: Value, loop: Loop, evolution: ScalarEvolution): b
   if (startsConstant(condition, loop, MAX_TEST_DEPTH)) return true;
   const { lhs, rhs } = condition;
   if (loop.isInvariant(lhs) === loop.isInvariant(rhs) || rhs.isConstant()) return false;
-  const counter = evolution.of(loop.isInvariant(rhs) ? lhs : rhs);
   const bound = loop.isInvariant(rhs) ? rhs : lhs;
-  if (counter.loop !== loop) return false;
-  return (
-    evolution.of(bound).some(({ kind }) => kind === "umin" || kind === "smin") ||
-    !Number.isNaN(evolution.constantDifference(counter.start, evolution.of(bound)))
-  );
+  const moving = bound === rhs ? lhs : rhs;
+  if (mayBeMinimum(bound, MAX_TEST_DEPTH)) return true;
+  if (startsConstant(moving, loop, MAX_TEST_DEPTH)) return false;
+  const counter = evolution.of(moving);
+  return counter.loop === loop && !Number.isNaN(evolution.constantDifference(counter.start, evolution.of(bound)));
+}
+
+/** Whether a bound is the least of two values, give or take an extension or an offset. */
+function mayBeMinimum(bound: Value, depth: number): boolean {
+  if (bound.kind === "call") return bound.intrinsic === "umin" || bound.intrinsic === "smin";
+  return depth > 0 && (bound.isCast() || bound.isBinary()) && mayBeMinimum(bound.operand(0), depth - 1);
 }
 
 function cutBackEdge(latch: Block, header: Block): void {

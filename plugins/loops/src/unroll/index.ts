@@ -50,7 +50,9 @@ export const loopUnroll: FunctionPass<UnrollOptions> = defineFunctionPass((fn, c
     return (loop) => {
       if (isForbidden(loop)) return undefined;
       const unrolling = reported(planFullUnrolling(loop, evolution, facts, threshold), loop, "fully", context);
-      return unrolling ?? reported(planPeeling(loop, evolution, threshold * PEELED_SHARE), loop, "peeled", context);
+      // The first stage has peeled what there is to peel.
+      if (unrolling !== undefined || context.stage === "vectorize") return unrolling;
+      return reported(planPeeling(loop, evolution, threshold * PEELED_SHARE), loop, "peeled", context);
     };
   });
   if (options.partial && !isSmall) {
