@@ -79,3 +79,8 @@ test("a node that is written in place is not shared between repeats", () => {
   const { first } = parseModule(inFunction(statement.repeat(2))).getFunction("f")!.entry;
   expect(first!.getMetadata("note")).not.toBe(first!.next!.getMetadata("note"));
 });
+
+test("a fault in a repeated list of parameters is placed in its own function", () => {
+  const text = "declare void @f(i8 %1, i8 %0)\ndefine void @longer(i8 %1, i8 %0) {\nret void\n}";
+  expect(outcome(text)).toContain("2:31: %0 is already taken");
+});

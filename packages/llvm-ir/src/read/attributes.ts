@@ -23,14 +23,17 @@ const NUMERIC = ["align", "alignstack", "dereferenceable", "dereferenceable_or_n
 
 interface TrieNode {
   readonly set: AttributeSet;
+  /** By the name of an attribute or the number of a group. */
   readonly next: Map<string | number, TrieNode>;
+  /** The nodes in which the last attribute has a value. */
+  valued: Map<AttributeValue, TrieNode> | undefined;
 }
 
 /** Reads attributes, and holds the module's attribute groups. */
 export class AttributeReader {
   private readonly cursor: Cursor;
   private readonly types: TypeReader;
-  private readonly root: TrieNode = { set: AttributeSet.empty, next: new Map() };
+  private readonly root: TrieNode = { set: AttributeSet.empty, next: new Map(), valued: undefined };
   private readonly groups = new Map<number, AttributeSet>();
 
   constructor(cursor: Cursor, types: TypeReader) {
@@ -60,20 +63,33 @@ export class AttributeReader {
     const { cursor } = this;
     let node = this.root;
     for (;;) {
-      if (cursor.is(Token.AttributeGroup) && ofFunction) {
+      const { token } = cursor;
+      if (token === Token.AttributeGroup && ofFunction) {
         // As in LLVM, a group that is never defined is empty.
         const group = this.groups.get(cursor.number) ?? AttributeSet.empty;
         node = node.next.get(cursor.number) ?? extend(node, cursor.number, group);
         cursor.advance();
         continue;
       }
-      const isAttribute = cursor.is(Token.Keyword) ? KNOWN.has(cursor.word.text) : cursor.is(Token.String);
-      if (!isAttribute || (ofFunction && cursor.keyword === "align")) return node.set;
-      const name = this.readName();
-      const value = this.readValue(name);
-      const key = value === true ? name : `${name}=${typeof value === "object" ? value.id : value}`;
-      node = node.next.get(key) ?? extend(node, key, [[name, value]]);
+      const name = token === Token.Keyword ? cursor.word.text : "";
+      if (token !== Token.String && (!KNOWN.has(name) || (ofFunction && name === "align"))) return node.set;
+      node = this.readOne(node);
     }
+  }
+
+  /** A value is a step of its own in the trie, from a node that stands for the name alone. */
+  private readOne(node: TrieNode): TrieNode {
+    const name = this.readName();
+    const value = this.readValue(name);
+    const bare = node.next.get(name) ?? extend(node, name, [[name, true]]);
+    if (value === true) return bare;
+    bare.valued ??= new Map();
+    let next = bare.valued.get(value);
+    if (next === undefined) {
+      next = { set: node.set.with(name, value), next: new Map(), valued: undefined };
+      bare.valued.set(value, next);
+    }
+    return next;
   }
 
   private readName(): string {
@@ -86,8 +102,9 @@ export class AttributeReader {
 
   private readValue(name: string): AttributeValue {
     const { cursor } = this;
+    const { token } = cursor;
     if (cursor.accept(Token.Equals)) return name.startsWith('"') ? cursor.readText() : cursor.readCount();
-    if (!cursor.is(Token.OpenParen)) {
+    if (token !== Token.OpenParen) {
       if (TYPE_ATTRIBUTES.has(name)) throw cursor.expected(`the type of ${name} in parentheses`);
       return name === "align" ? cursor.readAlignment() : true;
     }
@@ -119,7 +136,7 @@ const conventionNumbered = (number: number): string =>
   ({ 0: "ccc", 8: "fastcc", 9: "coldcc" })[number] ?? `cc ${number}`;
 
 function extend(node: TrieNode, key: string | number, added: Iterable<readonly [string, AttributeValue]>): TrieNode {
-  const next = { set: new AttributeSet([...node.set, ...added]), next: new Map() };
+  const next = { set: new AttributeSet([...node.set, ...added]), next: new Map(), valued: undefined };
   node.next.set(key, next);
   return next;
 }

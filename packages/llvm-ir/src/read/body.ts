@@ -13,15 +13,13 @@ import {
   type Value,
   verifyFunction,
 } from "@ordo/core";
-import { type NameKey, spell } from "./cursor.ts";
+import { spell } from "./cursor.ts";
 import type { Grammar } from "./grammar.ts";
 import { InstructionReader } from "./instruction.ts";
 import { Token } from "./lexer.ts";
+import type { ParameterName } from "./parameters.ts";
 import { RepeatReader } from "./repeats.ts";
 import type { Scope } from "./scope.ts";
-
-/** A parameter's name in a function's header, if it has one, and its place. */
-export type ParameterName = readonly [NameKey | undefined, number];
 
 /** Reads the bodies of a module's functions. */
 export class BodyReader {
@@ -42,8 +40,8 @@ export class BodyReader {
     this.repeats = new RepeatReader(grammar);
   }
 
-  /** Reads from the opening brace to past the closing one. */
-  read(fn: IrFunction, parameters: readonly ParameterName[]): void {
+  /** Reads from the opening brace to past the closing one. The list of the parameters begins at `listStart`. */
+  read(fn: IrFunction, parameters: readonly ParameterName[], listStart: number): void {
     const { cursor, values } = this.grammar;
     const { start } = cursor;
     const scope = values.scopeOf(fn);
@@ -51,7 +49,8 @@ export class BodyReader {
     this.starts = new Array(parameters.length).fill(start);
     this.records = undefined;
     values.scope = scope;
-    for (let i = 0; i < fn.arguments.length; i++) scope.define(parameters[i][0], fn.arguments[i], parameters[i][1]);
+    for (let i = 0; i < fn.arguments.length; i++)
+      scope.define(parameters[i].key, fn.arguments[i], listStart + parameters[i].offset);
     cursor.expect(Token.OpenBrace);
     this.readBlocks();
     values.scope = undefined;

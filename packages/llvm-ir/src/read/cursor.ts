@@ -108,8 +108,10 @@ export class Cursor extends Lexer {
     this.expect(open);
     const items: T[] = [];
     if (this.token !== close) {
-      do items.push(this.nested(read));
+      if (++this.depth > MAX_NESTING) throw this.nestsTooDeep();
+      do items.push(read());
       while (this.accept(Token.Comma));
+      this.depth--;
     }
     if (!this.accept(close)) throw this.expected(`',' or '${String.fromCharCode(close)}'`);
     return items;
@@ -117,10 +119,14 @@ export class Cursor extends Lexer {
 
   /** Reads something that may hold more of its own kind. */
   nested<T>(read: () => T): T {
-    if (++this.depth > MAX_NESTING) throw this.error(`this nests more than ${MAX_NESTING} deep`);
+    if (++this.depth > MAX_NESTING) throw this.nestsTooDeep();
     const item = read();
     this.depth--;
     return item;
+  }
+
+  private nestsTooDeep(): CompileError {
+    return this.error(`this nests more than ${MAX_NESTING} deep`);
   }
 
   /** Reads `addrspace(N)`, if it is there. */
@@ -133,7 +139,8 @@ export class Cursor extends Lexer {
     const spellings = FLAGS_OF.get(opcode);
     let flags = 0;
     for (let i = 0; spellings !== undefined && i < spellings.length; i++) {
-      if (!this.acceptKeyword(spellings[i][0])) continue;
+      if (this.token !== Token.Keyword || this.word.text !== spellings[i][0]) continue;
+      this.advance();
       flags |= spellings[i][1];
       i = -1;
     }

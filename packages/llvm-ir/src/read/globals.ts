@@ -2,19 +2,18 @@
 // may mention any other global, is read once all the heads have been.
 import {
   AttributeList,
-  type AttributeSet,
   constants,
   type Global,
   type GlobalAlias,
   type GlobalVariable,
   type IrFunction,
-  type Type,
   types,
 } from "@ordo/core";
-import { BodyReader, type ParameterName } from "./body.ts";
+import { BodyReader } from "./body.ts";
 import type { NameKey } from "./cursor.ts";
 import type { Grammar } from "./grammar.ts";
 import { Token } from "./lexer.ts";
+import { type ParameterName, ParameterReader } from "./parameters.ts";
 import { debugRecordKind, upgradeIntrinsic } from "./upgrade.ts";
 
 const LINKAGES = [
@@ -36,6 +35,13 @@ const ANNOTATIONS = ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_m
 /** What stands before the type of any global. */
 type Prefix = Pick<Global, "linkage" | "isMarkedDsoLocal" | "visibility" | "dllStorage">;
 
+function applyPrefix(global: Global, prefix: Prefix): void {
+  global.linkage = prefix.linkage;
+  global.isMarkedDsoLocal = prefix.isMarkedDsoLocal;
+  global.visibility = prefix.visibility;
+  global.dllStorage = prefix.dllStorage;
+}
+
 /** The second part of reading a global. It starts at the cursor. */
 export type Rest = () => Global;
 
@@ -43,11 +49,13 @@ export type Rest = () => Global;
 export class GlobalReader {
   private readonly grammar: Grammar;
   private readonly bodies: BodyReader;
+  private readonly parameterLists: ParameterReader;
   private nextNumber = 0;
 
   constructor(grammar: Grammar) {
     this.grammar = grammar;
     this.bodies = new BodyReader(grammar);
+    this.parameterLists = new ParameterReader(grammar);
   }
 
   /** Reads the head of the global at the cursor. */
@@ -63,21 +71,23 @@ export class GlobalReader {
     if (threadLocal !== "none" && cursor.is(Token.OpenParen)) {
       threadLocal = cursor.parenthesized(() => cursor.expectOneOf(["localdynamic", "initialexec", "localexec"]));
     }
-    const properties = { ...prefix, threadLocal, unnamedAddress: cursor.acceptOneOf(UNNAMED_ADDRESSES) ?? "" } as const;
+    const unnamedAddress = cursor.acceptOneOf(UNNAMED_ADDRESSES) ?? "";
     const addressSpace = cursor.readAddressSpace();
     const isExternallyInitialized = cursor.acceptKeyword("externally_initialized");
     const kind = cursor.expectOneOf(["global", "constant", "alias", "ifunc"]);
     const type = this.grammar.types.read();
     const { module } = this.grammar;
-    if (kind === "alias" || kind === "ifunc") {
-      const alias = this.register(key, start, (name) => module.addAlias(kind, name, type, constants.null));
-      return () => this.readAliasRest(Object.assign(alias, properties));
-    }
-    const variable = this.register(key, start, (name) =>
-      module.addVariable(name, type, { addressSpace, isReadOnly: kind === "constant" }),
+    const global = this.register(key, start, (name) =>
+      kind === "alias" || kind === "ifunc"
+        ? module.addAlias(kind, name, type, constants.null)
+        : module.addVariable(name, type, { addressSpace, isReadOnly: kind === "constant" }),
     );
-    Object.assign(variable, properties, { isExternallyInitialized });
-    return () => this.readVariableRest(variable, isDeclaration);
+    applyPrefix(global, prefix);
+    global.threadLocal = threadLocal;
+    global.unnamedAddress = unnamedAddress;
+    if (global.kind !== "variable") return () => this.readAliasRest(global);
+    global.isExternallyInitialized = isExternallyInitialized;
+    return () => this.readVariableRest(global, isDeclaration);
   }
 
   private readPrefix(): Prefix {
@@ -180,7 +190,8 @@ export class GlobalReader {
     if (!cursor.is(Token.Global)) throw cursor.expected("the function's name, such as @main");
     const { key, start } = cursor;
     cursor.advance();
-    const { parameters, sets, names, isVariadic } = this.readParameters();
+    const listStart = cursor.start;
+    const { parameters, sets, names, isVariadic } = this.parameterLists.read();
     const unnamedAddress = cursor.acceptOneOf(UNNAMED_ADDRESSES) ?? "";
     const addressSpace = cursor.readAddressSpace();
     const own = attributes.read(true);
@@ -191,7 +202,10 @@ export class GlobalReader {
       const twin = name.startsWith("llvm.") ? module.getFunction(name) : undefined;
       return twin?.functionType === type ? twin : module.addFunction(name, type, { addressSpace });
     });
-    Object.assign(fn, prefix, { callingConvention, unnamedAddress, attachments });
+    applyPrefix(fn, prefix);
+    fn.callingConvention = callingConvention;
+    fn.unnamedAddress = unnamedAddress;
+    fn.attachments = attachments;
     // An intrinsic that is declared bare, or in an old form, keeps the attributes that its name implies.
     if (fn.functionType === written && (fn.attributes.function.size === 0 || own.has("memory"))) {
       fn.attributes = new AttributeList(own, resultAttributes, sets);
@@ -199,33 +213,17 @@ export class GlobalReader {
     return () => {
       // LLVM lists an upgraded intrinsic last, and the same order keeps the two outputs comparable.
       if (typeof key === "object" && (fn.name !== key.text || fn.functionType !== written)) module.moveToEnd(fn);
-      return this.readFunctionRest(fn, isDefinition ? names : undefined);
+      return this.readFunctionRest(fn, isDefinition ? names : undefined, listStart);
     };
   }
 
-  private readParameters(): { parameters: Type[]; sets: AttributeSet[]; names: ParameterName[]; isVariadic: boolean } {
-    const { cursor, attributes } = this.grammar;
-    const found = {
-      parameters: [] as Type[],
-      sets: [] as AttributeSet[],
-      names: [] as ParameterName[],
-      isVariadic: false,
-    };
-    cursor.list(Token.OpenParen, Token.CloseParen, () => {
-      if (found.isVariadic) throw cursor.error("nothing can follow '...'");
-      found.isVariadic = cursor.accept(Token.Ellipsis);
-      if (found.isVariadic) return;
-      found.parameters.push(this.grammar.types.read());
-      found.sets.push(attributes.read());
-      found.names.push([cursor.is(Token.Local) ? cursor.key : undefined, cursor.start]);
-      cursor.accept(Token.Local);
-    });
-    return found;
-  }
-
-  private readFunctionRest(fn: IrFunction, parameters: ParameterName[] | undefined): Global {
+  private readFunctionRest(
+    fn: IrFunction,
+    parameters: readonly ParameterName[] | undefined,
+    listStart: number,
+  ): Global {
     const { cursor, values, attributes, module } = this.grammar;
-    for (;;) {
+    while (cursor.token !== Token.OpenBrace) {
       if (cursor.acceptKeyword("gc")) fn.garbageCollector = cursor.readText();
       else if (cursor.acceptKeyword("prefix")) fn.prefix = values.readConstant();
       else if (cursor.acceptKeyword("prologue")) fn.prologue = values.readConstant();
@@ -238,7 +236,7 @@ export class GlobalReader {
         );
       }
     }
-    if (parameters !== undefined) this.bodies.read(fn, parameters);
+    if (parameters !== undefined) this.bodies.read(fn, parameters, listStart);
     else if (debugRecordKind(fn.name) !== undefined) module.erase(fn);
     return fn;
   }

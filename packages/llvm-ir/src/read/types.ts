@@ -88,9 +88,14 @@ export class TypeReader {
     const { cursor } = this;
     let type = this.readBase();
     for (;;) {
+      const { token } = cursor;
+      if (
+        token === Token.Keyword ? cursor.word.text !== "addrspace" : token !== Token.Star && token !== Token.OpenParen
+      )
+        return type;
       if (cursor.accept(Token.Star)) type = types.ptr;
-      else if (cursor.is(Token.OpenParen)) type = this.readSignature(type);
-      else if (cursor.keyword === "addrspace") {
+      else if (token === Token.OpenParen) type = this.readSignature(type);
+      else {
         const { start } = cursor;
         const pointer = types.pointer(cursor.readAddressSpace());
         if (!cursor.accept(Token.Star) && type !== types.ptr) {
@@ -98,7 +103,7 @@ export class TypeReader {
           return type;
         }
         type = pointer;
-      } else return type;
+      }
     }
   }
 
