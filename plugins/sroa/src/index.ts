@@ -17,7 +17,7 @@ import { unfoldChoices } from "./choices.ts";
 import { replaceByConstant } from "./constant-copies.ts";
 import { partition } from "./partition.ts";
 import { rewriteSlot } from "./rewrite.ts";
-import { findUses, type SlotUses } from "./slices.ts";
+import { findUses, plainlyEscapes, type SlotUses } from "./slices.ts";
 
 /** The most pieces that the transfers of one slot may turn into. */
 const MAX_PIECES = 8192;
@@ -36,28 +36,24 @@ function scalarUses(slot: AllocaInstruction, size: number, layout: DataLayout): 
   if (uses !== undefined && uses.choices.length > 0)
     uses = unfoldChoices(uses.choices, layout) ? findUses(slot, size, layout) : undefined;
   if (uses === undefined || uses.choices.length > 0) return undefined;
-  const whole = uses.accesses.filter(({ instruction }) => isAggregate(instruction.accessType));
-  if (whole.length === 0) return uses;
-  return whole.every(({ instruction }) => splitAggregateAccess(instruction, layout))
-    ? findUses(slot, size, layout)
-    : undefined;
+  if (!uses.hasAggregateAccess) return uses;
+  const isSplit = uses.accesses.every(
+    ({ instruction }) => !isAggregate(instruction.accessType) || splitAggregateAccess(instruction, layout),
+  );
+  return isSplit ? findUses(slot, size, layout) : undefined;
 }
 
 const isScalarSlot = (slot: AllocaInstruction): boolean => !isAggregate(slot.allocatedType) && isPromotable(slot);
 
-/** Splits slots until none can be split further, and returns those that can then be promoted. */
+/** Splits slots until none can be split further, and adds to `promotable` those that can then be promoted. */
 function splitSlots(
   slots: readonly AllocaInstruction[],
+  promotable: AllocaInstruction[],
   layout: DataLayout,
   context: PassContext,
-): AllocaInstruction[] {
-  const promotable: AllocaInstruction[] = [];
-  const waiting = new Set<AllocaInstruction>();
+): void {
+  const waiting = new Set(slots);
   const postponed = new Set<AllocaInstruction>();
-  for (const slot of slots) {
-    if (isScalarSlot(slot)) promotable.push(slot);
-    else waiting.add(slot);
-  }
   for (const slot of waiting) {
     waiting.delete(slot);
     if (!slot.isAttached) continue;
@@ -83,14 +79,19 @@ function splitSlots(
     for (const made of rewriteSlot(slot, uses, parts)) if (!isAggregate(made.allocatedType)) promotable.push(made);
     context.count("split");
   }
-  return promotable;
 }
 
 /** Splits stack slots into scalars and promotes them to SSA values. */
 export const sroa: FunctionPass = defineFunctionPass((fn, context) => {
   for (let slots = staticSlots(fn); slots.length > 0; slots = staticSlots(fn)) {
     removeUnreachableBlocks(fn);
-    const promotable = splitSlots(slots, fn.module.dataLayout, context);
+    const promotable: AllocaInstruction[] = [];
+    const splittable: AllocaInstruction[] = [];
+    for (let i = 0; i < slots.length; i++) {
+      if (isScalarSlot(slots[i])) promotable.push(slots[i]);
+      else if (!plainlyEscapes(slots[i])) splittable.push(slots[i]);
+    }
+    if (splittable.length > 0) splitSlots(splittable, promotable, fn.module.dataLayout, context);
     if (promotable.length === 0) return;
     promoteSlots(fn, promotable);
     context.count("promoted", promotable.length);

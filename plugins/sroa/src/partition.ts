@@ -4,7 +4,7 @@
 // is never cut, nor is an integer that the slot was declared as. Any other is cut only where a store ends: narrower
 // loads are cheap to take out of the whole, but a narrower store would have to be merged into it each time.
 import { type DataLayout, elementType, type Type, types } from "@ordo/core";
-import type { Access, SlotUses } from "./slices.ts";
+import type { Access, SlotUses, Transfer } from "./slices.ts";
 
 /** A range of a slot's bytes that becomes a slot of its own. */
 export interface Part {
@@ -34,21 +34,32 @@ function isCuttable({ instruction: { accessType } }: Access, slotType: Type): bo
   return accessType.kind === "int" && accessType.bits % 8 === 0 && accessType !== slotType;
 }
 
+/** Whether a range is the whole slot. */
+const isWhole = ({ start, end }: Access | Transfer, size: number): boolean => start === 0 && end === size;
+
 function findCuts({ accesses, transfers }: SlotUses, slotType: Type, size: number): number[] {
-  const ends = new Set([0, size]);
-  const storeEnds = new Set<number>();
-  for (const { start, end } of transfers) ends.add(start).add(end);
-  for (const { start, end, instruction } of accesses) {
-    ends.add(start).add(end);
-    if (instruction.kind === "store") storeEnds.add(start).add(end);
+  let whole = 0;
+  for (let i = 0; i < transfers.length; i++) if (isWhole(transfers[i], size)) whole++;
+  for (let i = 0; i < accesses.length; i++) if (isWhole(accesses[i], size)) whole++;
+  if (whole === transfers.length + accesses.length) return [0, size];
+
+  /** Whether a store ends at each point. */
+  const ends = new Map<number, boolean>().set(0, false).set(size, false);
+  for (let i = 0; i < transfers.length; i++) ends.set(transfers[i].start, false).set(transfers[i].end, false);
+  for (let i = 0; i < accesses.length; i++) {
+    const { start, end, instruction } = accesses[i];
+    const isStore = instruction.kind === "store";
+    if (isStore || !ends.has(start)) ends.set(start, isStore);
+    if (isStore || !ends.has(end)) ends.set(end, isStore);
   }
-  const points = [...ends].sort((a, b) => a - b);
-  for (const access of accesses) {
+  const points = Array.from(ends.keys()).sort((a, b) => a - b);
+  for (let a = 0; a < accesses.length; a++) {
+    const access = accesses[a];
     for (let i = indexAtOrBefore(points, access.start) + 1; points[i] < access.end; i++) {
-      if (!isCuttable(access, slotType) || !storeEnds.has(points[i])) ends.delete(points[i]);
+      if (!isCuttable(access, slotType) || !ends.get(points[i])) ends.delete(points[i]);
     }
   }
-  return points.filter((point) => ends.has(point));
+  return ends.size === points.length ? points : points.filter((point) => ends.has(point));
 }
 
 /** The scalar member of `type` that covers exactly these bytes. */
@@ -80,6 +91,7 @@ function chooseType(usage: Usage, size: number, declared: Type | undefined, layo
     return size <= MAX_COPIED_BYTES || declared?.kind === "vector" ? (declared ?? types.int(size * 8)) : undefined;
   const { wholeTypes, isPartial } = usage;
   if (wholeTypes.length === 1 && !isPartial && !usage.isTransferred) return wholeTypes[0];
+  if (wholeTypes.length === 1 && !isPartial && layout.bitsOf(wholeTypes[0]) === size * 8) return wholeTypes[0];
   const exact = wholeTypes.filter((type) => layout.bitsOf(type) === size * 8);
   const vector = exact.find((type) => type.kind === "vector" && type.element.bits >= 8);
   if (vector !== undefined) return vector;
@@ -93,8 +105,11 @@ function chooseType(usage: Usage, size: number, declared: Type | undefined, layo
 /** The parts of a slot, in order, which together cover it. */
 export function partition(uses: SlotUses, slotType: Type, size: number, layout: DataLayout): Part[] {
   const cuts = findCuts(uses, slotType, size);
-  const usages = cuts.slice(1).map(() => new Usage());
-  for (const { start, end, instruction } of uses.accesses) {
+  const { accesses, transfers } = uses;
+  const usages: Usage[] = [];
+  for (let i = 1; i < cuts.length; i++) usages.push(new Usage());
+  for (let a = 0; a < accesses.length; a++) {
+    const { start, end, instruction } = accesses[a];
     for (let i = indexAtOrBefore(cuts, start); cuts[i] < end; i++) {
       const usage = usages[i];
       const isExact = start === cuts[i] && end === cuts[i + 1];
@@ -108,7 +123,8 @@ export function partition(uses: SlotUses, slotType: Type, size: number, layout: 
       if (instruction.kind === "store") usage.storedType = instruction.accessType;
     }
   }
-  for (const { start, end, direction } of uses.transfers) {
+  for (let t = 0; t < transfers.length; t++) {
+    const { start, end, direction } = transfers[t];
     for (let i = indexAtOrBefore(cuts, start); cuts[i] < end; i++) {
       const usage = usages[i];
       usage.isTransferred = true;
@@ -118,7 +134,8 @@ export function partition(uses: SlotUses, slotType: Type, size: number, layout: 
     }
   }
   return usages.map((usage, i) => {
-    const [start, end] = [cuts[i], cuts[i + 1]];
+    const start = cuts[i];
+    const end = cuts[i + 1];
     const isLive = usage.isRead && usage.isWritten;
     const declared = isLive && !usage.isAccessed ? memberAt(slotType, start, end - start, layout) : undefined;
     return { start, end, isLive, type: isLive ? chooseType(usage, end - start, declared, layout) : undefined };

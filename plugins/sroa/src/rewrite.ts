@@ -146,12 +146,13 @@ class SlotRewriter {
 
   rewriteMarker(marker: CallInstruction): void {
     const cutsLiveRange = marker.intrinsic === "lifetime.start" && marker.block !== marker.function.entry;
-    this.slots.forEach((slot, index) => {
-      if (slot === undefined || (this.parts[index].type !== undefined && !cutsLiveRange)) return;
+    for (let index = 0; index < this.slots.length; index++) {
+      const slot = this.slots[index];
+      if (slot === undefined || (this.parts[index].type !== undefined && !cutsLiveRange)) continue;
       const copy = marker.clone();
       copy.setOperand(0, slot);
       copy.moveBefore(marker);
-    });
+    }
     marker.erase();
   }
 }
@@ -164,11 +165,13 @@ function realign(call: CallInstruction, argument: number, align: number): void {
 /** Replaces a slot by one for each live part, and returns those. */
 export function rewriteSlot(slot: AllocaInstruction, uses: SlotUses, parts: readonly Part[]): AllocaInstruction[] {
   const rewriter = new SlotRewriter(slot, parts);
-  for (const access of uses.accesses) rewriter.rewriteAccess(access);
-  for (const transfer of uses.transfers) rewriter.rewriteTransfer(transfer);
-  for (const marker of uses.markers) rewriter.rewriteMarker(marker);
-  for (const address of uses.addresses) address.erase();
-  for (const { instruction, direction } of uses.transfers) {
+  const { accesses, transfers, markers, addresses } = uses;
+  for (let i = 0; i < accesses.length; i++) rewriter.rewriteAccess(accesses[i]);
+  for (let i = 0; i < transfers.length; i++) rewriter.rewriteTransfer(transfers[i]);
+  for (let i = 0; i < markers.length; i++) rewriter.rewriteMarker(markers[i]);
+  for (let i = 0; i < addresses.length; i++) addresses[i].erase();
+  for (let i = 0; i < transfers.length; i++) {
+    const { instruction, direction } = transfers[i];
     const other = instruction.operand(direction === "out" ? 0 : 1);
     if (other.kind === "getelementptr") eraseIfDead(other);
   }

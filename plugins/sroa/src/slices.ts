@@ -39,6 +39,8 @@ export class SlotUses {
   readonly addresses: Instruction[] = [];
   /** Phis and selects that choose between this slot and other memory. */
   readonly choices: (PhiInstruction | SelectInstruction)[] = [];
+  /** Whether some access is of a whole struct or array. */
+  hasAggregateAccess = false;
 }
 
 function addTransfer(uses: SlotUses, call: CallInstruction, use: Use, start: number, size: number): boolean {
@@ -53,6 +55,17 @@ function addTransfer(uses: SlotUses, call: CallInstruction, use: Use, start: num
   return true;
 }
 
+/** Whether a slot's own address is stored or passed to a function, as that of most slots that must stay is. */
+export function plainlyEscapes(slot: AllocaInstruction): boolean {
+  for (let use = slot.firstUse; use !== null; use = use.next) {
+    const { user } = use;
+    const { kind } = user;
+    if (kind === "invoke" || (kind === "call" && user.intrinsic === "") || (kind === "store" && use.index === 0))
+      return true;
+  }
+  return false;
+}
+
 /** The uses of a slot of `size` bytes, or `undefined` if its address escapes or some access is not understood. */
 export function findUses(slot: AllocaInstruction, size: number, layout: DataLayout): SlotUses | undefined {
   const uses = new SlotUses();
@@ -63,7 +76,9 @@ export function findUses(slot: AllocaInstruction, size: number, layout: DataLayo
     for (let use = uses.addresses[i].firstUse; use !== null; use = use.next) {
       const { user } = use;
       if (user.kind === "load" || (user.kind === "store" && use.index === 1)) {
-        const end = start + layout.storeSizeOf(user.accessType);
+        const type = user.accessType;
+        const end = start + layout.storeSizeOf(type);
+        uses.hasAggregateAccess ||= type.kind === "struct" || type.kind === "array";
         if (!user.isSimple || start < 0 || end > size) return undefined;
         uses.accesses.push({ start, end, instruction: user });
       } else if (user.kind === "getelementptr" && user.type.kind === "pointer") {

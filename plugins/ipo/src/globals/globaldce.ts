@@ -1,6 +1,6 @@
 // Erases the globals that nothing which must be kept can reach. The members of a comdat live or die together.
-import { type Comdat, defineModulePass, type Global, type Module, type ModulePass } from "@ordo/core";
-import { forEachAddressUse, forEachGlobalIn, heldConstants } from "./references.ts";
+import { type Comdat, defineModulePass, type Global, type IrFunction, type Module, type ModulePass } from "@ordo/core";
+import { forEachGlobalIn, forEachHiddenUse, heldConstants } from "./references.ts";
 
 /** The options of `globaldce`. */
 export interface DeadGlobalOptions {
@@ -18,19 +18,45 @@ function dropAvailableBodies(module: Module): void {
   }
 }
 
+function append<Key>(lists: Map<Key, Global[]>, key: Key, global: Global): void {
+  const list = lists.get(key);
+  if (list === undefined) lists.set(key, [global]);
+  else list.push(global);
+}
+
 function findLive(globals: readonly Global[]): Set<Global> {
-  const members = new Map<Comdat | undefined, Global[]>();
-  for (const global of globals) {
-    if (global.comdat === undefined) continue;
-    if (!members.has(global.comdat)) members.set(global.comdat, []);
-    members.get(global.comdat)!.push(global);
+  const live = new Set<Global>();
+  /** What lives if a function or a comdat does. */
+  const needs = new Map<Global | Comdat, Global[]>();
+  let hiddenCount = 0;
+  for (let i = 0; i < globals.length; i++) {
+    const global = globals[i];
+    if (global.isUsedInConstant) hiddenCount++;
+    if (!global.isDeclaration && !global.isDiscardable) {
+      live.add(global);
+      continue;
+    }
+    if (global.comdat !== undefined) append(needs, global.comdat, global);
+    let last: IrFunction | undefined;
+    for (let use = global.firstUse; use !== null; use = use.next) {
+      const user = use.user.block?.function;
+      if (user !== last) append(needs, user, global);
+      last = user;
+    }
   }
-  const live = new Set(globals.filter((global) => !global.isDeclaration && !global.isDiscardable));
+
+  // Only a body shows the constants in it, so bodies are read last, and while some global in a constant may be dead.
   const keep = (global: Global): void => void live.add(global);
+  const unread: IrFunction[] = [];
+  let seen = 0;
   for (const global of live) {
-    members.get(global.comdat)?.forEach(keep);
+    if (global.isUsedInConstant) hiddenCount--;
+    needs.get(global)?.forEach(keep);
+    if (global.comdat !== undefined) needs.get(global.comdat)?.forEach(keep);
     for (const constant of heldConstants(global)) forEachGlobalIn(constant, keep);
-    if (global.kind === "function") forEachAddressUse(global, (_, constant) => forEachGlobalIn(constant, keep));
+    if (global.kind === "function") unread.push(global);
+    for (seen++; seen === live.size && hiddenCount > 0 && unread.length > 0; )
+      forEachHiddenUse(unread.pop()!, (_, constant) => forEachGlobalIn(constant, keep));
   }
   return live;
 }

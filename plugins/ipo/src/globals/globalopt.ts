@@ -15,7 +15,7 @@ import {
 } from "@ordo/core";
 import { eraseWithOperands } from "@ordo/transform";
 import { summarizeUses, Usage } from "../attributes/pointer-uses.ts";
-import { forEachAddressUse, forEachGlobalIn, heldConstants } from "./references.ts";
+import { forEachGlobalIn, forEachHiddenUse, heldConstants } from "./references.ts";
 
 function isCandidate(variable: GlobalVariable): boolean {
   return (
@@ -35,8 +35,7 @@ function findUses(module: Module): Map<Global, Use[]> {
   for (const global of module.globals) {
     for (const constant of heldConstants(global)) forEachGlobalIn(constant, giveUp);
     if (global.kind !== "function") continue;
-    forEachAddressUse(global, (use, constant) => {
-      if (constant.isGlobal()) return;
+    forEachHiddenUse(global, (use, constant) => {
       const { base } = stripConstantOffsets(constant, module.dataLayout);
       if (base.isGlobal()) uses.get(base)?.push(use);
       else forEachGlobalIn(constant, giveUp);

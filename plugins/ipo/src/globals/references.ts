@@ -17,13 +17,15 @@ export function heldConstants(global: Global): Constant[] {
   return held === undefined ? [] : [held];
 }
 
-/** Calls `visit` on each operand of a body that is a constant and may hold an address. */
-export function forEachAddressUse(fn: IrFunction, visit: (use: Use, constant: Constant) => void): void {
+/** Calls `visit` on each operand of a body that may hold the address of a global without being in its use list. */
+export function forEachHiddenUse(fn: IrFunction, visit: (use: Use, constant: Constant) => void): void {
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      for (let i = 0; i < instruction.operandCount; i++) {
+      for (let i = 0, count = instruction.operandCount; i < count; i++) {
         const operand = instruction.operand(i);
-        if (operand.isConstant() && operand.kind !== "int") visit(instruction.operandUse(i), operand);
+        const { kind } = operand;
+        if (kind === "expression" || kind === "aggregate" || kind === "blockaddress")
+          visit(instruction.operandUse(i), operand);
       }
     }
   }
