@@ -17,10 +17,11 @@ import { replaceByBody } from "./replace.ts";
 const MAX_GROWTH = 50_000;
 
 /** A call, and the inlined call that it came from. */
-interface Candidate extends Site {
+interface Candidate {
   readonly call: Call;
-  readonly origin: Candidate | undefined;
   readonly callee: IrFunction;
+  readonly origin: Candidate | undefined;
+  readonly site: Site;
 }
 
 function definedCallee(call: Call): IrFunction | undefined {
@@ -55,6 +56,22 @@ function limitReached({ call, callee, origin }: Candidate, sizeLimit: number): s
   return call.function.valueIdLimit > sizeLimit && !isLastCall(callee) ? "the caller is too large" : undefined;
 }
 
+function firstCandidates(fn: IrFunction, calls: readonly Call[]): Candidate[] {
+  const frequencies = blockFrequencies(fn);
+  const isCallerRecursive = callsItself(fn);
+  let repeatedCalls = 0;
+  for (let i = 0; i < calls.length; i++) {
+    const frequency = frequencies[calls[i].block.id];
+    if (isCallerRecursive ? frequency !== "cold" : frequency === "hot") repeatedCalls++;
+  }
+  return calls.map((call) => ({
+    call,
+    callee: call.calledFunction!,
+    origin: undefined,
+    site: { frequency: frequencies[call.block.id], isCallerRecursive, repeatedCalls },
+  }));
+}
+
 /** Replaces the calls that are worth it by the bodies of their callees, and judges the calls in those again. */
 export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, context) => {
   const calls = findCalls(fn);
@@ -62,29 +79,20 @@ export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, conte
   const { threshold } = context.options;
   const options = context.level === 3 ? { threshold, "common-threshold": threshold } : context.options;
   const { controlFlowVersion, valueIdLimit } = fn;
-  const frequencies = blockFrequencies(fn);
-  const isCallerRecursive = callsItself(fn);
-  const candidates = calls.map((call): Candidate => {
-    return {
-      call,
-      callee: call.calledFunction!,
-      origin: undefined,
-      frequency: frequencies[call.block.id],
-      isCallerRecursive,
-    };
-  });
-  for (const candidate of candidates) {
-    const { call, callee, frequency } = candidate;
-    const reason = limitReached(candidate, valueIdLimit + MAX_GROWTH) ?? refusal(call, callee, candidate, options);
+  const candidates = firstCandidates(fn, calls);
+  for (let c = 0; c < candidates.length; c++) {
+    const candidate = candidates[c];
+    const { call, callee, site } = candidate;
+    const reason = limitReached(candidate, valueIdLimit + MAX_GROWTH) ?? refusal(call, callee, site, options);
     if (reason !== undefined) {
       context.remarkMissed(call, `@${callee.name} is not inlined: ${reason}`);
-      if (frequency === "cold") markCold(call);
+      if (site.frequency === "cold") markCold(call);
       continue;
     }
-    for (const made of replaceByBody(call, context)) {
-      const next = definedCallee(made);
-      if (next !== undefined)
-        candidates.push({ call: made, callee: next, origin: candidate, frequency, isCallerRecursive });
+    const made = replaceByBody(call, context);
+    for (let i = 0; i < made.length; i++) {
+      const next = definedCallee(made[i]);
+      if (next !== undefined) candidates.push({ call: made[i], callee: next, origin: candidate, site });
     }
   }
   if (fn.controlFlowVersion !== controlFlowVersion) removeUnreachableBlocks(fn);

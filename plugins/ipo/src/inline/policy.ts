@@ -17,7 +17,11 @@ const TINY_CALL_SIZE = 6;
 const MAX_RECURSIVE_STACK_BYTES = 1024;
 
 const FEW_USES = 4;
-const MANY_USES = 24;
+/** The threshold holds in full in a loop for a function with this many uses. */
+const USES_IN_LOOP = 8;
+/** It also does in a caller that repeats this many calls. */
+const REPEATED_CALLS = 2;
+const MAX_COUNTED_USES = 64;
 
 /** The options of `inline`. */
 export interface InlineOptions {
@@ -29,6 +33,8 @@ export interface InlineOptions {
 export interface Site {
   readonly frequency: Frequency;
   readonly isCallerRecursive: boolean;
+  /** How many calls of the caller are repeated, by a loop or by its recursion. */
+  readonly repeatedCalls: number;
 }
 
 /** Whether a call is the only mention of a function that no other module can name. */
@@ -46,10 +52,10 @@ function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
   return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
 }
 
-/** How many uses a function has, counting no further than one past {@link MANY_USES}. */
+/** How many uses a function has, up to {@link MAX_COUNTED_USES}. */
 function countUses(callee: IrFunction): number {
   let count = 0;
-  for (let use = callee.firstUse; use !== null && count <= MANY_USES; use = use.next) count++;
+  for (let use = callee.firstUse; use !== null && count < MAX_COUNTED_USES; use = use.next) count++;
   return count;
 }
 
@@ -61,12 +67,14 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
   if (site.frequency === "cold" || call.hasAttribute("cold")) return Math.min(base, COLD_THRESHOLD);
   if (caller.hasAttribute("optsize")) return Math.min(base, SIZE_THRESHOLD);
   if (call.hasAttribute("inlinehint")) return base * HINT_FACTOR;
-  // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat.
+  // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat. It
+  // pays the less, the more copies there are to make and the more calls share the time of the loop.
   const uses = countUses(callee);
   const common = Math.min(base, options["common-threshold"]);
   if (uses <= FEW_USES) return base;
   if (site.frequency !== "hot" && !site.isCallerRecursive) return common;
-  return uses <= MANY_USES ? base : (base + common) / 2;
+  const share = Math.max(site.frequency === "hot" ? USES_IN_LOOP / uses : 0, REPEATED_CALLS / site.repeatedCalls);
+  return Math.max(common, base * Math.min(share, 1));
 }
 
 /** Why a call of a defined function must not be inlined, whatever it costs. */
