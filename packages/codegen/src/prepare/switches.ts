@@ -1,7 +1,7 @@
 // Lowers a `switch` to a balanced tree of comparisons whose leaves are ranges, bit tests and jump tables. What remains
 // as a `switch` is a jump table: its operand is a pointer-wide index, and it has a case for each from zero up.
 import { type Block, Builder, constants, type SwitchInstruction, signBit, types, type Value } from "@ordo/core";
-import { branchOnlyTo, branchWeights, setBranchWeights, splitEdge } from "@ordo/transform";
+import { branchOnlyTo, branchWeights, setBranchWeights } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
 
 /** Consecutive values, read as signed, that lead to one block. */
@@ -28,6 +28,23 @@ const MOST_TESTS_IN_A_ROW = 3;
 
 const weightOf = (items: readonly { weight: number }[]): number => items.reduce((sum, item) => sum + item.weight, 0);
 
+/** Puts a block on the way to each target that has phis, so that any number of tests can lead there. */
+function isolatePhiEdges(instruction: SwitchInstruction): void {
+  const { block, successors } = instruction;
+  const edges = new Map<Block, Block>();
+  for (let i = 0; i < successors.length; i++) {
+    const target = successors[i];
+    if (target.first!.kind !== "phi") continue;
+    if (edges.has(target)) target.removePhiEntries(block);
+    else {
+      edges.set(target, block.function.addBlock("", target));
+      new Builder(edges.get(target)!).br(target).location = instruction.location;
+    }
+    instruction.setSuccessor(i, edges.get(target)!);
+  }
+  for (const [target, edge] of edges) target.renamePhiEntries(block, edge);
+}
+
 /** Replaces the instruction. */
 export function lowerSwitch(instruction: SwitchInstruction, table: LegalityTable): void {
   const { block, cases } = instruction;
@@ -37,9 +54,8 @@ export function lowerSwitch(instruction: SwitchInstruction, table: LegalityTable
     branchOnlyTo(instruction, instruction.defaultTarget);
     return;
   }
-  // With a block on each edge that feeds phis, any number of tests can lead there.
-  for (const target of new Set(instruction.successors)) if (target.first!.kind === "phi") splitEdge(block, target);
   const weights = branchWeights(instruction);
+  isolatePhiEdges(instruction);
   const { defaultTarget, successors } = instruction;
   const sorted = cases
     .map(

@@ -29,6 +29,15 @@ test("a sparse switch is a tree", () => {
   expect(ir).toContain("icmp slt i32 %x, 32000");
 });
 
+test("the cases that share a target with phis share one edge to it", () => {
+  const { ir } = lower(`define i32 @f(i32 %x) {
+    entry:\nswitch i32 %x, label %join [ i32 1, label %next\ni32 500, label %next\ni32 9000, label %first ]
+    first:\nbr label %next
+    next:\n%a = phi i32 [ 1, %entry ], [ 1, %entry ], [ 2, %first ]\nbr label %join
+    join:\n%b = phi i32 [ 0, %entry ], [ %a, %next ]\nret i32 %b\n}`);
+  expect(blockOf(ir, "next").match(/\[/g)).toHaveLength(2);
+});
+
 test("a branch on two comparisons becomes two branches, unless their conjunction is needed", () => {
   const branches = (result) =>
     lower(`define i1 @f(i32 %x, i32 %y) {

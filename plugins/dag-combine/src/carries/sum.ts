@@ -3,7 +3,7 @@
  * written. It is rebuilt as a row of links, each of which takes one word and one bit.
  */
 import { allOnes, type Dag, type DagFacts, type DagNode, type Type, types } from "@ordo/core";
-import { hasUsedFlag, isBit, isLink, isNot, isSum, lowBitOf } from "./flags.ts";
+import { hasUsedFlag, isBit, isFlag, isLink, isNot, isSum, lowBitOf } from "./flags.ts";
 import { addWithCarry } from "./recognize.ts";
 
 /** The terms of one sign. A word may be narrower than the sum, and is then zero-extended. */
@@ -23,9 +23,12 @@ const dissolves = (node: DagNode): boolean => isSum(node) && node.hasOneUse && !
 
 const isResize = ({ kind }: DagNode): boolean => kind === "zext" || kind === "sext" || kind === "trunc";
 
-/** Whether flattening might find a bit. It allocates nothing, and most sums, such as addresses, end here. */
+const staysWhole = (word: DagNode): boolean => word.kind !== "xor" && !isResize(word) && !dissolves(word);
+
+/** Whether flattening might find a bit to place. It allocates nothing, and most sums, such as addresses, end here. */
 export function mayHaveBits(node: DagNode, depth = 0): boolean {
-  if (isLink(node)) return true;
+  if (isLink(node))
+    return depth > 0 || !isFlag(node.operand2) || !staysWhole(node.operand0) || !staysWhole(node.operand1);
   for (let i = 0; i < 2; i++) {
     const operand = node.operand(i);
     if (isExtendedBit(operand)) return true;
