@@ -12,7 +12,9 @@ test.each(["bignum.c", "containers.cpp", "hashmap.c", "jpeg-roundtrip.c", "sprin
   const frontEnd = ["-w", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", path, "-o", "-"];
   const text = execFileSync("clang-22", frontEnd, { maxBuffer: 2 ** 28 });
   const statistics = new Map();
-  await compile({ name, text }, { ...toolchain, emit: "object", statistics });
+  // The pipeline seldom needs the fixed point, whose bound this is.
+  await compile({ name, text }, { ...toolchain, emit: "object", set: { "gvn.guess": "always" }, statistics });
+  expect(statistics.get("gvn.loop-connectedness")).toBeGreaterThan(0);
   expect(statistics.get("gvn.max-iterations")).toBeLessThanOrEqual(statistics.get("gvn.loop-connectedness") + 3);
   expect(statistics.get("gvn.unsettled-cycles")).toBe(0);
   expect(statistics.get("dag-combine.visits")).toBeLessThan(2 * statistics.get("dag-combine.nodes"));
