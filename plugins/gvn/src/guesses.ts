@@ -34,7 +34,6 @@ const isTest = ({ kind }: Value): boolean =>
 class KeptValue {
   /** The phis and selects that are taken to have that value too. */
   readonly same: Instruction[] = [];
-  steps = 0;
   private readonly phi: PhiInstruction;
   private readonly initial: Value;
   private readonly loop: Loop;
@@ -50,9 +49,8 @@ class KeptValue {
   holdsFor(value: Value): boolean {
     if (value === this.initial) return true;
     if (value.kind !== "phi" && value.kind !== "select") return false;
-    if (!this.loop.contains(value.block) || ++this.steps > MAX_STEPS) return false;
     if (this.same.includes(value)) return true;
-    this.same.push(value);
+    if (!this.loop.contains(value.block) || this.same.push(value) > MAX_STEPS) return false;
     if (value.kind === "select") {
       const condition = this.decide(value.condition);
       return condition.kind === "int" && this.holdsFor(condition.small === 0 ? value.ifFalse : value.ifTrue);
@@ -164,7 +162,7 @@ class Guesser {
     if (next.kind !== "phi" && next.kind !== "select" && next !== initial) return false;
     const guess = new KeptValue(phi, initial, loop);
     const holds = guess.holdsFor(phi);
-    this.hasGivenUp ||= guess.steps > MAX_STEPS;
+    this.hasGivenUp ||= guess.same.length > MAX_STEPS;
     if (!holds) return false;
     for (const instruction of guess.same) instruction.replaceWith(initial);
     this.eliminated += guess.same.length;

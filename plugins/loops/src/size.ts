@@ -1,5 +1,5 @@
 // Estimates of code size, in machine instructions.
-import type { Loop } from "@ordo/analysis";
+import { isFreeConversion, type Loop } from "@ordo/analysis";
 import type { Block, Instruction, IrFunction } from "@ordo/core";
 
 const FREE_INTRINSICS = new Set([
@@ -21,12 +21,6 @@ export function instructionSize(instruction: Instruction): number {
   switch (instruction.kind) {
     case "phi":
     case "br":
-    case "trunc":
-    case "bitcast":
-    case "ptrtoint":
-    case "inttoptr":
-    case "freeze":
-    case "extractvalue":
       return 0;
     case "getelementptr":
       return hasOnlyConstantIndices(instruction) ? 0 : 1;
@@ -37,7 +31,7 @@ export function instructionSize(instruction: Instruction): number {
       if (FREE_INTRINSICS.has(instruction.intrinsic)) return 0;
       return isRealCall(instruction) ? CALL_SIZE + instruction.argumentCount : 1;
     default:
-      return 1;
+      return isFreeConversion(instruction) ? 0 : 1;
   }
 }
 

@@ -1,11 +1,26 @@
-// Two questions to ask before a rewrite that looks neutral when its instructions are counted: whether the work would
-// run more often, and whether each iteration would wait longer for the one before. Both are about profit, never about
-// correctness, so their walks are bounded and give up with "no".
+// What counting instructions does not tell about a rewrite: whether an instruction is work at all, whether the work
+// would run more often, and whether each iteration would wait longer for the one before. These are about profit, never
+// about correctness, so their walks are bounded and give up with "no".
 import type { Instruction, Value } from "@ordo/core";
 import { type Loop, loops } from "../loops/forest.ts";
 
 const MAX_INVARIANCE_DEPTH = 4;
 const MAX_VISITED = 32;
+
+/** Whether an instruction only renames a register or a part of one, so that the machine seldom does anything for it. */
+export function isFreeConversion({ kind }: Instruction): boolean {
+  switch (kind) {
+    case "trunc":
+    case "bitcast":
+    case "ptrtoint":
+    case "inttoptr":
+    case "freeze":
+    case "extractvalue":
+      return true;
+    default:
+      return false;
+  }
+}
 
 function isComputableBefore(loop: Loop, value: Value, depth: number): boolean {
   if (!value.isInstruction() || !loop.contains(value.block)) return true;

@@ -12,7 +12,7 @@ import { countedExit } from "./exit-test.ts";
 import { Rewriter } from "./rewrite.ts";
 
 const MAX_BLOCKS = 40;
-const MIN_TRIPS = 4;
+const MIN_TRIPS = 9;
 const MAX_SIZE_TO_COUNT = 64;
 const MAX_SPLIT_EDGES = 4;
 

@@ -92,6 +92,9 @@ export class VectorLoop {
     builder.condBr(builder.icmp("eq", next, done), middle, block);
     markFinished(block);
     markFinished(latch);
+    // Unless a check can fail, the scalar loop runs only what is left over.
+    if (this.checks.length === 0)
+      setLoopProperty(latch, "llvm.loop.estimated_trip_count", constants.int(types.i32, this.minimumTrips >> 1));
 
     const finals = this.finalValues(builder.moveTo(middle), initials, vectors, done);
     if (needsTail || (done.kind === "int" && done !== available)) builder.br(scalarEntry);
