@@ -49,7 +49,7 @@ export function combineExtraction(extract: ExtractValueInstruction, combiner: Co
 /** Makes a phi of the same member of several exceptions that member of a phi of the exceptions. */
 export function mergeExceptionPhi(phi: PhiInstruction): Value | undefined {
   const first = phi.operand(0);
-  if (first.kind !== "extractvalue") return undefined;
+  if (first.kind !== "extractvalue" || !isException(first.aggregate)) return undefined;
   const exceptions: Value[] = [];
   for (const incoming of phi.operands) {
     if (incoming.kind !== "extractvalue" || !incoming.isSameOperationAs(first) || !isException(incoming.aggregate))

@@ -68,8 +68,10 @@ function isConstantMemory(pointer: Value): boolean {
 
 /** Drops a `memcpy`, `memmove` or `memset` that does nothing, and makes one of a word a load and a store. */
 export function combineTransfer(call: CallInstruction, combiner: Combiner): Value | undefined {
-  const { 0: target, 1: source, 2: length, 3: isVolatile } = call.arguments;
-  if (!isZero(isVolatile)) return undefined;
+  const target = call.operand(0);
+  const source = call.operand(1);
+  const length = call.operand(2);
+  if (!isZero(call.operand(3))) return undefined;
   if (isZero(length) || source === target) return combiner.erase(call);
   const size = length.kind === "int" ? length.small : 0;
   if (size !== 1 && size !== 2 && size !== 4 && size !== 8) {

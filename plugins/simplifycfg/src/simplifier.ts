@@ -1,6 +1,6 @@
 // The state that the rewrites of the control-flow graph share: a queue of blocks to look at, and which head loops.
 import { ValueFacts } from "@ordo/analysis";
-import { type Block, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
+import { type Block, type Instruction, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
 
 /** The options of `simplifycfg`. */
 export interface SimplifyOptions {
@@ -57,6 +57,11 @@ export class Simplifier {
     return id < this.marks.length && (this.marks[id] & Mark.LoopHeader) !== 0;
   }
 
+  /** Whether an instruction has changed since the pass last left the function. */
+  isNew(instruction: Instruction): boolean {
+    return instruction.changedAt > this.settledAt;
+  }
+
   /** Whether a block's terminator, or the condition that it tests, has changed since the pass last left the function. */
   hasNewTest({ terminator }: Block): boolean {
     if (terminator.changedAt > this.settledAt) return true;
@@ -73,7 +78,7 @@ export class Simplifier {
 
   /** Whether one of a block's phis has changed since the pass last left the function. */
   hasNewPhi(block: Block): boolean {
-    for (let phi = block.first!; phi.kind === "phi"; phi = phi.next!) if (phi.changedAt > this.settledAt) return true;
+    for (let phi = block.first!; phi.kind === "phi"; phi = phi.next!) if (this.isNew(phi)) return true;
     return false;
   }
 

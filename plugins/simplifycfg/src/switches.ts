@@ -49,6 +49,7 @@ function branchOn(condition: Value, instruction: SwitchInstruction, ifTrue: Bloc
 /** Turns a switch with two live targets into a compare, if the cases of one are consecutive. */
 function switchToRangeCheck(instruction: SwitchInstruction): boolean {
   const { cases, successors, defaultTarget, condition } = instruction;
+  if (cases.length > 1 && successors[1] !== successors[2] && !isDeadEnd(defaultTarget)) return false;
   const targets = new Set(isDeadEnd(defaultTarget) ? [] : [defaultTarget]);
   for (let i = 1; i < successors.length; i++) if (targets.add(successors[i]).size > 2) return false;
   if (targets.size < 2) return false;

@@ -11,8 +11,8 @@ function isInRange(index: Value, limit: number): boolean {
 }
 
 /** Whether an instruction can give poison or undef although none of its operands is. */
-export function canCreatePoison(instruction: Instruction, usesFlags = true): boolean {
-  if (usesFlags && (instruction.flags & Flag.PoisonGenerating) !== 0) return true;
+function canCreatePoison(instruction: Instruction): boolean {
+  if ((instruction.flags & Flag.PoisonGenerating) !== 0) return true;
   switch (instruction.kind) {
     case "shl":
     case "lshr":

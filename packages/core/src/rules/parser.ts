@@ -39,7 +39,7 @@ export function parseRule(text: string): ParsedRule {
   return new Parser(text, NO_TERMS, -1).rule();
 }
 
-export function literalTerm(value: bigint, column: number): TermNode {
+function literalTerm(value: bigint, column: number): TermNode {
   const term = new TermNode("literal", "", NO_TERMS, column);
   term.literal = value;
   term.isClosed = true;
