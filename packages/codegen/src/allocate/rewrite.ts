@@ -24,6 +24,8 @@ export class Rewriter {
   private readonly slots: FrameObject[] = [];
   private readonly locations: Int32Array;
   private readonly classes: readonly number[];
+  /** By value: a definition that is in no block any more, and can serve for the first recomputation. */
+  private readonly dropped: (MachineInstruction | undefined)[];
   private splitSources: Set<MachineBlock> | null = null;
   private nextOperand = 0;
 
@@ -34,6 +36,7 @@ export class Rewriter {
     this.hooks = hooks;
     this.locations = allocation.locations;
     this.classes = fn.classes;
+    this.dropped = new Array(fn.classes.length);
   }
 
   run(): void {
@@ -92,7 +95,10 @@ export class Rewriter {
       const virtual = registers[i];
       if (virtual < FIRST_VIRTUAL) continue;
       const place = this.next(virtual);
-      if (place < 0 && this.description.recipes[virtual - FIRST_VIRTUAL] === instruction) return false;
+      if (place < 0 && this.description.recipes[virtual - FIRST_VIRTUAL] === instruction) {
+        this.dropped[virtual - FIRST_VIRTUAL] = instruction;
+        return false;
+      }
       hasMemory ||= place < 0;
       registers[i] = place;
       const { tiedTo, commutesWith } = constraints[i];
@@ -147,7 +153,8 @@ export class Rewriter {
       case "copy":
         throw new Error("a register class has no registers to allocate");
       case "rematerialize": {
-        const instruction = this.description.recipes[value]!.clone();
+        const instruction = this.dropped[value] ?? this.description.recipes[value]!.clone();
+        this.dropped[value] = undefined;
         instruction.registers[0] = target;
         return instruction;
       }

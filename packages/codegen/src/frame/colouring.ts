@@ -9,62 +9,88 @@ import type { MachineFunction } from "../machine/function.ts";
 
 /** Bounds the work, which could otherwise grow with the allocas times the blocks. */
 const MOST_STEPS_PER_BLOCK = 64;
+/** A set of shared slots is one mask. */
 const MOST_SHARED_SLOTS = 32;
-
-interface SharedSlot {
-  readonly objects: FrameObject[];
-  readonly blocks: Set<Block>;
-}
 
 /** Groups `locals` into the sets that may have one place. */
 export function shareSlots(fn: MachineFunction, locals: readonly FrameObject[]): FrameObject[][] {
   const candidates = locals.filter((object) => object.alloca !== null);
   if (candidates.length < 2 || fn.options.level === 0 || fn.callsReturnsTwice) return locals.map((object) => [object]);
   const groups = locals.filter((object) => object.alloca === null).map((object) => [object]);
-  const slots: SharedSlot[] = [];
-  let budget = MOST_STEPS_PER_BLOCK * fn.source.blockIdLimit;
+  const { blockIdLimit } = fn.source;
+  const lifetimes = new Lifetimes(blockIdLimit);
+  const slots: FrameObject[][] = [];
+  const slotsInUseByBlock = new Int32Array(blockIdLimit);
+  let budget = MOST_STEPS_PER_BLOCK * blockIdLimit;
   for (const object of candidates.sort((a, b) => b.size - a.size)) {
-    const blocks = budget > 0 ? liveBlocks(object.alloca!) : null;
-    budget -= blocks?.size ?? 0;
-    const slot = blocks === null ? undefined : slots.find((other) => areDisjoint(blocks, other.blocks));
-    if (slot !== undefined) {
-      slot.objects.push(object);
-      for (const block of blocks!) slot.blocks.add(block);
+    const blocks = budget > 0 ? lifetimes.blocksOf(object.alloca!) : null;
+    let inUse = blocks === null ? -1 : 0;
+    for (let i = 0; blocks !== null && i < blocks.length; i++) inUse |= slotsInUseByBlock[blocks[i]];
+    budget -= blocks?.length ?? 0;
+    let slot = 0;
+    while (slot < MOST_SHARED_SLOTS && (inUse & (1 << slot)) !== 0) slot++;
+    if (slot === MOST_SHARED_SLOTS) {
+      groups.push([object]);
       continue;
     }
-    const objects = [object];
-    groups.push(objects);
-    if (blocks !== null && slots.length < MOST_SHARED_SLOTS) slots.push({ objects, blocks });
+    if (slot < slots.length) slots[slot].push(object);
+    else groups.push(slots[slots.push([object]) - 1]);
+    for (let i = 0; i < blocks!.length; i++) slotsInUseByBlock[blocks![i]] |= 1 << slot;
   }
   return groups;
 }
 
-function areDisjoint(few: ReadonlySet<Block>, many: ReadonlySet<Block>): boolean {
-  for (const block of few) if (many.has(block)) return false;
-  return true;
+/** What is known of a block, for the alloca that last came by. */
+interface Visit {
+  readonly alloca: AllocaInstruction;
+  lastMarker: CallInstruction | null;
+  isOutlived: boolean;
 }
 
-/** `null` if no marker starts the alloca's life, which is then the whole function. */
-function liveBlocks(alloca: AllocaInstruction): Set<Block> | null {
-  const lastMarkers = new Map<Block, CallInstruction>();
-  const blocks = new Set<Block>();
-  let hasStart = false;
-  for (const user of alloca.users) {
-    if (user.kind === "load" || user.kind === "store" || user.kind === "call") blocks.add(user.block);
-    if (user.kind !== "call" || !user.intrinsic.startsWith("lifetime.")) continue;
-    hasStart ||= user.intrinsic === "lifetime.start";
-    const latest = lastMarkers.get(user.block);
-    if (latest === undefined || latest.comesBefore(user)) lastMarkers.set(user.block, user);
+class Lifetimes {
+  /** By block id. */
+  private readonly visits: (Visit | undefined)[];
+  private alive: number[] = [];
+
+  constructor(blockIdLimit: number) {
+    this.visits = new Array(blockIdLimit);
   }
-  if (!hasStart) return null;
-  // A set that grows while it is iterated serves as the worklist of the blocks that the alloca outlives.
-  const outlived = new Set<Block>();
-  for (const [block, marker] of lastMarkers) if (marker.intrinsic === "lifetime.start") outlived.add(block);
-  for (const block of outlived) {
-    for (const successor of block.successors) {
-      blocks.add(successor);
-      if (!lastMarkers.has(successor)) outlived.add(successor);
+
+  /** The ids of the blocks that `alloca` is alive in; `null` if no marker starts its life, which is then all of them. */
+  blocksOf(alloca: AllocaInstruction): number[] | null {
+    const starts: CallInstruction[] = [];
+    this.alive = [];
+    for (const user of alloca.users) {
+      if (user.kind !== "load" && user.kind !== "store" && user.kind !== "call") continue;
+      const visit = this.visit(alloca, user.block);
+      if (user.kind !== "call") continue;
+      const { intrinsic } = user;
+      if (intrinsic === "lifetime.start") starts.push(user);
+      else if (intrinsic !== "lifetime.end") continue;
+      if (visit.lastMarker === null || visit.lastMarker.comesBefore(user)) visit.lastMarker = user;
     }
+    if (starts.length === 0) return null;
+    const outlived = starts
+      .filter((start) => this.visits[start.block.id]!.lastMarker === start)
+      .map(({ block }) => block);
+    for (let next = 0; next < outlived.length; next++) {
+      const { successors } = outlived[next];
+      for (let i = 0; i < successors.length; i++) {
+        const visit = this.visit(alloca, successors[i]);
+        if (visit.lastMarker !== null || visit.isOutlived) continue;
+        visit.isOutlived = true;
+        outlived.push(successors[i]);
+      }
+    }
+    return this.alive;
   }
-  return blocks;
+
+  private visit(alloca: AllocaInstruction, block: Block): Visit {
+    const { id } = block;
+    const known = this.visits[id];
+    if (known?.alloca === alloca) return known;
+    this.alive.push(id);
+    this.visits[id] = { alloca, lastMarker: null, isOutlived: false };
+    return this.visits[id];
+  }
 }

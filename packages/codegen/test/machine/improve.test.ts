@@ -32,6 +32,20 @@ describe("dead code", () => {
     expect([body.parameters, latch.successors[0].arguments]).toEqual([[], []]);
   });
 
+  it("leaves what is read only on the next trip round a loop", () => {
+    const { fn, entry, body, latch, values } = loop();
+    const [start, current, step, next] = values;
+    add(entry, "constant", [start]);
+    add(body, "load", [fn.newRegister(0, 4)], new Address(current));
+    add(body, "constant", [step]);
+    add(body, "add", [next, current, step]);
+    body.parameters = [current];
+    entry.successors[0].arguments = [start];
+    latch.successors[0].arguments = [next];
+    expect(removeDeadCode(fn)).toBe(0);
+    expect(body.parameters).toEqual([current]);
+  });
+
   it("leaves an instruction whose flags are read", () => {
     const { fn, latch, values } = loop();
     add(latch, "constant", [values[0]]);

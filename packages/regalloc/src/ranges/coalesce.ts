@@ -146,6 +146,11 @@ function canInterleave(large: readonly Segment[], small: readonly Segment[]): bo
 function mergeInto(web: Web, added: readonly Segment[]): void {
   const { segments } = web;
   let old = segments.length - 1;
+  if (added.length === 1 && segments[old].from > added[0].from) {
+    added[0].value.web = web;
+    segments.splice(firstEndingAfter(segments, added[0].from), 0, added[0]);
+    return;
+  }
   for (let index = 0; index < added.length; index++) {
     added[index].value.web = web;
     segments.push(added[index]);

@@ -29,6 +29,8 @@ const SUFFIX_WIDTHS: Readonly<Record<string, number>> = { b: 8, w: 16, l: 32, q:
 export class Instruction {
   /** Its index in `INSTRUCTIONS`. */
   opcode = 0;
+  /** The index of its row in the table. */
+  row = 0;
   /** The mnemonic with its condition, and without its suffix. */
   readonly stem: string;
   /** The mnemonic as it is printed. */
@@ -150,17 +152,17 @@ function parseOperand(text: string, width: number, usesMemory: boolean): Operand
   return { kind, size, isRead: role !== "=", isWritten: role !== "", isRm: isEither || name === "xr" };
 }
 
-/** The instructions of a row. Those that differ only in their condition are adjacent, in hardware order. */
-export function expandRow(row: Row): Instruction[] {
+/** The instructions of a row at a width. Those that differ only in their condition are adjacent, in hardware order. */
+export function expandRow(row: Row, width: number): Instruction[] {
   const instructions: Instruction[] = [];
+  const suffix = width === 0 ? "" : "bwlq"[Math.log2(width / 8)];
+  if (suffix === "" ? row[1] !== "" : !row[1].includes(suffix)) return instructions;
   const conditions = row[3].includes("+cc") ? CONDITIONS.map((_, condition) => condition) : [-1];
   const operandTexts = row[2] === "" ? [] : row[2].split(" ");
   const effects = row[4]?.split(" ") ?? [];
-  for (const suffix of row[1] === "" ? [""] : row[1]) {
-    for (const usesMemory of /[rx]m/.test(row[2]) ? [false, true] : [false]) {
-      const operands = operandTexts.map((text) => parseOperand(text, SUFFIX_WIDTHS[suffix] ?? 0, usesMemory));
-      for (const condition of conditions) instructions.push(new Instruction(row, suffix, operands, effects, condition));
-    }
+  for (const usesMemory of /[rx]m/.test(row[2]) ? [false, true] : [false]) {
+    const operands = operandTexts.map((text) => parseOperand(text, width, usesMemory));
+    for (const condition of conditions) instructions.push(new Instruction(row, suffix, operands, effects, condition));
   }
   return instructions;
 }
