@@ -1,5 +1,5 @@
 // Turning a branch around a little cheap code into selects: both arms run, and the phis at the join choose.
-import { isSafeToSpeculate, simplifySelect } from "@ordo/analysis";
+import { isFreeConversion, isSafeToSpeculate, simplifySelect } from "@ordo/analysis";
 import { type Block, Builder, type ConditionalBranchInstruction, type Instruction, type TargetCosts } from "@ordo/core";
 import { branchOnlyTo, branchWeights, eraseBlocks, prepareToSpeculate, setBranchWeights } from "@ordo/transform";
 import type { Simplifier } from "./simplifier.ts";
@@ -9,6 +9,7 @@ const MAX_SELECTS = 3;
 const MAX_THREADED_EDGES = 8;
 /** A branch that goes one way this many times more often than the other is predicted well. */
 const PREDICTABLE_RATIO = 100;
+const NEARLY_FREE = 0.25;
 const CHEAP_INTRINSICS = new Set(["smin", "smax", "umin", "umax", "abs", "fabs", "bswap", "fshl", "fshr"]);
 
 function costOf(instruction: Instruction, costs: TargetCosts): number {
@@ -18,14 +19,8 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
     case "getelementptr":
     case "load":
       return 1;
-    case "trunc":
-    case "bitcast":
-    case "ptrtoint":
-    case "inttoptr":
-    case "freeze":
-    case "extractvalue":
     case "insertvalue":
-      return 0.25;
+      return NEARLY_FREE;
     case "udiv":
     case "sdiv":
     case "urem":
@@ -42,6 +37,7 @@ function costOf(instruction: Instruction, costs: TargetCosts): number {
       return Math.ceil(Math.max(1, instruction.lhs.type.bits) / 64);
     default:
       if (!instruction.isPure) return Infinity;
+      if (isFreeConversion(instruction)) return NEARLY_FREE;
       return Math.max(1, costs.operationCost(instruction.kind, instruction.type, instruction.operand(0).type));
   }
 }
