@@ -84,3 +84,11 @@ test("a fault in a repeated list of parameters is placed in its own function", (
   const text = "declare void @f(i8 %1, i8 %0)\ndefine void @longer(i8 %1, i8 %0) {\nret void\n}";
   expect(outcome(text)).toContain("2:31: %0 is already taken");
 });
+
+test("integers keep their value on both sides of 32 bits", () => {
+  const values = "i64 2147483647, i64 2147483648, i64 -2147483649, i64 -9223372036854775807";
+  const fields = "a: 2147483648, b: 18446744073709551615";
+  const printed = outcome(`@g = global [4 x i64] [${values}]\n!named = !{!0}\n!0 = !DIThing(${fields})`);
+  expect(printed).toContain(values);
+  expect(printed).toContain(fields);
+});

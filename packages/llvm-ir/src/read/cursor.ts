@@ -74,7 +74,7 @@ export class Cursor extends Lexer {
   }
 
   readCount(): number {
-    const number = Number.isNaN(this.number) ? Number(this.spelling) : this.number;
+    const number = this.isLarge ? Number(this.spelling) : this.number;
     if (this.token !== Token.Integer || !(number >= 0)) throw this.expected("a number that is not negative");
     this.advance();
     return number;

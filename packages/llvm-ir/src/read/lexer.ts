@@ -61,8 +61,10 @@ export class Lexer {
   word: Word = null!;
   /** Whether a name is a number. */
   isNumbered = false;
-  /** That number, or the value of an integer; NaN if the integer is too long to be exact. */
+  /** That number, or the value of an integer. It always fits in 32 bits, which keeps the lexer's shape stable. */
   number = 0;
+  /** Whether the number is too large for that, so that only its spelling tells it. */
+  isLarge = false;
   readonly words: WordTable = new WordTable();
   protected readonly bytes: Uint8Array;
 
@@ -134,6 +136,7 @@ export class Lexer {
     const isLabel = byte !== Byte.Percent && bytes[at] === Byte.Colon;
     this.token = byte === Byte.Percent ? Token.Local : isLabel ? Token.Label : Token.Integer;
     this.number = number;
+    this.isLarge = false;
     this.isNumbered = true;
     this.end = isLabel ? at + 1 : at;
   }
@@ -191,7 +194,8 @@ export class Lexer {
     let at = start;
     for (; at < bytes.length && CLASSES[bytes[at]] === Class.Digit; at++)
       number = number * 10 + (bytes[at] - Byte.Zero);
-    this.number = at - start > 15 ? Number.NaN : number;
+    this.isLarge = number >= 2 ** 31;
+    this.number = this.isLarge ? 0 : number | 0;
     this.isNumbered = true;
     this.end = at;
   }
@@ -220,7 +224,7 @@ export class Lexer {
     this.token = token;
     if (kind === Class.Digit) {
       this.readDigits(first);
-      if (!(this.number < 2 ** 31)) throw this.error("this number is too large for a name");
+      if (this.isLarge) throw this.error("this number is too large for a name");
     } else if (kind === Class.Letter) {
       const word = this.words.read(this.bytes, first, Class.Digit);
       this.setWord(word, first + word.length);
@@ -270,7 +274,10 @@ export class Lexer {
     const first = CLASSES[bytes[start]] === Class.Digit ? start : start + 1;
     this.readDigits(first);
     this.token = Token.Integer;
-    if (first === start && this.acceptColon()) return;
+    if (first === start && this.acceptColon()) {
+      if (this.isLarge) throw this.error("this number is too large for a name");
+      return;
+    }
     const hasDigits = this.end > first;
     if (bytes[start] === Byte.Minus) this.number = 0 - this.number;
     if (hasDigits && (this.end >= bytes.length || CLASSES[bytes[this.end]] < Class.Digit)) return;

@@ -5,6 +5,9 @@ import { Token } from "./lexer.ts";
 import type { TypeReader } from "./types.ts";
 import type { ValueReader } from "./values.ts";
 
+/** A field from here on is kept as it is spelled, since a JavaScript number might round it. */
+const MAX_PLAIN_NUMBER = 1e15;
+
 /** Reads metadata, and holds the module's numbered nodes. */
 export class MetadataReader {
   /** How many nodes have been written in place, without a number. */
@@ -99,8 +102,8 @@ export class MetadataReader {
     const isWord =
       cursor.is(Token.Keyword) && !this.types.isAtKeyword && cursor.keyword !== "null" && cursor.keyword !== "distinct";
     if (!isWord && !cursor.is(Token.Integer)) return this.read();
-    const { number } = cursor;
-    let text = isWord ? cursor.keyword : Number.isNaN(number) ? cursor.spelling : "";
+    const number = cursor.isLarge && !isWord ? Number(cursor.spelling) : cursor.number;
+    let text = isWord ? cursor.keyword : Math.abs(number) >= MAX_PLAIN_NUMBER ? cursor.spelling : "";
     cursor.advance();
     while (cursor.accept(Token.Bar)) {
       if (!cursor.is(Token.Keyword) && !cursor.is(Token.Integer)) throw cursor.expected("a flag");

@@ -19,7 +19,9 @@ for (const character of '%@!\n;"/') IS_PLAIN[character.charCodeAt(0)] = 0;
 
 interface Entry<T> {
   readonly hash: number;
-  readonly codes: readonly number[];
+  /** Where its codes stand among those stored. */
+  readonly start: number;
+  readonly length: number;
   readonly value: T;
   next: Entry<T> | null;
 }
@@ -38,6 +40,8 @@ export class Outlines<T> {
   private readonly codes = new Int32Array(MAX_LENGTH);
   private length = 0;
   private hash = 0;
+  private stored = new Int32Array(4 * MAX_LENGTH);
+  private storedLength = 0;
   private buckets: (Entry<T> | null)[] = new Array(256).fill(null);
   private count = 0;
 
@@ -121,12 +125,12 @@ export class Outlines<T> {
 
   /** The value of the current outline. */
   get(): T | undefined {
-    const { codes, length, hash, buckets } = this;
+    const { codes, length, hash, buckets, stored } = this;
     for (let entry = buckets[hash & (buckets.length - 1)]; entry !== null; entry = entry.next) {
-      const known = entry.codes;
-      if (entry.hash !== hash || known.length !== length) continue;
+      if (entry.hash !== hash || entry.length !== length) continue;
+      const { start } = entry;
       let i = 0;
-      while (i < length && known[i] === codes[i]) i++;
+      while (i < length && stored[start + i] === codes[i]) i++;
       if (i === length) return entry.value;
     }
     return undefined;
@@ -134,9 +138,15 @@ export class Outlines<T> {
 
   /** Gives a value to the current outline, which has none. */
   set(value: T): void {
-    const codes: number[] = new Array(this.length);
-    for (let i = 0; i < codes.length; i++) codes[i] = this.codes[i];
-    this.link({ hash: this.hash, codes, value, next: null });
+    const { length, storedLength: start } = this;
+    if (start + length > this.stored.length) {
+      const larger = new Int32Array(4 * this.stored.length);
+      larger.set(this.stored);
+      this.stored = larger;
+    }
+    this.stored.set(this.codes.subarray(0, length), start);
+    this.storedLength += length;
+    this.link({ hash: this.hash, start, length, value, next: null });
     if (++this.count <= this.buckets.length) return;
     const old = this.buckets;
     this.buckets = new Array(4 * old.length).fill(null);

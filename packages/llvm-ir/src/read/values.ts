@@ -117,7 +117,7 @@ export class ValueReader {
                 : [];
           throw cursor.expected(`a value of type ${type}`, ...hint);
         }
-        return this.take(constants.int(type, Number.isNaN(cursor.number) ? BigInt(cursor.spelling) : cursor.number));
+        return this.take(constants.int(type, cursor.isLarge ? BigInt(cursor.spelling) : cursor.number));
       case Token.Global: {
         const global = this.findGlobal();
         if (global !== undefined) return this.take(global);
