@@ -1,5 +1,5 @@
 // The functions whose every call is in sight, so that they and their callers can agree on anything.
-import type { Call, Instruction, IrFunction } from "@ordo/core";
+import type { Block, Call, Instruction, IrFunction } from "@ordo/core";
 
 const isMustTail = (instruction: Instruction | null): boolean =>
   instruction?.kind === "call" && instruction.tail === "musttail";
@@ -15,7 +15,7 @@ export function allCallsOf(fn: IrFunction): Call[] | undefined {
     if (isMustTail(call) || call.function.hasAttribute("optnone")) return undefined;
     calls.push(call);
   }
-  for (const { terminator } of fn.blocks)
-    if (terminator.kind === "ret" && isMustTail(terminator.previous)) return undefined;
+  for (let block: Block | null = fn.entry; block !== null; block = block.next)
+    if (block.successors.length === 0 && isMustTail(block.terminator.previous)) return undefined;
   return calls;
 }

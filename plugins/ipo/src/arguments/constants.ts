@@ -8,6 +8,7 @@ import {
   type ModulePass,
   type Value,
 } from "@ordo/core";
+import { returnedValues } from "../attributes/behaviour.ts";
 import { allCallsOf } from "./callers.ts";
 
 /** The one constant among some values, leaving out `ignored` and poison. */
@@ -19,6 +20,8 @@ function soleConstant(values: readonly Value[], ignored?: Value): Value | undefi
 
 function constantArgument(argument: Argument, calls: readonly Call[]): Value | undefined {
   if (!argument.hasUses || argument.attributes.has("byval") || argument.attributes.has("inalloca")) return undefined;
+  const first = calls[0]?.operand(argument.index);
+  if (first === undefined || (first !== argument && !first.isConstant())) return undefined;
   return soleConstant(
     calls.map((call) => call.operand(argument.index)),
     argument,
@@ -27,9 +30,7 @@ function constantArgument(argument: Argument, calls: readonly Call[]): Value | u
 
 function constantResult(fn: IrFunction): Value | undefined {
   if (fn.functionType.result.kind === "void") return undefined;
-  return soleConstant(
-    [...fn.blocks].flatMap(({ terminator }) => (terminator.kind === "ret" ? [terminator.operand(0)] : [])),
-  );
+  return soleConstant(returnedValues(fn));
 }
 
 /** Propagates constant arguments into local functions, and their constant results out. */

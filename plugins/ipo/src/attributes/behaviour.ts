@@ -2,6 +2,7 @@
 // which induction on the depth of the recursion justifies for everything but termination.
 import { underlyingObject } from "@ordo/analysis";
 import {
+  type Block,
   BlockSet,
   type Call,
   type Instruction,
@@ -69,10 +70,16 @@ function effectOf(instruction: Instruction): number {
 export function behaviourOf(fn: IrFunction): Behaviour {
   const found: Behaviour = { effects: MemoryEffect.None, mayThrow: false, mayReturn: false, mayRunForEver: false };
   const recursiveCalls: Call[] = [];
+  const cannotThrow = fn.hasAttribute("nounwind");
   const passed = new BlockSet(fn);
-  for (const block of fn.analysis(reversePostorder)) {
+  const order = fn.analysis(reversePostorder);
+  for (let b = 0; b < order.length; b++) {
+    const block = order[b];
+    const { successors } = block;
     passed.add(block);
-    found.mayRunForEver ||= block.successors.some((successor) => passed.has(successor));
+    for (let i = 0; i < successors.length; i++) found.mayRunForEver ||= passed.has(successors[i]);
+    found.mayReturn ||= block.terminator.kind === "ret";
+    if (found.effects === MemoryEffect.Any && found.mayRunForEver && (found.mayThrow || cannotThrow)) continue;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
       if (instruction.isPure) continue;
       if (instruction.isCall() && instruction.calledFunction === fn) {
@@ -84,13 +91,20 @@ export function behaviourOf(fn: IrFunction): Behaviour {
       found.mayThrow ||=
         instruction.mayThrow && (instruction.kind !== "invoke" || !catchesAll(instruction.unwindTarget.firstNonPhi));
       found.mayRunForEver ||= !instruction.willReturn;
-      found.mayReturn ||= instruction.kind === "ret";
     }
   }
   for (const call of recursiveCalls)
     found.effects |= effectThroughArguments(call, found.effects & MemoryEffect.Arguments);
   found.mayRunForEver ||= recursiveCalls.length > 0;
   return found;
+}
+
+/** The operand of each `ret` in a function that has a result. */
+export function returnedValues(fn: IrFunction): Value[] {
+  const values: Value[] = [];
+  for (let block: Block | null = fn.entry; block !== null; block = block.next)
+    if (block.terminator.kind === "ret") values.push(block.terminator.operand(0));
+  return values;
 }
 
 function catchesAll(pad: Instruction): boolean {

@@ -11,7 +11,7 @@ import {
   type Use,
   type Value,
 } from "@ordo/core";
-import { behaviourOf } from "./behaviour.ts";
+import { behaviourOf, returnedValues } from "./behaviour.ts";
 import { summarizeUses, Usage } from "./pointer-uses.ts";
 
 function ownAttributes(fn: IrFunction): AttributeSet {
@@ -55,9 +55,7 @@ function isFresh(returned: Value): boolean {
 function resultAttributes(fn: IrFunction): AttributeSet {
   let set = fn.attributes.result;
   if (fn.functionType.result.kind !== "pointer") return set;
-  const returned = [...fn.blocks].flatMap(({ terminator }) =>
-    terminator.kind === "ret" ? [terminator.operand(0)] : [],
-  );
+  const returned = returnedValues(fn);
   const facts = new ValueFacts(fn);
   if (returned.every((value) => facts.isNonZero(value))) set = set.with("nonnull");
   return returned.every(isFresh) ? set.with("noalias") : set;

@@ -52,10 +52,10 @@ function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
   return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
 }
 
-/** How many uses a function has, up to {@link MAX_COUNTED_USES}. */
-function countUses(callee: IrFunction): number {
+/** How many uses a function has, counting no further than `most`. */
+function countUses(callee: IrFunction, most: number): number {
   let count = 0;
-  for (let use = callee.firstUse; use !== null && count < MAX_COUNTED_USES; use = use.next) count++;
+  for (let use = callee.firstUse; use !== null && count < most; use = use.next) count++;
   return count;
 }
 
@@ -69,11 +69,12 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
   if (call.hasAttribute("inlinehint")) return base * HINT_FACTOR;
   // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat. It
   // pays the less, the more copies there are to make and the more calls share the time of the loop.
-  const uses = countUses(callee);
+  const isInLoop = site.frequency === "hot";
+  const uses = countUses(callee, isInLoop ? MAX_COUNTED_USES : FEW_USES + 1);
   const common = Math.min(base, options["common-threshold"]);
   if (uses <= FEW_USES) return base;
-  if (site.frequency !== "hot" && !site.isCallerRecursive) return common;
-  const share = Math.max(site.frequency === "hot" ? USES_IN_LOOP / uses : 0, REPEATED_CALLS / site.repeatedCalls);
+  if (!isInLoop && !site.isCallerRecursive) return common;
+  const share = Math.max(isInLoop ? USES_IN_LOOP / uses : 0, REPEATED_CALLS / site.repeatedCalls);
   return Math.max(common, base * Math.min(share, 1));
 }
 
