@@ -104,20 +104,26 @@ export function writeExceptionTable(emitter: ModuleEmitter, regions: ExceptionRe
 
 function writeCallSites({ output }: ModuleEmitter, regions: ExceptionRegions, firstActions: readonly number[]): void {
   const { start } = regions;
-  const writeRange = (begin: AssemblySymbol, end: AssemblySymbol, pad: AssemblySymbol, firstAction: number): void => {
-    const action = new ByteWriter(4);
-    action.uleb(firstAction);
+  const writeRange = (
+    begin: AssemblySymbol,
+    end: AssemblySymbol,
+    pad: AssemblySymbol | null,
+    firstAction: number,
+  ): void => {
     output.ulebDistance(start, begin);
     output.ulebDistance(begin, end);
-    output.ulebDistance(start, pad);
-    output.bytes(action.bytes);
+    // A landing pad at distance zero means that there is none.
+    if (pad === null) output.integer(0, 1);
+    else output.ulebDistance(start, pad);
+    let rest = firstAction;
+    for (; rest >= 128; rest >>= 7) output.integer((rest & 127) | 128, 1);
+    output.integer(rest, 1);
   };
-  // A landing pad at distance zero means that there is none.
   let covered = start;
   regions.callSites.forEach(({ begin, end, pad }, index) => {
-    writeRange(covered, begin, start, 0);
+    writeRange(covered, begin, null, 0);
     writeRange(begin, end, pad, firstActions[index]);
     covered = end;
   });
-  writeRange(covered, regions.end, start, 0);
+  writeRange(covered, regions.end, null, 0);
 }

@@ -98,15 +98,21 @@ export function prepareSegments(value: Value): void {
 
 /** The parts of prepared segments whose location is not settled from the start. */
 export function openParts(fn: LiveFunction, segments: readonly Segment[]): readonly Segment[] {
-  const hasAbnormalEdges = fn.abnormalLabels.length > 0;
   let index = 0;
-  while (!hasAbnormalEdges && index < segments.length && segments[index].location === SPILLED) index++;
+  while (index < segments.length && segments[index].location === SPILLED && !mayCrossAbnormalEdge(fn, segments[index]))
+    index++;
   if (index === segments.length) return segments;
   const open = segments.slice(0, index);
   for (; index < segments.length; index++) {
     if (segments[index].location === SPILLED) cutAtAbnormalLabels(fn, segments[index], open);
   }
   return open;
+}
+
+function mayCrossAbnormalEdge({ abnormalLabels, problem }: LiveFunction, { from, to }: Segment): boolean {
+  if (abnormalLabels.length === 0) return false;
+  const { start, end } = problem.blockAt[from >> 1];
+  return from === start || to > end;
 }
 
 /** Across an abnormal edge, and until its target has taken the registers set on arrival, values are in memory. */

@@ -1,5 +1,6 @@
 /** Choosing among free registers: the one that saves the most frequent moves. */
 import type { Block } from "../flow.ts";
+import { lowestRegister } from "../register-mask.ts";
 import { COPY } from "../value.ts";
 import { type Bundle, FRESH } from "./bundle.ts";
 
@@ -8,12 +9,19 @@ const SLIGHT_SAVING = 0.25;
 
 const savings = new Float64Array(32);
 let hinted = 0;
-let best = -1;
 
 function vote(register: number, saving: number): void {
   savings[register] = (hinted & (1 << register)) !== 0 ? savings[register] + saving : saving;
   hinted |= 1 << register;
-  if (best < 0 || savings[register] > savings[best]) best = register;
+}
+
+function mostVoted(): number {
+  let best = lowestRegister(hinted);
+  for (let rest = hinted & (hinted - 1); rest !== 0; rest &= rest - 1) {
+    const register = lowestRegister(rest);
+    if (savings[register] > savings[best]) best = register;
+  }
+  return best;
 }
 
 /** The register of `candidates` that saves `bundle` the most, or -1 if none saves anything. */
@@ -22,7 +30,6 @@ export function bestHint(blockAt: readonly Block[], bundle: Bundle, candidates: 
   const isPart = bundle.stage !== FRESH;
   const hasHints = bundle.hasFixedHint || bundle.hasPartner;
   hinted = 0;
-  best = -1;
   for (let index = 0; index < segments.length && (isPart || hasHints); index++) {
     const { value, from, to, firstUse } = segments[index];
     // A piece of a split value is joined to the others by moves, about as frequent as its start.
@@ -37,7 +44,7 @@ export function bestHint(blockAt: readonly Block[], bundle: Bundle, candidates: 
       vote(register, savesMove ? use.weight : SLIGHT_SAVING * use.block.frequency);
     }
   }
-  if (best >= 0) return best;
+  if (hinted !== 0) return mostVoted();
   const { web, register } = segments[0].value;
   const latest = web === null ? register : web.register;
   return isAmong(latest, candidates) ? latest : -1;
