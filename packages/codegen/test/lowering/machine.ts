@@ -39,5 +39,5 @@ export function lower(text, table = smallMachine()) {
     return [...dag.sort()];
   });
   const ofKind = (kind) => nodes.filter((node) => node.kind === kind);
-  return { ir: printFunction(fn), nodes, ofKind, called: ofKind("symbol").map((node) => node.name) };
+  return { ir: printFunction(fn), lowering, nodes, ofKind, called: ofKind("symbol").map((node) => node.name) };
 }
