@@ -1,6 +1,5 @@
-// Reverse postorder and the dominator tree. The tree is built by the semi-NCA algorithm: Lengauer and Tarjan's
-// semidominators with path compression, then each immediate dominator as a nearest common ancestor. It is then
-// numbered depth first, so that a dominance query is two comparisons.
+// Reverse postorder and the dominator tree. The tree is built by Lengauer and Tarjan's algorithm with path compression,
+// which no graph makes quadratic. It is then numbered depth first, so that a dominance query is two comparisons.
 import { type Analysis, defineAnalysis } from "../plugin/analysis.ts";
 import type { Block } from "./block.ts";
 import type { IrFunction } from "./function.ts";
@@ -54,29 +53,41 @@ export const reversePostorder: Analysis<readonly Block[]> = defineAnalysis({
 
 function immediateDominators({ preorder, parents, numbers }: Search): number[] {
   const ancestors = parents.slice();
+  const dominators = parents.slice();
   const semis = parents.map((_, i) => i);
   const labels = semis.slice();
   const path: number[] = [];
-  for (let w = preorder.length - 1; w > 0; w--) {
-    const { predecessors } = preorder[w];
-    semis[w] = parents[w];
-    for (let i = 0; i < predecessors.length; i++) {
-      const v = numbers[predecessors[i].id];
-      if (v < 0) continue;
-      for (let u = v; ancestors[u] > w; u = ancestors[u]) path.push(u);
-      while (path.length > 0) {
-        const u = path.pop()!;
-        const above = ancestors[u];
-        if (semis[labels[above]] < semis[labels[u]]) labels[u] = labels[above];
-        ancestors[u] = ancestors[above];
-      }
-      if (semis[labels[v]] < semis[w]) semis[w] = semis[labels[v]];
+  /** The block with the least semidominator on the way from `v` up through the blocks after `w`. */
+  const least = (v: number, w: number): number => {
+    for (let u = v; ancestors[u] > w; u = ancestors[u]) path.push(u);
+    while (path.length > 0) {
+      const u = path.pop()!;
+      const above = ancestors[u];
+      if (semis[labels[above]] < semis[labels[u]]) labels[u] = labels[above];
+      ancestors[u] = ancestors[above];
     }
+    return labels[v];
+  };
+  // The blocks whose semidominator is not their parent wait for it, in lists that are linked through `nextWaiting`.
+  const firstWaiting = filled(preorder.length, 0);
+  const nextWaiting = firstWaiting.slice();
+  for (let w = preorder.length - 1; w >= 0; w--) {
+    for (let v = firstWaiting[w]; v !== 0; v = nextWaiting[v]) {
+      const u = least(v, w);
+      dominators[v] = semis[u] < w ? u : w;
+    }
+    const { predecessors } = preorder[w];
+    let semi = parents[w];
+    for (let i = 0; predecessors.length > 1 && i < predecessors.length; i++) {
+      const v = numbers[predecessors[i].id];
+      if (v >= 0) semi = Math.min(semi, v <= w ? v : semis[least(v, w)]);
+    }
+    semis[w] = semi;
+    if (semi === parents[w]) continue;
+    nextWaiting[w] = firstWaiting[semi];
+    firstWaiting[semi] = w;
   }
-  const dominators = parents.slice();
-  for (let w = 1; w < preorder.length; w++) {
-    while (dominators[w] > semis[w]) dominators[w] = dominators[dominators[w]];
-  }
+  for (let w = 1; w < preorder.length; w++) if (dominators[w] !== semis[w]) dominators[w] = dominators[dominators[w]];
   return dominators;
 }
 
