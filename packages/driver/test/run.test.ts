@@ -21,6 +21,13 @@ describe("function passes", () => {
     expect(visits.join(" ")).toBe("a:callee a:caller b:callee c:callee b:caller c:caller");
   });
 
+  test("of the module stage finish every function before the main optimizer begins", async () => {
+    const visits = [];
+    const passes = [spy(visits, "a", { stages: ["module"] }), spy(visits, "b", { stages: ["inline"] })];
+    await optimize(TWO_FUNCTIONS, { plugins: [plugin("p", passes)], disable: ["always-inline"] });
+    expect(visits.join(" ")).toBe("a:callee a:caller b:callee b:caller");
+  });
+
   test("see again only the functions that changed", async () => {
     const visits = [];
     const plugins = [

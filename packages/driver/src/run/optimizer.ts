@@ -11,7 +11,7 @@ import type { PassRunner } from "./pass-runner.ts";
 /** For one pass with one set of options: the version at which it left each function, and the runner that did. */
 type Visits = Map<IrFunction, { readonly version: number; readonly by: PassRunner }>;
 
-/** A sweep ends at these stages even if no pass is installed in them. */
+/** A sweep ends before and after these stages, even if no pass is installed in them. */
 const BARRIERS = [IR_STAGES.indexOf("module"), IR_STAGES.indexOf("late-module")];
 
 /** Tables over ids cost time in the ids ever handed out, so a function is renumbered once this many more are. */
@@ -22,7 +22,7 @@ const NAMES_IN_WARNING = 3;
 function sharesSweep(first: PassRunner, second: PassRunner): boolean {
   if (first.step.code.kind !== "function" || second.step.code.kind !== "function") return false;
   const [from, to] = [first, second].map(({ step }) => (IR_STAGES as readonly unknown[]).indexOf(step.stage));
-  return from <= to && !BARRIERS.some((barrier) => from < barrier && to >= barrier);
+  return from === to || (from < to && !BARRIERS.some((barrier) => from <= barrier && barrier <= to));
 }
 
 class Optimizer {
