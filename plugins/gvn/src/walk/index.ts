@@ -103,12 +103,9 @@ class Walk {
       if (simpler !== undefined) return simpler;
     }
     const { kind } = operation;
-    const known =
-      kind === "icmp"
-        ? this.conditions.decide(operation)
-        : kind === "select"
-          ? twinOfSelect(operation, this.tree)
-          : undefined;
+    let known: Value | undefined;
+    if (kind === "icmp") known = this.conditions.decide(operation);
+    else if (kind === "select") known = twinOfSelect(operation, this.tree);
     if (known !== undefined) return known;
     const twin = this.twins.findOrAdd(operation, block);
     if (twin !== undefined) {

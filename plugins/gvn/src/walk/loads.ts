@@ -135,6 +135,8 @@ export class Loads {
       if (gap !== undefined || !this.hasRoom(from, join)) return undefined;
       gap = from;
     }
+    // A load that waits to move onto a critical edge may be used only by a phi, since it is not yet where it belongs.
+    if (found.length === 0 && gap!.successors.length > 1) return undefined;
     if (gap !== undefined && !(this.canCompute(load.pointer, join, 0) && isAnticipated(load, join))) return undefined;
     if (gap === undefined && found.every(({ source }) => source.value === found[0].source.value && !source.part)) {
       for (let i = 1; i < found.length; i++) search.take(found[i].source);
