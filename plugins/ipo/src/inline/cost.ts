@@ -4,7 +4,7 @@
 // nothing, nor do the blocks that they rule out, nor accesses to a stack slot of the caller that could then be split.
 // The walk stops as soon as the cost passes the limit, so a large callee is refused in constant time. Most calls need
 // no walk: the body is cheap enough as it is, or an earlier call has passed it the same constants.
-import { simplifyInstruction, ValueFacts } from "@ordo/analysis";
+import { isFreeConversion, simplifyInstruction, ValueFacts } from "@ordo/analysis";
 import {
   type Analysis,
   type Block,
@@ -218,12 +218,6 @@ class CostWalk {
       case "br":
       case "ret":
       case "unreachable":
-      case "bitcast":
-      case "ptrtoint":
-      case "inttoptr":
-      case "trunc":
-      case "freeze":
-      case "extractvalue":
       case "insertvalue":
         return 0;
       case "zext":
@@ -246,7 +240,7 @@ class CostWalk {
         // A call through a pointer that becomes known may be inlined in its turn.
         return this.constantOf(instruction.callee) !== undefined ? -costOfCall(instruction) : costOfCall(instruction);
       default:
-        return INSTRUCTION_COST;
+        return isFreeConversion(instruction) ? 0 : INSTRUCTION_COST;
     }
   }
 }
