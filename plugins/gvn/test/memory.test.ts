@@ -25,9 +25,11 @@ function crowdedProgram(seed: number): string {
     lines.push(`%t${++names} = ${text}`);
     return `%t${names}`;
   };
-  const bases = [pick(["%p", "%slot"]), pick(["%p", "%q", "%slot", "%m0"])];
+  const bases = [pick(["%p", "%slot"]), pick(["%p", "%q", "%slot", "%m0", "@head", "@head"])];
   const address = (block: number): string => {
-    const base = below(8) === 0 ? `%m${block}` : pick(bases);
+    const chosen = below(8) === 0 ? `%m${block}` : pick(bases);
+    if (chosen === "@head" && below(6) === 0) lines.push(`store ptr ${pick(["%p", "%q"])}, ptr @head`);
+    const base = chosen === "@head" ? define("load ptr, ptr @head") : chosen;
     const indexed = below(8) === 0 ? define(`getelementptr i32, ptr ${base}, i32 %k${pick([0, block])}`) : base;
     return define(`getelementptr i8, ptr ${indexed}, i32 ${pick([0, 0, 0, 0, 4, 4, 2])}`);
   };
@@ -68,6 +70,7 @@ function crowdedProgram(seed: number): string {
       `%r${i + 1} = call i32 @kernel(ptr @cells, ptr getelementptr (i8, ptr @cells, i32 ${offset}), i32 %r${i})`,
   );
   return `@cells = global [64 x i8] c"${"abcdefghijklmnop".repeat(4)}"
+    @head = global ptr @cells
     declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
     define void @bump(ptr %p) nounwind willreturn {
       %old = load i8, ptr %p
