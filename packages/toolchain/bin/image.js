@@ -5,11 +5,17 @@ const { readFileSync, statSync } = require("node:fs");
 const { setFlagsFromString } = require("node:v8");
 const { Script } = require("node:vm");
 
-// A compilation is over before V8's optimizing compiler pays for deep inlining or for lukewarm functions, and that
-// compiler's threads take cores from it. The IR is long-lived, so a small young generation only copies it more often.
+// A compilation is over before V8's optimizing compiler pays for deep inlining, peeled loops or lukewarm functions, and
+// that compiler's threads take cores from it. The IR is long-lived, so a small young generation only copies it more.
 // The code cache is valid only under the flags that it was made with, so they are set here, for both.
 setFlagsFromString(
-  "--max-inlined-bytecode-size=30 --max-inlined-bytecode-size-cumulative=100 --interrupt-budget=200000 --semi-space-growth-factor=16",
+  [
+    "--max-inlined-bytecode-size=30",
+    "--max-inlined-bytecode-size-cumulative=100",
+    "--no-turbo-loop-peeling",
+    "--interrupt-budget=200000",
+    "--semi-space-growth-factor=16",
+  ].join(" "),
 );
 
 /** The size and time of a package's bundle, which lies within the toolchain's folder or beside it. */

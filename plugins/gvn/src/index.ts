@@ -25,10 +25,6 @@ export const gvn: FunctionPass<GvnOptions> = defineFunctionPass((fn, context) =>
   const related = relateCounters(fn);
   if (related > 0) context.count("counters-related", related);
   if (guess === "promising") {
-    // The walk is one round over a graph with no cycle.
-    context.recordMaximum("max-iterations", 1);
-    context.recordMaximum("loop-connectedness", 0);
-    context.count("unsettled-cycles", 0);
     const wasSettled = proveGuesses(fn, context);
     const before = fn.version;
     const isComplete = walk(fn, pre, simplifiedUpTo, context) && wasSettled;

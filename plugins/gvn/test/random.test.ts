@@ -15,7 +15,7 @@ test.each(["order=ssa", "order=blocks", "guess=promising"])(
       const after = await optimize(make(), { plugins, passes: `gvn<${option}>`, verifyEach: true, statistics });
       expect(runDifference(interpret(make()), interpret(after)), `seed ${seed}`).toBeUndefined();
       expect(statistics.get("gvn.unsettled-cycles") ?? 0, `seed ${seed}`).toBe(0);
-      if (option !== "order=blocks") {
+      if (option === "order=ssa") {
         const bound = statistics.get("gvn.loop-connectedness") + 3;
         expect(statistics.get("gvn.max-iterations"), `seed ${seed}`).toBeLessThanOrEqual(bound);
       }
