@@ -1,5 +1,10 @@
-// How the text spells flags, which the reader and the printer share.
-import { Flag } from "@ordo/core";
+// How the text spells strings and flags, which the reader and the printer share.
+import { escapeBytes, Flag, nameToBytes } from "@ordo/core";
+
+/** A string in quotes, as the text spells it. */
+export function quote(text: string): string {
+  return /^[ !#-[\]-~]*$/.test(text) ? `"${text}"` : `"${escapeBytes(nameToBytes(text))}"`;
+}
 
 /** Flags in the order in which they are printed. One that covers others comes before them. */
 export type FlagSpellings = readonly (readonly [string, number])[];

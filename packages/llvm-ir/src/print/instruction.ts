@@ -10,7 +10,7 @@ import {
   types,
   type Value,
 } from "@ordo/core";
-import { quote } from "./names.ts";
+import { quote } from "../spelling.ts";
 import { type OperandPrinter, printFlags } from "./operands.ts";
 
 const label = (printer: OperandPrinter, block: Block): string => `label %${printer.locals.block(block)}`;

@@ -9,8 +9,9 @@ import {
   type Module,
   quoteName,
 } from "@ordo/core";
+import { quote } from "../spelling.ts";
 import { instructionText, recordText } from "./instruction.ts";
-import { LocalNames, quote } from "./names.ts";
+import { LocalNames } from "./names.ts";
 import { OperandPrinter, printMetadataName } from "./operands.ts";
 
 type Part = string | false | undefined;

@@ -1,10 +1,5 @@
 // Names in the IR are hints. The printer makes them unique, and numbers what has none.
-import { type Block, escapeBytes, type IrFunction, type LocalValue, nameToBytes, quoteName, types } from "@ordo/core";
-
-/** A string in quotes, as the text spells it. */
-export function quote(text: string): string {
-  return /^[ !#-[\]-~]*$/.test(text) ? `"${text}"` : `"${escapeBytes(nameToBytes(text))}"`;
-}
+import { type Block, type IrFunction, type LocalValue, quoteName, types } from "@ordo/core";
 
 /** Hands out distinct names in one namespace. */
 export class Namespace {

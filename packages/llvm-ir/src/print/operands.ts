@@ -20,8 +20,8 @@ import {
   type Value,
 } from "@ordo/core";
 import { printFloatLiteral } from "../float-literal.ts";
-import { FLAGS_OF } from "../spelling.ts";
-import { LocalNames, Namespace, quote } from "./names.ts";
+import { FLAGS_OF, quote } from "../spelling.ts";
+import { LocalNames, Namespace } from "./names.ts";
 
 /** The flags of an operation, each after a space. */
 export function printFlags(opcode: string, flags: number): string {

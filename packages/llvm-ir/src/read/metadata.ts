@@ -1,5 +1,6 @@
 // Reading metadata. A numbered node is made empty when it is first mentioned, and filled at its definition.
 import { type Attachment, type DebugRecord, type Metadata, MetadataNode } from "@ordo/core";
+import { quote } from "../spelling.ts";
 import type { Cursor } from "./cursor.ts";
 import { Token } from "./lexer.ts";
 import type { TypeReader } from "./types.ts";
@@ -101,7 +102,11 @@ export class MetadataReader {
     if (cursor.is(Token.String)) return cursor.readText();
     const isWord =
       cursor.is(Token.Keyword) && !this.types.isAtKeyword && cursor.keyword !== "null" && cursor.keyword !== "distinct";
-    if (!isWord && !cursor.is(Token.Integer)) return this.read();
+    if (!isWord && !cursor.is(Token.Integer)) {
+      // A field of text takes `"text"`, and one of any metadata takes `!"text"`. LLVM accepts neither for the other.
+      const operand = this.read();
+      return typeof operand === "string" ? { kind: "literal", text: `!${quote(operand)}` } : operand;
+    }
     const number = cursor.isLarge && !isWord ? Number(cursor.spelling) : cursor.number;
     let text = isWord ? cursor.keyword : Math.abs(number) >= MAX_PLAIN_NUMBER ? cursor.spelling : "";
     cursor.advance();

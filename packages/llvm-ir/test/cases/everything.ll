@@ -66,6 +66,7 @@ attributes #2 = { "bss-section"="x" }
 
 !llvm.module.flags = !{!2}
 !llvm.dbg.cu = !{!3}
+!templates = !{!8}
 !0 = distinct !{!0, !"text\00", null, ptr @text, !{i1 true}}
 !1 = !{i32 0, i32 5}
 !2 = !{i32 2, !"Debug Info Version", i32 3}
@@ -74,3 +75,4 @@ attributes #2 = { "bss-section"="x" }
 !5 = !DIFile(filename: "every thing.c", directory: "")
 !6 = !DILocalVariable(name: "slot", scope: !4)
 !7 = !DILocation(line: 2, column: 3, scope: !4)
+!8 = !DITemplateValueParameter(tag: DW_TAG_GNU_template_template_param, name: "Map", value: !"std::\22map")
