@@ -65,6 +65,15 @@ b${n}:
   ret void
 }`,
 
+  "rungs of a ladder": (n) => `define void @f(ptr %p) {
+${repeat(n, (i) => `b${i}:\n  %c${i} = load volatile i1, ptr %p\n  br i1 %c${i}, label %e${i}, label %b${i + 1}\ne${i}:\n  br label %e${i + 1}`)}
+b${n}:
+  ret void
+e${n}:
+  store volatile i1 0, ptr %p
+  ret void
+}`,
+
   "loops in a row": (n) => `define void @f(ptr %p, i64 %n) {
   br label %e0
 ${repeat(n >> 2, (i) => `e${i}:\n  br label %b${i}\nb${i}:\n  %i${i} = phi i64 [0, %e${i}], [%j${i}, %b${i}]\n  %a${i} = getelementptr i32, ptr %p, i64 %i${i}\n  store volatile i32 ${i}, ptr %a${i}\n  %j${i} = add i64 %i${i}, 1\n  %c${i} = icmp ult i64 %j${i}, %n\n  br i1 %c${i}, label %b${i}, label %e${i + 1}`)}
