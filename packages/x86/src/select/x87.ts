@@ -6,6 +6,7 @@ import { constants, type DagNode, isZero, type Type, types } from "@ordo/core";
 import { vectorMove } from "../machine/instructions.ts";
 import { addressOf, isFoldableLoad, sourceOf } from "./addresses.ts";
 import type { Code } from "./code.ts";
+import { pooledLanes } from "./vectors/operands.ts";
 
 /** Trees are cut here, well before the eight registers run out. */
 const DEEPEST_TREE = 4;
@@ -137,15 +138,42 @@ export function compareOnX87(code: Code, lhs: DagNode, rhs: DagNode): void {
   discardTop(code);
 }
 
-/** Selects `fptosi` of an `x86_fp80`, and {@link TO_PAIR}. */
-export function selectExtendedToInteger(code: Code, node: DagNode): void {
-  push(code, node.operand0);
+/** The exponent field of the doubles from 2^52 up to 2^53, whose last bit is worth one. */
+const EXPONENT_OF_UNITS = 1075;
+const FRACTION_BITS = 52;
+
+/** A float or double as a double, with the bits below the binary point cleared. */
+function dropFraction(code: Code, node: DagNode): Register {
+  const value = node.type === types.float ? code.sseUnary("cvtss2sd", code.use(node)) : code.use(node);
+  const lowLane = (bits: number): Register => code.sseUnary("movaps", pooledLanes(code, [bits, 0]));
+  const exponent = code.sseShift("psrlq", code.sseShift("psllq", value, 1), FRACTION_BITS + 1);
+  const dropped = code.sse("psubusw", lowLane(EXPONENT_OF_UNITS), exponent);
+  // Of a number below one, nothing may stay. A shift by a huge count gives zero.
+  const count = code.sse("por", code.sse("pcmpgtd", dropped, lowLane(FRACTION_BITS)), dropped);
+  return code.sse("pand", value, code.sse("psllq", lowLane(-1), count));
+}
+
+/** Pops the top of the stack into the scratch memory, as an `i64` that is rounded toward zero. */
+function popTruncated(code: Code): void {
   access(code, "fnstcw", code.scratch(16));
   const control = code.withImmediate("or", 32, code.unary("movzw", 32, code.scratch(16)), ROUND_TOWARD_ZERO);
   code.emit("mov", "mr", 16, [control], code.scratch(20));
   access(code, "fldcw", code.scratch(20));
   access(code, "fistpll", code.scratch());
   access(code, "fldcw", code.scratch(16));
+}
+
+/** Selects `fptosi` of an `x86_fp80`, and {@link TO_PAIR}. */
+export function selectExtendedToInteger(code: Code, node: DagNode): void {
+  const source = node.operand0;
+  if (source.type === types.x86_fp80) {
+    push(code, source);
+    popTruncated(code);
+  } else {
+    // A whole number converts alike in every rounding mode. Changing the mode can cost a flush of the pipeline.
+    pushRegister(code, types.double, dropFraction(code, source));
+    access(code, "fistpll", code.scratch());
+  }
   code.pin(code.emit("mov", "rm", node.type.bits, [code.defineResult(node, 0)], code.scratch()));
   if (code.needs(node, 1)) code.pin(code.emit("mov", "rm", 32, [code.defineResult(node, 1)], code.scratch(4)));
 }
