@@ -103,7 +103,11 @@ importers:
         specifier: ^7.7.0
         version: 7.8.0
 
-  packages/elf: {}
+  packages/elf:
+    devDependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../core
 
   packages/llvm-ir:
     devDependencies:

@@ -18,6 +18,7 @@ export { linkExecutable } from "./link/link.ts";
 export * from "./object/model.ts";
 export { readObject } from "./object/read.ts";
 export { writeObject } from "./object/write.ts";
+export { type GlibcMachine, glibcLinker } from "./system/glibc.ts";
 export * from "./tables/lines.ts";
 export * from "./tables/table.ts";
 export * from "./tables/unwind.ts";

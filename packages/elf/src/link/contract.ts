@@ -50,11 +50,9 @@ export interface DynamicRelocationTypes {
   readonly blockOffset: number;
 }
 
-/** A machine and its system, as the linker sees them. */
+/** A machine, as the linker sees it. */
 export interface LinkTarget {
   readonly machine: ElfMachine;
-  /** The path of the loader. */
-  readonly interpreter: string;
   readonly baseAddress: number;
   readonly pageSize: number;
   readonly dynamic: DynamicRelocationTypes;
@@ -70,6 +68,8 @@ export interface LinkTarget {
 
 /** What to link. */
 export interface LinkRequest {
+  /** The path of the loader. */
+  readonly interpreter: string;
   /** Every object is linked. Archives and shared libraries are searched in order, wherever they stand. */
   readonly files: readonly LinkFile[];
   /**

@@ -43,6 +43,7 @@ export function placedSymbol(symbol: ElfSymbol, layout: Layout): [symbol: ElfSym
 /** The sections for the loader. Their sizes do not depend on addresses, so `fill` is called before layout and after. */
 export class DynamicSections {
   private readonly target: LinkTarget;
+  private readonly interpreter: string;
   private readonly resolution: Resolution;
   private readonly layout: Layout;
   private readonly indirection: Indirection;
@@ -52,8 +53,15 @@ export class DynamicSections {
   private readonly versions = new Map<SharedLibrary, Map<string, number>>();
   private versionCount = UNVERSIONED;
 
-  constructor(target: LinkTarget, resolution: Resolution, layout: Layout, indirection: Indirection) {
+  constructor(
+    target: LinkTarget,
+    interpreter: string,
+    resolution: Resolution,
+    layout: Layout,
+    indirection: Indirection,
+  ) {
     this.target = target;
+    this.interpreter = interpreter;
     this.resolution = resolution;
     this.layout = layout;
     this.indirection = indirection;
@@ -66,9 +74,9 @@ export class DynamicSections {
   }
 
   fill(): void {
-    const { machine, interpreter } = this.target;
+    const { machine } = this.target;
     const [stem, type] = machine.hasAddends ? [".rela", SectionType.Rela] : [".rel", SectionType.Rel];
-    this.write(".interp", SectionType.Progbits, (out) => out.string(interpreter));
+    this.write(".interp", SectionType.Progbits, (out) => out.string(this.interpreter));
     this.write(".hash", SectionType.Hash, (out) => this.writeHashTable(out));
     this.write(".dynsym", SectionType.Dynsym, (out) => this.writeSymbols(out));
     this.write(".gnu.version", SectionType.Versym, (out) => this.writeVersionNumbers(out));

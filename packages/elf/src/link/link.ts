@@ -31,7 +31,7 @@ export function linkExecutable(request: LinkRequest, target: LinkTarget): Uint8A
   for (const section of resolution.sections.keys()) relocator.scan(section);
   for (const section of [indirection.table, indirection.stubs, indirection.zeros]) layout.add(section);
   const unwindIndex = new UnwindIndex(layout, relocator);
-  const dynamic = new DynamicSections(target, resolution, layout, indirection);
+  const dynamic = new DynamicSections(target, request.interpreter, resolution, layout, indirection);
   dynamic.fill();
 
   layout.assign();

@@ -1,5 +1,8 @@
 // How the linker treats the relocations of the two System V ABIs.
-import { alignUp, type ByteWriter, type LinkTarget, type RelocationRule, storeInteger } from "@ordo/elf";
+import { runtimeHelpers } from "@ordo/codegen";
+import type { Target } from "@ordo/core";
+import { alignUp, type ByteWriter, glibcLinker, type LinkTarget, type RelocationRule, storeInteger } from "@ordo/elf";
+import { entryPoint } from "./entry.ts";
 import { I386, storeWithin, X86_64 } from "./fixups.ts";
 import { MACHINES } from "./format.ts";
 
@@ -64,7 +67,6 @@ function target64(): LinkTarget {
   };
   return {
     machine: MACHINES[64],
-    interpreter: "/lib64/ld-linux-x86-64.so.2",
     baseAddress: 0x400000,
     pageSize: 0x1000,
     dynamic: {
@@ -109,7 +111,6 @@ function target32(): LinkTarget {
   };
   return {
     machine: MACHINES[32],
-    interpreter: "/lib/ld-linux.so.2",
     baseAddress: 0x8048000,
     pageSize: 0x1000,
     dynamic: {
@@ -131,7 +132,8 @@ function target32(): LinkTarget {
   };
 }
 
-/** The linker's view of a mode. */
-export function linkTarget(bits: 32 | 64): LinkTarget {
-  return bits === 64 ? target64() : target32();
+/** The `link` of a mode's target. */
+export function linker(bits: 32 | 64, dataLayout: string): NonNullable<Target["link"]> {
+  const [architecture, target] = bits === 64 ? (["x86_64", target64()] as const) : (["i386", target32()] as const);
+  return glibcLinker({ architecture, dataLayout, target, entry: entryPoint(bits), helpers: runtimeHelpers });
 }

@@ -7,11 +7,21 @@ import { ModuleEmitter } from "@ordo/codegen";
 import { readObject } from "@ordo/elf";
 import { parseModule } from "@ordo/llvm-ir";
 import { afterAll } from "vitest";
-import { createWriter, linker, objectFormat } from "../../src/encode/index.ts";
+import { createWriter, objectFormat } from "../../src/encode/index.ts";
+import { defineX86Target } from "../../src/index.ts";
 
 export const MODES = [64, 32] as const;
 
 const LAYOUTS = { 64: "e-m:e-i64:64-i128:128-f80:128-S128", 32: "e-m:e-p:32:32-i128:128-f64:32:64-f80:32-S128" };
+const PLAIN_EMISSION = {
+  format: "object",
+  level: 0,
+  relocationModel: "pic",
+  hasPasses: () => false,
+  runStage() {},
+  time: (_phase, step) => step(),
+  statistics: () => ({ count() {} }),
+};
 const folder = mkdtempSync(join(tmpdir(), "ordo-encode-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 let files = 0;
@@ -86,15 +96,14 @@ export function gccLink(bits, objects, libraries = []) {
 
 /** The path of an executable from our linker. */
 export function ownLink(bits, objects, libraries = []) {
+  const target = defineX86Target({ wordBits: bits, dataLayout: LAYOUTS[bits] });
   const context = {
     libraries,
     libraryPaths: [],
     readFile: (path) => (existsSync(path) ? readFileSync(path) : undefined),
     listFolder: (path) => (existsSync(path) ? readdirSync(path) : []),
-    compile() {
-      throw new Error("these programs need no run-time helper");
-    },
+    compile: (module) => target.emit(module, PLAIN_EMISSION),
   };
   const inputs = objects.map((bytes, index) => ({ name: `input${index}.o`, bytes }));
-  return scratch("own", linker(bits, "")(inputs, context));
+  return scratch("own", target.link(inputs, context));
 }
