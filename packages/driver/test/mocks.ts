@@ -1,4 +1,4 @@
-import { defineFunctionPass, neutralCosts } from "@ordo/core";
+import { defineFunctionPass, neutralCosts, neutralProcessors } from "@ordo/core";
 
 export const TWO_FUNCTIONS = `
 define i32 @caller(i32 %x) {
@@ -27,7 +27,8 @@ export function mockTarget(architecture, pointerBits) {
   const encode = (text) => new TextEncoder().encode(text);
   const code = {
     dataLayout: `e-p:${pointerBits}:${pointerBits}`,
-    costs: { ...neutralCosts, integerRegisters: 7 },
+    ...neutralProcessors,
+    costsOf: () => ({ ...neutralCosts, integerRegisters: 7 }),
     emit(module, context) {
       for (const fn of module.functions) {
         context.observer?.show("build", fn, "dag", (form) => `${form} of ${fn.name}`);

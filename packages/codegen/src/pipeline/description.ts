@@ -1,5 +1,5 @@
 // All that a target must say about its machine.
-import type { Pass, PassContext, PassOptions, Target } from "@ordo/core";
+import type { IrFunction, Pass, PassContext, PassOptions, Target, TargetCosts } from "@ordo/core";
 import type { Legality } from "../description/index.ts";
 import type { AssemblySymbol, ModuleEmitter, ObjectFormat } from "../emit/index.ts";
 import type { Reference } from "../machine/address.ts";
@@ -17,12 +17,21 @@ export interface Emission {
   symbolOf(reference: Reference): AssemblySymbol;
 }
 
-/** A machine, for {@link defineTarget}. */
-export interface MachineDescription extends MachineModel, Pick<Target, "dataLayout" | "costs" | "link"> {
+/** What depends on the features of the processor. */
+export interface Subtarget extends MachineModel {
+  readonly costs: TargetCosts;
   readonly legality: Legality;
-  readonly objectFormat: ObjectFormat;
   /** Makes the selector of one function. */
   newSelector(selection: Selection): Selector;
+}
+
+/** A machine, for {@link defineTarget}. It is also the subtarget of its baseline processor. */
+export interface MachineDescription extends Subtarget, Pick<Target, "dataLayout" | "link"> {
+  /** The subtarget that a function's attributes ask for: one object for each set of features. */
+  subtargetOf?(fn: IrFunction): Subtarget;
+  /** By default a caller must ask for all that its callee does, in the same words. */
+  canInline?(caller: IrFunction, callee: IrFunction): boolean;
+  readonly objectFormat: ObjectFormat;
   /** Makes what writes each instruction of one module. */
   newWriter(emission: Emission): (instruction: MachineInstruction) => void;
   /** The number that unwind tables know a register by. */

@@ -1,2 +1,8 @@
-export { defineMachinePass, type Emission, type MachineDescription, type MachinePass } from "./description.ts";
+export {
+  defineMachinePass,
+  type Emission,
+  type MachineDescription,
+  type MachinePass,
+  type Subtarget,
+} from "./description.ts";
 export { defineTarget } from "./target.ts";

@@ -1,25 +1,41 @@
 // Makes the driver's `Target` from a description of a machine.
-import { CompileError, type EmitContext, type IrFunction, type Module, type Target } from "@ordo/core";
+import {
+  CompileError,
+  type EmitContext,
+  type IrFunction,
+  type Module,
+  neutralProcessors,
+  type Target,
+} from "@ordo/core";
 import { LegalityTable } from "../description/index.ts";
 import { ModuleEmitter } from "../emit/index.ts";
-import type { MachineDescription } from "./description.ts";
+import type { MachineDescription, Subtarget } from "./description.ts";
 import { FunctionCompiler } from "./function-compiler.ts";
 
 /** The target that compiles for the machine. Compiling changes the bodies of a module, but not what they do. */
 export function defineTarget(description: MachineDescription): Target {
-  let legality: LegalityTable | undefined;
+  const legalities = new Map<Subtarget, LegalityTable>();
+  const subtargetOf = (fn?: IrFunction): Subtarget => (fn && description.subtargetOf?.(fn)) ?? description;
   return {
     dataLayout: description.dataLayout,
-    costs: description.costs,
+    costsOf: (fn) => subtargetOf(fn).costs,
+    canInline: description.canInline ?? neutralProcessors.canInline,
     link: description.link,
     emit(module: Module, context: EmitContext): Uint8Array {
-      legality ??= new LegalityTable(description.legality);
       const isPic = context.relocationModel === "pic";
       const emitter = new ModuleEmitter(module, description.objectFormat, { format: context.format, isPic });
-      const compiler = new FunctionCompiler(description, legality, emitter, context);
+      const compilers = new Map<Subtarget, FunctionCompiler>();
+      const compilerFor = (subtarget: Subtarget): FunctionCompiler => {
+        if (!legalities.has(subtarget)) legalities.set(subtarget, new LegalityTable(subtarget.legality));
+        if (!compilers.has(subtarget)) {
+          const machine = { ...description, ...subtarget };
+          compilers.set(subtarget, new FunctionCompiler(machine, legalities.get(subtarget)!, emitter, context));
+        }
+        return compilers.get(subtarget)!;
+      };
       for (const fn of module.functions) {
         if (fn.isDeclaration || fn.linkage === "available_externally") continue;
-        compileFunction(compiler, fn);
+        compileFunction(compilerFor(subtargetOf(fn)), fn);
         fn.forgetAnalyses();
       }
       return context.time("write-object", () => emitter.finish());

@@ -1,4 +1,5 @@
 // What IR passes may know of the machine.
+import type { IrFunction } from "../ir/function.ts";
 import type { Type } from "../ir/type.ts";
 
 /** An address of the form `global + base + index * scale + offset`. */
@@ -34,4 +35,27 @@ export const neutralCosts: TargetCosts = {
   vectorBits: 0,
   isLegalAddress: ({ hasGlobal, scale }) => !hasGlobal && scale === 0,
   operationCost: (operation, type) => (/div|rem/.test(operation) ? 8 : 1) * (type.kind === "vector" ? type.length : 1),
+};
+
+/** What a target says of the processor that each function asks for, with "target-cpu" and "target-features". */
+export interface Processors {
+  /** The costs for a function's processor. Without a function, those for the target's baseline. */
+  costsOf(fn?: IrFunction): TargetCosts;
+  /** Whether the code of `callee` runs, and means the same, in `caller`. */
+  canInline(caller: IrFunction, callee: IrFunction): boolean;
+}
+
+function requestsOf({ attributes }: IrFunction): string[] {
+  const [processor, features = ""] = ["target-cpu", "target-features"].map((key) => attributes.function.string(key));
+  return [...(processor ? [processor] : []), ...features.split(",").filter((feature) => feature[0] === "+")];
+}
+
+/** The answers of no machine in particular: a caller must ask for all that its callee does, in the same words. */
+export const neutralProcessors: Processors = {
+  costsOf: () => neutralCosts,
+  canInline(caller, callee) {
+    if (caller.attributes.function === callee.attributes.function) return true;
+    const available = new Set(requestsOf(caller));
+    return requestsOf(callee).every((request) => available.has(request));
+  },
 };

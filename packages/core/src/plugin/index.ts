@@ -1,5 +1,5 @@
 export { type Analysis, defineAnalysis } from "./analysis.ts";
-export { type AddressingMode, neutralCosts, type TargetCosts } from "./costs.ts";
+export { type AddressingMode, neutralCosts, neutralProcessors, type Processors, type TargetCosts } from "./costs.ts";
 export {
   defineFunctionPass,
   defineModulePass,

@@ -26,7 +26,10 @@ export interface PassContext<Options = PassOptions> extends Statistics {
   readonly level: OptimizationLevel;
   /** The stage that it runs in, or `undefined` if it was named in `-passes`. */
   readonly stage: string | undefined;
+  /** For the processor of the function at hand. A pass over a module gets those of the target's baseline. */
   readonly costs: TargetCosts;
+  /** Whether the processor of `caller` can run the code of `callee`, and calls what it calls in the same way. */
+  canInline(caller: IrFunction, callee: IrFunction): boolean;
   /** Whether anyone reads the counters. A pass may skip work that only they need. */
   readonly wantsStatistics: boolean;
   /** Says what was done, under `-pass-remarks`. */

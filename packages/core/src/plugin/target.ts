@@ -2,7 +2,7 @@
 // of a machine. The triples that a target serves are in its manifest, so that choosing one loads no code.
 import type { IrFunction } from "../ir/function.ts";
 import type { Module } from "../ir/module.ts";
-import type { TargetCosts } from "./costs.ts";
+import type { Processors } from "./costs.ts";
 import type { OptimizationLevel, Statistics } from "./pass.ts";
 import type { DagStage, MachineStage } from "./stages.ts";
 
@@ -62,10 +62,9 @@ export interface LinkContext {
 }
 
 /** A machine that Ordo compiles for. */
-export interface Target {
+export interface Target extends Processors {
   /** The data layout of modules that state none. */
   readonly dataLayout: string;
-  readonly costs: TargetCosts;
   /** Compiles a module into an object file or assembly text. */
   emit(module: Module, context: EmitContext): Uint8Array;
   /** Links objects into an executable. A target without a linker leaves it out. */

@@ -5,7 +5,7 @@ import {
   type EmitContext,
   type LinkInput,
   Module,
-  neutralCosts,
+  neutralProcessors,
   type Target,
 } from "@ordo/core";
 import { parseModule, printModule } from "@ordo/llvm-ir";
@@ -138,7 +138,7 @@ export class Compilation {
   private async load(steps: readonly Step[], target: LoadedTarget | undefined): Promise<PassRunner[]> {
     const { inspector, registry } = this;
     const loaded = await inspector.timeLoading(() => Promise.all(steps.map((step) => loadStep(registry, step))));
-    return loaded.map((step) => new PassRunner(step, inspector, target?.code.costs ?? neutralCosts));
+    return loaded.map((step) => new PassRunner(step, inspector, target?.code ?? neutralProcessors));
   }
 }
 

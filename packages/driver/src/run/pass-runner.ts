@@ -5,7 +5,7 @@ import {
   type IrFunction,
   type Module,
   type PassContext,
-  type TargetCosts,
+  type Processors,
   verifyFunction,
   verifyModule,
 } from "@ordo/core";
@@ -24,12 +24,14 @@ export class PassRunner {
   private readonly inspector: Inspector;
   private readonly context: PassContext;
   private readonly verifies: boolean;
+  /** The function that the pass is running on. */
+  private function: IrFunction | undefined;
   private lastAttributes: AttributeList | null = null;
   private wasBarred = false;
   private readonly isTimed: boolean;
   private readonly isWatched: boolean;
 
-  constructor(step: LoadedStep, inspector: Inspector, costs: TargetCosts) {
+  constructor(step: LoadedStep, inspector: Inspector, processors: Processors) {
     const { name } = step.pass.entry;
     this.step = step;
     this.name = name;
@@ -43,7 +45,10 @@ export class PassRunner {
     this.context = {
       options: step.options,
       level: step.level,
-      costs,
+      get costs() {
+        return processors.costsOf(runner.function);
+      },
+      canInline: (caller, callee) => processors.canInline(caller, callee),
       wantsStatistics: inspector.options.statistics !== undefined,
       count,
       recordMaximum,
@@ -112,6 +117,7 @@ export class PassRunner {
 
   private start(unit: object, fn: IrFunction | undefined): unknown {
     const { code, prepare } = this.step;
+    this.function = fn;
     if (unit === fn) prepare?.(fn);
     return code.run(unit, this.context);
   }

@@ -1,20 +1,7 @@
 // A function that may use AVX passes a vector of over 128 bits in %ymm or %zmm registers, which this target does not
 // have. Splitting the vector as without AVX is right only if both sides of the call are compiled here.
 import { type AbiPart, type IrFunction, type Type, unsupported, type Value } from "@ordo/core";
-
-/** The extensions that include AVX, and the processors that have it. */
-const IMPLIES_AVX = /^\+(avx|fma|f16c|xop|vaes|vpclmulqdq|sha512|sm[34])/;
-const PROCESSORS_WITH_AVX =
-  /bridge|-avx|well|lake|rapids|forest|^(skx|kn[lm]|gracemont|grandridge|btver2|bdver|znver|x86-64-v[34])/;
-
-function mayUseAvx({ attributes }: IrFunction): boolean {
-  let hasAvx = PROCESSORS_WITH_AVX.test(attributes.function.string("target-cpu") ?? "");
-  for (const feature of (attributes.function.string("target-features") ?? "").split(",")) {
-    if (IMPLIES_AVX.test(feature)) hasAvx = true;
-    else if (feature === "-avx") hasAvx = false;
-  }
-  return hasAvx;
-}
+import { Features } from "../description/features.ts";
 
 /** Whether only direct calls in its own module can reach it. */
 function isPrivate(callee: Value | undefined): boolean {
@@ -46,5 +33,5 @@ export function findWideVector(
 
 /** Refuses such a type at the edge of `fn`, if it may use AVX. */
 export function checkWideVector(type: Type, fn: IrFunction): void {
-  if (mayUseAvx(fn)) throw unsupported(`passing or returning a ${type} in AVX registers`, fn);
+  if (Features.of(fn).has("avx")) throw unsupported(`passing or returning a ${type} in AVX registers`, fn);
 }

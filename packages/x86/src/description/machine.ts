@@ -1,6 +1,6 @@
 // Puts the description of one mode together.
-import { defineTarget, type MachineDescription } from "@ordo/codegen";
-import type { Target } from "@ordo/core";
+import { defineTarget, type MachineDescription, type Subtarget } from "@ordo/codegen";
+import type { AttributeSet, IrFunction, Target } from "@ordo/core";
 import { linker, objectFormat } from "../encode/index.ts";
 import { dwarfNumber } from "../instructions/index.ts";
 import { X86Frame } from "../machine/frame.ts";
@@ -9,6 +9,8 @@ import { InstructionSet } from "../machine/opcodes.ts";
 import { MachineWriter } from "../machine/writer.ts";
 import { X86Selector } from "../select/selector.ts";
 import { costsFor } from "./costs.ts";
+import { Features } from "./features.ts";
+import { canInline } from "./inlining.ts";
 import { legalityFor } from "./legality.ts";
 import { registerFile, type WordBits } from "./registers.ts";
 
@@ -20,18 +22,37 @@ export interface X86TargetOptions {
   readonly dataLayout: string;
 }
 
-function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescription {
-  const set = new InstructionSet(wordBits);
+function describeSubtarget(wordBits: WordBits, features: Features): Subtarget {
+  const set = new InstructionSet(wordBits, features);
   return {
-    dataLayout,
     costs: costsFor(wordBits),
     legality: legalityFor(wordBits),
     registers: registerFile(wordBits),
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),
+    newSelector: (selection) => new X86Selector(selection, set),
+  };
+}
+
+function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescription {
+  const featuresByAttributes = new WeakMap<AttributeSet, Features>();
+  const subtargets = new Map<string, Subtarget>();
+  const featuresOf = (fn: IrFunction): Features => {
+    const attributes = fn.attributes.function;
+    if (!featuresByAttributes.has(attributes)) featuresByAttributes.set(attributes, Features.of(fn));
+    return featuresByAttributes.get(attributes)!;
+  };
+  const subtargetFor = (features: Features): Subtarget => {
+    if (!subtargets.has(features.key)) subtargets.set(features.key, describeSubtarget(wordBits, features));
+    return subtargets.get(features.key)!;
+  };
+  return {
+    ...subtargetFor(new Features()),
+    subtargetOf: (fn) => subtargetFor(featuresOf(fn)),
+    canInline: (caller, callee) => canInline(featuresOf(caller), featuresOf(callee), callee),
+    dataLayout,
     objectFormat: objectFormat(wordBits),
     link: linker(wordBits, dataLayout),
-    newSelector: (selection) => new X86Selector(selection, set),
     newWriter(emission) {
       const writer = new MachineWriter(emission);
       return (instruction) => writer.write(instruction);

@@ -10,6 +10,7 @@ import {
   OpcodeTrait,
   type Register,
 } from "@ordo/codegen";
+import type { Features } from "../description/features.ts";
 import { CX, LEGACY_BYTE_REGISTERS, SP, type WordBits } from "../description/registers.ts";
 import type { Instruction } from "../instructions/instruction.ts";
 import { INSTRUCTIONS, op } from "../instructions/table.ts";
@@ -101,14 +102,16 @@ function traitsOf(stem: string, entry: Instruction): number {
   return isX87 || movesStack || (traits === 0 && !hasResult) ? traits | OpcodeTrait.SideEffects : traits;
 }
 
-/** The opcodes of one mode. */
+/** The opcodes of one subtarget. */
 export class InstructionSet {
   readonly wordBits: WordBits;
+  readonly features: Features;
   /** The registers whose low byte can be named. */
   readonly byteRegisters: number;
   private readonly byStem = new Map<string, Map<string, X86Opcode[]>>();
 
-  constructor(wordBits: WordBits) {
+  constructor(wordBits: WordBits, features: Features) {
+    this.features = features;
     this.wordBits = wordBits;
     this.byteRegisters = wordBits === 64 ? -1 : LEGACY_BYTE_REGISTERS;
   }

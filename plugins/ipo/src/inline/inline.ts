@@ -83,7 +83,7 @@ export const inline: FunctionPass<InlineOptions> = defineFunctionPass((fn, conte
   for (let c = 0; c < candidates.length; c++) {
     const candidate = candidates[c];
     const { call, callee, site } = candidate;
-    const reason = limitReached(candidate, valueIdLimit + MAX_GROWTH) ?? refusal(call, callee, site, options);
+    const reason = limitReached(candidate, valueIdLimit + MAX_GROWTH) ?? refusal(call, callee, site, options, context);
     if (reason !== undefined) {
       context.remarkMissed(call, `@${callee.name} is not inlined: ${reason}`);
       if (site.frequency === "cold") markCold(call);
@@ -103,6 +103,6 @@ export const inlineTiny: FunctionPass = defineFunctionPass((fn, context) => {
   const calls = findCalls(fn);
   for (let i = 0; i < calls.length; i++) {
     const callee = calls[i].calledFunction!;
-    if (isTiny(callee) && prohibition(calls[i], callee) === undefined) replaceByBody(calls[i], context);
+    if (isTiny(callee) && prohibition(calls[i], callee, context) === undefined) replaceByBody(calls[i], context);
   }
 });

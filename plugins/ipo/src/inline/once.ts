@@ -3,7 +3,15 @@
 //
 // These calls make the functions a forest. Sizes are summed from the leaves, to decide which calls to inline, and the
 // calls are then inlined from the roots, so that each body is copied once however deep it lies.
-import { type Call, type Comdat, defineModulePass, type IrFunction, type Module, type ModulePass } from "@ordo/core";
+import {
+  type Call,
+  type Comdat,
+  defineModulePass,
+  type IrFunction,
+  type Module,
+  type ModulePass,
+  type PassContext,
+} from "@ordo/core";
 import { callCosts } from "./cost.ts";
 import { callsItself, fitsCaller, prohibition, stackBytes } from "./policy.ts";
 import { replaceByBody } from "./replace.ts";
@@ -57,14 +65,15 @@ function callersFirst(module: Module): Body[] {
 }
 
 /** Decides on the calls in a body, whose callees have had theirs decided. */
-function chooseCallees(caller: Body): void {
+function chooseCallees(caller: Body, context: PassContext): void {
   const isRecursive = callsItself(caller.fn);
   for (const callee of caller.callees) {
     const { fn } = callee;
     const call = onlyCallOf(fn)!;
     callee.size += fn.valueIdLimit;
     callee.stackBytes += stackBytes(fn);
-    if (!fitsCaller(callee.size, callee.stackBytes, isRecursive) || prohibition(call, fn) !== undefined) continue;
+    if (!fitsCaller(callee.size, callee.stackBytes, isRecursive) || prohibition(call, fn, context) !== undefined)
+      continue;
     const isShared = !fn.hasLocalLinkage;
     if (isShared || !caller.fn.hasLocalLinkage) callee.cost += fn.analysis(callCosts).cost;
     if (isShared && (callee.cost > MAX_SHARED_COST || call.hasAttribute("cold"))) continue;
@@ -78,11 +87,11 @@ function chooseCallees(caller: Body): void {
 /** Inlines the functions that have one call, so that their code is optimized once rather than twice. */
 export const inlineOnce: ModulePass = defineModulePass((module, context) => {
   const order = callersFirst(module);
-  for (let i = order.length - 1; i >= 0; i--) if (order[i].callees.length > 0) chooseCallees(order[i]);
+  for (let i = order.length - 1; i >= 0; i--) if (order[i].callees.length > 0) chooseCallees(order[i], context);
   for (const { fn, isInlined } of order) {
     // The call is by now a copy, or was dropped as dead code when its caller was inlined.
     const call = isInlined ? onlyCallOf(fn) : undefined;
-    if (call !== undefined && prohibition(call, fn) === undefined) replaceByBody(call, context);
+    if (call !== undefined && prohibition(call, fn, context) === undefined) replaceByBody(call, context);
     if (isInlined && !fn.hasUses) module.erase(fn);
   }
 });

@@ -1,5 +1,5 @@
 // Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
-import type { Call, IrFunction } from "@ordo/core";
+import type { Call, IrFunction, PassContext } from "@ordo/core";
 import { inliningObstacle } from "@ordo/transform";
 import { callCosts, costOfCall } from "./cost.ts";
 import type { Frequency } from "./frequency.ts";
@@ -42,16 +42,6 @@ export function isLastCall(callee: IrFunction): boolean {
   return callee.hasLocalLinkage && callee.hasOneUse && !callee.isUsedInConstant;
 }
 
-function hasFeaturesOf(caller: IrFunction, callee: IrFunction): boolean {
-  if (caller.attributes.function === callee.attributes.function) return true;
-  const ours = caller.attributes.function.string("target-features") ?? "";
-  const theirs = callee.attributes.function.string("target-features") ?? "";
-  if (ours === theirs) return true;
-  // Every x86 machine that code is made for has these.
-  const available = new Set([...ours.split(","), "+sse", "+sse2"]);
-  return theirs.split(",").every((feature) => !feature.startsWith("+") || available.has(feature));
-}
-
 /** How many uses a function has, counting no further than `most`. */
 function countUses(callee: IrFunction, most: number): number {
   let count = 0;
@@ -79,9 +69,9 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
 }
 
 /** Why a call of a defined function must not be inlined, whatever it costs. */
-export function prohibition(call: Call, callee: IrFunction): string | undefined {
+export function prohibition(call: Call, callee: IrFunction, context: PassContext<unknown>): string | undefined {
   if (call.hasAttribute("noinline") || callee.hasAttribute("optnone")) return "it is marked noinline";
-  return hasFeaturesOf(call.function, callee) ? inliningObstacle(call) : "it needs other target features";
+  return context.canInline(call.function, callee) ? inliningObstacle(call) : "it needs other target features";
 }
 
 /** Whether a function is one block that is hardly larger than a call of it. */
@@ -130,12 +120,18 @@ function isWorthCopying(call: Call, callee: IrFunction, site: Site, options: Inl
 }
 
 /** Why a call of a defined function is not to be inlined, or `undefined` if it is. */
-export function refusal(call: Call, callee: IrFunction, site: Site, options: InlineOptions): string | undefined {
-  if (callee.hasAttribute("alwaysinline") || call.hasAttribute("noinline")) return prohibition(call, callee);
+export function refusal(
+  call: Call,
+  callee: IrFunction,
+  site: Site,
+  options: InlineOptions,
+  context: PassContext<unknown>,
+): string | undefined {
+  if (callee.hasAttribute("alwaysinline") || call.hasAttribute("noinline")) return prohibition(call, callee, context);
   if (isLastCall(callee)) {
     if (callee.valueIdLimit > MAX_MOVED_SIZE) return "it is too large";
   } else if (!isWorthCopying(call, callee, site, options)) return "it is too costly";
   if (site.isCallerRecursive && stackBytes(callee) > MAX_RECURSIVE_STACK_BYTES)
     return "its frame is too large for a recursive caller";
-  return prohibition(call, callee);
+  return prohibition(call, callee, context);
 }
