@@ -92,8 +92,8 @@ export const sroa: FunctionPass = defineFunctionPass((fn, context) => {
       else if (!plainlyEscapes(slots[i])) splittable.push(slots[i]);
     }
     if (splittable.length > 0) splitSlots(splittable, promotable, fn.module.dataLayout, context);
-    if (promotable.length === 0) return;
-    promoteSlots(fn, promotable);
-    context.count("promoted", promotable.length);
+    const promoted = promoteSlots(fn, promotable);
+    if (promoted === 0) return;
+    context.count("promoted", promoted);
   }
 });

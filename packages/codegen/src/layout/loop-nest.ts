@@ -4,8 +4,13 @@
 // search leaves a header, the loops within are known, and it collects the descendants that reach its back edges,
 // stepping over an inner loop at once. A cycle with several entries is taken as a loop around the entry that the
 // search met first; its header then need not dominate it.
+//
+// In a state machine of gotos, such cycles nest as deep as there are states, and whatever looks at each loop's blocks
+// would be quadratic. So a loop that already holds a tall nest is dissolved in the loop around it.
 import type { Edge, MachineBlock } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
+
+const TALLEST_NEST = 12;
 
 /** A loop, whose blocks are `blocks[start]` up to `blocks[end]` of its nest, the header first. */
 export class MachineLoop {
@@ -13,6 +18,8 @@ export class MachineLoop {
   parent: MachineLoop | null = null;
   start = 0;
   end = 0;
+  /** @internal The loops in its tallest nest, with itself. */
+  height = 1;
   /** @internal A loop around it, or itself: the link of a union-find forest. */
   outermost: MachineLoop = this;
   /** @internal Its own blocks but the header, and the headers of its children, last first. */
@@ -107,6 +114,7 @@ export class LoopNest {
         const child = outermostAround(block.loop);
         if (child === loop) continue;
         child.parent = child.outermost = loop;
+        loop.height = Math.max(loop.height, child.height + 1);
         block = child.header;
       }
       const edges = block.predecessors;
@@ -120,6 +128,7 @@ export class LoopNest {
 
   private arrange(postorder: readonly MachineBlock[]): void {
     const outside: MachineBlock[] = [];
+    dissolveTallLoops(postorder);
     for (let index = 0; index < postorder.length; index++) {
       const block = postorder[index];
       const { loop } = block;
@@ -151,6 +160,18 @@ export class LoopNest {
 
 const isReachable = (edge: Edge): boolean => edge.source.position >= 0;
 const isUnreachable = (edge: Edge): boolean => edge.source.position < 0;
+
+/** Outer headers come first in reverse postorder, so each loop's parent is already one that stays. */
+function dissolveTallLoops(postorder: readonly MachineBlock[]): void {
+  const standIn = (loop: MachineLoop | null): MachineLoop | null =>
+    loop !== null && loop.height > TALLEST_NEST ? (loop.parent ?? loop) : loop;
+  for (let index = postorder.length - 1; index >= 0; index--) {
+    const block = postorder[index];
+    const { loop } = block;
+    if (loop?.header === block) loop.parent = standIn(loop.parent);
+    block.loop = standIn(loop);
+  }
+}
 
 function outermostAround(loop: MachineLoop): MachineLoop {
   let current = loop;

@@ -4,6 +4,10 @@
 // phi in each block of the iterated dominance frontier of its stores in which it is live. One walk of the dominator tree
 // then renames all those slots at once. The start of a slot's lifetime counts as a store of undef, which keeps a
 // variable of a loop's body from being carried round the loop.
+//
+// Many variables that meet at a join of many edges make SSA form itself quadratic, and no machine has registers for
+// them. So the work on a function has a budget in proportion to its size, which goes to the busiest slots first. The
+// others stay in memory, where they would have been spilled.
 import { simplifyPhi } from "@ordo/analysis";
 import {
   type AllocaInstruction,
@@ -19,6 +23,11 @@ import {
 } from "@ordo/core";
 import { isLifetimeMarker, removeUnreachableBlocks } from "../cfg/dead-code.ts";
 import { addPhi } from "../cfg/split.ts";
+
+/** The budget counts edges that are searched. An operand of a phi costs more, as every later pass meets it. */
+const PHI_OPERAND_COST = 128;
+const BUDGET_OF_FUNCTION = 16384 * PHI_OPERAND_COST;
+const BUDGET_OF_INSTRUCTION = 2 * PHI_OPERAND_COST;
 
 /** Whether a stack slot is only ever loaded and stored whole, as its own type, and not as volatile. */
 export function isPromotable(slot: AllocaInstruction): boolean {
@@ -94,6 +103,23 @@ function dominanceFrontiers(fn: IrFunction, tree: DominatorTree): (Block[] | und
   return frontiers;
 }
 
+/** What is left of a function's budget, given the phis that it already has. */
+function budgetOf(fn: IrFunction): number {
+  let budget = BUDGET_OF_FUNCTION;
+  for (const block of fn.blocks) {
+    for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+      budget += instruction.kind === "phi" ? -PHI_OPERAND_COST * instruction.operandCount : BUDGET_OF_INSTRUCTION;
+    }
+  }
+  return Math.max(budget, 0);
+}
+
+function accessCount(slot: AllocaInstruction): number {
+  let count = 0;
+  for (let use = slot.firstUse; use !== null; use = use.next) count++;
+  return count;
+}
+
 class Promotion {
   private readonly tree: DominatorTree;
   private frontiers: (Block[] | undefined)[] | undefined = undefined;
@@ -109,6 +135,8 @@ class Promotion {
   private readonly phis: PhiInstruction[] = [];
   /** The new phis have consecutive ids, from this one. */
   private readonly firstPhiId: number;
+  /** What the slot in hand may still cost. */
+  private allowance = 0;
 
   constructor(
     private readonly fn: IrFunction,
@@ -124,45 +152,69 @@ class Promotion {
     this.firstDefinitions = new Array(fn.blockIdLimit).fill(null);
   }
 
-  run(): void {
+  /** Returns how many slots it promoted. */
+  run(): number {
     const { slots } = this;
-    for (let index = 0; index < slots.length; index++) this.placePhis(index);
+    const counts = slots.map(accessCount);
+    const joins: (Block[] | undefined)[] = new Array(slots.length);
+    let budget = budgetOf(this.fn);
+    for (const index of [...slots.keys()].sort((a, b) => counts[b] - counts[a])) {
+      // A slot's own share lets the cheap ones through when the budget is spent.
+      this.allowance = budget + counts[index] * BUDGET_OF_INSTRUCTION;
+      joins[index] = this.findJoins(slots[index], index + 1);
+      budget = Math.max(0, Math.min(budget, this.allowance));
+    }
+    for (let index = 0; index < slots.length; index++) if (joins[index]) this.placePhis(index, joins[index]!);
     this.rename();
-    for (let index = 0; index < slots.length; index++) slots[index].erase();
+    const promoted = slots.filter((_, index) => joins[index] !== undefined);
+    for (const slot of promoted) slot.erase();
     this.removeTrivialPhis();
+    return promoted.length;
   }
 
-  private placePhis(index: number): void {
-    const { defines, firstDefinitions, slotNumbers, accessCounts, hasPhi, isLiveIn } = this;
+  private placePhis(index: number, joins: readonly Block[]): void {
+    const { slotNumbers, accessCounts } = this;
     const slot = this.slots[index];
-    const mark = index + 1;
+    for (let use = slot.firstUse; use !== null; use = use.next) {
+      slotNumbers[use.user.id] = index + 1;
+      accessCounts[use.user.block.id]++;
+    }
+    for (const join of joins) {
+      this.phis.push(addPhi(join, slot.allocatedType, slot.name));
+      slotNumbers.push(index + 1);
+      accessCounts[join.id]++;
+    }
+  }
+
+  /** The blocks in which the slot needs a phi, unless they cost more than its allowance. */
+  private findJoins(slot: AllocaInstruction, mark: number): Block[] | undefined {
+    const { defines, firstDefinitions, hasPhi, isLiveIn } = this;
     const defining: Block[] = [];
+    const joins: Block[] = [];
     for (let use = slot.firstUse; use !== null; use = use.next) {
       const { user } = use;
       const { id } = user.block;
-      slotNumbers[user.id] = mark;
-      accessCounts[id]++;
       if (user.kind === "load") continue;
       if (defines[id] !== mark) defining.push(user.block);
       else if (firstDefinitions[id]!.comesBefore(user)) continue;
       defines[id] = mark;
       firstDefinitions[id] = user;
     }
-    if (!this.markLiveIn(slot, mark)) return;
+    if (!this.markLiveIn(slot, mark)) return joins;
     this.frontiers ??= dominanceFrontiers(this.fn, this.tree);
-    for (let block = defining.pop(); block !== undefined; block = defining.pop()) {
+    for (let block = defining.pop(); block !== undefined && this.allowance >= 0; block = defining.pop()) {
       const frontier = this.frontiers[block.id];
       for (let i = 0; frontier !== undefined && i < frontier.length; i++) {
         const join = frontier[i];
         const { id } = join;
         if (hasPhi[id] === mark || isLiveIn[id] !== mark) continue;
         hasPhi[id] = mark;
-        this.phis.push(addPhi(join, slot.allocatedType, slot.name));
-        slotNumbers.push(mark);
-        accessCounts[id]++;
+        joins.push(join);
+        this.allowance -= PHI_OPERAND_COST * join.predecessors.length;
         if (defines[id] !== mark) defining.push(join);
       }
     }
+    return this.allowance >= 0 ? joins : undefined;
   }
 
   /** Marks the blocks on entry to which the slot holds something that a load may see. Returns whether there are any. */
@@ -180,6 +232,8 @@ class Promotion {
     if (pending.length === 0) return false;
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
       const { predecessors } = block;
+      this.allowance -= predecessors.length;
+      if (this.allowance < 0) break;
       for (let i = 0; i < predecessors.length; i++) {
         const { id } = predecessors[i];
         if (isLiveIn[id] === mark || defines[id] === mark) continue;
@@ -239,10 +293,13 @@ class Promotion {
   }
 }
 
-/** Replaces promotable stack slots of the entry block by SSA values. Unreachable blocks are erased first. */
-export function promoteSlots(fn: IrFunction, slots: readonly AllocaInstruction[]): void {
-  if (slots.length === 0) return;
+/**
+ * Replaces promotable stack slots of the entry block by SSA values, as far as the budget goes, and returns how many.
+ * Unreachable blocks are erased first.
+ */
+export function promoteSlots(fn: IrFunction, slots: readonly AllocaInstruction[]): number {
+  if (slots.length === 0) return 0;
   removeUnreachableBlocks(fn);
   const others = slots.filter((slot) => !promoteSingleValue(slot));
-  if (others.length > 0) new Promotion(fn, others).run();
+  return slots.length - others.length + (others.length > 0 ? new Promotion(fn, others).run() : 0);
 }
