@@ -5,5 +5,6 @@ export { CompileError, type ErrorDetails, type SourceLocation, unsupported } fro
 export * from "./fold/index.ts";
 export * from "./ir/index.ts";
 export * from "./plugin/index.ts";
+export * from "./requests/index.ts";
 export * from "./rules/index.ts";
 export * from "./verify/index.ts";

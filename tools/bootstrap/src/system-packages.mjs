@@ -16,6 +16,7 @@ const PACKAGES = {
   libisl23: undefined,
   "libstb-dev": undefined,
   "llvm-22": "opt-22",
+  "llvm-22-dev": undefined,
   make: "make",
   "qemu-user": "qemu-riscv32",
   "uthash-dev": undefined,

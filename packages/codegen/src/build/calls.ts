@@ -76,20 +76,12 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
   dag.nodeOf("ret", types.void, [memory.last, ...parts], 0, NONE);
 }
 
-const HARMLESS_BUNDLES = new Set(["kcfi", "convergencectrl"]);
-
-function checkBundles(context: LoweringContext, call: Call): void {
-  const bundle = call.bundles.find(({ tag }) => !HARMLESS_BUNDLES.has(tag));
-  if (bundle !== undefined) throw context.unsupported(`the operand bundle "${bundle.tag}"`);
-}
-
 /** Builds a `call` or `invoke` of a function. Returns whether it became a tail call, which ends the block. */
 export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const { context, values, memory } = builder;
   const { dag, table } = context;
   const shape = shapeOfCall(context, call);
   const { passings, results, returnsInMemory } = shape;
-  if (call.bundles.length > 0) checkBundles(context, call);
 
   const operands = [dag.entry, values.get(call.callee)];
   const tail = call.kind === "call" ? call.tail : "none";

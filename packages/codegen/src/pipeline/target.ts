@@ -20,6 +20,7 @@ export function defineTarget(description: MachineDescription): Target {
     dataLayout: description.dataLayout,
     costsOf: (fn) => subtargetOf(fn).costs,
     canInline: description.canInline ?? neutralProcessors.canInline,
+    honours: description.honours,
     link: description.link,
     emit(module: Module, context: EmitContext): Uint8Array {
       const isPic = context.relocationModel === "pic";

@@ -65,6 +65,11 @@ export interface LinkContext {
 export interface Target extends Processors {
   /** The data layout of modules that state none. */
   readonly dataLayout: string;
+  /**
+   * The requests that it honours, of those that only some targets do, by their names in `REQUESTS`. `NAME=VALUE`
+   * stands for one value alone. The driver refuses a module that makes any other.
+   */
+  readonly honours?: readonly string[];
   /** Compiles a module into an object file or assembly text. */
   emit(module: Module, context: EmitContext): Uint8Array;
   /** Links objects into an executable. A target without a linker leaves it out. */

@@ -1,5 +1,13 @@
 // The driver's side of a target: the contexts that it hands to `emit` and `link`.
-import { CompileError, type EmitContext, type IrFunction, type LinkInput, type Module, type Target } from "@ordo/core";
+import {
+  CompileError,
+  type EmitContext,
+  type IrFunction,
+  type LinkInput,
+  type Module,
+  refuseUnhonouredRequests,
+  type Target,
+} from "@ordo/core";
 import { messageOf } from "../plugins/registry.ts";
 import type { Options } from "../settings.ts";
 import type { Inspector } from "./inspector.ts";
@@ -32,6 +40,7 @@ export class BackEnd {
 
   emit(module: Module, format: EmitContext["format"], ownsModule: boolean): Uint8Array {
     const { inspector, options, stages } = this;
+    refuseUnhonouredRequests(module, this.target.code.honours ?? []);
     const noteProgress = this.progressReporter(module);
     const context: EmitContext = {
       format,

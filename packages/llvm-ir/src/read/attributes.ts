@@ -1,24 +1,11 @@
 // Reading attributes and calling conventions. Equal runs of attributes give the same set, found by walking a trie.
-import { AttributeSet, type AttributeValue } from "@ordo/core";
+import { AttributeSet, type AttributeValue, REQUESTS } from "@ordo/core";
 import { TYPE_ATTRIBUTES } from "../spelling.ts";
 import type { Cursor } from "./cursor.ts";
 import { Token } from "./lexer.ts";
 import type { TypeReader } from "./types.ts";
 
-const KNOWN = new Set(
-  `allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref byval captures cold convergent
-  coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind denormal_fpenv dereferenceable
-  dereferenceable_or_null disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot hybrid_patchable immarg
-  inaccessiblemem_or_argmemonly inaccessiblememonly inalloca initializes inlinehint inreg jumptable memory minsize
-  mustprogress naked nest noalias nobuiltin nocallback nocapture nocf_check nocreateundeforpoison nodivergencesource
-  noduplicate noext nofpclass nofree noimplicitfloat noinline nomerge nonlazybind nonnull noprofile norecurse noredzone
-  noreturn nosanitize_bounds nosanitize_coverage nosync noundef nounwind null_pointer_is_valid optdebug optforfuzzing
-  optnone optsize preallocated presplitcoroutine range readnone readonly returned returns_twice safestack
-  sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_numerical_stability
-  sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type shadowcallstack signext skipprofile
-  speculatable speculative_load_hardening sret ssp sspreq sspstrong strictfp swiftasync swifterror swiftself uwtable
-  vscale_range willreturn writable writeonly zeroext align alignstack`.split(/\s+/),
-);
+const KNOWN = new Set(REQUESTS.filter(({ places }) => places !== undefined).map(({ name }) => name));
 const NUMERIC = ["align", "alignstack", "dereferenceable", "dereferenceable_or_null"];
 
 interface TrieNode {

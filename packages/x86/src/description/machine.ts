@@ -10,6 +10,7 @@ import { MachineWriter } from "../machine/writer.ts";
 import { X86Selector } from "../select/selector.ts";
 import { costsFor } from "./costs.ts";
 import { Features } from "./features.ts";
+import { honouredRequests } from "./honours.ts";
 import { canInline } from "./inlining.ts";
 import { legalityFor } from "./legality.ts";
 import { registerFile, type WordBits } from "./registers.ts";
@@ -51,6 +52,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
     subtargetOf: (fn) => subtargetFor(featuresOf(fn)),
     canInline: (caller, callee) => canInline(featuresOf(caller), featuresOf(callee), callee),
     dataLayout,
+    honours: honouredRequests(wordBits),
     objectFormat: objectFormat(wordBits),
     link: linker(wordBits, dataLayout),
     newWriter(emission) {
