@@ -177,3 +177,14 @@ test("a call and an address follow their operands", () => {
   gep.setOperand(1, constants.int(wide.type, 3));
   expect(decomposeGep(gep, module.dataLayout)).toMatchObject({ offset: 24, terms: [] });
 });
+
+test("a constant or type that is still held stays the only one, however many others are made", () => {
+  const held = [constants.int(types.i64, 123_456_789), types.array(types.i8, 77), constants.poison(types.i64)];
+  for (let i = 0; i < 10_000; i++) {
+    constants.int(types.i64, i);
+    types.array(types.i8, 100 + i);
+  }
+  expect(constants.int(types.i64, 123_456_789n)).toBe(held[0]);
+  expect(types.array(types.i8, 77)).toBe(held[1]);
+  expect(constants.poison(types.i64)).toBe(held[2]);
+});

@@ -47,7 +47,7 @@ export interface Edit {
   readonly at: number;
 }
 
-/** The solution to a `Problem`, valid until the next allocation. */
+/** The solution to a `Problem`, valid until the next allocation in the same `Workspace`. */
 export interface Allocation {
   /** The location of each operand. */
   readonly locations: Int32Array;

@@ -3,3 +3,4 @@ export { allocate } from "./allocate.ts";
 export { type Allocation, type Edit, isRegister, type Location, NOWHERE, slotOf } from "./allocation.ts";
 export { checkAllocation } from "./check/checker.ts";
 export { ANY_REGISTER, OperandFlag, Problem, type RegisterClass } from "./problem.ts";
+export { Workspace } from "./workspace.ts";

@@ -1,50 +1,27 @@
 // The forest of natural loops. A loop is a header and the blocks that reach one of its back edges without leaving
 // what the header dominates. A cycle with several entries is no loop; its blocks belong to the loop around it.
 //
-// Headers are taken innermost first, and each walks backwards from its latches, stepping over finished loops by
-// union-find. The blocks are then laid out so that every loop is one range, which makes membership two comparisons.
-//
-// Nearly every function is reducible, and then its back edges are those that do not lead on in reverse postorder. The
-// dominator tree is built only once a walk from such an edge has come out above its header.
+// Nearly every function is reducible, and then all its cycles are loops. The dominator tree is built only for the rest.
 import {
   type Analysis,
   type Block,
-  type DominatorTree,
   defineAnalysis,
   dominators,
   type IrFunction,
   reversePostorder,
   type Value,
 } from "@ordo/core";
+import { type FlowGraph, FoundLoop, findLoops, type LoopLayout } from "./finder.ts";
 
-/** Where each block stands in an order that keeps every loop together. */
-interface Layout {
-  readonly blocks: Block[];
-  /** By block id; -1 outside every loop. */
-  readonly positions: number[];
-}
+const NO_LOOPS: LoopLayout<Block, Loop> = { loops: [], innermost: [], blocks: [], positions: [], isReducible: true };
 
 /** A natural loop. A block that was added after the forest was computed counts as outside it. */
-export class Loop {
-  readonly header: Block;
-  /** The loop immediately around it. */
-  parent: Loop | undefined = undefined;
+export class Loop extends FoundLoop<Block> {
   /** The loops immediately within it, in reverse postorder. */
-  readonly children: Loop[] = [];
+  readonly children: readonly Loop[] = [];
   /** 1 for an outermost loop. */
-  depth = 1;
-  /** 0 for an innermost loop, and otherwise one more than its highest child. Loops of one height are disjoint. */
-  height = 0;
-  /** How many blocks it has, those of inner loops included. */
-  blockCount = 0;
-  /** @internal Its range in the layout begins here. */
-  first = 0;
-  /** @internal */
-  filled = 0;
-  /** @internal A loop around it, for union-find. */
-  ancestor: Loop | undefined = undefined;
-  private readonly layout: Layout;
-  private readonly positions: readonly number[];
+  readonly depth: number = 1;
+  private layout = NO_LOOPS;
   /** The `controlFlowVersion` for which the next two were found. */
   private edgesVersion = -1;
   private onlyEntry: Block | undefined = undefined;
@@ -52,22 +29,23 @@ export class Loop {
   private blockList: Block[] | undefined = undefined;
   private exitingList: Block[] | undefined = undefined;
 
-  /** @internal */
-  constructor(header: Block, layout: Layout) {
-    this.header = header;
+  /** @internal Completes a loop whose parent is complete. */
+  attach(layout: LoopLayout<Block, Loop>): void {
     this.layout = layout;
-    this.positions = layout.positions;
+    if (this.parent === undefined) return;
+    (this as { depth: number }).depth = this.parent.depth + 1;
+    (this.parent.children as Loop[]).push(this);
   }
 
   /** Its blocks and those of inner loops: the header first, and each before its successors except along back edges. */
   get blocks(): readonly Block[] {
-    this.blockList ??= this.layout.blocks.slice(this.first, this.first + this.blockCount);
+    this.blockList ??= this.layout.blocks.slice(this.start, this.end);
     return this.blockList;
   }
 
   contains(block: Block): boolean {
-    const offset = (this.positions[block.id] ?? -1) - this.first;
-    return offset >= 0 && offset < this.blockCount;
+    const position = this.layout.positions[block.id] ?? -1;
+    return position >= this.start && position < this.end;
   }
 
   /** Whether `other` is this loop or lies within it. */
@@ -82,14 +60,8 @@ export class Loop {
 
   /** The source of the only edge into the loop, if that block ends in an unconditional branch. */
   get preheader(): Block | undefined {
-    const block = this.entering;
-    return block?.terminator.kind === "br" ? block : undefined;
-  }
-
-  /** @internal The source of the only edge into the loop. */
-  get entering(): Block | undefined {
     if (this.edgesVersion !== this.header.function.controlFlowVersion) this.findEdges();
-    return this.onlyEntry;
+    return this.onlyEntry?.terminator.kind === "br" ? this.onlyEntry : undefined;
   }
 
   /** The source of the only back edge. */
@@ -144,17 +116,6 @@ export class Loop {
   }
 }
 
-function outermost(loop: Loop): Loop {
-  let root = loop;
-  while (root.ancestor !== undefined) root = root.ancestor;
-  for (let current = loop; current !== root; ) {
-    const next = current.ancestor!;
-    current.ancestor = root;
-    current = next;
-  }
-  return root;
-}
-
 /** Whether an edge leads back in the list of blocks, as one in every cycle must. Most functions have none. */
 function hasBackwardEdge(fn: IrFunction): boolean {
   const passed: boolean[] = new Array(fn.blockIdLimit).fill(false);
@@ -166,111 +127,42 @@ function hasBackwardEdge(fn: IrFunction): boolean {
   return false;
 }
 
+const edgesInto = (block: Block): readonly Block[] => block.predecessors;
+const sourceOf = (source: Block): Block => source;
+
+function layoutOf(fn: IrFunction, closesLoop: FlowGraph<Block, Block>["closesLoop"]): LoopLayout<Block, Loop> {
+  const graph = {
+    reversePostorder: fn.analysis(reversePostorder),
+    idLimit: fn.blockIdLimit,
+    edgesInto,
+    sourceOf,
+    closesLoop,
+  };
+  return findLoops(graph, (header) => new Loop(header));
+}
+
 /** All the loops of a function. */
 export class LoopForest {
   /** The outermost loops, in reverse postorder. */
-  readonly roots: Loop[] = [];
+  readonly roots: readonly Loop[];
   /** Every loop, in reverse postorder of the headers: outer before inner, and earlier before later. */
-  readonly all: Loop[] = [];
+  readonly all: readonly Loop[];
+  /** @internal */
+  readonly layout: LoopLayout<Block, Loop>;
   private innerFirst: readonly Loop[] | undefined = undefined;
-  private innermost: (Loop | undefined)[] = [];
 
   /** @internal */
-  constructor(fn: IrFunction) {
-    if (!hasBackwardEdge(fn)) return;
-    const order = fn.analysis(reversePostorder);
-    const layout: Layout = { blocks: [], positions: new Array(fn.blockIdLimit).fill(-1) };
-    const ranks: number[] = layout.positions.slice();
-    for (let i = 0; i < order.length; i++) ranks[order[i].id] = i;
-    if (!this.findLoops(order, ranks, layout, undefined)) this.findLoops(order, ranks, layout, fn.analysis(dominators));
-    this.all.reverse();
-    if (this.all.length > 0) this.layOut(order, layout);
-  }
-
-  /** `ranks` holds each block's place in `order`, or -1. Without a tree, it fails on a cycle with several entries. */
-  private findLoops(
-    order: readonly Block[],
-    ranks: number[],
-    layout: Layout,
-    tree: DominatorTree | undefined,
-  ): boolean {
-    this.all.length = 0;
-    this.innermost = new Array(ranks.length).fill(undefined);
-    const pending: Block[] = [];
-    for (let i = order.length - 1; i > 0; i--) {
-      const header = order[i];
-      const { predecessors } = header;
-      for (let j = 0; j < predecessors.length; j++) {
-        const source = predecessors[j];
-        if (ranks[source.id] >= i && (tree === undefined || tree.dominates(header, source))) pending.push(source);
-      }
-      if (pending.length > 0 && !this.discover(new Loop(header, layout), pending, ranks)) return false;
-    }
-    return true;
-  }
-
-  private discover(loop: Loop, pending: Block[], ranks: readonly number[]): boolean {
-    const { innermost } = this;
-    const top = ranks[loop.header.id];
-    this.all.push(loop);
-    innermost[loop.header.id] = loop;
-    let blockCount = 1;
-    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      const known = innermost[block.id];
-      if (known === loop) continue;
-      if (known === undefined) {
-        innermost[block.id] = loop;
-        blockCount++;
-      } else {
-        const inner = outermost(known);
-        if (inner === loop) continue;
-        inner.parent = loop;
-        inner.ancestor = loop;
-        blockCount += inner.blockCount;
-        loop.height = Math.max(loop.height, inner.height + 1);
-        block = inner.header;
-      }
-      const { predecessors } = block;
-      for (let i = 0; i < predecessors.length; i++) {
-        const rank = ranks[predecessors[i].id];
-        if (rank > top) pending.push(predecessors[i]);
-        else if (rank < top && rank >= 0) return false;
-      }
-    }
-    loop.blockCount = blockCount;
-    return true;
-  }
-
-  private layOut(order: readonly Block[], layout: Layout): void {
-    let end = 0;
-    const { all, innermost } = this;
-    for (let i = 0; i < all.length; i++) {
-      const loop = all[i];
-      if (loop.parent === undefined) end += loop.blockCount;
-      else loop.depth = loop.parent.depth + 1;
-      (loop.parent?.children ?? this.roots).push(loop);
-    }
-    for (let i = 0; i < end; i++) layout.blocks.push(order[0]);
-    let filled = 0;
-    for (let i = 0; i < order.length; i++) {
-      const block = order[i];
-      const loop = innermost[block.id];
-      if (loop === undefined) continue;
-      if (loop.header === block) {
-        const { parent } = loop;
-        loop.first = parent === undefined ? filled : parent.first + parent.filled;
-        if (parent === undefined) filled += loop.blockCount;
-        else parent.filled += loop.blockCount;
-      }
-      const position = loop.first + loop.filled++;
-      layout.blocks[position] = block;
-      layout.positions[block.id] = position;
-    }
+  constructor(layout: LoopLayout<Block, Loop>) {
+    const all = layout.loops;
+    this.layout = layout;
+    this.all = all;
+    this.roots = all.filter((loop) => loop.parent === undefined);
+    for (const loop of all) loop.attach(layout);
   }
 
   /** The innermost loop that holds the block. */
   loopOf(block: Block): Loop | undefined {
-    return this.innermost[block.id];
+    return this.layout.innermost[block.id];
   }
 
   /** How many loops hold the block. */
@@ -286,11 +178,23 @@ export class LoopForest {
   }
 }
 
+/** Like {@link loops}, but a cycle with several entries counts too, and its header does not dominate it. For costs. */
+export const cycles: Analysis<LoopForest> = defineAnalysis({
+  name: "cycles",
+  dependsOn: "control-flow",
+  compute: (fn) => new LoopForest(hasBackwardEdge(fn) ? layoutOf(fn, undefined) : NO_LOOPS),
+});
+
 /** The loop forest of a function: `fn.analysis(loops)`. */
 export const loops: Analysis<LoopForest> = defineAnalysis({
   name: "loops",
   dependsOn: "control-flow",
-  compute: (fn) => new LoopForest(fn),
+  compute(fn) {
+    const forest = fn.analysis(cycles);
+    if (forest.layout.isReducible) return forest;
+    const tree = fn.analysis(dominators);
+    return new LoopForest(layoutOf(fn, (source, header) => tree.dominates(header, source)));
+  },
   print: (forest) =>
     forest.all
       .map(

@@ -2,17 +2,17 @@
 import { type AttributeSet, type IntConstant, IntegerRange, type MetadataNode, type Value } from "@ordo/core";
 
 /** The bounds in the text of a `range(i32 0, 10)` attribute, or the range that the node of a `!range` describes. */
-const parsedAttributes = new Map<string, IntegerRange>();
+const parsedAttributes = new WeakMap<AttributeSet, IntegerRange>();
 const parsedNodes = new WeakMap<MetadataNode, IntegerRange>();
 
 function rangeOfAttributes(attributes: AttributeSet | undefined, width: number): IntegerRange | undefined {
   const text = attributes?.get("range");
-  if (typeof text !== "string") return undefined;
-  let range = parsedAttributes.get(text);
+  if (attributes === undefined || typeof text !== "string") return undefined;
+  let range = parsedAttributes.get(attributes);
   if (range === undefined) {
     const match = /^\s*i\d+\s+(-?\d+)\s*,\s*(-?\d+)\s*$/.exec(text);
     range = match ? IntegerRange.halfOpen(width, BigInt(match[1]), BigInt(match[2])) : IntegerRange.full(width);
-    parsedAttributes.set(text, range);
+    parsedAttributes.set(attributes, range);
   }
   return range.width === width ? range : undefined;
 }

@@ -1,3 +1,11 @@
+export {
+  type Condition,
+  type ConditionSink,
+  DominatingConditions,
+  enteringBlock,
+  forEachTruth,
+  readEdge,
+} from "./conditions.ts";
 export { type FactOptions, ValueFacts } from "./facts.ts";
 export { impliedCompare, impliedCondition } from "./implication.ts";
 export { complementedOperand, constantInteger, type LogicalOperation, logicalOperation } from "./patterns.ts";

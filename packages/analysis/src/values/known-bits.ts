@@ -8,7 +8,6 @@ import {
   type GepInstruction,
   type Instruction,
   type IntBinaryOpcode,
-  type IntConstant,
   isIntegerIntrinsic,
   isSized,
   KnownBits,
@@ -31,18 +30,10 @@ function annotatedBits(value: Value, width: number): KnownBits {
   return annotatedRange(value)?.toKnownBits() ?? KnownBits.unknown(width);
 }
 
-/** Integers are interned for good, so their bits can be too. */
-const bitsOfIntegers = new Map<IntConstant, KnownBits>();
-
-function addInteger(integer: IntConstant): KnownBits {
-  const known = KnownBits.constant(integer.type.bits, Number.isNaN(integer.small) ? integer.value : integer.small);
-  bitsOfIntegers.set(integer, known);
-  return known;
-}
-
 /** The known bits of a constant, an argument or a load. */
 export function leafBits(value: Value, facts: ValueFacts): KnownBits {
-  if (value.kind === "int") return bitsOfIntegers.get(value) ?? addInteger(value);
+  if (value.kind === "int")
+    return KnownBits.constant(value.type.bits, Number.isNaN(value.small) ? value.value : value.small);
   const width = facts.widthOf(value);
   switch (value.kind) {
     case "load":

@@ -14,17 +14,9 @@ import type { ValueFacts } from "./facts.ts";
 /** Ranges are bigints, and known bits see further, so this walk is short. */
 const MAX_RANGE_DEPTH = 3;
 
-/** Integers are interned for good, so their ranges can be too. */
-const rangesOfIntegers = new Map<IntConstant, IntegerRange>();
-
 /** The range that holds only a constant. */
 export function rangeOfInteger(integer: IntConstant): IntegerRange {
-  let range = rangesOfIntegers.get(integer);
-  if (range === undefined) {
-    range = IntegerRange.single(integer.type.bits, integer.value);
-    rangesOfIntegers.set(integer, range);
-  }
-  return range;
+  return IntegerRange.single(integer.type.bits, integer.value);
 }
 
 /** The range of an integer instruction, given those of its operands; `undefined` if they say nothing about it. */

@@ -1,6 +1,6 @@
 // Register allocation of a machine function, by `@ordo/regalloc`.
 import type { Statistics } from "@ordo/core";
-import { allocate, checkAllocation, Problem } from "@ordo/regalloc";
+import { allocate, checkAllocation, Problem, Workspace } from "@ordo/regalloc";
 import type { LoopNest } from "../layout/loop-nest.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { MachineModel, RegisterClass } from "../machine/model.ts";
@@ -13,6 +13,7 @@ export class RegisterAllocator {
   private readonly model: MachineModel;
   private readonly statistics: Statistics;
   private readonly verifies: boolean;
+  private readonly workspace = new Workspace();
 
   constructor(model: MachineModel, statistics: Statistics, verifies: boolean) {
     this.model = model;
@@ -25,7 +26,7 @@ export class RegisterAllocator {
     const { model } = this;
     const problem = new Problem(withoutRegisters(model.registers.classes, reserved), !fn.callsReturnsTwice);
     const description = new Description(problem, fn, nest, model.instructions.foldOperand !== undefined);
-    const allocation = allocate(problem);
+    const allocation = allocate(problem, this.workspace);
     if (this.verifies) checkAllocation(problem, allocation);
     for (const name in allocation.statistics) this.statistics.count(name, allocation.statistics[name]);
     new Rewriter(fn, description, allocation, model.instructions).run();

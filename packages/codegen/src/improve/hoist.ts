@@ -98,7 +98,7 @@ class Hoisting {
     const latest = this.latestOperand(instruction);
     let best: Preheader | null = null;
     let twin: MachineInstruction | undefined;
-    for (let loop = block.loop; loop !== null && latest < loop.start; loop = loop.parent) {
+    for (let loop = block.loop; loop !== null && latest < loop.start; loop = loop.parent ?? null) {
       const preheader = this.preheaderOf(loop);
       if (preheader === null || preheader.block.frequency * LEAST_GAIN > (best?.block ?? block).frequency) continue;
       const equal = preheader.hoisted.find((other) => this.computesSame(other, instruction));

@@ -25,7 +25,7 @@ export function estimateFrequencies(nest: LoopNest): void {
     if (frequency < LOWEST_FREQUENCY) frequency = LOWEST_FREQUENCY;
     block.frequency = frequency > HIGHEST_FREQUENCY ? HIGHEST_FREQUENCY : frequency;
     distribute(block, isCold);
-    for (; loop !== null && loop.end === position + 1; loop = loop.parent) balanceExits(loop, blocks);
+    for (; loop !== null && loop.end === position + 1; loop = loop.parent ?? null) balanceExits(loop, blocks);
   }
 }
 

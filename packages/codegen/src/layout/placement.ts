@@ -80,7 +80,7 @@ class Placement {
   private isCold(block: MachineBlock): boolean {
     const { isTaken } = this;
     const { loop: own, predecessors, position, frequency } = block;
-    const loop = own !== null && own.header === block ? own.parent : own;
+    const loop = own !== null && own.header === block ? (own.parent ?? null) : own;
     if (loop !== null && isTaken[loop.start]) return true;
     const isRare = frequency < (loop === null ? 1 : loop.header.frequency) * COLD_RATIO;
     for (let i = 0; i < predecessors.length; i++) {

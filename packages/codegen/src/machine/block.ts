@@ -61,10 +61,6 @@ export class MachineBlock {
   position = -1;
   /** @internal */
   loop: MachineLoop | null = null;
-  /** @internal In the search that made that nest: its number in preorder, or -1; and whether it is done. */
-  entered = -1;
-  /** @internal */
-  isLeft = false;
 
   /** @internal */
   constructor(id: number, source: Block | null) {

@@ -2,6 +2,7 @@
 // comparisons to their branches and selects, addresses to their loads and stores, and free casts to anything. What
 // only one later block needs is moved there, off the other paths. Blocks are visited last to first, so that an
 // instruction's operands get their turn after it.
+import { cycles, type LoopForest } from "@ordo/analysis";
 import {
   type Block,
   decomposeGep,
@@ -17,7 +18,6 @@ import {
 } from "@ordo/core";
 import type { LegalityTable } from "../description/table.ts";
 import { extendAtSource } from "./extensions.ts";
-import { LoopSpans } from "./loop-spans.ts";
 
 type Absorbs = (use: Use) => boolean;
 
@@ -83,9 +83,9 @@ function copyToUses(instruction: Instruction, absorbs: Absorbs): void {
 
 class Sinker {
   private readonly table: LegalityTable;
-  private readonly loops: LoopSpans;
+  private readonly loops: LoopForest;
 
-  constructor(table: LegalityTable, loops: LoopSpans) {
+  constructor(table: LegalityTable, loops: LoopForest) {
     this.table = table;
     this.loops = loops;
   }
@@ -117,7 +117,7 @@ class Sinker {
 
   private isUsedDeeper(instruction: Instruction): boolean {
     for (let use = instruction.firstUse; use !== null; use = use.next) {
-      if (this.loops.isDeeper(use.user.block, instruction.block)) return true;
+      if (this.loops.loopOf(use.user.block)?.contains(instruction.block) === false) return true;
     }
     return false;
   }
@@ -173,7 +173,7 @@ class Sinker {
     const target = blockOfUse(firstUse!);
     for (let use = firstUse!.next; use !== null; use = use.next) if (blockOfUse(use) !== target) return;
     // A block that only jumps will vanish, if it is left alone.
-    if (target === block || target.first!.kind === "br" || this.loops.isDeeper(target, block)) return;
+    if (target === block || target.first!.kind === "br" || this.loops.loopOf(target)?.contains(block) === false) return;
     const isNext = target.singlePredecessor === block;
     if (!isNext && !instruction.isCast() && instruction.kind !== "getelementptr") return;
     let liveOperands = 0;
@@ -182,7 +182,7 @@ class Sinker {
       if (operand.isConstant()) continue;
       // A load is absorbed only here, and the loop's next turn would rather overwrite its phi.
       if (operand.kind === "load" && operand.block === block && operand.hasOneUse) return;
-      if (operand.kind === "phi" && !this.loops.isInSameLoop(target, block)) return;
+      if (operand.kind === "phi" && this.loops.loopOf(target) !== this.loops.loopOf(block)) return;
       liveOperands++;
     }
     if (liveOperands <= (isNext ? 2 : 1) && instruction.kind !== "extractvalue")
@@ -194,6 +194,6 @@ class Sinker {
 export function sinkToUses(fn: IrFunction, table: LegalityTable): void {
   const blocks = fn.analysis(reversePostorder);
   if (blocks.length === 1) return;
-  const sinker = new Sinker(table, new LoopSpans(fn, blocks));
+  const sinker = new Sinker(table, fn.analysis(cycles));
   for (let i = blocks.length - 1; i >= 0; i--) sinker.sinkFrom(blocks[i]);
 }

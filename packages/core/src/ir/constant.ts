@@ -1,10 +1,13 @@
-// Constants are immutable and interned on their type, so `===` compares them. The exception is large arrays and
-// structs, which only initializers hold. One class of fixed shape holds every kind; the interfaces are views of it.
+// Constants are immutable and interned, so `===` compares them. The exception is large arrays and structs, which only
+// initializers hold. A constant is interned on its type, unless it mentions a global: then it would keep the global's
+// module alive, so that module holds it. One class of fixed shape holds every kind; the interfaces are views of it.
 import { floatFromNumber } from "../arithmetic/float-formats.ts";
 import { CompileError } from "../diagnostics.ts";
 import type { Block } from "./block.ts";
 import type { Global } from "./global.ts";
+import { Interner } from "./interner.ts";
 import type { Metadata } from "./metadata.ts";
+import type { Module } from "./module.ts";
 import { nameToBytes } from "./names.ts";
 import { type CastOpcode, Trait } from "./opcodes.ts";
 import {
@@ -121,6 +124,8 @@ class ConstantNode extends ValueBase {
   readonly small: number;
   /** What the kind holds. For an integer it is the unsigned value, made when it is first wanted. */
   private content: unknown;
+  /** For a constant with parts, the module whose globals it mentions. */
+  module: Module | undefined = undefined;
 
   constructor(kind: Constant["kind"], type: Type, content: unknown, small = Number.NaN) {
     super();
@@ -181,7 +186,7 @@ class ConstantNode extends ValueBase {
 }
 
 type Key = number | bigint | string;
-type Table = Map<Key, Constant>;
+type Table = Interner<Key, Constant>;
 
 function make<T extends Constant>(kind: T["kind"], type: Type, content: unknown, small?: number): T {
   return new ConstantNode(kind, type, content, small) as unknown as T;
@@ -189,31 +194,38 @@ function make<T extends Constant>(kind: T["kind"], type: Type, content: unknown,
 
 function tableOf(type: Type): Table {
   const node = type as unknown as TypeNode;
-  node.constants ??= new Map();
+  node.constants ??= new Interner();
   return node.constants;
 }
 
 function intern<T extends Constant>(table: Table, key: Key, kind: T["kind"], type: Type, content: unknown): T {
-  let constant = table.get(key);
-  if (constant === undefined) {
-    constant = make<T>(kind, type, content, typeof key === "number" ? key : undefined);
-    table.set(key, constant);
-  }
-  return constant as T;
+  return (table.get(key) ??
+    table.add(key, make<T>(kind, type, content, typeof key === "number" ? key : undefined))) as T;
 }
 
-// A constant with parts is interned on its youngest part, so that one which mentions a global is freed with it.
-const composites = new WeakMap<Constant, Table>();
-
-function compositeTable(type: Type, parts: readonly Constant[]): Table {
-  let youngest: Constant | undefined;
+function moduleOf(parts: readonly Constant[]): Module | undefined {
   for (const part of parts) {
-    const mayReachGlobal = part.isGlobal() || part.kind === "expression" || part.kind === "aggregate";
-    if (mayReachGlobal && (youngest === undefined || part.id < youngest.id)) youngest = part;
+    const { module } = part.kind === "blockaddress" ? part.block.function : (part as unknown as ConstantNode);
+    if (module !== undefined) return module;
   }
-  if (youngest === undefined) return tableOf(type);
-  if (!composites.has(youngest)) composites.set(youngest, new Map());
-  return composites.get(youngest)!;
+  return undefined;
+}
+
+/** A constant with parts. Without a key it is not interned. */
+function composite<T extends Constant>(
+  key: string | undefined,
+  kind: T["kind"],
+  type: Type,
+  parts: readonly Constant[],
+  content: unknown,
+): T {
+  const module = moduleOf(parts);
+  const constant =
+    key === undefined
+      ? make<T>(kind, type, content)
+      : intern<T>(module?.constants ?? tableOf(type), key, kind, type, content);
+  (constant as unknown as ConstantNode).module = module;
+  return constant;
 }
 
 /** @internal Records that a global is mentioned somewhere that its use list does not show. */
@@ -293,10 +305,10 @@ function aggregate(type: Type, elements: readonly Constant[]): Constant {
     return simple(kind, type);
   }
   if (type.kind !== "vector" && elements.length > MAX_INTERNED_ELEMENTS) {
-    return make<AggregateConstant>("aggregate", type, elements.slice());
+    return composite(undefined, "aggregate", type, elements, elements.slice());
   }
   const key = `${type.id}:${elements.map((element) => element.id)}`;
-  return intern(compositeTable(type, elements), key, "aggregate", type, elements.slice());
+  return composite(key, "aggregate", type, elements, elements.slice());
 }
 
 function splat(type: Type, element: Constant): Constant {
@@ -316,7 +328,7 @@ function expression(
   operands.forEach(noteConstantUse);
   const key = `${opcode} ${type.id} ${flags} ${sourceType.id} ${inRange} ${operands.map((operand) => operand.id)}`;
   const content: Expression = { opcode, operands: operands.slice(), flags, sourceType, inRange };
-  return intern(compositeTable(type, operands), key, "expression", type, content);
+  return composite(key, "expression", type, operands, content);
 }
 
 function blockAddress(block: Block): BlockAddress {

@@ -4,6 +4,7 @@ import type { Constant } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
 import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
+import { Interner } from "./interner.ts";
 import { mangleType } from "./intrinsics.ts";
 import type { MetadataNode } from "./metadata.ts";
 import type { FunctionType, Type } from "./type.ts";
@@ -34,6 +35,8 @@ export class Module {
   /** Module-level assembly, a line an entry. */
   readonly assembly: string[] = [];
   readonly namedMetadata: Map<string, MetadataNode[]> = new Map();
+  /** @internal The constants that mention its globals. */
+  readonly constants: Interner<number | bigint | string, Constant> = new Interner();
   private readonly byName = new Map<string, Global>();
   private readonly members = new Set<Global>();
   private readonly comdats = new Map<string, Comdat>();

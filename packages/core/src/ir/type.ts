@@ -1,8 +1,11 @@
 // Types are interned, so `===` compares them. Only a named struct is a new type each time that it is made.
+// Scalars and vectors, of which programs have few, last as long as the process, so a target may table them by id.
+// Arrays, structs and signatures last while they are in use.
 // One class of fixed shape holds every kind; the exported interfaces are views of it.
 import { CompileError } from "../diagnostics.ts";
 import type { Constant } from "./constant.ts";
 import type { Measures } from "./data-layout.ts";
+import { Interner } from "./interner.ts";
 import { quoteName } from "./names.ts";
 
 /** What every type has. */
@@ -103,10 +106,10 @@ export class TypeNode {
   isPacked = false;
   isOpaque = false;
   isVariadic = false;
-  /** Types built from this one. Keeping them here frees them together with a named struct. */
-  derived: Map<string, Type> | null = null;
+  /** The vectors of this type, by their length. */
+  vectors: Map<number, VectorType> | null = null;
   /** The interned constants of this type. */
-  constants: Map<number | bigint | string, Constant> | null = null;
+  constants: Interner<number | bigint | string, Constant> | null = null;
   measures: Measures | null = null;
 
   constructor(kind: Type["kind"]) {
@@ -157,17 +160,10 @@ function makeType<T extends Type>(kind: T["kind"], properties: Partial<TypeNode>
   return Object.assign(new TypeNode(kind), properties) as unknown as T;
 }
 
-function derive<T extends Type>(parts: readonly Type[], key: string, make: () => T): T {
-  let youngest: Type = voidType;
-  for (const part of parts) if (part.id > youngest.id) youngest = part;
-  const owner = youngest as unknown as TypeNode;
-  owner.derived ??= new Map();
-  let type = owner.derived.get(key);
-  if (type === undefined) {
-    type = make();
-    owner.derived.set(key, type);
-  }
-  return type as T;
+const derivedTypes = new Interner<string, Type>();
+
+function derive<T extends Type>(key: string, make: () => T): T {
+  return (derivedTypes.get(key) ?? derivedTypes.add(key, make())) as T;
 }
 
 const idsOf = (parts: readonly Type[]): string => parts.map((part) => part.id).join();
@@ -198,8 +194,11 @@ function int(bits: number): IntType {
   return intTypes[bits];
 }
 
+const pointerTypes: PointerType[] = [];
+
 function pointer(addressSpace: number): PointerType {
-  return derive(NO_TYPES, `*${addressSpace}`, () => makeType<PointerType>("pointer", { addressSpace }));
+  pointerTypes[addressSpace] ??= makeType<PointerType>("pointer", { addressSpace });
+  return pointerTypes[addressSpace];
 }
 
 function vector(element: Type, length: number): VectorType {
@@ -209,18 +208,22 @@ function vector(element: Type, length: number): VectorType {
   if (!Number.isInteger(length) || length < 1 || length > MAX_VECTOR_LENGTH) {
     throw new CompileError(`a vector has 1 to ${MAX_VECTOR_LENGTH} elements, not ${length}`);
   }
-  return derive([element], `<${length}`, () => makeType<VectorType>("vector", { element, length, scalar: element }));
+  const owner = element as unknown as TypeNode;
+  owner.vectors ??= new Map();
+  const { vectors } = owner;
+  if (!vectors.has(length)) vectors.set(length, makeType<VectorType>("vector", { element, length, scalar: element }));
+  return vectors.get(length)!;
 }
 
 function array(element: Type, length: number): ArrayType {
   checkElement(element, "an element of an array");
   if (!Number.isSafeInteger(length) || length < 0) throw new CompileError(`an array cannot have ${length} elements`);
-  return derive([element], `[${length}`, () => makeType<ArrayType>("array", { element, length }));
+  return derive(`[${length} ${element.id}`, () => makeType<ArrayType>("array", { element, length }));
 }
 
 function struct(fields: readonly Type[], isPacked = false): StructType {
   const make = (): StructType => makeType<StructType>("struct", { fields: checkFields(fields), isPacked });
-  return derive(fields, `${isPacked ? "<{" : "{"}${idsOf(fields)}`, make);
+  return derive(`${isPacked ? "<{" : "{"}${idsOf(fields)}`, make);
 }
 
 function namedStruct(name: string, fields?: readonly Type[], isPacked = false): StructType {
@@ -230,8 +233,7 @@ function namedStruct(name: string, fields?: readonly Type[], isPacked = false): 
 }
 
 function functionType(result: Type, parameters: readonly Type[], isVariadic = false): FunctionType {
-  const parts = [result, ...parameters];
-  return derive(parts, `${isVariadic ? "(." : "("}${idsOf(parts)}`, () => {
+  return derive(`${isVariadic ? "(." : "("}${result.id} ${idsOf(parameters)}`, () => {
     if (result !== voidType) checkElement(result, "the result of a function");
     for (const parameter of parameters) if (parameter.kind !== "metadata") checkElement(parameter, "a parameter");
     return makeType<FunctionType>("function", { element: result, fields: parameters.slice(), isVariadic });

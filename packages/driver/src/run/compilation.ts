@@ -137,9 +137,23 @@ export class Compilation {
 
   private async load(steps: readonly Step[], target: LoadedTarget | undefined): Promise<PassRunner[]> {
     const { inspector, registry } = this;
+    await nextTurn();
     const loaded = await inspector.timeLoading(() => Promise.all(steps.map((step) => loadStep(registry, step))));
     return loaded.map((step) => new PassRunner(step, inspector, target?.code ?? neutralProcessors));
   }
+}
+
+/**
+ * Waits for the next turn of the event loop. Constants and types are weakly held, and an engine frees nothing that is
+ * weakly held within a turn, so a program that only ever awaits compilations would keep those of every one.
+ */
+function nextTurn(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.addEventListener("message", () => resolve(port1.close()));
+    port1.start();
+    port2.postMessage(undefined);
+  });
 }
 
 function adoptLayout(module: Module, layout: DataLayout): void {

@@ -133,7 +133,7 @@ class Assigner implements Placer {
       if (bundle.stage !== FRESH) file.thrift += bundle.cost;
       return false;
     }
-    const hint = bestHint(this.fn.problem.blockAt, bundle, paidFor !== 0 ? paidFor : free);
+    const hint = bestHint(this.fn, bundle, paidFor !== 0 ? paidFor : free);
     file.occupy(bundle, hint >= 0 ? hint : file.cheapest(free));
     return true;
   }

@@ -46,9 +46,6 @@ interface Atom extends Node {
   part: Part | null;
 }
 
-/** By register: how promising it is. */
-const promises = new Float64Array(32);
-
 /** The atoms of one bundle at a time, with the region chosen among them. */
 export class RegionGraph {
   private readonly fn: LiveFunction;
@@ -83,6 +80,7 @@ export class RegionGraph {
   mostPromising(file: RegisterFile, hint: number): number {
     const { atoms } = this;
     const { allocatable, untouched } = file;
+    const promises = this.fn.workspace.scores;
     let candidates = 0;
     let unbroken = 0;
     for (let index = 0; index < atoms.length; index++) {

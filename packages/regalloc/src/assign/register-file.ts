@@ -2,11 +2,9 @@
 import type { Problem, RegisterClass } from "../problem.ts";
 import { firstRegister } from "../register-mask.ts";
 import { FIXED, type Segment, SPILLED, type Use } from "../value.ts";
+import type { ClassStorage } from "../workspace.ts";
 import type { Bundle } from "./bundle.ts";
-import { MaskTree } from "./mask-tree.ts";
-
-/** By class: what is kept from one function to the next. */
-const storages: { reserved: MaskTree; occupied: MaskTree; owners: Int32Array }[] = [];
+import type { MaskTree } from "./mask-tree.ts";
 
 /** The registers of one class. Fixed operands and clobbers *reserve* them for good; bundles *occupy* them. */
 export class RegisterFile {
@@ -27,9 +25,7 @@ export class RegisterFile {
   private readonly owners: Int32Array;
   private readonly occupants: Segment[] = [];
 
-  constructor(problem: Problem, index: number) {
-    storages[index] ??= { reserved: new MaskTree(), occupied: new MaskTree(), owners: new Int32Array(0) };
-    const storage = storages[index];
+  constructor(problem: Problem, index: number, storage: ClassStorage) {
     this.description = problem.classes[index];
     this.allocatable = problem.allocatable[index];
     this.isInUse = (problem.classesInUse & (1 << index)) !== 0;

@@ -4,6 +4,7 @@ import { RegisterFile } from "../assign/register-file.ts";
 import { linkEdges } from "../flow.ts";
 import type { Problem } from "../problem.ts";
 import type { Segment, Use, Value } from "../value.ts";
+import { ClassStorage, type Workspace } from "../workspace.ts";
 
 /** What the allocator counts. The README describes each. */
 export type Statistics = Record<"bundles" | "evictions" | "splits" | "spills" | "reloads" | "moves" | "steps", number>;
@@ -11,6 +12,7 @@ export type Statistics = Record<"bundles" | "evictions" | "splits" | "spills" | 
 /** A problem, and the allocation so far. */
 export class LiveFunction {
   readonly problem: Problem;
+  readonly workspace: Workspace;
   /** One for each class. */
   readonly files: RegisterFile[] = [];
   /** The labels of the targets of abnormal edges, in ascending order. */
@@ -24,9 +26,13 @@ export class LiveFunction {
   readonly slotSizes: number[];
   readonly statistics: Statistics = { bundles: 0, evictions: 0, splits: 0, spills: 0, reloads: 0, moves: 0, steps: 0 };
 
-  constructor(problem: Problem) {
+  constructor(problem: Problem, workspace: Workspace) {
     this.problem = problem;
-    for (let index = 0; index < problem.classes.length; index++) this.files.push(new RegisterFile(problem, index));
+    this.workspace = workspace;
+    for (let index = 0; index < problem.classes.length; index++) {
+      workspace.classes[index] ??= new ClassStorage();
+      this.files.push(new RegisterFile(problem, index, workspace.classes[index]));
+    }
     this.abnormalLabels = linkEdges(problem.blocks, problem.edges);
     this.slotSizes = problem.homeSizes.slice();
   }

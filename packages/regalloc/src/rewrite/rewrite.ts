@@ -7,13 +7,10 @@ import { type Move, Moves } from "./moves.ts";
 import { MoveSequencer } from "./parallel-move.ts";
 import { assignSlots } from "./slots.ts";
 
-let locationStorage = new Int32Array(1024);
-
 /** Builds the allocation of a function whose registers are assigned. */
 export function rewrite(fn: LiveFunction): Allocation {
   const { operands, homeSizes } = fn.problem;
-  if (locationStorage.length < operands.length) locationStorage = new Int32Array(2 * operands.length);
-  const locations = locationStorage.subarray(0, operands.length);
+  const locations = fn.workspace.locations(operands.length);
   if (fn.spilled.length > 0) assignSlots(fn);
   const scattered = locateValues(fn, locations);
   locateCopies(fn, locations);

@@ -1,5 +1,5 @@
 // Ranges and compares at one point of a function, using the conditions that hold there.
-import { transferRange, ValueFacts } from "@ordo/analysis";
+import { DominatingConditions, readEdge, transferRange, ValueFacts } from "@ordo/analysis";
 import {
   type DominatorTree,
   Flag,
@@ -11,7 +11,6 @@ import {
   type PhiInstruction,
   type Value,
 } from "@ordo/core";
-import { PathConditions, readEdge } from "./path-conditions.ts";
 import { PhiRanges } from "./phi-ranges.ts";
 
 const MAX_DEPTH = 3;
@@ -46,7 +45,7 @@ function isCounter(phi: PhiInstruction): boolean {
 /** Answers questions about the integers and pointers of one function, each at a given instruction. */
 export class LocalRanges {
   private readonly facts: ValueFacts;
-  private readonly conditions: PathConditions;
+  private readonly conditions: DominatingConditions;
   private readonly phis: PhiRanges;
 
   constructor(
@@ -54,7 +53,7 @@ export class LocalRanges {
     private readonly tree: DominatorTree,
   ) {
     this.facts = new ValueFacts(fn, { remembers: true });
-    this.conditions = new PathConditions(fn, tree);
+    this.conditions = new DominatingConditions(fn, tree);
     this.phis = new PhiRanges(fn, (phi) => this.phiRange(phi));
   }
 

@@ -1,8 +1,8 @@
 // The conditions that hold at each point, because a branch or an assumption above it tested them.
 //
-// Conditions are filed under the values that they mention, in preorder of the dominator tree, and each links to the
-// nearest one above it. A query finds its place by bisection and follows the links, so it never scans the function.
-import { complementedOperand, logicalOperation } from "@ordo/analysis";
+// `forEachTruth` reads one test, and `enteringBlock` says which edge a block may rely on. For questions about a whole
+// function, conditions are filed under the values that they mention, in preorder of the dominator tree, and each links
+// to the nearest one above it. A query finds its place by bisection and follows the links, so it never scans.
 import {
   type Block,
   type DominatorTree,
@@ -14,6 +14,7 @@ import {
   type Value,
   ValueMap,
 } from "@ordo/core";
+import { complementedOperand, logicalOperation } from "./patterns.ts";
 
 /** Something known of one value from `block` on down the tree. */
 export interface Condition {
@@ -41,37 +42,44 @@ const MAX_CASES = 256;
 const MAX_STEPS_UP = 64;
 const [FALSE, TRUE] = [IntegerRange.single(1, 0n), IntegerRange.single(1, 1n)];
 
-function readCondition(condition: Value, isTrue: boolean, sink: ConditionSink, depth: number): void {
+/** Visits a boolean that is known to be `isTrue`, and the booleans that this decides through `not`, `and` and `or`. */
+export function forEachTruth(
+  condition: Value,
+  isTrue: boolean,
+  visit: (condition: Value, isTrue: boolean) => void,
+  depth = 0,
+): void {
   if (condition.isConstant() || depth > MAX_CONDITION_DEPTH) return;
-  if (!condition.hasOneUse) sink(condition, undefined, undefined, isTrue ? TRUE : FALSE);
-  if (condition.kind === "icmp") {
+  visit(condition, isTrue);
+  if (condition.kind === "icmp") return;
+  const negated = complementedOperand(condition);
+  if (negated !== undefined) forEachTruth(negated, !isTrue, visit, depth + 1);
+  const parts = logicalOperation(condition);
+  if (parts?.isAnd !== isTrue) return;
+  forEachTruth(parts.lhs, isTrue, visit, depth + 1);
+  forEachTruth(parts.rhs, isTrue, visit, depth + 1);
+}
+
+function readCondition(test: Value, outcome: boolean, sink: ConditionSink): void {
+  forEachTruth(test, outcome, (condition, isTrue) => {
+    if (!condition.hasOneUse) sink(condition, undefined, undefined, isTrue ? TRUE : FALSE);
+    if (condition.kind !== "icmp") return;
     const { lhs, rhs } = condition;
     const predicate = isTrue ? condition.predicate : intPredicates[condition.predicate].inverse;
     sink(lhs, predicate, rhs, undefined);
     if (!rhs.isConstant()) sink(rhs, intPredicates[predicate].swapped, lhs, undefined);
     else if (rhs.kind === "int" && lhs.kind === "add" && lhs.rhs.kind === "int") {
-      sink(
-        lhs.lhs,
-        undefined,
-        undefined,
-        IntegerRange.allowedBy(predicate, IntegerRange.single(rhs.type.bits, rhs.value)).offset(-lhs.rhs.value),
-      );
+      const range = IntegerRange.allowedBy(predicate, IntegerRange.single(rhs.type.bits, rhs.value));
+      sink(lhs.lhs, undefined, undefined, range.offset(-lhs.rhs.value));
     }
-    return;
-  }
-  const negated = complementedOperand(condition);
-  if (negated !== undefined) readCondition(negated, !isTrue, sink, depth + 1);
-  const parts = logicalOperation(condition);
-  if (parts?.isAnd !== isTrue) return;
-  readCondition(parts.lhs, isTrue, sink, depth + 1);
-  readCondition(parts.rhs, isTrue, sink, depth + 1);
+  });
 }
 
 /** Reports what is known whenever control passes from `source` to `target`. */
 export function readEdge(source: Block, target: Block, sink: ConditionSink): void {
   const { terminator } = source;
   if (terminator.kind === "condbr" && terminator.trueTarget !== terminator.falseTarget) {
-    readCondition(terminator.condition, terminator.trueTarget === target, sink, 0);
+    readCondition(terminator.condition, terminator.trueTarget === target, sink);
   } else if (
     terminator.kind === "switch" &&
     terminator.defaultTarget !== target &&
@@ -87,13 +95,22 @@ export function readEdge(source: Block, target: Block, sink: ConditionSink): voi
   }
 }
 
-function hasOneSource({ predecessors }: Block): boolean {
-  for (let i = 1; i < predecessors.length; i++) if (predecessors[i] !== predecessors[0]) return false;
-  return predecessors.length > 0;
+/**
+ * The one predecessor from which control comes to a block, back edges aside. What its branch tested holds in all that
+ * the block dominates.
+ */
+export function enteringBlock(block: Block, tree: DominatorTree): Block | undefined {
+  let entering: Block | undefined;
+  for (const source of block.predecessors) {
+    if (source === entering || tree.dominates(block, source)) continue;
+    if (entering !== undefined) return undefined;
+    entering = source;
+  }
+  return entering;
 }
 
 /** The conditions of one function. They stay true while instructions are replaced by equal values. */
-export class PathConditions {
+export class DominatingConditions {
   private readonly filed: ValueMap<Condition[]>;
 
   constructor(
@@ -116,9 +133,10 @@ export class PathConditions {
     for (let i = 0; i < preorder.length; i++) {
       block = preorder[i];
       after = null;
-      if (hasOneSource(block)) readEdge(block.predecessors[0], block, file);
+      const source = enteringBlock(block, tree);
+      if (source !== undefined) readEdge(source, block, file);
       for (after = block.first; hasAssumptions && after !== null; after = after.next) {
-        if (after.kind === "call" && after.intrinsic === "assume") readCondition(after.operand(0), true, file, 0);
+        if (after.kind === "call" && after.intrinsic === "assume") readCondition(after.operand(0), true, file);
       }
     }
   }
