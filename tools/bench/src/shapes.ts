@@ -118,6 +118,45 @@ ${repeat(n, (i) => `define ${i === 0 ? "" : "internal "}i32 @f${i}(i32 %x) {\n  
   "functions in comdats": (n) => `@table = global [${n} x ptr] [${list(n, (i) => `ptr @f${i}`)}]
 ${repeat(n, (i) => `$f${i} = comdat any\n@g${i} = internal global i32 ${i}\ndefine linkonce_odr ptr @f${i}() comdat {\n  ret ptr @g${i}\n}`)}`,
 
+  "states with gotos": (n) => `define i32 @f(ptr %p) {
+  br label %b0
+${repeat(n, (i) => `b${i}:\n  %c${i} = load volatile i8, ptr %p\n  switch i8 %c${i}, label %b${(i * 13 + 5) % n} [i8 0, label %done i8 1, label %b${(i + 1) % n} i8 2, label %b${(i * 7 + 3) % n}]`)}
+done:
+  ret i32 0
+}`,
+
+  "objects released at one exit": (n) => `declare ptr @make(i32)
+declare void @release(ptr)
+define void @f() {
+${repeat(n, (i) => `  %t${i} = alloca ptr\n  store ptr null, ptr %t${i}`)}
+  br label %b0
+${repeat(n, (i) => `b${i}:\n  %m${i} = call ptr @make(i32 ${i})\n  store ptr %m${i}, ptr %t${i}\n  %c${i} = icmp eq ptr %m${i}, null\n  br i1 %c${i}, label %done, label %b${i + 1}`)}
+b${n}:
+  br label %done
+done:
+${repeat(n, (i) => `  %r${i} = load ptr, ptr %t${i}\n  call void @release(ptr %r${i})`)}
+  ret void
+}`,
+
+  "variables across a switch": (n) => `declare i32 @step(i32)
+define i32 @f(ptr %code) {
+${repeat(n, (i) => `  %v${i} = alloca i32\n  store i32 0, ptr %v${i}`)}
+  br label %next
+next:
+  %op = load volatile i32, ptr %code
+  switch i32 %op, label %done [${repeat(n, (i) => `i32 ${i}, label %b${i}`)}]
+${repeat(n, (i) => `b${i}:\n  %a${i} = load i32, ptr %v${(i + 1) % n}\n  %s${i} = call i32 @step(i32 %a${i})\n  store i32 %s${i}, ptr %v${i}\n  br label %next`)}
+done:
+  %r = load i32, ptr %v0
+  ret i32 %r
+}`,
+
+  "members of an aggregate": (n) => `define [${n} x i32] @f(ptr %p, i32 %x) {
+  %a0 = load [${n} x i32], ptr %p
+${repeat(n, (i) => `  %v${i} = extractvalue [${n} x i32] %a${i}, ${(i * 7) % n}\n  %w${i} = mul i32 %v${i}, %x\n  %a${i + 1} = insertvalue [${n} x i32] %a${i}, i32 %w${i}, ${i}`)}
+  ret [${n} x i32] %a${n}
+}`,
+
   "fields of a local": (n) => `define i32 @f(ptr %p) {
   %s = alloca [${n} x i32]
 ${repeat(n, (i) => `  %a${i} = getelementptr i32, ptr %s, i32 ${i}\n  %v${i} = load volatile i32, ptr %p\n  store i32 %v${i}, ptr %a${i}`)}

@@ -1,6 +1,7 @@
 // How arguments and results become parts, and parts become values again. Where each part then goes is the target's
 // business. The same code serves calls in the IR and the calls of run-time helpers that the legalizer makes.
 import { type AbiPart, AttributeSet, type DagCall, type DagNode, Flag, type Type, types } from "@ordo/core";
+import { isLargeAggregate } from "../prepare/large-aggregates.ts";
 import type { LoweringContext } from "./context.ts";
 import { joinRegisters, splitIntoRegisters } from "./registers.ts";
 
@@ -72,6 +73,19 @@ export function describeParts(
   return parts;
 }
 
+/** The parts of a result, unless it goes through memory. */
+export function returnedParts(
+  context: LoweringContext,
+  type: Type,
+  passing: Passing,
+  side: "producer" | "consumer",
+  convention: string,
+): AbiPart[] | undefined {
+  if (isLargeAggregate(type, context.layout)) return undefined;
+  const parts = describeParts(context, type, passing, side, false, []);
+  return context.table.description.canReturn(parts, convention) ? parts : undefined;
+}
+
 /** Appends the nodes for the parts of one leaf. */
 export function produceParts(context: LoweringContext, leaf: DagNode, passing: Passing, nodes: DagNode[]): void {
   const carrier = carrierOf(context, leaf.type, passing, true);
@@ -115,12 +129,11 @@ export function callRuntime(
   args: readonly DagNode[],
   chain: DagNode = context.dag.entry,
 ): { value: DagNode; chain: DagNode } {
-  const { dag, table, layout } = context;
+  const { dag, layout } = context;
   const operands = [chain, dag.node("symbol", dag.pointerType, null, null, null, 0, name)];
   const parts: AbiPart[] = [];
-  const returned = describeParts(context, type, PLAIN, "consumer", false, []);
-  const fits = table.description.canReturn(returned, "ccc");
-  const address = fits ? undefined : context.temporary(layout.sizeOf(type), layout.alignOf(type));
+  const returned = returnedParts(context, type, PLAIN, "consumer", "ccc");
+  const address = returned ? undefined : context.temporary(layout.sizeOf(type), layout.alignOf(type));
   if (address !== undefined) {
     describeParts(context, types.ptr, HIDDEN_RESULT, "producer", false, parts);
     operands.push(address);
@@ -129,7 +142,7 @@ export function callRuntime(
     describeParts(context, argument.type, PLAIN, "producer", false, parts);
     produceParts(context, argument, PLAIN, operands);
   }
-  const results = fits ? returned : NONE;
+  const results = returned ?? NONE;
   const details: DagCall = {
     convention: "ccc",
     isVariadic: false,

@@ -29,6 +29,7 @@ import { buildIntrinsic } from "./intrinsics.ts";
 import { accessOf, Memory } from "./memory.ts";
 import { splitIntoRegisters } from "./registers.ts";
 import { Values } from "./values.ts";
+import { copyWhole, isCopiedWhole } from "./whole-copies.ts";
 
 const LARGEST_SLOT = 2 ** 31 - 2 ** 16;
 
@@ -212,6 +213,7 @@ export class BlockBuilder {
       const access = accessOf(context, load, type, extension.kind as Extension);
       values.define(extension, memory.load(address, access, extension.type));
     } else if (!isAggregate(type)) values.define(load, memory.load(address, accessOf(context, load, type)));
+    else if (isCopiedWhole(context, load)) copyWhole(this, load, address);
     else values.defineLeaves(load, memory.loadLeaves(address, type, accessOf(context, load, types.i8)));
   }
 
@@ -231,7 +233,8 @@ export class BlockBuilder {
     const { type } = value;
     const address = values.get(store.pointer);
     if (!isAggregate(type)) memory.store(address, values.get(value), accessOf(context, store, type));
-    else memory.storeLeaves(address, type, values.leaves(value), accessOf(context, store, types.i8));
+    else if (!isCopiedWhole(context, value))
+      memory.storeLeaves(address, type, values.leaves(value), accessOf(context, store, types.i8));
   }
 
   private buildEffect(instruction: Instruction): void {

@@ -2,7 +2,7 @@
 // so the last shape of each callee is kept, and a target can in turn keep what it derives from `arguments`.
 import { type AbiPart, type AttributeList, type Call, type DataLayout, type Type, types } from "@ordo/core";
 import type { LegalityTable } from "../description/table.ts";
-import { describeParts, HIDDEN_RESULT, NONE, type Passing, passingOf } from "./abi.ts";
+import { describeParts, HIDDEN_RESULT, NONE, type Passing, passingOf, returnedParts } from "./abi.ts";
 import type { LoweringContext } from "./context.ts";
 
 /** The parts of a call. */
@@ -32,9 +32,9 @@ export class CallShape {
     this.table = context.table;
     this.layout = context.layout;
     this.resultPassing = passingOf(context, attributes.result, calleeAttributes?.result);
-    const returned = describeParts(context, call.type, this.resultPassing, "consumer", false, []);
-    this.returnsInMemory = !context.table.description.canReturn(returned, this.convention);
-    this.results = this.returnsInMemory ? NONE : returned;
+    const returned = returnedParts(context, call.type, this.resultPassing, "consumer", this.convention);
+    this.returnsInMemory = returned === undefined;
+    this.results = returned ?? NONE;
     if (this.returnsInMemory) describeParts(context, types.ptr, HIDDEN_RESULT, "producer", false, this.arguments);
     for (let i = 0; i < call.argumentCount; i++) {
       const { type } = call.operand(i);

@@ -13,10 +13,20 @@ import {
   type Type,
   types,
 } from "@ordo/core";
-import { consumeParts, describeParts, HIDDEN_RESULT, NONE, passingOf, produceParts, resultsOfCall } from "./abi.ts";
+import {
+  consumeParts,
+  describeParts,
+  HIDDEN_RESULT,
+  NONE,
+  passingOf,
+  produceParts,
+  resultsOfCall,
+  returnedParts,
+} from "./abi.ts";
 import type { BlockBuilder } from "./builder.ts";
 import { type CallShape, shapeOfCall } from "./call-shapes.ts";
 import type { LoweringContext } from "./context.ts";
+import { copyWhole, isCopiedWhole } from "./whole-copies.ts";
 
 /** How a function receives its arguments and returns its result. */
 export class Signature {
@@ -31,9 +41,9 @@ export class Signature {
   constructor(context: LoweringContext) {
     const fn = context.function;
     const passing = passingOf(context, fn.attributes.result);
-    const returns = describeParts(context, fn.functionType.result, passing, "producer", false, []);
-    this.returnsInMemory = !context.table.description.canReturn(returns, fn.callingConvention);
-    this.returns = this.returnsInMemory ? NONE : returns;
+    const returns = returnedParts(context, fn.functionType.result, passing, "producer", fn.callingConvention);
+    this.returnsInMemory = returns === undefined;
+    this.returns = returns ?? NONE;
     if (this.returnsInMemory) describeParts(context, types.ptr, HIDDEN_RESULT, "consumer", false, this.parameters);
     this.starts = fn.arguments.map(({ type, attributes }) => {
       const start = this.parameters.length;
@@ -68,7 +78,8 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
   const parts: DagNode[] = [];
   if (value !== undefined && signature.returnsInMemory) {
     const address = dag.numbered("register", dag.pointerType, signature.registers[0]);
-    memory.storeLeaves(address, value.type, values.leaves(value), resultMemory(context, value.type));
+    if (!isCopiedWhole(context, value))
+      memory.storeLeaves(address, value.type, values.leaves(value), resultMemory(context, value.type));
   } else if (value !== undefined) {
     const passing = passingOf(context, context.function.attributes.result);
     for (const leaf of values.leaves(value)) produceParts(context, leaf, passing, parts);
@@ -128,6 +139,7 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const node = memory.advance(dag.nodeOf("call", type, operands, 0, details));
   if (call.firstUse === null) return false;
   if (type === context.nodeType(call.type)) values.define(call, node);
+  else if (isCopiedWhole(context, call)) copyWhole(builder, call, address!);
   else values.defineLeaves(call, receiveResult(builder, shape, resultsOfCall(context, node), address));
   return false;
 }

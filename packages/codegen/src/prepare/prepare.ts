@@ -14,6 +14,7 @@ import type { LegalityTable } from "../description/table.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
 import { splitEdges } from "./edges.ts";
+import { hasLargeAggregates, holdLargeAggregatesInMemory } from "./large-aggregates.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
 import { cutLongBlocks } from "./long-blocks.ts";
 import { expandMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
@@ -24,6 +25,7 @@ import { expandWideDivision } from "./wide-division.ts";
 
 /** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and only a `br` feeds a phi. */
 export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
+  if (hasLargeAggregates(fn)) holdLargeAggregatesInMemory(fn);
   gatherStaticAllocas(fn.entry);
   const special: Instruction[] = [];
   for (let block: Block | null = fn.entry; block !== null; block = block.next)
