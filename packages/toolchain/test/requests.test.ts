@@ -105,3 +105,57 @@ test.each([
 ])("%s is taken", async (text) => {
   await expect(compile(text, options)).resolves.toBeDefined();
 });
+
+const assemblyOf = (text, more = {}) => compile(text, { ...options, emit: "assembly", ...more });
+const guarded = (attribute, condition) => `declare void @g() ${attribute}
+define void @f(i32 %x) {
+  %known = call i1 @llvm.is.constant.i32(i32 %x)
+  %unknown = xor i1 %known, true
+  br i1 ${condition}, label %bad, label %good
+bad:
+  call void @g()
+  br label %good
+good:
+  ret void
+}`;
+
+test.each([0, 2])("at -O%i, the error and warning attributes report the calls that remain", async (level) => {
+  await expect(assemblyOf(guarded('"dontcall-error"="too small"', "%unknown"), { level })).rejects.toThrow(
+    "@f calls @g, which is declared with the error attribute: too small",
+  );
+  const logged = [];
+  const log = (text) => logged.push(text);
+  await assemblyOf(guarded('"dontcall-error"="too small"', "%known"), { level, log });
+  await assemblyOf(guarded('"dontcall-warn"="slow"', "%unknown"), { level, log });
+  expect(logged).toEqual(["warning: @f calls @g, which is declared with the warning attribute: slow"]);
+});
+
+test("-pg counts the functions that are left after inlining", async () => {
+  const counted = '"instrument-function-entry-inlined"="mcount"';
+  const text = `define internal void @g() ${counted} {\nret void\n}\n${defined(counted, "call void @g()")}`;
+  expect((await assemblyOf(text)).match(/mcount/g)).toHaveLength(1);
+  await expect(assemblyOf(text.replaceAll("mcount", "mine"))).rejects.toThrow("the instrumentation hook mine");
+});
+
+test("the back end keeps nomerge calls apart", async () => {
+  const ends = (attribute) => `declare void @stop(i32, i32, i32) noreturn ${attribute}
+define void @f(ptr %p, i1 %c) {
+  br i1 %c, label %left, label %right
+left:
+  store volatile i8 0, ptr %p
+  call void @stop(i32 1, i32 2, i32 3)
+  unreachable
+right:
+  store volatile i16 0, ptr %p
+  call void @stop(i32 1, i32 2, i32 3)
+  unreachable
+}`;
+  const calls = async (attribute) =>
+    (await assemblyOf(ends(attribute), { passes: "verify" })).match(/call.*stop/g).length;
+  expect([await calls(""), await calls("nomerge")]).toEqual([1, 2]);
+});
+
+test("the signature for -fsanitize=function stands just before the entry", async () => {
+  const text = await assemblyOf(`${defined("!func_sanitize !0")}\n!0 = !{i32 -1056584962, i32 7}`);
+  expect(text).toMatch(/\.long\s+(0xc105cafe|3238382334|-1056584962)\s+\.long\s+(0x)?7\s+(\.(globl|type).*\s+)*f:/);
+});

@@ -1,4 +1,6 @@
 export * from "./cfg/index.ts";
 export * from "./clone/index.ts";
+export { answerConstantQueries } from "./constant-queries.ts";
 export * from "./loops/index.ts";
+export { exactObjectSize } from "./object-size.ts";
 export * from "./ssa/index.ts";

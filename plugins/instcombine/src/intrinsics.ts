@@ -1,5 +1,5 @@
 // Calls of intrinsics, and the members of what the overflow intrinsics return.
-import { objectSize, simplifyIntCompare } from "@ordo/analysis";
+import { simplifyIntCompare } from "@ordo/analysis";
 import {
   type Block,
   type CallInstruction,
@@ -11,10 +11,9 @@ import {
   type IntPredicate,
   type IrFunction,
   isZero,
-  stripConstantOffsets,
   type Value,
 } from "@ordo/core";
-import { eraseWithOperands } from "@ordo/transform";
+import { answerConstantQueries, eraseWithOperands, exactObjectSize } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 import { classTestToCompare } from "./floats.ts";
 import { combineTransfer } from "./memory.ts";
@@ -81,25 +80,18 @@ export function compareOrdering({ predicate, lhs, rhs }: IntCompareInstruction, 
   );
 }
 
-function lowerObjectSize(call: CallInstruction, { layout }: Combiner): Value | undefined {
-  const { base, offset } = stripConstantOffsets(call.operand(0), layout);
-  const size = objectSize(base, layout);
-  return Number.isFinite(size) ? constants.int(call.type, offset < 0 ? 0 : Math.max(0, size - offset)) : undefined;
-}
-
 /** Gives the hints that are still open their safe answers, and drops assumptions, which keep their conditions alive. */
 export function settleHints(fn: IrFunction): void {
+  let hasQueries = false;
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
     for (let call = block.first; call !== null; call = call.next) {
       if (call.kind !== "call") continue;
       const name = call.intrinsic;
-      if (name === "") continue;
       if (name === "assume") eraseWithOperands(call);
-      else if (name === "is.constant")
-        call.replaceWith(constants.bool(call.operand(0).kind === "int" || call.operand(0).kind === "float"));
-      else if (name === "objectsize") call.replaceWith(constants.int(call.type, isZero(call.operand(1)) ? -1 : 0));
+      else hasQueries ||= name === "is.constant" || name === "objectsize";
     }
   }
+  if (hasQueries) answerConstantQueries(fn);
 }
 
 /** Whether a call is a lifetime marker, and does not start a lifetime that ends at once. */
@@ -122,7 +114,7 @@ export function combineIntrinsic(call: CallInstruction, combiner: Combiner): Val
     case "assume":
       return call.operand(0) === constants.true && call.bundles.length === 0 ? combiner.erase(call) : undefined;
     case "objectsize":
-      return lowerObjectSize(call, combiner);
+      return exactObjectSize(call);
     case "is.fpclass":
       return classTestToCompare(call, combiner);
     case "ctlz":

@@ -96,6 +96,15 @@ function transfer(name: "memcpy" | "memmove" | "memset", [target, source, length
   return target;
 }
 
+/** A transfer that `_FORTIFY_SOURCE` checks needs no check where the length fits, or the size is not known. */
+const checked =
+  (name: "memcpy" | "memmove" | "memset"): Simplifier =>
+  (_, args, combiner) => {
+    const [length, size] = args.slice(2);
+    const fits = size.kind === "int" && (size.small === -1 || (length.kind === "int" && length.value <= size.value));
+    return fits || length === size ? transfer(name, args, combiner) : undefined;
+  };
+
 const stringLength: Simplifier = (call, [text], combiner) => {
   const bytes = constantBytes(text, Infinity, true, combiner);
   if (bytes !== undefined) return constants.int(call.type, bytes.length);
@@ -140,6 +149,9 @@ const LIBRARY = new Map<string, readonly [signature: string, simplify: Simplifie
   ["memcpy", ["pppz", (_, args, combiner) => transfer("memcpy", args, combiner)]],
   ["memmove", ["pppz", (_, args, combiner) => transfer("memmove", args, combiner)]],
   ["memset", ["ppiz", (_, args, combiner) => transfer("memset", args, combiner)]],
+  ["__memcpy_chk", ["pppzz", checked("memcpy")]],
+  ["__memmove_chk", ["pppzz", checked("memmove")]],
+  ["__memset_chk", ["ppizz", checked("memset")]],
   ["free", ["vp", (call, [pointer], combiner) => (pointer.kind === "null" ? combiner.erase(call) : undefined)]],
   ["abs", ["ii", absolute]],
   ["labs", ["zz", absolute]],

@@ -17,12 +17,7 @@ function isMovable(instruction: Instruction): boolean {
   )
     return false;
   if (kind === "call" && instruction.tail === "musttail") return false;
-  return (
-    kind !== "call" ||
-    (instruction.callee.kind !== "asm" &&
-      !instruction.hasAttribute("nomerge") &&
-      !instruction.hasAttribute("returns_twice"))
-  );
+  return kind !== "call" || (instruction.callee.kind !== "asm" && !instruction.hasAttribute("returns_twice"));
 }
 
 function isSameOperation(a: Instruction, b: Instruction): boolean {

@@ -6,6 +6,7 @@ import {
   type DataLayout,
   decomposeGep,
   type Instruction,
+  isZero,
   type LoadInstruction,
   type PhiInstruction,
   type SelectInstruction,
@@ -66,6 +67,33 @@ export function plainlyEscapes(slot: AllocaInstruction): boolean {
   return false;
 }
 
+/** Whether the bytes of a pointer that has no value as an integer are also touched as anything but that pointer. */
+function mixesNonIntegralPointers({ accesses, transfers }: SlotUses, layout: DataLayout): boolean {
+  if (!accesses.some(({ instruction }) => layout.isNonIntegral(instruction.accessType))) return false;
+  const owners = new Map<number, Access>();
+  for (const access of accesses) {
+    if (!layout.isNonIntegral(access.instruction.accessType)) continue;
+    for (let byte = access.start; byte < access.end; byte++) owners.set(byte, access);
+  }
+  const cuts = (offset: number): boolean => (owners.get(offset)?.start ?? offset) !== offset;
+  const conflicts = ({ start, end, instruction: { accessType } }: Access): boolean => {
+    // An access of a struct or array is split into those of its members first.
+    if (accessType.kind === "struct" || accessType.kind === "array") return false;
+    for (let byte = start; byte < end; byte++) {
+      const owner = owners.get(byte);
+      if (owner !== undefined && (owner.start !== start || owner.instruction.accessType !== accessType)) return true;
+    }
+    return false;
+  };
+  return (
+    accesses.some(conflicts) ||
+    transfers.some(
+      ({ start, end, direction, instruction }) =>
+        cuts(start) || cuts(end) || (direction === "fill" && !isZero(instruction.operand(1))),
+    )
+  );
+}
+
 /** The uses of a slot of `size` bytes, or `undefined` if its address escapes or some access is not understood. */
 export function findUses(slot: AllocaInstruction, size: number, layout: DataLayout): SlotUses | undefined {
   const uses = new SlotUses();
@@ -97,6 +125,7 @@ export function findUses(slot: AllocaInstruction, size: number, layout: DataLayo
       }
     }
   }
+  if (mixesNonIntegralPointers(uses, layout)) return undefined;
   // A copy within the slot is listed twice, once for each end.
   const { transfers } = uses;
   return transfers.length < 2 || new Set(transfers.map((transfer) => transfer.instruction)).size === transfers.length

@@ -65,7 +65,10 @@ export class Translator {
     if (!value.isInstruction() && value.kind !== "expression") return this.evolution.unknown(value);
     let expression = this.known.get(value.id);
     if (expression !== undefined) return expression;
-    if (this.depth < MAX_DEPTH && (value.type.kind === "int" || value.type.kind === "pointer")) {
+    // Passes compute with an address's expression as an integer, so a pointer that is none stays opaque.
+    const { type } = value;
+    const isNumber = type.kind === "int" || (type.kind === "pointer" && !this.evolution.layout.isNonIntegral(type));
+    if (this.depth < MAX_DEPTH && isNumber) {
       this.depth++;
       if (value.kind !== "expression") expression = this.looksInto(value) ? this.translate(value) : undefined;
       else if (isGep(value)) expression = this.address(value, this.of(value.operands[0]));

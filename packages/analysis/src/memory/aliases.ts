@@ -156,6 +156,11 @@ export class AliasAnalysis {
     return origin.isPrivate;
   }
 
+  /** Whether another thread may reach the memory. The caller may have handed it what a `noalias` argument points to. */
+  private mayBeShared(pointer: Value): boolean {
+    return !this.isPrivate(pointer) || this.objectsOf(pointer)!.some((object) => object.kind === "argument");
+  }
+
   /** Whether nothing writes the location while the function runs. */
   isReadOnly({ pointer, access }: MemoryLocation): boolean {
     if (access?.kind === "load" && access.getMetadata("invariant.load") !== undefined) return true;
@@ -252,13 +257,13 @@ export class AliasAnalysis {
         if (isSimple) return Effect.None;
         const { ordering } = instruction;
         const synchronizes = ordering !== "none" && ordering !== "unordered" && ordering !== "monotonic";
-        return synchronizes && !this.isPrivate(location.pointer) ? Effect.Both : Effect.None;
+        return synchronizes && this.mayBeShared(location.pointer) ? Effect.Both : Effect.None;
       }
       case "call":
       case "invoke":
         return this.callEffectOn(instruction, location, timing);
       case "fence":
-        return this.isPrivate(location.pointer) ? Effect.None : Effect.Both;
+        return this.mayBeShared(location.pointer) ? Effect.Both : Effect.None;
       case "va_arg": {
         const isApart =
           this.isPrivate(location.pointer) &&

@@ -2,7 +2,6 @@
 import {
   type Call,
   type Constant,
-  constants,
   type Dag,
   type DagKind,
   type DagNode,
@@ -177,9 +176,7 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["invariant.start", (s) => s.dag.undef(s.type)],
   ["expect expect.with.probability threadlocal.address ssa.copy annotation ptr.annotation", firstArgument],
   ["launder.invariant.group strip.invariant.group arithmetic.fence", firstArgument],
-  ["is.constant", (s) => s.dag.bool(s.call.operand(0).kind === "int" || s.call.operand(0).kind === "float")],
   ["allow.runtime.check allow.ubsan.check experimental.widenable.condition", (s) => s.dag.bool(true)],
-  ["objectsize", (s) => s.dag.int(s.type, s.call.operand(1) === constants.true ? 0 : -1)],
   ["eh.typeid.for", (s) => s.dag.int(s.type, s.builder.typeId(s.call.operand(0) as Constant))],
 
   ["memcpy memcpy.inline", (s) => buildBlockMemory(s.builder, s.call, "memcpy")],

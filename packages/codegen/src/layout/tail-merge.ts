@@ -29,6 +29,9 @@ interface Group {
 
 /** Returns how many instructions it saved. Blocks may be left that only jump, and stale lists of predecessors. */
 export function mergeTails(fn: MachineFunction, hooks: InstructionHooks): number {
+  // A machine instruction does not know its call, so one call that must stay apart keeps all the function's ends apart.
+  for (const instruction of fn.source.instructions)
+    if (instruction.isCall() && instruction.hasAttribute("nomerge")) return 0;
   const merger = new TailMerger(fn, hooks);
   const exits: Tail[] = [];
   const { blocks } = fn;

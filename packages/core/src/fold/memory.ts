@@ -119,10 +119,10 @@ export function readConstant(constant: Constant, offset: number, type: Type, lay
   if (size > MAX_READ_BYTES) return undefined;
   if (isAggregate(type)) return readAggregate(constant, offset, type, layout);
   if (constant.type.kind === "pointer" && type === layout.indexType && constant.kind !== "null") {
-    return constants.expression("ptrtoint", type, [constant]);
+    return layout.isNonIntegral(constant.type) ? undefined : constants.expression("ptrtoint", type, [constant]);
   }
   const bits = readBytes(constant, offset, offset + size, layout);
-  return bits === undefined ? undefined : fromBits(type, bits, layout);
+  return bits === undefined || (bits !== 0n && layout.isNonIntegral(type)) ? undefined : fromBits(type, bits, layout);
 }
 
 /** What a load of `type` from a constant address finds, if it is in a read-only variable that nothing can replace. */

@@ -39,6 +39,7 @@ export class DataLayout {
   readonly nativeIntegerWidths: readonly number[] = [];
   /** The alignment of the stack at calls; 0 if the layout does not say. */
   readonly stackAlign: number = 0;
+  private readonly nonIntegralSpaces: readonly number[] = [];
   private readonly pointerWidths = new Map<number, number>();
   /** By the letter and number that the layout uses: `i32`, `f80`, `v128`, `p0`, `a0`. */
   private readonly specified = new Map<string, Alignments>();
@@ -48,7 +49,9 @@ export class DataLayout {
     this.text = text;
     for (const part of [...DEFAULTS.split("-"), ...(text === "" ? [] : text.split("-"))]) {
       if (part === "E") throw unsupported("a big-endian data layout");
-      if (/^(e|m:.|ni(:\d+)+|[PAG]\d+|F[in]\d+)$/.test(part)) continue;
+      if (/^ni(:\d+)+$/.test(part)) this.nonIntegralSpaces = part.split(":").slice(1).map(Number);
+      // `s` once gave the alignment of stack objects, and LLVM passes over it.
+      if (/^(e|m:.|ni(:\d+)+|[PAG]\d+|F[in]\d+|s\d*(:\d+)*)$/.test(part)) continue;
       const match = /^([pifvanS])(\d*)((?::\d+)*)$/.exec(part);
       if (match === null) throw new CompileError(`the data layout has a part '${part}' that means nothing`);
       const [letter, first] = [match[1], Number(match[2])];
@@ -66,6 +69,14 @@ export class DataLayout {
     }
     this.pointerBits = this.pointerWidths.get(0)!;
     this.indexType = types.int(this.pointerBits);
+  }
+
+  /**
+   * Whether a type is a pointer, or a vector of them, that has no stable value as an integer, as under a moving
+   * collector. No pass may add a conversion between it and an integer.
+   */
+  isNonIntegral({ scalar }: Type): boolean {
+    return scalar.kind === "pointer" && this.nonIntegralSpaces.includes(scalar.addressSpace);
   }
 
   /** The bits that a value holds: 1 for `i1`, 80 for `x86_fp80`, 4 for `<4 x i1>`. */

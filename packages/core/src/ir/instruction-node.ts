@@ -99,6 +99,8 @@ export class InstructionNode extends InstructionBase {
     if (this.kind !== other.kind || this.type !== other.type) return false;
     if (this.operandCount !== other.operandCount || this.subjectType !== other.subjectType) return false;
     for (let i = 0; i < this.operandCount; i++) if (this.operand(i).type !== other.operand(i).type) return false;
+    if ((this.traits & Trait.Call) !== 0 && (this.hasAttribute("nomerge") || other.hasAttribute("nomerge")))
+      return false;
     if (this.details === other.details) return true;
     if (typeof this.details !== "object") return false;
     if ((this.traits & Trait.Call) !== 0) {

@@ -45,7 +45,7 @@ const METADATA: readonly Request[] = [
   ),
   ...rows("metadata", "detail", "!coro.outside.frame"),
   ...rows("metadata", "some targets", "!absolute_symbol !associated !exclude !implicit.ref"),
-  ...rows("metadata", "some targets", "!func_sanitize", { origin: "-fsanitize=function" }),
+  ...rows("metadata", "passes", "!func_sanitize", { origin: "-fsanitize=function" }),
   ...rows("metadata", "some targets", "!kcfi_type", { origin: "-fsanitize=kcfi" }),
   ...rows("metadata", "some targets", "!pcsections", { origin: "-fexperimental-sanitize-metadata" }),
 ];

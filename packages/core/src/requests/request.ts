@@ -31,23 +31,15 @@ export type RequestEffect = "hint" | "passes" | "every target" | "plugin" | "som
  *
  * - `must match`: functions that differ in it are not inlined into each other.
  * - `should match`: the same, unless `alwaysinline` demands it.
- * - `stronger wins`: the caller takes it over; of two numbers, the greater.
- * - `least wins`: the caller takes it over; of two numbers, the lesser.
- * - `weaker wins`: the caller keeps it only if the callee has it too.
+ * - `stronger wins`: the caller takes it over. Of two limits, the lower is the stronger.
+ * - `weaker wins`: the caller keeps it only if the callee has it too. Of two limits, the higher is the weaker.
  * - `protector`: a protected caller takes the stronger level. An unprotected one stays so, and takes a protected
  *   callee only if `alwaysinline` demands it.
  * - `ask the target`: the target says whether the caller's processor can run the callee.
  * - `blocks`: the callee is never inlined.
  */
 export type InliningRule =
-  | "must match"
-  | "should match"
-  | "stronger wins"
-  | "least wins"
-  | "weaker wins"
-  | "protector"
-  | "ask the target"
-  | "blocks";
+  "must match" | "should match" | "stronger wins" | "weaker wins" | "protector" | "ask the target" | "blocks";
 
 /** Where an attribute may stand. */
 export type AttributePlace = "function" | "parameter" | "result";

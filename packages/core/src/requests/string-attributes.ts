@@ -29,15 +29,19 @@ export const STRING_ATTRIBUTES: readonly Request[] = [
     inlining: "should match",
     neutralValues: ["ieee", "ieee,ieee"],
   }),
-  ...quoted("hint", "min-legal-vector-width", { inlining: "stronger wins" }),
+  ...quoted("hint", "min-legal-vector-width", { inlining: "weaker wins" }),
   ...quoted("hint", "target-cpu target-features", { inlining: "ask the target", origin: "-march" }),
 
   ...quoted("passes", "no-builtins no-builtin-*", { inlining: "stronger wins", origin: "-fno-builtin" }),
-  ...stated("dontcall-error", "__attribute__((error))"),
-  ...stated("dontcall-warn", "__attribute__((warning))"),
-  ...stated("instrument-function-entry instrument-function-exit", "-finstrument-functions"),
-  ...stated("instrument-function-entry-inlined", "-finstrument-functions-after-inlining or -pg"),
-  ...stated("instrument-function-exit-inlined", "-finstrument-functions-after-inlining"),
+  ...quoted("passes", "dontcall-error", { origin: "__attribute__((error))" }),
+  ...quoted("passes", "dontcall-warn", { origin: "__attribute__((warning))" }),
+  ...quoted("passes", "instrument-function-entry instrument-function-exit", {
+    inlining: "blocks",
+    origin: "-finstrument-functions",
+  }),
+  ...quoted("passes", "instrument-function-entry-inlined instrument-function-exit-inlined", {
+    origin: "-pg, -finstrument-functions-after-inlining",
+  }),
 
   ...quoted("every target", "frame-pointer", { origin: "-fno-omit-frame-pointer" }),
   ...quoted("every target", "stackrealign", { origin: "-mstackrealign" }),
@@ -46,7 +50,7 @@ export const STRING_ATTRIBUTES: readonly Request[] = [
   ...quoted("every target", "thunk", { inlining: "blocks" }),
 
   ...stated("probe-stack", "-fstack-clash-protection", { inlining: "stronger wins" }),
-  ...quoted("detail", "stack-probe-size stack-protector-buffer-size", { inlining: "least wins" }),
+  ...quoted("detail", "stack-probe-size stack-protector-buffer-size", { inlining: "stronger wins" }),
   ...quoted("detail", "no-stack-arg-probe patchable-function-entry-section"),
   ...stated("no-realign-stack", "-mno-stackrealign"),
   ...stated("split-stack", "-fsplit-stack", { inlining: "should match" }),

@@ -11,6 +11,7 @@ import {
 import { messageOf } from "../plugins/registry.ts";
 import type { Options } from "../settings.ts";
 import type { Inspector } from "./inspector.ts";
+import { carryOutLastRequests } from "./last-requests.ts";
 import type { PassRunner } from "./pass-runner.ts";
 
 const NO_FILES: NonNullable<Options["files"]> = { readFile: () => undefined, listFolder: () => [] };
@@ -40,6 +41,7 @@ export class BackEnd {
 
   emit(module: Module, format: EmitContext["format"], ownsModule: boolean): Uint8Array {
     const { inspector, options, stages } = this;
+    carryOutLastRequests(module, inspector.log);
     refuseUnhonouredRequests(module, this.target.code.honours ?? []);
     const noteProgress = this.progressReporter(module);
     const context: EmitContext = {

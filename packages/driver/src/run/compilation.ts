@@ -14,6 +14,7 @@ import { type Plan, planPipeline, type Step } from "../pipeline/plan.ts";
 import { Registry } from "../plugins/registry.ts";
 import type { Input, Linkable, Options } from "../settings.ts";
 import { BackEnd, type LoadedTarget } from "./back-end.ts";
+import { instrumentFunctions } from "./hooks.ts";
 import { Inspector } from "./inspector.ts";
 import { loadStep } from "./load-pass.ts";
 import { runIrPasses } from "./optimizer.ts";
@@ -38,6 +39,7 @@ export class Compilation {
     // Reading and printing alone must lose nothing and add nothing.
     const isUntouched = this.plan.ir.every(({ pass }) => pass.entry.name === "verify") && !this.options.triple;
     const target = isUntouched ? undefined : await this.findTarget(module);
+    if (this.options.passes === undefined && !isUntouched) instrumentFunctions(module);
     runIrPasses(module, await this.load(this.plan.ir, target), this.inspector);
     return module;
   }
@@ -82,6 +84,7 @@ export class Compilation {
     const target = await this.requireTarget(module);
     const runners = await this.load(this.plan.ir, target);
     const backEnd = await this.backEnd(target);
+    instrumentFunctions(module);
     runIrPasses(module, runners, this.inspector);
     return backEnd.emit(module, format, ownsModule);
   }

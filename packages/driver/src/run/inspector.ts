@@ -11,7 +11,7 @@ function includes(names: readonly string[] | undefined, name: string): boolean {
 }
 
 /** `FILE:LINE:COLUMN: ` where there is debugging information. */
-function sourcePlace(where: Instruction | IrFunction): string {
+export function sourcePlace(where: Instruction | IrFunction): string {
   const node = where.kind === "function" ? where.getMetadata("dbg") : where.location;
   const file = (node?.node("file") ?? node?.node("scope")?.node("file"))?.text("filename");
   return file === undefined ? "" : `${file}:${node!.number("line") ?? 0}:${node!.number("column") ?? 0}: `;

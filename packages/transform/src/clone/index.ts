@@ -1,3 +1,3 @@
-export { inliningObstacle } from "./inlinable.ts";
+export { inliningObstacle, isLastCall } from "./inlinable.ts";
 export { inlineCall } from "./inline.ts";
 export { CloneMap, cloneBlocks, isDuplicable } from "./region.ts";

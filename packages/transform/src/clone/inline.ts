@@ -1,5 +1,6 @@
 // Replacing a call by the body of its callee. Whether that pays is for the caller to decide.
 import {
+  attributesAfterInlining,
   type Block,
   Builder,
   type Call,
@@ -15,7 +16,7 @@ import { isLifetimeMarker } from "../cfg/dead-code.ts";
 import { addPhi, moveTail } from "../cfg/split.ts";
 import { isPromotable } from "../ssa/promote.ts";
 import { BodyCopy } from "./body.ts";
-import { type CalleeSummary, calleeSummary } from "./inlinable.ts";
+import { calleeSummary } from "./inlinable.ts";
 import { OuterHandler } from "./unwinding.ts";
 
 /** The argument as the body sees it: one that is passed by value is copied, unless nothing can tell. */
@@ -92,12 +93,10 @@ function joinReturns(call: Call, returns: readonly ReturnInstruction[], tail: Bl
   return result;
 }
 
-function inheritAttributes(caller: IrFunction, callee: IrFunction, summary: CalleeSummary): void {
+function inheritAttributes(caller: IrFunction, callee: IrFunction): void {
   if (callee.personality !== undefined) caller.personality ??= callee.personality;
-  let own = caller.attributes.function;
-  if (!summary.makesProgress && own.has("mustprogress")) own = own.without("mustprogress");
-  for (let i = 0; i < summary.inheritedAttributes.length; i++) own = own.with(summary.inheritedAttributes[i]);
-  caller.attributes = caller.attributes.withFunction(own);
+  const merged = attributesAfterInlining(caller.attributes.function, callee.attributes.function);
+  caller.attributes = caller.attributes.withFunction(merged);
 }
 
 /**
@@ -107,7 +106,7 @@ function inheritAttributes(caller: IrFunction, callee: IrFunction, summary: Call
 export function inlineCall(call: Call): Call[] {
   const callee = call.calledFunction!;
   const summary = callee.analysis(calleeSummary);
-  inheritAttributes(call.function, callee, summary);
+  inheritAttributes(call.function, callee);
   const values: (Value | undefined)[] = new Array(callee.valueIdLimit).fill(undefined);
   let keepsTailCalls = call.kind === "call" && call.tail === "tail";
   for (let i = 0; i < callee.arguments.length; i++) {

@@ -8,9 +8,9 @@ import {
   type FunctionPass,
   type IrFunction,
 } from "@ordo/core";
-import { removeUnreachableBlocks } from "@ordo/transform";
+import { isLastCall, removeUnreachableBlocks } from "@ordo/transform";
 import { blockFrequencies } from "./frequency.ts";
-import { callsItself, type InlineOptions, isLastCall, isTiny, prohibition, refusal, type Site } from "./policy.ts";
+import { callsItself, type InlineOptions, isTiny, prohibition, refusal, type Site } from "./policy.ts";
 import { replaceByBody } from "./replace.ts";
 
 /** A caller that has grown by this many instructions takes only calls whose bodies move rather than copy. */

@@ -1,6 +1,6 @@
 // Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
 import type { Call, IrFunction, PassContext } from "@ordo/core";
-import { inliningObstacle } from "@ordo/transform";
+import { inliningObstacle, isLastCall } from "@ordo/transform";
 import { callCosts, costOfCall } from "./cost.ts";
 import type { Frequency } from "./frequency.ts";
 
@@ -35,11 +35,6 @@ export interface Site {
   readonly isCallerRecursive: boolean;
   /** How many calls of the caller are repeated, by a loop or by its recursion. */
   readonly repeatedCalls: number;
-}
-
-/** Whether a call is the only mention of a function that no other module can name. */
-export function isLastCall(callee: IrFunction): boolean {
-  return callee.hasLocalLinkage && callee.hasOneUse && !callee.isUsedInConstant;
 }
 
 /** How many uses a function has, counting no further than `most`. */
