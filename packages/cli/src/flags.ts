@@ -168,6 +168,7 @@ export const COMMON_FLAGS: readonly Flag[] = [
   { name: "-print-html", value: "FILE", help: "Write a page that shows each function after every pass", apply: asks((htmlFile) => ({ htmlFile })) },
   { name: "-filter-print-funcs", value: "NAME", help: "Print only these functions", apply: lists("printFunctions") },
   { name: "-view-dag", value: "STAGE", help: "Print each DAG at that stage, for Graphviz", apply: lists("viewDag") },
+  { name: "-skip-nothing", help: "Run each pass even on code in which it has just found nothing to do", apply: sets(() => ({ skipNothing: true })) },
   { name: "-verify-each", help: "Check the result of every pass", apply: sets(() => ({ verifyEach: true })) },
   { name: "-opt-bisect-limit", value: "N", help: "Skip every optional pass after the first N runs", apply: sets((text) => ({ bisectLimit: bisectLimit(text) })) },
   { name: "-pass-remarks", value: "REGEX", help: "Report what the matching passes did", apply: sets((text) => ({ remarks: pattern(text) })) },

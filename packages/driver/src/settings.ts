@@ -71,6 +71,8 @@ export interface Snapshot {
 export interface InspectionOptions {
   /** Verifies the IR after every pass, and runs the back end's own checks. */
   readonly verifyEach?: boolean;
+  /** Runs each pass even where it has just found nothing to do. The output must be the same; this checks that it is. */
+  readonly skipNothing?: boolean;
   /** Skips every optional run of a pass after this many, and logs each. -1 only logs. */
   readonly bisectLimit?: number;
   readonly printBefore?: readonly string[];

@@ -28,22 +28,38 @@ describe("function passes", () => {
     expect(visits.join(" ")).toBe("a:callee a:caller b:callee b:caller");
   });
 
-  test("see again only the functions that changed", async () => {
+  test("see a function again unless they found nothing to do in it as it is", async () => {
     const visits = [];
-    const plugins = [
-      plugin("p", [spy(visits, "a", { stages: ["early", "cleanup", { stage: "late", after: ["dce"] }] })]),
-    ];
-    await optimize(TWO_FUNCTIONS, { plugins });
-    expect(visits.join(" ")).toBe("a:callee a:caller a:callee");
+    const stages = ["simplify", "cleanup", "summarize"];
+    const code = defineFunctionPass((fn) => {
+      visits.push("b");
+      [...fn.instructions].find((instruction) => instruction.kind === "add")?.erase();
+    });
+    const text = "define void @f() { %a = add i8 1, 1  ret void }";
+    const plugins = [plugin("p", [spy(visits, "a", { stages }), { name: "b", stages, code }])];
+    await optimize(text, { plugins });
+    expect(visits.splice(0).join(" ")).toBe("a:f b a:f b");
+    await optimize(text, { plugins, skipNothing: true });
+    expect(visits.join(" ")).toBe("a:f b a:f b a:f b");
+  });
+
+  test("see an unchanged function again with other options, or after the module may have changed", async () => {
+    const visits = [];
+    const options = { deep: { type: "boolean", default: false } };
+    const stages = ["early", "simplify", { stage: "loops", options: { deep: true } }, "cleanup"];
+    await optimize("define void @f() { ret void }", {
+      plugins: [plugin("p", [spy(visits, "a", { stages, options })])],
+    });
+    expect(visits).toHaveLength(3);
   });
 
   test("see an unchanged function again if they ask to, or if they look at their stage", async () => {
     const visits = [];
-    const stages = ["early", "cleanup"];
+    const stages = ["simplify", "cleanup"];
     const code = defineFunctionPass((_, context) => visits.push(context.stage));
     const plugins = [plugin("p", [spy(visits, "a", { stages, revisit: true }), { name: "b", stages, code }])];
     await optimize("define void @f() { ret void }", { plugins });
-    expect(visits).toEqual(["a:f", "early", "a:f", "cleanup"]);
+    expect(visits).toEqual(["a:f", "simplify", "a:f", "cleanup"]);
   });
 
   test("are ordered without recursion along a long chain of calls", async () => {

@@ -1,7 +1,7 @@
 /** Every node is folded, then offered to the carry chains, then to the rules, and last to the combines on bits and memory. */
 import {
   type Dag,
-  type DagFacts,
+  DagFacts,
   type DagKind,
   type DagNode,
   type DagRewrites,
@@ -9,7 +9,6 @@ import {
   type Statistics,
 } from "@ordo/core";
 import { combineBytes } from "./bytes.ts";
-import { isCandidate } from "./candidates.ts";
 import { combineCarries } from "./carries/index.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
 import { combineDivision } from "./division.ts";
@@ -57,7 +56,8 @@ const AFTER_RULES = byKind(
 );
 
 /** The rules and the combines together, which count their hits in `statistics`. */
-export function rewritesFor(facts: DagFacts, statistics: Statistics): DagRewrites {
+export function rewritesFor(statistics: Statistics): DagRewrites {
+  const facts = new DagFacts();
   const applyFrom =
     (table: typeof BEFORE_RULES) =>
     (node: DagNode, dag: Dag): DagNode | undefined => {
@@ -73,7 +73,6 @@ export function rewritesFor(facts: DagFacts, statistics: Statistics): DagRewrite
   return {
     rules,
     facts,
-    mayRewrite: isCandidate,
     before: applyFrom(BEFORE_RULES),
     after: applyFrom(AFTER_RULES),
     onRule: (name) => statistics.count(name),

@@ -17,15 +17,6 @@ import type { Combiner } from "./combiner.ts";
 
 const MAX_CHAIN = 4;
 
-/** A quick test that passes most steps which {@link combineGep} leaves as they are. */
-export function isCanonicalGep(gep: GepInstruction): boolean {
-  if (gep.operandCount !== 2) return false;
-  const index = gep.operand(1);
-  if (index.type !== gep.function.module.dataLayout.indexType) return false;
-  if (index.kind !== "int") return !index.isConstant();
-  return gep.sourceType === types.i8 && index.small !== 0 && !gep.pointer.isConstant();
-}
-
 function hasConstantIndices(gep: GepInstruction): boolean {
   for (let i = 1; i < gep.operandCount; i++) if (gep.operand(i).kind !== "int") return false;
   return true;
@@ -38,19 +29,22 @@ export function combineGep(gep: GepInstruction, combiner: Combiner): Value | und
   const isPlain = gep.type === types.ptr;
   const simpler = isPlain && !pointer.isConstant() ? undefined : simplifyInstruction(gep, combiner.facts);
   if (simpler !== undefined || !isPlain) return simpler;
-  const { offset, terms } = decomposeGep(gep, layout);
-  if (terms.length === 0 && offset === 0) return pointer;
-  if (terms.length === 0 && hasConstantIndices(gep)) {
-    if (sourceType === types.i8 && gep.operand(1).type === layout.indexType) return undefined;
-    gep.setIndices(types.i8, [constants.int(layout.indexType, offset)]);
-    return gep;
+  if (hasConstantIndices(gep)) {
+    const isInBytes = operandCount === 2 && sourceType === types.i8 && gep.operand(1).type === layout.indexType;
+    if (isInBytes) return isZero(gep.operand(1)) ? pointer : undefined;
+    const { offset, terms } = decomposeGep(gep, layout);
+    if (terms.length === 0) {
+      if (offset === 0) return pointer;
+      gep.setIndices(types.i8, [constants.int(layout.indexType, offset)]);
+      return gep;
+    }
   }
   for (let i = 1; i < operandCount; i++) {
     const index = gep.operand(i);
     if (index.kind !== "int" && index.type !== layout.indexType)
       return combiner.update(gep, i, combiner.resize(index, layout.indexType, "sext"));
   }
-  if (sourceType.kind !== "array" || !isZero(gep.operand(1))) return undefined;
+  if (sourceType.kind !== "array" || operandCount === 2 || !isZero(gep.operand(1))) return undefined;
   gep.setIndices(sourceType.element, gep.operands.slice(2));
   return gep;
 }

@@ -24,7 +24,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
-import { canonicalizePointerCast, combineGep, comparePointers, isCanonicalGep, subtractPointers } from "./addresses.ts";
+import { canonicalizePointerCast, combineGep, comparePointers, subtractPointers } from "./addresses.ts";
 import { combineExtraction, mergeExceptionPhi } from "./aggregates.ts";
 import { recognizeByteSwap } from "./byte-swaps.ts";
 import { foldIntoChoice, narrowBooleanPhi } from "./choices.ts";
@@ -38,15 +38,15 @@ import {
   narrowFloatCompare,
   narrowFloatOperation,
 } from "./floats.ts";
-import { combineIntrinsic, compareOrdering, isPlainMarker, settleHints } from "./intrinsics.ts";
-import { combineLibraryCall, isLibraryCall } from "./library-calls.ts";
+import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
+import { combineLibraryCall } from "./library-calls.ts";
 import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
-import { combineStore, isPlainStore, loadAsCast } from "./memory.ts";
+import { combineStore, loadAsCast } from "./memory.ts";
 import { narrowExpression } from "./narrowing.ts";
 import { reassociate } from "./reassociate.ts";
 import { rules } from "./rules/index.ts";
 import { sinkInstructions } from "./sink.ts";
-import { hasDisguisedCondition, unwrapCondition } from "./terminators.ts";
+import { unwrapCondition } from "./terminators.ts";
 
 const COMMUTATIVE_INTRINSICS = new Set([
   "umin",
@@ -67,27 +67,6 @@ function putConstantLast(instruction: Instruction): void {
   else if (instruction.kind === "fcmp") instruction.predicate = floatPredicates[instruction.predicate].swapped;
   instruction.setOperand(0, second);
   instruction.setOperand(1, first);
-}
-
-/** Whether a glance shows that there is nothing to do, as it does for most of what is not arithmetic. */
-function isInert(instruction: Instruction): boolean {
-  switch (instruction.kind) {
-    case "getelementptr":
-      return isCanonicalGep(instruction);
-    case "load":
-      return !instruction.pointer.isConstant();
-    case "br":
-      return true;
-    case "store":
-      return isPlainStore(instruction);
-    case "condbr":
-    case "switch":
-      return !hasDisguisedCondition(instruction);
-    case "call":
-      return instruction.intrinsic === "" ? !isLibraryCall(instruction) : isPlainMarker(instruction);
-    default:
-      return !instruction.isPure && instruction.kind !== "phi";
-  }
 }
 
 function hasUndefinedEntry(phi: PhiInstruction): boolean {
@@ -195,18 +174,11 @@ function combineCast(cast: CastInstruction, combiner: Combiner): Value | undefin
 function combineOther(instruction: Instruction, combiner: Combiner): Value | undefined {
   switch (instruction.kind) {
     case "call":
-      if (instruction.intrinsic === "") return combineLibraryCall(instruction, combiner);
       return combiner.editor.applyRules(instruction) ?? combineIntrinsic(instruction, combiner);
     case "select":
       return combiner.editor.applyRules(instruction) ?? combineSelect(instruction, combiner);
     case "extractvalue":
       return combineExtraction(instruction, combiner) ?? foldIntoChoice(instruction, combiner);
-    case "store":
-      return combineStore(instruction, combiner);
-    case "condbr":
-    case "switch":
-      combiner.disguisedBranches.push(instruction);
-      return undefined;
     case "fcmp":
       return narrowFloatCompare(instruction, combiner);
     case "fneg":
@@ -217,8 +189,21 @@ function combineOther(instruction: Instruction, combiner: Combiner): Value | und
 }
 
 function combine(instruction: Instruction, combiner: Combiner): Value | undefined {
-  if (instruction.kind === "icmp") return combineCompare(instruction, combiner);
-  if (instruction.kind === "getelementptr") return combineGep(instruction, combiner);
+  switch (instruction.kind) {
+    case "getelementptr":
+      return combineGep(instruction, combiner);
+    case "load":
+      return instruction.pointer.isConstant() ? simplifyInstruction(instruction, combiner.facts) : undefined;
+    case "store":
+      return combineStore(instruction, combiner);
+    case "icmp":
+      return combineCompare(instruction, combiner);
+    case "call":
+      if (instruction.intrinsic === "") return combineLibraryCall(instruction, combiner);
+      break;
+    default:
+      if (!instruction.isPure && instruction.kind !== "phi") return undefined;
+  }
   combiner.facts.refresh(instruction);
   if (instruction.kind === "phi") return combinePhi(instruction, combiner);
   if (instruction.isBinary()) return combineArithmetic(instruction, combiner);
@@ -239,8 +224,6 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
   const combiner = new Combiner(new ValueFacts(fn, { remembers: true }), context.options);
   const summary = rewriteFunction(fn, {
     rules,
-    mark: rules,
-    isInert,
     facts: factsForRules(combiner.facts),
     visit(instruction, editor) {
       combiner.editor = editor;
@@ -252,5 +235,5 @@ export const instcombine: FunctionPass<CombineOptions> = defineFunctionPass((fn,
   context.count("rewrites", summary.rewrites);
   if (!summary.converged) context.count("unfinished");
   if (sink && hasBranches) context.count("sunk", sinkInstructions(fn));
-  for (const branch of combiner.disguisedBranches) unwrapCondition(branch);
+  for (const block of fn.blocks) unwrapCondition(block.terminator);
 });

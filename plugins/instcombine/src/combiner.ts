@@ -5,13 +5,11 @@ import {
   type BinaryOpcode,
   Builder,
   type CastOpcode,
-  type ConditionalBranchInstruction,
   type DataLayout,
   type DominatorTree,
   dominators,
   type FunctionEditor,
   type Instruction,
-  type SwitchInstruction,
   type Type,
   type Value,
 } from "@ordo/core";
@@ -26,8 +24,6 @@ export interface CombineOptions {
 export class Combiner {
   readonly layout: DataLayout;
   editor: FunctionEditor = null!;
-  /** The terminators to rewrite once the run is over. */
-  readonly disguisedBranches: (ConditionalBranchInstruction | SwitchInstruction)[] = [];
   private dominatorTree: DominatorTree | undefined = undefined;
 
   constructor(

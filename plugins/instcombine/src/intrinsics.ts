@@ -94,11 +94,10 @@ export function settleHints(fn: IrFunction): void {
   if (hasQueries) answerConstantQueries(fn);
 }
 
-/** Whether a call is a lifetime marker, and does not start a lifetime that ends at once. */
-export function isPlainMarker(call: CallInstruction): boolean {
-  if (call.intrinsic !== "lifetime.start") return call.intrinsic === "lifetime.end";
+/** Whether a `lifetime.start` is followed at once by its end. */
+function startsEmptyLifetime(call: CallInstruction): boolean {
   const next = call.next!;
-  return next.kind !== "call" || next.intrinsic !== "lifetime.end" || next.operand(0) !== call.operand(0);
+  return next.kind === "call" && next.intrinsic === "lifetime.end" && next.operand(0) === call.operand(0);
 }
 
 /** Combines a call of an intrinsic. */
@@ -106,7 +105,7 @@ export function combineIntrinsic(call: CallInstruction, combiner: Combiner): Val
   const name = call.intrinsic;
   switch (name) {
     case "lifetime.start":
-      return isPlainMarker(call) ? undefined : combiner.erase(call);
+      return startsEmptyLifetime(call) ? combiner.erase(call) : undefined;
     case "memcpy":
     case "memmove":
     case "memset":

@@ -178,11 +178,6 @@ const TYPES: Readonly<Record<string, Type>> = {
   v: types.void,
 };
 
-/** Whether a call names a declared function that the library has. */
-export function isLibraryCall({ callee }: CallInstruction): boolean {
-  return callee.kind === "function" && callee.isDeclaration && LIBRARY.has(callee.name);
-}
-
 /** Simplifies a call of a known library function. */
 export function combineLibraryCall(call: CallInstruction, combiner: Combiner): Value | undefined {
   const callee = call.calledFunction;

@@ -32,12 +32,6 @@ function fillsBytes({ type }: Value): boolean {
   return type.scalar.kind === "pointer" || type.scalar.bits % 8 === 0;
 }
 
-/** A quick test that passes most stores which {@link combineStore} leaves as they are. */
-export function isPlainStore(store: StoreInstruction): boolean {
-  const { value } = store;
-  return value.kind === "load" ? value.pointer !== store.pointer : value.kind !== "poison" && value.kind !== "bitcast";
-}
-
 /** Loads a value as the type that its only user casts it to. */
 export function loadAsCast(cast: CastInstruction, combiner: Combiner): Value | undefined {
   const load = cast.source;

@@ -1,7 +1,7 @@
 // Branches and switches on a disguised value. They are rewritten last, because that invalidates the cached analyses of
 // the control flow.
 import { complementedOperand } from "@ordo/analysis";
-import { Builder, type ConditionalBranchInstruction, type SwitchInstruction } from "@ordo/core";
+import { Builder, type ConditionalBranchInstruction, type SwitchInstruction, type Terminator } from "@ordo/core";
 import { eraseIfDead } from "@ordo/transform";
 
 /** Branches on a condition itself rather than on its negation. */
@@ -27,14 +27,8 @@ function unwrapSwitch(instruction: SwitchInstruction): void {
   eraseIfDead(condition);
 }
 
-/** A quick test that passes every terminator which {@link unwrapCondition} can improve. */
-export function hasDisguisedCondition({ kind, condition }: ConditionalBranchInstruction | SwitchInstruction): boolean {
-  return kind === "condbr" ? condition.kind === "xor" : condition.kind === "add" || condition.kind === "zext";
-}
-
-/** Simplifies the condition of a terminator, unless that has been replaced. */
-export function unwrapCondition(terminator: ConditionalBranchInstruction | SwitchInstruction): void {
-  if (!terminator.isAttached) return;
+/** Simplifies the condition of a terminator. */
+export function unwrapCondition(terminator: Terminator): void {
   if (terminator.kind === "condbr") dropNegation(terminator);
-  else unwrapSwitch(terminator);
+  else if (terminator.kind === "switch") unwrapSwitch(terminator);
 }

@@ -23,7 +23,6 @@ export function eraseOrphan(block: Block, simplifier: Simplifier): boolean {
 /** Removes the phis that are unused or have one value. */
 export function removeTrivialPhis(block: Block, simplifier: Simplifier): void {
   for (let phi = block.first; phi?.kind === "phi"; phi = phi.next) {
-    if (phi.hasUses && !simplifier.isNew(phi)) continue;
     const value = phi.isAttached && (phi.hasUses || !eraseIfDead(phi)) ? simplifyPhi(phi) : undefined;
     if (value === undefined) continue;
     for (let use = phi.firstUse; use !== null; use = use.next) simplifier.revisit(use.user.block);

@@ -133,7 +133,7 @@ function followChain(head: Block, sources: Map<Block, Block>): Link[] {
 
 /** Replaces the chain that starts at a block by one switch. */
 export function formSwitch(head: Block, simplifier: Simplifier): boolean {
-  if (!simplifier.hasNewTestAmong(head, head.successors) || !mayStartChain(head)) return false;
+  if (!mayStartChain(head)) return false;
   const sources = new Map<Block, Block>();
   const chain = followChain(head, sources);
   const old = head.terminator;

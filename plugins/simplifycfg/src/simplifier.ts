@@ -1,6 +1,6 @@
 // The state that the rewrites of the control-flow graph share: a queue of blocks to look at, and which head loops.
 import { ValueFacts } from "@ordo/analysis";
-import { type Block, type Instruction, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
+import { type Block, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
 
 /** The options of `simplifycfg`. */
 export interface SimplifyOptions {
@@ -31,8 +31,6 @@ export class Simplifier {
   constructor(
     fn: IrFunction,
     readonly context: PassContext<SimplifyOptions>,
-    /** The version at which the pass last left the function. */
-    private readonly settledAt: number,
   ) {
     const queue = fn.analysis(reversePostorder).slice();
     const marks: number[] = new Array(fn.blockIdLimit).fill(0);
@@ -55,31 +53,6 @@ export class Simplifier {
   /** Whether a retreating edge led to the block at the start. Copying or bypassing it could give a loop a second entry. */
   isLoopHeader({ id }: Block): boolean {
     return id < this.marks.length && (this.marks[id] & Mark.LoopHeader) !== 0;
-  }
-
-  /** Whether an instruction has changed since the pass last left the function. */
-  isNew(instruction: Instruction): boolean {
-    return instruction.changedAt > this.settledAt;
-  }
-
-  /** Whether a block's terminator, or the condition that it tests, has changed since the pass last left the function. */
-  hasNewTest({ terminator }: Block): boolean {
-    if (terminator.changedAt > this.settledAt) return true;
-    const condition = terminator.operandCount > 0 ? terminator.operand(0) : undefined;
-    return condition?.isInstruction() === true && condition.changedAt > this.settledAt;
-  }
-
-  /** Whether a test is new in a block or in one of `neighbours`, without which their tests have been compared before. */
-  hasNewTestAmong(block: Block, neighbours: readonly Block[]): boolean {
-    if (this.hasNewTest(block)) return true;
-    for (let i = 0; i < neighbours.length; i++) if (this.hasNewTest(neighbours[i])) return true;
-    return false;
-  }
-
-  /** Whether one of a block's phis has changed since the pass last left the function. */
-  hasNewPhi(block: Block): boolean {
-    for (let phi = block.first!; phi.kind === "phi"; phi = phi.next!) if (this.isNew(phi)) return true;
-    return false;
   }
 
   /** The next block to look at. */

@@ -1,6 +1,6 @@
 // Simplifies the control-flow graph to a fixed point. Each block is given to the rewrites that suit its terminator
 // until none applies, and a change puts the blocks around it back in the queue.
-import { type Block, defineFunctionPass, type FunctionPass, type IrFunction } from "@ordo/core";
+import { type Block, defineFunctionPass, type FunctionPass } from "@ordo/core";
 import { foldTerminator, removeUnreachableBlocks } from "@ordo/transform";
 import { absorbSuccessor, bypassEmptyBlock, eraseOrphan, removeTrivialPhis } from "./blocks.ts";
 import { hoistCommonCode, sinkCommonCode } from "./common-code.ts";
@@ -79,18 +79,15 @@ function simplifyBlock(block: Block, simplifier: Simplifier): void {
   if (hasChanged && block.isAttached) simplifier.revisitNeighbours(block);
 }
 
-const settledAt = new WeakMap<IrFunction, number>();
-
 /** Folds, merges, threads and flattens branches, and forms switches and lookup tables. */
 export const simplifycfg: FunctionPass<SimplifyOptions> = defineFunctionPass((fn, context) => {
   cutAfterLastCalls(fn);
   if (fn.entry.next === null) return;
   removeUnreachableBlocks(fn);
   do {
-    const simplifier = new Simplifier(fn, context, settledAt.get(fn) ?? -1);
+    const simplifier = new Simplifier(fn, context);
     for (let block = simplifier.next(); block !== undefined; block = simplifier.next())
       simplifyBlock(block, simplifier);
     // A loop that has lost its way in still has predecessors, so only a search finds it.
   } while (removeUnreachableBlocks(fn) > 0);
-  settledAt.set(fn, fn.version);
 });

@@ -84,7 +84,6 @@ export function threadJumps(block: Block, simplifier: Simplifier): boolean {
   const { predecessors } = block;
   if (predecessors.length === 0 || predecessors.length > MAX_PREDECESSORS || simplifier.isLoopHeader(block))
     return false;
-  if (!simplifier.hasNewTestAmong(block, predecessors) && !simplifier.hasNewPhi(block)) return false;
   if (!dependsOnEdge(block.terminator.operand(0), block)) return false;
   const canCopy =
     predecessors.length > 1 && simplifier.threadingBudget > 0 && isSmall(block, simplifier.options["thread-size"]);

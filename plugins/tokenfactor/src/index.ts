@@ -89,16 +89,10 @@ function hasNewStores(nodes: readonly DagNode[], known: number): boolean {
   return false;
 }
 
-/** The nodes of the block that was last seen, and how many there were. */
-let seenNodes: readonly DagNode[] | null = null;
-let seenCount = 0;
-
 /** The `tokenfactor` pass. */
 export const tokenfactor: DagPass<TokenFactorOptions> = defineDagPass((dag, context) => {
   const { nodes } = dag;
-  if (nodes.length < FEWEST_NODES || (nodes === seenNodes && !hasNewStores(nodes, seenCount))) return;
+  if (nodes.length < FEWEST_NODES || (dag.isLegalized && !hasNewStores(nodes, dag.firstLegalizedId))) return;
   const sorted = dag.sort();
   if (hasWork(sorted, context.options["max-operands"])) relax(dag, sorted, context);
-  seenNodes = nodes;
-  seenCount = nodes.length;
 });

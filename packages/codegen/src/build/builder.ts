@@ -59,7 +59,7 @@ export class BlockBuilder {
     const { dag } = context;
     values.enter(block);
     dag.reset(block);
-    dag.isLegalized = false;
+    dag.firstLegalizedId = -1;
     this.memory.reset();
     this.frozen = undefined;
     if (block === context.function.entry) buildArguments(this);

@@ -60,8 +60,9 @@ export class FunctionLowering {
 
   /** @internal Leaves only nodes that the target selects. It may be called again after more rewriting. */
   legalize(dag: Dag): void {
+    const firstNewId = dag.nodes.length;
     this.legalizer.run();
     if (dag.exports.length > 0) this.builder.values.forwardExportedConstants();
-    dag.isLegalized = true;
+    dag.firstLegalizedId = firstNewId;
   }
 }

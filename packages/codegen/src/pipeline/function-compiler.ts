@@ -89,25 +89,6 @@ export class FunctionCompiler {
     const { context } = this;
     // A block that only passes values on has nothing to improve.
     const runsPasses = block.first!.kind !== "br";
-    if (context.isTimed || context.observer !== undefined) {
-      this.selectWatchedBlock(block, lowering, driver, runsPasses);
-      return;
-    }
-    const dag = lowering.build(block);
-    if (runsPasses) context.runStage("before-legalize", dag, dag.function);
-    lowering.legalize(dag);
-    if (runsPasses) context.runStage("after-legalize", dag, dag.function);
-    driver.selectBlock(dag);
-  }
-
-  /** The same steps, each timed and shown. */
-  private selectWatchedBlock(
-    block: Block,
-    lowering: FunctionLowering,
-    driver: SelectionDriver,
-    runsPasses: boolean,
-  ): void {
-    const { context } = this;
     const dag = context.time("build-dag", () => lowering.build(block));
     if (runsPasses) this.runDagStage("build-dag", "before-legalize", dag);
     context.time("legalize", () => lowering.legalize(dag));

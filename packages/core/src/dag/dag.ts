@@ -52,8 +52,8 @@ export class Dag extends DagGraph {
   readonly legality: DagLegality;
   /** The integer type of addresses. */
   readonly pointerType: IntType;
-  /** Whether the legalizer has run, so that a pass may add only legal nodes. */
-  isLegalized = false;
+  /** The `id` of the first node that the legalizer made or could have made, or -1 until it has run. */
+  firstLegalizedId = -1;
 
   /** Call `reset` before making the first node. */
   constructor(fn: IrFunction, legality: DagLegality) {
@@ -61,6 +61,13 @@ export class Dag extends DagGraph {
     this.function = fn;
     this.legality = legality;
     this.pointerType = fn.module.dataLayout.indexType;
+  }
+
+  /** Whether the legalizer has run, so that a pass may add only legal nodes. */
+  get isLegalized(): boolean {
+    // A pass that is told "no" may do something else when it is told "yes", so it must not count as having been idle.
+    if (this.firstLegalizedId < 0) this.changes++;
+    return this.firstLegalizedId >= 0;
   }
 
   /** An integer, a float, or a vector of them. */

@@ -31,10 +31,18 @@ export class DagGraph {
   listener: DagListener | null = null;
   private readonly table = new NodeTable();
   private sorted: DagNode[] | null = null;
+  /** @internal */
+  protected changes = 0;
   private hasDeadExports = false;
   private readonly changedNodes: DagNode[] = [];
   private readonly unusedNodes: DagNode[] = [];
   private readonly path: DagNode[] = [];
+
+  /** Grows with every change, and from each block to the next. Reading it sorts the nodes. */
+  get version(): number {
+    this.sort();
+    return this.changes;
+  }
 
   /** Drops every node, and starts on `block`. */
   reset(block: Block): void {
@@ -274,6 +282,7 @@ export class DagGraph {
     for (let i = 0; i < exports.length; i++) appendInPostorder(exports[i], sorted, path);
     if (this.root !== entry) appendInPostorder(this.root, sorted, path);
     this.sorted = sorted;
+    this.changes++;
     return sorted;
   }
 

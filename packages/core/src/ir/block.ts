@@ -123,7 +123,6 @@ export class Block implements Iterable<Instruction> {
       putAt(predecessors, positionIn(predecessors, source), this);
     }
     this.function.touchControlFlow();
-    (end as Mutable<Instruction>).changedAt = this.function.version;
   }
 
   /** Moves the block in the function's list, to stand after `position`. */
@@ -169,7 +168,7 @@ export class Block implements Iterable<Instruction> {
 
     const owner = this.function as Mutable<IrFunction>;
     if (node.id < 0) node.id = owner.valueIdLimit++;
-    node.changedAt = ++owner.version;
+    owner.version++;
     if ((node.traits & Trait.Terminator) === 0) return;
     const successors = node.blocks;
     for (let i = 0; i < successors.length; i++) successors[i].addEdgeFrom(this);

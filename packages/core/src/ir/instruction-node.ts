@@ -83,14 +83,7 @@ export class InstructionNode extends InstructionBase {
     copy.attached = this.attached;
     copy.alignment = this.alignment;
     if (this.blocks !== NO_BLOCKS) copy.blocks = this.blocks.slice();
-    copy.settledBy = this.settledBy;
-    for (let i = 0; i < this.operandCount; i++) {
-      const original = this.operand(i);
-      const operand = mapOperand === undefined ? original : mapOperand(original);
-      if (operand !== original && (operand.kind !== original.kind || (operand.traits & Trait.Instruction) === 0))
-        copy.settledBy = null;
-      copy.pushOperand(operand);
-    }
+    for (let i = 0; i < this.operandCount; i++) copy.pushOperand(mapOperand?.(this.operand(i)) ?? this.operand(i));
     return copy as this;
   }
 

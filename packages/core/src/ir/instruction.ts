@@ -23,13 +23,6 @@ export abstract class InstructionBase extends ValueBase {
   readonly previous: Instruction | null;
   readonly next: Instruction | null;
   readonly operandCount: number;
-  /** The function's `version` when this instruction was last changed or placed. */
-  readonly changedAt: number;
-  /**
-   * The mark of whoever last found nothing to improve in it. Any change clears the mark, but a move does not, and a
-   * clone has it too if its operands are like the original's.
-   */
-  settledBy: object | null;
   /** The `!dbg` location. */
   location: MetadataNode | undefined;
   /** @internal */
@@ -67,8 +60,6 @@ export abstract class InstructionBase extends ValueBase {
     this.previous = null;
     this.next = null;
     this.operandCount = 0;
-    this.changedAt = 0;
-    this.settledBy = null;
     this.location = undefined;
     this.use0 = null;
     this.use1 = null;
@@ -113,9 +104,7 @@ export abstract class InstructionBase extends ValueBase {
 
   /** @internal */
   touch(): void {
-    this.settledBy = null;
-    if (this.block !== null)
-      (this as Mutable<InstructionBase>).changedAt = ++(this.block.function as Mutable<IrFunction>).version;
+    if (this.block !== null) (this.block.function as Mutable<IrFunction>).version++;
   }
 
   /** A set of `Flag` bits. */

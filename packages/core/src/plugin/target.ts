@@ -24,8 +24,6 @@ export interface EmitContext {
    * and prints them, with the unit's `toString`.
    */
   runStage(stage: DagStage | MachineStage, unit: object, fn: IrFunction): void;
-  /** Whether {@link time} measures anything, so that a hot caller can do without it. */
-  readonly isTimed?: boolean;
   /** Runs one of the back end's own phases, under its name in `-time-passes`. */
   time<Result>(phase: string, run: () => Result): Result;
   /** The counters of one of the back end's own phases. */

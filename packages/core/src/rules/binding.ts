@@ -1,8 +1,7 @@
 /**
  * Lays a pattern out for the matcher and resolves names. The pattern's terms are numbered in preorder; a name refers
  * to the slot of its first occurrence. A constant expression in a pattern, as in `ashr(x, width(x) - 1)`, becomes a
- * fresh constant and a condition that the two are equal. Conditions are split at `&&`, and those about a single term
- * are tied to it, so that a match can fail before any of them is evaluated.
+ * fresh constant and a condition that the two are equal. Conditions are split at `&&`.
  */
 import { operationTerm, type ParsedRule } from "./parser.ts";
 import { PREDICATES } from "./predicates.ts";
@@ -16,39 +15,10 @@ export interface BoundRule extends ParsedRule {
   readonly tests: readonly TermNode[];
 }
 
-const MANY = -2;
-
-/** The slot of the only constant on which an expression depends, types included; -1 for none, and otherwise `MANY`. */
-function soleConstant(term: TermNode): number {
-  if (term.form === "constant") return term.binding;
-  const keepsType = term.operation?.signature === "same" || term.operation?.signature === "test";
-  const isFixed =
-    term.form === "operation" ? keepsType && (term.predicate?.binding ?? -1) < 0 : term.form === "literal";
-  if ((!isFixed && term.fact === undefined) || term.annotation !== "" || term.predicate?.operands.length) return MANY;
-  let found = -1;
-  for (let i = 0; i < term.operands.length; i++) {
-    const slot = soleConstant(term.operands[i]);
-    if (slot === MANY || (slot >= 0 && found >= 0 && slot !== found)) return MANY;
-    if (slot >= 0) found = slot;
-  }
-  return found;
-}
-
-function addTests(condition: TermNode, slots: readonly TermNode[], tests: TermNode[]): void {
-  const { form, name, operands } = condition;
-  if (form === "operation" && name === "and") {
-    addTests(operands[0], slots, tests);
-    addTests(operands[1], slots, tests);
-    return;
-  }
-  const isNegation =
-    form === "operation" && name === "xor" && operands[1].form === "literal" && operands[1].small === -1;
-  const asked = isNegation && operands[0].form === "fact" && operands[0].name === "constant" && operands[0].operands[0];
-  if (asked && asked.form === "value" && slots[asked.binding].form === "value")
-    slots[asked.binding].needsVariable = true;
-  const slot = soleConstant(condition);
-  if (slot >= 0) condition.subject = slots[slot];
-  tests.push(condition);
+function conjunctsOf(condition: TermNode): TermNode[] {
+  return condition.form === "operation" && condition.name === "and"
+    ? condition.operands.flatMap(conjunctsOf)
+    : [condition];
 }
 
 export function bindNames({ pattern, replacement, conditions: written }: ParsedRule): BoundRule {
@@ -99,12 +69,10 @@ export function bindNames({ pattern, replacement, conditions: written }: ParsedR
 
   place(pattern);
   conditions.push(...written);
-  const tests: TermNode[] = [];
   for (const condition of conditions) {
     if (!condition.isConstant) throw new RuleMistake("a condition is made of constants and facts", condition.column);
     resolve(condition);
-    addTests(condition, slots, tests);
   }
   resolve(replacement);
-  return { pattern, replacement, conditions, slots, tests };
+  return { pattern, replacement, conditions, slots, tests: conditions.flatMap(conjunctsOf) };
 }

@@ -1,5 +1,6 @@
 /** The DAG as rules see it: the second result of an `addcarry` or `subborrow` is an operation on the same operands. */
 import type { Dag, DagKind, DagNode } from "../dag/index.ts";
+import { DAG_KINDS } from "../dag/kinds.ts";
 import { type IntConstant, splatOf } from "../ir/constant.ts";
 import type { IntPredicate } from "../ir/opcodes.ts";
 import type { Type } from "../ir/type.ts";
@@ -17,49 +18,37 @@ const KIND_OF_OPERATION = new Map<string, DagKind>([
 
 const kindOf = (operation: string): DagKind => KIND_OF_OPERATION.get(operation) ?? (operation as DagKind);
 
-/** The tags of the kinds that have been seen to have only one, and otherwise -1. */
-const TAG_OF_KIND = new Int8Array(256).fill(-1);
+/** By the index of a kind. */
+const TAG_OF_KIND = Object.keys(DAG_KINDS).map((kind) => TAGS.get(kind.replace(".", "")) ?? Tag.Other);
 
 export class DagSubject implements Subject<DagNode> {
-  dag: Dag = null!;
+  private readonly dag: Dag;
 
-  tag(node: DagNode): number {
-    const tag = TAG_OF_KIND[node.kindIndex];
-    if (tag >= 0) return tag;
-    const { kind } = node;
-    if (kind === "int") return tagOfInteger(node.small);
-    if (kind === "icmp") return TAGS.get(node.predicate)!;
-    const operation = this.operation(node);
-    if (operation === "int") return tagOfInteger(this.integer(node).small);
-    const found = TAGS.get(operation) ?? Tag.Other;
-    if (kind !== "result" && kind !== "aggregate") TAG_OF_KIND[node.kindIndex] = found;
-    return found;
+  constructor(dag: Dag) {
+    this.dag = dag;
   }
 
-  operation(node: DagNode): string {
+  tag(node: DagNode): number {
     switch (node.kind) {
-      case "result": {
-        const { kind } = node.operand(0);
-        return kind === "addcarry" ? "carry" : kind === "subborrow" ? "borrow" : "result";
+      case "int":
+        return tagOfInteger(node.small);
+      case "icmp":
+        return TAGS.get(node.predicate)!;
+      case "aggregate": {
+        const lane = this.integer(node);
+        return lane === undefined ? Tag.Other : tagOfInteger(lane.small);
       }
-      case "aggregate":
-        return splatOf(node.constant)?.kind === "int" ? "int" : "aggregate";
-      case "uadd.sat":
-        return "uaddsat";
-      case "usub.sat":
-        return "usubsat";
-      case "sadd.sat":
-        return "saddsat";
-      case "ssub.sat":
-        return "ssubsat";
+      case "result": {
+        const { kind } = node.operand0;
+        return kind === "addcarry" ? TAGS.get("carry")! : kind === "subborrow" ? TAGS.get("borrow")! : Tag.Other;
+      }
       default:
-        return node.kind;
+        return TAG_OF_KIND[node.kindIndex];
     }
   }
 
-  operand(node: DagNode, index: number): DagNode | undefined {
-    const owner = node.kind === "result" ? node.operand(0) : node;
-    return index < owner.operandCount ? owner.operand(index) : undefined;
+  operand(node: DagNode, index: number): DagNode {
+    return (node.kind === "result" ? node.operand0 : node).operand(index);
   }
 
   flags(node: DagNode): number {
@@ -70,8 +59,9 @@ export class DagSubject implements Subject<DagNode> {
     return node.predicate;
   }
 
-  integer({ constant }: DagNode): IntConstant {
-    return (constant.kind === "aggregate" ? constant.elements[0] : constant) as IntConstant;
+  integer(node: DagNode): IntConstant | undefined {
+    const lane = node.kind === "aggregate" ? splatOf(node.constant) : node.kind === "int" ? node.constant : undefined;
+    return lane?.kind === "int" ? lane : undefined;
   }
 
   canBuild(operation: string, type: Type, operandType: Type): boolean {

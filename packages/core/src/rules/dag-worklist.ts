@@ -16,45 +16,30 @@ const WAITING = 2;
 const DEFERRED = 3;
 const SETTLED = 4;
 
-const NO_NODES: readonly DagNode[] = [];
-
 export class DagWorklist implements DagListener {
-  private sorted = NO_NODES;
-  private cursor = 0;
-  private needsVisit: (node: DagNode) => boolean = () => true;
   hasSeenEdits = false;
+  private readonly sorted: readonly DagNode[];
+  private cursor = 0;
   private currentRank = 0;
-  /** By node id, up to `idLimit`. */
-  private ranks = new Int32Array(0);
-  private states = new Uint8Array(0);
-  private idLimit = 0;
+  /** By node id. */
+  private readonly ranks: number[] = [];
+  private readonly states: number[] = [];
   private readonly heap: DagNode[] = [];
   /** The nodes that stand aside, each with the index of the next operand to look at. */
   private readonly deferred: DagNode[] = [];
   private readonly resumeAt: number[] = [];
 
-  /** Starts on a DAG. An untouched node comes out only if `needsVisit` holds for it when its turn comes. */
-  start(sorted: readonly DagNode[], needsVisit: (node: DagNode) => boolean): void {
+  constructor(sorted: readonly DagNode[]) {
     this.sorted = sorted;
-    this.needsVisit = needsVisit;
-    this.cursor = 0;
-    this.hasSeenEdits = false;
-  }
-
-  /** Lets go of the nodes. */
-  stop(): void {
-    this.sorted = NO_NODES;
   }
 
   /** The next node to visit, which is alive and no leaf. */
   next(): DagNode | undefined {
     if (this.hasSeenEdits) return this.nextAfterEdits();
-    const { sorted, needsVisit } = this;
-    for (let i = this.cursor; i < sorted.length; i++) {
-      const node = sorted[i];
-      if (node.operandCount === 0 || !needsVisit(node)) continue;
-      this.cursor = i + 1;
-      return node;
+    const { sorted } = this;
+    while (this.cursor < sorted.length) {
+      const node = sorted[this.cursor++];
+      if (node.operandCount > 0) return node;
     }
     return undefined;
   }
@@ -83,29 +68,23 @@ export class DagWorklist implements DagListener {
     const { sorted, cursor } = this;
     this.hasSeenEdits = true;
     this.currentRank = cursor - 1;
-    this.heap.length = this.deferred.length = this.resumeAt.length = 0;
-    this.states.fill(UNSEEN, 0, this.idLimit);
-    this.idLimit = 0;
     for (let rank = 0; rank < sorted.length; rank++) {
       const { id } = sorted[rank];
-      if (id >= this.idLimit) this.reserve(id + 1);
+      this.reserve(id);
       this.ranks[id] = rank;
       this.states[id] = rank < cursor ? SETTLED : UNTOUCHED;
     }
   }
 
-  private reserve(idLimit: number): void {
-    const { ranks, states } = this;
-    this.idLimit = idLimit + 64;
-    if (this.idLimit <= states.length) return;
-    this.ranks = new Int32Array(2 * this.idLimit);
-    this.states = new Uint8Array(2 * this.idLimit);
-    this.ranks.set(ranks);
-    this.states.set(states);
+  private reserve(id: number): void {
+    while (this.states.length <= id) {
+      this.states.push(UNSEEN);
+      this.ranks.push(0);
+    }
   }
 
   private stateOf({ id }: DagNode): number {
-    if (id >= this.idLimit) this.reserve(id + 1);
+    this.reserve(id);
     const state = this.states[id];
     if (state === UNSEEN) this.ranks[id] = this.currentRank;
     return state;
@@ -136,10 +115,6 @@ export class DagWorklist implements DagListener {
         const state = this.states[node.id];
         if (state === WAITING) node = this.firstDue(node, 0);
         else if (state !== UNTOUCHED) continue;
-        else if (node.operandCount === 0 || node.isDead || !this.needsVisit(node)) {
-          this.states[node.id] = SETTLED;
-          continue;
-        }
       }
       this.states[node.id] = SETTLED;
       this.currentRank = this.ranks[node.id];

@@ -1,4 +1,5 @@
 export { DagFacts } from "./dag-facts.ts";
+export { DecisionTree, type Shape, type ShapeReader } from "./decision-tree.ts";
 export type { Facts } from "./facts.ts";
 export { DagRewriter, type DagRewrites } from "./rewrite-dag.ts";
 export { type FunctionEditor, type FunctionRewrites, rewriteFunction } from "./rewrite-function.ts";

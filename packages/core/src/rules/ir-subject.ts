@@ -4,19 +4,14 @@ import { constants, type IntConstant, splatOf } from "../ir/constant.ts";
 import type { Instruction, IntCompareInstruction } from "../ir/instruction-kinds.ts";
 import { type IntPredicate, isBinaryOpcode, isCastOpcode } from "../ir/opcodes.ts";
 import type { Type } from "../ir/type.ts";
-import type { Operands, Value } from "../ir/value.ts";
+import type { Value } from "../ir/value.ts";
 import type { Subject } from "./matcher.ts";
-import { OPERATIONS } from "./operations.ts";
 import { TAGS, Tag, tagOfInteger } from "./tags.ts";
 
 const INTRINSICS =
   "umin umax smin smax abs ctpop ctlz cttz bswap bitreverse fshl fshr uadd.sat usub.sat sadd.sat ssub.sat";
-const OPERATION_OF_INTRINSIC = new Map(
-  INTRINSICS.split(" ").map((name) => [name, OPERATIONS.get(name.replace(".", ""))!.name]),
-);
-const INTRINSIC_OF_OPERATION = new Map(
-  [...OPERATION_OF_INTRINSIC].map(([intrinsic, operation]) => [operation, intrinsic]),
-);
+const INTRINSIC_OF_OPERATION = new Map(INTRINSICS.split(" ").map((name) => [name.replace(".", ""), name]));
+const TAG_OF_INTRINSIC = new Map([...INTRINSIC_OF_OPERATION].map(([operation, name]) => [name, TAGS.get(operation)!]));
 
 /** These take a second operand that makes one input poison. Patterns ignore it, and replacements clear it. */
 const HAS_POISON_SWITCH = ["abs", "ctlz", "cttz"];
@@ -32,21 +27,13 @@ export class IrSubject implements Subject<Value> {
     const { kind } = value;
     if (kind === "int") return tagOfInteger(value.small);
     if (kind === "icmp") return TAGS.get(value.predicate)!;
-    if (kind !== "call" && kind !== "aggregate") return TAGS.get(kind) ?? Tag.Other;
-    const operation = this.operation(value);
-    return operation === "int" ? tagOfInteger(this.integer(value).small) : (TAGS.get(operation) ?? Tag.Other);
+    if (kind === "call") return TAG_OF_INTRINSIC.get(value.intrinsic) ?? Tag.Other;
+    const lane = kind === "aggregate" ? this.integer(value) : undefined;
+    return lane === undefined ? (TAGS.get(kind) ?? Tag.Other) : tagOfInteger(lane.small);
   }
 
-  operation(value: Value): string {
-    const { kind } = value;
-    if (kind === "call") return OPERATION_OF_INTRINSIC.get(value.intrinsic) ?? kind;
-    return kind === "aggregate" && splatOf(value)?.kind === "int" ? "int" : kind;
-  }
-
-  operand(value: Value, index: number): Value | undefined {
-    if (index >= (value as Instruction).operandCount) return undefined;
-    const { lhs, rhs } = value as Operands;
-    return index === 0 ? lhs : index === 1 ? rhs : (value as Instruction).operand(index);
+  operand(value: Value, index: number): Value {
+    return (value as Instruction).operand(index);
   }
 
   flags(value: Value): number {
@@ -57,8 +44,9 @@ export class IrSubject implements Subject<Value> {
     return (value as IntCompareInstruction).predicate;
   }
 
-  integer(value: Value): IntConstant {
-    return (value.kind === "aggregate" ? value.elements[0] : value) as IntConstant;
+  integer(value: Value): IntConstant | undefined {
+    const lane = splatOf(value) ?? value;
+    return lane.kind === "int" ? lane : undefined;
   }
 
   canBuild(operation: string): boolean {

@@ -1,20 +1,19 @@
 /**
- * Applies rules to a value of the IR or of the DAG. A pattern is a list of terms in preorder, and matching walks that
- * list once, each term putting its operands' values into their slots. A commutative term walks the rest of the list a
- * second time with its operands exchanged, so every arrangement is tried, conditions included, and nothing is
- * allocated until the shape fits. One small interpreter serves all rules: it is hot long before generated code would be.
+ * Applies rules to a value of the IR or of the DAG. The decision tree gives the arrangements whose shape fits. For each,
+ * one walk over the pattern's terms in preorder puts the values in their slots and checks what a shape cannot say:
+ * repeated names, exact numbers, flags and uses. Then come the types, the conditions, and last the replacement.
  */
 import { allOnes, compareIntegers } from "../arithmetic/integers.ts";
 import type { IntConstant } from "../ir/constant.ts";
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
+import type { Arrangement } from "./arrangements.ts";
 import type { BoundRule } from "./binding.ts";
+import type { DecisionTree, ShapeReader } from "./decision-tree.ts";
 import type { Facts } from "./facts.ts";
-import { Operands } from "./family.ts";
 import type { InferredType } from "./inference.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
 import type { Rule, RuleSet } from "./rule.ts";
-import { Tag } from "./tags.ts";
 import type { TermNode } from "./term.ts";
 
 /** What values of the IR and of the DAG have in common. */
@@ -24,17 +23,11 @@ export interface Matchable {
 }
 
 /** How the matcher reads and builds one of the two graphs. */
-export interface Subject<V> {
-  /** What the index of rules files the value under. */
-  tag(value: V): number;
-  /** The operation of the rule language that the value is, `int` for an integer or a splat, or else any other name. */
-  operation(value: V): string;
-  /** The operand of a value that is an operation, or `undefined` past the last. */
-  operand(value: V, index: number): V | undefined;
+export interface Subject<V> extends ShapeReader<V> {
   flags(value: V): number;
   predicate(value: V): IntPredicate;
-  /** The integer of a value whose operation is `int`. */
-  integer(value: V): IntConstant;
+  /** The integer that the value is, or has in every lane. */
+  integer(value: V): IntConstant | undefined;
   canBuild(operation: string, type: Type, operandType: Type): boolean;
   constant(type: Type, value: bigint): V;
   build(operation: string, type: Type, operands: V[], flags: number, predicate: IntPredicate | undefined): V;
@@ -45,7 +38,7 @@ const lanes = (type: Type): number => (type.kind === "vector" ? type.length : 0)
 export class Matcher<V extends Matchable> {
   /** The rule that applied last. */
   rule: Rule = null!;
-  private readonly rules: RuleSet;
+  private readonly tree: DecisionTree<Arrangement>;
   private readonly subject: Subject<V>;
   private readonly facts: Facts<V>;
   private bound: BoundRule = null!;
@@ -57,83 +50,50 @@ export class Matcher<V extends Matchable> {
   /** Set when a number in the rule is too large for the matched type, which keeps the rule from applying. */
   private overflowed = false;
 
-  constructor(rules: RuleSet, subject: Subject<V>, facts: Facts<V>) {
-    this.rules = rules;
+  constructor(rules: RuleSet, subject: Subject<V>, facts: Facts<V> = {}) {
+    this.tree = rules.tree;
     this.subject = subject;
     this.facts = facts;
   }
 
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
-    const { subject } = this;
-    const tag = subject.tag(value);
-    if (tag < Tag.FirstPredicate) return undefined;
-    let family = this.rules.families[tag];
-    if (family === undefined) family = this.rules.addFamily(tag);
-    if (family === null) return undefined;
-    const left = subject.operand(value, 0)!;
-    const right = subject.operand(value, 1);
-    const traits =
-      (left.type.scalar.bits === 1 ? Operands.AreBooleans : 0) | (left === right ? Operands.AreTheSame : 0);
-    const candidates = family.candidates(
-      subject.tag(left),
-      right === undefined ? Tag.Other : subject.tag(right),
-      traits,
-    );
-    if (candidates.length === 0) return undefined;
-    this.values[0] = value;
-    for (let i = 0; i < candidates.length; i++) {
-      const { rule, bound, first, constant } = candidates[i];
-      const { pattern } = bound;
-      if (constant?.refused?.has(subject.integer(right!))) continue;
+    const arrangements = this.tree.find(value, this.subject, this.values);
+    for (const { rule, exchanged } of arrangements) {
+      const { bound } = rule;
+      if (!this.fill(bound.slots, exchanged, value)) continue;
       this.rule = rule;
       this.bound = bound;
-      if (this.qualifies(pattern, value) && this.arrange(pattern, value, first) && this.matchFrom(1))
+      if (this.typesFit() && this.conditionsHold() && this.canBuild(bound.replacement) && !this.overflowed) {
         return this.build(bound.replacement);
+      }
     }
     return undefined;
   }
 
-  private qualifies(term: TermNode, value: V): boolean {
-    if (term.needsOneUse && !value.hasOneUse) return false;
-    return term.flags === 0 || (this.subject.flags(value) & term.flags) === term.flags;
-  }
-
-  private matchFrom(start: number): boolean {
-    const { subject, values } = this;
-    const { slots } = this.bound;
-    for (let slot = start; slot < slots.length; slot++) {
+  private fill(slots: readonly TermNode[], exchanged: readonly TermNode[], root: V): boolean {
+    const { subject, values, predicates } = this;
+    values[0] = root;
+    for (let slot = 0; slot < slots.length; slot++) {
       const term = slots[slot];
       const value = values[slot];
       if (term.binding >= 0 && values[term.binding] !== value) return false;
       if (term.width !== 0 && term.width !== value.type.scalar.bits) return false;
-      if (term.form === "value") continue;
-      if (subject.operation(value) !== (term.form === "operation" ? term.name : "int")) return false;
       if (term.form === "literal") {
-        const integer = subject.integer(value);
+        const integer = subject.integer(value)!;
         if (integer.small !== term.small && (integer.small >= 0 || integer.value !== term.literal)) return false;
-      } else if (term.form === "constant") {
-        if (term.refused?.has(subject.integer(value))) return false;
-      } else {
-        if (!this.qualifies(term, value)) return false;
-        if (!term.operation!.commutes) this.arrange(term, value, 0);
-        else if (this.arrange(term, value, 0) && this.matchFrom(slot + 1)) return true;
-        else if (!this.arrange(term, value, 1)) return false;
       }
+      if (term.form !== "operation") continue;
+      if ((term.needsOneUse && !value.hasOneUse) || (subject.flags(value) & term.flags) !== term.flags) return false;
+      const { operands, predicate } = term;
+      const first = exchanged.includes(term) ? 1 : 0;
+      for (let i = 0; i < operands.length; i++)
+        values[operands[i].slot] = subject.operand(value, i < 2 ? i ^ first : i);
+      if (predicate === undefined) continue;
+      predicates[slot] = first === 0 ? subject.predicate(value) : intPredicates[subject.predicate(value)].swapped;
+      if (predicate.binding >= 0 && predicates[predicate.binding] !== predicates[slot]) return false;
     }
-    return this.typesFit() && this.conditionsHold() && this.canBuild(this.bound.replacement) && !this.overflowed;
-  }
-
-  /** Fills the slots of a term's operands, starting from operand `first`. Returns whether the predicate fits. */
-  private arrange(term: TermNode, value: V, first: 0 | 1): boolean {
-    const { subject, values } = this;
-    const { operands, predicate } = term;
-    for (let i = 0; i < operands.length; i++) values[operands[i].slot] = subject.operand(value, i < 2 ? i ^ first : i)!;
-    if (predicate === undefined) return true;
-    const found = first === 0 ? subject.predicate(value) : intPredicates[subject.predicate(value)].swapped;
-    this.predicates[term.slot] = found;
-    if (predicate.binding >= 0) return this.predicates[predicate.binding] === found;
-    return predicate.slot >= 0 || predicate.name === found;
+    return true;
   }
 
   private typesFit(): boolean {
@@ -168,17 +128,8 @@ export class Matcher<V extends Matchable> {
   }
 
   private conditionsHold(): boolean {
-    const { tests } = this.bound;
     this.overflowed = false;
-    for (let i = 0; i < tests.length; i++) {
-      if (this.evaluate(tests[i]) !== 0n) continue;
-      const constant = tests[i].subject;
-      if (constant !== undefined) {
-        constant.refused ??= new Set();
-        constant.refused.add(this.subject.integer(this.values[constant.slot]));
-      }
-      return false;
-    }
+    for (const test of this.bound.tests) if (this.evaluate(test) === 0n) return false;
     return true;
   }
 
@@ -223,18 +174,8 @@ export class Matcher<V extends Matchable> {
 
   /** The unsigned value of a constant expression. */
   private evaluate(term: TermNode): bigint {
-    if (term.form === "constant") return this.subject.integer(this.values[term.binding]).value;
+    if (term.form === "constant") return this.subject.integer(this.values[term.binding])!.value;
     const bits = this.widths[term.type];
-    if (bits === term.knownWidth) return term.knownValue;
-    const value = this.evaluateAt(term, bits);
-    if (term.isClosed && !this.overflowed) {
-      term.knownWidth = bits;
-      term.knownValue = value;
-    }
-    return value;
-  }
-
-  private evaluateAt(term: TermNode, bits: number): bigint {
     if (term.form === "literal") {
       const value = BigInt.asUintN(bits, term.literal);
       if ((term.literal < 0n ? BigInt.asIntN(bits, value) : value) !== term.literal) this.overflowed = true;
@@ -266,7 +207,7 @@ export class Matcher<V extends Matchable> {
     const bits = this.widths[operand.type];
     if (operand.isConstant) return fact.ofConstant(this.evaluate(operand), bits);
     const value = this.values[operand.binding];
-    if (this.subject.operation(value) === "int") return fact.ofConstant(this.subject.integer(value).value, bits);
-    return fact.ofValue(this.facts, value, bits);
+    const integer = this.subject.integer(value);
+    return integer === undefined ? fact.ofValue(this.facts, value, bits) : fact.ofConstant(integer.value, bits);
   }
 }

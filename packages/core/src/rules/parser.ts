@@ -42,7 +42,6 @@ export function parseRule(text: string): ParsedRule {
 function literalTerm(value: bigint, column: number): TermNode {
   const term = new TermNode("literal", "", NO_TERMS, column);
   term.literal = value;
-  term.isClosed = true;
   term.small = Number.isSafeInteger(Number(value)) ? Number(value) : Number.NaN;
   return term;
 }
@@ -57,7 +56,6 @@ export function operationTerm(name: string, operands: TermNode[], column: number
   if (operation.needsConstants && !term.isConstant) throw new RuleMistake(`${name} takes constants only`, column);
   if (predicate !== undefined) term.predicate = new TermNode("predicate", predicate, NO_TERMS, column);
   term.operation = operation;
-  term.isClosed = operation.signature === "same" && operands[0].isClosed && operands.every(({ isClosed }) => isClosed);
   return term;
 }
 

@@ -1,16 +1,14 @@
 /**
  * Rewrites a function to a fixed point. One sweep takes the reachable instructions in reverse postorder, so every
- * operand but a phi's is already in its final form. An instruction to which nothing applies gets a mark, which the IR
- * clears when the instruction changes, and the sweep passes over those that have it. A change also takes the mark from
- * the users of what changed, since patterns are deeper than one level; those wait in a queue, in case the sweep is past
- * them. Dead instructions go at once, so that use counts are exact.
+ * operand but a phi's is already in its final form. An instruction to which nothing applies is settled. A change
+ * unsettles the users of what changed, and their users too, since patterns are deeper than one level; those wait in a
+ * queue, in case the sweep is past them. Dead instructions go at once, so that use counts are exact.
  */
 import type { Block } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { reversePostorder } from "../ir/dominators.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Instruction } from "../ir/instruction-kinds.ts";
-import { Trait } from "../ir/opcodes.ts";
 import { BlockSet } from "../ir/tables.ts";
 import type { Value } from "../ir/value.ts";
 import { IrSubject } from "./ir-subject.ts";
@@ -35,28 +33,22 @@ export interface FunctionEditor {
 
 /** What {@link rewriteFunction} rewrites with. */
 export interface FunctionRewrites extends Rewrites<Value, Instruction, FunctionEditor> {
-  /**
-   * What to leave in `settledBy`. A run with the mark of an earlier one visits only what has changed since then, what
-   * uses that, and what is dead. By default everything is visited.
-   */
-  readonly mark?: object;
-  /** A quick test for instructions that nothing applies to, and whose changes cannot matter to their users. */
-  isInert?(instruction: Instruction): boolean;
   /** Takes the place of `before`, the rules and `after`, for a pass that chooses its steps by the kind of instruction. */
   visit?(instruction: Instruction, editor: FunctionEditor): Value | undefined;
 }
 
-/** The mark of an instruction that has to be visited, although it has not changed itself. */
-const NEAR_CHANGE = {};
-
-const NO_FACTS = {};
-const NEVER = (): boolean => false;
+const UNSEEN = 0;
+/** It has changed since its visit. */
+const CHANGED = 1;
+/** One of its operands has changed since its visit. */
+const NEAR_CHANGE = 2;
+const SETTLED = 3;
 
 class FunctionRewriter implements FunctionEditor {
   private readonly fn: IrFunction;
   private readonly rewrites: FunctionRewrites;
-  private readonly mark: object;
-  private readonly isInert: (instruction: Instruction) => boolean;
+  /** By instruction id. */
+  private readonly states: number[];
   private readonly matcher: Matcher<Value>;
   /** Instructions with this id or a higher one were made by this run. */
   private readonly firstNewId: number;
@@ -73,9 +65,8 @@ class FunctionRewriter implements FunctionEditor {
   constructor(fn: IrFunction, rewrites: FunctionRewrites) {
     this.fn = fn;
     this.rewrites = rewrites;
-    this.mark = rewrites.mark ?? {};
-    this.isInert = rewrites.isInert ?? NEVER;
-    this.matcher = new Matcher(rewrites.rules, new IrSubject(this), rewrites.facts ?? NO_FACTS);
+    this.states = new Array(fn.valueIdLimit).fill(UNSEEN);
+    this.matcher = new Matcher(rewrites.rules, new IrSubject(this), rewrites.facts);
     this.firstNewId = fn.valueIdLimit;
     this.budget = rewriteBudget(fn.valueIdLimit);
   }
@@ -96,35 +87,37 @@ class FunctionRewriter implements FunctionEditor {
     return { size, visits: this.visits, rewrites: this.changes, converged: this.changes < this.budget };
   }
 
+  private stateOf({ id }: Instruction): number {
+    return id < this.states.length ? this.states[id] : UNSEEN;
+  }
+
+  private isSettled(instruction: Instruction): boolean {
+    return this.stateOf(instruction) === SETTLED;
+  }
+
+  private mark({ id }: Instruction, state: number): void {
+    while (this.states.length <= id) this.states.push(UNSEEN);
+    this.states[id] = state;
+  }
+
   /** Returns how many instructions it came by. */
   private sweep(block: Block): number {
-    const { mark, isInert } = this;
     let count = 0;
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
       if (!instruction.isAttached) continue;
       count++;
-      const isSettled = instruction.settledBy === mark;
-      if (instruction.firstUse === null && (instruction.traits & Trait.Terminator) === 0) {
-        // Losing its last use does not count as a change to an instruction, and only a change can free it of effects.
-        const mayBeDead = instruction.kind !== "store" && (!isSettled || (instruction.traits & Trait.Call) === 0);
-        if (mayBeDead && !instruction.hasSideEffects) {
-          this.eraseDead(instruction);
-          continue;
-        }
-      }
-      if (isSettled) continue;
-      if (isInert(instruction)) instruction.settledBy = mark;
-      else if (this.visit(instruction)) this.emptyStack();
+      if (instruction.firstUse === null && !instruction.hasSideEffects) this.eraseDead(instruction);
+      else if (!this.isSettled(instruction) && this.visit(instruction)) this.emptyStack();
     }
     return count;
   }
 
   private emptyQueue(blocks: readonly Block[]): void {
-    const { queue, mark } = this;
+    const { queue } = this;
     let reachable: BlockSet | undefined;
     for (let i = 0; i < queue.length; i++) {
       const instruction = queue[i];
-      if (instruction.settledBy === mark || !instruction.isAttached) continue;
+      if (this.isSettled(instruction) || !instruction.isAttached) continue;
       if (reachable === undefined) {
         reachable = new BlockSet(this.fn);
         for (let j = 0; j < blocks.length; j++) reachable.add(blocks[j]);
@@ -137,12 +130,11 @@ class FunctionRewriter implements FunctionEditor {
 
   /** Visits what is on the stack, each after its operands, and then whatever takes its place. */
   private emptyStack(): void {
-    const { stack, mark } = this;
+    const { stack } = this;
     for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
-      if (next.settledBy === mark || !next.isAttached) continue;
+      if (this.isSettled(next) || !next.isAttached) continue;
       if (next.kind !== "phi" && this.waitsForOperands(next)) continue;
       if (next.firstUse === null && !next.hasSideEffects) this.eraseDead(next);
-      else if (this.isInert(next)) next.settledBy = mark;
       else this.visit(next);
     }
   }
@@ -151,7 +143,7 @@ class FunctionRewriter implements FunctionEditor {
     let waits = false;
     for (let i = instruction.operandCount - 1; i >= 0; i--) {
       const operand = instruction.operand(i);
-      if (!operand.isInstruction() || operand.settledBy === this.mark) continue;
+      if (!operand.isInstruction() || this.isSettled(operand)) continue;
       if (!waits) this.stack.push(instruction);
       this.stack.push(operand);
       waits = true;
@@ -177,25 +169,25 @@ class FunctionRewriter implements FunctionEditor {
   private visit(instruction: Instruction): boolean {
     const { rewrites } = this;
     if (this.changes >= this.budget) {
-      instruction.settledBy = this.mark;
+      this.mark(instruction, SETTLED);
       return false;
     }
     this.visits++;
     if (instruction.kind === "phi") this.enqueueNewOperands(instruction);
-    const hasChanged = instruction.settledBy !== NEAR_CHANGE;
+    const { version } = this.fn;
     this.builderPosition = instruction;
     const result =
       rewrites.visit !== undefined
         ? rewrites.visit(instruction, this)
         : (rewrites.before?.(instruction, this) ?? this.applyRules(instruction) ?? rewrites.after?.(instruction, this));
     if (result === undefined) {
-      if (hasChanged || instruction.settledBy === null) this.disturbUsers(instruction);
-      instruction.settledBy = this.mark;
+      if (this.stateOf(instruction) === CHANGED || this.fn.version !== version) this.disturbUsers(instruction);
+      this.mark(instruction, SETTLED);
       return false;
     }
     this.changes++;
     if (!instruction.isAttached) return true;
-    if (result === instruction) instruction.settledBy = null;
+    if (result === instruction) this.mark(instruction, CHANGED);
     else this.replace(instruction, result);
     if (result.isInstruction()) this.stack.push(result);
     return true;
@@ -211,14 +203,14 @@ class FunctionRewriter implements FunctionEditor {
   private disturbUsers(instruction: Instruction): void {
     for (let use = instruction.firstUse; use !== null; use = use.next) {
       const { user } = use;
-      if (user.settledBy !== this.mark || user.kind === "phi") continue;
-      user.settledBy = NEAR_CHANGE;
+      if (!this.isSettled(user) || user.kind === "phi") continue;
+      this.mark(user, NEAR_CHANGE);
       this.queue.push(user);
     }
   }
 
   revisit(instruction: Instruction): void {
-    instruction.settledBy = null;
+    this.mark(instruction, CHANGED);
     this.queue.push(instruction);
   }
 
@@ -226,11 +218,11 @@ class FunctionRewriter implements FunctionEditor {
     if (value === instruction) return;
     if (value.id >= this.firstNewId) {
       const made = value as Instruction;
-      if (made.name === "" && made.settledBy !== this.mark) made.name = instruction.name;
+      if (made.name === "" && !this.isSettled(made)) made.name = instruction.name;
       this.queue.push(made);
     }
     for (let use = instruction.firstUse; use !== null; use = use.next) {
-      if (use.user.settledBy === this.mark) this.queue.push(use.user);
+      if (this.stateOf(use.user) !== UNSEEN) this.revisit(use.user);
     }
     instruction.replaceAllUsesWith(value);
     this.erase(instruction);
@@ -263,7 +255,7 @@ class FunctionRewriter implements FunctionEditor {
     if (!value.isInstruction() || !value.isAttached) return false;
     const use = value.firstUse;
     if (use === null) return !value.hasSideEffects;
-    if (use.next === null && use.user.settledBy === this.mark) this.revisit(use.user);
+    if (use.next === null && this.isSettled(use.user)) this.revisit(use.user);
     return false;
   }
 }

@@ -31,11 +31,7 @@ export function functionPassFromRules(rules: RuleSet, factsOf?: (fn: IrFunction)
 
 /** A pass that applies rules to each block's DAG, with its known bits as the facts. */
 export function dagPassFromRules(rules: RuleSet): DagPass {
-  const facts = new DagFacts();
-  let current: PassContext;
-  const rewriter = new DagRewriter({ rules, facts, onRule: (name) => current.count(name) });
   return defineDagPass((dag, context) => {
-    current = context;
-    report(rewriter.run(dag), context);
+    report(new DagRewriter({ rules, facts: new DagFacts(), onRule: (name) => context.count(name) }).run(dag), context);
   });
 }

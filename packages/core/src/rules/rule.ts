@@ -1,15 +1,13 @@
 /**
- * Rules and sets of them. Defining a rule only stores its text: it is parsed when a value of its outline is first
- * seen, and typed when its pattern first fits one, so a run pays only for the rules that come near its code.
+ * Rules and sets of them. Defining a rule only stores its text. The rules of a set are parsed, and its decision tree
+ * is derived, when it is first run, and a rule is typed when its pattern first fits a value.
  */
 import { CompileError } from "../diagnostics.ts";
-import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
+import { type Arrangement, arrangementsOf } from "./arrangements.ts";
 import { type BoundRule, bindNames } from "./binding.ts";
-import { RuleFamily } from "./family.ts";
+import { DecisionTree } from "./decision-tree.ts";
 import { type InferredType, inferTypes } from "./inference.ts";
-import { type Outline, rootOf } from "./outline.ts";
 import { parseRule } from "./parser.ts";
-import { isPredicateTag, nameOfTag, TAG_LIMIT } from "./tags.ts";
 import { type Equation, RuleMistake } from "./term.ts";
 
 /** One rewrite. Make it with {@link defineRules}. */
@@ -18,8 +16,6 @@ export class Rule {
   readonly name: string;
   /** `PATTERN => REPLACEMENT if CONDITION`. */
   readonly text: string;
-  /** @internal */
-  outline: Outline | undefined = undefined;
   private boundRule: BoundRule | undefined = undefined;
   private inferredTypes: readonly InferredType[] | undefined = undefined;
 
@@ -56,8 +52,7 @@ export class Rule {
     }
   }
 
-  /** @internal */
-  located(error: unknown): unknown {
+  private located(error: unknown): unknown {
     if (!(error instanceof RuleMistake)) return error;
     const location = { file: this.name, line: 1, column: error.column + 1, text: this.text.replace(/\s/g, " ") };
     return new CompileError(`in the rule ${this.name}: ${error.message}`, { location });
@@ -67,9 +62,7 @@ export class Rule {
 /** Rules in order: of those that fit a value, the first applies. Make one with {@link defineRules}. */
 export class RuleSet {
   readonly rules: readonly Rule[];
-  /** @internal By the tag of the root: `null` if it has no rules, and `undefined` until it is first seen. */
-  readonly families: (RuleFamily | null | undefined)[] = new Array(TAG_LIMIT).fill(undefined);
-  private roots: readonly string[] | undefined = undefined;
+  private index: DecisionTree<Arrangement> | undefined = undefined;
 
   /** @internal */
   constructor(rules: readonly Rule[]) {
@@ -77,18 +70,9 @@ export class RuleSet {
   }
 
   /** @internal */
-  addFamily(tag: number): RuleFamily | null {
-    this.roots ??= this.rules.map((rule) => rootOf(rule.text) ?? rule.bound.pattern.name);
-    const { roots, rules } = this;
-    const name = nameOfTag(tag);
-    const swapped = isPredicateTag(tag) ? intPredicates[name as IntPredicate].swapped : undefined;
-    const members: Rule[] = [];
-    for (let i = 0; i < roots.length; i++) {
-      const root = roots[i];
-      if (root === name || (swapped !== undefined && (root === swapped || root === "icmp"))) members.push(rules[i]);
-    }
-    this.families[tag] = members.length === 0 ? null : new RuleFamily(name, members);
-    return this.families[tag];
+  get tree(): DecisionTree<Arrangement> {
+    this.index ??= new DecisionTree(this.rules.flatMap(arrangementsOf));
+    return this.index;
   }
 }
 

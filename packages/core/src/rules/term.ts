@@ -2,7 +2,6 @@
  * The syntax tree of a rule. Patterns, conditions and replacements are all made of one kind of term; a term whose
  * leaves are all known while compiling is a constant expression, and is evaluated instead of matched or built.
  */
-import type { IntConstant } from "../ir/constant.ts";
 import type { Fact } from "./facts.ts";
 import type { Operation } from "./operations.ts";
 
@@ -74,20 +73,10 @@ export class TermNode implements Term {
   annotation = "";
   /** The number of bits that the annotation gives, or 0. It lets a match fail early. */
   width = 0;
-  /** Whether its value depends on nothing but its own width, and the value at the width that it last had. */
-  isClosed = false;
-  knownWidth = -1;
-  knownValue = 0n;
   type = -1;
   operation: Operation | undefined = undefined;
   fact: Fact | undefined = undefined;
   needsOneUse = false;
-  /** For a value of the pattern, whether a condition says `!constant` of it. */
-  needsVariable = false;
-  /** For a condition that depends on nothing but one constant of the pattern, that constant. */
-  subject: TermNode | undefined = undefined;
-  /** For a constant of the pattern, the integers that such a condition has turned down. */
-  refused: Set<IntConstant> | undefined = undefined;
   /** For a term of the pattern, its position in preorder, which is where the matcher keeps the value it matched. */
   slot = -1;
   /** For a name that the pattern has bound already, the slot of its first occurrence. */

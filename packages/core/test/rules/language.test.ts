@@ -96,7 +96,7 @@ describe("matching", () => {
     expect(rewritten("and(shl(x, C), add(C, 1)) => x", make)).toBe("and(shl(x, 4), 28)");
   });
 
-  test("remembers a refused constant only if nothing else had a say", () => {
+  test("asks a condition anew for each match of one constant", () => {
     const make = (b, x) => b.sub(b.add(b.mul(x, 3), 5), b.add(b.mul(x, 7), 5));
     expect(rewritten("add(mul(x, C1), C2) => x if C2 < C1", make)).toBe("sub(add(mul(x, 3), 5), x)");
     const narrowThenWide = (b, x) => b.add(b.cast("zext", b.add(b.cast("trunc", x, types.i8), 5), x.type), 5);
@@ -128,37 +128,6 @@ describe("the worklist", () => {
     const chain = (b, x) => Array.from({ length: 50_000 }).reduce((sum) => b.add(sum, 1), x);
     expect(rewritten("add(add(a, C1), C2) => add(a, C1 + C2)", chain, { summaries })).toBe("add(x, 50000)");
     expect(summaries[0].visits).toBeLessThan(2 * summaries[0].size);
-  });
-
-  test("can start from what has changed", () => {
-    const fn = new Module().addFunction("f", types.function(types.i32, [types.i32]));
-    const builder = new Builder(fn.addBlock());
-    const products = [fn.arguments[0]];
-    while (products.length < 100) products.push(builder.mul(products.at(-1), 3));
-    builder.ret(products.at(-1));
-    const rules = defineRules({ one: "mul(x, 1) => x" });
-    expect(rewriteFunction(fn, { rules, mark: rules })).toMatchObject({ rewrites: 0, visits: 100 });
-    products[50].setOperand(1, constants.int(types.i32, 1));
-    expect(rewriteFunction(fn, { rules, mark: rules })).toMatchObject({ rewrites: 1, visits: 3 });
-    expect(rewriteFunction(fn, { rules, mark: {} }).visits).toBe(99);
-  });
-
-  test("passes over what has only moved or been copied, but not over a copy with new operands", () => {
-    const fn = new Module().addFunction("f", types.function(types.i32, [types.i32]));
-    const builder = new Builder(fn.addBlock());
-    const product = builder.mul(fn.arguments[0], fn.arguments[0]);
-    const exit = builder.ret(product);
-    const rewrites = { rules: defineRules({ one: "mul(x, 1) => x" }), mark: {}, isInert: (other) => other === exit };
-    rewriteFunction(fn, rewrites);
-    const replaceBy = (copy) => {
-      copy.moveBefore(exit);
-      exit.setOperand(0, copy);
-      return rewriteFunction(fn, rewrites).visits;
-    };
-    product.moveBefore(exit);
-    expect(replaceBy(product.clone())).toBe(0);
-    expect(replaceBy(product.clone(() => constants.int(types.i32, 1)))).toBe(1);
-    expect(exit.operand(0).kind).toBe("int");
   });
 
   test("stops rules that undo each other, and says so", () => {

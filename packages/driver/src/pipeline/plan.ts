@@ -24,7 +24,7 @@ export interface Step {
   readonly options: PassOptions;
   /** Whether it runs on `optnone` functions and past the bisection limit. */
   readonly isRequired: boolean;
-  /** Whether it runs on a function that is as it left it. */
+  /** Whether it runs on a unit in which it has just found nothing to do. */
   readonly revisits: boolean;
 }
 

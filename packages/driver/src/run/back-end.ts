@@ -57,7 +57,6 @@ export class BackEnd {
         if (runners === undefined) return;
         for (let i = 0; i < runners.length; i++) if (!runners[i].isBarredFrom(fn)) runners[i].run(unit, fn);
       },
-      isTimed: options.timings !== undefined,
       time: (phase, run) => inspector.time(phase, run),
       statistics: (phase) => inspector.statistics(phase),
       observer: inspector.observer,

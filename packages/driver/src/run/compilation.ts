@@ -14,6 +14,7 @@ import { type Plan, planPipeline, type Step } from "../pipeline/plan.ts";
 import { Registry } from "../plugins/registry.ts";
 import type { Input, Linkable, Options } from "../settings.ts";
 import { BackEnd, type LoadedTarget } from "./back-end.ts";
+import { ChangeRecord } from "./change-record.ts";
 import { instrumentFunctions } from "./hooks.ts";
 import { Inspector } from "./inspector.ts";
 import { loadStep } from "./load-pass.ts";
@@ -26,6 +27,7 @@ export class Compilation {
   private readonly options: Options;
   private readonly registry: Registry;
   private readonly inspector: Inspector;
+  private readonly changes = new ChangeRecord();
 
   constructor(options: Options, generatesCode: boolean) {
     this.options = options;
@@ -40,7 +42,7 @@ export class Compilation {
     const isUntouched = this.plan.ir.every(({ pass }) => pass.entry.name === "verify") && !this.options.triple;
     const target = isUntouched ? undefined : await this.findTarget(module);
     if (this.options.passes === undefined && !isUntouched) instrumentFunctions(module);
-    runIrPasses(module, await this.load(this.plan.ir, target), this.inspector);
+    runIrPasses(module, await this.load(this.plan.ir, target), this.inspector, this.changes);
     return module;
   }
 
@@ -85,7 +87,7 @@ export class Compilation {
     const runners = await this.load(this.plan.ir, target);
     const backEnd = await this.backEnd(target);
     instrumentFunctions(module);
-    runIrPasses(module, runners, this.inspector);
+    runIrPasses(module, runners, this.inspector, this.changes);
     return backEnd.emit(module, format, ownsModule);
   }
 
@@ -142,7 +144,7 @@ export class Compilation {
     const { inspector, registry } = this;
     await nextTurn();
     const loaded = await inspector.timeLoading(() => Promise.all(steps.map((step) => loadStep(registry, step))));
-    return loaded.map((step) => new PassRunner(step, inspector, target?.code ?? neutralProcessors));
+    return loaded.map((step) => new PassRunner(step, inspector, target?.code ?? neutralProcessors, this.changes));
   }
 }
 

@@ -1,15 +1,11 @@
 // Runs the IR passes of a plan. Neighbouring function passes form a sweep, which takes one function through all of
 // them before it starts the next, callees first: the inliner then sees finished callees, and analyses stay cached.
-//
-// A pass does not see a function again that is as it left it, which the function's version counter tells.
 import type { IrFunction, Module } from "@ordo/core";
 import { IR_STAGES } from "@ordo/core";
 import { definitionsInCallOrder } from "./call-order.ts";
+import type { ChangeRecord } from "./change-record.ts";
 import type { Inspector } from "./inspector.ts";
 import type { PassRunner } from "./pass-runner.ts";
-
-/** For one pass with one set of options: the version at which it left each function, and the runner that did. */
-type Visits = Map<IrFunction, { readonly version: number; readonly by: PassRunner }>;
 
 /** A sweep ends before and after these stages, even if no pass is installed in them. */
 const BARRIERS = [IR_STAGES.indexOf("module"), IR_STAGES.indexOf("late-module")];
@@ -28,11 +24,12 @@ function sharesSweep(first: PassRunner, second: PassRunner): boolean {
 class Optimizer {
   private readonly module: Module;
   private readonly inspector: Inspector;
-  private readonly visits = new Map<string, Visits>();
+  private readonly changes: ChangeRecord;
   /** The `optnone` functions that a pass named by the user has passed over. */
   private readonly skipped = new Set<string>();
 
-  constructor(module: Module, inspector: Inspector) {
+  constructor(module: Module, inspector: Inspector, changes: ChangeRecord) {
+    this.changes = changes;
     this.module = module;
     this.inspector = inspector;
   }
@@ -46,14 +43,8 @@ class Optimizer {
     if (this.skipped.size > 0) this.reportSkipped();
   }
 
-  private visitsOf({ name, step }: PassRunner): Visits {
-    const key = `${name} ${JSON.stringify(step.options)}`;
-    if (!this.visits.has(key)) this.visits.set(key, new Map());
-    return this.visits.get(key)!;
-  }
-
   private sweep(runners: readonly PassRunner[]): void {
-    const visits = runners.map((runner) => this.visitsOf(runner));
+    this.changes.clear();
     const functions = definitionsInCallOrder(this.module);
     const { onProgress } = this.inspector.options;
     functions.forEach((fn, done) => {
@@ -61,7 +52,7 @@ class Optimizer {
       const { version } = fn;
       let idLimit = fn.valueIdLimit;
       for (let i = 0; i < runners.length && !fn.isDeclaration; i++) {
-        this.visit(runners[i], visits[i], fn);
+        this.visit(runners[i], fn);
         if (fn.valueIdLimit <= RENUMBER_GROWTH * idLimit) continue;
         fn.compactIds();
         idLimit = fn.valueIdLimit;
@@ -71,15 +62,9 @@ class Optimizer {
     });
   }
 
-  private visit(runner: PassRunner, visits: Visits, fn: IrFunction): void {
-    if (runner.isBarredFrom(fn)) {
-      if (runner.step.stage === undefined) this.skipped.add(fn.name);
-      return;
-    }
-    const last = visits.get(fn);
-    if (last?.version === fn.version && !runner.step.revisits && !last.by.dependsOnStage) return;
-    runner.run(fn, fn);
-    visits.set(fn, { version: fn.version, by: runner });
+  private visit(runner: PassRunner, fn: IrFunction): void {
+    if (!runner.isBarredFrom(fn)) runner.run(fn, fn);
+    else if (runner.step.stage === undefined) this.skipped.add(fn.name);
   }
 
   private reportSkipped(): void {
@@ -93,7 +78,12 @@ class Optimizer {
 }
 
 /** Runs IR passes on a module, in order. */
-export function runIrPasses(module: Module, runners: readonly PassRunner[], inspector: Inspector): void {
+export function runIrPasses(
+  module: Module,
+  runners: readonly PassRunner[],
+  inspector: Inspector,
+  changes: ChangeRecord,
+): void {
   inspector.snapshot("input", module);
-  new Optimizer(module, inspector).run(runners);
+  new Optimizer(module, inspector, changes).run(runners);
 }

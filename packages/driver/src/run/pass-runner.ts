@@ -1,6 +1,5 @@
 // Runs one step on one unit at a time, and answers for it: whatever goes wrong names the plugin, pass and function.
 import {
-  type AttributeList,
   CompileError,
   type IrFunction,
   type Module,
@@ -12,6 +11,7 @@ import {
 import { printFunction, printModule } from "@ordo/llvm-ir";
 import { builtIn } from "../builtin/plugin.ts";
 import { messageOf } from "../plugins/registry.ts";
+import type { ChangeRecord, IdleRun, Versioned } from "./change-record.ts";
 import type { Inspector } from "./inspector.ts";
 import type { LoadedStep } from "./load-pass.ts";
 
@@ -20,26 +20,26 @@ export class PassRunner {
   readonly step: LoadedStep;
   readonly name: string;
   /** Whether the pass has asked which stage it is in, so that a run in another stage may do something else. */
-  dependsOnStage = false;
+  private dependsOnStage = false;
+  private readonly idleRun: IdleRun;
+  private readonly maySkip: boolean;
   private readonly inspector: Inspector;
   private readonly context: PassContext;
   private readonly verifies: boolean;
   /** The function that the pass is running on. */
   private function: IrFunction | undefined;
-  private lastAttributes: AttributeList | null = null;
-  private wasBarred = false;
-  private readonly isTimed: boolean;
   private readonly isWatched: boolean;
 
-  constructor(step: LoadedStep, inspector: Inspector, processors: Processors) {
+  constructor(step: LoadedStep, inspector: Inspector, processors: Processors, changes: ChangeRecord) {
     const { name } = step.pass.entry;
     this.step = step;
     this.name = name;
     this.inspector = inspector;
     // First-party passes are tested under -verify-each. What any other leaves is checked before it can mislead them.
     this.verifies = inspector.options.verifyEach ?? !step.pass.plugin.name.startsWith("@ordo/");
-    this.isTimed = inspector.options.timings !== undefined;
-    this.isWatched = this.verifies || inspector.prints || inspector.options.bisectLimit !== undefined;
+    this.idleRun = changes.entryOf(step);
+    this.maySkip = !step.revisits && !inspector.options.skipNothing;
+    this.isWatched = this.verifies || inspector.prints;
     const runner = this;
     const { count, recordMaximum } = inspector.statistics(name);
     this.context = {
@@ -65,23 +65,24 @@ export class PassRunner {
 
   /** Whether `optnone` keeps the pass off this function. */
   isBarredFrom(fn: IrFunction): boolean {
-    const { attributes } = fn;
-    if (attributes !== this.lastAttributes) {
-      this.lastAttributes = attributes;
-      this.wasBarred = !this.step.isRequired && attributes.function.has("optnone");
-    }
-    return this.wasBarred;
+    return !this.step.isRequired && fn.hasAttribute("optnone");
   }
 
-  /** Runs the pass on a unit of `fn`, or without that on a module, unless bisection skips it. */
+  /** Runs the pass on a unit of `fn`, or without that on a module, unless it would be idle or bisection skips it. */
   run(unit: object, fn: IrFunction | undefined): void {
+    const { idleRun } = this;
+    const { version } = unit as Versioned;
+    if (this.maySkip && idleRun.unit === unit && idleRun.version === version) return;
+    if (!this.step.isRequired && !this.inspector.allows(this.name, fn)) return;
     if (this.isWatched) this.runWatched(unit, fn);
     else this.invoke(unit, fn);
+    if (version === undefined || this.dependsOnStage || (unit as Versioned).version !== version) return;
+    idleRun.unit = unit;
+    idleRun.version = version;
   }
 
   private runWatched(unit: object, fn: IrFunction | undefined): void {
     const { inspector } = this;
-    if (!this.step.isRequired && !inspector.allows(this.name, fn)) return;
     const version = fn?.version;
     if (inspector.prints) {
       inspector.printAround(
@@ -104,7 +105,7 @@ export class PassRunner {
   private invoke(unit: object, fn: IrFunction | undefined): void {
     let result: unknown;
     try {
-      result = this.isTimed ? this.inspector.time(this.name, () => this.start(unit, fn)) : this.start(unit, fn);
+      result = this.inspector.time(this.name, () => this.start(unit, fn));
     } catch (cause) {
       if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
       throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);

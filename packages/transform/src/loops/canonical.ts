@@ -1,11 +1,9 @@
 // The canonical form of a loop: one preheader, one latch, and exit blocks that only the loop leads to. An edge from an
 // `indirectbr` cannot be split, and a header that is a landing pad is left alone, so passes check `isCanonical`.
 import { type Loop, type LoopForest, loops } from "@ordo/analysis";
-import type { Block, IrFunction } from "@ordo/core";
+import { type Block, defineAnalysis, type IrFunction, reversePostorder } from "@ordo/core";
 import { removeUnreachableBlocks } from "../cfg/dead-code.ts";
 import { splitPredecessors } from "../cfg/split.ts";
-
-const canonicalVersions = new WeakMap<IrFunction, number>();
 
 /** Knows the loops of the blocks that are added here, which the forest does not. */
 class Canonicalizer {
@@ -102,6 +100,7 @@ class Canonicalizer {
 /** Whether some edge into a block leaves a loop that does not have all its predecessors. */
 function isSharedExit(block: Block, forest: LoopForest): boolean {
   const { predecessors } = block;
+  if (predecessors.length < 2) return false;
   const first = forest.loopOf(predecessors[0]);
   const own = forest.loopOf(block);
   let isExit = false;
@@ -114,24 +113,34 @@ function isSharedExit(block: Block, forest: LoopForest): boolean {
   return isExit && isMixed;
 }
 
+const isCanonical = defineAnalysis({
+  name: "has-canonical-loops",
+  dependsOn: "control-flow",
+  compute(fn) {
+    const forest = fn.analysis(loops);
+    if (forest.all.length === 0) return true;
+    const blocks = [...fn.blocks];
+    return (
+      blocks.length === fn.analysis(reversePostorder).length &&
+      forest.all.every(({ preheader, latch }) => preheader !== undefined && latch !== undefined) &&
+      !blocks.some((block) => isSharedExit(block, forest))
+    );
+  },
+});
+
 /** Puts every loop in canonical form where that is possible. A function with loops loses its unreachable blocks. */
 export function canonicalizeLoops(fn: IrFunction): void {
-  if (fn.entry.next === null || canonicalVersions.get(fn) === fn.controlFlowVersion) return;
-  if (fn.analysis(loops).all.length > 0) {
-    removeUnreachableBlocks(fn);
-    const forest = fn.analysis(loops);
-    const canonicalizer = new Canonicalizer(forest);
-    const exits: Block[] = [];
-    for (let block: Block | null = fn.entry; block !== null; block = block.next)
-      if (block.predecessors.length > 1 && isSharedExit(block, forest)) exits.push(block);
-    const { blockIdLimit } = fn;
-    for (const loop of forest.all) canonicalizer.giveEntryAndLatch(loop);
-    // Merging the edges into a header moves the sharing to the block that merges them.
-    for (const loop of fn.blockIdLimit === blockIdLimit ? [] : forest.all) {
-      for (const block of loop.header.predecessors)
-        if (forest.loopOf(block) === undefined && block.predecessors.length > 1) exits.push(block);
-    }
-    for (const exit of exits) canonicalizer.dedicateExits(exit);
+  if (fn.entry.next === null || fn.analysis(isCanonical)) return;
+  removeUnreachableBlocks(fn);
+  const forest = fn.analysis(loops);
+  const canonicalizer = new Canonicalizer(forest);
+  const exits = [...fn.blocks].filter((block) => isSharedExit(block, forest));
+  const { blockIdLimit } = fn;
+  for (const loop of forest.all) canonicalizer.giveEntryAndLatch(loop);
+  // Merging the edges into a header moves the sharing to the block that merges them.
+  for (const loop of fn.blockIdLimit === blockIdLimit ? [] : forest.all) {
+    for (const block of loop.header.predecessors)
+      if (forest.loopOf(block) === undefined && block.predecessors.length > 1) exits.push(block);
   }
-  canonicalVersions.set(fn, fn.controlFlowVersion);
+  for (const exit of exits) canonicalizer.dedicateExits(exit);
 }

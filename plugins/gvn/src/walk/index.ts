@@ -98,7 +98,7 @@ class Walk {
   }
 
   private visitOperation(operation: Instruction, block: Block, merges: boolean): Value | undefined {
-    if (operation.changedAt > this.simplifiedUpTo) {
+    if (operation.function.version > this.simplifiedUpTo) {
       const simpler = simplifyInstruction(operation, this.facts);
       if (simpler !== undefined) return simpler;
     }
