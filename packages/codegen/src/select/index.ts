@@ -1,1 +1,9 @@
+export {
+  type RuleFamily,
+  type RuleVocabulary,
+  type SelectionRule,
+  type SelectionRuleMaker,
+  SelectionRules,
+  selectionRule,
+} from "./rules.ts";
 export type { Selection, Selector, Signature } from "./selection.ts";

@@ -10,5 +10,5 @@ export {
   type Extension,
 } from "./details.ts";
 export type { DagGraph, DagListener } from "./graph.ts";
-export { type DagKind, dagKindIndex } from "./kinds.ts";
+export { type DagKind, dagKindIndex, dagKindTraits } from "./kinds.ts";
 export type { DagDetail, DagNode, DagUse } from "./node.ts";

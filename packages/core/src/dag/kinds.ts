@@ -260,3 +260,9 @@ export function dagKindIndex(kind: DagKind): number {
   if (index === undefined) throw new TypeError(`there is no kind of DAG node named ${kind}`);
   return index;
 }
+
+/** What `DagNode` says under the same names of every node of a kind. */
+export function dagKindTraits(kind: DagKind): { readonly isChained: boolean; readonly isCommutative: boolean } {
+  const traits = KIND_TRAITS[dagKindIndex(kind)];
+  return { isChained: (traits & DagTrait.Chained) !== 0, isCommutative: (traits & DagTrait.Commutative) !== 0 };
+}

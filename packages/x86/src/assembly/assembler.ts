@@ -90,7 +90,7 @@ class Assembler {
       else if (operand.kind === instruction.form[index]) registers.push(operand.number);
     }
     if (instruction.form !== "l") {
-      this.writer.emit(instruction.opcode, registers[0], registers[1], address, immediate);
+      this.writer.emit(instruction.opcode, registers[0], registers[1], address, immediate, registers[2], registers[3]);
       return;
     }
     const { symbol, displacement, modifier } = address!;

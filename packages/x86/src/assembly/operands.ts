@@ -2,7 +2,7 @@
 import { CompileError } from "@ordo/core";
 import type { Address } from "../encode/operands.ts";
 import { SEGMENT_PREFIXES } from "../encode/operands.ts";
-import { HIGH_BYTE, NO_REGISTER, RIP, registerName } from "../instructions/index.ts";
+import { HIGH_BYTE, NO_REGISTER, RIP, registerName, vectorName } from "../instructions/index.ts";
 import { type ExpressionReader, type Sum, toExpression } from "./expressions.ts";
 import type { Statement } from "./tokens.ts";
 
@@ -18,7 +18,7 @@ export interface RegisterOperand {
 export type WrittenOperand =
   | RegisterOperand
   | { readonly kind: "i"; readonly value: Sum }
-  | { readonly kind: "m"; readonly address: Address; readonly isLabel: boolean };
+  | { readonly kind: "m"; readonly address: Address; readonly isLabel: boolean; readonly vectorIndexSize: number };
 
 const STACK_POINTER = 4;
 const registers = new Map<string, RegisterOperand>();
@@ -27,7 +27,7 @@ function registerNamed(name: string): RegisterOperand | undefined {
   if (registers.size === 0) {
     for (let number = 0; number < 16; number++) {
       for (const size of [1, 2, 4, 8]) registers.set(registerName(number, size), { kind: "r", number, size });
-      registers.set(`xmm${number}`, { kind: "x", number, size: 16 });
+      for (const size of [16, 32]) registers.set(vectorName(number, size), { kind: "x", number, size });
     }
     for (let number = HIGH_BYTE + 4; number < HIGH_BYTE + 8; number++) {
       registers.set(registerName(number, 1), { kind: "r", number, size: 1 });
@@ -49,7 +49,7 @@ export function readRegister(statement: Statement): RegisterOperand {
     return { kind: "s", number, size: 10 };
   }
   const register = name[0] === "%" ? registerNamed(name.slice(1)) : undefined;
-  if (register === undefined) throw statement.unexpected("a general, SSE or x87 register");
+  if (register === undefined) throw statement.unexpected("a general, SSE, AVX or x87 register");
   statement.next();
   return register;
 }
@@ -72,14 +72,19 @@ export function readOperand(statement: Statement, expressions: ExpressionReader,
   if (minus !== undefined) throw new CompileError("a displacement that subtracts a label is not supported");
   const address = { base: NO_REGISTER, index: NO_REGISTER, scale: 1, displacement: addend, segment, symbol, modifier };
   const hasRegisters = statement.accept("(");
+  let vectorIndexSize = 0;
   if (hasRegisters) {
     if (statement.peek() !== ",") address.base = readAddressRegister(statement, bits);
-    if (statement.accept(",")) address.index = readAddressRegister(statement, bits);
+    if (statement.accept(",")) {
+      const vector = /^%[xy]mm/i.test(statement.peek()) ? readRegister(statement) : undefined;
+      vectorIndexSize = vector?.size ?? 0;
+      address.index = vector?.number ?? readAddressRegister(statement, bits);
+    }
     if (statement.accept(",")) address.scale = expressions.number(statement);
     statement.expect(")");
-    checkAddress(address);
+    checkAddress(address, vectorIndexSize > 0);
   }
-  return { kind: "m", address, isLabel: !hasRegisters && !isIndirect && segment === "" };
+  return { kind: "m", address, isLabel: !hasRegisters && !isIndirect && segment === "", vectorIndexSize };
 }
 
 function readAddressRegister(statement: Statement, bits: number): number {
@@ -89,9 +94,9 @@ function readAddressRegister(statement: Statement, bits: number): number {
   return number;
 }
 
-function checkAddress({ base, index, scale }: Address): void {
+function checkAddress({ base, index, scale }: Address, isIndexedByVector: boolean): void {
   if (![1, 2, 4, 8].includes(scale)) throw new CompileError(`a scale is 1, 2, 4 or 8, not ${scale}`);
-  if (index === STACK_POINTER || index === RIP || (base === RIP && index !== NO_REGISTER)) {
+  if ((index === STACK_POINTER && !isIndexedByVector) || index === RIP || (base === RIP && index !== NO_REGISTER)) {
     throw new CompileError("the address has an index that cannot be encoded");
   }
 }

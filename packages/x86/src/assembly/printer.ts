@@ -2,7 +2,7 @@
 import type { AssemblySymbol, ModuleEmitter, TextOutput } from "@ordo/codegen";
 import { type Address, displacementOf, type Immediate, signedImmediate } from "../encode/operands.ts";
 import { GLOBAL_OFFSET_TABLE, InstructionWriter } from "../encode/writer.ts";
-import { INSTRUCTIONS, type Instruction, NO_REGISTER, RIP, registerName } from "../instructions/index.ts";
+import { INSTRUCTIONS, type Instruction, NO_REGISTER, RIP, registerName, vectorName } from "../instructions/index.ts";
 
 /** Writes assembly text. */
 export class Printer extends InstructionWriter {
@@ -13,30 +13,32 @@ export class Printer extends InstructionWriter {
     this.output = output;
   }
 
-  emit(opcode: number, first = 0, second = 0, address?: Address | null, immediate: Immediate = 0): void {
+  emit(
+    opcode: number,
+    first = 0,
+    second = 0,
+    address?: Address | null,
+    immediate: Immediate = 0,
+    third = 0,
+    fourth = 0,
+  ): void {
     const instruction = INSTRUCTIONS[opcode];
     // GNU as warns of this prefix on a line of its own.
     if (instruction.mnemonic === "data16") {
       this.output.integer(instruction.last, 1);
       return;
     }
-    let register = first;
+    const registers = [first, second, third, fourth];
     let operands = "";
     for (const { kind, size } of instruction.operands) {
       let text: string;
-      if (kind === "m") text = this.address(address!);
+      if (kind === "m") text = this.address(address!, instruction.vectorIndexSize);
       else if (kind === "i") text = `$${this.immediate(instruction, immediate)}`;
       else if (kind === "t") text = "%st";
       else if (kind === "a" || kind === "c" || kind === "d") text = `%${registerName("acd".indexOf(kind), size)}`;
-      else {
-        text =
-          kind === "r"
-            ? `%${registerName(register, size)}`
-            : kind === "x"
-              ? `%xmm${register & 15}`
-              : `%st(${register & 7})`;
-        register = second;
-      }
+      else if (kind === "z") text = "%xmm0";
+      else if (kind === "r") text = `%${registerName(registers.shift()!, size)}`;
+      else text = kind === "x" ? `%${vectorName(registers.shift()!, size)}` : `%st(${registers.shift()! & 7})`;
       operands = operands === "" ? text : `${text}, ${operands}`;
     }
     const star = instruction.stem === "jmp" || instruction.stem === "call" ? "*" : "";
@@ -67,14 +69,15 @@ export class Printer extends InstructionWriter {
     return String(isUnsigned ? Number(value) & ((1 << (8 * immediateSize)) - 1) : value);
   }
 
-  private address(address: Address): string {
+  private address(address: Address, vectorIndexSize: number): string {
     const { base, index, scale, segment, symbol, modifier } = address;
     const addend = displacementOf(address, this.bits);
     const wordSize = this.bits / 8;
     const head = (segment === "" ? "" : `%${segment}:`) + this.output.expression({ symbol, addend, modifier });
     if (base === NO_REGISTER && index === NO_REGISTER) return head;
     const baseText = base === RIP ? "%rip" : base === NO_REGISTER ? "" : `%${registerName(base, wordSize)}`;
-    const indexText = index === NO_REGISTER ? "" : `,%${registerName(index, wordSize)},${scale}`;
+    const indexName = vectorIndexSize > 0 ? vectorName(index, vectorIndexSize) : registerName(index, wordSize);
+    const indexText = index === NO_REGISTER ? "" : `,%${indexName},${scale}`;
     return `${head === "0" ? "" : head}(${baseText}${indexText})`;
   }
 }

@@ -29,6 +29,9 @@ const SIB = 4;
 const NO_BASE = 5;
 const MOV_LOAD = 0x8b;
 const LONGEST_INSTRUCTION = 15;
+/** The prefixes and the last escape bytes, by the numbers that stand for them in a VEX prefix. */
+const VEX_PREFIXES = [0, 0x66, 0xf3, 0xf2];
+const VEX_MAPS = [0, 0x0f, 0x38, 0x3a];
 
 /** Writes machine code to an object. */
 export class Encoder extends InstructionWriter {
@@ -43,8 +46,20 @@ export class Encoder extends InstructionWriter {
     this.fixups = fixupsOf(this.bits);
   }
 
-  emit(opcode: number, first = 0, second = 0, address?: Address | null, immediate: Immediate = 0): void {
+  emit(
+    opcode: number,
+    first = 0,
+    second = 0,
+    address?: Address | null,
+    immediate: Immediate = 0,
+    third = 0,
+    fourth = 0,
+  ): void {
     const instruction = INSTRUCTIONS[opcode];
+    if (instruction.isVex) {
+      this.emitVex(instruction, [first, second, third, fourth], instruction.hasMemory ? address! : null, immediate);
+      return;
+    }
     const memory = instruction.hasMemory ? address! : null;
     const rm = instruction.rmRegister < 0 ? 0 : instruction.rmRegister === 0 ? first : second;
     const middle = instruction.middleRegister < 0 ? 0 : instruction.middleRegister === 0 ? first : second;
@@ -93,6 +108,39 @@ export class Encoder extends InstructionWriter {
     if (immediateSize === 0) return;
     if (typeof value === "object") this.writeSymbolicImmediate(instruction, value);
     else code.integer(value, immediateSize);
+  }
+
+  private emitVex(instruction: Instruction, registers: number[], memory: Address | null, immediate: Immediate): void {
+    const { code } = this.output;
+    const { escapes, modrm, hasRexW, lastForStore, trailingRegister, immediateSize } = instruction;
+    let { last } = instruction;
+    let prefix = instruction.prefixes[0] ?? 0;
+    let rm = memory === null ? (registers[instruction.rmRegister] ?? 0) : Math.max(memory.base, 0);
+    let middle = registers[instruction.middleRegister] ?? 0;
+    const inPrefix = registers[instruction.vexRegister] ?? 0;
+    const index = Math.max(memory?.index ?? 0, 0);
+    if (this.bits === 32 && (rm | middle | inPrefix | index | (registers[trailingRegister] ?? 0)) >= 8)
+      throw new CompileError(`${instruction.mnemonic} has an operand that exists only in 64-bit mode`);
+    // The prefix of two bytes can extend only the middle field.
+    if (lastForStore >= 0 && memory === null && rm >= 8 && middle < 8) {
+      [rm, middle] = [middle, rm];
+      last = lastForStore & 0xff;
+      prefix = lastForStore >> 8 || prefix;
+    }
+    const extensions = ((middle & 8) << 4) | ((index & 8) << 3) | ((rm & 8) << 2);
+    const map = VEX_MAPS.indexOf(escapes.at(-1)!);
+    const tail = ((15 - inPrefix) << 3) | (instruction.width === 256 ? 4 : 0) | VEX_PREFIXES.indexOf(prefix);
+    if (memory !== null && memory.segment !== "") code.byte(SEGMENT_PREFIXES[memory.segment]);
+    if (map === 1 && !hasRexW && (extensions & 0x60) === 0) code.append([0xc5, (extensions ^ 0x80) | tail, last]);
+    else code.append([0xc4, (extensions ^ 0xe0) | map, (hasRexW ? 0x80 : 0) | tail, last]);
+    if (modrm === NO_MODRM) return;
+    const field = (modrm === MODRM_REGISTER ? middle & 7 : modrm) << 3;
+    if (memory === null) code.byte(0xc0 | field | (rm & 7));
+    else this.writeAddress(instruction, field, memory, trailingRegister >= 0 ? 1 : immediateSize, 0);
+    if (trailingRegister >= 0) code.byte(registers[trailingRegister] << 4);
+    else if (immediateSize === 0) return;
+    else if (typeof immediate === "object") this.writeSymbolicImmediate(instruction, immediate);
+    else code.integer(signedImmediate(instruction, immediate), immediateSize);
   }
 
   branchTo(opcode: number, target: AssemblySymbol, usesPlt: boolean): void {

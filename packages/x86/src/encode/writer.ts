@@ -20,7 +20,15 @@ export abstract class InstructionWriter {
   }
 
   /** Writes the shortest encoding of an instruction. The registers are those that its form names, in that order. */
-  abstract emit(opcode: number, first?: number, second?: number, address?: Address | null, immediate?: Immediate): void;
+  abstract emit(
+    opcode: number,
+    first?: number,
+    second?: number,
+    address?: Address | null,
+    immediate?: Immediate,
+    third?: number,
+    fourth?: number,
+  ): void;
 
   /** Writes a jump or call. A target that may be in another module is reached through the PLT. */
   branch(opcode: number, target: AssemblySymbol): void {
@@ -70,7 +78,7 @@ export abstract class InstructionWriter {
     if (this.bits === 64) {
       if (isGeneral) this.emit(op("data16", 0, ""));
       this.emit(op("lea", 64, "rm"), DI, 0, address);
-      if (isGeneral) for (const padding of ["data16", "data16", "rex64"]) this.emit(op(padding, 0, ""));
+      if (isGeneral) for (const padding of ["data16", "data16", "rex64"] as const) this.emit(op(padding, 0, ""));
     } else {
       const operand = isGeneral ? { base: NO_REGISTER, index: BX } : { base: BX, modifier: "TLSLDM" };
       this.emit(op("lea", 32, "rm"), AX, 0, { ...address, ...operand });

@@ -1,3 +1,4 @@
-export { CONDITIONS, Instruction, type Operand, type OperandKind } from "./instruction.ts";
-export { dwarfNumber, HIGH_BYTE, NO_REGISTER, RIP, registerName } from "./registers.ts";
-export { findOp, INSTRUCTIONS, op } from "./table.ts";
+export { CONDITIONS, Instruction, type Operand } from "./instruction.ts";
+export { dwarfNumber, HIGH_BYTE, NO_REGISTER, RIP, registerName, vectorName } from "./registers.ts";
+export type { Form, Mnemonic, Width } from "./signatures.ts";
+export { INSTRUCTIONS, op } from "./table.ts";

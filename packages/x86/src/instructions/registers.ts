@@ -20,6 +20,11 @@ export function registerName(register: number, size: number): string {
   return size === 2 ? stem : (size === 4 ? "e" : "r") + stem;
 }
 
+/** The name of a vector register of 16 or 32 bytes, without `%`. */
+export function vectorName(register: number, size: number): string {
+  return `${size === 32 ? "y" : "x"}mm${register & 15}`;
+}
+
 /** The general registers in the order of their DWARF numbers. */
 const DWARF_ORDER_64 = [0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15];
 

@@ -13,7 +13,7 @@ import {
 import type { Features } from "../description/features.ts";
 import { CX, LEGACY_BYTE_REGISTERS, SP, type WordBits } from "../description/registers.ts";
 import type { Instruction } from "../instructions/instruction.ts";
-import { INSTRUCTIONS, op } from "../instructions/table.ts";
+import { familyOf, INSTRUCTIONS } from "../instructions/table.ts";
 import type { Sequence } from "./sequence.ts";
 
 /** Appends the real instructions that a pseudo-instruction stands for, once its registers are physical. */
@@ -138,7 +138,7 @@ export class InstructionSet {
     if (!this.byStem.has(stem)) this.byStem.set(stem, new Map());
     const forms = this.byStem.get(stem)!;
     if (!forms.has(form)) forms.set(form, []);
-    const entry = INSTRUCTIONS[op(stem, width, form)];
+    const entry = familyOf(stem, width).find((each) => each.form === form)!;
     const constraints: Constraint[] = [];
     const positions = entry.operands.map((_, index) => this.constrain(entry, index, constraints));
     for (let r = 0; r < 16; r++) if (r !== SP && entry.implicitWrites & (1 << r)) constraints.push(fixedDef(r));

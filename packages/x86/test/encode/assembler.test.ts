@@ -52,7 +52,7 @@ describe.each(MODES)("in %i-bit mode", (bits) => {
 });
 
 test.each([
-  ["vpaddd %xmm0, %xmm1, %xmm2", "'vpaddd' is not supported"],
+  ["vpternlogd $1, %xmm0, %xmm1, %xmm2", "'vpternlogd' is not supported"],
   ["inc (%rax)", "needs a suffix"],
   ["movl %rax, %ebx", "cannot have these operands"],
   ["movb %ah, %sil", "high byte"],

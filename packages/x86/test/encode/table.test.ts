@@ -5,8 +5,9 @@ import { assemble, emit, gnuAssemble, MODES, sectionOf } from "./binutils.ts";
 
 const IMMEDIATES = [1, -128, 127, 128, 0x1234, -0x12345678, 0xffffffff];
 
+const none = NO_REGISTER;
+
 function addresses(bits, symbol) {
-  const none = NO_REGISTER;
   const shapes = [
     [0, none, 1, 0],
     [4, none, 1, -128],
@@ -32,21 +33,26 @@ function writeTable(writer, emitter) {
   const { bits } = writer;
   const symbol = emitter.symbol("elsewhere");
   const places = addresses(bits, symbol);
-  for (const { opcode, mode, form, stem, byteRegisters, immediateSize } of allInstructions()) {
+  for (const { opcode, mode, form, stem, byteRegisters, immediateSize, vectorIndexSize } of allInstructions()) {
     if (mode !== 0 && mode !== bits) continue;
     const registers = bits === 64 && !form.includes("s") ? 16 : byteRegisters ? 4 : 8;
     for (let i = 0; i < (form === "" || form === "l" ? 1 : places.length); i++) {
       const slot = emitter.newLabel();
       emitter.output.label(slot);
       const [first, second] = [(i * 5) % registers, (i * 3 + 1) % registers];
+      const more = [(i * 7 + 2) % registers, (i * 11 + 3) % registers];
       // GNU as exchanges with the accumulator in one byte, and reads `%st, %st(0)` as the opposite form.
       const least = stem === "xchg" || form === "st" ? 1 : 0;
-      const address = stem === "lea" ? { ...places[i], segment: "" } : places[i];
+      let address = stem === "lea" ? { ...places[i], segment: "" } : places[i];
+      // A gather has an index, and its three vectors differ.
+      const index = [4, 5, 6].find((register) => register !== first && register !== second) + (first & 8);
+      if (vectorIndexSize > 0) address = { ...address, base: Math.max(address.base, none), index };
+      if (vectorIndexSize > 0 && (first === second || index === first || index === second)) continue;
       const isWide = immediateSize === 8 || (stem === "mov" && form === "ri" && i === 8);
       const number = isWide ? 0x123456789abcdef0n : IMMEDIATES[i % IMMEDIATES.length] | 0;
       const immediate = i === 7 && immediateSize === 4 ? { symbol, addend: 4, modifier: "" } : number;
       if (form === "l") writer.branch(opcode, slot);
-      else writer.emit(opcode, Math.max(first, least), Math.max(second, least), address, immediate);
+      else writer.emit(opcode, Math.max(first, least), Math.max(second, least), address, immediate, ...more);
       emitter.output.align(16);
     }
   }
