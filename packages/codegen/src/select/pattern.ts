@@ -8,7 +8,7 @@
 //   … if bmi !avx     only on a subtarget that has the one feature and lacks the other
 //
 // A commutative node matches with its first two operands in either order.
-import { type DagKind, type DagNode, dagKindIndex, dagKindTraits } from "@ordo/core";
+import { type DagKind, type DagNode, dagKindTraits } from "@ordo/core";
 
 /** The names that a pattern may give to nodes. They are fixed, so that every match has one shape. */
 export type Variable = "x" | "y" | "z" | "w" | "c" | "k" | "n" | "p";
@@ -33,28 +33,14 @@ export type Match<Pattern> = { readonly node: NodeOf<Before<Before<Pattern, " if
   readonly [Term in Terms<Pattern> as Extract<Names<Term>, Variable>]: NodeOf<Term>;
 };
 
-/** The operand numbers that lead from the root to a node. */
-export type Path = readonly number[];
-
-/** One demand on the node at `path`. Two checks with one `question` differ only in the `answer` that they want. */
-export type Check = { readonly path: Path; readonly question: string; readonly answer: number } & (
-  | { readonly asks: "kind" }
-  | { readonly asks: "tests"; readonly tests: readonly string[] }
-  | { readonly asks: "integer"; readonly integer: number }
-  | { readonly asks: "same"; readonly other: Path }
-);
-
-/** One way for a pattern to match. A node's checks come before those of its operands. */
-export interface Arrangement {
-  readonly checks: readonly Check[];
-  readonly bindings: readonly { readonly variable: Variable; readonly path: Path }[];
-}
-
-interface Term {
+/** A node of a pattern. */
+export interface Term {
   readonly variable: Variable | undefined;
   readonly integer: number | undefined;
+  /** None if any will do. */
   readonly kinds: readonly DagKind[];
-  readonly tests: readonly string[];
+  /** It must pass one test of each list. */
+  readonly tests: readonly (readonly string[])[];
   readonly operands: readonly Term[];
 }
 
@@ -70,7 +56,7 @@ function parseTerm(tokens: string[]): Term {
     variable: variable as Variable | undefined,
     integer: integer === undefined ? undefined : Number(integer),
     kinds: (kinds?.split("|") ?? []) as DagKind[],
-    tests,
+    tests: tests.map((test) => test.split("|")),
     operands,
   };
 }
@@ -85,39 +71,29 @@ export function featuresOf(pattern: string): string[] {
   return pattern.split(" if ")[1]?.split(" ") ?? [];
 }
 
-/** The ways in which `pattern` matches a node of one of its root kinds, in the order in which to try them. */
-export function arrangementsOf(pattern: string, rootKind: DagKind): Arrangement[] {
+/**
+ * The ways in which `pattern` matches a node of one of its root kinds, in the order in which to try them. In each, a
+ * term with operands has one kind, and they stand where the node has them.
+ */
+export function arrangementsOf(pattern: string, rootKind: DagKind): Term[] {
   const tokens = pattern.split(" if ")[0].match(/[(),]|[^(), ]+/g)!;
   const isRepeated = (name: string): boolean => tokens.filter((token) => token.split(/[@:]/)[0] === name).length > 1;
   const isFree = ({ variable, integer, kinds, tests }: Term): boolean =>
     kinds.length + tests.length === 0 && integer === undefined && !(variable && isRepeated(variable));
 
-  /** Checks the node itself. */
-  function visit({ variable, integer, tests }: Term, path: Path, kind: DagKind | null, from: Arrangement): Arrangement {
-    const checks = [...from.checks];
-    const demand = (question: string) => ({ path, question: `${path} ${question}`, answer: 1 });
-    const other = from.bindings.find((binding) => binding.variable === variable)?.path;
-    if (other !== undefined) checks.push({ ...demand(`= ${other}`), asks: "same", other });
-    if (integer !== undefined) checks.push({ ...demand(`${integer}`), asks: "integer", integer });
-    if (kind !== null && path.length > 0) checks.push({ ...demand("?"), asks: "kind", answer: dagKindIndex(kind) });
-    for (const test of tests) checks.push({ ...demand(test), asks: "tests", tests: test.split("|") });
-    return { checks, bindings: variable && !other ? [...from.bindings, { variable, path }] : from.bindings };
-  }
+  const arrangeAll = ([first, ...rest]: readonly Term[]): Term[][] =>
+    first === undefined ? [[]] : arrange(first).flatMap((head) => arrangeAll(rest).map((tail) => [head, ...tail]));
 
-  function arrange(term: Term, path: Path, from: Arrangement): Arrangement[] {
-    if (term.kinds.length === 0) return [visit(term, path, null, from)];
+  function arrange(term: Term): Term[] {
+    if (term.operands.length === 0) return [term];
     return term.kinds.flatMap((kind) => {
       const { isChained, isCommutative } = dagKindTraits(kind);
-      const [first = ANYTHING, second = ANYTHING, ...rest] = term.operands;
-      const isExchanged = isCommutative && !(isFree(first) && isFree(second));
-      return (isExchanged ? [term.operands, [second, first, ...rest]] : [term.operands]).flatMap((operands) =>
-        operands.reduce(
-          (ways, operand, i) => ways.flatMap((way) => arrange(operand, [...path, isChained ? i + 1 : i], way)),
-          [visit(term, path, kind, from)],
-        ),
-      );
+      const [first, second = ANYTHING, ...rest] = term.operands;
+      const orders = [isChained ? [ANYTHING, ...term.operands] : term.operands];
+      if (isCommutative && !(isFree(first) && isFree(second))) orders.push([second, first, ...rest]);
+      return orders.flatMap(arrangeAll).map((operands) => ({ ...term, kinds: [kind], operands }));
     });
   }
 
-  return arrange({ ...parseTerm(tokens.toReversed()), kinds: [rootKind] }, [], { checks: [], bindings: [] });
+  return arrange({ ...parseTerm(tokens.toReversed()), kinds: [rootKind] });
 }

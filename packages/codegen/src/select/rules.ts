@@ -1,19 +1,16 @@
-// Selection rules, and the decision tree that finds the first one that fits a node.
+// Selection rules, and how the first that fits a node is found.
 //
-// There is a tree for each kind and type of node, from the rules that the subtarget's features allow. Each decision
-// asks the first open question of the first rule that is still possible, and its answer strikes out every rule that
-// wanted another. So no question is asked twice, and the order of the rules is kept. A branch is built when it is first
-// taken, so a compilation pays only for the rules that it meets.
-import { type DagKind, type DagNode, smallSplatOf, type Type } from "@ordo/core";
+// For each kind and type of node there is a decision tree over the kinds of the operands, derived from the rules that
+// the subtarget's features allow. It gives the few rules whose shape fits, in their order, and only those have their
+// tests run. A tree is built when its first node is met, so a compilation pays only for the rules that it needs.
+import { type DagKind, type DagNode, DecisionTree, dagKindIndex, smallSplatOf, type Type } from "@ordo/core";
 import { type CommonTest, commonTest, type TypeTest, typeTestsOf } from "./node-tests.ts";
 import {
-  type Arrangement,
   arrangementsOf,
-  type Check,
   featuresOf,
   type Match,
-  type Path,
   rootKindsOf,
+  type Term,
   type UnknownWords,
   type Variable,
 } from "./pattern.ts";
@@ -63,22 +60,32 @@ interface Entry<Context, Result> {
   readonly rule: SelectionRule<Context, Result>;
 }
 
-/** An arrangement of a rule, with the checks that are still open. */
-type Candidate<Context, Result> = Entry<Context, Result> & Arrangement;
+/** Tests or names one node of a match, given its root. The nodes that are named before it are in `match`. */
+type Step<Context> = (root: DagNode, context: Context, match: Bindings) => boolean;
 
-/** A question to ask; or without one, a rule to try; or without candidates, the end. */
-interface Decision<Context, Result> {
-  readonly candidates: readonly Candidate<Context, Result>[];
-  readonly path: Path;
-  readonly ask: ((node: DagNode, context: Context, root: DagNode) => number) | null;
-  /** By the answer. A rule that does not apply leads to the first. */
-  readonly next: (Decision<Context, Result> | undefined)[];
+/** One arrangement of a rule, with what is left to do once its shape fits. */
+interface Candidate<Context, Result> extends Entry<Context, Result> {
+  readonly steps: readonly Step<Context>[];
 }
 
-function nodeAt(root: DagNode, path: Path): DagNode {
+type Shape = ConstructorParameters<typeof DecisionTree>[0][number]["shape"];
+
+const READER = { tag: (node: DagNode) => node.kindIndex, operand: (node: DagNode, i: number) => node.operand(i) };
+
+function shapeOf({ kinds, integer, operands }: Term): Shape {
+  const possible: readonly DagKind[] = integer === undefined ? kinds : ["int", "aggregate"];
+  return { tags: possible.length === 0 ? undefined : possible.map(dagKindIndex), operands: operands.map(shapeOf) };
+}
+
+function nodeAt(root: DagNode, path: readonly number[]): DagNode {
   let node = root;
   for (let i = 0; i < path.length; i++) node = node.operand(path[i]);
   return node;
+}
+
+function typeTest(name: string): (node: DagNode) => boolean {
+  const answers = new Map<Type, boolean>();
+  return ({ type }) => answers.get(type) ?? answers.set(type, typeTestsOf(type).includes(name)).get(type)!;
 }
 
 /** The rules of one subtarget. */
@@ -86,7 +93,7 @@ export class SelectionRules<Context, Result> {
   private readonly vocabulary: RuleVocabulary<Context>;
   private readonly entries = new Map<DagKind, Entry<Context, Result>[]>();
   /** By the kind's index, and then the type's id. */
-  private readonly trees: Decision<Context, Result>[][] = new Array(256).fill(undefined);
+  private readonly trees: DecisionTree<Candidate<Context, Result>>[][] = new Array(256).fill(undefined);
 
   constructor(families: readonly RuleFamily<Context, Result>[], vocabulary: RuleVocabulary<Context> = {}) {
     this.vocabulary = vocabulary;
@@ -101,92 +108,72 @@ export class SelectionRules<Context, Result> {
 
   /** Gives what the first rule that fits `node` gives, or `null` if none does. `applied` is told the rule's name. */
   apply(context: Context, node: DagNode, applied?: (name: string) => void): Result | null {
-    let decision = this.trees[node.kindIndex]?.[node.type.id] ?? this.plant(node);
-    while (decision.candidates.length > 0) {
-      let answer = 0;
-      if (decision.ask !== null) answer = decision.ask(nodeAt(node, decision.path), context, node);
-      else {
-        const { name, rule, bindings } = decision.candidates[0];
-        const match = { node, x: node, y: node, z: node, w: node, c: node, k: node, n: node, p: node };
-        for (let i = 0; i < bindings.length; i++) bind(match, bindings[i].variable, nodeAt(node, bindings[i].path));
-        const result = rule.guard === undefined || rule.guard(context, match) ? rule.emit(context, match) : null;
-        if (result !== null) {
-          applied?.(name);
-          return result;
-        }
-      }
-      decision = decision.next[answer] ?? this.grow(decision, answer);
+    const candidates = (this.trees[node.kindIndex]?.[node.type.id] ?? this.plant(node)).find(node, READER);
+    const match = { node, x: node, y: node, z: node, w: node, c: node, k: node, n: node, p: node };
+    for (let i = 0; i < candidates.length; i++) {
+      const { name, rule, steps } = candidates[i];
+      let done = 0;
+      while (done < steps.length && steps[done](node, context, match)) done++;
+      if (done < steps.length || (rule.guard !== undefined && !rule.guard(context, match))) continue;
+      const result = rule.emit(context, match);
+      if (result === null) continue;
+      applied?.(name);
+      return result;
     }
     return null;
   }
 
-  private plant({ kind, kindIndex, type }: DagNode): Decision<Context, Result> {
+  private plant({ kind, kindIndex, type }: DagNode): DecisionTree<Candidate<Context, Result>> {
     const passed = typeTestsOf(type);
+    const isPassed = (names: readonly string[]): boolean => names.some((name) => passed.includes(name));
+    const isOfType = (names: readonly string[]): boolean => names.every((name) => !this.testNamed(name));
     const holds = (word: string): boolean =>
       (this.vocabulary.hasFeature?.(word.replace("!", "")) ?? false) !== word.startsWith("!");
-    const candidates: Candidate<Context, Result>[] = [];
-    for (const entry of this.entries.get(kind) ?? []) {
-      const { pattern } = entry.rule;
-      if (!entry.on.some((test) => passed.includes(test)) || !featuresOf(pattern).every(holds)) continue;
-      for (const { checks, bindings } of arrangementsOf(pattern, kind)) {
-        // This tree is for one type, which answers the tests of the root's type.
-        const settled = checks.filter((check) => check.path.length === 0 && this.typeTestsIn(check).length > 0);
-        if (settled.every((check) => this.typeTestsIn(check).some((test) => passed.includes(test))))
-          candidates.push({ ...entry, bindings, checks: checks.filter((check) => !settled.includes(check)) });
-      }
-    }
+    const patterns = (this.entries.get(kind) ?? [])
+      .filter(({ on, rule }) => isPassed(on) && featuresOf(rule.pattern).every(holds))
+      .flatMap((entry) =>
+        // The tree is for one type, which settles the tests of the root's.
+        arrangementsOf(entry.rule.pattern, kind)
+          .filter(({ tests }) => tests.filter(isOfType).every(isPassed))
+          .map((root) => ({ ...root, kinds: [], tests: root.tests.filter((names) => !isOfType(names)) }))
+          .map((root) => ({ shape: shapeOf(root), item: { ...entry, steps: this.stepsOf(root, [], new Set()) } })),
+      );
     this.trees[kindIndex] ??= [];
-    this.trees[kindIndex][type.id] = this.decide(candidates);
+    this.trees[kindIndex][type.id] = new DecisionTree(patterns);
     return this.trees[kindIndex][type.id];
-  }
-
-  private grow(decision: Decision<Context, Result>, answer: number): Decision<Context, Result> {
-    const { candidates } = decision;
-    const question = candidates[0].checks[0]?.question;
-    const survivors =
-      question === undefined
-        ? candidates.slice(1)
-        : candidates
-            .filter(({ checks }) => checks.every((check) => check.question !== question || check.answer === answer))
-            .map((each) => ({ ...each, checks: each.checks.filter((check) => check.question !== question) }));
-    decision.next[answer] = this.decide(survivors);
-    return decision.next[answer];
-  }
-
-  private decide(candidates: readonly Candidate<Context, Result>[]): Decision<Context, Result> {
-    const check = candidates[0]?.checks[0];
-    return { candidates, path: check?.path ?? [], ask: check === undefined ? null : this.askerOf(check), next: [] };
   }
 
   private testNamed(name: string): ((node: DagNode, context: Context) => boolean) | undefined {
     return this.vocabulary.tests?.[name] ?? commonTest(name);
   }
 
-  /** The alternatives of a check, if they are all tests of types. */
-  private typeTestsIn(check: Check): readonly string[] {
-    return check.asks === "tests" && check.tests.every((name) => !this.testNamed(name)) ? check.tests : [];
-  }
-
-  private askerOf(check: Check): NonNullable<Decision<Context, Result>["ask"]> {
-    if (check.asks === "kind") return (node) => node.kindIndex;
-    if (check.asks === "integer") return (node) => (smallSplatOf(node) === check.integer ? 1 : 0);
-    if (check.asks === "same") return (node, _, root) => (node === nodeAt(root, check.other) ? 1 : 0);
-    const tests = check.tests.map((name) => this.testNamed(name) ?? typeTest(name));
-    return (node, context) => {
-      for (let i = 0; i < tests.length; i++) if (tests[i](node, context)) return 1;
-      return 0;
-    };
+  private stepsOf(term: Term, path: readonly number[], named: Set<Variable>): Step<Context>[] {
+    const { variable, integer } = term;
+    const steps = term.tests.map((names): Step<Context> => {
+      const tests = names.map((name) => this.testNamed(name) ?? typeTest(name));
+      return (root, context) => {
+        const node = nodeAt(root, path);
+        for (let i = 0; i < tests.length; i++) if (tests[i](node, context)) return true;
+        return false;
+      };
+    });
+    if (integer !== undefined) steps.push((root) => smallSplatOf(nodeAt(root, path)) === integer);
+    if (variable !== undefined) {
+      steps.push(
+        named.has(variable) ? (root, _, match) => match[variable] === nodeAt(root, path) : binder(variable, path),
+      );
+      named.add(variable);
+    }
+    return [...steps, ...term.operands.flatMap((operand, i) => this.stepsOf(operand, [...path, i], named))];
   }
 }
 
-function typeTest(name: string): (node: DagNode) => boolean {
-  const answers = new Map<Type, boolean>();
-  return ({ type }) => answers.get(type) ?? answers.set(type, typeTestsOf(type).includes(name)).get(type)!;
-}
-
-/** A store under a computed key would be slow at every site, so the commonest are spelled out. */
-function bind(match: Bindings, variable: Variable, node: DagNode): void {
-  if (variable === "x") match.x = node;
-  else if (variable === "y") match.y = node;
-  else match[variable] = node;
+/** A store under a computed key is slow, so the commonest are spelled out. */
+function binder(variable: Variable, path: readonly number[]): Step<unknown> {
+  return (root, _, match) => {
+    if (variable === "x") match.x = nodeAt(root, path);
+    else if (variable === "y") match.y = nodeAt(root, path);
+    else match[variable] = nodeAt(root, path);
+    return true;
+  };
 }

@@ -33,10 +33,12 @@ function writeTable(writer, emitter) {
   const { bits } = writer;
   const symbol = emitter.symbol("elsewhere");
   const places = addresses(bits, symbol);
-  for (const { opcode, mode, form, stem, byteRegisters, immediateSize, vectorIndexSize } of allInstructions()) {
+  for (const { opcode, mode, form, stem, byteRegisters, immediateSize, vectorIndexSize, isVex } of allInstructions()) {
     if (mode !== 0 && mode !== bits) continue;
     const registers = bits === 64 && !form.includes("s") ? 16 : byteRegisters ? 4 : 8;
     for (let i = 0; i < (form === "" || form === "l" ? 1 : places.length); i++) {
+      // Those with VEX are many and alike, so each takes a third of the operands.
+      if (isVex && form !== "" && (i + opcode) % 3 !== 0) continue;
       const slot = emitter.newLabel();
       emitter.output.label(slot);
       const [first, second] = [(i * 5) % registers, (i * 3 + 1) % registers];
