@@ -84,7 +84,7 @@ const defined = (attributes, body = "") => `define void @f(ptr %p) ${attributes}
 
 test.each([
   [defined("safestack"), "the attribute safestack, which -fsanitize=safe-stack asks for, is not supported (in @f)"],
-  [defined('"probe-stack"="probe"'), 'the attribute "probe-stack"="probe", which -fstack-clash-protection'],
+  [withFlag('!"stack-protector-guard", !"sysreg"'), '"stack-protector-guard"="sysreg", which -mstack-protector-guard'],
   [defined('"target-features"="+sse2,+lvi-cfi"'), "the target feature +lvi-cfi, which -mlvi-cfi asks for"],
   [defined('gc "mine"'), 'the collector "mine" is not supported (in @f)'],
   [defined("", 'call void %p() [ "mine"() ]'), 'the operand bundle "mine" is not supported (in @f)'],

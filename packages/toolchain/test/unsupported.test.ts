@@ -45,7 +45,6 @@ const REFUSED = [
   [IN_AVX, `define void @f(ptr %p) ${AVX} {\ncall void %p(<8 x float> zeroinitializer)\nret void\n}`],
   [IN_AVX, `declare <8 x float> @g()\ndefine void @f() ${AVX} {\ncall <8 x float> @g()\nret void\n}`],
   [inF("a constrained sitofp from i256 to double that need not round to nearest"), strictConversion("round.dynamic")],
-  [inF("the attribute swiftself"), "define void @f(ptr swiftself %p) {\nret void\n}"],
   [inF('the operand bundle "deopt"'), inFunction('call void (...) @g() [ "deopt"(i32 1) ]', G)],
   [inF('the operand bundle "funclet"'), inFunction('call void (...) @g() [ "funclet"() ]', G)],
   [inF("address space 300"), inFunction("store i8 0, ptr addrspace(300) null")],

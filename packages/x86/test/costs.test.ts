@@ -1,8 +1,9 @@
 import { types } from "@ordo/core";
 import { expect, test } from "vitest";
 import { costsFor } from "../src/description/costs.ts";
+import { Features } from "../src/description/features.ts";
 
-const [wide, narrow] = [costsFor(64), costsFor(32)];
+const [wide, narrow] = [costsFor(64, new Features()), costsFor(32, new Features())];
 const lanes = (length, element) => types.vector(element, length);
 
 test("an address has a base, a scaled index and 32 bits of offset", () => {

@@ -121,6 +121,8 @@ export class Description {
     const { sizes } = this.fn;
     if (!this.canFold || (instruction.opcode.traits & Exit) !== 0) return 0;
     const size = sizes[registers[position] - FIRST_VIRTUAL];
+    // An instruction may need its operand aligned, which a move need not.
+    if (size > this.fn.frame.spillAlignment) return 0;
     if (isDef ? memoryBytes !== size : memoryBytes > size) return 0;
     for (let i = 0; i < constraints.length; i++) {
       if (constraints[i].tiedTo === position && sizes[registers[i] - FIRST_VIRTUAL] !== memoryBytes) return 0;

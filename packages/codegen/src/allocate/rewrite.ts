@@ -126,7 +126,7 @@ export class Rewriter {
     const slot = slotOf(location);
     if (slot < this.allocation.homeCount) return this.description.homes[slot].clone();
     const size = this.allocation.slotSizes[slot];
-    this.slots[slot] ??= this.fn.frame.addLocal(size, size);
+    this.slots[slot] ??= this.fn.frame.addSpill(size);
     return Address.inFrame(this.slots[slot]);
   }
 

@@ -19,16 +19,13 @@ export const PLAIN: Passing = { extension: undefined, role: "", isInRegister: fa
 /** The address at which a callee leaves a result that registers cannot return. */
 export const HIDDEN_RESULT: Passing = { ...PLAIN, role: "sret" };
 
-const ROLES = ["byval", "sret", "nest"] as const;
-const FOREIGN_ROLES = ["inalloca", "preallocated", "swiftself", "swifterror", "swiftasync"];
+const ROLES = ["byval", "sret", "nest", "swiftself", "swifterror", "swiftasync"] as const;
 const passings = new WeakMap<AttributeSet, Passing>();
 
 /** Reads the attributes at a call, or if they say nothing, those of the callee. */
-export function passingOf(context: LoweringContext, attributes: AttributeSet, fallback = AttributeSet.empty): Passing {
+export function passingOf(attributes: AttributeSet, fallback = AttributeSet.empty): Passing {
   let passing = attributes.size === 0 ? PLAIN : passings.get(attributes);
   if (passing === undefined) {
-    const foreign = FOREIGN_ROLES.find((name) => attributes.has(name));
-    if (foreign !== undefined) throw context.unsupported(`the attribute ${foreign}`);
     const extension = attributes.has("signext") ? "sext" : attributes.has("zeroext") ? "zext" : undefined;
     const role = ROLES.find((name) => attributes.has(name)) ?? "";
     const isInRegister = attributes.has("inreg");
@@ -37,7 +34,7 @@ export function passingOf(context: LoweringContext, attributes: AttributeSet, fa
     passing = isPlain ? PLAIN : { extension, role, isInRegister, byValueType: attributes.type("byval"), align };
     passings.set(attributes, passing);
   }
-  return passing === PLAIN && fallback.size > 0 ? passingOf(context, fallback) : passing;
+  return passing === PLAIN && fallback.size > 0 ? passingOf(fallback) : passing;
 }
 
 /** The integer that a narrow scalar travels as, or `undefined` if it travels as it is. */
@@ -150,6 +147,7 @@ export function callRuntime(
     results,
     resultRegisters: NONE,
     instruction: undefined,
+    mustJump: false,
     targets: NONE,
   };
   const call = dag.nodeOf("call", results[0]?.type ?? types.void, operands, 0, details);

@@ -31,8 +31,8 @@ interface Chunk {
 const INTEGER_UNITS: readonly Unit[] = [8, 4, 2, 1].map((size) => ({ type: types.int(8 * size), size }));
 
 /** Widest first. */
-function unitsOf({ table }: LoweringContext, align: number, copies: boolean): Unit[] {
-  const vector = table.vectorOf(types.i8);
+function unitsOf({ table, function: fn }: LoweringContext, align: number, copies: boolean): Unit[] {
+  const vector = fn.hasAttribute("noimplicitfloat") ? undefined : table.vectorOf(types.i8);
   const units: Unit[] = vector === undefined ? [] : [{ type: vector, size: vector.length }];
   // Where doubles live in vector registers, moving one keeps every bit.
   if (copies && vector !== undefined && table.word.bits < 64 && table.vectorOf(types.double) !== undefined) {

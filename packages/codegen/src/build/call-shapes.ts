@@ -31,14 +31,14 @@ export class CallShape {
     this.calleeAttributes = calleeAttributes;
     this.table = context.table;
     this.layout = context.layout;
-    this.resultPassing = passingOf(context, attributes.result, calleeAttributes?.result);
+    this.resultPassing = passingOf(attributes.result, calleeAttributes?.result);
     const returned = returnedParts(context, call.type, this.resultPassing, "consumer", this.convention);
     this.returnsInMemory = returned === undefined;
     this.results = returned ?? NONE;
     if (this.returnsInMemory) describeParts(context, types.ptr, HIDDEN_RESULT, "producer", false, this.arguments);
     for (let i = 0; i < call.argumentCount; i++) {
       const { type } = call.operand(i);
-      const passing = passingOf(context, attributes.parameter(i), calleeAttributes?.parameter(i));
+      const passing = passingOf(attributes.parameter(i), calleeAttributes?.parameter(i));
       describeParts(context, type, passing, "producer", i >= functionType.parameters.length, this.arguments);
       this.types.push(type);
       this.passings.push(passing);
@@ -57,12 +57,10 @@ export class CallShape {
     for (let i = 0; i < argumentCount; i++) {
       const own = attributes.parameter(i);
       if (own === this.attributes.parameter(i)) continue;
-      if (passingOf(context, own, calleeAttributes?.parameter(i)) !== this.passings[i]) return false;
+      if (passingOf(own, calleeAttributes?.parameter(i)) !== this.passings[i]) return false;
     }
     const { result } = attributes;
-    return (
-      result === this.attributes.result || passingOf(context, result, calleeAttributes?.result) === this.resultPassing
-    );
+    return result === this.attributes.result || passingOf(result, calleeAttributes?.result) === this.resultPassing;
   }
 }
 

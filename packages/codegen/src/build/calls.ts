@@ -40,14 +40,14 @@ export class Signature {
 
   constructor(context: LoweringContext) {
     const fn = context.function;
-    const passing = passingOf(context, fn.attributes.result);
+    const passing = passingOf(fn.attributes.result);
     const returns = returnedParts(context, fn.functionType.result, passing, "producer", fn.callingConvention);
     this.returnsInMemory = returns === undefined;
     this.returns = returns ?? NONE;
     if (this.returnsInMemory) describeParts(context, types.ptr, HIDDEN_RESULT, "consumer", false, this.parameters);
     this.starts = fn.arguments.map(({ type, attributes }) => {
       const start = this.parameters.length;
-      describeParts(context, type, passingOf(context, attributes), "consumer", false, this.parameters);
+      describeParts(context, type, passingOf(attributes), "consumer", false, this.parameters);
       return start;
     });
     this.registers = this.parameters.map((part) => context.host.newRegister(part.type));
@@ -61,7 +61,7 @@ export function buildArguments({ context, values, signature }: BlockBuilder): vo
   );
   for (const argument of context.function.arguments) {
     if (!argument.hasUses) continue;
-    const passing = passingOf(context, argument.attributes);
+    const passing = passingOf(argument.attributes);
     values.defineLeaves(
       argument,
       consumeParts(context, argument.type, passing, nodes, signature.starts[argument.index]),
@@ -81,7 +81,7 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
     if (!isCopiedWhole(context, value))
       memory.storeLeaves(address, value.type, values.leaves(value), resultMemory(context, value.type));
   } else if (value !== undefined) {
-    const passing = passingOf(context, context.function.attributes.result);
+    const passing = passingOf(context.function.attributes.result);
     for (const leaf of values.leaves(value)) produceParts(context, leaf, passing, parts);
   }
   dag.nodeOf("ret", types.void, [memory.last, ...parts], 0, NONE);
@@ -96,12 +96,13 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
 
   const operands = [dag.entry, values.get(call.callee)];
   const tail = call.kind === "call" ? call.tail : "none";
+  const isLast = call.kind === "call" && tail === "tail" && isInTailPosition(context, call, shape);
+  const mustJump = tail === "musttail" || (isLast && isGuaranteedTailCall(call));
   let address: DagNode | undefined;
   if (returnsInMemory) {
-    address =
-      tail === "musttail"
-        ? dag.numbered("register", dag.pointerType, builder.signature.registers[0])
-        : context.temporary(context.layout.sizeOf(call.type), context.layout.alignOf(call.type));
+    address = mustJump
+      ? dag.numbered("register", dag.pointerType, builder.signature.registers[0])
+      : context.temporary(context.layout.sizeOf(call.type), context.layout.alignOf(call.type));
     operands.push(address);
   }
   for (let i = 0; i < passings.length; i++) {
@@ -116,6 +117,7 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const details: DagCall = {
     convention: shape.convention,
     isVariadic: shape.functionType.isVariadic,
+    mustJump,
     arguments: shape.arguments,
     results,
     resultRegisters: call.kind === "invoke" ? results.map((part) => context.host.newRegister(part.type)) : NONE,
@@ -127,13 +129,13 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
     if (call.hasUses) values.defineByRecipe(call, () => invokeResult(builder, shape, details, address?.immediate));
     return false;
   }
-  if (tail === "musttail" || (tail === "tail" && !returnsInMemory && isInTailPosition(context, call, shape))) {
+  if (mustJump || (isLast && !returnsInMemory)) {
     const { parameters } = builder.signature;
-    if (table.description.canTailCall?.(details, parameters, context.function.callingConvention)) {
+    if (table.description.canTailCall?.(details, parameters)) {
       dag.nodeOf("tailcall", types.void, operands, 0, details);
       return true;
     }
-    if (tail === "musttail") throw context.unsupported("a musttail call with this signature");
+    if (mustJump) throw context.unsupported(`a ${tail} call with this signature under ${shape.convention}`);
   }
   const type = results.length === 0 ? types.void : results[0].type;
   const node = memory.advance(dag.nodeOf("call", type, operands, 0, details));
@@ -167,17 +169,26 @@ function receiveResult(
 export const isMarker = (instruction: Instruction): boolean =>
   instruction.kind === "call" && (instruction.intrinsic === "lifetime.end" || instruction.intrinsic === "assume");
 
+/** Whether a call that is marked `tail` must be a jump wherever it is in tail position. */
+export function isGuaranteedTailCall({ callingConvention, functionType, function: caller }: Call): boolean {
+  if (callingConvention !== "tailcc" && callingConvention !== "swifttailcc") return false;
+  return callingConvention === caller.callingConvention && !functionType.isVariadic && !caller.functionType.isVariadic;
+}
+
 function isInTailPosition(context: LoweringContext, call: CallInstruction, shape: CallShape): boolean {
-  if (!context.optimizes) return false;
-  let next = call.next!;
-  while (isMarker(next)) next = next.next!;
   const fn = context.function;
-  if (next.kind !== "ret" || fn.attributes.function.string("disable-tail-calls") === "true") return false;
-  if (call.hasAttribute("returns_twice")) return false;
+  const isGuaranteed = isGuaranteedTailCall(call);
+  if (!isGuaranteed && (!context.optimizes || fn.attributes.function.string("disable-tail-calls") === "true"))
+    return false;
+  let next = call.next!;
+  while (isMarker(next) || (next.kind === "call" && next.intrinsic === "stackrestore")) next = next.next!;
+  // The optimizer drops the `ret` after a call that never returns, as in an endless loop of tail calls.
+  if (next.kind === "unreachable") return isGuaranteed && call.type === fn.functionType.result;
+  if (next.kind !== "ret" || call.hasAttribute("returns_twice")) return false;
   // A result that is dropped may need cleaning up, as one on the x87 stack does.
   if (next.value === undefined)
-    return call.type.kind === "void" || call.type.kind === "int" || call.type.kind === "pointer";
-  const promised = passingOf(context, fn.attributes.result);
+    return isGuaranteed ? !shape.returnsInMemory : ["void", "int", "pointer"].includes(call.type.kind);
+  const promised = passingOf(fn.attributes.result);
   const given = shape.resultPassing;
   const isExtended = promised.extension === undefined || promised.extension === given.extension;
   return next.value === call && isExtended && promised.isInRegister === given.isInRegister;

@@ -158,7 +158,8 @@ function insertVector(s: Site): DagNode {
 function copyVaList(s: Site): undefined {
   const { context, memory } = s.builder;
   const access = dagMemory(s.dag.pointerType, { align: s.dag.pointerType.bits / 8 });
-  for (let offset = 0; offset < context.table.description.vaListSize; offset += access.size) {
+  const size = context.table.description.vaListSize(context.function.callingConvention);
+  for (let offset = 0; offset < size; offset += access.size) {
     memory.store(s.dag.offset(s.arg(0), offset), memory.load(s.dag.offset(s.arg(1), offset), access), access);
   }
 }
@@ -168,6 +169,16 @@ function loadRelative(s: Site): DagNode {
   const address = dag.binary("add", s.arg(0), dag.resize(s.arg(1), type, "sext"));
   const distance = s.builder.memory.load(address, dagMemory(types.i32, { align: 4 }));
   return dag.binary("add", s.arg(0), dag.cast("sext", distance, type));
+}
+
+/** `-ftrap-function` names a handler to call in place of the machine's trap. */
+function buildTrap(s: Site): DagNode[] | undefined {
+  const { context, memory } = s.builder;
+  const handler = s.call.attributes.function.string("trap-func-name");
+  if (!handler) return buildTargetIntrinsic(s);
+  const args = s.args.map((code) => s.dag.cast("zext", code, types.i32));
+  memory.advance(callRuntime(context, handler, types.void, args, memory.flush()).chain);
+  return undefined;
 }
 
 const ROWS: readonly (readonly [string, Row])[] = [
@@ -182,6 +193,7 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["memcpy memcpy.inline", (s) => buildBlockMemory(s.builder, s.call, "memcpy")],
   ["memmove", (s) => buildBlockMemory(s.builder, s.call, "memmove")],
   ["memset memset.inline", (s) => buildBlockMemory(s.builder, s.call, "memset")],
+  ["trap debugtrap ubsantrap", buildTrap],
   ["stacksave", (s) => s.effect("stacksave", s.type)],
   ["stackrestore", (s) => void s.effect("stackrestore", types.void, s.arg(0))],
   ["va_start", (s) => void s.effect("vastart", types.void, s.arg(0))],

@@ -45,8 +45,8 @@ export interface Legality {
   readonly operations: readonly LegalityRow[];
   /** Whether loads and stores may be misaligned. If not, such accesses are split. */
   readonly allowsMisalignedAccess: boolean;
-  /** The size of a `va_list`. Without a row that lowers `vaarg`, it is a pointer that steps over the arguments. */
-  readonly vaListSize: number;
+  /** The size of a function's `va_list`. Without a row that lowers `vaarg`, it is a pointer that steps over the arguments. */
+  vaListSize(convention: string): number;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
   readonly widestAtomic: number;
   /** Whether the selector takes such an `atomicrmw`. If not, it becomes a loop around `cmpxchg`. */
@@ -54,7 +54,7 @@ export interface Legality {
   /** Whether registers can return these parts. If not, the caller passes the address of memory for them. */
   canReturn(parts: readonly AbiPart[], convention: string): boolean;
   /** Whether a function with these parameters can jump to the callee. Without this hook there are no tail calls. */
-  canTailCall?(call: DagCall, callerParameters: readonly AbiPart[], callerConvention: string): boolean;
+  canTailCall?(call: DagCall, callerParameters: readonly AbiPart[]): boolean;
   /**
    * Builds an intrinsic that the builder does not know, such as `x86.sse2.pmadd.wd`, `trap` or `frameaddress`, from
    * its arguments. One with effects makes a chained node on `chain`, such as an `intrinsic` or a `targeteffect`.

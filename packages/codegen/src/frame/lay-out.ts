@@ -1,13 +1,15 @@
 // Gives every frame object its offset, and turns the addresses of objects into a base register and a displacement.
-// The objects with the most uses for their size go nearest the base, where displacements are short.
+// The objects with the most uses for their size go nearest the base, where displacements are short. Under a stack
+// protector safety comes first: the canary is on top, and below it are the arrays.
 import { unsupported } from "@ordo/core";
 import type { Address } from "../machine/address.ts";
 import type { Frame, FrameObject, SavedRegister } from "../machine/frame.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { FrameHooks, MachineModel } from "../machine/model.ts";
 import { OpcodeTrait } from "../machine/opcode.ts";
-import { classOfRegister, physicalRegister, type Register } from "../machine/register.ts";
+import { classOfRegister, NO_REGISTER, physicalRegister, type Register } from "../machine/register.ts";
 import { shareSlots } from "./colouring.ts";
+import { Exposure, exposureOf } from "./protection.ts";
 
 const LARGEST_FRAME = 2 ** 31 - 2 ** 16;
 
@@ -25,14 +27,21 @@ const roundUp = (value: number, multiple: number): number => Math.ceil(value / m
 export function layOutFrame(fn: MachineFunction, model: MachineModel, written: readonly number[]): void {
   const { frame } = fn;
   const hooks = model.frame;
+  const slots = orderedSlots(fn);
+  if (frame.isNaked) {
+    if (slots.length > 0 || frame.outgoingSize > 0 || frame.usesFramePointer)
+      throw unsupported("code that needs a stack frame in a naked function", fn.source);
+    frame.size = hooks.returnAddressSize;
+    return;
+  }
   frame.savedRegisters = chooseSavedRegisters(frame, model, written);
-  const savedSize = -(frame.savedRegisters.at(-1)?.offset ?? -hooks.returnAddressSize);
+  const savedSize = -(frame.savedRegisters.at(-1)?.offset ?? -hooks.returnAddressSize - frame.tailCallRoom);
 
   const needsAlignedStack = frame.makesCalls || frame.hasDynamicSize;
-  let alignment = needsAlignedStack ? hooks.stackAlignment : 1;
-  frame.dynamicArea.offset = roundUp(frame.outgoingSize, hooks.stackAlignment);
+  let alignment = needsAlignedStack ? frame.callAlignment : 1;
+  frame.dynamicArea.offset = roundUp(frame.outgoingSize, frame.callAlignment);
   let top = frame.hasDynamicSize ? frame.dynamicArea.offset : frame.outgoingSize;
-  for (const slot of orderedSlots(fn)) {
+  for (const slot of slots) {
     top = roundUp(top, slot.align);
     for (const object of slot.objects) object.offset = top;
     top += slot.size;
@@ -41,9 +50,9 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
   if (top > LARGEST_FRAME) throw unsupported(`a stack frame of ${top} bytes`, fn.source);
 
   const word = model.registers.classes[classOfRegister(hooks.stackPointer)].size;
-  frame.localSize = roundUp(savedSize + top, Math.min(Math.max(alignment, word), hooks.stackAlignment)) - savedSize;
-  if (!needsAlignedStack && frame.realignment === 0 && fitsRedZone(fn, hooks)) {
-    for (const object of frame.objects) if (object.kind === "local") object.offset -= frame.localSize;
+  frame.localSize = roundUp(savedSize + top, Math.min(Math.max(alignment, word), frame.entryAlignment)) - savedSize;
+  if (!needsAlignedStack && frame.realignment === 0 && frame.localSize <= frame.redZone && frame.outgoingSize === 0) {
+    for (const object of frame.objects) if (isPlaced(object)) object.offset -= frame.localSize;
     frame.localSize = 0;
   }
   frame.size = savedSize + frame.localSize;
@@ -73,9 +82,7 @@ function resolveWithoutFrame(address: Address, hooks: FrameHooks): void {
   address.displacement += offset + hooks.returnAddressSize;
 }
 
-function fitsRedZone(fn: MachineFunction, hooks: FrameHooks): boolean {
-  return fn.frame.localSize <= hooks.redZone && fn.frame.outgoingSize === 0 && !fn.source.hasAttribute("noredzone");
-}
+const isPlaced = ({ kind }: FrameObject): boolean => kind === "local" || kind === "spill";
 
 /** By frame object: how many addresses name it. */
 function countUses({ blocks, frame }: MachineFunction): number[] {
@@ -95,56 +102,72 @@ function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readon
   const registers: Register[] = [];
   if (frame.usesFramePointer) registers.push(hooks.framePointer);
   if (frame.makesCalls && hooks.linkRegister !== undefined) registers.push(hooks.linkRegister);
-  if (frame.usesBasePointer) registers.push(hooks.basePointer);
   for (let number = 0; number < classes.length; number++) {
-    for (let mask = classes[number].calleeSaved & written[number]; mask !== 0; mask &= mask - 1) {
+    for (let mask = frame.preserved[number] & written[number]; mask !== 0; mask &= mask - 1) {
       const register = physicalRegister(number, 31 - Math.clz32(mask & -mask));
       if (!registers.includes(register)) registers.push(register);
     }
   }
-  let offset = -hooks.returnAddressSize;
+  let offset = -hooks.returnAddressSize - frame.tailCallRoom;
   return registers.map((register) => {
-    offset -= classes[classOfRegister(register)].size;
+    const { size } = classes[classOfRegister(register)];
+    offset = -roundUp(size - offset, size);
     return { register, offset };
   });
 }
 
-/** The slots of the locals that are still in use, from the stack pointer up. */
+/** The slots of the objects that are still in use, from the stack pointer up. */
 function orderedSlots(fn: MachineFunction): Slot[] {
   const { frame } = fn;
-  if (!frame.objects.some((object) => object.kind === "local")) return [];
+  if (!frame.objects.some(isPlaced)) return [];
   const uses = countUses(fn);
-  const locals = frame.objects.filter((object) => object.kind === "local" && uses[object.id] > 0);
-  const slots = shareSlots(fn, locals).map((objects): Slot => {
-    let size = 1;
-    let align = 1;
-    let count = 0;
-    for (const object of objects) {
-      size = Math.max(size, object.size);
-      align = Math.max(align, object.align);
-      count += uses[object.id];
-    }
-    return { objects, size, align, density: count / size };
+  const layers: FrameObject[][] = [];
+  for (const object of frame.objects) {
+    if (!isPlaced(object) || uses[object.id] === 0) continue;
+    const layer = layerOf(object, frame);
+    layers[layer] ??= [];
+    layers[layer].push(object);
+  }
+  return layers.flatMap((layer) => {
+    const slots = shareSlots(fn, layer).map((objects) => slotOf(objects, uses));
+    slots.sort((a, b) => b.density - a.density);
+    return isAtFramePointer(layer[0], frame) ? slots.reverse() : slots;
   });
-  slots.sort((a, b) => b.density - a.density);
-  if (localsUseFramePointer(frame)) slots.reverse();
-  const guard = frame.guard === null ? -1 : slots.findIndex((slot) => slot.objects[0] === frame.guard);
-  if (guard >= 0) slots.push(...slots.splice(guard, 1));
-  return slots;
 }
 
-function localsUseFramePointer(frame: Frame): boolean {
-  return frame.usesFramePointer && frame.realignment === 0;
+/** An object lies above all those of a lower layer. */
+function layerOf(object: FrameObject, frame: Frame): number {
+  if (object.kind === "spill" && frame.hasDynamicSize && frame.realignment > 0) return Exposure.LargeArray + 2;
+  if (object === frame.guard) return Exposure.LargeArray + 1;
+  return frame.guard === null || object.alloca === null ? Exposure.None : exposureOf(object.alloca);
+}
+
+function slotOf(objects: readonly FrameObject[], uses: readonly number[]): Slot {
+  let size = 1;
+  let align = 1;
+  let count = 0;
+  for (const object of objects) {
+    size = Math.max(size, object.size);
+    align = Math.max(align, object.align);
+    count += uses[object.id];
+  }
+  return { objects, size, align, density: count / size };
+}
+
+function isAtFramePointer({ kind }: FrameObject, frame: Frame): boolean {
+  if (!frame.usesFramePointer || kind === "dynamic") return false;
+  return kind === "incoming" || frame.realignment === 0 || (kind === "spill" && frame.hasDynamicSize);
 }
 
 function resolve(address: Address, frame: Frame, hooks: FrameHooks): void {
-  const { kind, offset } = address.frameObject!;
+  const object = address.frameObject!;
+  const aboveStackPointer = object.offset + (object.kind === "incoming" ? frame.size : 0);
   address.frameObject = null;
-  if (kind === "incoming" ? frame.usesFramePointer : kind === "local" && localsUseFramePointer(frame)) {
+  if (isAtFramePointer(object, frame)) {
     address.base = hooks.framePointer;
-    address.displacement += offset - frame.savedRegisters[0].offset - (kind === "local" ? frame.size : 0);
+    address.displacement += aboveStackPointer - frame.size - frame.savedRegisters[0].offset;
   } else {
-    address.base = kind === "local" && frame.usesBasePointer ? hooks.basePointer : hooks.stackPointer;
-    address.displacement += offset + (kind === "incoming" ? frame.size : 0);
+    if (address.base === NO_REGISTER) address.base = hooks.stackPointer;
+    address.displacement += aboveStackPointer;
   }
 }

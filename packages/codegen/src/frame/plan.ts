@@ -1,26 +1,56 @@
-// Decides, before allocation, which registers the frame needs for itself.
+// What is decided about a frame before allocation: first what the function's attributes ask of it, and after selection
+// whether it is realigned and which registers it needs for itself.
+import { CompileError } from "@ordo/core";
 import type { MachineFunction } from "../machine/function.ts";
-import type { FrameHooks } from "../machine/model.ts";
+import type { MachineModel } from "../machine/model.ts";
 import { OpcodeTrait } from "../machine/opcode.ts";
-import type { Register } from "../machine/register.ts";
+import { classOfRegister, type Register } from "../machine/register.ts";
+import { needsGuard } from "./protection.ts";
 
-/** Settles realignment and the frame and base pointers, and returns the registers that this takes. */
-export function planFrame(fn: MachineFunction, hooks: FrameHooks): Register[] {
+/** Gives `fn.frame` what selection may rely on. */
+export function openFrame(fn: MachineFunction, { frame: hooks, registers }: MachineModel): void {
+  const { frame, source } = fn;
+  const word = registers.classes[classOfRegister(hooks.stackPointer)].size;
+  const alignment = source.module.flag("override-stack-alignment") || hooks.stackAlignment;
+  if ((alignment & (alignment - 1)) !== 0)
+    throw new CompileError(`"override-stack-alignment" must be a power of two, not ${alignment}`);
+  frame.preserved = registers.classes.map(({ calleeSaved }) => calleeSaved);
+  frame.callAlignment = Math.max(alignment, word);
+  frame.entryAlignment = distrustsCaller(fn) ? word : frame.callAlignment;
+  frame.redZone = source.hasAttribute("noredzone") ? 0 : hooks.redZone;
+  frame.isNaked = source.hasAttribute("naked");
+  if (!frame.isNaked && needsGuard(source)) frame.guard = frame.addLocal(word, word);
+}
+
+function distrustsCaller({ source }: MachineFunction): boolean {
+  return source.hasAttribute("alignstack") || source.hasAttribute('"stackrealign"');
+}
+
+/** Settles realignment and the frame pointer, and returns the registers that the allocator must leave alone. */
+export function planFrame(fn: MachineFunction, model: MachineModel): Register[] {
   const { frame } = fn;
-  frame.makesCalls = makesCalls(fn);
-  let alignment = 1;
-  for (const object of frame.objects) alignment = Math.max(alignment, object.align);
+  if (frame.isNaked) return [];
   const attributes = fn.source.attributes.function;
-  const distrustsCaller = attributes.has("alignstack") || attributes.has('"stackrealign"');
-  if (distrustsCaller) alignment = Math.max(alignment, hooks.stackAlignment, attributes.number("alignstack"));
-  if (distrustsCaller || alignment > hooks.stackAlignment) frame.realignment = alignment;
+  frame.makesCalls = makesCalls(fn);
+  const needsAlignedStack = frame.makesCalls || frame.hasDynamicSize || distrustsCaller(fn);
+  let alignment = Math.max(needsAlignedStack ? frame.callAlignment : 1, attributes.number("alignstack"));
+  let size = frame.outgoingSize;
+  for (const object of frame.objects) {
+    alignment = Math.max(alignment, object.align);
+    if (object.kind === "local") size += object.size;
+  }
+  if (alignment > frame.entryAlignment) frame.realignment = alignment;
 
-  const policy = attributes.string("frame-pointer");
-  const isRequested = policy === "all" || (policy?.startsWith("non-leaf") === true && frame.makesCalls);
-  frame.usesFramePointer ||= isRequested || frame.hasDynamicSize || frame.realignment > 0;
-  frame.usesBasePointer = frame.hasDynamicSize && frame.realignment > 0;
-  if (frame.usesBasePointer) return [hooks.framePointer, hooks.basePointer];
-  return frame.usesFramePointer ? [hooks.framePointer] : [];
+  const policy = attributes.string("frame-pointer") ?? "none";
+  frame.usesFramePointer ||=
+    policy === "all" ||
+    (policy.startsWith("non-leaf") && frame.makesCalls) ||
+    frame.hasDynamicSize ||
+    frame.realignment > 0 ||
+    model.frame.needsFramePointer?.(fn, size) === true;
+  if (frame.hasDynamicSize && frame.realignment > 0) addBasePointer(fn, model);
+  const isReserved = frame.usesFramePointer || policy === "reserved" || policy === "non-leaf";
+  return isReserved ? [model.frame.framePointer] : [];
 }
 
 function makesCalls(fn: MachineFunction): boolean {
@@ -28,4 +58,24 @@ function makesCalls(fn: MachineFunction): boolean {
     for (let at = block.first; at !== null; at = at.next) if (at.has(OpcodeTrait.Call)) return true;
   }
   return false;
+}
+
+/**
+ * Reaches the locals through a copy of the realigned stack pointer. It is allocated like any other value, because no
+ * one register is safe from inline assembly and from every calling convention.
+ */
+function addBasePointer(fn: MachineFunction, { frame: { stackPointer }, registers, instructions }: MachineModel): void {
+  const registerClass = classOfRegister(stackPointer);
+  const { size } = registers.classes[registerClass];
+  const base = fn.newRegister(registerClass, size);
+  for (const block of fn.blocks) {
+    for (let at = block.first; at !== null; at = at.next) {
+      if (at.address?.frameObject?.kind === "local") at.address.base = base;
+    }
+  }
+  const copy = instructions.move(stackPointer, stackPointer, size);
+  copy.registers[0] = base;
+  const [entry] = fn.blocks;
+  const arrival = entry.first!;
+  entry.insert(copy, arrival.next);
 }

@@ -7,6 +7,7 @@ import { OpcodeTrait } from "../machine/opcode.ts";
 
 /** Builds the frame at the top of the blocks that say so, and takes it down at each exit that has it. */
 export function insertPrologueAndEpilogues(fn: MachineFunction, hooks: FrameHooks): void {
+  if (fn.frame.isNaked) return;
   for (let index = 0; index < fn.blocks.length; index++) {
     const block = fn.blocks[index];
     const { first } = block;

@@ -14,15 +14,13 @@ const MOST_COPIED_EXITS = 16;
 const MOST_PROLOGUES = 2;
 /** The share of runs that must go without the frame, for each prologue. */
 const LEAST_SAVING = 0.1;
-/** A larger frame may be probed, which takes a register that is free only on entry. */
-const LARGEST_LOCALS = 2048;
 
 /** Sets each block's `frameState`, once the frame is laid out but before its objects are resolved. */
 export function shrinkWrap(fn: MachineFunction, model: MachineModel): void {
   const { frame, blocks } = fn;
   blocks[0].frameState = "builds";
   if (fn.options.level === 0 || blocks.length === 1 || frame.size === model.frame.returnAddressSize) return;
-  if (frame.localSize > LARGEST_LOCALS || fn.callsReturnsTwice) return;
+  if (fn.callsReturnsTwice) return;
   const needsFrame = frameTest(fn, model);
   if (needsFrame(blocks[0])) return;
   const frameless = findFrameless(fn, needsFrame);
@@ -69,6 +67,7 @@ function findFrameless(fn: MachineFunction, needsFrame: (block: MachineBlock) =>
 }
 
 function frameTest(fn: MachineFunction, model: MachineModel): (block: MachineBlock) => boolean {
+  const { returnAddressSize } = model.frame;
   const masks = model.registers.classes.map(() => 0);
   for (const register of [model.frame.stackPointer, ...fn.frame.savedRegisters.map((saved) => saved.register)]) {
     masks[classOfRegister(register)] |= 1 << indexOfRegister(register);
@@ -80,7 +79,8 @@ function frameTest(fn: MachineFunction, model: MachineModel): (block: MachineBlo
     if (clobbers.some((mask, number) => (mask & masks[number]) !== 0)) return true;
     if (address === null) return false;
     const { frameObject, base, index } = address;
-    return (frameObject !== null && frameObject.kind !== "incoming") || belongsToFrame(base) || belongsToFrame(index);
+    if (belongsToFrame(base) || belongsToFrame(index)) return true;
+    return frameObject !== null && (frameObject.kind !== "incoming" || frameObject.offset < -returnAddressSize);
   };
   return (block) => {
     // A payload may be inline assembly, or name the frame in a way that only the target knows.

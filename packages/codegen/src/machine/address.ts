@@ -46,7 +46,7 @@ export class Address {
   relocation: number;
   /** The target's number for an address space; 0 is the usual one. */
   segment: number;
-  /** Stands in place of `base`, until frame layout turns it into a base and a displacement. */
+  /** Stands in place of `base`, until the frame's phases turn it into a base and a displacement. */
   frameObject: FrameObject | null;
   /** Whether the memory can be read anywhere in the function, and always holds the same. */
   isInvariant: boolean;

@@ -2,19 +2,23 @@
 //
 //   incoming arguments                 offsets from 0 up
 //   return address, if the call pushes one
+//   room for the arguments of tail calls, where they take more than the incoming ones
 //   saved registers                    the frame pointer first, which then points at its own slot
 //   padding, if the frame is realigned
 //   locals and spill slots
 //   dynamic allocas
 //   outgoing arguments                 from the stack pointer up
+//
+// In a frame that is both realigned and dynamic, neither pointer is at a known distance from the locals. They are then
+// reached through a virtual register, and the spill slots lie above the padding, where the frame pointer reaches them.
 import type { AllocaInstruction } from "@ordo/core";
 import type { Register } from "./register.ts";
 
 /** A piece of a frame. */
 export interface FrameObject {
   readonly id: number;
-  /** A `local` is placed by frame layout, and an `incoming` object by the caller. See also `Frame.dynamicArea`. */
-  readonly kind: "local" | "incoming" | "dynamic";
+  /** Frame layout places a `local` or `spill` object, and the caller an `incoming` one. See also `Frame.dynamicArea`. */
+  readonly kind: "local" | "spill" | "incoming" | "dynamic";
   readonly size: number;
   readonly align: number;
   /** The alloca that it stands for, whose lifetime markers may let it share its place. */
@@ -40,13 +44,23 @@ export class Frame {
   hasDynamicSize = false;
   /** Selection may set it, as for `frameaddress`. It is final before allocation. */
   usesFramePointer = false;
-  /** A local that selection wants above all the others, where an overflowing buffer reaches it first. */
+  /** If the function asks for a stack protector: the place of its canary, which an overflowing buffer reaches first. */
   guard: FrameObject | null = null;
+  /** For each class, the mask of the registers to preserve. Selection sets it for an unusual calling convention. */
+  preserved: readonly number[] = [];
+  /** What the CFA is known to be a multiple of. */
+  entryAlignment = 1;
+  /** What the stack pointer must be a multiple of at a call. Selection may raise it. */
+  callAlignment = 1;
+  /** How many more bytes of arguments than the function was given any tail call passes. Selection raises it. */
+  tailCallRoom = 0;
+  /** The bytes below the stack pointer that the function may use if it makes no calls. Selection may lower it. */
+  redZone = 0;
+  /** Whether the function is `naked`, so that it has no prologue, no epilogue and no memory. */
+  isNaked = false;
 
   /** Whether the function makes any call but tail calls. */
   makesCalls = false;
-  /** Whether the prologue copies the realigned stack pointer to the base pointer. */
-  usesBasePointer = false;
   /** What the prologue rounds the stack pointer down to, after allocating; 0 if it need not. */
   realignment = 0;
   /** In order of falling address, the frame pointer first if it is used. */
@@ -59,6 +73,16 @@ export class Frame {
   /** Reserves memory for the whole run of the function, or for the lifetime of `alloca`. */
   addLocal(size: number, align: number, alloca: AllocaInstruction | null = null): FrameObject {
     return this.add("local", size, align, alloca, 0);
+  }
+
+  /** The strictest alignment that a spill slot can have, once realignment is settled. */
+  get spillAlignment(): number {
+    return this.hasDynamicSize ? this.entryAlignment : Math.max(this.entryAlignment, this.realignment);
+  }
+
+  /** Reserves a spill slot, which is aligned to its size if the frame allows that. */
+  addSpill(size: number): FrameObject {
+    return this.add("spill", size, Math.min(size, this.spillAlignment), null, 0);
   }
 
   /** Names the caller's memory at `CFA + offset`. */

@@ -10,9 +10,9 @@ import type { Register } from "./register.ts";
 export interface RegisterClass {
   /** By index. */
   readonly names: readonly string[];
-  /** The indices that may be allocated, best first. A function that needs the frame or base pointer loses it. */
+  /** The indices that may be allocated, best first. A function that needs the frame pointer loses it. */
   readonly order: readonly number[];
-  /** The mask of the registers that a function must preserve. */
+  /** The mask of the registers that a function must preserve, under the C convention. */
   readonly calleeSaved: number;
   /** The bytes in a whole register. */
   readonly size: number;
@@ -25,7 +25,7 @@ export interface RegisterFile {
   readonly classes: readonly RegisterClass[];
   /** The class that holds values of a legal type. */
   classOf(type: Type): number;
-  /** The bytes that a spill of such a value stores: a power of two, which is also the slot's alignment. */
+  /** The bytes that a spill of such a value stores: a power of two. */
   spillSizeOf(type: Type): number;
 }
 
@@ -33,6 +33,7 @@ export interface RegisterFile {
 export interface InstructionHooks {
   move(target: Register, source: Register, size: number): MachineInstruction;
   swap?(first: Register, second: Register): MachineInstruction;
+  /** The frame object of a spill slot says how it is aligned: to its size, unless the stack itself is less aligned. */
   load(target: Register, address: Address, size: number): MachineInstruction;
   store(address: Address, source: Register, size: number): MachineInstruction;
   /** Turns the operand at `position`, whose constraint has `memoryBytes`, into `address`; likewise a def tied to it. */
@@ -55,16 +56,16 @@ export interface InstructionHooks {
 export interface FrameHooks {
   readonly stackPointer: Register;
   readonly framePointer: Register;
-  /** A callee-saved register that addresses the locals of a frame that is both realigned and of dynamic size. */
-  readonly basePointer: Register;
   /** The register in which a call leaves the return address, if any. A function that calls saves it. */
   readonly linkRegister?: Register;
   /** The bytes that a call pushes. */
   readonly returnAddressSize: number;
-  /** What the stack pointer is a multiple of at a call. */
+  /** What the stack pointer is a multiple of at a call, unless the module overrides it. */
   readonly stackAlignment: number;
   /** The bytes below the stack pointer that a function without calls may use. */
   readonly redZone: number;
+  /** Whether the prologue of a frame of about this many bytes needs the frame pointer. */
+  needsFramePointer?(fn: MachineFunction, size: number): boolean;
   /** Builds the frame that `fn.frame` describes, with its CFI and any stack probes. It keeps the argument registers. */
   prologue(fn: MachineFunction): MachineInstruction[];
   /** Takes the frame down before `exit`, with its CFI. It keeps the registers that `exit` reads. */

@@ -2,7 +2,7 @@
 // `ret` of its own for each call that can then be a jump.
 import { type Block, Builder, constants, type Instruction, type Value } from "@ordo/core";
 import { branchWeights, copyPhiEntries, setBranchWeights } from "@ordo/transform";
-import { isMarker } from "../build/calls.ts";
+import { isGuaranteedTailCall, isMarker } from "../build/calls.ts";
 
 interface Junction {
   readonly isAnd: boolean;
@@ -84,7 +84,7 @@ export function duplicateReturn(block: Block): void {
   const { target } = branch;
   let exit = target.firstNonPhi;
   while (isMarker(exit)) exit = exit.next!;
-  if (exit.kind !== "ret" || target.predecessors.length > MOST_PREDECESSORS) return;
+  if (exit.kind !== "ret" || (target.predecessors.length > MOST_PREDECESSORS && !isGuaranteedTailCall(call))) return;
   const { value } = exit;
   const returned = value?.kind === "phi" && value.block === target ? value.incomingFor(block) : value;
   if (returned !== undefined && returned !== call) return;

@@ -11,7 +11,7 @@ export function smallMachine(moreKinds = [], changes = {}) {
     types: [types.i32],
     operations: [{ kinds: [...BASICS, ...moreKinds], types: [types.i32] }],
     allowsMisalignedAccess: false,
-    vaListSize: 4,
+    vaListSize: () => 4,
     widestAtomic: 32,
     hasAtomicUpdate: () => false,
     canReturn: (parts) => parts.length <= 2,

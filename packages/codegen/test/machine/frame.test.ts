@@ -13,7 +13,7 @@ const hooks = toyMachine.frame;
 
 function buildFrame(fn, written = 0) {
   estimateFrequencies(new LoopNest(fn));
-  planFrame(fn, hooks);
+  planFrame(fn, toyMachine);
   layOutFrame(fn, toyMachine, [written]);
   shrinkWrap(fn, toyMachine);
   resolveFrameAddresses(fn, hooks);
@@ -45,12 +45,14 @@ describe("layout", () => {
   it("needs three pointers for a frame that is realigned and grows", () => {
     const { fn, blocks } = functionFromEdges({ entry: [] });
     fn.frame.hasDynamicSize = true;
-    const objects = [fn.frame.addLocal(4, 64), fn.frame.addIncoming(4, 0), fn.frame.dynamicArea];
+    const objects = [fn.frame.addLocal(4, 64), fn.frame.addSpill(4), fn.frame.addIncoming(4, 0), fn.frame.dynamicArea];
     const addresses = objects.map((object) => touch(blocks.entry, object));
     buildFrame(fn);
     expect(fn.frame.realignment).toBe(64);
-    expect(addresses.map(({ base }) => base)).toEqual([hooks.basePointer, hooks.framePointer, hooks.stackPointer]);
-    expect(addresses.map(({ displacement }) => displacement)).toEqual([0, 8, 0]);
+    const { framePointer, stackPointer } = hooks;
+    const base = fn.registerLimit - 1;
+    expect(addresses.map((address) => address.base)).toEqual([base, framePointer, framePointer, stackPointer]);
+    expect(addresses.map(({ displacement }) => displacement)).toEqual([0, -4, 8, 0]);
   });
 });
 

@@ -1,5 +1,7 @@
 // A machine with one instruction for each kind of DAG node, whose arithmetic destroys the flags.
+
 import { parseModule } from "@ordo/llvm-ir";
+import { openFrame } from "../../src/frame/plan.ts";
 import {
   Address,
   Constraint,
@@ -78,13 +80,13 @@ export const toyMachine = {
     spillSizeOf: () => 4,
   },
   instructions: {
+    move: (target, source) => new MachineInstruction(opcodes.load, [target, source]),
     jump: (target) => aimed(opcodes.jump, target),
     invertBranch(branch) {
       branch.condition ^= 1;
     },
   },
   frame: {
-    basePointer: 4,
     framePointer: 5,
     stackPointer: 6,
     returnAddressSize: 4,
@@ -98,7 +100,9 @@ export const toyMachine = {
 
 export function newFunction(text = "define void @f() { ret void }") {
   const source = parseModule(text).functions.find((fn) => !fn.isDeclaration);
-  return new MachineFunction(source, { level: 2, isPositionIndependent: false }, toyMachine.registers);
+  const fn = new MachineFunction(source, { level: 2, isPositionIndependent: false }, toyMachine.registers);
+  openFrame(fn, toyMachine);
+  return fn;
 }
 
 export function instructionsOf(block) {

@@ -97,7 +97,7 @@ export interface AbiPart {
   /** Whether it is past the named parameters of a variadic function. */
   readonly isVariadic: boolean;
   /** The attribute that changes how it is passed. `sret` also marks the hidden address of a result that is too large. */
-  readonly role: "" | "sret" | "byval" | "nest";
+  readonly role: "" | "sret" | "byval" | "nest" | "swiftself" | "swifterror" | "swiftasync";
   readonly isInRegister: boolean;
   /** For `byval`, the size of the copy that the callee gets; the part itself is the address. Otherwise 0. */
   readonly byValueSize: number;
@@ -110,6 +110,8 @@ export interface DagCall {
   /** As the IR spells it: `ccc`, `fastcc`. */
   readonly convention: string;
   readonly isVariadic: boolean;
+  /** Whether the IR guarantees that it is a tail call, with `musttail` or a convention such as `tailcc`. */
+  readonly mustJump: boolean;
   /** One for each operand past the chain and the callee. Calls that share this list agree in all their parts, and in any known callee. */
   readonly arguments: readonly AbiPart[];
   readonly results: readonly AbiPart[];

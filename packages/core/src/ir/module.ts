@@ -127,10 +127,16 @@ export class Module {
 
   /** The integer value of an entry in `!llvm.module.flags`, such as `PIC Level`. */
   flag(name: string): number | undefined {
-    return this.namedMetadata
-      .get("llvm.module.flags")
-      ?.find((node) => node.get(1) === name)
-      ?.number(2);
+    return this.findFlag(name)?.number(2);
+  }
+
+  /** The value of a module flag that is a string. */
+  textFlag(name: string): string | undefined {
+    return this.findFlag(name)?.text(2);
+  }
+
+  private findFlag(name: string): MetadataNode | undefined {
+    return this.namedMetadata.get("llvm.module.flags")?.find((node) => node.get(1) === name);
   }
 
   /** Gives a global another name, which must be free. */

@@ -3,15 +3,28 @@ import { Address, type FrameObject, type Register } from "@ordo/codegen";
 import { type AbiPart, type DagNode, type IrFunction, types } from "@ordo/core";
 import { AX, XMM0 } from "../description/registers.ts";
 import { fixedUse } from "../machine/opcodes.ts";
+import { CLOBBER, LONG_RETURN } from "../machine/pseudos.ts";
 import { matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { emitLoad } from "../select/memory.ts";
 import { loadExtended, push } from "../select/x87.ts";
-import { ArgumentLayout, type Convention, ON_STACK, ON_X87, placeResults, stackTypeOf } from "./convention.ts";
+import { callClobbers } from "./conventions.ts";
+import {
+  type ArgumentLayout,
+  continuesRegister,
+  isIndirect,
+  ON_STACK,
+  ON_X87,
+  placeResults,
+  stackTypeOf,
+} from "./places.ts";
+import { preservedBy } from "./preserved.ts";
 import { checkGuard, placeGuard } from "./protector.ts";
-import { Operands, receiveParts, requireConvention } from "./transfers.ts";
+import { layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
 import { SAVED_INTEGER_BYTES, SAVED_REGISTER_BYTES, VaList } from "./varargs.ts";
 import { checkWideVector, findWideVector } from "./wide-vectors.ts";
+
+const MOST_POPPED_BY_RETURN = 0xffff;
 
 function hasMustTailCall(fn: IrFunction): boolean {
   for (const { last } of fn.blocks) {
@@ -23,80 +36,126 @@ function hasMustTailCall(fn: IrFunction): boolean {
 
 /** The function being selected, as its callers see it. */
 export class Callee {
+  readonly layout: ArgumentLayout;
   /** For a variadic function on x86-64: the value on entry of each argument register that no parameter takes. */
   readonly unnamed: Map<Register, Register> = new Map();
   private readonly code: Code;
-  private readonly convention: Convention;
-  private readonly layout: ArgumentLayout;
+  private readonly results: readonly Register[];
   /** The address of the result, which the function is given and also returns. */
   private resultAddress: Register = -1;
-  /** Where a variadic function on x86-64 keeps its argument registers. */
+  /** Where a variadic System V function on x86-64 keeps its argument registers. */
   private savedRegisters: FrameObject | null = null;
+  /** A `swifterror` parameter points at this, which holds what comes and goes in the error register. */
+  private error: FrameObject | null = null;
 
   constructor(code: Code) {
     const { callingConvention, functionType } = code.function.source;
+    const { parameters, returns } = code.selection.lowering;
     this.code = code;
-    this.convention = requireConvention(code, callingConvention, functionType.isVariadic);
-    this.layout = new ArgumentLayout(this.convention, code.selection.lowering.parameters);
+    this.layout = layOutArguments(code, callingConvention, functionType.isVariadic, parameters);
+    this.results = placeResults(this.layout.convention, returns)!;
   }
 
   /** Defines the register of each parameter. */
   enter(): void {
     const { code, layout } = this;
-    const { selection } = code;
-    const { source } = code.function;
-    const { parameters, parameterRegisters } = selection.lowering;
+    const { convention } = layout;
+    const { source, frame } = code.function;
+    const { parameters, parameterRegisters, returns } = code.selection.lowering;
+    if (frame.isNaked) return;
     const wideVector = findWideVector(source, parameters, source.functionType.result);
     if (wideVector !== undefined) checkWideVector(wideVector, source);
-    const arrive = (virtual: Register, physical: Register): void => selection.arrive(virtual, physical);
-    for (const unpack of receiveParts(code, parameters, layout.registers, parameterRegisters, arrive)) unpack();
+    frame.preserved = preservedBy(source, convention, parameters, this.results);
+    requireFloatUnits(code, parameters, returns, this.results);
+    if (convention.isPositional) frame.redZone = 0;
+
+    const direct = layout.registers.map((register, i) => (this.isSpecial(parameters[i]) ? ON_STACK : register));
+    const arrive = (virtual: Register, physical: Register): void => code.selection.arrive(virtual, physical);
+    for (const unpack of receiveParts(code, parameters, direct, parameterRegisters, arrive)) unpack();
     if (source.functionType.isVariadic && code.wordBits === 64) this.saveArgumentRegisters();
     placeGuard(code);
-    const areConstant = layout.stackSize > 0 && !hasMustTailCall(source);
+    this.loadParameters(direct);
+    // The unwinder restores only what C preserves, so a function that catches must restore the rest itself.
+    if (source.personality !== undefined) {
+      const lost = callClobbers(code.wordBits).map((mask, number) => mask & frame.preserved[number]);
+      if (lost.some((mask) => mask !== 0)) code.append(CLOBBER, []).clobbers = lost;
+    }
+  }
+
+  /** Whether what arrives is not the parameter's value. The address of a `byval` copy is. */
+  private isSpecial(part: AbiPart): boolean {
+    const { convention } = this.layout;
+    if (part.role === "swifterror") return convention.roleRegisters.swifterror !== undefined;
+    return part.role !== "byval" && isIndirect(convention, part);
+  }
+
+  private loadParameters(direct: readonly Register[]): void {
+    const { code, layout } = this;
+    const { wordBits } = code;
+    const { source, frame } = code.function;
+    const { parameters, parameterRegisters } = code.selection.lowering;
+    const { convention, stackSize, offsets, registers } = layout;
+    const areConstant = stackSize > 0 && convention.pops !== "padded-arguments" && !hasMustTailCall(source);
+    const incoming = (i: number, size: number): Address => Address.inFrame(frame.addIncoming(size, offsets[i]));
+    let copy = new Address();
     parameters.forEach((part, i) => {
-      if (part.role === "sret") this.resultAddress = parameterRegisters[i];
-      if (layout.registers[i] === ON_STACK)
-        this.loadParameter(part, layout.offsets[i], areConstant, parameterRegisters[i]);
+      const target = parameterRegisters[i];
+      if (part.role === "sret") this.resultAddress = target;
+      if (direct[i] !== ON_STACK) return;
+      if (!this.isSpecial(part)) {
+        if (part.role === "byval" && !convention.isPositional) {
+          code.unary("lea", wordBits, incoming(i, part.byValueSize), target);
+          return;
+        }
+        const address = incoming(i, Math.max(code.function.sizeOf(target), wordBits / 8));
+        address.isInvariant = areConstant && part.type !== types.x86_fp80;
+        this.load(part, address, frame.entryAlignment, target);
+      } else if (part.role === "swifterror") {
+        this.error = frame.addLocal(8, 8);
+        code.emit("mov", "mr", 64, [this.receive(registers[i])], Address.inFrame(this.error));
+        code.unary("lea", 64, Address.inFrame(this.error), target);
+      } else {
+        if (continuesRegister(part)) copy = copy.clone(part.type.bits / 8);
+        else copy = new Address(registers[i] >= 0 ? this.receive(registers[i]) : code.unary("mov", 64, incoming(i, 8)));
+        this.load(part, copy, 1, target);
+      }
     });
   }
 
-  private loadParameter(part: AbiPart, offset: number, isConstant: boolean, target: Register): void {
-    const { type, role, byValueSize } = part;
-    const { code } = this;
-    const size = role === "byval" ? byValueSize : Math.max(code.function.sizeOf(target), code.wordBits / 8);
-    const address = Address.inFrame(code.function.frame.addIncoming(size, offset));
-    if (role === "byval") code.unary("lea", code.wordBits, address, target);
-    else if (type === types.x86_fp80) loadExtended(code, address, target);
-    else {
-      address.isInvariant = isConstant;
-      emitLoad(code, stackTypeOf(part), address, 16, target);
-    }
+  private load(part: AbiPart, address: Address, align: number, target: Register): void {
+    if (part.type === types.x86_fp80) loadExtended(this.code, address, target);
+    else emitLoad(this.code, stackTypeOf(part), address, align, target);
   }
 
-  private receiveUnnamed(physical: Register): Register {
+  private receive(physical: Register): Register {
     const { code } = this;
     const value = physical >= XMM0 ? code.freshVector() : code.fresh(64);
     code.selection.arrive(value, physical);
-    this.unnamed.set(physical, value);
     return value;
   }
 
+  private receiveUnnamed(physical: Register): Register {
+    this.unnamed.set(physical, this.receive(physical));
+    return this.unnamed.get(physical)!;
+  }
+
+  /** A positional convention has a place for each integer register, and a float comes in both classes. */
   private saveArgumentRegisters(): void {
-    const { code, layout, convention } = this;
-    const area = code.function.frame.addLocal(SAVED_REGISTER_BYTES, 16);
-    this.savedRegisters = area;
-    this.receiveUnnamed(AX);
-    for (let i = layout.integerCount; i < convention.integerRegisters.length; i++) {
-      code.emit("mov", "mr", 64, [this.receiveUnnamed(convention.integerRegisters[i])], Address.inFrame(area, 8 * i));
+    const { code, layout } = this;
+    const { frame } = code.function;
+    const { isPositional, integerRegisters, vectorRegisters, roleRegisters } = layout.convention;
+    const area = isPositional
+      ? frame.addIncoming(8 * integerRegisters.length, 0)
+      : frame.addLocal(SAVED_REGISTER_BYTES, 16);
+    if (!isPositional) this.savedRegisters = area;
+    if (!isPositional && roleRegisters.sret !== AX) this.receiveUnnamed(AX);
+    for (let i = layout.integerCount; i < integerRegisters.length; i++) {
+      code.emit("mov", "mr", 64, [this.receiveUnnamed(integerRegisters[i])], Address.inFrame(area, 8 * i));
     }
-    for (let i = layout.vectorCount; i < convention.vectorRegisters; i++) {
-      code.emit(
-        "movaps",
-        "mx",
-        0,
-        [this.receiveUnnamed(XMM0 + i)],
-        Address.inFrame(area, SAVED_INTEGER_BYTES + 16 * i),
-      );
+    if (!code.set.features.lendsVectors) return;
+    for (let i = isPositional ? layout.integerCount : layout.vectorCount; i < vectorRegisters; i++) {
+      const value = this.receiveUnnamed(XMM0 + i);
+      if (!isPositional) code.emit("movaps", "mx", 0, [value], Address.inFrame(area, SAVED_INTEGER_BYTES + 16 * i));
     }
   }
 
@@ -108,7 +167,8 @@ export class Callee {
     const storeAddress = (object: FrameObject, offset: number): void => {
       code.emit("mov", "mr", wordBits, [code.unary("lea", wordBits, Address.inFrame(object))], list.clone(offset));
     };
-    storeAddress(code.function.frame.addIncoming(0, layout.stackSize), savedRegisters === null ? 0 : VaList.Overflow);
+    const firstUnnamed = layout.convention.isPositional ? 8 * layout.integerCount : layout.stackSize;
+    storeAddress(code.function.frame.addIncoming(0, firstUnnamed), savedRegisters === null ? 0 : VaList.Overflow);
     if (savedRegisters === null) return;
     storeAddress(savedRegisters, VaList.SavedRegisters);
     code.emit("mov", "mi", 32, [], list.clone(VaList.IntegerOffset), 8 * layout.integerCount);
@@ -117,14 +177,17 @@ export class Callee {
 
   /** Selects `ret`. */
   leave(node: DagNode): void {
-    const { code } = this;
-    const { popped } = this.layout;
+    const { code, results, error } = this;
+    const { popped, convention } = this.layout;
     checkGuard(code);
-    const places = node.operandCount === 1 ? [] : placeResults(this.convention, code.selection.lowering.returns)!;
-    for (let i = places.length - 1; i >= 0; i--) if (places[i] === ON_X87) push(code, node.operand(1 + i));
+    for (let i = results.length - 1; i >= 0; i--) if (results[i] === ON_X87) push(code, node.operand(1 + i));
     const operands = new Operands();
-    operands.addUses(code, node, 1, places);
-    if (this.resultAddress >= 0 && places.length === 0) operands.add(this.resultAddress, fixedUse(AX));
-    code.emit("ret", popped === 0 ? "" : "i", 0, operands.registers, null, popped).constraints = operands.constraints;
+    operands.addUses(code, node, 1, results);
+    const returnsAddress = this.resultAddress >= 0 && (code.function.frame.preserved[0] & (1 << AX)) === 0;
+    if (returnsAddress && results.length === 0) operands.add(this.resultAddress, fixedUse(AX));
+    if (error !== null)
+      operands.add(code.unary("mov", 64, Address.inFrame(error)), fixedUse(convention.roleRegisters.swifterror!));
+    const opcode = popped > MOST_POPPED_BY_RETURN ? LONG_RETURN : code.set.get("ret", popped === 0 ? "" : "i", 0);
+    code.append(opcode, operands.registers, null, popped).constraints = operands.constraints;
   }
 }

@@ -1,45 +1,92 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
 import { type AbiPart, type DagCall, type DagNode, type Type, types } from "@ordo/core";
-import { AX, BX, SP, type WordBits } from "../description/registers.ts";
+import { AX, BP, BX, everyRegister, SP, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
-import { POPPING_CALL, TAIL_CALL } from "../machine/pseudos.ts";
+import { CallMark, MARKED_CALL, tracksBranches } from "../machine/pseudos.ts";
 import { addressOf, isFoldableLoad, matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { emitLoad, emitStore } from "../select/memory.ts";
-import { accessOf, externalSymbol, loadFromTable } from "../select/symbols.ts";
+import { accessOf, externalSymbol } from "../select/symbols.ts";
 import { discardTop, popInto } from "../select/x87.ts";
+import { clobbersOf } from "./conventions.ts";
 import {
-  ArgumentLayout,
-  callClobbers,
-  conventionOf,
+  type ArgumentLayout,
+  continuesRegister,
+  isIndirect,
   ON_STACK,
   ON_X87,
   placeResults,
   stackTypeOf,
-} from "./convention.ts";
+} from "./places.ts";
 import { checkGuard } from "./protector.ts";
-import { copyBytes, Operands, receiveParts, requireConvention } from "./transfers.ts";
+import { copyBytes, layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
 import { checkWideVector, findWideVector } from "./wide-vectors.ts";
 
 /** The operand of a call node that is its first argument. */
-const FIRST_ARGUMENT = 2;
+export const FIRST_ARGUMENT = 2;
 const ANY_REGISTER = Constraint.use();
 
-function directTarget(callee: DagNode): Reference | null {
+/** What a call names as its target, unless it must go through a register. */
+export function directTarget(callee: DagNode): Reference | null {
   if (callee.kind === "symbol") return externalSymbol(callee.name);
   const isDirect = callee.kind === "global" && callee.immediate === 0 && callee.global.threadLocal === "none";
   return isDirect ? callee.global : null;
 }
 
 /** Whether a direct call goes through i386's procedure linkage table, which expects the offset table in %ebx. */
-function needsOffsetTable(code: Code, callee: DagNode): boolean {
+export function needsOffsetTable(code: Code, callee: DagNode): boolean {
   if (code.wordBits === 64 || !code.isPositionIndependent) return false;
   return callee.kind === "symbol" || accessOf(code, callee.global) !== "direct";
 }
 
+/** Where the parts of a call go. */
+export interface Places {
+  readonly layout: ArgumentLayout;
+  /** The register of each part that is passed as it is, and otherwise `ON_STACK`. */
+  readonly direct: readonly Register[];
+  /** The index of the part that points at what goes in and out in the error register, or -1. */
+  readonly error: number;
+  readonly results: readonly Register[];
+  readonly clobbers: readonly number[];
+  readonly wideVector: Type | undefined;
+}
+
+/** Calls that share their list of arguments have one signature, and one callee if it is known. */
+const placesByArguments = new WeakMap<readonly AbiPart[], Places>();
+
+function findPlaces(code: Code, { arguments: parts, instruction, ...call }: DagCall): Places {
+  const layout = layOutArguments(code, call.convention, call.isVariadic, parts, instruction === undefined);
+  const { convention } = layout;
+  const error =
+    convention.roleRegisters.swifterror === undefined ? -1 : parts.findIndex(({ role }) => role === "swifterror");
+  const clobbers = clobbersOf(convention);
+  // A callee may return the address of its result.
+  if (parts.some(({ role }) => role === "sret")) clobbers[0] |= 1 << AX;
+  const results = placeResults(convention, call.results)!;
+  requireFloatUnits(code, parts, call.results, results);
+  return {
+    layout,
+    direct: layout.registers.map((register, i) =>
+      i === error || isIndirect(convention, parts[i]) ? ON_STACK : register,
+    ),
+    error,
+    results,
+    clobbers,
+    wideVector: findWideVector(instruction?.calledFunction, parts, instruction?.type ?? types.void),
+  };
+}
+
+/** The places of a call. */
+export function placesOf(code: Code, call: DagCall): Places {
+  if (!placesByArguments.has(call.arguments)) placesByArguments.set(call.arguments, findPlaces(code, call));
+  const places = placesByArguments.get(call.arguments)!;
+  if (places.wideVector !== undefined) checkWideVector(places.wideVector, code.function.source);
+  return places;
+}
+
 /** Stores one argument. What is loaded or addressed only for it is computed here, so that few values wait at once. */
-function storeArgument(code: Code, part: AbiPart, value: DagNode, place: Address): void {
+export function storeArgument(code: Code, part: AbiPart, value: DagNode, place: Address, align: number): void {
   const { type } = part;
   const stored = stackTypeOf(part);
   if (part.role === "byval") copyBytes(code, place, matchAddress(code, value), part.byValueSize);
@@ -47,56 +94,7 @@ function storeArgument(code: Code, part: AbiPart, value: DagNode, place: Address
     const loaded = code.fresh(type.bits);
     emitLoad(code, type, addressOf(code, value), 1, loaded);
     code.emit("mov", "mr", stored.bits, [loaded], place);
-  } else if (value.kind !== "undef") emitStore(code, stored, place, 16, value);
-}
-
-function passInRegisters(code: Code, node: DagNode, layout: ArgumentLayout, operands: Operands): void {
-  operands.addUses(code, node, FIRST_ARGUMENT, layout.registers);
-  if (node.call.isVariadic && code.wordBits === 64) operands.add(code.integer(32, layout.vectorCount), fixedUse(AX));
-}
-
-function emitCall(code: Code, callee: DagNode, popped: number, operands: Operands): MachineInstruction {
-  const target = directTarget(callee);
-  if (target === null) {
-    if (popped === 0 && isFoldableLoad(code, callee)) {
-      return code.emit("call", "m", code.wordBits, operands.registers, addressOf(code, callee));
-    }
-    operands.registers.unshift(code.use(callee));
-    operands.constraints.unshift(ANY_REGISTER);
-  } else if (needsOffsetTable(code, callee)) operands.add(code.globalOffsetTable(), fixedUse(BX));
-  const plain = target === null ? code.set.get("call", "r", code.wordBits) : code.set.get("call", "l", 0);
-  const call = code.append(popped === 0 ? plain : POPPING_CALL, operands.registers, null, popped);
-  call.target = target;
-  return call;
-}
-
-/** Where the parts of a call go. */
-interface Places {
-  readonly layout: ArgumentLayout;
-  readonly results: readonly Register[];
-  readonly wideVector: Type | undefined;
-}
-
-/** Calls that share their list of arguments have one signature, and one callee if it is known. */
-const placesByArguments = new WeakMap<readonly AbiPart[], Places>();
-
-function placesOf(code: Code, call: DagCall): Places {
-  let places = placesByArguments.get(call.arguments);
-  if (places === undefined) {
-    const convention = requireConvention(code, call.convention, call.isVariadic);
-    places = {
-      layout: new ArgumentLayout(convention, call.arguments),
-      results: placeResults(convention, call.results)!,
-      wideVector: findWideVector(
-        call.instruction?.calledFunction,
-        call.arguments,
-        call.instruction?.type ?? types.void,
-      ),
-    };
-    placesByArguments.set(call.arguments, places);
-  }
-  if (places.wideVector !== undefined) checkWideVector(places.wideVector, code.function.source);
-  return places;
+  } else if (value.kind !== "undef") emitStore(code, stored, place, align, value);
 }
 
 function storeArguments(code: Code, node: DagNode, layout: ArgumentLayout): void {
@@ -105,109 +103,125 @@ function storeArguments(code: Code, node: DagNode, layout: ArgumentLayout): void
   frame.outgoingSize = Math.max(frame.outgoingSize, layout.stackSize);
   // The last comes first, so that the stores can become pushes.
   for (let i = parts.length - 1; i >= 0; i--) {
-    if (layout.registers[i] !== ON_STACK) continue;
-    // An object that is aligned more strictly than the stack has the whole frame realigned.
-    if (parts[i].role === "byval" && parts[i].align > 16) frame.addLocal(0, parts[i].align);
-    storeArgument(code, parts[i], node.operand(FIRST_ARGUMENT + i), new Address(SP, layout.offsets[i]));
+    if (layout.registers[i] !== ON_STACK || isIndirect(layout.convention, parts[i])) continue;
+    if (parts[i].role === "byval") frame.callAlignment = Math.max(frame.callAlignment, parts[i].align);
+    const place = new Address(SP, layout.offsets[i]);
+    storeArgument(code, parts[i], node.operand(FIRST_ARGUMENT + i), place, frame.callAlignment);
   }
 }
 
-function finishCall(code: Code, node: DagNode, layout: ArgumentLayout, operands: Operands): void {
-  const call = emitCall(code, node.operand1, layout.popped, operands);
-  call.constraints = operands.constraints;
-  call.clobbers = callClobbers(code.wordBits);
-  call.payload = layout.stackSize;
+/** Copies each argument that does not fit a word into the frame, and passes the copy's address. */
+function passCopies(
+  code: Code,
+  node: DagNode,
+  { convention, registers, offsets }: ArgumentLayout,
+  operands: Operands,
+): void {
+  let copy = new Address();
+  node.call.arguments.forEach((part, i) => {
+    if (!isIndirect(convention, part)) return;
+    if (continuesRegister(part)) copy = copy.clone(part.type.bits / 8);
+    else copy = Address.inFrame(code.function.frame.addLocal(Math.max(part.byValueSize, 16), Math.max(part.align, 16)));
+    storeArgument(code, part, node.operand(FIRST_ARGUMENT + i), copy, 16);
+    if (continuesRegister(part)) return;
+    const address = code.unary("lea", 64, copy.clone());
+    if (registers[i] === ON_STACK) code.emit("mov", "mr", 64, [address], new Address(SP, offsets[i]));
+    else operands.add(address, fixedUse(registers[i]));
+  });
+}
+
+/** Adds the arguments that go in registers to `operands`. */
+export function passInRegisters(
+  code: Code,
+  node: DagNode,
+  { layout, direct, error }: Places,
+  operands: Operands,
+): void {
+  operands.addUses(code, node, FIRST_ARGUMENT, direct);
+  if (error < 0) return;
+  const value = code.unary("mov", 64, matchAddress(code, node.operand(FIRST_ARGUMENT + error)));
+  operands.add(value, fixedUse(layout.registers[error]));
+}
+
+/** Tells a variadic callee on x86-64 where to find its floats. */
+export function announceFloats(
+  code: Code,
+  node: DagNode,
+  { convention, registers, vectorCount }: ArgumentLayout,
+  operands: Operands,
+): void {
+  if (!convention.isPositional) {
+    if (!registers.includes(AX)) operands.add(code.integer(32, vectorCount), fixedUse(AX));
+    return;
+  }
+  registers.forEach((register, i) => {
+    if (register < XMM0) return;
+    const value = node.operand(FIRST_ARGUMENT + i);
+    const bits = value.type.kind === "int" ? code.use(value) : code.fromVector(value.type.bits, code.use(value));
+    operands.add(bits, fixedUse(convention.integerRegisters[register - XMM0]));
+  });
+}
+
+/** The marks that `-fcf-protection` gives a call or a jump to another function. */
+export function marksOf(code: Code, { instruction }: DagCall, isDirect: boolean): number {
+  if (instruction === undefined || !tracksBranches(code.function)) return 0;
+  const isUntracked = !isDirect && instruction.hasAttribute("nocf_check");
+  return (isUntracked ? CallMark.Untracked : 0) | (instruction.hasAttribute("returns_twice") ? CallMark.Reentered : 0);
+}
+
+function emitCall(code: Code, node: DagNode, popped: number, operands: Operands): MachineInstruction {
+  const callee = node.operand1;
+  const target = directTarget(callee);
+  const marks = marksOf(code, node.call, target !== null);
+  const isPlain = popped === 0 && marks === 0;
+  if (target === null) {
+    if (isPlain && isFoldableLoad(code, callee)) {
+      return code.emit("call", "m", code.wordBits, operands.registers, addressOf(code, callee));
+    }
+    operands.registers.unshift(code.use(callee));
+    operands.constraints.unshift(ANY_REGISTER);
+  } else if (needsOffsetTable(code, callee)) operands.add(code.globalOffsetTable(), fixedUse(BX));
+  const plain = target === null ? code.set.get("call", "r", code.wordBits) : code.set.get("call", "l", 0);
+  const call = code.append(isPlain ? plain : MARKED_CALL, operands.registers, null, popped);
+  call.target = target;
+  call.condition = marks;
+  return call;
 }
 
 /** Selects `call` and `invoke`. */
 export function selectCall(code: Code, node: DagNode): void {
   const { call } = node;
-  const { results } = call;
-  const { layout, results: places } = placesOf(code, call);
-  if (layout.stackSize > 0) storeArguments(code, node, layout);
+  const { results, instruction } = call;
+  const places = placesOf(code, call);
+  const { layout, error } = places;
+  // Throwing is a way out too.
+  if (code.function.frame.guard !== null && instruction?.hasAttribute("noreturn") && instruction.mayThrow)
+    checkGuard(code);
   const operands = new Operands();
-  passInRegisters(code, node, layout, operands);
+  if (layout.convention.isPositional) passCopies(code, node, layout, operands);
+  if (layout.stackSize > 0) storeArguments(code, node, layout);
+  passInRegisters(code, node, places, operands);
+  if (call.isVariadic && code.wordBits === 64) announceFloats(code, node, layout, operands);
 
   const isInvoke = node.kind === "invoke";
-  const isWord = results.length === 1 && places[0] === AX;
-  if (isWord) operands.add(isInvoke ? call.resultRegisters[0] : code.defineResult(node, 0), fixedDef(AX));
-  if (isWord || results.length === 0) {
-    finishCall(code, node, layout, operands);
-    return;
-  }
   const targets = isInvoke ? call.resultRegisters : results.map(({ type }, i) => code.defineResult(node, i, type));
-  const unpacking = receiveParts(code, results, places, targets, (virtual, physical) =>
-    operands.add(virtual, fixedDef(physical)),
-  );
-  finishCall(code, node, layout, operands);
+  const receive = (virtual: Register, physical: Register): void => operands.add(virtual, fixedDef(physical));
+  const unpacking = receiveParts(code, results, places.results, targets, receive);
+  const thrown = error < 0 ? -1 : code.fresh(64);
+  if (error >= 0) receive(thrown, layout.registers[error]);
+
+  const made = emitCall(code, node, layout.popped, operands);
+  made.constraints = operands.constraints;
+  made.clobbers = places.clobbers;
+  if (instruction?.hasAttribute('"no_callee_saved_registers"'))
+    made.clobbers = [everyRegister(code.wordBits) & ~(1 << BP), code.wordBits === 64 ? 0xffff : 0xff];
+  made.payload = layout.stackSize;
+
   for (const unpack of unpacking) unpack();
+  if (error >= 0) code.emit("mov", "mr", 64, [thrown], matchAddress(code, node.operand(FIRST_ARGUMENT + error)));
   for (let i = 0; i < results.length; i++) {
-    if (places[i] !== ON_X87) continue;
+    if (places.results[i] !== ON_X87) continue;
     if (isInvoke || code.needs(node, i)) popInto(code, results[i].type, targets[i]);
     else discardTop(code);
   }
-}
-
-function isMustTail({ instruction }: DagCall): boolean {
-  return instruction?.kind === "call" && instruction.tail === "musttail";
-}
-
-/** Whether a call in tail position can be a jump. Only `musttail` may reuse the caller's arguments on the stack. */
-export function canTailCall(
-  wordBits: WordBits,
-  call: DagCall,
-  parameters: readonly AbiPart[],
-  callerConvention: string,
-): boolean {
-  const { instruction } = call;
-  if (isMustTail(call)) return true;
-  const callee = conventionOf(wordBits, call.convention, call.isVariadic);
-  const caller = conventionOf(wordBits, callerConvention, false);
-  if (callee === undefined || caller === undefined) return false;
-  const layout = new ArgumentLayout(callee, call.arguments);
-  if (layout.stackSize > 0 || parameters.some(({ role }) => role === "sret")) return false;
-  const places = placeResults(callee, call.results);
-  if (places === undefined || places.includes(ON_X87) || `${places}` !== `${placeResults(caller, call.results)}`)
-    return false;
-  if (wordBits === 64) return true;
-  // A jump to another library would need %ebx, and an indirect one a register that no argument takes.
-  const isLocal = instruction?.callee.isGlobal() && instruction.callee.isDsoLocal;
-  return (
-    new ArgumentLayout(caller, parameters).popped === 0 &&
-    (isLocal || (layout.integerCount < 3 && instruction !== undefined && !instruction.callee.isGlobal()))
-  );
-}
-
-/** Overwrites the function's own arguments on the stack, having first read all that the new ones depend on. */
-function replaceStackArguments(code: Code, node: DagNode, layout: ArgumentLayout): void {
-  const { frame } = code.function;
-  const staged = Address.inFrame(frame.addLocal(layout.stackSize, 16));
-  node.call.arguments.forEach((part, i) => {
-    if (layout.registers[i] !== ON_STACK) return;
-    storeArgument(code, part, node.operand(FIRST_ARGUMENT + i), staged.clone(layout.offsets[i]));
-  });
-  copyBytes(code, Address.inFrame(frame.addIncoming(layout.stackSize, 0)), staged, layout.stackSize);
-}
-
-/** Selects `tailcall`. A `musttail` one hands on the `unnamed` registers that a variadic function was entered with. */
-export function selectTailCall(code: Code, node: DagNode, unnamed: ReadonlyMap<Register, Register>): void {
-  const { layout } = placesOf(code, node.call);
-  checkGuard(code);
-  if (layout.stackSize > 0) replaceStackArguments(code, node, layout);
-  const callee = node.operand1;
-  const target = directTarget(callee);
-  const isDirect = target !== null && !needsOffsetTable(code, callee);
-  const operands = new Operands();
-  if (!isDirect) {
-    // The epilogue comes first, and restores every register that a call preserves.
-    const address: Register = target === null ? code.use(callee) : loadFromTable(code, target);
-    operands.add(address, Constraint.use({ mask: callClobbers(code.wordBits)[0] }));
-  }
-  if (isMustTail(node.call) && unnamed.size > 0) {
-    operands.addUses(code, node, FIRST_ARGUMENT, layout.registers);
-    for (const [physical, virtual] of unnamed) operands.add(virtual, fixedUse(physical));
-  } else passInRegisters(code, node, layout, operands);
-  const jump = code.append(TAIL_CALL, operands.registers);
-  jump.constraints = operands.constraints;
-  jump.target = isDirect ? target : null;
 }

@@ -1,14 +1,14 @@
-// The stack protector: a secret of the thread lies between the locals and the return address, and is checked on the
-// way out.
+// The stack protector: a secret lies between the locals and the return address, and is checked on the way out. By
+// default the secret is in the thread's control block, and the module's flags may say otherwise.
 import { Address, OpcodeTrait } from "@ordo/codegen";
-import { type AllocaInstruction, type IrFunction, type Type, types } from "@ordo/core";
+import { unsupported } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { pseudo } from "../machine/opcodes.ts";
+import { Segment } from "../machine/relocations.ts";
 import type { Code } from "../select/code.ts";
-import { tableEntryOf, threadWord } from "../select/symbols.ts";
+import { accessOf, externalSymbol, loadFromTable, tableEntryOf, threadWord } from "../select/symbols.ts";
 
 const FAILURE = { kind: "external", name: "__stack_chk_fail" } as const;
-const DEFAULT_BUFFER_SIZE = 8;
 
 /** Unless the flags say "equal", calls the function that never returns: through the address, if there is one. */
 const FAIL_UNLESS_EQUAL = pseudo(
@@ -24,40 +24,35 @@ const FAIL_UNLESS_EQUAL = pseudo(
   },
 );
 
-function holdsBuffer(type: Type, leastSize: number): boolean {
-  if (type.kind === "struct") return type.fields.some((field) => holdsBuffer(field, leastSize));
-  if (type.kind !== "array") return false;
-  return type.element === types.i8 ? type.length >= leastSize : holdsBuffer(type.element, leastSize);
-}
-
-function isBuffer({ allocatedType, count }: AllocaInstruction, leastSize: number): boolean {
-  return count.kind !== "int" || count.small >= leastSize || holdsBuffer(allocatedType, leastSize);
-}
-
-/** `sspreq` always asks for it, `sspstrong` if any local is in memory, and `ssp` if one is a buffer of characters. */
-function isProtected(fn: IrFunction): boolean {
-  const attributes = fn.attributes.function;
-  if (attributes.has("sspreq")) return true;
-  const isStrong = attributes.has("sspstrong");
-  if (!isStrong && !attributes.has("ssp")) return false;
-  const leastSize = Number(attributes.string("stack-protector-buffer-size") ?? DEFAULT_BUFFER_SIZE);
-  for (const instruction of fn.instructions) {
-    if (instruction.kind === "alloca" && (isStrong || isBuffer(instruction, leastSize))) return true;
-  }
-  return false;
+function addressOfVariable(code: Code, name: string): Address {
+  const global = code.function.source.module.getGlobal(name);
+  const isDirect = global === undefined ? !code.isPositionIndependent : accessOf(code, global) === "direct";
+  const symbol = global ?? externalSymbol(name);
+  return isDirect ? code.localAddress(symbol) : new Address(loadFromTable(code, symbol));
 }
 
 function secret(code: Code): Address {
-  return threadWord(code, code.wordBits === 64 ? 40 : 20);
+  const { source } = code.function;
+  const { module } = source;
+  const symbol = module.textFlag("stack-protector-guard-symbol");
+  if (module.textFlag("stack-protector-guard") === "global")
+    return addressOfVariable(code, symbol || "__stack_chk_guard");
+  const offset = module.flag("stack-protector-guard-offset") ?? (code.wordBits === 64 ? 40 : 20);
+  const address = threadWord(code, symbol ? 0 : offset | 0);
+  if (symbol) address.base = code.unary("lea", code.wordBits, addressOfVariable(code, symbol));
+  const segment = module.textFlag("stack-protector-guard-reg");
+  if (segment) address.segment = segment === "fs" ? Segment.FS : Segment.GS;
+  if (segment && segment !== "fs" && segment !== "gs")
+    throw unsupported(`"stack-protector-guard-reg"="${segment}"`, source);
+  return address;
 }
 
 /** Puts the secret in the frame, if the function asks for protection. */
 export function placeGuard(code: Code): void {
   const { wordBits } = code;
-  const { frame, source } = code.function;
-  if (!isProtected(source)) return;
-  frame.guard = frame.addLocal(wordBits / 8, wordBits / 8);
-  code.emit("mov", "mr", wordBits, [code.unary("mov", wordBits, secret(code))], Address.inFrame(frame.guard));
+  const { guard } = code.function.frame;
+  if (guard !== null)
+    code.emit("mov", "mr", wordBits, [code.unary("mov", wordBits, secret(code))], Address.inFrame(guard));
 }
 
 /** Ends the program if the guard, where there is one, has been overwritten. */

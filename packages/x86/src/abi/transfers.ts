@@ -1,20 +1,48 @@
 // Moves the parts of arguments and results between their values and their registers. Most need no move, only a
 // constraint. The exceptions are `half` and `fp128`, which are integers in the DAG and travel in SSE registers.
 import { type Address, type Constraint, OpcodeTrait, type Register } from "@ordo/codegen";
-import { type AbiPart, type DagNode, unsupported } from "@ordo/core";
+import { type AbiPart, type DagNode, types, unsupported } from "@ordo/core";
 import { CX, DI, SI, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse, pseudo } from "../machine/opcodes.ts";
 import type { Code } from "../select/code.ts";
 import { zeroExtend } from "../select/extensions.ts";
 import { extractWord, insertWord } from "../select/vectors/lanes.ts";
 import { pick } from "../select/vectors/operands.ts";
-import { type Convention, conventionOf } from "./convention.ts";
+import { conventionOf } from "./conventions.ts";
+import { ArgumentLayout, ON_X87 } from "./places.ts";
 
-/** The convention of that name, or an error that names it. */
-export function requireConvention(code: Code, name: string, isVariadic: boolean): Convention {
-  const convention = conventionOf(code.wordBits, name, isVariadic);
-  if (convention === undefined) throw unsupported(`the calling convention ${name}`, code.function.source);
-  return convention;
+/** The places of arguments under the convention of that name, or an error that names it. */
+export function layOutArguments(
+  code: Code,
+  name: string,
+  isVariadic: boolean,
+  parts: readonly AbiPart[],
+  isLibraryCall = false,
+): ArgumentLayout {
+  const { source } = code.function;
+  const convention = conventionOf(code.set, name, isVariadic);
+  if (convention === undefined)
+    throw unsupported(`the calling convention ${name}${isVariadic ? " with variable arguments" : ""}`, source);
+  const inRegisters = isLibraryCall ? source.module.flag("NumRegisterParameters") : 0;
+  return new ArgumentLayout(convention, parts, source.module, inRegisters);
+}
+
+/**
+ * Refuses floats that the function's features leave no way to pass. That covers arithmetic on them as well, which
+ * becomes calls of helpers. `places` are those of the results.
+ */
+export function requireFloatUnits(
+  { set: { features }, function: { source } }: Code,
+  parameters: readonly AbiPart[],
+  results: readonly AbiPart[],
+  places: readonly Register[],
+): void {
+  if (features.has("soft-float") || (features.has("sse2") && features.has("x87"))) return;
+  const floats = [...parameters, ...results].map((part) => part.source.scalar).filter(({ kind }) => kind === "float");
+  if (floats.length > 0 && !features.has("sse2"))
+    throw unsupported(`using a ${floats[0]} without SSE2 (-mno-sse, -mno-sse2 or -mgeneral-regs-only)`, source);
+  if (floats.includes(types.x86_fp80) || places.includes(ON_X87))
+    throw unsupported("a float that needs the x87 under -mno-80387", source);
 }
 
 /** The register operands of a call or return. */
@@ -107,14 +135,16 @@ export function copyBytes(code: Code, target: Address, source: Address, size: nu
     code.append(REPEATED_COPY, [...uses.map(() => code.fresh(wordBits)), ...uses]);
     return;
   }
-  const piece = Math.min(16, 2 ** (31 - Math.clz32(size)));
+  const { lendsVectors } = code.set.features;
+  const piece = Math.min(lendsVectors ? 16 : wordBits / 8, 2 ** (31 - Math.clz32(size)));
   for (let done = 0; done < size; done += piece) {
     const offset = Math.min(done, size - piece);
-    if (piece >= 8) {
+    if (piece >= 8 && lendsVectors) {
       const stem = piece === 16 ? "movups" : "movsd";
       code.emit(stem, "mx", 0, [code.sseUnary(stem, source.clone(offset))], target.clone(offset));
     } else {
-      const bytes = zeroExtend(code, piece * 8, source.clone(offset), code.fresh(32));
+      const from = source.clone(offset);
+      const bytes = piece === 8 ? code.unary("mov", 64, from) : zeroExtend(code, piece * 8, from, code.fresh(32));
       code.emit("mov", "mr", piece * 8, [bytes], target.clone(offset));
     }
   }

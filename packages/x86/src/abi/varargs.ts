@@ -1,6 +1,9 @@
-// The `va_list` of x86-64, and `va_arg` on it. On i386 a list is a plain pointer, which the legalizer handles.
+// The `va_list` of x86-64, and `va_arg` on it. On i386 and under Microsoft's convention a list is a plain pointer,
+// which the legalizer handles.
 import type { Lowered } from "@ordo/codegen";
 import { type Dag, type DagNode, dagMemory, types } from "@ordo/core";
+import type { WordBits } from "../description/registers.ts";
+import { CONVENTIONS } from "./conventions.ts";
 
 /** The offsets of the fields of a `va_list`, and its size. */
 export const VaList = { IntegerOffset: 0, VectorOffset: 4, Overflow: 8, SavedRegisters: 16, Size: 24 } as const;
@@ -10,8 +13,14 @@ export const SAVED_INTEGER_BYTES = 48;
 /** The size of them all. */
 export const SAVED_REGISTER_BYTES = SAVED_INTEGER_BYTES + 8 * 16;
 
+/** The size of a `va_list` in a function of that convention. */
+export function vaListSize(wordBits: WordBits, convention: string): number {
+  return wordBits === 32 || CONVENTIONS[64][convention]?.isPositional ? wordBits / 8 : VaList.Size;
+}
+
 /** Lowers `vaarg` without a branch: both places are computed, and one is chosen. */
 export function lowerVaArg(node: DagNode, dag: Dag): Lowered {
+  if (vaListSize(64, dag.function.callingConvention) !== VaList.Size) return undefined;
   const [chain, list] = node.operands;
   const type = node.argumentType;
   const layout = dag.function.module.dataLayout;

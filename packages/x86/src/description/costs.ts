@@ -1,5 +1,6 @@
 // What IR passes may know of x86 with SSE2. Costs are throughputs, in integer adds, of the code that we select.
 import type { AddressingMode, TargetCosts, Type } from "@ordo/core";
+import type { Features } from "./features.ts";
 
 const VECTOR_BITS = 128;
 const CALL = 20;
@@ -43,10 +44,11 @@ const VECTOR_COSTS: ReadonlyMap<string, readonly number[]> = new Map(
 class X86Costs implements TargetCosts {
   readonly integerRegisters: number;
   readonly vectorRegisters: number;
-  readonly vectorBits = VECTOR_BITS;
+  readonly vectorBits: number;
   private readonly wordBits: number;
 
-  constructor(wordBits: number) {
+  constructor(wordBits: number, features: Features) {
+    this.vectorBits = features.lendsVectors ? VECTOR_BITS : 0;
     this.wordBits = wordBits;
     this.integerRegisters = wordBits === 64 ? 15 : 7;
     this.vectorRegisters = wordBits === 64 ? 16 : 8;
@@ -117,6 +119,6 @@ class X86Costs implements TargetCosts {
 }
 
 /** The costs for a machine whose general registers hold `wordBits` bits. */
-export function costsFor(wordBits: number): TargetCosts {
-  return new X86Costs(wordBits);
+export function costsFor(wordBits: number, features: Features): TargetCosts {
+  return new X86Costs(wordBits, features);
 }

@@ -6,7 +6,7 @@ import type { IrFunction } from "@ordo/core";
 /** The features that choose instructions, by LLVM's names. */
 // biome-ignore format: one family a line
 export const FEATURES = [
-  "x87", "sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "f16c", "fma",
+  "soft-float", "x87", "sse", "sse2", "sse3", "ssse3", "sse4.1", "sse4.2", "avx", "avx2", "f16c", "fma",
   "cx16", "popcnt", "lzcnt", "bmi", "bmi2", "adx", "movbe", "crc32", "aes", "pclmul", "sha",
 ] as const;
 
@@ -75,14 +75,17 @@ function withFoundations(name: string): string[] {
 export class Features {
   /** The same for two sets that allow the same instructions. */
   readonly key: string;
+  /** Whether SSE registers may serve code that has no floats or vectors of its own, which `noimplicitfloat` forbids. */
+  readonly lendsVectors: boolean;
   private readonly names = new Set<string>();
 
   /** Takes the values of "target-cpu" and "target-features". */
-  constructor(processor = "", changes = "") {
+  constructor(processor = "", changes = "", avoidsVectors = false) {
     const { names } = this;
     const first = `${BASELINE} ${featuresOfProcessor(processor) ?? ""}`.trim().split(" ");
     for (const name of first.flatMap(withFoundations)) names.add(name);
     const entries = changes.split(",").map((entry) => entry.trim());
+    if (entries.lastIndexOf("+soft-float") > entries.lastIndexOf("-soft-float")) entries.push("-sse", "-x87");
     for (const entry of entries) {
       const name = entry.slice(1);
       if (entry[0] === "+") for (const each of withFoundations(name)) names.add(each);
@@ -90,11 +93,15 @@ export class Features {
     }
     // These came with SSE4.2, but can be had or refused without it.
     for (const name of ["popcnt", "crc32"]) if (names.has("sse4.2") && !entries.includes(`-${name}`)) names.add(name);
-    this.key = FEATURES.filter((name) => names.has(name)).join();
+    this.lendsVectors = names.has("sse2") && !avoidsVectors;
+    this.key = `${FEATURES.filter((name) => names.has(name))} ${this.lendsVectors}`;
   }
 
   static of({ attributes }: IrFunction): Features {
-    return new Features(attributes.function.string("target-cpu"), attributes.function.string("target-features"));
+    const asked = attributes.function;
+    const softFloat = asked.string("use-soft-float") === "true" ? ",+soft-float" : "";
+    const changes = (asked.string("target-features") ?? "") + softFloat;
+    return new Features(asked.string("target-cpu"), changes, asked.has("noimplicitfloat"));
   }
 
   has(feature: Feature): boolean {

@@ -1,12 +1,22 @@
 // The requests that the x86 targets honour, of those that only some targets do. The driver refuses the others.
+import { CONVENTIONS } from "../abi/conventions.ts";
 import type { WordBits } from "./registers.ts";
 
-const CONVENTIONS = {
-  64: ["x86_64_sysvcc"],
-  32: ["coldcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"],
-};
+const CALLS = `swiftself swifterror swiftasync "no_caller_saved_registers" "no_callee_saved_registers"
+  !"NumRegisterParameters" "trap-func-name"`;
+
+const FRAMES = `naked !"override-stack-alignment" "probe-stack" ssp sspstrong sspreq !"stack-protector-guard"=global
+  !"stack-protector-guard-reg" !"stack-protector-guard-offset" !"stack-protector-guard-symbol"`;
+
+const HARDENING = `!"cf-protection-branch" !"cf-protection-return" "zero-call-used-regs" +harden-sls-ijmp +harden-sls-ret
+  fn_ret_thunk_extern !"function_return_thunk_extern" "fentry-call"`;
+
+const FLOATS = `-sse -sse2 -x87 +soft-float "use-soft-float" noimplicitfloat`;
 
 /** The names of the rows, as `Target.honours` takes them. */
 export function honouredRequests(wordBits: WordBits): string[] {
-  return [...CONVENTIONS[wordBits], "ssp", "sspstrong", "sspreq", '"probe-stack"=inline-asm'];
+  return [
+    ...Object.keys(CONVENTIONS[wordBits]),
+    ...[CALLS, FRAMES, HARDENING, FLOATS].flatMap((names) => names.split(/\s+/)),
+  ];
 }

@@ -1,11 +1,13 @@
 // What the selector takes as it is, in each mode. The legalizer expands everything else into these.
 import type { Legality, LegalityRow } from "@ordo/codegen";
 import { type DagKind, type Type, types } from "@ordo/core";
-import { canTailCall } from "../abi/calls.ts";
-import { conventionOf, placeResults } from "../abi/convention.ts";
-import { lowerVaArg, VaList } from "../abi/varargs.ts";
+import { conventionOf } from "../abi/conventions.ts";
+import { placeResults } from "../abi/places.ts";
+import { canTailCall } from "../abi/tail-calls.ts";
+import { lowerVaArg, vaListSize } from "../abi/varargs.ts";
 import { hasAtomicUpdate } from "../select/atomics.ts";
 import { buildIntrinsic } from "../select/intrinsics.ts";
+import type { Features } from "./features.ts";
 import { lowerFloatToPair, lowerPairAccess, lowerPairToFloat, lowerRotation } from "./lowering.ts";
 import type { WordBits } from "./registers.ts";
 
@@ -54,11 +56,12 @@ const ONLY_64: readonly LegalityRow[] = [
   { ...legal("vaarg", [i64]), lower: lowerVaArg },
 ];
 
-const ONLY_32: readonly LegalityRow[] = [
+const PAIR_CONVERSIONS: readonly LegalityRow[] = [
   { ...legal("sitofp uitofp", FLOATS, [i64]), lower: lowerPairToFloat },
   { ...legal("fptosi", [i64], FLOATS), lower: lowerFloatToPair },
-  { ...legal("load store cmpxchg", [i64]), lower: lowerPairAccess },
 ];
+
+const PAIR_ACCESSES: readonly LegalityRow[] = [{ ...legal("load store cmpxchg", [i64]), lower: lowerPairAccess }];
 
 function vectorRows(wordBits: WordBits): LegalityRow[] {
   // On i386 no general register holds a lane of 64 bits.
@@ -81,23 +84,39 @@ function vectorRows(wordBits: WordBits): LegalityRow[] {
 }
 
 /** The legality of one mode. */
-export function legalityFor(wordBits: WordBits): Legality {
+export function legalityFor(wordBits: WordBits, features: Features): Legality {
   const wide = wordBits === 64 ? [i32, i64] : [i32];
   const integers: Type[] = [i8, i16, ...wide];
+  const mode = { wordBits, features };
+  // Even the x87's values wait in SSE registers.
+  const isMissing = (type: Type): boolean =>
+    type.kind !== "int" && (!features.has("sse2") || (type === x86_fp80 && !features.has("x87")));
+  const without = (list: readonly Type[]): Type[] => list.filter((type) => !isMissing(type));
+  const rows = [
+    ...scalarRows(integers, wide),
+    ...(wordBits === 64 ? ONLY_64 : []),
+    ...(wordBits === 32 && features.has("x87") ? PAIR_CONVERSIONS : []),
+    ...(wordBits === 32 && features.lendsVectors ? PAIR_ACCESSES : []),
+    ...vectorRows(wordBits),
+  ];
   return {
-    types: [...integers, ...FLOATS, ...VECTORS],
-    operations: [...scalarRows(integers, wide), ...(wordBits === 64 ? ONLY_64 : ONLY_32), ...vectorRows(wordBits)],
+    types: without([...integers, ...FLOATS, ...VECTORS]),
+    operations: rows.map((row) => ({
+      ...row,
+      types: without(row.types),
+      ...(row.from && { from: without(row.from) }),
+    })),
     allowsMisalignedAccess: true,
-    vaListSize: wordBits === 64 ? VaList.Size : 4,
-    widestAtomic: 64,
+    vaListSize: (convention) => vaListSize(wordBits, convention),
+    widestAtomic: features.lendsVectors ? 64 : wordBits,
     hasAtomicUpdate: (operation, type, isResultUsed) =>
       integers.includes(type) && hasAtomicUpdate(operation, isResultUsed),
     canReturn(parts, name) {
       // An unknown convention is reported by the selector, which knows the function.
-      const convention = conventionOf(wordBits, name, false);
+      const convention = conventionOf(mode, name, false);
       return convention === undefined || placeResults(convention, parts) !== undefined;
     },
-    canTailCall: (call, parameters, convention) => canTailCall(wordBits, call, parameters, convention),
+    canTailCall: (call, parameters) => canTailCall(mode, call, parameters),
     buildIntrinsic,
   };
 }

@@ -26,8 +26,8 @@ export interface X86TargetOptions {
 function describeSubtarget(wordBits: WordBits, features: Features): Subtarget {
   const set = new InstructionSet(wordBits, features);
   return {
-    costs: costsFor(wordBits),
-    legality: legalityFor(wordBits),
+    costs: costsFor(wordBits, features),
+    legality: legalityFor(wordBits, features),
     registers: registerFile(wordBits),
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),

@@ -6,13 +6,18 @@ import { registerName } from "../instructions/registers.ts";
 /** The width of a general register, which names the mode. */
 export type WordBits = 32 | 64;
 
+/** What the stack pointer is a multiple of at a call, in both modes. */
+export const STACK_ALIGNMENT = 16;
+
 /** The class of the general registers. */
 export const GENERAL = 0;
 /** The class of the SSE registers. They also carry `x86_fp80` values between x87 operations. */
 export const VECTOR = 1;
 
 /** The general registers that some instruction or convention singles out. */
-export const [AX, CX, DX, BX, SP, BP, SI, DI, R8, R9, R10, R11] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
+export const [AX, CX, DX, BX, SP, BP, SI, DI] = [0, 1, 2, 3, 4, 5, 6, 7];
+/** Those that only x86-64 has. */
+export const [R8, R9, R10, R11, R12, R13, R14, R15] = [8, 9, 10, 11, 12, 13, 14, 15];
 /** The first SSE register. */
 export const XMM0 = 32;
 
@@ -37,9 +42,14 @@ function spillSizeOf(type: Type): number {
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
-/** The general registers that a call preserves. */
+/** The general registers of a mode, less the stack pointer. */
+export function everyRegister(wordBits: WordBits): number {
+  return (wordBits === 64 ? 0xffff : 0xff) & ~(1 << SP);
+}
+
+/** The general registers that a call of a C function preserves. */
 export function calleeSavedMask(wordBits: WordBits): number {
-  return maskOf(wordBits === 64 ? [BX, BP, 12, 13, 14, 15] : [BX, BP, SI, DI]);
+  return maskOf(wordBits === 64 ? [BX, BP, R12, R13, R14, R15] : [BX, BP, SI, DI]);
 }
 
 /** The registers of a mode. Those that need no saving come first, and among them those that need no REX prefix. */
@@ -48,7 +58,9 @@ export function registerFile(wordBits: WordBits): RegisterFile {
   const general = {
     names: numbers.map((register) => registerName(register, wordBits / 8)),
     order:
-      wordBits === 64 ? [AX, CX, DX, SI, DI, R8, R9, R10, R11, BX, BP, 14, 15, 12, 13] : [AX, CX, DX, SI, DI, BX, BP],
+      wordBits === 64
+        ? [AX, CX, DX, SI, DI, R8, R9, R10, R11, BX, BP, R14, R15, R12, R13]
+        : [AX, CX, DX, SI, DI, BX, BP],
     calleeSaved: calleeSavedMask(wordBits),
     size: wordBits / 8,
     canSwap: true,

@@ -9,6 +9,7 @@ import {
 } from "@ordo/codegen";
 import { XMM0 } from "../description/registers.ts";
 import { negate } from "./conditions.ts";
+import { clearRegistersAtExits, harden } from "./hardening.ts";
 import { type InstructionSet, isX86, type X86Opcode } from "./opcodes.ts";
 import { applyPeepholes } from "./peephole.ts";
 import { pushArguments } from "./pushes.ts";
@@ -17,6 +18,11 @@ import { Sequence } from "./sequence.ts";
 /** The SSE instruction that moves `size` bytes to or from aligned memory. */
 export function vectorMove(size: number): string {
   return size === 16 ? "movaps" : size === 8 ? "movsd" : "movss";
+}
+
+/** The same for a spill slot, which is not aligned if the stack is not. */
+function spillMove(size: number, { frameObject }: Address): string {
+  return size === 16 && frameObject?.kind === "spill" && frameObject.align < size ? "movups" : vectorMove(size);
 }
 
 /** Moves, spills and branches. Four bytes always move as 32 bits, so the upper half of the target becomes zero. */
@@ -38,12 +44,14 @@ export class X86Instructions implements InstructionHooks {
   }
 
   load(target: Register, address: Address, size: number): MachineInstruction {
-    const opcode = target >= XMM0 ? this.set.get(vectorMove(size), "xm", 0) : this.set.get("mov", "rm", size * 8);
+    const opcode =
+      target >= XMM0 ? this.set.get(spillMove(size, address), "xm", 0) : this.set.get("mov", "rm", size * 8);
     return new MachineInstruction(opcode, [target], address);
   }
 
   store(address: Address, source: Register, size: number): MachineInstruction {
-    const opcode = source >= XMM0 ? this.set.get(vectorMove(size), "mx", 0) : this.set.get("mov", "mr", size * 8);
+    const opcode =
+      source >= XMM0 ? this.set.get(spillMove(size, address), "mx", 0) : this.set.get("mov", "mr", size * 8);
     return new MachineInstruction(opcode, [source], address);
   }
 
@@ -73,6 +81,7 @@ export class X86Instructions implements InstructionHooks {
   finish(fn: MachineFunction): void {
     const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0 && fn.options.level > 0;
     const { blocks } = fn;
+    clearRegistersAtExits(this.set, fn);
     const expanding: MachineBlock[] = [];
     for (let index = 0; index < blocks.length; index++) {
       if (applyPeepholes(this.set, blocks[index])) expanding.push(blocks[index]);
@@ -84,6 +93,7 @@ export class X86Instructions implements InstructionHooks {
         if (isX86(at.opcode) && at.opcode.expand !== null) this.expand(fn, block, at);
       }
     }
+    harden(this.set, fn);
   }
 
   private expand(fn: MachineFunction, block: MachineBlock, instruction: MachineInstruction): void {

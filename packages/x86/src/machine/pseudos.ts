@@ -1,11 +1,11 @@
 // Pseudo-instructions: idioms that name a register twice, and sequences that the allocator must not come between.
-import { Address, Constraint, OpcodeTrait } from "@ordo/codegen";
+import { Address, Constraint, type MachineFunction, type MachineInstruction, OpcodeTrait } from "@ordo/codegen";
 import { AX, BX, SP } from "../description/registers.ts";
-import { Condition, negate } from "./conditions.ts";
-import { PAGE_SIZE } from "./frame.ts";
+import { negate } from "./conditions.ts";
 import { fixedDef, fixedUse, pseudo } from "./opcodes.ts";
+import type { Sequence } from "./sequence.ts";
 
-const { Call, ReadsFlags, SideEffects, WritesFlags } = OpcodeTrait;
+const { Call, Exit, ReadsFlags, SideEffects, WritesFlags } = OpcodeTrait;
 const [DEF, USE] = [Constraint.def(), Constraint.use()];
 
 /** An SSE register of zeros. */
@@ -36,23 +36,6 @@ export const VECTOR_SELECT = pseudo(
   },
 );
 
-/** `scratch, size`: lowers the stack pointer by `size`, touching each page on the way. */
-export const PROBED_ALLOCATION = pseudo(
-  "probed-allocation",
-  SideEffects | WritesFlags,
-  [Constraint.def({ tiedTo: 1 }), USE],
-  (code, { registers: [left] }) => {
-    const again = code.place();
-    code.emit("or", "mi", 32, [], new Address(SP));
-    code.withImmediate("sub", SP, PAGE_SIZE);
-    code.withImmediate("sub", left, PAGE_SIZE);
-    code.branch(Condition.AboveOrEqual, again);
-    // The loop went too far by what `left` is now below zero.
-    code.emit("sub", "rr", code.set.wordBits, [SP, left]);
-    code.emit("or", "mi", 32, [], new Address(SP));
-  },
-);
-
 /** The address of the global offset table on i386. The writer spells it, as it does the two below. */
 export const LOAD_GLOBAL_OFFSET_TABLE = pseudo("load-global-offset-table", WritesFlags, [DEF], null);
 
@@ -61,28 +44,72 @@ export const THREAD_LOCAL_CALL_64 = pseudo("thread-local-call", Call | WritesFla
 /** The same on i386. */
 export const THREAD_LOCAL_CALL_32 = pseudo("thread-local-call", Call | WritesFlags, [fixedDef(AX), fixedUse(BX)], null);
 
-/** Inline assembly. Each has its own constraints and clobbers, and a `payload` that spells it. */
-export const INLINE_ASSEMBLY = pseudo(
-  "inline-assembly",
-  SideEffects | WritesFlags | OpcodeTrait.Loads | OpcodeTrait.Stores,
-  [],
-  null,
-);
+const ASSEMBLY_TRAITS =
+  SideEffects | WritesFlags | OpcodeTrait.Loads | OpcodeTrait.Stores | OpcodeTrait.ReadsAddressLate;
 
-/** A jump to another function, direct or through its first register. */
-export const TAIL_CALL = pseudo("tail-call", OpcodeTrait.Exit, [], (code, { target, registers }) => {
-  if (target === null) code.emit("jmp", "r", code.set.wordBits, [registers[0]]);
-  else code.emit("jmp", "l", 0).target = target;
+/** Inline assembly. Each has its own constraints and clobbers, and a `payload` that spells it. */
+export const INLINE_ASSEMBLY = pseudo("inline-assembly", ASSEMBLY_TRAITS, [], null);
+/** The same with `alignstack`: it may call or push, so it gets an aligned stack and no red zone. */
+export const CALLING_ASSEMBLY = pseudo("inline-assembly", ASSEMBLY_TRAITS | Call, [], null);
+
+/** Does nothing but count as destroying its `clobbers`, so that the function saves them. */
+export const CLOBBER = pseudo("clobber", SideEffects, [], () => {});
+
+/** Whether indirect branches may land only on an `endbr`, as with `-fcf-protection=branch`. */
+export function tracksBranches(fn: MachineFunction): boolean {
+  return Boolean(fn.source.module.flag("cf-protection-branch"));
+}
+
+/** What the `condition` of a {@link MARKED_CALL} or a {@link TAIL_CALL} may say. */
+export const CallMark = {
+  /** Its target need not be an `endbr`. */
+  Untracked: 1,
+  /** An indirect jump comes back after it, as `longjmp` does. */
+  Reentered: 2,
+} as const;
+
+/** Appends the mark of a place where an indirect branch may land. */
+export function markBranchTarget(code: Sequence): void {
+  code.emit(code.set.wordBits === 64 ? "endbr64" : "endbr32", "", 0);
+}
+
+function transfer(
+  code: Sequence,
+  stem: "call" | "jmp",
+  { target, registers, condition }: MachineInstruction,
+): MachineInstruction {
+  if ((condition & CallMark.Untracked) !== 0) code.emit("notrack", "", 0);
+  const real = target === null ? code.emit(stem, "r", code.set.wordBits, [registers[0]]) : code.emit(stem, "l", 0);
+  real.target = target;
+  return real;
+}
+
+/** A jump to another function, direct or through its first register. The return address has moved up by `immediate`. */
+export const TAIL_CALL = pseudo("tail-call", Exit, [], (code, jump) => {
+  // The epilogue has seen to a move down.
+  if (jump.immediate > 0) code.withImmediate("add", SP, jump.immediate as number);
+  transfer(code, "jmp", jump);
 });
 
-/** A call, direct or through its first register, whose callee pops `immediate` bytes. It takes that space back. */
-export const POPPING_CALL = pseudo("popping-call", Call | WritesFlags, [], (code, call) => {
+/** A call, direct or through its first register, that has marks, or whose callee pops `immediate` bytes. */
+export const MARKED_CALL = pseudo("marked-call", Call | WritesFlags, [], (code, call) => {
   const { frame } = code.function;
   const bytes = call.immediate as number;
-  const real = call.target === null ? code.emit("call", "r", 32, [call.registers[0]]) : code.emit("call", "l", 0);
-  real.target = call.target;
-  real.landingPad = call.landingPad;
+  transfer(code, "call", call).landingPad = call.landingPad;
+  if ((call.condition & CallMark.Reentered) !== 0) markBranchTarget(code);
+  if (bytes === 0) return;
   if (!frame.usesFramePointer) code.unwind({ kind: "cfa", register: SP, offset: frame.size - bytes });
   code.withImmediate("sub", SP, bytes);
   if (!frame.usesFramePointer) code.unwind({ kind: "cfa", register: SP, offset: frame.size });
+});
+
+/** A return that pops more than `ret` can. It copies the return address up through the stack, so it needs no register. */
+export const LONG_RETURN = pseudo("long-return", Exit, [], (code, { immediate }) => {
+  const { wordBits } = code.set;
+  code.emit("push", "m", wordBits, [], new Address(SP));
+  code.unwind({ kind: "cfa", register: SP, offset: wordBits / 4 });
+  code.emit("pop", "m", wordBits, [], new Address(SP, immediate as number));
+  code.unwind({ kind: "cfa", register: SP, offset: wordBits / 8 });
+  code.withImmediate("add", SP, immediate as number);
+  code.emit("ret", "", 0);
 });

@@ -4,7 +4,7 @@ import { type Address, Constraint, type Register } from "@ordo/codegen";
 import { type AssemblyOperand, type DagNode, unsupported } from "@ordo/core";
 import { AX, BX, CX, DI, DX, GENERAL, LEGACY_BYTE_REGISTERS, SI, SP, VECTOR, XMM0 } from "../description/registers.ts";
 import { CONDITIONS, registerName } from "../instructions/index.ts";
-import { INLINE_ASSEMBLY } from "../machine/pseudos.ts";
+import { CALLING_ASSEMBLY, INLINE_ASSEMBLY } from "../machine/pseudos.ts";
 import { matchAddress } from "./addresses.ts";
 import { fillIn, type Spelling, spellImmediate, spellRegister } from "./assembly-template.ts";
 import type { Code } from "./code.ts";
@@ -65,7 +65,11 @@ class Binding {
       this.spellings.push(this.bind(operand, index));
     });
     for (const input of this.x87Inputs.toReversed()) push(code, input);
-    const instruction = code.append(INLINE_ASSEMBLY, this.registers, this.address);
+    const instruction = code.append(
+      node.assembly.alignsStack ? CALLING_ASSEMBLY : INLINE_ASSEMBLY,
+      this.registers,
+      this.address,
+    );
     instruction.constraints = this.constraints;
     instruction.clobbers = this.clobbers;
     instruction.payload = fillIn(text, this.spellings, code.function.source);

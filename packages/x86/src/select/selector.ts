@@ -2,7 +2,8 @@
 import type { Selection, Selector } from "@ordo/codegen";
 import { type DagKind, type DagNode, dagKindIndex, types, unsupported } from "@ordo/core";
 import { Callee } from "../abi/callee.ts";
-import { selectCall, selectTailCall } from "../abi/calls.ts";
+import { selectCall } from "../abi/calls.ts";
+import { selectTailCall } from "../abi/tail-calls.ts";
 import type { InstructionSet } from "../machine/opcodes.ts";
 import * as arithmetic from "./arithmetic.ts";
 import * as atomics from "./atomics.ts";
@@ -128,7 +129,7 @@ export class X86Selector implements Selector {
     const selector = selectors[node.kindIndex];
     if (selector !== undefined) selector(this.code, node);
     else if (node.kind === "ret") this.callee.leave(node);
-    else if (node.kind === "tailcall") selectTailCall(this.code, node, this.callee.unnamed);
+    else if (node.kind === "tailcall") selectTailCall(this.code, node, this.callee);
     else if (node.kind === "vastart") this.callee.startList(node);
     else throw unsupported(`${node.kind} of ${node.type}`, this.code.function.source);
     if (type.kind === "int" && type.bits <= 32) noteExtension(this.code, node);

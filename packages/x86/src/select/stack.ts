@@ -1,22 +1,10 @@
 // The stack: addresses in the frame, dynamic allocation, and walking the chain of frames.
 import { Address, Constraint, OpcodeTrait, type Register } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
-import { BP, SP } from "../description/registers.ts";
-import { probesStack } from "../machine/frame.ts";
+import { BP, SP, STACK_ALIGNMENT } from "../description/registers.ts";
+import { LOWER_STACK } from "../machine/frame.ts";
 import { pseudo } from "../machine/opcodes.ts";
-import { PROBED_ALLOCATION } from "../machine/pseudos.ts";
 import type { Code } from "./code.ts";
-
-const STACK_ALIGNMENT = 16;
-
-const LOWER_STACK = pseudo(
-  "lower-stack",
-  OpcodeTrait.SideEffects | OpcodeTrait.WritesFlags,
-  [Constraint.use()],
-  (code, { registers }) => {
-    code.emit("sub", "rr", code.set.wordBits, [SP, registers[0]]);
-  },
-);
 
 const SET_STACK = pseudo("set-stack", OpcodeTrait.SideEffects, [Constraint.use()], (code, { registers }) => {
   code.emit("mov", "rr", code.set.wordBits, [SP, registers[0]]);
@@ -37,12 +25,11 @@ export function selectSlot(code: Code, node: DagNode): void {
 export function selectAlloca(code: Code, node: DagNode): void {
   const { wordBits } = code;
   const { frame } = code.function;
-  const slack = Math.max(node.immediate - STACK_ALIGNMENT, 0);
+  const slack = node.immediate > frame.callAlignment ? Math.max(node.immediate, STACK_ALIGNMENT) : 0;
   let size = code.use(node.operand1);
   if (slack > 0) size = code.withImmediate("add", wordBits, size, slack);
   frame.hasDynamicSize = true;
-  if (probesStack(code.function)) code.append(PROBED_ALLOCATION, [code.fresh(wordBits), size]);
-  else code.append(LOWER_STACK, [size]);
+  code.append(LOWER_STACK, [code.fresh(wordBits), size]);
   const area = takeAddress(code, Address.inFrame(frame.dynamicArea, slack), slack > 0 ? undefined : code.define(node));
   if (slack > 0) code.withImmediate("and", wordBits, area, -node.immediate, code.define(node));
 }

@@ -1,7 +1,7 @@
 // How code reaches a global: directly, through the global offset table, or in one of the thread-local models.
 import { Address, type ExternalSymbol, type Reference, type Register } from "@ordo/codegen";
 import { constants, type DagNode, type Global } from "@ordo/core";
-import { callClobbers } from "../abi/convention.ts";
+import { callClobbers } from "../abi/conventions.ts";
 import { THREAD_LOCAL_CALL_32, THREAD_LOCAL_CALL_64 } from "../machine/pseudos.ts";
 import { Relocation, Segment } from "../machine/relocations.ts";
 import type { Code } from "./code.ts";

@@ -8,6 +8,8 @@ const isMustTail = (instruction: Instruction | null): boolean =>
 export function allCallsOf(fn: IrFunction): Call[] | undefined {
   if (!fn.hasLocalLinkage || fn.isDeclaration || fn.isUsedInConstant || fn.functionType.isVariadic) return undefined;
   if (fn.hasAttribute("optnone") || fn.hasAttribute("naked")) return undefined;
+  // These promise that a call whose result is returned is a jump, so no result may be dropped or replaced.
+  if (fn.callingConvention === "tailcc" || fn.callingConvention === "swifttailcc") return undefined;
   const calls: Call[] = [];
   for (let use = fn.firstUse; use !== null; use = use.next) {
     const call = use.user;

@@ -1,7 +1,7 @@
 // Builds and takes down the frame that Ordo has laid out.
 import { Address, cfi, MachineInstruction } from "@ordo/codegen";
 import { instructions, op } from "./instructions.js";
-import { BASE, FP, RA, SCRATCH, SP } from "./registers.js";
+import { FP, RA, SCRATCH, SP } from "./registers.js";
 
 const sum = (target, base, offset) => new MachineInstruction(op.la, [target], new Address(base, offset));
 const frameIsAt = (register, offset) => cfi({ kind: "cfa", register, offset });
@@ -19,7 +19,6 @@ function prologue({ frame }) {
     code.push(new MachineInstruction(op.li, [SCRATCH], null, -frame.realignment));
     code.push(new MachineInstruction(op.and, [SP, SP, SCRATCH]));
   }
-  if (frame.usesBasePointer) code.push(instructions.move(BASE, SP));
   return code;
 }
 
@@ -36,7 +35,6 @@ function epilogue({ frame }) {
 export const frame = {
   stackPointer: SP,
   framePointer: FP,
-  basePointer: BASE,
   linkRegister: RA,
   returnAddressSize: 0,
   stackAlignment: 16,

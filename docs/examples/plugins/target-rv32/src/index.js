@@ -24,7 +24,7 @@ export const target = defineTarget({
     types: [types.i32],
     operations: [{ kinds: OPERATIONS, types: [types.i32] }],
     allowsMisalignedAccess: false,
-    vaListSize: 4,
+    vaListSize: () => 4,
     widestAtomic: 0,
     hasAtomicUpdate: () => false,
     canReturn: (parts) => parts.length <= 2,

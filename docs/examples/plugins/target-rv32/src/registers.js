@@ -7,7 +7,7 @@ const numbers = (names) => names.split(" ").map((name) => NAMES.indexOf(name));
 const maskOf = (list) => list.reduce((mask, register) => mask | (1 << register), 0);
 
 /** `SCRATCH` is never allocated: the writer builds large offsets in it. */
-export const [ZERO, RA, SP, FP, BASE, SCRATCH] = numbers("zero ra sp s0 s1 t6");
+export const [ZERO, RA, SP, FP, SCRATCH] = numbers("zero ra sp s0 t6");
 export const ARGUMENTS = numbers("a0 a1 a2 a3 a4 a5 a6 a7");
 
 const CALLER_SAVED = [...ARGUMENTS, ...numbers("t0 t1 t2 t3 t4 t5")];

@@ -1,0 +1,158 @@
+// Where a convention puts each part of the arguments and of the result. Caller and callee read the same answer.
+import type { Register } from "@ordo/codegen";
+import { type AbiPart, type Module, type Type, types } from "@ordo/core";
+import { STACK_ALIGNMENT, XMM0 } from "../description/registers.ts";
+import type { Convention } from "./conventions.ts";
+
+/** In place of a register: the part is on the stack. */
+export const ON_STACK = -1;
+/** In place of a register: the result is on the x87 stack. */
+export const ON_X87 = -2;
+
+const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
+
+/** Whether the part is a lane of a vector of `half` or `bfloat`. */
+function isNarrowLane({ source }: AbiPart): boolean {
+  return source.kind === "vector" && source.element.kind === "float" && source.element.bits === 16;
+}
+
+const isInteger = ({ type, source }: AbiPart): boolean => type.kind === "int" && source.scalar.kind !== "float";
+
+const asPassed = ({ hasSse }: Convention, parts: readonly AbiPart[]): readonly AbiPart[] =>
+  hasSse
+    ? parts
+    : parts.map((part) => (isInteger(part) ? part : { ...part, source: types.int(part.source.scalar.bits) }));
+
+/** The type in which a part is on the stack. A narrow integer has a whole word there. */
+export function stackTypeOf(part: AbiPart): Type {
+  return part.type.kind === "int" && part.type.bits < 32 && !isNarrowLane(part) ? types.i32 : part.type;
+}
+
+/** Whether the part is a further piece of the SSE register before it: half of an `fp128`, or a lane of 16 bits. */
+export function continuesRegister({ type, source, index }: AbiPart): boolean {
+  return type.kind === "int" && source.scalar.kind === "float" && (index * type.bits) % 128 !== 0;
+}
+
+/** Whether the part's place holds the address of a copy. The pieces of one SSE register share a copy. */
+export function isIndirect({ isPositional, hasSse }: Convention, { type, source, role }: AbiPart): boolean {
+  if (!isPositional) return false;
+  const isWideFloat =
+    source.scalar.kind === "float" && (source.kind === "vector" ? type.kind === "int" : source.bits > 64);
+  return role === "byval" || type.kind === "vector" || (isWideFloat && hasSse);
+}
+
+/** The places of the arguments of a call. */
+export class ArgumentLayout {
+  readonly convention: Convention;
+  /** For each part. The pieces of one SSE register all name it. */
+  readonly registers: Register[] = [];
+  /** For each part on the stack, its distance from the stack pointer at the call. */
+  readonly offsets: number[] = [];
+  /** Under a positional convention, this counts every argument. */
+  integerCount = 0;
+  vectorCount = 0;
+  stackSize = 0;
+  /** The bytes that the callee takes off the stack. */
+  readonly popped: number;
+
+  /** The first `inRegisters` words of integers count as marked `inreg`, as `-mregparm` has it for library calls. */
+  constructor(convention: Convention, parts: readonly AbiPart[], module: Module, inRegisters = 0) {
+    const { pops, isPositional, wordBits, integerRegisters } = convention;
+    const word = wordBits / 8;
+    this.convention = convention;
+    let left = inRegisters;
+    for (const part of asPassed(convention, parts)) {
+      if (isInteger(part) && part.count - part.index > left) left = 0;
+      const isMarked = part.isInRegister || (isInteger(part) && left-- > 0);
+      const own = convention.roleRegisters[part.role];
+      const register = own ?? (isPositional ? this.takePosition(part) : this.takeRegister(part, isMarked));
+      this.registers.push(register);
+      if (register !== ON_STACK) this.offsets.push(0);
+      else this.offsets.push(isPositional ? word * (this.integerCount - 1) : this.takeStack(part));
+    }
+    if (isPositional) this.stackSize = word * Math.max(this.integerCount, integerRegisters.length);
+    if (pops === "padded-arguments") {
+      const alignment = module.flag("override-stack-alignment") || STACK_ALIGNMENT;
+      this.stackSize = roundUp(this.stackSize + word, alignment) - word;
+    }
+    if (pops === "result-address") this.popped = parts[0]?.role === "sret" && this.registers[0] === ON_STACK ? word : 0;
+    else this.popped = pops === "nothing" ? 0 : this.stackSize;
+  }
+
+  private takePosition(part: AbiPart): Register {
+    if (continuesRegister(part)) return this.registers.at(-1)!;
+    const position = this.integerCount++;
+    const general = this.convention.integerRegisters[position];
+    if (general === undefined) return ON_STACK;
+    return isInteger(part) || isIndirect(this.convention, part) ? general : XMM0 + position;
+  }
+
+  private takeRegister(part: AbiPart, isMarked: boolean): Register {
+    const { convention } = this;
+    const { type, source } = part;
+    const is64 = convention.wordBits === 64;
+    if (part.role === "byval" || type === types.x86_fp80) return ON_STACK;
+    if (continuesRegister(part)) return this.registers.at(-1)!;
+    // An `i128` is never split between a register and the stack.
+    const isWhole = is64 && source === types.i128;
+    if (isWhole && part.index === 1 && this.registers.at(-1) === ON_STACK) return ON_STACK;
+    if (isInteger(part)) {
+      const needed = isWhole && part.index === 0 ? 2 : 1;
+      const fits = this.integerCount + needed <= convention.integerRegisters.length;
+      return fits && (isMarked || !convention.needsInreg) ? convention.integerRegisters[this.integerCount++] : ON_STACK;
+    }
+    const isEligible =
+      type.kind === "vector" ||
+      isNarrowLane(part) ||
+      is64 ||
+      (type.kind === "float" && (convention.floatsUseSse || isMarked));
+    return isEligible && this.vectorCount < convention.vectorRegisters ? XMM0 + this.vectorCount++ : ON_STACK;
+  }
+
+  private takeStack(part: AbiPart): number {
+    const { type, source } = part;
+    const word = this.convention.wordBits / 8;
+    if (isNarrowLane(part)) {
+      if (!continuesRegister(part)) this.stackSize = roundUp(this.stackSize, 16) + 16;
+      return this.stackSize - 16 + 2 * (part.index % 8);
+    }
+    let align = word;
+    if (part.role === "byval") align = Math.max(word, part.align);
+    else if (type.kind === "vector" || (type === types.x86_fp80 && word === 8)) align = 16;
+    else if (source.bits === 128 && part.index === 0) align = 16;
+    else if (type === types.double && this.convention.floatsUseSse) align = 8;
+    const offset = roundUp(this.stackSize, align);
+    const size = part.role === "byval" ? part.byValueSize : type.kind === "vector" ? 16 : type.bits / 8;
+    this.stackSize = offset + roundUp(size, word);
+    return offset;
+  }
+}
+
+const VECTOR_RESULTS = 4;
+const X87_RESULTS = 2;
+
+/** The register of each part of a result, or `undefined` if there are too few. */
+export function placeResults(convention: Convention, parts: readonly AbiPart[]): Register[] | undefined {
+  const { wordBits, integerResults, floatResults, floatsUseSse } = convention;
+  const registers: Register[] = [];
+  let integers = 0;
+  let vectors = 0;
+  let extended = 0;
+  for (const part of asPassed(convention, parts)) {
+    const { type, source, isInRegister } = part;
+    const fitsSse = type !== types.x86_fp80 && (floatsUseSse || isInRegister) && vectors < floatResults;
+    if (type.kind === "float" && !fitsSse) {
+      if (++extended > X87_RESULTS) return undefined;
+      registers.push(ON_X87);
+    } else if (isInteger(part)) {
+      if (integers === integerResults.length) return undefined;
+      registers.push(integerResults[integers++]);
+    } else if (source.scalar === types.fp128 && wordBits === 32) return undefined;
+    else if (continuesRegister(part)) registers.push(registers.at(-1)!);
+    else {
+      if (vectors >= (type.kind === "vector" ? VECTOR_RESULTS : floatResults)) return undefined;
+      registers.push(XMM0 + vectors++);
+    }
+  }
+  return registers;
+}
