@@ -1,4 +1,4 @@
-import type { LinkContext, LinkInput, Module, OptimizationLevel } from "@ordo/core";
+import type { LinkContext, LinkInput, LinkOptions, Module, OptimizationLevel } from "@ordo/core";
 import type { OptionValue, Plugin } from "./plugins/manifest.ts";
 
 /** LLVM IR as text, with the name that errors give it. */
@@ -34,17 +34,13 @@ export interface PipelineOptions {
 }
 
 /** What to compile for. */
-export interface TargetOptions {
+export interface TargetOptions extends LinkOptions {
   /** Overrides the module's triple. */
   readonly triple?: string;
   /** The triple of a module that has none. By default it is the host's under Node, and elsewhere the first target's. */
   readonly defaultTriple?: string;
   /** `pic` by default. */
   readonly relocationModel?: "static" | "pic";
-  /** Libraries to link, as `-l` names them. */
-  readonly libraries?: readonly string[];
-  /** Folders to search for them first. */
-  readonly libraryPaths?: readonly string[];
   /** Where the linker reads libraries from. Under Node it is the file system. */
   readonly files?: Pick<LinkContext, "readFile" | "listFolder">;
 }

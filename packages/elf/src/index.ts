@@ -4,16 +4,8 @@
  * @module
  */
 export { alignUp, ByteWriter, storeInteger, ulebSize } from "./byte-writer.ts";
-export {
-  type DynamicRelocationTypes,
-  LinkError,
-  type LinkFile,
-  type LinkRequest,
-  type LinkTarget,
-  type RelocationRule,
-  type SlotKind,
-} from "./link/contract.ts";
-export { type FileSource, findLibrary } from "./link/library-search.ts";
+export { LinkError, type LinkFile, type LinkRequest, type LinkTarget, type RelocationRule } from "./link/contract.ts";
+export { findLibrary } from "./link/library-search.ts";
 export { linkExecutable } from "./link/link.ts";
 export * from "./object/model.ts";
 export { readObject } from "./object/read.ts";

@@ -45,12 +45,30 @@ export interface LinkInput {
   readonly bytes: Uint8Array;
 }
 
+/** What to link, besides the inputs. Each is named as the option of a C compiler. */
+export interface LinkOptions {
+  /** Libraries, as `-l` names them. */
+  readonly libraries?: readonly string[];
+  /** Folders to search for them, before the target's own. */
+  readonly libraryPaths?: readonly string[];
+  /** Makes a shared library, and not an executable. */
+  readonly shared?: boolean;
+  /** The name under which programs will ask for that library. By default it is the name of its file. */
+  readonly soname?: string;
+  /** Makes an executable that loads no library. */
+  readonly static?: boolean;
+  /** Leaves out the C library and the start-up code, so that a program starts at its own `_start`. */
+  readonly nostdlib?: boolean;
+  /** Folders in which the program looks for its libraries when it runs. */
+  readonly rpath?: readonly string[];
+  /** Exports an executable's symbols, for the libraries that it opens while it runs. */
+  readonly rdynamic?: boolean;
+}
+
 /** What the driver hands to {@link Target.link}. */
-export interface LinkContext {
-  /** The names given with `-l`, without that prefix. */
-  readonly libraries: readonly string[];
-  /** The folders given with `-L`. They are searched before the target's own. */
-  readonly libraryPaths: readonly string[];
+export interface LinkContext extends LinkOptions {
+  /** The triples of the modules among the inputs. */
+  readonly triples: readonly string[];
   /** A file's contents, or `undefined` if there is no such file. */
   readFile(path: string): Uint8Array | undefined;
   /** The names in a folder; none if there is no such folder. */
@@ -70,6 +88,6 @@ export interface Target extends Processors {
   readonly honours?: readonly string[];
   /** Compiles a module into an object file or assembly text. */
   emit(module: Module, context: EmitContext): Uint8Array;
-  /** Links objects into an executable. A target without a linker leaves it out. */
+  /** Links objects into an executable or a shared library. A target without a linker leaves it out. */
   link?(inputs: readonly LinkInput[], context: LinkContext): Uint8Array;
 }

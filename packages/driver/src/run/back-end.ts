@@ -66,18 +66,18 @@ export class BackEnd {
     return bytes;
   }
 
-  link(inputs: readonly LinkInput[]): Uint8Array {
+  link(inputs: readonly LinkInput[], triples: readonly string[]): Uint8Array {
     const { code, owner } = this.target;
     if (code.link === undefined) {
       throw new CompileError(`${owner} has no linker`, {
         notes: ["make an object with -c, and link that with another tool"],
       });
     }
-    const { libraries = [], libraryPaths = [], files = NO_FILES } = this.options;
+    const { files = NO_FILES } = this.options;
     return this.guard("link", () =>
       code.link!(inputs, {
-        libraries,
-        libraryPaths,
+        ...this.options,
+        triples,
         readFile: (path) => files.readFile(path),
         listFolder: (path) => files.listFolder(path),
         compile: (module) => this.emit(module, "object", true),

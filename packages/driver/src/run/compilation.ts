@@ -17,6 +17,7 @@ import { BackEnd, type LoadedTarget } from "./back-end.ts";
 import { ChangeRecord } from "./change-record.ts";
 import { instrumentFunctions } from "./hooks.ts";
 import { Inspector } from "./inspector.ts";
+import { checkLinkOptions, openToOtherModules } from "./linking.ts";
 import { loadStep } from "./load-pass.ts";
 import { runIrPasses } from "./optimizer.ts";
 import { PassRunner } from "./pass-runner.ts";
@@ -62,7 +63,9 @@ export class Compilation {
   }
 
   async link(inputs: readonly Linkable[]): Promise<Uint8Array> {
+    checkLinkOptions(this.options);
     const objects: LinkInput[] = [];
+    const triples: string[] = [];
     let first: Module | undefined;
     for (const input of inputs) {
       if (typeof input === "object" && "bytes" in input) {
@@ -72,14 +75,16 @@ export class Compilation {
       const module = this.read(input);
       module.triple ||= first?.triple ?? "";
       const name = typeof input === "object" && "name" in input ? input.name : module.sourceName || "<input>";
+      if (this.options.shared) openToOtherModules(module);
       objects.push({ name, bytes: await this.generate(module, "object", !(input instanceof Module)) });
       first ??= module;
+      triples.push(module.triple);
       if (this.registry.findTarget(module.triple) !== this.registry.findTarget(first.triple)) {
         throw new CompileError(`${name} is for ${module.triple}, and cannot be linked with code for ${first.triple}`);
       }
     }
     const target = await this.requireTarget(first ?? new Module());
-    return (await this.backEnd(target)).link(objects);
+    return (await this.backEnd(target)).link(objects, triples);
   }
 
   private async generate(module: Module, format: EmitContext["format"], ownsModule: boolean): Promise<Uint8Array> {

@@ -1,13 +1,25 @@
 // A static library in the format of GNU `ar`. Its first member is an index from symbols to the others.
-import { byteString } from "../object/reader.ts";
+import type { ElfMachine } from "../object/model.ts";
+import { byteString, fileTypeFor } from "../object/reader.ts";
 import { LinkError, type LinkFile } from "./contract.ts";
 
 const MAGIC = "!<arch>\n";
+const THIN_MAGIC = "!<thin>\n";
 const HEADER_SIZE = 60;
 
 /** Whether the bytes are an archive. */
 export function isArchive(bytes: Uint8Array): boolean {
-  return byteString(bytes.subarray(0, MAGIC.length)) === MAGIC;
+  return [MAGIC, THIN_MAGIC].includes(byteString(bytes.subarray(0, MAGIC.length)));
+}
+
+/** Whether an archive's objects are for another machine, as far as its first one tells. */
+export function isArchiveForOther(bytes: Uint8Array, machine: ElfMachine): boolean {
+  // The index starts with its count and the offset of a member, both big-endian.
+  const index = MAGIC.length + HEADER_SIZE;
+  if (bytes.length < index + 8) return false;
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const member = bytes.subarray(view.getUint32(index + 4) + HEADER_SIZE);
+  return view.getUint32(index) > 0 && member[0] === 0x7f && fileTypeFor(member, machine) === undefined;
 }
 
 /** An archive, from which each member can be taken once. */
@@ -20,6 +32,8 @@ export class Archive {
   constructor(file: LinkFile) {
     this.file = file;
     if (file.bytes.length === MAGIC.length) return;
+    if (byteString(file.bytes.subarray(0, MAGIC.length)) === THIN_MAGIC)
+      throw new LinkError(`the thin archive ${file.name} is not supported`, ["name its objects, or make it without T"]);
     const { name, bytes } = this.member(MAGIC.length);
     if (name !== "/") throw new LinkError(`the archive ${file.name} has no index`, ["run ranlib on it"]);
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -1,12 +1,15 @@
 // What the linker is given, and what it must be told about a machine.
 import type { ByteWriter } from "../byte-writer.ts";
 import type { ElfMachine } from "../object/model.ts";
+import { byteString } from "../object/reader.ts";
 
 /** An object, an archive or a shared library. */
 export interface LinkFile {
   /** Names it in errors. */
   readonly name: string;
   readonly bytes: Uint8Array;
+  /** Whether a shared library is loaded only if it defines something that is needed. */
+  readonly isOptional?: boolean;
 }
 
 /** A fault in what the linker was given. */
@@ -21,16 +24,24 @@ export class LinkError extends Error {
   }
 }
 
-/** What a slot of the global offset table (GOT) holds for a symbol. The last two are pairs for `__tls_get_addr`. */
-export type SlotKind = "address" | "thread-offset" | "thread-variable" | "thread-block";
+/** What a slot of the global offset table (GOT) holds for a symbol. The last three are pairs of words. */
+export type SlotKind = "address" | "thread-offset" | "thread-variable" | "thread-block" | "thread-descriptor";
 
 /** A relocation type: its field gets `quantity + addend - origin`. */
 export interface RelocationRule {
   /**
    * The symbol's `address`; any address that will do to `call` it; its offset from the thread pointer, or from the
-   * start of its module's thread-local block; the address of the GOT; or that of one of its slots there.
+   * start of its module's thread-local block; the address of the GOT; or that of one of its slots there. A relocation
+   * that only marks an instruction has `none`.
    */
-  readonly quantity: "address" | "call" | "thread-offset" | "block-offset" | "table" | { readonly slot: SlotKind };
+  readonly quantity:
+    | "none"
+    | "address"
+    | "call"
+    | "thread-offset"
+    | "block-offset"
+    | "table"
+    | { readonly slot: SlotKind };
   readonly origin: "zero" | "field" | "table";
   /** The bytes of the field. */
   readonly size: number;
@@ -41,6 +52,7 @@ export interface RelocationRule {
 /** The relocation types that the loader carries out. */
 export interface DynamicRelocationTypes {
   readonly word: number;
+  readonly relative: number;
   readonly slot: number;
   readonly jumpSlot: number;
   readonly copy: number;
@@ -48,36 +60,54 @@ export interface DynamicRelocationTypes {
   readonly threadOffset: number;
   readonly module: number;
   readonly blockOffset: number;
+  readonly descriptor: number;
 }
 
 /** A machine, as the linker sees it. */
 export interface LinkTarget {
   readonly machine: ElfMachine;
+  /** Where an executable starts that is not position-independent. */
   readonly baseAddress: number;
   readonly pageSize: number;
   readonly dynamic: DynamicRelocationTypes;
-  /** The rule of the relocation whose field is at `offset`, if its type is known. */
-  rule(type: number, bytes: Uint8Array, offset: number): RelocationRule | undefined;
+  /**
+   * The rule of the relocation whose field is at `offset`, if its type is known. A static executable has no loader to
+   * fill in a `thread-descriptor`, so there the rule rewrites the instructions that use one.
+   */
+  rule(type: number, bytes: Uint8Array, offset: number, isStatic: boolean): RelocationRule | undefined;
   /** Where the executable's thread-local block starts, from the thread pointer. */
   threadBlockOffset(size: number, align: number): number;
   /** The bytes of an entry in the procedure linkage table (PLT). */
   readonly stubSize: number;
-  /** Writes the entry at `address`, which jumps to what the word at `slot` holds. */
-  writeStub(out: ByteWriter, address: number, slot: number): void;
+  /** Whether a position-independent entry finds the GOT in a register, and so cannot stand for a function's address. */
+  readonly stubsNeedTable: boolean;
+  /** Writes the entry at `address`, which jumps to what the word at `slot` holds. With `table`, it works at any address. */
+  writeStub(out: ByteWriter, address: number, slot: number, table: number | undefined): void;
 }
 
 /** What to link. */
 export interface LinkRequest {
+  /** An `executable` is position-independent if all of its code is. A `static` one has no loader, and a fixed address. */
+  readonly kind: "executable" | "static" | "library";
   /** The path of the loader. */
   readonly interpreter: string;
+  /** The folders in which the loader looks for libraries first. */
+  readonly runPaths: readonly string[];
+  /** Whether an executable exports every symbol, as a library does, and not only those that its libraries mention. */
+  readonly exportsAll: boolean;
+  /** The name under which programs ask for a library. */
+  readonly soname: string | undefined;
   /** Every object is linked. Archives and shared libraries are searched in order, wherever they stand. */
   readonly files: readonly LinkFile[];
   /**
-   * Asked in turn, and again whenever new symbols are needed, for a file that defines any of those that are still
+   * Asked in turn, and again whenever new symbols are needed, for files that define any of those that are still
    * undefined. A shared library from here is loaded by the program only if it does.
    */
-  readonly fallbacks?: readonly ((undefinedNames: readonly string[]) => LinkFile | undefined)[];
+  readonly fallbacks?: readonly ((undefinedNames: readonly string[]) => readonly LinkFile[])[];
 }
+
+/** A path as a file holds it: UTF-8, one byte a character. */
+export const encodeName = (text: string): string => byteString(new TextEncoder().encode(text));
 
 /** A name from a file, fit for a message. */
 export function printable(name: string): string {

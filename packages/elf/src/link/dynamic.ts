@@ -1,9 +1,9 @@
-// What the loader reads: the symbols that cross between the executable and its libraries, their versions, the
+// What the loader reads: the symbols that cross between modules, their versions, the
 // relocations that are left, and the dynamic section that points at all of these.
 import { ByteWriter } from "../byte-writer.ts";
 import { ElfSection, ElfSymbol, SectionFlag, SectionType, SymbolBinding, SymbolType } from "../object/model.ts";
 import { recordSizes, type SectionHeader, StringTable, writeRelocation, writeSymbol } from "../object/records.ts";
-import type { LinkTarget } from "./contract.ts";
+import { encodeName, type LinkRequest, type LinkTarget } from "./contract.ts";
 import type { Indirection, LoaderRelocation } from "./indirection.ts";
 import type { Layout } from "./layout.ts";
 import type { GlobalName, Resolution } from "./resolution.ts";
@@ -11,7 +11,7 @@ import type { SharedLibrary } from "./shared-library.ts";
 
 // biome-ignore format: one table a line
 const Tag = {
-  Null: 0, Needed: 1, Debug: 21, Flags: 30, Hash: 4, PltGot: 3,
+  Null: 0, Needed: 1, Soname: 14, RunPath: 29, Debug: 21, Flags: 30, MoreFlags: 0x6ffffffb, Hash: 4, PltGot: 3,
   Strtab: 5, StrSize: 10, Symtab: 6, SymEntry: 11,
   Rela: 7, RelaSize: 8, RelaEntry: 9, Rel: 17, RelSize: 18, RelEntry: 19,
   JmpRel: 23, PltRelSize: 2, PltRel: 20,
@@ -19,7 +19,8 @@ const Tag = {
   Versym: 0x6ffffff0, Verneed: 0x6ffffffe, VerneedCount: 0x6fffffff,
 } as const;
 
-const BIND_NOW = 8;
+const [BIND_NOW, STATIC_TLS] = [8, 0x10];
+const [MORE_BIND_NOW, MORE_PIE] = [1, 0x8000000];
 const UNVERSIONED = 1;
 const VERSION_RECORD_SIZE = 16;
 
@@ -33,6 +34,9 @@ function hashOf(name: string): number {
   return hash;
 }
 
+/** The version of `name@VERSION` is in a table of its own. */
+const nameForLoader = ({ name, shared }: GlobalName): string => shared?.name ?? name;
+
 /** A symbol as an executable's tables list it, and the index of its section. */
 export function placedSymbol(symbol: ElfSymbol, layout: Layout): [symbol: ElfSymbol, section: number] {
   const placed = Object.assign(new ElfSymbol(symbol.name), symbol);
@@ -43,7 +47,7 @@ export function placedSymbol(symbol: ElfSymbol, layout: Layout): [symbol: ElfSym
 /** The sections for the loader. Their sizes do not depend on addresses, so `fill` is called before layout and after. */
 export class DynamicSections {
   private readonly target: LinkTarget;
-  private readonly interpreter: string;
+  private readonly request: LinkRequest;
   private readonly resolution: Resolution;
   private readonly layout: Layout;
   private readonly indirection: Indirection;
@@ -55,42 +59,43 @@ export class DynamicSections {
 
   constructor(
     target: LinkTarget,
-    interpreter: string,
+    request: LinkRequest,
     resolution: Resolution,
     layout: Layout,
     indirection: Indirection,
   ) {
     this.target = target;
-    this.interpreter = interpreter;
+    this.request = request;
     this.resolution = resolution;
     this.layout = layout;
     this.indirection = indirection;
     for (const global of resolution.globals.values()) {
-      const isExported =
-        global.definition && !global.isHidden && resolution.libraries.some((library) => library.mentions(global.name));
-      if (global.shared !== undefined || isExported) this.symbols.set(global, this.symbols.size + 1);
+      if (resolution.isBoundByLoader(global) || resolution.isExported(global))
+        this.symbols.set(global, this.symbols.size + 1);
     }
-    for (const { soname } of resolution.libraries) this.strings.add(soname);
+    for (const [, text] of this.namingTags()) this.strings.add(text);
   }
 
   fill(): void {
     const { machine } = this.target;
     const [stem, type] = machine.hasAddends ? [".rela", SectionType.Rela] : [".rel", SectionType.Rel];
-    this.write(".interp", SectionType.Progbits, (out) => out.string(this.interpreter));
+    const { kind, interpreter } = this.request;
+    if (kind === "executable") this.write(".interp", SectionType.Progbits, (out) => out.string(interpreter));
+    this.write(`${stem}.plt`, type, (out) => this.writeRelocations(out, this.indirection.stubRelocations()));
+    if (kind === "static") return;
     this.write(".hash", SectionType.Hash, (out) => this.writeHashTable(out));
     this.write(".dynsym", SectionType.Dynsym, (out) => this.writeSymbols(out));
     this.write(".gnu.version", SectionType.Versym, (out) => this.writeVersionNumbers(out));
     this.write(".gnu.version_r", SectionType.Verneed, (out) => this.writeNeededVersions(out));
     this.write(".dynstr", SectionType.Strtab, (out) => out.append(this.strings.bytes));
     this.write(`${stem}.dyn`, type, (out) => this.writeRelocations(out, this.indirection.relocations));
-    this.write(`${stem}.plt`, type, (out) => this.writeRelocations(out, this.indirection.stubRelocations()));
     this.write(".dynamic", SectionType.Dynamic, (out) => this.writeTags(out, stem));
   }
 
   /** The fields that the header of a section of that type has besides the usual ones. */
   headerFields(type: number): Partial<SectionHeader> {
     const { word, symbol, relocation } = recordSizes(this.target.machine);
-    const [symbols, strings] = [this.layout.named(".dynsym")!.index, this.layout.named(".dynstr")!.index];
+    const [symbols, strings] = [".dynsym", ".dynstr"].map((name) => this.layout.named(name)?.index ?? 0);
     const fields: Record<number, Partial<SectionHeader>> = {
       [SectionType.Hash]: { link: symbols, entrySize: 4 },
       [SectionType.Dynsym]: { link: strings, info: 1, entrySize: symbol },
@@ -121,8 +126,8 @@ export class DynamicSections {
   private writeHashTable(out: ByteWriter): void {
     const count = this.symbols.size + 1;
     const [buckets, chains] = [new Uint32Array(count), new Uint32Array(count)];
-    for (const [{ name }, index] of this.symbols) {
-      const bucket = hashOf(name) % count;
+    for (const [global, index] of this.symbols) {
+      const bucket = hashOf(nameForLoader(global)) % count;
       chains[index] = buckets[bucket];
       buckets[bucket] = index;
     }
@@ -136,14 +141,15 @@ export class DynamicSections {
       const [symbol, section] = global.definition
         ? placedSymbol(global.definition, this.layout)
         : [this.imported(global), 0];
-      writeSymbol(out, machine, symbol, this.strings.add(global.name), section);
+      writeSymbol(out, machine, symbol, this.strings.add(nameForLoader(global)), section);
     }
   }
 
   private imported(global: GlobalName): ElfSymbol {
     const symbol = new ElfSymbol(global.name);
     symbol.binding = global.neededBy === undefined ? SymbolBinding.weak : SymbolBinding.global;
-    symbol.type = global.shared!.type === SymbolType.ifunc ? SymbolType.function : global.shared!.type;
+    const { type } = global.shared ?? global.reference;
+    symbol.type = type === SymbolType.ifunc ? SymbolType.function : type;
     if (this.indirection.canonical.has(global)) symbol.value = this.indirection.addressOf(global);
     return symbol;
   }
@@ -182,8 +188,16 @@ export class DynamicSections {
   private writeRelocations(out: ByteWriter, relocations: readonly LoaderRelocation[]): void {
     for (const { section, offset, type, symbol, addend } of relocations) {
       const index = symbol === undefined ? 0 : this.symbols.get(symbol)!;
-      writeRelocation(out, this.target.machine, this.layout.addressOf(section) + offset, type, index, addend);
+      writeRelocation(out, this.target.machine, this.layout.addressOf(section) + offset, type, index, addend());
     }
+  }
+
+  private namingTags(): (readonly [tag: number, text: string])[] {
+    const { soname, runPaths } = this.request;
+    const tags: [number, string][] = this.resolution.libraries.map((library) => [Tag.Needed, library.soname]);
+    if (soname !== undefined) tags.push([Tag.Soname, encodeName(soname)]);
+    if (runPaths.length > 0) tags.push([Tag.RunPath, encodeName(runPaths.join(":"))]);
+    return tags;
   }
 
   private writeTags(out: ByteWriter, stem: string): void {
@@ -202,7 +216,7 @@ export class DynamicSections {
     const [table, size, entry] = machine.hasAddends
       ? [Tag.Rela, Tag.RelaSize, Tag.RelaEntry]
       : [Tag.Rel, Tag.RelSize, Tag.RelEntry];
-    for (const { soname } of this.resolution.libraries) tag(Tag.Needed, this.strings.add(soname));
+    for (const [name, text] of this.namingTags()) tag(name, this.strings.add(text));
     describe(".hash", Tag.Hash);
     describe(".dynstr", Tag.Strtab, Tag.StrSize);
     if (describe(".dynsym", Tag.Symtab)) tag(Tag.SymEntry, sizes.symbol);
@@ -216,9 +230,11 @@ export class DynamicSections {
       tag(Tag.VerneedCount, this.versions.size);
       describe(".gnu.version", Tag.Versym);
     }
-    tag(Tag.Flags, BIND_NOW);
+    const isLibrary = this.request.kind === "library";
+    tag(Tag.Flags, BIND_NOW | (isLibrary && this.indirection.hasSlots("thread-offset") ? STATIC_TLS : 0));
+    tag(Tag.MoreFlags, MORE_BIND_NOW | (this.layout.isMovable && !isLibrary ? MORE_PIE : 0));
     // The loader leaves its list of libraries here, for debuggers.
-    tag(Tag.Debug, 0);
+    if (!isLibrary) tag(Tag.Debug, 0);
     tag(Tag.Null, 0);
   }
 }

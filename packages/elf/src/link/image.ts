@@ -1,4 +1,4 @@
-// The headers and the symbol table of an executable.
+// The headers and the symbol table of an executable or a shared library.
 import { alignUp, ByteWriter } from "../byte-writer.ts";
 import { type ElfSymbol, SectionFlag, SectionType, SymbolType } from "../object/model.ts";
 import {
@@ -28,8 +28,9 @@ const Segment = {
 const [EXECUTE, WRITE, READ] = [1, 2, 4];
 
 /** The program headers, which come straight after the file header. */
-export function programHeaders(target: LinkTarget, layout: Layout): Uint8Array {
-  const { baseAddress, pageSize, machine } = target;
+export function programHeaders(target: LinkTarget, layout: Layout, isStackExecutable: boolean): Uint8Array {
+  const { pageSize, machine } = target;
+  const baseAddress = layout.base;
   const { word, fileHeader, programHeader } = recordSizes(machine);
   const out = new ByteWriter();
   const add = (type: number, flags: number, span: Span | undefined): void => {
@@ -40,13 +41,14 @@ export function programHeaders(target: LinkTarget, layout: Layout): Uint8Array {
     for (const field of [start && start - baseAddress, start, start, fileEnd - start, end - start])
       out.integer(field, word);
     if (word === 4) out.integer(flags, 4);
-    out.integer(type === Segment.Load ? pageSize : span.align, word);
+    // The loader keeps an alignment past a page only if the segment states it.
+    out.integer(type === Segment.Load ? Math.max(pageSize, layout.isMovable ? span.align : 1) : span.align, word);
   };
   const named = (name: string): Span | undefined => layout.span((section) => section.name === name);
   const region = (wanted: number): Span | undefined => layout.span((section) => section.region === wanted);
   const headersEnd = baseAddress + fileHeader + SEGMENT_COUNT * programHeader;
   const loaderWritten = region(Region.LoaderWritten)!;
-  const wholePages = { ...loaderWritten, end: alignUp(loaderWritten.end, pageSize), align: 1 };
+  const wholePages = { ...loaderWritten, end: alignUp(loaderWritten.end, pageSize) };
   const isCodeWritten = layout.sections.some(
     (section) => section.region === Region.Code && section.flags & SectionFlag.Write,
   );
@@ -60,8 +62,8 @@ export function programHeaders(target: LinkTarget, layout: Layout): Uint8Array {
   add(Segment.Dynamic, READ | WRITE, named(".dynamic"));
   add(Segment.Tls, READ, layout.threadBlock);
   add(Segment.EhFrame, READ, named(".eh_frame_hdr"));
-  add(Segment.Stack, READ | WRITE, { start: 0, end: 0, fileEnd: 0, align: 16 });
-  add(Segment.Relro, READ, wholePages);
+  add(Segment.Stack, READ | WRITE | (isStackExecutable ? EXECUTE : 0), { start: 0, end: 0, fileEnd: 0, align: 16 });
+  add(Segment.Relro, READ, { ...wholePages, align: 1 });
   return out.bytes;
 }
 
@@ -124,7 +126,12 @@ export function finishImage(file: ByteWriter, { target, layout, resolution, dyna
   return finishFile(
     file,
     machine,
-    { type: FileType.Executable, entry, segmentCount: SEGMENT_COUNT, usesGnuExtensions },
+    {
+      type: layout.isMovable ? FileType.Shared : FileType.Executable,
+      entry,
+      segmentCount: SEGMENT_COUNT,
+      usesGnuExtensions,
+    },
     headers,
   );
 }

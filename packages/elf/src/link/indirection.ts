@@ -1,4 +1,4 @@
-// The ways in which an executable at a fixed address reaches what the linker cannot place:
+// The ways in which code reaches what the linker cannot place:
 //
 // - a slot in the global offset table (GOT), which the loader fills;
 // - a stub in the procedure linkage table (PLT), which jumps through a slot. If code takes the address of a library's
@@ -8,12 +8,12 @@
 // The loader binds everything before the program starts, so that the GOT can be made read-only.
 import { alignUp, ByteWriter } from "../byte-writer.ts";
 import { ElfSection, ElfSymbol, SectionFlag, SectionType, SymbolBinding, SymbolType } from "../object/model.ts";
-import type { LinkTarget, SlotKind } from "./contract.ts";
+import type { LinkRequest, LinkTarget, SlotKind } from "./contract.ts";
 import type { Layout } from "./layout.ts";
 import { GlobalName, type Resolution } from "./resolution.ts";
 import type { SharedSymbol } from "./shared-library.ts";
 
-/** A symbol of the executable, or a name that a library defines. */
+/** A symbol of the output, or a name that the loader binds. */
 export type Referent = ElfSymbol | GlobalName;
 
 /** A field that the loader fills in. */
@@ -22,13 +22,19 @@ export interface LoaderRelocation {
   readonly offset: number;
   readonly type: number;
   readonly symbol: GlobalName | undefined;
-  readonly addend: number;
+  /** Known only after layout. */
+  readonly addend: () => number;
 }
+
+const zero = (): number => 0;
 
 /** The first three words of the GOT belong to the loader. */
 const RESERVED_SLOTS = 3;
 /** The number of the executable among the modules that have thread-local variables. */
 const EXECUTABLE_MODULE = 1;
+
+export const isFunction = ({ type }: { readonly type: number }): boolean =>
+  type === SymbolType.function || type === SymbolType.ifunc;
 
 /** The GOT, the PLT and the copied variables. */
 export class Indirection {
@@ -40,14 +46,18 @@ export class Indirection {
   /** The functions of libraries whose address is their stub's. */
   readonly canonical = new Set<GlobalName>();
   private readonly target: LinkTarget;
+  private readonly kind: LinkRequest["kind"];
   private readonly resolution: Resolution;
   private readonly layout: Layout;
   private readonly wordSize: number;
   private readonly slots = new Map<SlotKind, Map<Referent | undefined, number>>();
+  /** By offset, what the linker puts in the GOT. */
+  private readonly words = new Map<number, () => number>();
   private readonly stubPlaces = new Map<Referent, { readonly stub: number; readonly slot: number }>();
 
-  constructor(target: LinkTarget, resolution: Resolution, layout: Layout) {
+  constructor(target: LinkTarget, { kind }: LinkRequest, resolution: Resolution, layout: Layout) {
     this.target = target;
+    this.kind = kind;
     this.resolution = resolution;
     this.layout = layout;
     this.wordSize = target.machine.bits / 8;
@@ -69,7 +79,7 @@ export class Indirection {
   fixAddress(referent: Referent): void {
     if (referent instanceof ElfSymbol) {
       if (referent.type === SymbolType.ifunc) this.addStub(referent);
-    } else if (referent.shared!.type === SymbolType.function || referent.shared!.type === SymbolType.ifunc) {
+    } else if (isFunction(referent.shared!)) {
       this.addStub(referent);
       this.canonical.add(referent);
     } else if (referent.definition === undefined) this.copy(referent, referent.shared!);
@@ -91,20 +101,64 @@ export class Indirection {
     const offset = this.table.size;
     slots.set(key, offset);
     this.table.size += this.wordSize * (kind === "address" || kind === "thread-offset" ? 1 : 2);
-    if (key instanceof GlobalName) {
-      const { slot, threadOffset, module, blockOffset } = this.target.dynamic;
-      const types = kind === "address" ? [slot] : kind === "thread-offset" ? [threadOffset] : [module, blockOffset];
-      types.forEach((type, index) => {
-        this.relocations.push({
-          section: this.table,
-          offset: offset + index * this.wordSize,
-          type,
-          symbol: key,
-          addend: 0,
-        });
-      });
-    } else this.fixAddress(referent);
+    if (key instanceof GlobalName) this.importIntoSlot(kind, key, offset);
+    else if (kind !== "address") this.fillThreadSlot(kind, key, offset);
+    else {
+      this.fixAddress(key!);
+      this.words.set(offset, () => this.addressOf(key!));
+      this.addPointer(this.table, offset, key!, 0);
+    }
     return offset;
+  }
+
+  hasSlots(kind: SlotKind): boolean {
+    return this.slots.has(kind);
+  }
+
+  /** Has the loader set a word to an address, unless that is the same wherever the output is loaded. */
+  addPointer(section: ElfSection, offset: number, referent: Referent, addend: number): void {
+    const { word, relative } = this.target.dynamic;
+    if (referent instanceof GlobalName) {
+      this.relocations.push({ section, offset, type: word, symbol: referent, addend: () => addend });
+    } else if (this.layout.isMovable && referent.section !== undefined) {
+      const address = (): number => this.addressOf(referent) + addend;
+      this.relocations.push({ section, offset, type: relative, symbol: undefined, addend: address });
+    }
+  }
+
+  private leaveToLoader(offset: number, type: number, symbol: GlobalName | undefined, addend = zero): void {
+    this.relocations.push({ section: this.table, offset, type, symbol, addend });
+  }
+
+  private importIntoSlot(kind: SlotKind, global: GlobalName, offset: number): void {
+    const { slot, threadOffset, module, blockOffset, descriptor } = this.target.dynamic;
+    const first = { address: slot, "thread-offset": threadOffset, "thread-descriptor": descriptor };
+    if (kind === "thread-variable" || kind === "thread-block") {
+      this.leaveToLoader(offset, module, global);
+      this.leaveToLoader(offset + this.wordSize, blockOffset, global);
+    } else this.leaveToLoader(offset, first[kind], global);
+  }
+
+  /** Only the loader knows where a library's block is. An executable's has a known place. */
+  private fillThreadSlot(kind: SlotKind, symbol: ElfSymbol | undefined, offset: number): void {
+    const { threadOffset, module, descriptor } = this.target.dynamic;
+    const inBlock = symbol === undefined ? zero : (): number => this.blockOffsetOf(symbol);
+    const isLibrary = this.kind === "library";
+    if (kind === "thread-offset") {
+      this.words.set(offset, isLibrary ? inBlock : () => this.threadOffsetOf(symbol!));
+      if (isLibrary) this.leaveToLoader(offset, threadOffset, undefined, inBlock);
+      return;
+    }
+    this.words.set(offset + this.wordSize, inBlock);
+    if (kind === "thread-descriptor") this.leaveToLoader(offset, descriptor, undefined, inBlock);
+    else if (isLibrary) this.leaveToLoader(offset, module, undefined);
+    // A static executable brings its own `__tls_get_addr`, which adds both words to the thread pointer.
+    else this.words.set(offset, () => (this.kind === "static" ? this.threadBlockOffset : EXECUTABLE_MODULE));
+  }
+
+  private get threadBlockOffset(): number {
+    const { start = 0, end = 0, align = 1 } = this.layout.threadBlock ?? {};
+    return this.target.threadBlockOffset(end - start, align);
   }
 
   /** The address of a symbol, of its stub, or of its copy. */
@@ -121,8 +175,7 @@ export class Indirection {
 
   /** The offset of a thread-local variable from the thread pointer. */
   threadOffsetOf(symbol: ElfSymbol): number {
-    const { start = 0, end = 0, align = 1 } = this.layout.threadBlock ?? {};
-    return this.blockOffsetOf(symbol) + this.target.threadBlockOffset(end - start, align);
+    return this.blockOffsetOf(symbol) + this.threadBlockOffset;
   }
 
   /** The relocations of the stubs' slots. Resolvers run last, since they may call through the others. */
@@ -130,13 +183,13 @@ export class Indirection {
     const { jumpSlot, indirect } = this.target.dynamic;
     const relocations = [...this.stubPlaces].map(([referent, { slot: offset }]): LoaderRelocation => {
       if (referent instanceof GlobalName)
-        return { section: this.table, offset, type: jumpSlot, symbol: referent, addend: 0 };
+        return { section: this.table, offset, type: jumpSlot, symbol: referent, addend: zero };
       return {
         section: this.table,
         offset,
         type: indirect,
         symbol: undefined,
-        addend: this.layout.symbolAddress(referent),
+        addend: () => this.layout.symbolAddress(referent),
       };
     });
     return relocations.sort((a, b) => Number(a.type === indirect) - Number(b.type === indirect));
@@ -146,19 +199,12 @@ export class Indirection {
   fill(): void {
     const { layout, wordSize } = this;
     const [table, stubs] = [new ByteWriter(), new ByteWriter()];
-    table.integer(layout.named(".dynamic")!.address, wordSize);
+    table.integer(layout.named(".dynamic")?.address ?? 0, wordSize);
     table.zeros(this.table.size - wordSize);
-    for (const [kind, slots] of this.slots) {
-      for (const [referent, offset] of slots) {
-        if (referent instanceof GlobalName) continue;
-        if (kind === "address") table.patch(offset, wordSize, this.addressOf(referent!));
-        else if (kind === "thread-offset") table.patch(offset, wordSize, this.threadOffsetOf(referent!));
-        else table.patch(offset, wordSize, EXECUTABLE_MODULE);
-        if (kind === "thread-variable") table.patch(offset + wordSize, wordSize, this.blockOffsetOf(referent!));
-      }
-    }
+    for (const [offset, value] of this.words) table.patch(offset, wordSize, value());
+    const base = layout.addressOf(this.table);
     for (const [referent, { slot }] of this.stubPlaces) {
-      this.target.writeStub(stubs, this.addressOf(referent), layout.addressOf(this.table) + slot);
+      this.target.writeStub(stubs, this.addressOf(referent), base + slot, layout.isMovable ? base : undefined);
       if (referent instanceof ElfSymbol) table.patch(slot, wordSize, layout.symbolAddress(referent));
     }
     this.table.bytes = table.bytes;
@@ -174,11 +220,12 @@ export class Indirection {
       offset: place.value,
       type: this.target.dynamic.copy,
       symbol: global,
-      addend: 0,
+      addend: zero,
     });
     // The library may know the variable by other names, and all must mean the copy.
-    for (const shared of original.library.namesOf(original)) {
-      const { name, type, size } = shared;
+    for (const shared of [original, ...original.library.namesOf(original)]) {
+      const { type, size } = shared;
+      const name = shared === original ? global.name : shared.name;
       const symbol = Object.assign(new ElfSymbol(name), {
         binding: SymbolBinding.global,
         type,
@@ -186,7 +233,7 @@ export class Indirection {
         section: this.zeros,
         value: place.value,
       });
-      const alias = this.resolution.globals.get(name) ?? new GlobalName(symbol);
+      const alias = this.resolution.globals.get(name) ?? new GlobalName(name, symbol);
       if (alias.definition !== undefined) continue;
       alias.definition = symbol;
       alias.shared = shared;

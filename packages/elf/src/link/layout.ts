@@ -1,7 +1,7 @@
 // Gathers input sections into output sections, and those into four segments: read-only data, code, data that only the
 // loader writes, and the rest. A byte's offset in the file is its address less the base address.
 import { alignUp } from "../byte-writer.ts";
-import { type ElfSection, type ElfSymbol, SectionFlag, SectionType } from "../object/model.ts";
+import { ElfSection, type ElfSymbol, SectionFlag, SectionType } from "../object/model.ts";
 import { recordSizes } from "../object/records.ts";
 import { LinkError, type LinkTarget } from "./contract.ts";
 
@@ -80,6 +80,8 @@ function priority({ name }: ElfSection): number {
 /** Where everything is. Until `assign` is called, every address is zero. */
 export class Layout {
   sections: OutputSection[] = [];
+  /** Whether the loader chooses the address. Addresses then count from zero. */
+  isMovable = false;
   /** The size of the file, up to the end of the last of these sections. */
   fileSize = 0;
   /** The template of each thread's variables. */
@@ -91,6 +93,12 @@ export class Layout {
 
   constructor(target: LinkTarget) {
     this.target = target;
+    // A segment starts at a place in the file, even if it is all zeros.
+    this.add(new ElfSection(".data", SectionType.Progbits, SectionFlag.Alloc | SectionFlag.Write));
+  }
+
+  get base(): number {
+    return this.isMovable ? 0 : this.target.baseAddress;
   }
 
   add(section: ElfSection): void {
@@ -99,7 +107,6 @@ export class Layout {
     const output = this.byName.get(name)!;
     output.members.push(section);
     output.flags |= section.flags & (SectionFlag.Alloc | SectionFlag.Write | SectionFlag.Execute | SectionFlag.Tls);
-    output.align = Math.max(output.align, section.align);
     if (section.type !== SectionType.Nobits) output.type = section.type;
     this.owners.set(section, output);
   }
@@ -141,9 +148,13 @@ export class Layout {
   }
 
   assign(): void {
-    const { baseAddress, pageSize, machine } = this.target;
+    const { pageSize, machine } = this.target;
+    const baseAddress = this.base;
     const sizes = recordSizes(machine);
     this.sections = [...this.byName.values()].sort((a, b) => rank(a) - rank(b));
+    for (const section of this.sections) {
+      for (const { align } of section.members) section.align = Math.max(section.align, align);
+    }
     // The loader aligns the thread-local block as a whole.
     const threadData = this.named(".tdata");
     if (threadData !== undefined) threadData.align = Math.max(threadData.align, this.named(".tbss")?.align ?? 1);
@@ -155,12 +166,12 @@ export class Layout {
       region = section.region;
       offset = alignUp(baseAddress + offset, section.align) - baseAddress;
       section.index = index + 1;
-      section.offset = offset;
+      section.offset = section.hasBytes || section.flags & SectionFlag.Tls ? offset : this.fileSize;
       section.address = region === Region.NotLoaded ? 0 : baseAddress + offset;
       this.placeMembers(section);
       offset += section.size;
       if (section.hasBytes) this.fileSize = offset;
-      if (this.fileSize >= MAX_IMAGE_SIZE) throw new LinkError("the executable would be larger than 2 GiB");
+      if (this.fileSize >= MAX_IMAGE_SIZE) throw new LinkError("the output would be larger than 2 GiB");
     });
     this.threadBlock = this.span((section) => (section.flags & SectionFlag.Tls) !== 0);
   }

@@ -29,16 +29,27 @@ export class GlobalName {
   shared: SharedSymbol | undefined = undefined;
   /** The first file that needs it, other than weakly. */
   neededBy: string | undefined = undefined;
-  isHidden = false;
+  /** The strictest that any of them has. */
+  visibility: number = SymbolVisibility.default;
 
-  constructor(reference: ElfSymbol) {
-    this.name = reference.name;
+  constructor(name: string, reference: ElfSymbol) {
+    this.name = name;
     this.reference = reference;
+  }
+
+  get isHidden(): boolean {
+    return this.visibility === SymbolVisibility.hidden;
   }
 
   get isUndefined(): boolean {
     return this.definition === undefined && this.shared === undefined;
   }
+}
+
+/** `name@@VERSION` is what the name alone means. */
+function plainName({ name }: ElfSymbol): string {
+  const end = name.indexOf("@@");
+  return end < 0 ? name : name.slice(0, end);
 }
 
 function strength(symbol: ElfSymbol | undefined): number {
@@ -57,27 +68,30 @@ export class Resolution {
   readonly globals = new Map<string, GlobalName>();
   /** The shared libraries that the program loads. */
   readonly libraries: SharedLibrary[] = [];
+  needsExecutableStack = false;
+  private readonly request: LinkRequest;
   private readonly machine: ElfMachine;
   private readonly searched: (SharedLibrary | Archive)[] = [];
   private readonly groups = new Map<string, SectionGroup>();
 
-  constructor({ files, fallbacks = [] }: LinkRequest, machine: ElfMachine) {
+  constructor(request: LinkRequest, machine: ElfMachine) {
+    const { files, fallbacks = [] } = request;
+    this.request = request;
     this.machine = machine;
-    for (const file of files) this.add(file, true);
+    for (const file of files) this.add(file, !file.isOptional);
     this.search();
     for (let known = -1; known !== this.globals.size; ) {
       known = this.globals.size;
       for (const fallback of fallbacks) {
         const missing = this.missing().map((global) => global.name);
-        const file = missing.length > 0 ? fallback(missing) : undefined;
-        if (file === undefined) continue;
-        this.add(file, false);
-        this.search();
+        const found = missing.length > 0 ? fallback(missing) : [];
+        for (const file of found) this.add(file, false);
+        if (found.length > 0) this.search();
       }
     }
   }
 
-  /** The names that are needed and not defined. Those that linkers define themselves are left to `Layout`. */
+  /** The names that are needed and not defined. Those that linkers define themselves are left out. */
   missing(): GlobalName[] {
     return [...this.globals.values()].filter(
       (each) => each.isUndefined && each.neededBy && !LINKER_DEFINED.test(each.name),
@@ -86,13 +100,29 @@ export class Resolution {
 
   /** The meaning of a symbol that is not local. */
   globalOf(symbol: ElfSymbol): GlobalName | undefined {
-    return symbol.binding === SymbolBinding.local ? undefined : this.globals.get(symbol.name);
+    return symbol.binding === SymbolBinding.local ? undefined : this.globals.get(plainName(symbol));
+  }
+
+  /** Whether other modules see the definition. */
+  isExported(global: GlobalName): boolean {
+    const { kind, exportsAll } = this.request;
+    if (global.definition === undefined || global.isHidden || kind === "static") return false;
+    if (kind === "library" || exportsAll) return true;
+    return this.libraries.some((library) => library.mentions(global.name));
+  }
+
+  /** Whether the loader decides what the name means. In a library, any other module may define it too. */
+  isBoundByLoader(global: GlobalName): boolean {
+    const isOpen = this.request.kind === "library" && global.visibility === SymbolVisibility.default;
+    return global.shared !== undefined || isOpen;
   }
 
   private add(file: LinkFile, isAlwaysLoaded: boolean): void {
     const type = fileTypeFor(file.bytes, this.machine);
     try {
       if (type === FileType.Relocatable) this.addObject(readObject(file.bytes, this.machine), file.name);
+      else if (type === FileType.Shared && this.request.kind === "static")
+        throw new LinkError(`the shared library ${file.name} cannot be linked into a static executable`);
       else if (type === FileType.Shared) this.addLibrary(new SharedLibrary(file, this.machine), isAlwaysLoaded);
       else if (isArchive(file.bytes)) this.searched.push(new Archive(file));
       else throw new LinkError(`${file.name} is not an object, archive or shared library for this machine`);
@@ -102,9 +132,10 @@ export class Resolution {
   }
 
   private addLibrary(library: SharedLibrary, isAlwaysLoaded: boolean): void {
-    if (this.searched.some((other) => other instanceof SharedLibrary && other.soname === library.soname)) return;
-    this.searched.push(library);
-    if (isAlwaysLoaded) this.libraries.push(library);
+    const known = this.searched.find((other) => other instanceof SharedLibrary && other.soname === library.soname);
+    const first = known instanceof SharedLibrary ? known : library;
+    if (known === undefined) this.searched.push(library);
+    if (isAlwaysLoaded && !this.libraries.includes(first)) this.libraries.push(first);
   }
 
   private addObject({ sections, symbols }: ElfObject, file: string): void {
@@ -112,6 +143,7 @@ export class Resolution {
     for (const section of sections) {
       if (/^\.(?:[cd]tors\b|init$|fini$)/.test(section.name))
         throw new LinkError(`the section ${printable(section.name)} of ${file} is not supported`);
+      this.needsExecutableStack ||= section.name === ".note.GNU-stack" && (section.flags & SectionFlag.Execute) !== 0;
       const isLoaded = (section.flags & SectionFlag.Alloc) !== 0 && !isPropertyNote(section);
       const isWanted = isLoaded || (hasDebugInfo && section.name.startsWith(".debug_"));
       if (isWanted && this.keeps(section.group)) this.sections.set(section, file);
@@ -130,15 +162,20 @@ export class Resolution {
   }
 
   private addGlobal(symbol: ElfSymbol, file: string): void {
-    if (!this.globals.has(symbol.name)) this.globals.set(symbol.name, new GlobalName(symbol));
-    const global = this.globals.get(symbol.name)!;
-    global.isHidden ||=
-      symbol.visibility === SymbolVisibility.hidden || symbol.visibility === SymbolVisibility.internal;
+    const name = plainName(symbol);
+    if (!this.globals.has(name)) this.globals.set(name, new GlobalName(name, symbol));
+    const global = this.globals.get(name)!;
+    if (symbol.visibility !== SymbolVisibility.default && !global.isHidden)
+      global.visibility = symbol.visibility === SymbolVisibility.internal ? SymbolVisibility.hidden : symbol.visibility;
     const isDefined = symbol.section ? this.sections.has(symbol.section) : symbol.special !== SpecialSection.Undefined;
     if (!isDefined) {
       if (symbol.binding !== SymbolBinding.weak) global.neededBy ??= file;
       return;
     }
+    if (this.request.kind === "library" && symbol.name.includes("@"))
+      throw new LinkError(`a library cannot define the versioned symbol ${printable(symbol.name)}`, [
+        `it is in ${file}`,
+      ]);
     const { definition } = global;
     if (strength(symbol) === STRONG && strength(definition) === STRONG) {
       throw new LinkError(`the symbol ${printable(symbol.name)} is defined twice`, [
@@ -163,6 +200,16 @@ export class Resolution {
         if (LINKER_DEFINED.test(global.name)) continue;
         for (let i = 0; i < this.searched.length && global.isUndefined; i++) this.searchIn(this.searched[i], global);
       }
+      for (const library of this.libraries) for (const name of library.needs) this.searchForLibrary(name);
+    }
+  }
+
+  private searchForLibrary(name: string): void {
+    if (this.globals.get(name)?.definition !== undefined) return;
+    for (const source of this.searched) {
+      const member = source instanceof Archive ? source.take(name) : undefined;
+      if (member !== undefined) this.add(member, false);
+      if (member !== undefined || (source instanceof SharedLibrary && source.find(name))) return;
     }
   }
 
@@ -184,4 +231,4 @@ function isPropertyNote({ type, name }: ElfSection): boolean {
 }
 
 const LINKER_DEFINED =
-  /^(?:_GLOBAL_OFFSET_TABLE_|_DYNAMIC|__(?:preinit|init|fini)_array_(?:start|end)|__(?:ehdr|executable|bss)_start|_e(?:text|data|nd)|__(?:start|stop)_\w+)$/;
+  /^(?:_GLOBAL_OFFSET_TABLE_|_DYNAMIC|_TLS_MODULE_BASE_|__(?:(?:preinit|init|fini)_array|rela?_iplt)_(?:start|end)|__(?:ehdr|executable|bss)_start|_e(?:text|data|nd)|__(?:start|stop)_\w+)$/;

@@ -1,8 +1,9 @@
-// The symbols that a shared library defines and needs. Of several versions of a name, only the default is seen.
+// The symbols that a shared library defines and needs. A name alone means its default version, and `name@VERSION`
+// any other.
 import { type ElfMachine, SectionType, SpecialSection, SymbolBinding } from "../object/model.ts";
 import { ElfReader, type SymbolRecord } from "../object/reader.ts";
 import type { SectionHeader } from "../object/records.ts";
-import type { LinkFile } from "./contract.ts";
+import { encodeName, type LinkFile } from "./contract.ts";
 
 /** A definition in a shared library. */
 export interface SharedSymbol extends SymbolRecord {
@@ -20,6 +21,8 @@ const DT_SONAME = 14;
 export class SharedLibrary {
   /** The name by which the loader finds it. */
   readonly soname: string;
+  /** The names that it cannot do without, and for which it names no library of its own by a version. */
+  readonly needs: string[] = [];
   private readonly reader: ElfReader;
   private readonly table: SectionHeader;
   private readonly versions: SectionHeader | undefined;
@@ -33,10 +36,14 @@ export class SharedLibrary {
     this.reader = reader;
     this.table = table;
     this.versions = reader.find(SectionType.Versym);
-    this.soname = this.readSoname() ?? name.slice(name.lastIndexOf("/") + 1);
+    this.soname = this.readSoname() ?? encodeName(name.slice(name.lastIndexOf("/") + 1));
     this.readVersionNames();
     for (let index = 1, count = reader.symbolCount(table); index < count; index++) {
-      if (this.versionOf(index) < HIDDEN_VERSION) this.indices.set(reader.symbolName(table, index), index);
+      const { name, section, binding } = reader.symbol(table, index);
+      const version = this.versionOf(index);
+      if (version < HIDDEN_VERSION) this.indices.set(name, index);
+      if (section === SpecialSection.Undefined && binding === SymbolBinding.global && version < FIRST_NAMED_VERSION)
+        this.needs.push(name);
     }
   }
 
@@ -46,11 +53,11 @@ export class SharedLibrary {
   }
 
   find(name: string): SharedSymbol | undefined {
-    const index = this.indices.get(name);
+    const index = name.includes("@") ? this.indexOfVersioned(name) : this.indices.get(name);
     if (index === undefined) return undefined;
     const record = this.reader.symbol(this.table, index);
     if (record.section === SpecialSection.Undefined || record.binding === SymbolBinding.local) return undefined;
-    const version = this.versionOf(index);
+    const version = this.versionOf(index) & ~HIDDEN_VERSION;
     const sectionAlign = this.reader.sections[record.section]?.align || 1;
     return {
       ...record,
@@ -69,6 +76,16 @@ export class SharedLibrary {
       if (symbol !== undefined) names.push(symbol);
     }
     return names;
+  }
+
+  private indexOfVersioned(versioned: string): number | undefined {
+    const { reader, table } = this;
+    const [name, version] = versioned.split(/@+/);
+    for (let index = 1, count = reader.symbolCount(table); index < count; index++) {
+      const isOfVersion = this.versionNames.get(this.versionOf(index) & ~HIDDEN_VERSION) === version;
+      if (isOfVersion && reader.symbolName(table, index) === name) return index;
+    }
+    return undefined;
   }
 
   private versionOf(index: number): number {

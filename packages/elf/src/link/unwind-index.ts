@@ -53,13 +53,34 @@ export class UnwindIndex {
   }
 
   private collect(section: ElfSection): void {
-    const { bytes } = section;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const relocations = new Map(section.relocations.map((relocation) => [relocation.offset, relocation]));
-    for (let at = 0; at + START_FIELD <= bytes.length; at += 4 + view.getUint32(at, true)) {
-      const isCommonEntry = view.getUint32(at + 4, true) === 0;
-      const start = isCommonEntry ? undefined : relocations.get(at + START_FIELD);
-      if (start && this.relocator.addressMeant(section, start) !== undefined) this.entries.push({ section, start });
+    for (const { start } of unwindEntries(section)) {
+      if (this.relocator.addressMeant(section, start) !== undefined) this.entries.push({ section, start });
     }
   }
+}
+
+/** What `.eh_frame` says of one function. */
+export interface UnwindEntry {
+  /** The function's address. */
+  readonly start: Relocation;
+  /** Its exception table, and its personality. */
+  readonly others: readonly Relocation[];
+}
+
+/** The entries of one object's `.eh_frame`. */
+export function unwindEntries({ bytes, relocations }: ElfSection): UnwindEntry[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const pending = relocations.toSorted((a, b) => b.offset - a.offset);
+  const commonEntries = new Map<number, Relocation[]>();
+  const entries: UnwindEntry[] = [];
+  for (let at = 0, end = 0; at + START_FIELD <= bytes.length; at = end) {
+    end = at + 4 + view.getUint32(at, true);
+    const own: Relocation[] = [];
+    while (pending.length > 0 && pending.at(-1)!.offset < end) own.push(pending.pop()!);
+    const toCommonEntry = view.getUint32(at + 4, true);
+    if (toCommonEntry === 0) commonEntries.set(at, own);
+    else if (own[0]?.offset === at + START_FIELD)
+      entries.push({ start: own[0], others: [...own.slice(1), ...(commonEntries.get(at + 4 - toCommonEntry) ?? [])] });
+  }
+  return entries;
 }

@@ -86,6 +86,8 @@ export class ElfSection {
   size = 0;
   relocations: Relocation[] = [];
   group: SectionGroup | undefined = undefined;
+  /** With `LinkOrder`, the section that keeps this one alive. */
+  linkedTo: ElfSection | undefined = undefined;
 
   constructor(name: string, type: number, flags: number) {
     this.name = name;

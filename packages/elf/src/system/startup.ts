@@ -2,6 +2,7 @@
 // functions that libc.so.6 leaves out because they need the handle of their caller's module. All but the first few
 // instructions are IR, so they serve every machine and either relocation model.
 import {
+  AttributeSet,
   Builder,
   constants,
   type DataLayout,
@@ -13,16 +14,25 @@ import {
   types,
   type Value,
 } from "@ordo/core";
+import type { LinkRequest } from "../link/contract.ts";
 
 const { ptr, i32 } = types;
 
-/** The module that every executable starts with. The program's own definitions take the place of these. */
-export function startupModule(entry: string, layout: DataLayout): Module {
+/** The module that every program or library has. Its own definitions take the place of these. */
+export function startupModule(kind: LinkRequest["kind"], entry: string, layout: DataLayout): Module {
   const module = new Module("ordo-startup");
   module.dataLayout = layout;
+  // An executable's handle is null.
+  const handle = hidden(module.addVariable("__dso_handle", ptr, { linkage: "weak", initializer: constants.null }));
+  if (kind === "static") defineStaticSupport(module);
+  else defineStubs(module, handle);
+  if (kind === "library") {
+    handle.initializer = handle;
+    defineUnloading(module, handle);
+    return module;
+  }
   module.assembly.push(".weak _start", "_start:", entry);
   defineStart(module);
-  defineStubs(module);
   // Without this, 32-bit glibc falls back to the stdio of version 2.0.
   const initializer = constants.int(i32, 0x20001);
   module.addVariable("_IO_stdin_used", i32, { linkage: "weak", isReadOnly: true, initializer });
@@ -71,10 +81,30 @@ function defineConstructorLoop(module: Module): IrFunction {
   return fn;
 }
 
-function defineStubs(module: Module): void {
-  // An executable's handle is null.
+/** What a library has given to `atexit`, and the destructors of its C++ objects, run before its code goes away. */
+function defineUnloading(module: Module, handle: Global): void {
+  const builder = define(module, "unload_library", types.void, [], "internal");
+  callLibrary(builder, "__cxa_finalize", types.void, [handle]);
+  builder.ret();
+  module.addVariable("at_unloading", ptr, { linkage: "internal", initializer: builder.function }).section =
+    ".fini_array";
+}
+
+/** What libc.a expects of crt1.o and crti.o, and of a linker that rewrites every call of `__tls_get_addr`. */
+function defineStaticSupport(module: Module): void {
+  for (const name of ["_init", "_fini", "_dl_relocate_static_pie"]) define(module, name, types.void, [], "weak").ret();
+  const word = module.dataLayout.indexType;
+  for (const name of ["__tls_get_addr", "___tls_get_addr"]) {
+    const builder = define(module, name, ptr, [ptr], "weak");
+    const fn = builder.function;
+    if (name === "___tls_get_addr") fn.attributes = fn.attributes.withParameter(0, new AttributeSet(["inreg"]));
+    const [block, variable] = [0, 1].map((index) => builder.load(word, builder.gep(word, fn.arguments[0], [index])));
+    builder.ret(builder.offset(builder.intrinsic("thread.pointer", [], ptr, [ptr]), builder.add(block, variable)));
+  }
+}
+
+function defineStubs(module: Module, handle: Global): void {
   const none = constants.zero(ptr);
-  const handle = hidden(module.addVariable("__dso_handle", ptr, { linkage: "weak", initializer: none }));
   const forward = (name: string, count: number, callee: string, ...more: Value[]): void => {
     const builder = define(module, name, i32, new Array(count).fill(ptr), "weak");
     builder.ret(callLibrary(builder, callee, i32, [...builder.function.arguments, ...more, builder.load(ptr, handle)]));

@@ -11,6 +11,7 @@ type Quantity = RelocationRule["quantity"];
 type Origin = RelocationRule["origin"];
 
 const ADDRESS_SLOT = { slot: "address" } as const;
+const DESCRIPTOR_SLOT = { slot: "thread-descriptor" } as const;
 const OFFSET_SLOT = { slot: "thread-offset" } as const;
 
 function checked(quantity: Quantity, origin: Origin, size = 4, isSigned = true): RelocationRule {
@@ -28,11 +29,29 @@ function wrapping(quantity: Quantity, origin: Origin, sign = 1): RelocationRule 
 
 const STUB_SIZE = 8;
 
-/** `jmp *operand`, and a trap to fill the entry. */
-function writeJump(out: ByteWriter, operand: number): void {
-  out.append([0xff, 0x25]);
+/** `jmp *operand`, or with `%ebx` as its base, and a trap to fill the entry. */
+function writeJump(out: ByteWriter, operand: number, isFromTable = false): void {
+  out.append([0xff, isFromTable ? 0xa3 : 0x25]);
   out.integer(operand, 4);
   out.append([0x0f, 0x0b]);
+}
+
+/** A relocation on the two-byte call through a descriptor. Without descriptors, that becomes a no-op. */
+function descriptorCall(isStatic: boolean): RelocationRule {
+  const write = (bytes: Uint8Array, offset: number): boolean => {
+    if (isStatic) bytes.set([0x66, 0x90], offset);
+    return true;
+  };
+  return { quantity: "none", origin: "zero", size: 2, write };
+}
+
+/** Without descriptors, the `lea` of one becomes a `mov` of the offset that the call would have returned. */
+function loadInstead(rule: RelocationRule): RelocationRule {
+  const write = (bytes: Uint8Array, offset: number, value: number): boolean => {
+    bytes[offset - 2] = 0x8b;
+    return rule.write(bytes, offset, value);
+  };
+  return { ...rule, write };
 }
 
 /** The executable's block ends at the thread pointer. */
@@ -57,6 +76,10 @@ function target64(): LinkTarget {
     [R.REX_GOTPCRELX]: checked(ADDRESS_SLOT, "field"),
     [R.GOTOFF64]: checked("address", "table", 8),
     [R.GOTPC32]: checked("table", "field"),
+    [R.GOTPC64]: checked("table", "field", 8),
+    [R.GOT64]: checked(ADDRESS_SLOT, "table", 8),
+    [R.GOTPCREL64]: checked(ADDRESS_SLOT, "field", 8),
+    [R.PLTOFF64]: checked("call", "table", 8),
     [R.TLSGD]: checked({ slot: "thread-variable" }, "field"),
     [R.TLSLD]: checked({ slot: "thread-block" }, "field"),
     [R.DTPOFF64]: checked("block-offset", "zero", 8),
@@ -64,6 +87,13 @@ function target64(): LinkTarget {
     [R.GOTTPOFF]: checked(OFFSET_SLOT, "field"),
     [R.TPOFF64]: checked("thread-offset", "zero", 8),
     [R.TPOFF32]: checked("thread-offset", "zero"),
+    [R.GOTPC32_TLSDESC]: checked(DESCRIPTOR_SLOT, "field"),
+    [R.TLSDESC_CALL]: descriptorCall(false),
+  };
+  const staticRules: Rules = {
+    ...rules,
+    [R.GOTPC32_TLSDESC]: loadInstead(checked(OFFSET_SLOT, "field")),
+    [R.TLSDESC_CALL]: descriptorCall(true),
   };
   return {
     machine: MACHINES[64],
@@ -71,6 +101,7 @@ function target64(): LinkTarget {
     pageSize: 0x1000,
     dynamic: {
       word: R.ABS64,
+      relative: R.RELATIVE,
       slot: R.GLOB_DAT,
       jumpSlot: R.JUMP_SLOT,
       copy: R.COPY,
@@ -78,10 +109,12 @@ function target64(): LinkTarget {
       threadOffset: R.TPOFF64,
       module: R.DTPMOD64,
       blockOffset: R.DTPOFF64,
+      descriptor: R.TLSDESC,
     },
-    rule: (type) => rules[type],
+    rule: (type, _bytes, _offset, isStatic) => (isStatic ? staticRules : rules)[type],
     threadBlockOffset,
     stubSize: STUB_SIZE,
+    stubsNeedTable: false,
     writeStub: (out, address, slot) => writeJump(out, slot - (address + 6)),
   };
 }
@@ -108,6 +141,13 @@ function target32(): LinkTarget {
     [R.TLS_GOTIE]: wrapping(OFFSET_SLOT, "table"),
     [R.TLS_LE]: wrapping("thread-offset", "zero"),
     [R.TLS_LE_32]: wrapping("thread-offset", "zero", -1),
+    [R.TLS_GOTDESC]: wrapping(DESCRIPTOR_SLOT, "table"),
+    [R.TLS_DESC_CALL]: descriptorCall(false),
+  };
+  const staticRules: Rules = {
+    ...rules,
+    [R.TLS_GOTDESC]: loadInstead(wrapping(OFFSET_SLOT, "table")),
+    [R.TLS_DESC_CALL]: descriptorCall(true),
   };
   return {
     machine: MACHINES[32],
@@ -115,6 +155,7 @@ function target32(): LinkTarget {
     pageSize: 0x1000,
     dynamic: {
       word: R.ABS32,
+      relative: R.RELATIVE,
       slot: R.GLOB_DAT,
       jumpSlot: R.JUMP_SLOT,
       copy: R.COPY,
@@ -122,13 +163,15 @@ function target32(): LinkTarget {
       threadOffset: R.TLS_TPOFF,
       module: R.TLS_DTPMOD32,
       blockOffset: R.TLS_DTPOFF32,
+      descriptor: R.TLS_DESC,
     },
     // Where the ModRM byte names no base register to hold the GOT, the field is the slot's whole address.
-    rule: (type, bytes, offset) =>
-      type === R.GOT32X && (bytes[offset - 1] & 0xc7) === 0x05 ? slotAddress : rules[type],
+    rule: (type, bytes, offset, isStatic) =>
+      type === R.GOT32X && (bytes[offset - 1] & 0xc7) === 0x05 ? slotAddress : (isStatic ? staticRules : rules)[type],
     threadBlockOffset,
     stubSize: STUB_SIZE,
-    writeStub: (out, _address, slot) => writeJump(out, slot),
+    stubsNeedTable: true,
+    writeStub: (out, _address, slot, table) => writeJump(out, slot - (table ?? 0), table !== undefined),
   };
 }
 

@@ -99,7 +99,7 @@ export function ownLink(bits, objects, libraries = []) {
   const target = defineX86Target({ wordBits: bits, dataLayout: LAYOUTS[bits] });
   const context = {
     libraries,
-    libraryPaths: [],
+    triples: [],
     readFile: (path) => (existsSync(path) ? readFileSync(path) : undefined),
     listFolder: (path) => (existsSync(path) ? readdirSync(path) : []),
     compile: (module) => target.emit(module, PLAIN_EMISSION),
