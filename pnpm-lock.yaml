@@ -42,6 +42,12 @@ importers:
         specifier: workspace:^
         version: link:../llvm-ir
 
+  packages/assembler:
+    devDependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/cli:
     dependencies:
       '@dagrejs/dagre':
@@ -59,9 +65,9 @@ importers:
 
   packages/codegen:
     dependencies:
-      '@ordo/elf':
+      '@ordo/assembler':
         specifier: workspace:^
-        version: link:../elf
+        version: link:../assembler
       '@ordo/regalloc':
         specifier: workspace:^
         version: link:../regalloc
@@ -103,7 +109,24 @@ importers:
         specifier: ^7.7.0
         version: 7.8.0
 
+  packages/dwarf:
+    dependencies:
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../assembler
+    devDependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/elf:
+    dependencies:
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../assembler
+      '@ordo/dwarf':
+        specifier: workspace:^
+        version: link:../dwarf
     devDependencies:
       '@ordo/core':
         specifier: workspace:^
@@ -144,6 +167,9 @@ importers:
       '@ordo/analysis':
         specifier: workspace:^
         version: link:../analysis
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../assembler
       '@ordo/cli':
         specifier: workspace:^
         version: link:../cli
@@ -159,6 +185,9 @@ importers:
       '@ordo/driver':
         specifier: workspace:^
         version: link:../driver
+      '@ordo/dwarf':
+        specifier: workspace:^
+        version: link:../dwarf
       '@ordo/elf':
         specifier: workspace:^
         version: link:../elf
@@ -235,6 +264,9 @@ importers:
 
   packages/x86:
     dependencies:
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../assembler
       '@ordo/elf':
         specifier: workspace:^
         version: link:../elf

@@ -41,6 +41,9 @@ export interface TargetOptions extends LinkOptions {
   readonly defaultTriple?: string;
   /** `pic` by default. */
   readonly relocationModel?: "static" | "pic";
+  /** Gives each function, and each variable, a section of its own, which a linker can drop if it is unused. */
+  readonly functionSections?: boolean;
+  readonly dataSections?: boolean;
   /** Where the linker reads libraries from. Under Node it is the file system. */
   readonly files?: Pick<LinkContext, "readFile" | "listFolder">;
 }

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ByteWriter } from "@ordo/assembler";
 import { expect, test } from "vitest";
 import {
-  ByteWriter,
   ElfSection,
   ElfSymbol,
   readObject,

@@ -4,10 +4,10 @@
 //
 // Types are numbered from 1 backwards from the end of their table, and a filter by its negated offset after that end.
 // The routine terminates the program for a call that is in no range, so the gaps between invokes are listed too.
+
+import { type AssemblySymbol, ByteWriter, distance, PointerEncoding } from "@ordo/assembler";
 import { type Constant, constantElement, isZero, type LandingPadInstruction } from "@ordo/core";
-import { ByteWriter, PointerEncoding } from "@ordo/elf";
 import type { ModuleEmitter } from "./module-emitter.ts";
-import { type AssemblySymbol, distance } from "./symbol.ts";
 
 /** The code of an `invoke`, and where it goes when the callee throws. */
 export interface CallSite {
@@ -76,7 +76,7 @@ export function writeExceptionTable(emitter: ModuleEmitter, regions: ExceptionRe
   const firstActions = regions.callSites.map((site) => table.firstAction(site.landingPad));
   const hasTypes = table.actions.length > 0;
   const lengthUpTo = (end: AssemblySymbol): AssemblySymbol => {
-    const start = emitter.newLabel();
+    const start = output.newLabel();
     output.ulebDistance(start, end);
     output.label(start);
     return end;
@@ -85,18 +85,18 @@ export function writeExceptionTable(emitter: ModuleEmitter, regions: ExceptionRe
   output.bytes(
     Uint8Array.of(PointerEncoding.Omitted, hasTypes ? PointerEncoding.IndirectRelative : PointerEncoding.Omitted),
   );
-  const typesEnd = hasTypes ? lengthUpTo(emitter.newLabel()) : undefined;
+  const typesEnd = hasTypes ? lengthUpTo(output.newLabel()) : undefined;
   output.integer(PointerEncoding.Uleb, 1);
-  const sitesEnd = lengthUpTo(emitter.newLabel());
+  const sitesEnd = lengthUpTo(output.newLabel());
   writeCallSites(emitter, regions, firstActions);
   output.label(sitesEnd);
   if (typesEnd === undefined) return;
   output.bytes(table.actions.bytes);
   for (const typeInfo of [...table.types.keys()].reverse()) {
-    const field = emitter.newLabel();
+    const field = output.newLabel();
     output.label(field);
     if (isZero(typeInfo)) output.zeros(4);
-    else output.value(distance(field, emitter.constant(typeInfo, emitter.wordSize)), 4);
+    else output.value(distance(field, emitter.constant(typeInfo, output.machine.wordSize)), 4);
   }
   output.label(typesEnd);
   output.bytes(table.filters.bytes);

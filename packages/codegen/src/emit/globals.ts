@@ -1,4 +1,6 @@
 // Writes everything in a module that is not code: variables, aliases, and the lists of constructors and destructors.
+
+import { addressOf } from "@ordo/assembler";
 import {
   CompileError,
   type Constant,
@@ -13,15 +15,14 @@ import {
 import { writeInitializer } from "./initializer.ts";
 import { evaluate } from "./link-time-value.ts";
 import type { ModuleEmitter } from "./module-emitter.ts";
-import { alignOfVariable, isBlank } from "./sections.ts";
-import { addressOf } from "./symbol.ts";
+import { alignOfVariable, isBlank, isEmitted } from "./sections.ts";
 
 const DEFAULT_PRIORITY = 65535;
 
 /** Writes the module's variables and aliases. */
 export function writeGlobals(emitter: ModuleEmitter): void {
   for (const global of emitter.module.globals) {
-    if (global.kind === "function" || global.isDeclaration || global.linkage === "available_externally") continue;
+    if (global.kind === "function" || !isEmitted(global)) continue;
     if (global.kind !== "variable") writeAlias(emitter, global);
     else if (global.name === "llvm.global_ctors") writeCallList(emitter, global, ".init_array");
     else if (global.name === "llvm.global_dtors") writeCallList(emitter, global, ".fini_array");
@@ -86,10 +87,10 @@ function writeCallList(emitter: ModuleEmitter, list: GlobalVariable, sectionName
     if (priority?.kind !== "int" || callee === undefined || isBlank(callee)) continue;
     const owner = key?.isGlobal() ? key : undefined;
     // Whoever defines the key also initializes it.
-    if (owner?.isDeclaration || owner?.linkage === "available_externally") continue;
+    if (owner !== undefined && !isEmitted(owner)) continue;
     const suffix = priority.value >= DEFAULT_PRIORITY ? "" : `.${String(priority.value).padStart(5, "0")}`;
     emitter.output.switchTo(emitter.sections.beside(owner, sectionName + suffix));
-    emitter.output.align(emitter.wordSize);
+    emitter.output.align(emitter.output.machine.wordSize);
     writeInitializer(emitter, callee, `@${list.name}`);
   }
 }

@@ -1,9 +1,10 @@
 // Writes a constant as the bytes that it is in memory.
+
+import type { Section } from "@ordo/assembler";
 import { CompileError, type Constant, type DataLayout, type Type } from "@ordo/core";
-import { SectionFlag } from "@ordo/elf";
 import { type Addressable, evaluate, isNumber, type LinkTimeValue } from "./link-time-value.ts";
 import type { ModuleEmitter } from "./module-emitter.ts";
-import type { Section } from "./output.ts";
+import { isEmitted } from "./sections.ts";
 
 /** Writes `constant` and its padding to the current section. `owner` describes what holds it, for errors. */
 export function writeInitializer(emitter: ModuleEmitter, constant: Constant, owner: string): void {
@@ -95,7 +96,7 @@ class InitializerWriter {
     const size = (isKnownDistance ? bits : Math.min(bits, layout.pointerBits)) / 8;
     const addend = Number(BigInt.asIntN(Math.min(bits, 64), value.addend));
     const isStub = value.allowsStub && minus !== undefined && !isKnownDistance && plus?.kind === "function";
-    const modifier = isStub && emitter.format.dataFixup(size, true, "PLT") ? "PLT" : "";
+    const modifier = isStub && emitter.output.machine.dataFixup(size, true, "PLT") ? "PLT" : "";
     const fits = isKnownDistance ? [1, 2, 4, 8].includes(size) : this.isRelocatable(value, size, bits);
     if (plus === undefined || !fits || !Number.isSafeInteger(addend)) throw this.inexpressible(constant);
     emitter.output.value(
@@ -106,9 +107,9 @@ class InitializerWriter {
   }
 
   private isRelocatable({ plus, minus, addend }: LinkTimeValue, size: number, bits: number): boolean {
-    const { format, output } = this.emitter;
+    const { output } = this.emitter;
     if (plus?.kind !== "blockaddress" && plus?.threadLocal !== "none") return false;
-    if (size < 4 || format.dataFixup(size, minus !== undefined, "") === undefined) return false;
+    if (size < 4 || output.machine.dataFixup(size, minus !== undefined, "") === undefined) return false;
     // In a field wider than an address, the high bytes are written as zeros.
     if (size * 8 < bits) return minus === undefined && addend >= 0n && addend < 2n ** 31n;
     return minus === undefined || this.sectionOf(minus) === output.current;
@@ -127,10 +128,9 @@ class InitializerWriter {
       return aliasee && this.sectionOf(aliasee);
     }
     if (global.kind !== "function" && global.kind !== "variable") return undefined;
-    if (global.isDeclaration || global.linkage === "available_externally" || global.linkage === "common")
-      return undefined;
+    if (!isEmitted(global) || global.linkage === "common") return undefined;
     const section = this.emitter.sections.of(global);
-    return section.flags & SectionFlag.Merge ? undefined : section;
+    return section.flags.includes("M") ? undefined : section;
   }
 
   private inexpressible(constant: Constant): CompileError {

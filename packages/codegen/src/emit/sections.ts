@@ -1,6 +1,7 @@
-// Which section each global belongs in, and what the well-known section names imply.
+// Which section each global belongs in. The names are those that GNU's and LLVM's linkers know, in any object format.
+import type { Section } from "@ordo/assembler";
 import {
-  type Comdat,
+  AttributeSet,
   CompileError,
   type Constant,
   constantParts,
@@ -8,132 +9,158 @@ import {
   type GlobalVariable,
   type IrFunction,
   isZero,
-  type Module,
   quoteName,
 } from "@ordo/core";
-import { SectionFlag, SectionType } from "@ordo/elf";
-import type { Section } from "./output.ts";
+import { evaluate } from "./link-time-value.ts";
+import type { ModuleEmitter } from "./module-emitter.ts";
 
-const { Alloc, Write, Execute, Tls, Merge, Strings, Retain } = SectionFlag;
+type Definition = IrFunction | GlobalVariable;
 
-/** A name that is one of these, or one of these and a dot and more, has this type and at least these flags. */
-const WELL_KNOWN: readonly (readonly [name: string, type: number, flags: number])[] = [
-  [".text", SectionType.Progbits, Alloc | Execute],
-  [".rodata", SectionType.Progbits, Alloc],
-  [".data", SectionType.Progbits, Alloc | Write],
-  [".bss", SectionType.Nobits, Alloc | Write],
-  [".tdata", SectionType.Progbits, Alloc | Write | Tls],
-  [".tbss", SectionType.Nobits, Alloc | Write | Tls],
-  [".init_array", SectionType.InitArray, Alloc | Write],
-  [".fini_array", SectionType.FiniArray, Alloc | Write],
-  [".preinit_array", SectionType.PreinitArray, Alloc | Write],
-  [".eh_frame", SectionType.Progbits, Alloc],
-  [".gcc_except_table", SectionType.Progbits, Alloc],
-  [".note.GNU-stack", SectionType.Progbits, 0],
-  [".note", SectionType.Note, 0],
+/** For each usual section, its flags, and the attribute by which `#pragma clang section` names another. */
+const KINDS = {
+  ".text": ["ax", "implicit-section-name"],
+  ".rodata": ["a", "rodata-section"],
+  ".data.rel.ro": ["aw", "relro-section"],
+  ".data": ["aw", "data-section"],
+  ".bss": ["aw", "bss-section"],
+  ".tdata": ["awT", ""],
+  ".tbss": ["awT", ""],
+} as const;
+
+/** The rows of the table of requests that are honoured here, for any machine. */
+export const SECTION_REQUESTS: readonly string[] = [
+  ...Object.values(KINDS).flatMap(([, attribute]) => (attribute === "" ? [] : `"${attribute}"`)),
+  "!associated",
+  "!exclude",
 ];
 
-/** The sections of one module. */
-export class SectionTable {
-  private readonly module: Module;
-  private readonly isPic: boolean;
-  private readonly sections = new Map<string, Section>();
+/** After `.data` or `.rodata`, these endings mean something to linkers. */
+const RESERVED_ENDING = /^(?:rel\b|str\d|cst\d)/;
+
+/** Chooses the sections of one module. */
+export class SectionChooser {
+  private readonly emitter: ModuleEmitter;
   /** The globals of `llvm.used`, which the linker must not discard. */
   private readonly retained: ReadonlySet<Constant>;
-  /** For each section that globals name, the flags that suit all of them. */
-  private readonly sharedFlags = new Map<string, number>();
 
-  /** @internal */
-  constructor(module: Module, isPic: boolean) {
-    this.module = module;
-    this.isPic = isPic;
+  constructor(emitter: ModuleEmitter) {
+    const { module } = emitter;
     const used = module.getGlobal("llvm.used");
+    this.emitter = emitter;
     this.retained = new Set(used?.kind === "variable" && used.initializer ? constantParts(used.initializer) : []);
-    for (const global of module.globals) {
-      if (global.section === undefined || global.isDeclaration) continue;
-      if (global.section.includes("\0"))
-        throw new CompileError(`the section of @${quoteName(global.name)} has a zero byte in its name`);
-      const flags = this.flagsFor(global) | (this.retained.has(global) ? Retain : 0);
-      this.sharedFlags.set(global.section, flags | (this.sharedFlags.get(global.section) ?? 0));
-    }
   }
 
-  /** The section of that name and group. Only the first request decides its other properties. */
-  named(name: string, properties: Partial<Section> = {}): Section {
-    const { group, entrySize = 0 } = properties;
-    const key = group === undefined ? name : `${name}\0${group}`;
-    let section = this.sections.get(key);
-    if (section === undefined) {
-      const known = WELL_KNOWN.find(
-        ({ 0: stem }) => name.startsWith(stem) && (name === stem || name[stem.length] === "."),
-      );
-      const flags = (properties.flags ?? 0) | (known?.[2] ?? 0) | (this.sharedFlags.get(name) ?? 0);
-      section = { name, type: properties.type ?? known?.[1] ?? SectionType.Progbits, flags, entrySize, group };
-      this.sections.set(key, section);
-    }
-    return section;
-  }
-
-  /** @internal Whether some global asks for a section of that name. */
-  isRequested(name: string): boolean {
-    return this.sharedFlags.has(name);
-  }
-
-  /** The section of that name for data that the linker keeps or drops together with `owner`. */
-  beside(owner: Global | undefined, name: string): Section {
-    return this.named(name, { group: groupOf(owner?.comdat) });
-  }
-
-  /** The name of the section for read-only data, which the loader must still write to if it holds addresses. */
-  readOnlyName(holdsAddresses: boolean): string {
-    return holdsAddresses && this.isPic ? ".data.rel.ro" : ".rodata";
-  }
-
-  /** The section for a constant whose address is of no interest, so that the linker may share it. */
-  forConstant(size: number, align: number, holdsAddresses: boolean): Section {
-    const isShared = !holdsAddresses && align <= size && (size === 4 || size === 8 || size === 16 || size === 32);
-    if (isShared) return this.named(`.rodata.cst${size}`, { flags: Merge, entrySize: size });
-    return this.named(this.readOnlyName(holdsAddresses));
+  /** Makes the sections that globals name, before any is written to, so that each suits all that goes in it. */
+  declare(definitions: readonly Definition[]): void {
+    const named = definitions.filter((global) => this.requestedName(global) !== undefined);
+    for (const global of named) if (!this.isBlankByPragma(global)) this.of(global);
+    for (const global of named) this.of(global);
   }
 
   /** The section that a definition goes in. */
-  of(global: IrFunction | GlobalVariable): Section {
-    if (global.section) return this.beside(global, global.section);
-    const name = global.kind === "function" ? ".text" : this.nameFor(global);
-    const group = groupOf(global.comdat);
-    if (this.retained.has(global)) return this.named(`${name}.retained`, { flags: Retain, group });
-    const isShared = name === ".rodata" && group === undefined && global.unnamedAddress === "unnamed_addr";
-    if (!isShared || global.kind === "function" || !global.hasLocalLinkage) return this.named(name, { group });
-    const align = alignOfVariable(global);
-    const initializer = global.initializer!;
-    if (
-      initializer.kind === "bytes" &&
-      initializer.bytes.indexOf(0) === initializer.bytes.length - 1 &&
-      initializer.bytes.length > 0
-    ) {
-      return this.named(`.rodata.str1.${align}`, { flags: Merge | Strings, entrySize: 1 });
+  of(global: Definition): Section {
+    const { output, options } = this.emitter;
+    const kind = this.kindOf(global);
+    const requested = this.requestedName(global);
+    const associated = global.getMetadata("associated");
+    const extra =
+      (this.retained.has(global) ? "R" : "") + (associated ? "o" : "") + (global.getMetadata("exclude") ? "e" : "");
+    const isAlone = extra !== "" || (global.kind === "function" ? options.functionSections : options.dataSections);
+    if (requested === undefined && extra === "" && global.kind === "variable" && kind === ".rodata") {
+      const shared = this.forSharing(global);
+      if (shared !== undefined) return shared;
     }
-    return this.forConstant(this.module.dataLayout.sizeOf(global.valueType), align, holdsAddresses(initializer));
+    return output.section(requested ?? (isAlone ? ownName(kind, global) : kind), {
+      ...groupOf(global),
+      type: this.isBlankByPragma(global) ? "nobits" : undefined,
+      flags: extra.includes("e") ? extra : KINDS[kind][0] + extra,
+      linkedTo: associated && this.associate(global),
+      // The same name without a link is another section.
+      unique: associated && this.emitter.symbolOf(global).id + FIRST_UNIQUE,
+    });
   }
 
-  private nameFor(variable: GlobalVariable): string {
-    const initializer = variable.initializer!;
-    if (variable.threadLocal !== "none") return isBlank(initializer) ? ".tbss" : ".tdata";
-    if (variable.isReadOnly) return this.readOnlyName(holdsAddresses(initializer));
+  /** The section of that name for data that the linker keeps or drops together with `owner`. */
+  beside(owner: Global | undefined, name: string, properties: Partial<Section> = {}): Section {
+    return this.emitter.output.section(name, { ...properties, ...groupOf(owner) });
+  }
+
+  /** The section for a table that only the code of `fn` uses. Were it shared, it would keep that code alive. */
+  forTable(fn: IrFunction, name: string): Section {
+    return this.beside(fn, this.emitter.options.functionSections ? ownName(name, fn) : name);
+  }
+
+  /** The name of the section for read-only data, which the loader must still write to if it holds addresses. */
+  readOnlyName(holdsAddresses: boolean): ".data.rel.ro" | ".rodata" {
+    return holdsAddresses && this.emitter.options.relocationModel === "pic" ? ".data.rel.ro" : ".rodata";
+  }
+
+  /** The section in which the linker may share a constant, if there is one of its size. */
+  forConstant(constant: Constant, align: number): Section | undefined {
+    const size = this.emitter.module.dataLayout.sizeOf(constant.type);
+    if (align > size || ![4, 8, 16, 32].includes(size) || holdsAddresses(constant)) return undefined;
+    return this.emitter.output.section(`.rodata.cst${size}`, { flags: "aM", entrySize: size });
+  }
+
+  private forSharing(variable: GlobalVariable): Section | undefined {
+    const { comdat, unnamedAddress, hasLocalLinkage, initializer } = variable;
+    if (comdat !== undefined || unnamedAddress !== "unnamed_addr" || !hasLocalLinkage) return undefined;
+    const align = alignOfVariable(variable);
+    const bytes = initializer!.kind === "bytes" ? initializer!.bytes : new Uint8Array(0);
+    if (bytes.length === 0 || bytes.indexOf(0) !== bytes.length - 1) return this.forConstant(initializer!, align);
+    return this.emitter.output.section(`.rodata.str1.${align}`, { flags: "aMS", entrySize: 1 });
+  }
+
+  private kindOf(global: Definition): keyof typeof KINDS {
+    if (global.kind === "function") return ".text";
+    const initializer = global.initializer!;
+    if (global.threadLocal !== "none") return isBlank(initializer) ? ".tbss" : ".tdata";
+    if (global.isReadOnly) return this.readOnlyName(holdsAddresses(initializer));
     return isBlank(initializer) ? ".bss" : ".data";
   }
 
-  private flagsFor(global: Global): number {
-    if (global.kind !== "variable") return Alloc | Execute;
-    if (global.threadLocal !== "none") return Alloc | Write | Tls;
-    return this.nameFor(global) === ".rodata" ? Alloc : Alloc | Write;
+  private requestedName(global: Definition): string | undefined {
+    const attributes = global.kind === "function" ? global.attributes.function : global.attributes;
+    if (global.section || attributes === AttributeSet.empty) return global.section || undefined;
+    return attributes.string(KINDS[this.kindOf(global)][1]) || undefined;
+  }
+
+  private isBlankByPragma(global: Definition): boolean {
+    return !global.section && this.requestedName(global) !== undefined && this.kindOf(global) === ".bss";
+  }
+
+  /** The symbol that `!associated` names, unless that has been erased or is another module's. */
+  private associate(global: Definition): Section["linkedTo"] {
+    const { module } = this.emitter;
+    const operand = global.getMetadata("associated")!.get(0);
+    const isConstant =
+      typeof operand === "object" && operand !== null && operand.kind !== "node" && operand.kind !== "literal";
+    const other = isConstant ? evaluate(operand, module.dataLayout)?.plus : undefined;
+    const isHere = other?.isGlobal() && module.contains(other) && isEmitted(other);
+    return isHere ? this.emitter.symbolOf(other) : undefined;
   }
 }
 
-function groupOf(comdat: Comdat | undefined): string | undefined {
-  if (comdat === undefined || comdat.selection === "nodeduplicate") return undefined;
-  if (comdat.selection === "any" && !comdat.name.includes("\0")) return comdat.name.replace(/^\cA/, "");
-  throw new CompileError(`ELF cannot express the comdat $${quoteName(comdat.name)} of kind ${comdat.selection}`);
+/** Assembly that is written by hand numbers its own sections below this. */
+const FIRST_UNIQUE = 1 << 20;
+
+/** The name of the section of a kind that holds only `global`. */
+function ownName(kind: string, { name }: Global): string {
+  return `${kind}.${RESERVED_ENDING.test(name) ? "." : ""}${name.replace(/^\cA/, "")}`;
+}
+
+function groupOf(global: Global | undefined): Partial<Section> {
+  if (global?.comdat === undefined) return {};
+  const { name, selection } = global.comdat;
+  if (selection === "any" || selection === "nodeduplicate") {
+    return { group: name.replace(/^\cA/, ""), isComdat: selection === "any" };
+  }
+  throw new CompileError(`an object cannot express the comdat $${quoteName(name)} of kind ${selection}`);
+}
+
+/** Whether this module's object is to define the global. */
+export function isEmitted(global: Global): boolean {
+  return !global.isDeclaration && global.linkage !== "available_externally";
 }
 
 /** Whether zeros will do for the whole constant. */

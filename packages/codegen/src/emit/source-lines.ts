@@ -1,18 +1,15 @@
 // Reads source positions out of debug metadata.
-import type { MetadataNode, Module } from "@ordo/core";
-import type { CompilationUnit, SourcePosition } from "@ordo/elf";
-import { toByteString } from "./object/resolve.ts";
-import type { OutputBase } from "./output.ts";
+import type { Output, SourcePosition } from "@ordo/assembler";
+import type { MetadataNode } from "@ordo/core";
 
 /** Numbers the source files, and passes on each position that differs from the one before. */
 export class SourceLines {
-  private readonly output: OutputBase;
-  private readonly filesByPath = new Map<string, number>();
+  private readonly output: Output;
   private readonly filesByNode = new Map<MetadataNode | undefined, number>();
   private lastLocation: MetadataNode | undefined = undefined;
   private last: SourcePosition | undefined = undefined;
 
-  constructor(output: OutputBase) {
+  constructor(output: Output) {
     this.output = output;
   }
 
@@ -34,17 +31,6 @@ export class SourceLines {
     this.move(outermost.node("scope"), outermost.number("line") ?? 0, outermost.number("column") ?? 0);
   }
 
-  /** The unit that the positions so far belong to. */
-  unit(module: Module): CompilationUnit {
-    const file = module.namedMetadata.get("llvm.dbg.cu")?.[0]?.node("file");
-    return {
-      name: toByteString(file ? pathOf(file) : "<unknown>"),
-      directory: toByteString(textOf(file, "directory")),
-      producer: "Ordo",
-      files: [...this.filesByPath.keys()].map(toByteString),
-    };
-  }
-
   private move(scope: MetadataNode | undefined, line: number, column: number): void {
     if (line === 0) return;
     const file = this.fileNumber(scope?.node("file"));
@@ -55,14 +41,7 @@ export class SourceLines {
   }
 
   private fileNumber(node: MetadataNode | undefined): number {
-    if (!this.filesByNode.has(node)) {
-      const path = pathOf(node);
-      if (!this.filesByPath.has(path)) {
-        this.filesByPath.set(path, this.filesByPath.size + 1);
-        this.output.declareFile(this.filesByPath.size, path);
-      }
-      this.filesByNode.set(node, this.filesByPath.get(path)!);
-    }
+    if (!this.filesByNode.has(node)) this.filesByNode.set(node, this.output.file(pathOf(node)));
     return this.filesByNode.get(node)!;
   }
 }

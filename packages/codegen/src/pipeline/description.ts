@@ -1,7 +1,9 @@
 // All that a target must say about its machine.
+
+import type { AssemblySymbol, MachineEncoding, ObjectFormat } from "@ordo/assembler";
 import type { IrFunction, Pass, PassContext, PassOptions, Target, TargetCosts } from "@ordo/core";
 import type { Legality } from "../description/index.ts";
-import type { AssemblySymbol, ModuleEmitter, ObjectFormat } from "../emit/index.ts";
+import type { ModuleEmitter } from "../emit/index.ts";
 import type { Reference } from "../machine/address.ts";
 import type { CodeOptions, MachineFunction } from "../machine/function.ts";
 import type { MachineInstruction } from "../machine/instruction.ts";
@@ -31,12 +33,16 @@ export interface MachineDescription extends Subtarget, Pick<Target, "dataLayout"
   subtargetOf?(fn: IrFunction): Subtarget;
   /** By default a caller must ask for all that its callee does, in the same words. */
   canInline?(caller: IrFunction, callee: IrFunction): boolean;
+  readonly encoding: MachineEncoding;
   readonly objectFormat: ObjectFormat;
   /** Makes what writes each instruction of one module. */
   newWriter(emission: Emission): (instruction: MachineInstruction) => void;
   /** The number that unwind tables know a register by. */
   dwarfNumber(register: Register): number;
-  /** How a jump table holds its targets, as `ModuleEmitter.jumpTable` spells it. By default they are `absolute`. */
+  /**
+   * How a jump table holds its targets: as `absolute` addresses, which is the default; in four bytes `relative` to the
+   * table; or in four bytes with the modifier of this name.
+   */
   jumpTableEntries?(options: CodeOptions): string;
 }
 

@@ -1,6 +1,8 @@
 // Writes finished machine functions to the module's emitter.
+
+import type { AssemblySymbol } from "@ordo/assembler";
 import { type Constant, constants, type LandingPadInstruction } from "@ordo/core";
-import type { AssemblySymbol, ModuleEmitter } from "../emit/index.ts";
+import type { ModuleEmitter } from "../emit/index.ts";
 import type { Reference } from "../machine/address.ts";
 import type { MachineBlock } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
@@ -43,10 +45,10 @@ export class FunctionWriter implements Emission {
     switch (reference.kind) {
       case "block":
       case "label":
-        this.labels[reference.id] ??= emitter.newLabel();
+        this.labels[reference.id] ??= emitter.output.newLabel();
         return this.labels[reference.id]!;
       case "external":
-        return emitter.symbol(reference.name);
+        return emitter.output.symbol(reference.name);
       case "pool":
         return emitter.constant(reference.value, reference.align);
       case "jump-table":
@@ -86,17 +88,22 @@ export class FunctionWriter implements Emission {
   private writeDirective(directive: CfiDirective): void {
     const register = this.description.dwarfNumber(directive.register);
     const { output } = this.emitter;
-    if (directive.kind === "restored") output.frame({ kind: "restored", register });
-    else output.frame({ kind: directive.kind, register, offset: directive.offset });
+    if (directive.kind === "restored") output.frame("restore", register);
+    else output.frame(directive.kind === "cfa" ? "def_cfa" : "offset", register, directive.offset);
   }
 
   private writeCallSite(call: MachineInstruction, pad: MachineBlock): void {
     const { emitter } = this;
-    const begin = emitter.newLabel();
-    const end = emitter.newLabel();
+    const begin = emitter.output.newLabel();
+    const end = emitter.output.newLabel();
     emitter.output.label(begin);
     this.writeInstruction(call);
     emitter.output.label(end);
-    emitter.addCallSite(begin, end, this.symbolOf(pad), pad.source!.firstNonPhi as LandingPadInstruction);
+    emitter.addCallSite({
+      begin,
+      end,
+      pad: this.symbolOf(pad),
+      landingPad: pad.source!.firstNonPhi as LandingPadInstruction,
+    });
   }
 }

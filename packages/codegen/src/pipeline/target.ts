@@ -9,6 +9,7 @@ import {
 } from "@ordo/core";
 import { LegalityTable } from "../description/index.ts";
 import { ModuleEmitter } from "../emit/index.ts";
+import { isEmitted, SECTION_REQUESTS } from "../emit/sections.ts";
 import type { MachineDescription, Subtarget } from "./description.ts";
 import { FunctionCompiler } from "./function-compiler.ts";
 
@@ -20,11 +21,10 @@ export function defineTarget(description: MachineDescription): Target {
     dataLayout: description.dataLayout,
     costsOf: (fn) => subtargetOf(fn).costs,
     canInline: description.canInline ?? neutralProcessors.canInline,
-    honours: description.honours,
+    honours: [...SECTION_REQUESTS, ...(description.honours ?? [])],
     link: description.link,
     emit(module: Module, context: EmitContext): Uint8Array {
-      const isPic = context.relocationModel === "pic";
-      const emitter = new ModuleEmitter(module, description.objectFormat, { format: context.format, isPic });
+      const emitter = new ModuleEmitter(module, description.encoding, context);
       const compilers = new Map<Subtarget, FunctionCompiler>();
       const compilerFor = (subtarget: Subtarget): FunctionCompiler => {
         if (!legalities.has(subtarget)) legalities.set(subtarget, new LegalityTable(subtarget.legality));
@@ -35,11 +35,11 @@ export function defineTarget(description: MachineDescription): Target {
         return compilers.get(subtarget)!;
       };
       for (const fn of module.functions) {
-        if (fn.isDeclaration || fn.linkage === "available_externally") continue;
+        if (!isEmitted(fn)) continue;
         compileFunction(compilerFor(subtargetOf(fn)), fn);
         fn.forgetAnalyses();
       }
-      return context.time("write-object", () => emitter.finish());
+      return context.time("write-object", () => description.objectFormat.write(emitter.finish()));
     },
   };
 }

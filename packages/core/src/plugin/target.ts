@@ -13,6 +13,9 @@ export interface EmitContext {
   readonly level: OptimizationLevel;
   /** `pic` serves libraries and PIEs alike: a symbol is reached directly only if it is `dso_local`. */
   readonly relocationModel: "static" | "pic";
+  /** Whether each function, and each variable, gets a section of its own, which a linker can drop if it is unused. */
+  readonly functionSections?: boolean;
+  readonly dataSections?: boolean;
   /** Whether to run the back end's own checks, such as the allocator's checker (`-verify-each`). */
   readonly verifies: boolean;
   /** Whether the module is not needed afterwards, so that each body may be changed, and freed once it is emitted. */

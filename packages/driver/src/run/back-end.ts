@@ -48,6 +48,8 @@ export class BackEnd {
       format,
       level: options.level ?? 2,
       relocationModel: options.relocationModel ?? "pic",
+      functionSections: options.functionSections,
+      dataSections: options.dataSections,
       verifies: options.verifyEach ?? false,
       ownsModule,
       hasPasses: (stage) => stages.has(stage) || (noteProgress !== undefined && stage === "before-emission"),

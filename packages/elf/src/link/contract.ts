@@ -1,5 +1,5 @@
 // What the linker is given, and what it must be told about a machine.
-import type { ByteWriter } from "../byte-writer.ts";
+import type { ByteWriter } from "@ordo/assembler";
 import type { ElfMachine } from "../object/model.ts";
 import { byteString } from "../object/reader.ts";
 

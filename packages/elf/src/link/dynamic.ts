@@ -1,6 +1,6 @@
 // What the loader reads: the symbols that cross between modules, their versions, the
 // relocations that are left, and the dynamic section that points at all of these.
-import { ByteWriter } from "../byte-writer.ts";
+import { ByteWriter } from "@ordo/assembler";
 import { ElfSection, ElfSymbol, SectionFlag, SectionType, SymbolBinding, SymbolType } from "../object/model.ts";
 import { recordSizes, type SectionHeader, StringTable, writeRelocation, writeSymbol } from "../object/records.ts";
 import { encodeName, type LinkRequest, type LinkTarget } from "./contract.ts";

@@ -1,5 +1,5 @@
 // The headers and the symbol table of an executable or a shared library.
-import { alignUp, ByteWriter } from "../byte-writer.ts";
+import { alignUp, ByteWriter } from "@ordo/assembler";
 import { type ElfSymbol, SectionFlag, SectionType, SymbolType } from "../object/model.ts";
 import {
   FileType,

@@ -6,7 +6,7 @@
 // - a copy of a library's variable, which the library then uses in place of its own.
 //
 // The loader binds everything before the program starts, so that the GOT can be made read-only.
-import { alignUp, ByteWriter } from "../byte-writer.ts";
+import { alignUp, ByteWriter } from "@ordo/assembler";
 import { ElfSection, ElfSymbol, SectionFlag, SectionType, SymbolBinding, SymbolType } from "../object/model.ts";
 import type { LinkRequest, LinkTarget, SlotKind } from "./contract.ts";
 import type { Layout } from "./layout.ts";

@@ -1,6 +1,6 @@
 // Gathers input sections into output sections, and those into four segments: read-only data, code, data that only the
 // loader writes, and the rest. A byte's offset in the file is its address less the base address.
-import { alignUp } from "../byte-writer.ts";
+import { alignUp } from "@ordo/assembler";
 import { ElfSection, type ElfSymbol, SectionFlag, SectionType } from "../object/model.ts";
 import { recordSizes } from "../object/records.ts";
 import { LinkError, type LinkTarget } from "./contract.ts";

@@ -1,5 +1,5 @@
 // Links an executable or a shared library: resolve names, drop what is unused, scan relocations, lay out, fill in.
-import { ByteWriter } from "../byte-writer.ts";
+import { ByteWriter } from "@ordo/assembler";
 import { SpecialSection } from "../object/model.ts";
 import { recordSizes } from "../object/records.ts";
 import { defineBoundaries } from "./boundaries.ts";

@@ -1,7 +1,6 @@
 // `.eh_frame_hdr`: the functions' unwind entries in address order, which is how the unwinder finds them.
-import { ByteWriter } from "../byte-writer.ts";
+import { ByteWriter, PointerEncoding } from "@ordo/assembler";
 import { ElfSection, type Relocation, SectionFlag, SectionType } from "../object/model.ts";
-import { PointerEncoding } from "../tables/unwind.ts";
 import type { Layout } from "./layout.ts";
 import type { Relocator } from "./relocator.ts";
 

@@ -41,10 +41,12 @@ export const SectionFlag = {
   Merge: 0x10,
   Strings: 0x20,
   InfoLink: 0x40,
+  LinkOrder: 0x80,
   Group: 0x200,
   Tls: 0x400,
   Compressed: 0x800,
   Retain: 0x200000,
+  Exclude: 0x80000000,
 } as const;
 
 /** The upper half of `st_info`. */

@@ -1,5 +1,5 @@
 // Reads a relocatable object: the inverse of `writeObject`.
-import { type ElfMachine, type ElfObject, ElfSection, ElfSymbol, SectionType } from "./model.ts";
+import { type ElfMachine, type ElfObject, ElfSection, ElfSymbol, SectionFlag, SectionType } from "./model.ts";
 import { ElfReader, item } from "./reader.ts";
 import { EXTENDED_INDEX, FIRST_RESERVED_INDEX, recordSizes, type SectionHeader } from "./records.ts";
 
@@ -13,7 +13,8 @@ export function readObject(bytes: Uint8Array, machine: ElfMachine): ElfObject {
   const reader = new ElfReader(bytes, machine);
   const sections = reader.sections.map((header) => readSection(reader, header));
   const symbols = readSymbols(reader, sections);
-  for (const header of reader.sections) {
+  for (const [index, header] of reader.sections.entries()) {
+    if (header.flags & SectionFlag.LinkOrder && sections[index]) sections[index].linkedTo = sections[header.link];
     if (header.type === (machine.hasAddends ? Rela : Rel))
       readRelocations(reader, header, item(sections, header.info), symbols);
     else if (header.type === Rel || header.type === Rela) throw new RangeError("the relocations are of the wrong kind");

@@ -1,5 +1,5 @@
 // The fixed-size records of an ELF file, in both classes. Objects and executables are made of the same ones.
-import { ByteWriter } from "../byte-writer.ts";
+import { ByteWriter } from "@ordo/assembler";
 import type { ElfMachine, ElfSymbol } from "./model.ts";
 
 /** The sizes in bytes of a machine's records. */

@@ -1,6 +1,6 @@
 // Writes a relocatable object. The sections come in the order: groups (which must precede their members), contents,
 // relocations, and the symbol and string tables. So every index is known before anything is written.
-import { ByteWriter } from "../byte-writer.ts";
+import { ByteWriter } from "@ordo/assembler";
 import {
   type ElfObject,
   type ElfSection,
@@ -111,9 +111,10 @@ class ObjectWriter {
     for (const member of members) this.file.integer(member, 4);
   }
 
-  private addContents({ name, bytes, type, flags, size, align, entrySize, group }: ElfSection): void {
+  private addContents({ name, bytes, type, flags, size, align, entrySize, group, linkedTo }: ElfSection): void {
     const header = this.add(name, type, bytes, align, entrySize);
-    header.flags = flags | (group ? SectionFlag.Group : 0);
+    header.flags = (flags | (group ? SectionFlag.Group : 0)) >>> 0;
+    if (linkedTo !== undefined) header.link = this.sectionIndex.get(linkedTo)!;
     if (size > 0) header.size = size;
   }
 

@@ -1,75 +1,47 @@
-// Assembles inline and module assembly into an object, through the same table and encoder as compiled code.
-import { CompileError, escapeBytes, nameToBytes, quoteName } from "@ordo/core";
+// Reads instructions in AT&T syntax, through the same table and encoder as compiled code.
+import {
+  type ExpressionReader,
+  type InstructionParser,
+  isAbsolute,
+  type ObjectOutput,
+  type Statement,
+  toExpression,
+} from "@ordo/assembler";
+import { CompileError } from "@ordo/core";
+import { Encoder } from "../encode/encoder.ts";
 import { type Address, type Immediate, SEGMENT_PREFIXES } from "../encode/operands.ts";
-import { GLOBAL_OFFSET_TABLE, type InstructionWriter } from "../encode/writer.ts";
-import { op } from "../instructions/index.ts";
-import { Directives } from "./directives.ts";
-import { ExpressionReader, isAbsolute, toExpression } from "./expressions.ts";
+import { GLOBAL_OFFSET_TABLE } from "../encode/writer.ts";
+import { dwarfNumber, op, RIP } from "../instructions/index.ts";
 import { type Match, matchInstruction } from "./mnemonics.ts";
-import { readOperand, type WrittenOperand } from "./operands.ts";
-import { type Statement, splitStatements } from "./tokens.ts";
+import { readOperand, readRegister, type WrittenOperand } from "./operands.ts";
 
 const PREFIX = /^(?:lock|rep(?:n?[ez])?|data16|rex64|notrack)$/;
 /** These wait for the x87 first, and are otherwise the instruction with an `n` after the `f`. */
 const WAITING = /^f(?:stsw|stcw|stenv|init|clex)$/;
+/** The number of the first SSE register in unwind tables. */
+const FIRST_VECTOR = { 32: 21, 64: 17 };
 
-/** Assembles `text`, and returns to the section in which it began. */
-export function assemble(text: string, writer: InstructionWriter): void {
-  const { output, function: fn } = writer.emitter;
-  const section = output.current;
-  const assembler = new Assembler(writer);
-  for (const statement of splitStatements(text)) {
-    try {
-      assembler.run(statement);
-    } catch (error) {
-      if (!(error instanceof CompileError)) throw error;
-      const where = fn === undefined ? "module assembly" : `the inline assembly of @${quoteName(fn.name)}`;
-      const quoted = escapeBytes(nameToBytes(statement.text.replace(/\s+/g, " ").slice(0, 200)));
-      throw new CompileError(`${error.message} (in ${where})`, { notes: [`the statement is: ${quoted}`] });
-    }
-  }
-  output.switchTo(section);
-}
-
-class Assembler {
-  private readonly writer: InstructionWriter;
+/** The x86 part of reading assembly. */
+export class X86Parser implements InstructionParser {
+  readonly comment = "#";
+  readonly synonyms = { ".word": ".short", ".value": ".short", ".align": ".balign" };
+  private readonly writer: Encoder;
   private readonly expressions: ExpressionReader;
-  private readonly directives: Directives;
 
-  constructor(writer: InstructionWriter) {
-    this.writer = writer;
-    this.expressions = new ExpressionReader(writer.emitter);
-    this.directives = new Directives(writer.emitter, this.expressions);
+  constructor(output: ObjectOutput, expressions: ExpressionReader) {
+    this.writer = new Encoder(output);
+    this.expressions = expressions;
   }
 
-  run(statement: Statement): void {
-    while (statement.peek(1) === ":") this.label(statement);
-    if (statement.isAtEnd) return;
-    const name = this.expressions.name(statement);
-    if (statement.accept("=")) this.directives.assign(name, statement);
-    else if (name[0] === ".") this.directives.run(name.toLowerCase(), statement);
-    else this.instruction(name.toLowerCase(), statement);
-    if (!statement.isAtEnd) throw statement.unexpected("the end of the statement");
-  }
-
-  private label(statement: Statement): void {
-    const { expressions } = this;
-    const { module, output } = this.writer.emitter;
-    const isNumeric = /^\d+$/.test(statement.peek());
-    const symbol = isNumeric ? expressions.nextNumericLabel(statement.next()) : expressions.symbol(statement);
-    statement.expect(":");
-    // That the IR declares a name does not export it.
-    if (module.getGlobal(symbol.name)?.isDeclaration && !this.directives.exported.has(symbol)) symbol.binding = "local";
-    output.label(symbol);
-  }
-
-  private instruction(first: string, statement: Statement): void {
+  parse(first: string, statement: Statement): boolean {
     const { writer } = this;
+    if (first === ".att_syntax") statement.accept("prefix");
+    if (first[0] === ".") return first === ".att_syntax" || first === `.code${writer.bits}`;
     let name = first;
     while (PREFIX.test(name) || Object.hasOwn(SEGMENT_PREFIXES, name)) {
       if (PREFIX.test(name)) this.write(matchInstruction(name, [], writer.bits));
-      else writer.emitter.output.integer(SEGMENT_PREFIXES[name], 1);
-      if (statement.isAtEnd) return;
+      else writer.output.integer(SEGMENT_PREFIXES[name], 1);
+      if (statement.isAtEnd) return true;
       name = statement.next().toLowerCase();
     }
     if (WAITING.test(name)) {
@@ -78,9 +50,22 @@ class Assembler {
     }
     const operands = statement.list(() => readOperand(statement, this.expressions, writer.bits));
     this.write(matchInstruction(name, operands.reverse(), writer.bits));
+    return true;
+  }
+
+  frameRegister(statement: Statement): number | undefined {
+    const { bits, output } = this.writer;
+    const { returnAddressRegister } = output.machine.unwind;
+    if (statement.accept("%eip")) return returnAddressRegister;
+    if (!/^%?[a-z]+\d*$/i.test(statement.peek()) || output.hasSymbol(statement.peek())) return undefined;
+    const { kind, number, size } = readRegister(statement);
+    if (kind === "x") return FIRST_VECTOR[bits] + number;
+    if (kind !== "r" || size * 8 !== bits) throw new CompileError("unwind directives take whole registers");
+    return number === RIP ? returnAddressRegister : dwarfNumber(number, bits);
   }
 
   private write({ instruction, operands }: Match): void {
+    const { writer } = this;
     const registers: number[] = [];
     let address: Address | undefined;
     let immediate: Immediate = 0;
@@ -90,19 +75,15 @@ class Assembler {
       else if (operand.kind === instruction.form[index]) registers.push(operand.number);
     }
     if (instruction.form !== "l") {
-      this.writer.emit(instruction.opcode, registers[0], registers[1], address, immediate, registers[2], registers[3]);
+      writer.emit(instruction.opcode, registers[0], registers[1], address, immediate, registers[2], registers[3]);
       return;
     }
     const { symbol, displacement, modifier } = address!;
     if (symbol === undefined || (modifier !== "" && modifier !== "PLT"))
       throw new CompileError("a branch needs a label");
-    const target = displacement === 0 ? symbol : this.writer.emitter.newLabel();
-    if (target !== symbol) this.writer.emitter.output.equate(target, { symbol, addend: displacement, modifier: "" });
-    this.writer.branchTo(
-      instruction.opcode,
-      target,
-      modifier === "PLT" || (this.writer.bits === 64 && !target.isTemporary),
-    );
+    const target = displacement === 0 ? symbol : writer.output.newLabel();
+    if (target !== symbol) writer.output.equate(target, { symbol, addend: displacement, modifier: "" });
+    writer.branchTo(instruction.opcode, target, modifier === "PLT" || (writer.bits === 64 && !target.isTemporary));
   }
 
   private immediate({ value }: WrittenOperand & { kind: "i" }, destination: number | undefined): Immediate {

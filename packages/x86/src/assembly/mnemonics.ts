@@ -1,9 +1,10 @@
 // Finds the table's instruction for a written one. GNU as accepts more spellings than the printer uses: other names,
 // no suffix where a register gives the size, and operands that go without saying.
+
+import { isAbsolute } from "@ordo/assembler";
 import { CompileError } from "@ordo/core";
 import { CONDITIONS, type Instruction, type Operand } from "../instructions/index.ts";
 import { instructionsOf } from "../instructions/table.ts";
-import { isAbsolute } from "./expressions.ts";
 import type { WrittenOperand } from "./operands.ts";
 
 /** An instruction with the operands that match its own, destination first. */
@@ -98,7 +99,7 @@ function fits(instruction: Instruction, wanted: Operand, operand: WrittenOperand
       return (
         wanted.size >= 4 ||
         !isAbsolute(operand.value) ||
-        (operand.value.addend < limit && operand.value.addend >= -limit)
+        (operand.value.addend < limit && operand.value.addend >= -limit / 2n)
       );
     }
     default:

@@ -1,10 +1,10 @@
 // Reads the operands of an instruction in AT&T syntax.
+
+import { type ExpressionReader, type Statement, type Sum, toExpression } from "@ordo/assembler";
 import { CompileError } from "@ordo/core";
 import type { Address } from "../encode/operands.ts";
 import { SEGMENT_PREFIXES } from "../encode/operands.ts";
 import { HIGH_BYTE, NO_REGISTER, RIP, registerName, vectorName } from "../instructions/index.ts";
-import { type ExpressionReader, type Sum, toExpression } from "./expressions.ts";
-import type { Statement } from "./tokens.ts";
 
 /** A general, SSE or x87 register. */
 export interface RegisterOperand {
@@ -21,23 +21,21 @@ export type WrittenOperand =
   | { readonly kind: "m"; readonly address: Address; readonly isLabel: boolean; readonly vectorIndexSize: number };
 
 const STACK_POINTER = 4;
-const registers = new Map<string, RegisterOperand>();
+const REGISTERS: ReadonlyMap<string, RegisterOperand> = registersByName();
 
-function registerNamed(name: string): RegisterOperand | undefined {
-  if (registers.size === 0) {
-    for (let number = 0; number < 16; number++) {
-      for (const size of [1, 2, 4, 8]) registers.set(registerName(number, size), { kind: "r", number, size });
-      for (const size of [16, 32]) registers.set(vectorName(number, size), { kind: "x", number, size });
-    }
-    for (let number = HIGH_BYTE + 4; number < HIGH_BYTE + 8; number++) {
-      registers.set(registerName(number, 1), { kind: "r", number, size: 1 });
-    }
-    registers.set("rip", { kind: "r", number: RIP, size: 8 });
+function registersByName(): Map<string, RegisterOperand> {
+  const registers = new Map<string, RegisterOperand>([["rip", { kind: "r", number: RIP, size: 8 }]]);
+  for (let number = 0; number < 16; number++) {
+    for (const size of [1, 2, 4, 8]) registers.set(registerName(number, size), { kind: "r", number, size });
+    for (const size of [16, 32]) registers.set(vectorName(number, size), { kind: "x", number, size });
   }
-  return registers.get(name);
+  for (let number = HIGH_BYTE + 4; number < HIGH_BYTE + 8; number++) {
+    registers.set(registerName(number, 1), { kind: "r", number, size: 1 });
+  }
+  return registers;
 }
 
-/** Reads a register. */
+/** Reads a register. Unwind directives may leave out its `%`. */
 export function readRegister(statement: Statement): RegisterOperand {
   const name = statement.peek().toLowerCase();
   if (name === "%st") {
@@ -48,7 +46,7 @@ export function readRegister(statement: Statement): RegisterOperand {
     statement.expect(")");
     return { kind: "s", number, size: 10 };
   }
-  const register = name[0] === "%" ? registerNamed(name.slice(1)) : undefined;
+  const register = REGISTERS.get(name.replace("%", ""));
   if (register === undefined) throw statement.unexpected("a general, SSE, AVX or x87 register");
   statement.next();
   return register;
@@ -63,13 +61,16 @@ export function readOperand(statement: Statement, expressions: ExpressionReader,
     if (statement.peek(1) !== ":") return readRegister(statement);
     segment = statement.peek().slice(1).toLowerCase();
     if (!Object.hasOwn(SEGMENT_PREFIXES, segment)) throw statement.unexpected("a segment");
-    statement.position += 2;
+    statement.next();
+    statement.next();
   }
   const hasDisplacement = statement.peek() !== "(" || !/^[%,]/.test(statement.peek(1));
   const { symbol, addend, modifier, minus } = toExpression(
     hasDisplacement ? expressions.sum(statement) : { addend: 0n },
   );
   if (minus !== undefined) throw new CompileError("a displacement that subtracts a label is not supported");
+  if (addend >= 2 ** 32 || addend < -(2 ** 31))
+    throw new CompileError(`the displacement ${addend} does not fit in 32 bits`);
   const address = { base: NO_REGISTER, index: NO_REGISTER, scale: 1, displacement: addend, segment, symbol, modifier };
   const hasRegisters = statement.accept("(");
   let vectorIndexSize = 0;
@@ -88,6 +89,7 @@ export function readOperand(statement: Statement, expressions: ExpressionReader,
 }
 
 function readAddressRegister(statement: Statement, bits: number): number {
+  if (statement.peek()[0] !== "%") throw statement.unexpected("a register");
   const { kind, number, size } = readRegister(statement);
   if (kind !== "r" || size * 8 !== bits)
     throw new CompileError(`an address can only use ${bits}-bit general registers`);

@@ -1,17 +1,12 @@
 // Prints instructions in AT&T syntax: the source before the destination, and the size as a suffix.
-import type { AssemblySymbol, ModuleEmitter, TextOutput } from "@ordo/codegen";
+import type { AssemblySymbol, TextOutput } from "@ordo/assembler";
 import { type Address, displacementOf, type Immediate, signedImmediate } from "../encode/operands.ts";
 import { GLOBAL_OFFSET_TABLE, InstructionWriter } from "../encode/writer.ts";
 import { INSTRUCTIONS, type Instruction, NO_REGISTER, RIP, registerName, vectorName } from "../instructions/index.ts";
 
 /** Writes assembly text. */
 export class Printer extends InstructionWriter {
-  private readonly output: TextOutput;
-
-  constructor(emitter: ModuleEmitter, output: TextOutput) {
-    super(emitter);
-    this.output = output;
-  }
+  declare readonly output: TextOutput;
 
   emit(
     opcode: number,
@@ -47,13 +42,6 @@ export class Printer extends InstructionWriter {
 
   branchTo(opcode: number, target: AssemblySymbol, usesPlt: boolean): void {
     this.output.line(`${INSTRUCTIONS[opcode].mnemonic}\t${this.output.name(target)}${usesPlt ? "@PLT" : ""}`);
-  }
-
-  /** The text goes through as it is, so it may use whatever the assembler knows. */
-  assemble(text: string): void {
-    if (text.trim() === "") return;
-    this.output.line(text);
-    if (this.emitter.function === undefined) this.output.line(".text");
   }
 
   protected addDistanceToTable(register: number, base: AssemblySymbol): void {

@@ -1,7 +1,7 @@
 // Puts the description of one mode together.
 import { defineTarget, type MachineDescription, type Subtarget } from "@ordo/codegen";
 import type { AttributeSet, IrFunction, Target } from "@ordo/core";
-import { linker, objectFormat } from "../encode/index.ts";
+import { encoding, linker, objectFormat } from "../encode/index.ts";
 import { dwarfNumber } from "../instructions/index.ts";
 import { X86Frame } from "../machine/frame.ts";
 import { X86Instructions } from "../machine/instructions.ts";
@@ -53,6 +53,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
     canInline: (caller, callee) => canInline(featuresOf(caller), featuresOf(callee), callee),
     dataLayout,
     honours: honouredRequests(wordBits),
+    encoding: encoding(wordBits),
     objectFormat: objectFormat(wordBits),
     link: linker(wordBits, dataLayout),
     newWriter(emission) {

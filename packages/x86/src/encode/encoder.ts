@@ -1,16 +1,7 @@
 // Encodes instructions: prefixes, REX, opcode, ModRM, SIB, displacement, immediate. Where there is a choice of
 // encodings it makes the one that GNU as makes, so that the two can be compared byte for byte.
-import type {
-  AssemblySymbol,
-  BranchForm,
-  Expression,
-  FixupKind,
-  ModuleEmitter,
-  ObjectOutput,
-  RelaxableBranch,
-} from "@ordo/codegen";
+import type { AssemblySymbol, BranchForm, Expression, FixupKind, ObjectOutput, RelaxableBranch } from "@ordo/assembler";
 import { CompileError } from "@ordo/core";
-import { assemble } from "../assembly/assembler.ts";
 import { type Instruction, MODRM_REGISTER, NO_MODRM } from "../instructions/instruction.ts";
 import { HIGH_BYTE, NO_REGISTER, RIP } from "../instructions/registers.ts";
 import { INSTRUCTIONS, op } from "../instructions/table.ts";
@@ -35,14 +26,13 @@ const VEX_MAPS = [0, 0x0f, 0x38, 0x3a];
 
 /** Writes machine code to an object. */
 export class Encoder extends InstructionWriter {
-  private readonly output: ObjectOutput;
+  declare readonly output: ObjectOutput;
   private readonly fixups: Fixups;
   /** By twice the opcode, plus one through the PLT. */
   private readonly branches = new Map<number, RelaxableBranch>();
 
-  constructor(emitter: ModuleEmitter, output: ObjectOutput) {
-    super(emitter);
-    this.output = output;
+  constructor(output: ObjectOutput) {
+    super(output);
     this.fixups = fixupsOf(this.bits);
   }
 
@@ -161,14 +151,10 @@ export class Encoder extends InstructionWriter {
     output.code.zeros(bytes.length - fieldOffset);
   }
 
-  assemble(text: string): void {
-    assemble(text, this);
-  }
-
   protected addDistanceToTable(register: number): void {
     // The field is two bytes into the instruction, or one for the accumulator.
     const addend = register === 0 ? 2 : 3;
-    const symbol = this.emitter.symbol(GLOBAL_OFFSET_TABLE);
+    const symbol = this.output.symbol(GLOBAL_OFFSET_TABLE);
     this.emit(op("add", 32, "ri"), register, 0, null, { symbol, addend, modifier: "GOTPC" });
   }
 

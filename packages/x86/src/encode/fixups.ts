@@ -1,6 +1,5 @@
 // The relocations of the two System V ABIs, and the assembler modifiers that ask for them.
-import type { FixupKind } from "@ordo/codegen";
-import { storeInteger } from "@ordo/elf";
+import { type FixupKind, storeWithin } from "@ordo/assembler";
 
 /** The `R_X86_64_` types. */
 // biome-ignore format: one family a line
@@ -25,34 +24,23 @@ export const I386 = {
   COPY: 5, GLOB_DAT: 6, JUMP_SLOT: 7, RELATIVE: 8, TLS_TPOFF: 14, TLS_DTPMOD32: 35, TLS_DTPOFF32: 36, IRELATIVE: 42,
 } as const;
 
-/** Stores `value` in `size` bytes, and says whether it is between the limits. */
-export function storeWithin(
-  bytes: Uint8Array,
-  offset: number,
-  size: number,
-  value: number,
-  isSigned: boolean,
-): boolean {
-  const half = size < 4 ? 1 << (8 * size - 1) : size === 4 ? 2 ** 31 : 2 ** 63;
-  storeInteger(bytes, offset, size, value);
-  return value >= -half && value < (isSigned ? half : 2 * half);
-}
-
 class Field implements FixupKind {
   readonly type: number;
   readonly isRelative: boolean;
   readonly needsSymbol: boolean;
   private readonly size: number;
+  private readonly isSigned: boolean;
 
-  constructor(type: number, size: number, isRelative: boolean, needsSymbol: boolean) {
+  constructor(type: number, size: number, isRelative: boolean, needsSymbol: boolean, isSigned = isRelative) {
     this.type = type;
     this.isRelative = isRelative;
     this.needsSymbol = needsSymbol;
     this.size = size;
+    this.isSigned = isSigned;
   }
 
   patch(bytes: Uint8Array, offset: number, value: number): boolean {
-    return storeWithin(bytes, offset, this.size, value, this.isRelative);
+    return storeWithin(bytes, offset, this.size, value, this.isSigned);
   }
 }
 
@@ -94,7 +82,7 @@ export function fixupsOf(bits: 32 | 64): Fixups {
         TLSGD: { 4: bySymbol(R.TLSGD) },
         TLSLD: { 4: bySymbol(R.TLSLD) },
       },
-      extended: absolute(R.ABS32S),
+      extended: new Field(R.ABS32S, 4, false, false, true),
       relaxable: [bySymbol(R.GOTPCRELX), bySymbol(R.REX_GOTPCRELX)],
     };
   }

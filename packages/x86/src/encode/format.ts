@@ -1,6 +1,7 @@
-// What the machine-independent emitter needs to know about x86.
-import type { ModuleEmitter, ObjectFormat } from "@ordo/codegen";
-import type { ByteWriter, ElfMachine } from "@ordo/elf";
+// What the assembler and the object format need to know about x86.
+import type { ByteWriter, MachineEncoding, ObjectFormat, Output } from "@ordo/assembler";
+import { type ElfMachine, elfFormat } from "@ordo/elf";
+import { X86Parser } from "../assembly/assembler.ts";
 import { Printer } from "../assembly/printer.ts";
 import { dwarfNumber } from "../instructions/registers.ts";
 import { Encoder } from "./encoder.ts";
@@ -14,6 +15,8 @@ export const MACHINES: Readonly<Record<32 | 64, ElfMachine>> = {
 };
 
 const STACK_POINTER = 4;
+/** `GNU_PROPERTY_X86_FEATURE_1_AND`. */
+const FEATURE_PROPERTY = 0xc0000002;
 
 /** The no-op of each length that the processor manuals recommend. */
 const NO_OPS: readonly (readonly number[])[] = [
@@ -35,29 +38,35 @@ function fillCode(out: ByteWriter, count: number): void {
   for (let left = count; left > 0; left -= longest) out.append(NO_OPS[Math.min(left, longest)]);
 }
 
-/** The writer that suits an emitter's output. */
-export function createWriter(emitter: ModuleEmitter): InstructionWriter {
-  const { output } = emitter;
-  return output.kind === "object" ? new Encoder(emitter, output) : new Printer(emitter, output);
+/** The writer that suits an output. */
+export function createWriter(output: Output): InstructionWriter {
+  return output.kind === "object" ? new Encoder(output) : new Printer(output);
 }
 
-/** The objects and assembly text of a mode. */
-export function objectFormat(bits: 32 | 64): ObjectFormat {
+/** How the code of a mode becomes bytes. */
+export function encoding(bits: 32 | 64): MachineEncoding {
   const fixups = fixupsOf(bits);
   const returnAddressRegister = bits === 64 ? 16 : 8;
   const wordSize = bits / 8;
   return {
-    machine: MACHINES[bits],
+    wordSize,
     unwind: {
       returnAddressRegister,
       onEntry: [
-        { kind: "cfa", register: dwarfNumber(STACK_POINTER, bits), offset: wordSize },
-        { kind: "saved", register: returnAddressRegister, offset: -wordSize },
+        ["def_cfa", dwarfNumber(STACK_POINTER, bits), wordSize],
+        ["offset", returnAddressRegister, -wordSize],
       ],
     },
     functionAlign: { least: 1, preferred: 16 },
     dataFixup: (size, isRelative, modifier) => (isRelative ? fixups.relative : fixups.absolute)[modifier]?.[size],
     fillCode,
-    assemble: (text, emitter) => createWriter(emitter).assemble(text),
+    newParser: (output, expressions) => new X86Parser(output, expressions),
   };
+}
+
+/** The objects of a mode. They say whether their code suits indirect-branch tracking and a shadow stack. */
+export function objectFormat(bits: 32 | 64): ObjectFormat {
+  return elfFormat(MACHINES[bits], (module) => [
+    [FEATURE_PROPERTY, (module.flag("cf-protection-branch") ? 1 : 0) | (module.flag("cf-protection-return") ? 2 : 0)],
+  ]);
 }

@@ -1,4 +1,4 @@
-export { createWriter, objectFormat } from "./format.ts";
+export { createWriter, encoding, objectFormat } from "./format.ts";
 export { linker } from "./link-target.ts";
 export type { Address, Immediate } from "./operands.ts";
 export type { InstructionWriter } from "./writer.ts";

@@ -1,9 +1,10 @@
 // How the linker treats the relocations of the two System V ABIs.
+import { alignUp, type ByteWriter, storeInteger, storeWithin } from "@ordo/assembler";
 import { runtimeHelpers } from "@ordo/codegen";
 import type { Target } from "@ordo/core";
-import { alignUp, type ByteWriter, glibcLinker, type LinkTarget, type RelocationRule, storeInteger } from "@ordo/elf";
+import { glibcLinker, type LinkTarget, type RelocationRule } from "@ordo/elf";
 import { entryPoint } from "./entry.ts";
-import { I386, storeWithin, X86_64 } from "./fixups.ts";
+import { I386, X86_64 } from "./fixups.ts";
 import { MACHINES } from "./format.ts";
 
 type Rules = Readonly<Record<number, RelocationRule | undefined>>;

@@ -1,5 +1,5 @@
 // The operands that are not registers, as both the encoder and the printer take them.
-import type { AssemblySymbol, Expression } from "@ordo/codegen";
+import type { AssemblySymbol, Expression } from "@ordo/assembler";
 import { CompileError } from "@ordo/core";
 import type { Instruction } from "../instructions/index.ts";
 
@@ -40,8 +40,12 @@ export function signedImmediate(instruction: Instruction, value: number | bigint
     if (immediateSize === 8 || (instruction.stem === "mov" && instruction.form === "ri")) return wide;
     throw new CompileError(`the immediate ${value} is too wide for ${instruction.mnemonic}`);
   }
+  const limit = immediateSize === 4 ? 2 ** 32 : 1 << (8 * immediateSize);
+  if (value >= limit || value < -limit / 2) {
+    throw new CompileError(`the immediate ${value} is too wide for ${instruction.mnemonic}`);
+  }
   const unused = 32 - 8 * immediateSize;
-  return ((typeof value === "number" ? value : Number(BigInt.asIntN(32, value))) << unused) >> unused;
+  return (Number(value) << unused) >> unused;
 }
 
 /** The displacement of an address as its 32-bit field holds it. Only in 32-bit mode does it wrap. */

@@ -1,6 +1,6 @@
 // Takes finished instructions. One subclass encodes them and the other prints them, and GNU as turns the second's
 // text into the first's bytes.
-import type { AssemblySymbol, ModuleEmitter } from "@ordo/codegen";
+import type { AssemblySymbol, Output } from "@ordo/assembler";
 import { NO_REGISTER, op, RIP } from "../instructions/index.ts";
 import type { Address, Immediate } from "./operands.ts";
 
@@ -11,12 +11,12 @@ export const GLOBAL_OFFSET_TABLE = "_GLOBAL_OFFSET_TABLE_";
 
 /** Writes instructions to a module's output. */
 export abstract class InstructionWriter {
-  readonly emitter: ModuleEmitter;
+  readonly output: Output;
   readonly bits: 32 | 64;
 
-  constructor(emitter: ModuleEmitter) {
-    this.emitter = emitter;
-    this.bits = emitter.format.machine.bits;
+  constructor(output: Output) {
+    this.output = output;
+    this.bits = output.machine.wordSize === 8 ? 64 : 32;
   }
 
   /** Writes the shortest encoding of an instruction. The registers are those that its form names, in that order. */
@@ -32,14 +32,10 @@ export abstract class InstructionWriter {
 
   /** Writes a jump or call. A target that may be in another module is reached through the PLT. */
   branch(opcode: number, target: AssemblySymbol): void {
-    const isElsewhere = target.type === "none" && !target.isTemporary && !target.isDefined;
-    this.branchTo(opcode, target, target.binding !== "local" || target.type === "ifunc" || isElsewhere);
+    this.branchTo(opcode, target, target.binding !== "local" || target.type === "ifunc");
   }
 
   abstract branchTo(opcode: number, target: AssemblySymbol, usesPlt: boolean): void;
-
-  /** Writes a piece of AT&T assembly. */
-  abstract assemble(text: string): void;
 
   /** Adds to `register` the distance to the GOT from `base`, which is one byte before this instruction. */
   protected abstract addDistanceToTable(register: number, base: AssemblySymbol): void;
@@ -49,14 +45,14 @@ export abstract class InstructionWriter {
    * pointer. `adjustsFrame` says that frames are found from the stack pointer here.
    */
   loadGlobalOffsetTable(register: number, adjustsFrame: boolean): void {
-    const { output } = this.emitter;
-    const base = this.emitter.newLabel();
+    const { output } = this;
+    const base = output.newLabel();
     // Processors know that a call to the next instruction never returns, and keep it off their return stack.
     this.branchTo(op("call", 0, "l"), base, false);
     output.label(base);
-    if (adjustsFrame) output.frame({ kind: "adjust", offset: 4 });
+    if (adjustsFrame) output.frame("adjust_cfa_offset", 4);
     this.emit(op("pop", 32, "r"), register);
-    if (adjustsFrame) output.frame({ kind: "adjust", offset: -4 });
+    if (adjustsFrame) output.frame("adjust_cfa_offset", -4);
     this.addDistanceToTable(register, base);
   }
 
@@ -85,7 +81,7 @@ export abstract class InstructionWriter {
     }
     this.branchTo(
       op("call", 0, "l"),
-      this.emitter.symbol(this.bits === 64 ? "__tls_get_addr" : "___tls_get_addr"),
+      this.output.symbol(this.bits === 64 ? "__tls_get_addr" : "___tls_get_addr"),
       true,
     );
   }

@@ -25,7 +25,7 @@ export class MachineWriter {
 
   constructor(emission: Emission) {
     this.emission = emission;
-    this.writer = createWriter(emission.emitter);
+    this.writer = createWriter(emission.emitter.output);
   }
 
   write(instruction: MachineInstruction): void {
@@ -54,7 +54,7 @@ export class MachineWriter {
     const { writer, emission } = this;
     const { opcode, registers, payload, target } = instruction;
     if (opcode === INLINE_ASSEMBLY || opcode === CALLING_ASSEMBLY)
-      writer.assemble((payload as AssemblyText)(instruction, emission));
+      emission.emitter.assemble((payload as AssemblyText)(instruction, emission));
     else if (opcode !== LOAD_GLOBAL_OFFSET_TABLE) writer.threadLocalCall(emission.symbolOf(target!), "TLSGD");
     else writer.loadGlobalOffsetTable(registers[0], !emission.function.frame.usesFramePointer);
   }

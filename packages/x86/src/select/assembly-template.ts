@@ -30,9 +30,9 @@ export function spellImmediate(value: DagNode): Spelling {
     const prefix = ["c", "n", "P", "a", "p"].includes(modifier) ? "" : "$";
     if (value.kind === "int")
       return prefix + (modifier === "n" ? -value.signed : value.type === types.i1 ? value.value : value.signed);
-    const name = emission.symbolOf(value.global).name;
+    const name = emission.emitter.output.name(emission.symbolOf(value.global));
     const offset = value.immediate === 0 ? "" : `${value.immediate > 0 ? "+" : ""}${value.immediate}`;
-    return prefix + (/^[A-Za-z_.][\w.]*$/.test(name) ? name : JSON.stringify(name)) + offset;
+    return prefix + name + offset;
   };
 }
 
@@ -44,7 +44,7 @@ export function fillIn(text: string, spellings: readonly Spelling[], owner: IrFu
     return chosen.replace(PLACEHOLDERS, (whole, plain?: string, braced?: string, modifier: string = "") => {
       const number = plain ?? braced;
       if (number === undefined) return "$";
-      if (modifier === "uid") uid ??= emission.emitter.newLabel().name.replace(/\D/g, "");
+      if (modifier === "uid") uid ??= String(emission.emitter.output.newLabel().id);
       const special = new Map([
         ["uid", uid],
         ["comment", "#"],

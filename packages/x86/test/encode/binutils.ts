@@ -7,7 +7,8 @@ import { ModuleEmitter } from "@ordo/codegen";
 import { readObject } from "@ordo/elf";
 import { parseModule } from "@ordo/llvm-ir";
 import { afterAll } from "vitest";
-import { createWriter, objectFormat } from "../../src/encode/index.ts";
+import { MACHINES } from "../../src/encode/format.ts";
+import { createWriter, encoding, objectFormat } from "../../src/encode/index.ts";
 import { defineX86Target } from "../../src/index.ts";
 
 export const MODES = [64, 32] as const;
@@ -42,11 +43,11 @@ export function run(command, ...args) {
 }
 
 /** Emits a module, whose functions are whatever `writeCode` writes. */
-export function emit(bits, format, ir, writeCode = (_writer, _emitter) => {}) {
+export function emit(bits, format, ir, writeCode = (_writer, _emitter) => {}, options = {}) {
   const module = parseModule(`target datalayout = "${LAYOUTS[bits]}"\n${ir}`);
-  const emitter = new ModuleEmitter(module, objectFormat(bits), { format, isPic: true });
-  writeCode(createWriter(emitter), emitter);
-  return emitter.finish();
+  const emitter = new ModuleEmitter(module, encoding(bits), { format, relocationModel: "pic", ...options });
+  writeCode(createWriter(emitter.output), emitter);
+  return objectFormat(bits).write(emitter.finish());
 }
 
 export function gnuAssemble(bits, text) {
@@ -63,14 +64,12 @@ export function emitObject(bits, format, ir, writeCode?) {
 
 /** Assembles text with our own parser. */
 export function assemble(bits, text) {
-  return emit(bits, "object", "", (writer) => writer.assemble(text));
+  return emit(bits, "object", "", (_writer, emitter) => emitter.assemble(text));
 }
 
 /** The bytes, in hexadecimal, and the relocations of a section. */
 export function sectionOf(bits, object, name = ".text") {
-  const { bytes, relocations } = readObject(object, objectFormat(bits).machine).sections.find(
-    (each) => each.name === name,
-  );
+  const { bytes, relocations } = readObject(object, MACHINES[bits]).sections.find((each) => each.name === name);
   return {
     bytes: Buffer.from(bytes).toString("hex"),
     relocations: relocations

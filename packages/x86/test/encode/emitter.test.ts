@@ -1,6 +1,6 @@
 import { readObject } from "@ordo/elf";
 import { describe, expect, test } from "vitest";
-import { objectFormat } from "../../src/encode/index.ts";
+import { MACHINES } from "../../src/encode/format.ts";
 import { op } from "../../src/instructions/index.ts";
 import { emit, emitObject, gccLink, gccObject, MODES, ownLink, run, sectionOf } from "./binutils.ts";
 
@@ -61,18 +61,18 @@ pad:
 function writeGuarded(writer, emitter) {
   const { output, module } = emitter;
   const fn = module.getFunction("guarded");
-  const [begin, end, pad] = [emitter.newLabel(), emitter.newLabel(), emitter.newLabel()];
+  const [begin, end, pad] = [emitter.output.newLabel(), emitter.output.newLabel(), emitter.output.newLabel()];
   emitter.beginFunction(fn);
-  if (writer.bits === 64) writer.assemble("push %rax; .cfi_adjust_cfa_offset 8");
-  else writer.assemble("sub $12, %esp; .cfi_adjust_cfa_offset 12; mov 16(%esp), %eax; mov %eax, (%esp)");
+  if (writer.bits === 64) emitter.assemble("push %rax; .cfi_adjust_cfa_offset 8");
+  else emitter.assemble("sub $12, %esp; .cfi_adjust_cfa_offset 12; mov 16(%esp), %eax; mov %eax, (%esp)");
   emitter.locate(fn.entry.first.location);
   output.label(begin);
-  writer.branch(op("call", 0, "l"), emitter.symbol("fail"));
+  writer.branch(op("call", 0, "l"), emitter.output.symbol("fail"));
   output.label(end);
-  writer.assemble("xor %edx, %edx");
+  emitter.assemble("xor %edx, %edx");
   output.label(pad);
-  writer.assemble(`mov %edx, %eax; ${writer.bits === 64 ? "pop %rcx" : "add $12, %esp"}; ret`);
-  emitter.addCallSite(begin, end, pad, fn.lastBlock.first);
+  emitter.assemble(`mov %edx, %eax; ${writer.bits === 64 ? "pop %rcx" : "add $12, %esp"}; ret`);
+  emitter.addCallSite({ begin, end, pad, landingPad: fn.lastBlock.first });
   emitter.endFunction([module.getGlobal("_ZTId")]);
 }
 
@@ -85,7 +85,7 @@ describe.each(MODES.flatMap((bits) => ["object", "assembly"].map((format) => [bi
       );
       const data = emitObject(bits, format, ir, (writer, emitter) => {
         emitter.beginFunction(emitter.module.getFunction("resolver"));
-        writer.branch(op("jmp", 0, "l"), emitter.symbol("pick"));
+        writer.branch(op("jmp", 0, "l"), emitter.output.symbol("pick"));
         emitter.endFunction();
       });
       const objects = [data, gccObject(bits, "globals.c")];
@@ -124,7 +124,7 @@ describe.each(MODES.flatMap((bits) => ["object", "assembly"].map((format) => [bi
       ];
       const ir = names.map((name) => `@"${name}" = weak global i32 1, section "s\\22\\0A${name}"`).join("\n");
       const write = (writer, emitter) => {
-        for (const symbol of names.map((name) => emitter.symbol(name))) {
+        for (const symbol of names.map((name) => emitter.output.symbol(name))) {
           const address = { base: 3, index: -1, scale: 1, displacement: 4, segment: "", symbol, modifier: "" };
           writer.emit(op("mov", 32, "mi"), 0, 0, address, { symbol, addend: 0, modifier: "" });
           writer.emit(op("mov", 32, "rm"), 0, 0, {
@@ -137,7 +137,7 @@ describe.each(MODES.flatMap((bits) => ["object", "assembly"].map((format) => [bi
         }
       };
       const object = emitObject(bits, format, ir, write);
-      const { symbols } = readObject(object, objectFormat(bits).machine);
+      const { symbols } = readObject(object, MACHINES[bits]);
       const defined = symbols
         .filter((symbol) => symbol.name && symbol.section)
         .map(({ name, section }) => `${name} ${section.name}`);

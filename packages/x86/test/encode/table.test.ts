@@ -31,15 +31,25 @@ function addresses(bits, symbol) {
 /** Writes every instruction of the mode with many operands, each in a slot of 16 bytes. */
 function writeTable(writer, emitter) {
   const { bits } = writer;
-  const symbol = emitter.symbol("elsewhere");
+  const symbol = emitter.output.symbol("elsewhere");
   const places = addresses(bits, symbol);
-  for (const { opcode, mode, form, stem, byteRegisters, immediateSize, vectorIndexSize, isVex } of allInstructions()) {
+  for (const {
+    opcode,
+    mode,
+    form,
+    stem,
+    byteRegisters,
+    immediateSize,
+    vectorIndexSize,
+    isVex,
+    width,
+  } of allInstructions()) {
     if (mode !== 0 && mode !== bits) continue;
     const registers = bits === 64 && !form.includes("s") ? 16 : byteRegisters ? 4 : 8;
     for (let i = 0; i < (form === "" || form === "l" ? 1 : places.length); i++) {
       // Those with VEX are many and alike, so each takes a third of the operands.
       if (isVex && form !== "" && (i + opcode) % 3 !== 0) continue;
-      const slot = emitter.newLabel();
+      const slot = emitter.output.newLabel();
       emitter.output.label(slot);
       const [first, second] = [(i * 5) % registers, (i * 3 + 1) % registers];
       const more = [(i * 7 + 2) % registers, (i * 11 + 3) % registers];
@@ -50,8 +60,10 @@ function writeTable(writer, emitter) {
       const index = [4, 5, 6].find((register) => register !== first && register !== second) + (first & 8);
       if (vectorIndexSize > 0) address = { ...address, base: Math.max(address.base, none), index };
       if (vectorIndexSize > 0 && (first === second || index === first || index === second)) continue;
-      const isWide = immediateSize === 8 || (stem === "mov" && form === "ri" && i === 8);
-      const number = isWide ? 0x123456789abcdef0n : IMMEDIATES[i % IMMEDIATES.length] | 0;
+      const isWide = immediateSize === 8 || (stem === "mov" && form === "ri" && width === 64 && i === 8);
+      const number = isWide
+        ? 0x123456789abcdef0n
+        : Number(BigInt.asIntN(8 * immediateSize, BigInt(IMMEDIATES[i % IMMEDIATES.length])));
       const immediate = i === 7 && immediateSize === 4 ? { symbol, addend: 4, modifier: "" } : number;
       if (form === "l") writer.branch(opcode, slot);
       else writer.emit(opcode, Math.max(first, least), Math.max(second, least), address, immediate, ...more);
@@ -63,7 +75,7 @@ function writeTable(writer, emitter) {
 describe.each(MODES)("every instruction in %i-bit mode", (bits) => {
   // In a data section both assemblers pad with zeros.
   const write = (writer, emitter) => {
-    emitter.output.switchTo(emitter.sections.named(".data"));
+    emitter.output.switchTo(emitter.output.section(".data"));
     writeTable(writer, emitter);
   };
   const text = Buffer.from(emit(bits, "assembly", "", write)).toString();
@@ -99,4 +111,7 @@ test("an operand that cannot be encoded is refused", () => {
   const write = (bits, ...operands) => emit(bits, "object", "", (writer) => writer.emit(...operands));
   expect(() => write(32, op("mov", 8, "rr"), 6, 0)).toThrow("only in 64-bit mode");
   expect(() => write(64, op("add", 64, "ri"), 0, 0, null, 2 ** 31)).toThrow("too wide");
+  expect(() => write(32, op("add", 32, "ri"), 0, 0, null, 2 ** 32)).toThrow("too wide");
+  expect(() => write(32, op("ret", 0, "i"), 0, 0, null, 68004)).toThrow("too wide");
+  expect(() => write(32, op("add", 8, "ri"), 0, 0, null, -129)).toThrow("too wide");
 });

@@ -1,5 +1,5 @@
 // Instruction words, and the relocations that fill in their fields.
-import { storeInteger } from "@ordo/elf";
+import { storeInteger } from "@ordo/assembler";
 import { op } from "./instructions.js";
 import { RA } from "./registers.js";
 

@@ -2,12 +2,13 @@
 // Ordo expands into what it lists.
 import { defineTarget } from "@ordo/codegen";
 import { neutralCosts, types } from "@ordo/core";
+import { elfFormat } from "@ordo/elf";
 import { frame } from "./frame.js";
 import { fitsImmediate, instructions } from "./instructions.js";
-import { link } from "./link.js";
+import { link, MACHINE } from "./link.js";
 import { registers } from "./registers.js";
 import { Selector } from "./select.js";
-import { newWriter, objectFormat } from "./write.js";
+import { encoding, newWriter } from "./write.js";
 
 const DATA_LAYOUT = "e-m:e-p:32:32-i64:64-n32-S128";
 const OPERATIONS = "add sub and or xor shl lshr ashr icmp mul umulhi smulhi udiv sdiv urem srem".split(" ");
@@ -34,7 +35,8 @@ export const target = defineTarget({
   registers,
   instructions,
   frame,
-  objectFormat,
+  encoding,
+  objectFormat: elfFormat(MACHINE),
   newSelector: (selection) => new Selector(selection),
   newWriter,
   dwarfNumber: (register) => register,

@@ -1,11 +1,12 @@
 // A static linker at its smallest: every section goes into one segment, which can be read, written and run.
+import { alignUp, ByteWriter } from "@ordo/assembler";
 import { runtimeHelpers } from "@ordo/codegen";
 import { CompileError, DataLayout } from "@ordo/core";
-import { alignUp, ByteWriter, readObject, SectionFlag, SpecialSection, SymbolBinding } from "@ordo/elf";
+import { readObject, SectionFlag, SpecialSection, SymbolBinding } from "@ordo/elf";
 import { FIXUPS } from "./encoding.js";
 import { blockMoves, startupObject } from "./runtime.js";
-import { objectFormat } from "./write.js";
 
+export const MACHINE = { bits: 32, number: 243, flags: 0, hasAddends: true };
 const BASE_ADDRESS = 0x10000;
 const FILE_HEADER_SIZE = 52;
 const SEGMENT_HEADER_SIZE = 32;
@@ -37,7 +38,7 @@ function headers(entry, size) {
   };
   out.append([0x7f, 0x45, 0x4c, 0x46, 1, 1, 1]);
   out.zeros(9);
-  put(2, /* executable */ 2, objectFormat.machine.number);
+  put(2, /* executable */ 2, MACHINE.number);
   put(4, /* version */ 1, entry, FILE_HEADER_SIZE, /* no sections or flags */ 0, 0);
   put(2, FILE_HEADER_SIZE, SEGMENT_HEADER_SIZE, /* segments */ 1, 0, 0, 0);
   put(4, /* loadable */ 1, 0, BASE_ADDRESS, BASE_ADDRESS, size, size, /* rwx */ 7, 0x1000);
@@ -46,14 +47,14 @@ function headers(entry, size) {
 
 /** Links objects, with whichever run-time helpers they need. */
 export function link(inputs, context, dataLayout) {
-  const objects = [startupObject(), ...inputs.map(({ bytes }) => readObject(bytes, objectFormat.machine))];
+  const objects = [startupObject(), ...inputs.map(({ bytes }) => readObject(bytes, MACHINE))];
   for (const supply of [runtimeHelpers, blockMoves]) {
     // On this machine a helper may need others, as complex arithmetic needs that of floats.
     for (;;) {
       const module = supply(resolve(objects).missing, new DataLayout(dataLayout));
       if (module === undefined) break;
       module.triple = "riscv32";
-      objects.push(readObject(context.compile(module), objectFormat.machine));
+      objects.push(readObject(context.compile(module), MACHINE));
     }
   }
   const { definitions, missing } = resolve(objects);

@@ -1,12 +1,13 @@
 // Writes instructions, as words or as text. An offset that does not fit its field is built in the scratch register.
-import { addressOf, Pseudo } from "@ordo/codegen";
+import { addressOf } from "@ordo/assembler";
+import { Pseudo } from "@ordo/codegen";
 import { bytesOf, FAR_CALL, FIXUPS, immediate, word } from "./encoding.js";
 import { fitsImmediate, op, oppositeOf } from "./instructions.js";
 import { NAMES, RA, SCRATCH, SP, ZERO } from "./registers.js";
 
-export const objectFormat = {
-  machine: { bits: 32, number: 243, flags: 0, hasAddends: true },
-  unwind: { returnAddressRegister: RA, onEntry: [{ kind: "cfa", register: SP, offset: 0 }] },
+export const encoding = {
+  wordSize: 4,
+  unwind: { returnAddressRegister: RA, onEntry: [["def_cfa", SP, 0]] },
   functionAlign: { least: 4, preferred: 4 },
   dataFixup: (size, isRelative, modifier) =>
     size === 4 && modifier === "" ? FIXUPS[isRelative ? "32_PCREL" : 32] : undefined,
@@ -38,7 +39,7 @@ class Writer {
   /** Writes one instruction. In `operands`, a number is a register, and `value` is spelled where `@` stands. */
   put(name, operands, words, fixup, value) {
     const { output } = this;
-    if (output.kind === "text") {
+    if (output.kind === "assembly") {
       const text = operands.map((operand) => (typeof operand === "number" ? NAMES[operand] : operand)).join(", ");
       output.line(`${name}\t${text.replace("@", () => output.expression(value))}`.trimEnd());
       return;
@@ -114,7 +115,7 @@ class Writer {
 
   branch({ opcode, registers, target }) {
     const value = this.referenceOf(target);
-    if (this.output.kind === "text") this.put(opcode.name, [...registers, "@"], [], undefined, value);
+    if (this.output.kind === "assembly") this.put(opcode.name, [...registers, "@"], [], undefined, value);
     else this.output.branch(relaxable(opcode, ...registers), value.symbol);
   }
 

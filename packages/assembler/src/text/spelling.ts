@@ -1,14 +1,12 @@
 // How GNU as spells names and strings. A name is data: it is written bare only if it is plainly an identifier, in
 // quotes if the assembler reads those back unchanged, and otherwise not at all.
 import { CompileError, nameToBytes, quoteName } from "@ordo/core";
-import type { SectionTable } from "../sections.ts";
-import type { AssemblySymbol, SymbolTable } from "../symbol.ts";
 
 const IDENTIFIER = /^(?:[A-Za-z_]|\.[\w.])[\w.$]*$/;
 /** Even in quotes, these end a statement or an operand, start a modifier or a register, or differ between versions. */
 const UNQUOTABLE = /[\p{Cc}\p{Surrogate}"\\@,;]|^%/u;
 /** The assembler knows these as the current place, or as the start of a section. */
-const RESERVED = /^\.(?:$|(?:text|t?data|t?bss|rodata|eh_frame|init_array|fini_array|gcc_except_table)\b|debug_)/;
+const RESERVED = /^\.(?:$|(?:text|t?data|t?bss|rodata|eh_frame|init_array|fini_array|gcc_except_table)\b|debug_|LB\.)/;
 
 /** Bytes as a string in quotes. */
 export function quoteBytes(bytes: Uint8Array): string {
@@ -25,17 +23,14 @@ export function spellSectionName(name: string): string {
   return IDENTIFIER.test(name) ? name : quoteBytes(nameToBytes(name));
 }
 
-/** The name of a symbol. A local one that cannot be written gets another. */
-export function spellSymbol(symbol: AssemblySymbol, table: SymbolTable, sections: SectionTable): string {
-  const { name } = symbol;
-  const isWritable = name !== "" && !UNQUOTABLE.test(name) && !RESERVED.test(name) && !sections.isRequested(name);
-  if (isWritable && IDENTIFIER.test(name)) return name;
-  if (symbol.binding === "local") {
-    let label = `.LB${symbol.id}`;
-    while (table.find(label) !== undefined) label += "_";
-    return label;
-  }
-  if (isWritable) return `"${name}"`;
+/** Whether the name of a symbol can be written bare. */
+export function spellsItself(name: string): boolean {
+  return IDENTIFIER.test(name) && !RESERVED.test(name);
+}
+
+/** Any other name that must reach the object unchanged. `isSection` says that a section has it too. */
+export function quoteSymbol(name: string, isSection: boolean): string {
+  if (!isSection && !UNQUOTABLE.test(name) && !RESERVED.test(name)) return `"${name}"`;
   throw new CompileError(`the name @${quoteName(name)} cannot be written in assembly text`, {
     notes: ["an object file can hold it: use -filetype=obj or -c"],
   });

@@ -1,32 +1,7 @@
 // DWARF 4 line tables, with the one compilation unit that a debugger needs in order to find them. Each function is a
 // sequence of its own, so that the linker can drop any of them.
-import { Table } from "./table.ts";
-
-/** A place in the source. Files count from 1, and line 0 is code that belongs to no line. */
-export interface SourcePosition {
-  readonly file: number;
-  readonly line: number;
-  readonly column: number;
-}
-
-/** The source of one stretch of code. */
-export interface LineSequence<Target> {
-  readonly start: Target;
-  readonly size: number;
-  /** Each position, with the offset from `start` at which it begins, in order. */
-  readonly rows: readonly { readonly offset: number; readonly position: SourcePosition }[];
-}
-
-/** What was compiled. Strings have one byte a character. */
-export interface CompilationUnit {
-  readonly name: string;
-  readonly directory: string;
-  readonly producer: string;
-  readonly files: readonly string[];
-}
-
-/** The sections that {@link lineTables} makes. */
-export type DebugSectionName = ".debug_line" | ".debug_abbrev" | ".debug_ranges" | ".debug_info";
+import { type CompiledFunction, type CompiledModule, type SourcePosition, Table } from "@ordo/assembler";
+import { nameToBytes } from "@ordo/core";
 
 const VERSION = 4;
 const LINE_BASE = -5;
@@ -39,52 +14,49 @@ const Attribute = { Name: 0x03, StmtList: 0x10, LowPc: 0x11, CompDir: 0x1b, Prod
 const Form = { Address: 0x01, String: 0x08, SectionOffset: 0x17 } as const;
 const TAG_COMPILE_UNIT = 0x11;
 
-/** The debugging sections, by name. `startOf` gives the symbol at the start of one of them. */
-export function lineTables<Target>(
-  unit: CompilationUnit,
-  sequences: readonly LineSequence<Target>[],
-  wordSize: number,
-  startOf: (section: DebugSectionName) => Target,
-): Map<DebugSectionName, Table<Target>> {
-  const lines = new Table<Target>();
+/** The debugging sections of a module. An assembler makes its own from text. */
+export function debugTables({ source, functions, files, machine: { wordSize } }: CompiledModule): Table[] {
+  const sequences = functions.filter(({ rows }) => rows.length > 0);
+  if (sequences.length === 0) return [];
+  const file = source.namedMetadata.get("llvm.dbg.cu")?.[0]?.node("file");
+  const lines = new Table(".debug_line");
   lines.record(() => {
     lines.integer(VERSION, 2);
-    lines.record(() => writeLineHeader(lines, unit.files));
+    lines.record(() => writeLineHeader(lines, files));
     for (const sequence of sequences) writeSequence(lines, sequence, wordSize);
   });
 
-  const ranges = new Table<Target>();
-  for (const { start, size } of sequences) {
+  const ranges = new Table(".debug_ranges");
+  for (const { start, end } of sequences) {
     ranges.reference(start, wordSize);
-    ranges.reference(start, wordSize, false, size);
+    ranges.reference(end, wordSize);
   }
   ranges.zeros(2 * wordSize);
 
-  const abbreviations = new Table<Target>();
+  const abbreviations = new Table(".debug_abbrev");
   abbreviations.append([1, TAG_COMPILE_UNIT, 0]);
   abbreviations.append([Attribute.Producer, Form.String, Attribute.Name, Form.String, Attribute.CompDir, Form.String]);
   abbreviations.append([Attribute.StmtList, Form.SectionOffset, Attribute.Ranges, Form.SectionOffset]);
   abbreviations.append([Attribute.LowPc, Form.Address, 0, 0, 0]);
 
-  const info = new Table<Target>();
+  const info = new Table(".debug_info");
   info.record(() => {
     info.integer(VERSION, 2);
-    info.reference(startOf(".debug_abbrev"), 4);
+    info.reference(abbreviations.start, 4);
     info.append([wordSize, 1]);
-    for (const text of [unit.producer, unit.name, unit.directory]) info.string(text);
-    info.reference(startOf(".debug_line"), 4);
-    info.reference(startOf(".debug_ranges"), 4);
+    for (const text of ["Ordo", file?.text("filename"), file?.text("directory")]) writeText(info, text ?? "");
+    info.reference(lines.start, 4);
+    info.reference(ranges.start, 4);
     info.zeros(wordSize);
   });
-  return new Map([
-    [".debug_line", lines],
-    [".debug_ranges", ranges],
-    [".debug_abbrev", abbreviations],
-    [".debug_info", info],
-  ]);
+  return [lines, ranges, abbreviations, info];
 }
 
-function writeLineHeader(table: Table<unknown>, files: readonly string[]): void {
+function writeText(table: Table, text: string): void {
+  table.append(nameToBytes(`${text.replaceAll("\0", "")}\0`));
+}
+
+function writeLineHeader(table: Table, files: readonly string[]): void {
   const [instructionUnit, operationsPerInstruction, isStatement] = [1, 1, 1];
   table.append([instructionUnit, operationsPerInstruction, isStatement, LINE_BASE, LINE_RANGE, OPCODE_BASE]);
   table.append(OPERAND_COUNTS);
@@ -97,10 +69,10 @@ function writeLineHeader(table: Table<unknown>, files: readonly string[]): void 
     if (!directories.has(directory)) directories.set(directory, directories.size + 1);
     return { name: path.slice(slash + 1), directory: directories.get(directory)! };
   });
-  for (const directory of directories.keys()) table.string(directory);
+  for (const directory of directories.keys()) writeText(table, directory);
   table.byte(0);
   for (const { name, directory } of entries) {
-    table.string(name);
+    writeText(table, name);
     table.uleb(directory);
     // Neither its time nor its length is given.
     table.zeros(2);
@@ -108,10 +80,10 @@ function writeLineHeader(table: Table<unknown>, files: readonly string[]): void 
   table.byte(0);
 }
 
-function writeSequence<Target>(table: Table<Target>, sequence: LineSequence<Target>, wordSize: number): void {
+function writeSequence(table: Table, sequence: CompiledFunction, wordSize: number): void {
   table.append([Standard.Extended, 1 + wordSize, Extended.SetAddress]);
   table.reference(sequence.start, wordSize);
-  let address = 0;
+  let address = sequence.start.offset;
   let previous: SourcePosition = { file: 1, line: 1, column: 0 };
   for (const { offset, position } of sequence.rows) {
     if (position.file !== previous.file) operation(table, Standard.SetFile, position.file);
@@ -120,17 +92,17 @@ function writeSequence<Target>(table: Table<Target>, sequence: LineSequence<Targ
     address = offset;
     previous = position;
   }
-  operation(table, Standard.AdvancePc, sequence.size - address);
+  operation(table, Standard.AdvancePc, sequence.end.offset - address);
   table.append([Standard.Extended, 1, Extended.EndSequence]);
 }
 
-function operation(table: Table<unknown>, opcode: number, operand: number): void {
+function operation(table: Table, opcode: number, operand: number): void {
   table.byte(opcode);
   table.uleb(operand);
 }
 
 // A special opcode advances both the address and the line by a little, and adds a row.
-function addRow(table: Table<unknown>, bytes: number, lines: number): void {
+function addRow(table: Table, bytes: number, lines: number): void {
   const isNearLine = lines >= LINE_BASE && lines < LINE_BASE + LINE_RANGE;
   if (!isNearLine) {
     table.byte(Standard.AdvanceLine);

@@ -1,10 +1,13 @@
-// What the emitter must know about a machine.
-import type { ByteWriter, ElfMachine, UnwindConvention } from "@ordo/elf";
-import type { ModuleEmitter } from "./module-emitter.ts";
+// What an assembler must know about a machine.
+import type { ByteWriter } from "./bytes.ts";
+import type { FrameDirective } from "./frame.ts";
+import type { ObjectOutput } from "./object/output.ts";
+import type { ExpressionReader } from "./read/expressions.ts";
+import type { InstructionParser } from "./read/reader.ts";
 
-/** A way to fill in a field. The emitter does so itself where it knows the value, and leaves the rest to the linker. */
+/** A way to fill in a field. The assembler does so itself where it knows the value, and leaves the rest to the linker. */
 export interface FixupKind {
-  /** The ELF relocation type. */
+  /** The number that the object format knows it by. */
   readonly type: number;
   /** Whether the value is the target less the field's own address, so that it is known within one section. */
   readonly isRelative: boolean;
@@ -32,16 +35,21 @@ export interface RelaxableBranch {
   readonly reach: number;
 }
 
-/** A machine's objects and assembly text. */
-export interface ObjectFormat {
-  readonly machine: ElfMachine;
-  readonly unwind: UnwindConvention;
-  /** The alignment of functions, in bytes: what the machine needs, and what makes it fast. */
+/** How a machine's code and addresses become bytes. All machines are little-endian. */
+export interface MachineEncoding {
+  /** The bytes in an address. */
+  readonly wordSize: number;
+  /** The alignment of functions, in bytes: what any instruction needs, and what makes a function fast. */
   readonly functionAlign: { readonly least: number; readonly preferred: number };
+  readonly unwind: {
+    readonly returnAddressRegister: number;
+    /** The directives that hold at the first instruction of every function. */
+    readonly onEntry: readonly FrameDirective[];
+  };
   /** The fixup for `size` bytes of data, if the machine has one. */
   dataFixup(size: number, isRelative: boolean, modifier: string): FixupKind | undefined;
   /** Writes `count` bytes of instructions that do nothing. */
   fillCode(out: ByteWriter, count: number): void;
-  /** Emits module-level assembly. A machine that has no assembler leaves it out. */
-  assemble?(text: string, emitter: ModuleEmitter): void;
+  /** Makes what reads instructions from text. Without it, assembly can hold only labels and directives. */
+  newParser?(output: ObjectOutput, expressions: ExpressionReader): InstructionParser;
 }

@@ -7,6 +7,10 @@ export function alignUp(value: number, align: number): number {
   return Math.ceil(value / align) * align;
 }
 
+const lowBits = (value: number | bigint): number => (typeof value === "number" ? value & 127 : Number(value & 127n));
+const withoutLowBits = (value: number | bigint): number | bigint =>
+  typeof value === "number" ? Math.floor(value / 128) : value >> 7n;
+
 /** The bytes that `value` takes as an unsigned LEB128 number. */
 export function ulebSize(value: number): number {
   let size = 1;
@@ -21,6 +25,19 @@ export function storeInteger(bytes: Uint8Array, offset: number, size: number, va
     if (i > 0 && (i & 3) === 0) rest = Math.floor(rest / TWO_TO_32);
     bytes[offset + i] = rest >> (8 * (i & 3));
   }
+}
+
+/** Stores `value`, and says whether `size` bytes hold it: as a signed number or, unless `isSigned`, an unsigned one. */
+export function storeWithin(
+  bytes: Uint8Array,
+  offset: number,
+  size: number,
+  value: number,
+  isSigned: boolean,
+): boolean {
+  const half = size < 4 ? 1 << (8 * size - 1) : size === 4 ? 2 ** 31 : 2 ** 63;
+  storeInteger(bytes, offset, size, value);
+  return value >= -half && value < (isSigned ? half : 2 * half);
 }
 
 /** Writes bytes one after another. */
@@ -95,20 +112,17 @@ export class ByteWriter {
   }
 
   /** Writes an unsigned LEB128 number, padded to at least `size` bytes. */
-  uleb(value: number, size = 1): void {
+  uleb(value: number | bigint, size = 1): void {
     let rest = value;
-    for (let left = size; rest >= 128 || left > 1; left--) {
-      this.byte((rest & 127) | 128);
-      rest = Math.floor(rest / 128);
-    }
-    this.byte(rest);
+    for (let left = size; rest >= 128 || left > 1; left--, rest = withoutLowBits(rest)) this.byte(lowBits(rest) | 128);
+    this.byte(lowBits(rest));
   }
 
   /** Writes a signed LEB128 number. */
-  sleb(value: number): void {
+  sleb(value: number | bigint): void {
     let rest = value;
-    for (; rest >= 64 || rest < -64; rest = Math.floor(rest / 128)) this.byte((rest & 127) | 128);
-    this.byte(rest & 127);
+    for (; rest >= 64 || rest < -64; rest = withoutLowBits(rest)) this.byte(lowBits(rest) | 128);
+    this.byte(lowBits(rest));
   }
 
   /** Overwrites an integer that was written before. */
