@@ -29,7 +29,6 @@ const REFUSED = [
   ...["ppc_fp128", "x86_mmx", "x86_amx"].map((type) => [`the type ${type}`, `declare void @g(${type})`]),
   ["the type target", 'declare void @g(target("spirv.Event"))'],
   ["a big-endian data layout", 'target datalayout = "E"'],
-  [inF("the instruction callbr"), inFunction('callbr void asm "", "!i"() to label %a [label %a]\na:')],
   [inF("the instruction cleanuppad"), inFunction("%pad = cleanuppad within none []")],
   [inF("alloca inalloca"), inFunction("%a = alloca inalloca i32")],
   [inF("an alloca in another address space"), inFunction("%a = alloca i32, addrspace(5)")],
@@ -63,7 +62,10 @@ const REFUSED = [
     inF("a landingpad of type { float }"),
     `${G}\ndefine void @f() personality ptr @g {\ninvoke void (...) @g() to label %a unwind label %b\na:\nret void\nb:\n%e = landingpad { float } cleanup\nret void\n}`,
   ],
-  ...["llvm.eh.unwind.init", "llvm.x86.avx.vzeroupper"].map((name) => [inF(`the intrinsic ${name}`), callOf(name)]),
+  ...["llvm.eh.sjlj.setup.dispatch", "llvm.x86.avx.vzeroupper"].map((name) => [
+    inF(`the intrinsic ${name}`),
+    callOf(name),
+  ]),
 
   [inF("Intel syntax in inline assembly"), inFunction('call void asm sideeffect inteldialect "nop", ""()')],
   [inF("unwinding in inline assembly"), inFunction('call void asm sideeffect unwind "nop", ""()')],

@@ -260,7 +260,7 @@ export class Builder {
 
   /** Stack memory for `count` values of `type`. In the entry block it costs nothing at run time. */
   alloca(type: Type, count: Operand = 1, align = 0): Kinds.AllocaInstruction {
-    const made = node("alloca", types.ptr, null, type);
+    const made = node("alloca", types.ptr, false, type);
     made.alignment = align;
     return this.place(made, toValue(count, types.i32));
   }

@@ -84,6 +84,8 @@ export interface AllocaInstruction extends InstructionBase {
   align: number;
   /** Whether it stands in the entry block with a constant count, and so has a fixed place in the frame. */
   readonly isStatic: boolean;
+  /** Whether it is marked `swifterror`, as one that is passed for such a parameter must be. */
+  isSwiftError: boolean;
 }
 
 /** What every instruction that accesses one address has. */
@@ -205,7 +207,7 @@ export interface OperandBundle {
 /** Whether a call may, must or must not reuse its caller's frame. */
 export type TailKind = "" | "tail" | "musttail" | "notail";
 
-/** `...arguments, ...operands of the bundles, callee`: what `call` and `invoke` share. */
+/** `...arguments, ...operands of the bundles, callee`: what every kind of call has. */
 export interface CallBase extends InstructionBase {
   readonly callee: Value;
   /** The function that is called, if the callee is one and has the signature of this call. */
@@ -297,7 +299,7 @@ export interface UnreachableInstruction extends InstructionBase {
   readonly kind: "unreachable";
 }
 
-/** A `call` or an `invoke`. */
+/** A `call`, an `invoke` or a `callbr`. */
 export type Call = CallInstruction | InvokeInstruction;
 
 /** An instruction that ends a block. */

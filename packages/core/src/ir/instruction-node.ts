@@ -182,6 +182,12 @@ export class InstructionNode extends InstructionBase {
   set isCleanup(isCleanup: boolean) {
     this.change(isCleanup);
   }
+  get isSwiftError(): boolean {
+    return this.details as boolean;
+  }
+  set isSwiftError(isSwiftError: boolean) {
+    this.change(isSwiftError);
+  }
   addClause(clause: Value): void {
     this.pushOperand(clause);
     this.touch();
@@ -259,7 +265,7 @@ export class InstructionNode extends InstructionBase {
   get willReturn(): boolean {
     if ((this.traits & Trait.Call) === 0) return this.kind !== "store" || !this.isVolatile;
     const { callee } = this;
-    if (callee.kind === "asm") return !callee.assembly.hasSideEffects;
+    if (callee.kind === "asm") return !callee.assembly.hasSideEffects && this.kind !== "callbr";
     if (callee.kind === "function" && callee.attributes.function.willReturn) return true;
     return (this.details as CallDetails).attributes.function.willReturn;
   }

@@ -76,7 +76,7 @@ function operands(printer: OperandPrinter, instruction: Instruction): string {
     case "alloca": {
       const { count } = instruction;
       const isOne = count.kind === "int" && count.small === 1 && count.type === types.i32;
-      return ` ${printer.type(instruction.allocatedType)}${isOne ? "" : `, ${all()}`}, align ${instruction.align}`;
+      return `${instruction.isSwiftError ? " swifterror" : ""} ${printer.type(instruction.allocatedType)}${isOne ? "" : `, ${all()}`}, align ${instruction.align}`;
     }
     case "ret":
       return ` ${all() || "void"}`;

@@ -119,8 +119,14 @@ export class AttributeReader {
   }
 }
 
-const conventionNumbered = (number: number): string =>
-  ({ 0: "ccc", 8: "fastcc", 9: "coldcc" })[number] ?? `cc ${number}`;
+// biome-ignore format: one family a line
+const CONVENTIONS_BY_NUMBER: Readonly<Record<number, string>> = {
+  0: "ccc", 8: "fastcc", 9: "coldcc", 16: "swiftcc", 18: "tailcc", 20: "swifttailcc",
+  14: "preserve_mostcc", 15: "preserve_allcc", 21: "preserve_nonecc",
+  64: "x86_stdcallcc", 65: "x86_fastcallcc", 70: "x86_thiscallcc", 78: "x86_64_sysvcc", 79: "win64cc",
+};
+
+const conventionNumbered = (number: number): string => CONVENTIONS_BY_NUMBER[number] ?? `cc ${number}`;
 
 function extend(node: TrieNode, key: string | number, added: Iterable<readonly [string, AttributeValue]>): TrieNode {
   const next = { set: new AttributeSet([...node.set, ...added]), next: new Map(), valued: undefined };

@@ -240,8 +240,8 @@ export class InstructionReader {
 
   private readAlloca(): Instruction {
     const { cursor } = this;
-    if (cursor.keyword === "inalloca" || cursor.keyword === "swifterror")
-      throw unsupported(`alloca ${cursor.keyword}`, this.scope.fn);
+    if (cursor.keyword === "inalloca") throw unsupported("alloca inalloca", this.scope.fn);
+    const isSwiftError = cursor.acceptKeyword("swifterror");
     const type = this.grammar.types.read();
     let count: Value | number = 1;
     let align = 0;
@@ -250,7 +250,9 @@ export class InstructionReader {
       else if (cursor.keyword !== "addrspace") count = this.values.readTyped();
       else if (cursor.readAddressSpace() !== 0) throw unsupported("an alloca in another address space", this.scope.fn);
     }
-    return this.builder.alloca(type, count, align);
+    const alloca = this.builder.alloca(type, count, align);
+    if (isSwiftError) alloca.isSwiftError = true;
+    return alloca;
   }
 
   private readPhi(): Instruction {

@@ -15,7 +15,7 @@ import {
 } from "@ordo/core";
 import { eraseIfDead } from "./dead-code.ts";
 
-/** Replaces a terminator other than `invoke` by a branch to one of its targets, erasing a condition that dies. */
+/** Replaces a terminator other than a call by a branch to one of its targets, erasing a condition that dies. */
 export function branchOnlyTo(terminator: Terminator, target: Block): void {
   const { block, successors } = terminator;
   const kept = successors.indexOf(target);

@@ -149,7 +149,7 @@ export class BodyCopy {
     copy.moveToEnd(current);
     if (copy.kind === "ret") this.returns.push(copy);
     else if (copy.kind === "resume") this.resumes.push(copy);
-    else if (copy.kind === "invoke") {
+    else if (copy.isCall()) {
       this.values[terminator.id] = copy;
       if (copy.intrinsic === "") this.calls.push(copy);
     }

@@ -6,7 +6,9 @@ function obstacleIn(call: Call): string | undefined {
   const { intrinsic } = call;
   if (intrinsic === "va_start") return "it reads variable arguments";
   if (intrinsic === "localescape") return "its frame escapes";
-  return call.hasAttribute("returns_twice") ? "it calls a function that returns twice" : undefined;
+  return call.hasAttribute("returns_twice") || intrinsic === "eh.sjlj.setjmp"
+    ? "it calls a function that returns twice"
+    : undefined;
 }
 
 /** A function, as a callee. */
@@ -25,7 +27,7 @@ export class CalleeSummary {
       if (block.isAddressTaken) this.obstacle ??= "the address of one of its blocks is taken";
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
         const { kind } = instruction;
-        if (kind === "call" || kind === "invoke") {
+        if (instruction.isCall()) {
           this.obstacle ??= obstacleIn(instruction);
           this.hasThrowingCall ||= instruction.mayThrow;
           this.hasUniqueCall ||= instruction.hasAttribute("noduplicate");

@@ -1,7 +1,7 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
 import { type AbiPart, type DagCall, type DagNode, type Type, types } from "@ordo/core";
-import { AX, BP, BX, everyRegister, SP, XMM0 } from "../description/registers.ts";
+import { AX, BX, SP, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { CallMark, MARKED_CALL, tracksBranches } from "../machine/pseudos.ts";
 import { addressOf, isFoldableLoad, matchAddress } from "../select/addresses.ts";
@@ -9,7 +9,7 @@ import type { Code } from "../select/code.ts";
 import { emitLoad, emitStore } from "../select/memory.ts";
 import { accessOf, externalSymbol } from "../select/symbols.ts";
 import { discardTop, popInto } from "../select/x87.ts";
-import { clobbersOf } from "./conventions.ts";
+import { clobbersOf, clobbersOfEverything } from "./conventions.ts";
 import {
   type ArgumentLayout,
   continuesRegister,
@@ -213,8 +213,7 @@ export function selectCall(code: Code, node: DagNode): void {
   const made = emitCall(code, node, layout.popped, operands);
   made.constraints = operands.constraints;
   made.clobbers = places.clobbers;
-  if (instruction?.hasAttribute('"no_callee_saved_registers"'))
-    made.clobbers = [everyRegister(code.wordBits) & ~(1 << BP), code.wordBits === 64 ? 0xffff : 0xff];
+  if (instruction?.hasAttribute('"no_callee_saved_registers"')) made.clobbers = clobbersOfEverything(code.wordBits);
   made.payload = layout.stackSize;
 
   for (const unpack of unpacking) unpack();

@@ -30,6 +30,8 @@ export interface Convention {
   /** Without SSE, the pieces of a float travel as any integers do. */
   readonly hasSse: boolean;
   readonly integerRegisters: readonly Register[];
+  /** If integers of up to 16 bits have another list. Each argument takes the first register that is still free. */
+  readonly narrowRegisters?: readonly Register[];
   /** Whether only arguments marked `inreg` take those registers. */
   readonly needsInreg: boolean;
   /** How many SSE registers take vectors. */
@@ -117,6 +119,7 @@ export const CONVENTIONS: Readonly<Record<WordBits, Readonly<Record<string, Conv
     preserve_nonecc: {
       ...SYSTEM_V_64,
       integerRegisters: [R12, R13, R14, R15, DI, SI, DX, CX, R8, R9, R11, AX],
+      narrowRegisters: SYSTEM_V_64.integerRegisters,
       roleRegisters: { nest: R10 },
       preserved: [maskOf([BP]), 0],
     },
@@ -173,6 +176,11 @@ export function clobbersOf({ wordBits, preserved: [general, vector] }: Conventio
   // The dynamic linker uses these two on the way to a function that it has not bound yet.
   const lazyBinding = wordBits === 64 ? maskOf([R10, R11]) : 0;
   return [(everyRegister(wordBits) & ~general) | lazyBinding, (wordBits === 64 ? ALL_SSE : 0xff) & ~vector];
+}
+
+/** Every register of each class, but the two that hold the frame. */
+export function clobbersOfEverything(wordBits: WordBits): number[] {
+  return [everyRegister(wordBits) & ~(1 << BP), wordBits === 64 ? ALL_SSE : 0xff];
 }
 
 const C_CLOBBERS = { 32: clobbersOf(SYSTEM_V_32), 64: clobbersOf(SYSTEM_V_64) };

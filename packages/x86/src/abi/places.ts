@@ -54,6 +54,7 @@ export class ArgumentLayout {
   stackSize = 0;
   /** The bytes that the callee takes off the stack. */
   readonly popped: number;
+  private taken = 0;
 
   /** The first `inRegisters` words of integers count as marked `inreg`, as `-mregparm` has it for library calls. */
   constructor(convention: Convention, parts: readonly AbiPart[], module: Module, inRegisters = 0) {
@@ -97,9 +98,15 @@ export class ArgumentLayout {
     const isWhole = is64 && source === types.i128;
     if (isWhole && part.index === 1 && this.registers.at(-1) === ON_STACK) return ON_STACK;
     if (isInteger(part)) {
+      const { integerRegisters, narrowRegisters = integerRegisters, needsInreg } = convention;
       const needed = isWhole && part.index === 0 ? 2 : 1;
-      const fits = this.integerCount + needed <= convention.integerRegisters.length;
-      return fits && (isMarked || !convention.needsInreg) ? convention.integerRegisters[this.integerCount++] : ON_STACK;
+      if (this.integerCount + needed > integerRegisters.length || (needsInreg && !isMarked)) return ON_STACK;
+      const choices = source.kind === "int" && source.bits <= 16 ? narrowRegisters : integerRegisters;
+      const register = choices.find((choice) => (this.taken & (1 << choice)) === 0);
+      if (register === undefined) return ON_STACK;
+      this.taken |= 1 << register;
+      this.integerCount++;
+      return register;
     }
     const isEligible =
       type.kind === "vector" ||

@@ -28,7 +28,8 @@ export function vectorName(register: number, size: number): string {
 /** The general registers in the order of their DWARF numbers. */
 const DWARF_ORDER_64 = [0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15];
 
-/** The number by which unwind tables know a general register. */
+/** The number by which unwind tables know a general register, or an SSE register, which has 32 added. */
 export function dwarfNumber(register: number, bits: 32 | 64): number {
+  if (register >= 32) return register - 32 + (bits === 32 ? 21 : 17);
   return bits === 32 ? register : DWARF_ORDER_64.indexOf(register);
 }

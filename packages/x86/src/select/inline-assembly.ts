@@ -72,7 +72,7 @@ class Binding {
     );
     instruction.constraints = this.constraints;
     instruction.clobbers = this.clobbers;
-    instruction.payload = fillIn(text, this.spellings, code.function.source);
+    instruction.payload = fillIn(withLabels(text, operands), this.spellings, code.function.source);
     for (const step of this.afterwards) step();
     // An input stays on the x87 stack unless the statement overwrites or pops it.
     const taken = operands.filter((operand) => operand.isOutput && X87_CODES.has(operand.codes[0])).length;
@@ -93,6 +93,7 @@ class Binding {
   private bind(operand: AssemblyOperand, index: number): Spelling {
     const { code, node } = this;
     const { codes, isOutput, tiedTo, start } = operand;
+    if (codes[0] === "!") return () => this.refuse("a label outside callbr");
     if (operand.isIndirect) {
       if (codes.some((each) => MEMORY_CODES.has(each))) return this.bindAddress(node.operand(start));
       this.refuse(`the constraint '*${codes.join("")}'`);
@@ -129,14 +130,14 @@ class Binding {
   private bindRegisters(operand: AssemblyOperand, letter: string, index: number): Spelling {
     const { code, node } = this;
     const isVector = /^(x|v|Yz|\{[xyz]mm\d+\})$/.test(letter) || (letter === "X" && operand.types[0].kind !== "int");
-    if (operand.types.length > (letter === "A" ? 2 : 1))
-      this.refuse(`${operand.source} under the constraint '${letter}'`);
+    // A value of two words takes any two registers, and the text names the low one.
+    const allowsPair = !isVector && (letter === "A" || isChoice(this.maskOf(letter)));
+    if (operand.types.length > (allowsPair ? 2 : 1)) this.refuse(`${operand.source} under the constraint '${letter}'`);
     if (letter === "{esp}" || letter === "{rsp}" || letter === "{sp}") this.refuse("the stack pointer as an operand");
     operand.types.forEach((type, part) => {
       const isByte = type.bits <= 8 && !isVector;
-      let mask = part === 1 ? 1 << DX : this.maskOf(letter);
-      if ((mask & (mask - 1)) !== 0)
-        mask &= ~this.clobbers[isVector ? VECTOR : GENERAL] & (isByte ? code.set.byteRegisters : -1);
+      let mask = part === 1 && letter === "A" ? 1 << DX : this.maskOf(letter);
+      if (isChoice(mask)) mask &= ~this.clobbers[isVector ? VECTOR : GENERAL] & (isByte ? code.set.byteRegisters : -1);
       const changesClass = isVector === (type.kind === "int");
       const width = type.bits === 64 ? 64 : 32;
       if (changesClass && (type.kind === "vector" || type.bits > code.wordBits))
@@ -219,6 +220,24 @@ class Binding {
     const position = this.add(code.use(pointer), Constraint.use({ isExclusive: true }));
     return (modifier, { registers }) => spell(modifier, 0, registers[position]);
   }
+}
+
+const isChoice = (mask: number): boolean => (mask & (mask - 1)) !== 0;
+
+/**
+ * The text of an `asm goto`. Each label leads to a stub that puts its number in the last operand, which is 0 if the
+ * statement runs off its end. A `mov` leaves the flags alone, since they may be outputs too.
+ */
+function withLabels(text: string, operands: readonly AssemblyOperand[]): string {
+  const labels = operands.flatMap(({ codes }, index) => (codes[0] === "!" ? [index] : []));
+  if (labels.length === 0) return text;
+  const name = (suffix: number | string): string => `\${:private}goto\${:uid}_${suffix}`;
+  const body = text.replace(/\$(?:\$|(\d+)|\{(\d+)(?::\w+)?\})/g, (whole, plain?: string, braced?: string) =>
+    labels.includes(Number(plain ?? braced)) ? name(Number(plain ?? braced)) : whole,
+  );
+  const take = (number: number): string => `movl $$${number}, $${operands.length - 1}`;
+  const stubs = labels.map((index, i) => `jmp ${name("end")}\n${name(index)}:\n${take(i + 1)}`);
+  return [body, take(0), ...stubs, `${name("end")}:`].join("\n");
 }
 
 function isSecondOnX87({ codes }: AssemblyOperand): boolean {

@@ -2,6 +2,7 @@
 // gives either a general node, so that it can be combined, or the one instruction that it stands for.
 import type { Lowered } from "@ordo/codegen";
 import { type Dag, type DagKind, type DagNode, type Type, types } from "@ordo/core";
+import { selectLongJump, selectSetJump, selectUnwindInit } from "../abi/jumps.ts";
 import { Condition } from "../machine/conditions.ts";
 import { matchAddress } from "./addresses.ts";
 import { PAIR_COMPARE_EXCHANGE, selectPairCompareExchange } from "./atomics.ts";
@@ -127,6 +128,9 @@ const EFFECTS: Readonly<Record<string, NodeSelector>> = {
   returnaddress: selectReturnAddress,
   addressofreturnaddress: selectAddressOfReturnAddress,
   frameaddress: selectFrameAddress,
+  "eh.sjlj.setjmp": selectSetJump,
+  "eh.sjlj.longjmp": selectLongJump,
+  "eh.unwind.init": selectUnwindInit,
   "thread.pointer": (code, node) => code.unary("mov", code.wordBits, threadWord(code, 0), code.define(node)),
   "x86.sse2.maskmov.dqu": selectMaskedStore,
 };

@@ -55,8 +55,7 @@ function accessesOf({ blocks }: Loop): Accesses {
   return accesses;
 }
 
-const isTransparent = (instruction: Instruction): boolean =>
-  (instruction.kind !== "call" && instruction.kind !== "invoke") || !isOpaqueCall(instruction);
+const isTransparent = (instruction: Instruction): boolean => !instruction.isCall() || !isOpaqueCall(instruction);
 
 /** The instructions of a loop that touch memory, and whether they touch a location whose address is invariant. */
 export class LoopMemory {
