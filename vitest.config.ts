@@ -6,6 +6,8 @@ export default defineConfig({
     exclude: ["**/node_modules/**", "tools/release/**"],
     // Built packages load natively, so that a test and the plugins it loads share one copy of the core.
     server: { deps: { external: [/\/dist\//] } },
+    // Only the tests of the resident compiler start one, and they stop it.
+    env: { ORDO_SERVER: "0" },
     testTimeout: 120_000,
     maxWorkers: "100%",
   },

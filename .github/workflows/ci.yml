@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 30
     strategy:
       matrix:
-        node: [20, 22]
+        node: [20, 22, 24]
     # Debian 12 packages the LLVM 22 that the tests compare against.
     container: node:${{ matrix.node }}-bookworm
     steps:

@@ -1,8 +1,10 @@
-// Bundles the packages in the folders named. Each `./dist/NAME.js` that a package exports comes from `src/NAME.ts`.
+// Bundles the packages in the folders named. Each `./dist/NAME.js` that a package exports comes from `src/NAME.ts`,
+// as does each `./dist/NAME.cjs` among its exports and imports.
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { firstPartyCatalogue } from "./catalogue.mjs";
+import { sourceOf, sourcesOfExports } from "./packages.mjs";
 
 /** Shared chunks are named by their contents, so those of earlier builds would pile up and be published. */
 function removeStaleBundles(outdir, outputs) {
@@ -12,8 +14,47 @@ function removeStaleBundles(outdir, outputs) {
   }
 }
 
+/**
+ * A script starts at once, because it imports no package: it holds the few functions of others that it uses. Only the
+ * modules that its own package exports stay outside it.
+ */
+function bundleScripts(folder, scripts, modules) {
+  const sources = sourcesOfExports();
+  const own = modules.map((module) => resolve(folder, "src", `${module}.ts`));
+  const fromSources = ({ onResolve }) =>
+    onResolve({ filter: /^@ordo\/|^\..*\.(ts|json)$/ }, ({ path, resolveDir, kind }) => {
+      const file = sources[path] ?? resolve(resolveDir, path);
+      if (own.includes(file)) return { path: `./${basename(file, ".ts")}.js`, external: true };
+      return kind === "entry-point" ? undefined : { path: file, sideEffects: false };
+    });
+  // Importing one of Node's modules would start its loader of ES modules.
+  const requireBuiltIns = ({ onResolve, onLoad }) => {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path, namespace: "lazy" } : null,
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({ contents: `module.exports = require("${path}");` }));
+  };
+  return build({
+    entryPoints: scripts.map((script) => sourceOf(folder, script)),
+    outdir: join(folder, "dist"),
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    platform: "node",
+    packages: "external",
+    target: "node20",
+    minifyWhitespace: true,
+    lineLimit: 160,
+    plugins: [fromSources, requireBuiltIns].map((setup) => ({ name: setup.name, setup })),
+    define: { "import.meta.url": "importMeta.url" },
+    banner: {
+      js: '"use strict";\nconst importMeta = { get url() { return require("node:url").pathToFileURL(__filename).href; } };',
+    },
+    logLevel: "warning",
+  });
+}
+
 async function bundle(folder) {
-  const { name, exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { name, exports, imports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const entries = Object.values(exports).flatMap((entry) => entry.default?.match(/^\.\/dist\/(.*)\.js$/)?.[1] ?? []);
   const outdir = join(folder, "dist");
   const { metafile } = await build({
@@ -29,6 +70,8 @@ async function bundle(folder) {
     logLevel: "warning",
   });
   removeStaleBundles(outdir, Object.keys(metafile.outputs));
+  const scripts = Object.values({ ...exports, ...imports }).filter((target) => `${target}`.endsWith(".cjs"));
+  if (scripts.length > 0) await bundleScripts(folder, scripts, entries);
 }
 
 for (const result of await Promise.allSettled(process.argv.slice(2).map(bundle))) {

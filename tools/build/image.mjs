@@ -1,19 +1,17 @@
 // Builds the toolchain's image, which `packages/toolchain/bin/image.js` describes, once every package is bundled.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { firstPartyCatalogue } from "./catalogue.mjs";
-import { constantTables } from "./constant-tables.mjs";
-import { workspacePackages } from "./packages.mjs";
+import { sourceOf, sourcesOfExports, workspacePackages } from "./packages.mjs";
 
 const packages = workspacePackages();
 const toolchain = packages.find(({ manifest }) => manifest.name === "@ordo/toolchain");
 const contained = packages.filter(({ manifest }) => manifest.name in toolchain.manifest.dependencies);
 const { bundleOf, evaluateImage } = createRequire(import.meta.url)(join(toolchain.folder, "bin/image.js"));
 const output = (name) => join(toolchain.folder, "dist/image", name);
-const sourceOf = (folder, module) => join(folder, module.replace(/^\.\/dist\/(.*)\.js$/, "src/$1.ts"));
 
 function entry() {
   const plugins = contained.filter(({ manifest }) => manifest.ordo !== undefined);
@@ -28,18 +26,8 @@ function entry() {
     );
     return `"${manifest.name}": { version: "${manifest.version}", modules: { ${loaders.join(", ")} } }`;
   });
-  return `import { runFromImage } from "./src/image.ts";
-export const run = (args, folder) => runFromImage({ ${lines.join(",\n")} }, args, folder);`;
-}
-
-/** Bundling from the sources lets constants and calls cross the borders of packages. */
-function aliases() {
-  const modules = contained.flatMap(({ folder, manifest }) =>
-    Object.entries(manifest.exports)
-      .filter(([, target]) => target.default !== undefined)
-      .map(([path, target]) => [manifest.name + path.slice(1), sourceOf(folder, target.default)]),
-  );
-  return Object.fromEntries(modules);
+  return `import { performInImage } from "./src/image.ts";
+export const perform = (job, observer) => performInImage({ ${lines.join(",\n")} }, job, observer);`;
 }
 
 async function bundle() {
@@ -50,8 +38,7 @@ async function bundle() {
     format: "cjs",
     platform: "node",
     target: "node20",
-    alias: aliases(),
-    plugins: [constantTables],
+    alias: sourcesOfExports(),
     external: ["semver", "@dagrejs/dagre", "diff"],
     charset: "ascii",
     minifyWhitespace: true,
@@ -66,20 +53,18 @@ async function bundle() {
 
 /** V8 compiles a function when it is first called, so the cache is taken after compiling programs of every kind. */
 async function writeCodeCache() {
-  const { script, run } = evaluateImage(toolchain.folder);
-  const sample = fileURLToPath(new URL("warm-up.ll", import.meta.url));
+  const { script, perform } = evaluateImage(toolchain.folder);
+  const compile = async (path, emit, options) => {
+    const name = fileURLToPath(new URL(path, import.meta.url));
+    const task = { kind: "compile", inputs: [{ name, text: readFileSync(name) }], emit };
+    const { failure } = await perform({ task, host: toolchain.folder, load: [], options }, console);
+    if (failure !== undefined && emit !== "executable") throw new Error(failure);
+  };
   for (const triple of ["x86_64-unknown-linux-gnu", "i386-unknown-linux-gnu"]) {
-    const status = await run(
-      ["build", "-O3", "-c", `-mtriple=${triple}`, sample, "-o", output("warm-up")],
-      toolchain.folder,
-    );
-    if (status !== 0) throw new Error(`the image cannot compile ${sample}`);
+    await compile("warm-up.ll", "object", { level: 3, triple });
   }
-  if (process.platform === "linux" && process.arch === "x64") {
-    const example = fileURLToPath(new URL("../../docs/examples/primes.ll", import.meta.url));
-    await run(["build", example, "-o", output("warm-up")], toolchain.folder);
-  }
-  rmSync(output("warm-up"));
+  // This fails on a host that has no target or no C library.
+  await compile("../../docs/examples/primes.ll", "executable", {});
   writeFileSync(output("ordo.cache"), script.createCachedData());
 }
 

@@ -22,3 +22,18 @@ export function entryPoints({ folder, manifest }) {
     .filter(([, entry]) => entry.types !== undefined)
     .map(([path, entry]) => ({ specifier: manifest.name + path.slice(1), types: join(folder, entry.types) }));
 }
+
+/** The source that a package's `./dist/NAME.js` is made from. */
+export function sourceOf(folder, module) {
+  return join(folder, module.replace(/^\.\/dist\/(.*)\.c?js$/, "src/$1.ts"));
+}
+
+/** For each module that a package exports, its source. A bundle of those can leave out what it does not use. */
+export function sourcesOfExports() {
+  const modules = workspacePackages().flatMap(({ folder, manifest }) =>
+    Object.entries(manifest.exports)
+      .filter(([, target]) => target.default !== undefined)
+      .map(([path, target]) => [manifest.name + path.slice(1), sourceOf(folder, target.default)]),
+  );
+  return Object.fromEntries(modules);
+}

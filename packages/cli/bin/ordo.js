@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../dist/index.js";
+const { dirname } = require("node:path");
 
-process.exitCode = await main(process.argv.slice(2), { folder: new URL("..", import.meta.url) });
+require("../dist/client.cjs").runProcess({ folder: dirname(__dirname) });

@@ -1,12 +1,12 @@
-import type { Project } from "@ordo/driver/node";
 import type { Flag } from "./flags.ts";
+import type { Job, Outcome } from "./jobs/job.ts";
+import type { Terminal } from "./terminal.ts";
 
-/** Where the command comes from. */
+/** Where the command comes from, and how it reaches the compiler. */
 export interface Host {
   /** The folder of the package that supplies it. The plugins among its dependencies count as installed. */
-  readonly folder: string | URL;
-  /** The project, if the host has loaded it already. */
-  readonly project?: Project;
+  readonly folder: string;
+  perform(job: Job, terminal: Terminal): Promise<Outcome>;
 }
 
 /** One of the things that `ordo` does. */

@@ -10,6 +10,7 @@ export interface Request {
   readonly rest: string[];
   readonly load: string[];
   output?: string;
+  discardsOutput?: boolean;
   stopsAt?: "ir" | "assembly" | "object";
   printsPipeline?: boolean;
   statistics?: "text" | "json";
@@ -128,7 +129,7 @@ export const LOAD_FLAG: Flag = {
   apply: ({ load }, path) => load.push(path),
 };
 
-/** `-l` and `-L`. */
+/** The flags that say what to link a program with. */
 export const LINK_FLAGS: readonly Flag[] = [
   {
     name: "-l",
@@ -148,6 +149,24 @@ export const LINK_FLAGS: readonly Flag[] = [
       options.libraryPaths = [...(options.libraryPaths ?? []), folder];
     },
   },
+  {
+    name: "-rpath",
+    value: "FOLDER",
+    help: "Look for shared libraries there when the program starts",
+    apply: ({ options }, folder) => {
+      options.rpath = [...(options.rpath ?? []), folder];
+    },
+  },
+  { name: "-static", help: "Link archives only, and need no dynamic loader", apply: sets(() => ({ static: true })) },
+  { name: "-nostdlib", help: "Link neither start-up code nor a C library", apply: sets(() => ({ nostdlib: true })) },
+  { name: "-rdynamic", help: "Export every external symbol", apply: sets(() => ({ rdynamic: true })) },
+];
+
+/** The flags that say what kind of file to link. */
+// biome-ignore format: a table reads best with a row on each line
+export const LINKED_FILE_FLAGS: readonly Flag[] = [
+  { name: "-shared", help: "Make a shared library", apply: sets(() => ({ shared: true })) },
+  { name: "-soname", value: "NAME", help: "Give it the name that its users record", apply: sets((soname) => ({ soname })) },
 ];
 
 /** The flags that every compiling command takes. */

@@ -1,71 +1,15 @@
-// The `ordo` command. Whatever goes wrong ends as a message and exit status 1, never as a stack trace.
-import { readFileSync } from "node:fs";
-import { CompileError } from "@ordo/core";
-import { nearestName } from "@ordo/driver";
-import { writeOutput } from "@ordo/driver/node";
-import type { Command, Host } from "./command.ts";
-import { COMMANDS } from "./commands/table.ts";
-import { Exit } from "./exit.ts";
-import { commandHelp, overview } from "./help.ts";
+// The `ordo` command, as a function.
+import { fileURLToPath } from "node:url";
+import { runCommand } from "./dispatch.ts";
+import { performHere } from "./jobs/here.ts";
 
-export type { Host } from "./command.ts";
-
-const isHelp = (word: string): boolean => ["-h", "-help", "--help"].includes(word);
-
-function findCommand(name: string): Command {
-  const command = COMMANDS.find((candidate) => candidate.name === name);
-  if (command !== undefined) return command;
-  const nearest = name.endsWith(".ll")
-    ? `build ${name}`
-    : nearestName(
-        name,
-        COMMANDS.map((candidate) => candidate.name),
-      );
-  throw new CompileError(`there is no command "${name}"`, {
-    notes: [nearest ? `did you mean \`ordo ${nearest}\`?` : "`ordo --help` lists the commands"],
-  });
+/** Where the command comes from. */
+export interface Host {
+  /** The folder of the package that supplies it. The plugins among its dependencies count as installed. */
+  readonly folder: string | URL;
 }
 
-function print(text: string): number {
-  writeOutput("-", text);
-  return 0;
-}
-
-async function dispatch([name, ...args]: readonly string[], host: Host): Promise<number> {
-  if (name === undefined || isHelp(name) || name === "help") {
-    return print(args.length === 0 ? overview(COMMANDS) : commandHelp(findCommand(args[0])));
-  }
-  if (name === "--version" || name === "-version") {
-    return print(`ordo ${JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).version}\n`);
-  }
-  const command = findCommand(name);
-  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  return own.some(isHelp) ? print(commandHelp(command)) : command.run(args, host);
-}
-
-function describeFailure(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  const report =
-    error instanceof CompileError
-      ? error
-      : new CompileError(`internal error: ${message}`, {
-          notes: ["this is a fault in Ordo: please report it, with the input"],
-          cause: error,
-        });
-  if (process.env.ORDO_STACK_TRACE)
-    return `${report.format()}\n${(report.cause instanceof Error ? report.cause : report).stack}`;
-  return report.cause === undefined
-    ? report.format()
-    : `${report.format()}\nnote: ORDO_STACK_TRACE=1 shows where it was thrown`;
-}
-
-/** Runs `ordo ARGS`, and resolves to its exit status. */
-export async function main(args: readonly string[], host: Host): Promise<number> {
-  try {
-    return await dispatch(args, host);
-  } catch (error) {
-    if (error instanceof Exit) return error.status;
-    process.stderr.write(`${describeFailure(error)}\n`);
-    return 1;
-  }
+/** Runs `ordo ARGS` in this process, and resolves to its exit status. */
+export function main(args: readonly string[], { folder }: Host): Promise<number> {
+  return runCommand(args, { folder: folder instanceof URL ? fileURLToPath(folder) : folder, perform: performHere });
 }

@@ -1,28 +1,23 @@
-// What every compiling command does around its own work: it joins the command line to the project, shows progress,
+// What every compiling command does around its own work: it makes jobs of the command line, shows their progress,
 // and reports counters and times at the end.
-import { describePipeline, type Linkable, type Options, type Output, type OutputKind } from "@ordo/driver";
-import { compile, loadProject, type Project, withProject, writeOutput } from "@ordo/driver/node";
+import type { Linkable, Options, OutputKind } from "@ordo/driver";
+import { writeOutput } from "@ordo/driver/node";
 import type { Host } from "./command.ts";
+import { Exit } from "./exit.ts";
 import type { Request } from "./flags.ts";
+import type { Task } from "./jobs/job.ts";
 import { writeReports } from "./reports.ts";
 import { mayBeTerminal, Terminal } from "./terminal.ts";
 
-/** One run of a compiling command. */
+/** One run of a command that needs the compiler. */
 export class Session {
-  readonly project: Project;
-  private readonly options: Options;
-  private readonly htmlFile: string | undefined;
-  private readonly terminal = new Terminal();
+  private readonly request: Request;
+  private readonly host: Host;
+  private readonly start = Date.now();
 
-  private constructor(request: Request, project: Project) {
-    if (request.statistics !== undefined) request.options.statistics = new Map();
-    this.project = project;
-    this.htmlFile = request.htmlFile;
-    this.options = withProject(project, {
-      ...request.options,
-      log: (text) => this.terminal.log(text),
-      onProgress: mayBeTerminal() ? (progress) => this.terminal.showProgress(progress) : undefined,
-    });
+  constructor(request: Request, host: Host) {
+    this.request = request;
+    this.host = host;
   }
 
   /** Does a command's work, unless only the pipeline that leads to `emit` is asked for. */
@@ -32,24 +27,42 @@ export class Session {
     emit: OutputKind,
     work: (session: Session) => Promise<unknown>,
   ): Promise<void> {
-    const known = request.load.length === 0 ? host.project : undefined;
-    const session = new Session(request, known ?? (await loadProject({ host: host.folder, load: request.load })));
-    if (request.printsPipeline) return writeOutput("-", `${describePipeline({ ...session.options, emit })}\n`);
+    const session = new Session(request, host);
+    if (request.printsPipeline) return writeOutput("-", await session.perform({ kind: "describe-pipeline", emit }));
+    if (request.statistics !== undefined) request.options.statistics = new Map();
     await work(session);
     writeReports(request);
   }
 
-  async compile<Kind extends OutputKind>(inputs: readonly Linkable[], emit: Kind, output: string): Promise<void> {
-    let result: Output<Kind>;
-    try {
-      if (this.htmlFile !== undefined) {
-        const { describeCompilation } = await import("./html/page.ts");
-        writeOutput(this.htmlFile, await describeCompilation(inputs, this.options, emit !== "ir"));
-      }
-      result = await compile(inputs, { ...this.options, emit });
-    } finally {
-      this.terminal.clear();
+  /** The result of a task. `defaults` are options that the command line's outrank. */
+  async perform(task: Task, defaults: Options = {}): Promise<string | Uint8Array> {
+    const { request, host } = this;
+    const terminal = new Terminal(this.start);
+    const job = {
+      task,
+      host: host.folder,
+      load: request.load,
+      options: { ...defaults, ...request.options },
+      reportsProgress: mayBeTerminal(),
+      showsStacks: Boolean(process.env.ORDO_STACK_TRACE),
+    };
+    const { result, page, statistics, timings, failure } = await host
+      .perform(job, terminal)
+      .finally(() => terminal.clear());
+    if (page !== undefined) writeOutput(request.htmlFile!, page);
+    if (failure !== undefined) {
+      terminal.log(failure);
+      throw new Exit(1);
     }
-    writeOutput(output, result, { executable: emit === "executable" });
+    Object.assign(request.options, { statistics, timings });
+    return result!;
+  }
+
+  translate(inputs: readonly Linkable[], emit: OutputKind, defaults?: Options): Promise<string | Uint8Array> {
+    return this.perform({ kind: "compile", inputs, emit, makesPage: this.request.htmlFile !== undefined }, defaults);
+  }
+
+  async compile(inputs: readonly Linkable[], emit: OutputKind, output: string): Promise<void> {
+    writeOutput(output, await this.translate(inputs, emit), { executable: emit === "executable" });
   }
 }

@@ -84,6 +84,7 @@ test("progress appears only on a terminal, once a build is long, and gives way t
       text += more;
     };
     const terminal = new Terminal(
+      0,
       () => ({ isTTY, write }),
       () => now,
     );

@@ -76,6 +76,22 @@ test("ordo.config.json configures plugins, and the command line outranks it", ()
   expect(project({ "ordo.config.json": { disabel: [] } }).ordo("plugins").stderr).toContain('did you mean "disable"?');
 });
 
+test("a pass and its package outrank each other from the command line", () => {
+  const files = { ...passPackage("one", "one", { name: "package" }), "a.ll": PROGRAM };
+  const said = (configuration, flags) =>
+    project({ ...files, "ordo.config.json": { load: ["one"], ...configuration } }).ordo(`opt -O2 ${flags} a.ll`).stderr;
+  expect(said({ enable: ["one"], options: { one: { greeting: "ahoy" } } }, "--disable=package")).toBe("");
+  expect(said({ disable: ["package"] }, "--enable=one")).toBe("one ran with hello\n");
+  expect(said({ disable: ["one"] }, "--enable=package")).toBe("one ran with hello\n");
+});
+
+test("a name to disable need not be installed, but may not be misspelt", () => {
+  const said = (...disable) => project({ "ordo.config.json": { disable } }).ordo("opt -O2", { input: "" }).stderr;
+  expect(said("gvn", "@ordo/sroa", "somebody-elses")).toBe("");
+  const slips = { " GVN ": "gvn", gnv: "gvn", instcombin: "instcombine", ipo: "@ordo/ipo" };
+  for (const [slip, name] of Object.entries(slips)) expect(said(slip)).toContain(`did you mean "${name}"?`);
+});
+
 test("a new plugin builds, passes its tests and joins -O2", () => {
   const { ordo, folder } = project();
   expect(ordo("plugins new my-pass").status).toBe(0);

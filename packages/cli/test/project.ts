@@ -1,15 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-const COMMAND = fileURLToPath(new URL("../bin/ordo.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../bin/ordo.js", import.meta.url));
 
 /** A folder outside the checkout that holds these files, where the command has no first-party plugin. */
 export function project(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "ordo-cli-"));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "ordo-cli-")));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const [path, contents] of Object.entries({ "package.json": {}, ...files })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -1,4 +1,6 @@
 export { compile, createModule, type NodeCompileOptions, optimize } from "./node/compile.ts";
+export { type Configuration, findProjectFiles, readConfiguration } from "./node/configuration.ts";
 export { readInput, writeOutput } from "./node/files.ts";
+export { type ResolvedImport, watchImports } from "./node/import-hooks.ts";
 export { loadPlugin, loadPluginFile } from "./node/plugin.ts";
 export { loadProject, type Project, type ProjectOptions, withProject } from "./node/project.ts";

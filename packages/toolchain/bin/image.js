@@ -1,6 +1,6 @@
-// The image is the command and every first-party plugin as one script, with V8's cache of its compiled code. It spares
-// each run from resolving, parsing and compiling dozens of modules. It is used only while the packages that it was
-// made from are the ones installed; a V8 of another version ignores the cache and compiles the script itself.
+// The image is the compiler and every first-party plugin as one script, with V8's cache of its compiled code. It spares
+// a process that performs one job from resolving, parsing and compiling dozens of modules. It is used only while the
+// packages that it was made from are the ones installed; another V8 ignores the cache and compiles the script itself.
 const { readFileSync, statSync } = require("node:fs");
 const { setFlagsFromString } = require("node:v8");
 const { Script } = require("node:vm");
@@ -13,7 +13,6 @@ setFlagsFromString(
     "--max-inlined-bytecode-size=30",
     "--max-inlined-bytecode-size-cumulative=100",
     "--no-turbo-loop-peeling",
-    "--interrupt-budget=200000",
     "--semi-space-growth-factor=16",
   ].join(" "),
 );
@@ -41,11 +40,11 @@ function isCurrent(folder) {
   );
 }
 
-/** Evaluates the image. `run` resolves to the exit status, or to `undefined` if the command needs the packages. */
+/** Evaluates the image. `perform` resolves to the outcome of a job, or to `undefined` if that needs the packages. */
 function evaluateImage(folder, cachedData) {
   const filename = `${folder}/dist/image/ordo.cjs`;
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
-  return { script, run: script.runInThisContext()(require, filename).run };
+  return { script, perform: script.runInThisContext()(require, filename).perform };
 }
 
 /** The image, or `undefined` if it is missing or out of date. */

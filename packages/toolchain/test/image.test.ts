@@ -1,4 +1,5 @@
 // The command runs from the image, which is built from the sources in a way of its own. Most tests run the packages.
+import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { compile } from "@ordo/driver/node";
@@ -7,10 +8,13 @@ import { irOf, run, scratch, TARGETS, toolchain } from "./native.ts";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-test("the image is current, and V8 takes its code cache", () => {
+test("the image is current, and V8 takes its flags and its code cache", () => {
   const script = `const { loadImage } = require(${JSON.stringify(here("../bin/image.js"))});
 console.log(loadImage(${JSON.stringify(here(".."))}).script.cachedDataRejected);`;
-  expect(run(process.execPath, ["-e", script])).toBe("false\n");
+  expect(spawnSync(process.execPath, ["-e", script], { encoding: "utf8" })).toMatchObject({
+    stdout: "false\n",
+    stderr: "",
+  });
 });
 
 test.each(TARGETS)(

@@ -1,6 +1,7 @@
 // `ordo cc`: a C compiler's command line, served by clang's front end, Ordo, and the system's linker.
 import { join, parse } from "node:path";
 import { CompileError } from "@ordo/core";
+import { readConfiguration } from "@ordo/driver/node";
 import { readArguments } from "../arguments.ts";
 import type { Host } from "../command.ts";
 import { COMMON_FLAGS } from "../flags.ts";
@@ -34,7 +35,7 @@ class Build {
     this.invocation = invocation;
     this.session = session;
     this.scratch = scratch;
-    this.clang = new Clang(invocation, session.project.clang, scratch, isCpp);
+    this.clang = new Clang(invocation, readConfiguration(process.cwd()).clang, scratch, isCpp);
     this.sources = invocation.words.filter(isInput).filter(({ language }) => language !== undefined);
   }
 
@@ -94,7 +95,7 @@ export async function compileC(args: readonly string[], host: Host, isCpp: boole
   request.options.relocationModel = position?.startsWith("-fno-") ? "static" : "pic";
   if (invocation.flags.includes("-m32")) request.options.triple ??= "i386-unknown-linux-gnu";
   await Session.run(request, host, productOf(invocation), (session) =>
-    withScratchFolder((scratch) => new Build(invocation, session, scratch, isCpp).run()),
+    withScratchFolder((scratch) => new Build(invocation, session, scratch(), isCpp).run()),
   );
   return 0;
 }

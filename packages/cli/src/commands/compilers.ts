@@ -9,6 +9,7 @@ import {
   type Flag,
   LEVEL_FLAG,
   LINK_FLAGS,
+  LINKED_FILE_FLAGS,
   OUTPUT_FLAG,
   PASSES_FLAG,
   RELOCATION_FLAG,
@@ -45,6 +46,7 @@ export const build: Command = {
     stopFlag("-c", "object", "Stop at an object file"),
     stopFlag("-S", "assembly", "Stop at assembly text"),
     ...LINK_FLAGS,
+    ...LINKED_FILE_FLAGS,
     RELOCATION_FLAG,
     PASSES_FLAG,
   ],
@@ -84,7 +86,7 @@ export const opt: Command = {
     {
       name: "-disable-output",
       help: "Write nothing",
-      apply: (request) => Object.assign(request, { output: "/dev/null" }),
+      apply: (request) => Object.assign(request, { discardsOutput: true }),
     },
   ],
   compiles: true,
@@ -99,7 +101,9 @@ export const opt: Command = {
     if (options.level === undefined) options.passes ??= "";
     const path = onlyInput(opt, request);
     await Session.run(request, host, "ir", (session) =>
-      session.compile([readSource(path)], "ir", request.output ?? "-"),
+      request.discardsOutput
+        ? session.translate([readSource(path)], "ir")
+        : session.compile([readSource(path)], "ir", request.output ?? "-"),
     );
     return 0;
   },

@@ -1,8 +1,10 @@
 // The commands. Those that start other processes or write a package are imported only when they are asked for.
 import { CompileError } from "@ordo/core";
+import { writeOutput } from "@ordo/driver/node";
 import { readArguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { COMMON_FLAGS, LEVEL_FLAG, LINK_FLAGS, LOAD_FLAG, PASSES_FLAG } from "../flags.ts";
+import { COMMON_FLAGS, type Flag, LEVEL_FLAG, LINK_FLAGS, LOAD_FLAG, PASSES_FLAG } from "../flags.ts";
+import { Session } from "../session.ts";
 import { build, llc, opt } from "./compilers.ts";
 
 const run: Command = {
@@ -28,21 +30,44 @@ function cCompiler(name: string, summary: string): Command {
   };
 }
 
+const JSON_FLAG: Flag = {
+  name: "--json",
+  help: "List them as JSON",
+  apply: (request) => Object.assign(request, { json: true }),
+};
+
 const plugins: Command = {
   name: "plugins",
   usage: "[--json | new DIR]",
   summary: "List the installed plugins, or start a new one",
-  flags: [
-    { name: "--json", help: "List them as JSON", apply: (request) => Object.assign(request, { json: true }) },
-    LOAD_FLAG,
-  ],
+  flags: [JSON_FLAG, LOAD_FLAG],
   compiles: false,
   async run(args, host) {
     const request = readArguments("plugins", plugins.flags, args);
     const [action, ...folders] = request.inputs;
-    if (action === undefined) await (await import("./list-plugins.ts")).listPlugins(request, host);
-    else if (action === "new" && folders.length === 1) (await import("./new-plugin.ts")).newPlugin(folders[0]);
+    if (action === undefined) {
+      writeOutput(
+        "-",
+        await new Session(request, host).perform({ kind: "list-plugins", asJson: request.json === true }),
+      );
+    } else if (action === "new" && folders.length === 1) (await import("./new-plugin.ts")).newPlugin(folders[0]);
     else throw new CompileError(`usage: ordo plugins ${plugins.usage}`);
+    return 0;
+  },
+};
+
+const server: Command = {
+  name: "server",
+  usage: "status [--json] | stop",
+  summary: "List or end your resident compilers",
+  flags: [JSON_FLAG],
+  compiles: false,
+  async run(args) {
+    const { inputs, json = false } = readArguments("server", server.flags, args);
+    const { listServers, stopServers } = await import("./server.ts");
+    if (`${inputs}` === "status") await listServers(json);
+    else if (`${inputs}` === "stop") await stopServers();
+    else throw new CompileError(`usage: ordo server ${server.usage}`);
     return 0;
   },
 };
@@ -56,4 +81,5 @@ export const COMMANDS: readonly Command[] = [
   cCompiler("cc", "Stand in for CC or CXX: clang's arguments and front end, then Ordo"),
   cCompiler("c++", "The same, but always compile and link as C++"),
   plugins,
+  server,
 ];

@@ -1,22 +1,15 @@
 // Plugins must share the host's copy of the libraries whose objects they exchange: types and constants are interned,
 // and analyses are cached by identity. Before a plugin is imported, its version ranges are checked against that copy.
-// If it would reach another copy, or none, a resolve hook redirects it. The hook starts a thread, which costs as
-// much as a small compilation, so it is registered only then.
+// If it would reach another copy, or none, a resolve hook redirects it. The hook may start a thread, which costs
+// as much as a small compilation, so it is registered only then.
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CompileError } from "@ordo/core";
+import { redirectImports } from "./import-hooks.ts";
 import { findPackage, readPackage, toPath } from "./packages.ts";
 
 const SHARED = ["@ordo/core", "@ordo/analysis", "@ordo/transform", "@ordo/codegen"];
-
-const RESOLVE_HOOK = `
-let importers;
-export function initialize(data) { importers = data; }
-export function resolve(specifier, context, next) {
-  const parentURL = specifier.startsWith("@ordo/") ? importers[specifier.split("/", 2).join("/")] : undefined;
-  return next(specifier, parentURL ? { ...context, parentURL } : context);
-}`;
 
 interface SharedCopy {
   readonly folder: string;
@@ -56,10 +49,9 @@ async function satisfies(version: string, range: string): Promise<boolean> {
   return semver.satisfies(version, range, { includePrerelease: true });
 }
 
-async function redirect(names: readonly string[]): Promise<void> {
-  const { register } = await import("node:module");
+function redirect(names: readonly string[]): Promise<void> {
   const importers = names.map((name) => [name, pathToFileURL(join(hostCopy(name)!.importer, "importer.js")).href]);
-  register(`data:text/javascript,${encodeURIComponent(RESOLVE_HOOK)}`, { data: Object.fromEntries(importers) });
+  return redirectImports(Object.fromEntries(importers));
 }
 
 /**

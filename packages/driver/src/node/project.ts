@@ -3,18 +3,14 @@
 // The plugins are those among the declared dependencies of the nearest package, and of the package that supplies the
 // command. Where two have one name, the one nearer to the user wins.
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { CompileError } from "@ordo/core";
-import type { OptionValue, Plugin } from "../plugins/manifest.ts";
-import schema from "../schemas/config.schema.json" with { type: "json" };
-import { findProblem } from "../schemas/validate.ts";
+import { passNamesOf } from "../plugins/disabling.ts";
+import type { Plugin } from "../plugins/manifest.ts";
 import type { Options } from "../settings.ts";
+import { readConfiguration } from "./configuration.ts";
 import { hostFiles } from "./files.ts";
 import { addHostFolder } from "./one-copy.ts";
-import { findPackage, findUpwards, readJson, readPackage, toPath } from "./packages.ts";
+import { findPackage, findUpwards, readPackage, toPath } from "./packages.ts";
 import { loadPlugin, loadPluginFile, pluginOfPackage } from "./plugin.ts";
-
-const CONFIG_FILE = "ordo.config.json";
 
 const ARCHITECTURES: Readonly<Record<string, string>> = { x64: "x86_64", ia32: "i386", arm64: "aarch64" };
 const SYSTEMS: Readonly<Record<string, string>> = {
@@ -38,31 +34,6 @@ export interface Project extends Options {
   readonly plugins: readonly Plugin[];
   /** The front end that the configuration names. */
   readonly clang?: string;
-}
-
-interface Configuration {
-  readonly load?: readonly string[];
-  readonly enable?: readonly string[];
-  readonly disable?: readonly string[];
-  readonly options?: Readonly<Record<string, Readonly<Record<string, OptionValue>>>>;
-  readonly clang?: string;
-}
-
-function readConfiguration(start: string): Configuration {
-  const folder = findUpwards(start, CONFIG_FILE);
-  if (folder === undefined) return {};
-  const file = join(folder, CONFIG_FILE);
-  const configuration: Configuration = readJson(file);
-  const problem = findProblem(configuration, schema, "configuration");
-  if (problem) {
-    throw new CompileError(`${file} is wrong: ${problem}`, { notes: ["@ordo/driver/config.schema.json describes it"] });
-  }
-  const { load, clang } = configuration;
-  return {
-    ...configuration,
-    load: load?.map((path) => resolve(folder, path)),
-    clang: clang?.includes("/") ? resolve(folder, clang) : clang,
-  };
 }
 
 /** Adds the plugins among a package's dependencies, and those of the collections among them. */
@@ -110,15 +81,24 @@ export const hostOptions: Options = {
   files: hostFiles,
 };
 
+/** What is left of `disabled` once some passes and packages are enabled. One may be named by way of the other. */
+function stillDisabled(disabled: readonly string[], enabled: readonly string[], plugins: readonly Plugin[]): string[] {
+  const passesOf = (name: string): string[] => plugins.filter((plugin) => plugin.name === name).flatMap(passNamesOf);
+  const wanted = enabled.flatMap((name) => [name, ...passesOf(name)]);
+  return disabled
+    .flatMap((name) => (passesOf(name).some((pass) => wanted.includes(pass)) ? passesOf(name) : name))
+    .filter((name) => !wanted.includes(name));
+}
+
 /** A project's options with others on top. What these enable or disable outranks the project's choice. */
 export function withProject<Given extends Options>(project: Options, options: Given): Given {
-  const { enable = [], disable = [] } = options;
+  const { enable = [], disable = [], plugins = project.plugins } = options;
   return {
     ...project,
     ...options,
-    plugins: options.plugins ?? project.plugins,
+    plugins,
     set: { ...project.set, ...options.set },
     enable: [...(project.enable ?? []), ...enable],
-    disable: [...(project.disable ?? []).filter((name) => !enable.includes(name)), ...disable],
+    disable: [...stillDisabled(project.disable ?? [], enable, plugins ?? []), ...disable],
   };
 }

@@ -71,13 +71,16 @@ class Planner {
     this.placed = passes
       .filter((pass) => !isListed(options.disable, pass))
       .flatMap((pass) => placementsOf(pass.entry).map((placement) => ({ pass, placement })));
-    for (const name of options.enable ?? []) if (!passes.some((pass) => isListed([name], pass))) registry.pass(name);
+    for (const name of options.enable ?? []) {
+      if (!registry.isDisabled(name) && !passes.some((pass) => isListed([name], pass))) registry.pass(name);
+    }
     for (const [key, value] of Object.entries(options.set ?? {})) this.set(key, value);
   }
 
   private set(key: string, value: OptionValue): void {
     const dot = key.indexOf(".");
     if (dot < 0) throw new CompileError(`"${key}" names no option: expected PASS.OPTION`);
+    if (this.registry.isDisabled(key.slice(0, dot))) return;
     const pass = this.registry.pass(key.slice(0, dot));
     const name = key.slice(dot + 1);
     this.settings.set(pass, {
@@ -112,6 +115,7 @@ class Planner {
       if (!/^O[0-3]$/.test(parameters)) throw new CompileError("default takes a level: default<O0> to default<O3>");
       return this.derive(OPTIMIZING_STAGES, Number(parameters[1]) as OptimizationLevel);
     }
+    if (this.registry.isDisabled(name)) return [];
     const whole = `${name}<${parameters}>`;
     const isWhole = name === "print" || this.registry.passes.has(whole);
     const pass = this.registry.pass(isWhole ? whole : name);

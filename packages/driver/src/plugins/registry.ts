@@ -3,6 +3,7 @@ import { CompileError } from "@ordo/core";
 import { builtIn } from "../builtin/plugin.ts";
 import { catalogue } from "./catalogue.ts";
 import { checkManifest, PASS_FIELDS, type PassField } from "./check-manifest.ts";
+import { checkDisabled, passNamesOf } from "./disabling.ts";
 import type { ManifestEntry, PassEntry, Plugin, TargetEntry } from "./manifest.ts";
 import { nearestName } from "./spelling.ts";
 
@@ -49,8 +50,14 @@ export class Registry {
   readonly passes: Map<string, PassContribution> = new Map();
   readonly analyses: Map<string, Contribution> = new Map();
   readonly targets: Map<string, Contribution<TargetEntry>> = new Map();
+  /** The names of the packages that are disabled, and of their passes. */
+  private readonly absentees: ReadonlySet<string>;
 
-  constructor(plugins: readonly Plugin[]) {
+  constructor(installed: readonly Plugin[], disabled: readonly string[] = []) {
+    checkDisabled(disabled, [...installed, builtIn]);
+    const plugins = installed.filter(({ name }) => !disabled.includes(name));
+    const absent = installed.filter(({ name }) => disabled.includes(name));
+    this.absentees = new Set(absent.flatMap((plugin) => [plugin.name, ...passNamesOf(plugin)]));
     for (const plugin of [...plugins.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name)), builtIn]) {
       const manifest = checkManifest(plugin);
       for (const field of PASS_FIELDS) {
@@ -65,6 +72,11 @@ export class Registry {
       const printer = { name, description: entry.description, uses: [entry.name], level: 0 } as const;
       this.passes.set(name, { plugin, entry: printer, field: "printers" });
     }
+  }
+
+  /** Whether a name is missing only because its package is disabled. */
+  isDisabled(name: string): boolean {
+    return this.absentees.has(name) && !this.passes.has(name);
   }
 
   /** The pass of that name. If there is none, the error says what to install or what may have been meant. */

@@ -24,3 +24,9 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
   }
   return nearest;
 }
+
+/** Whether two names differ only in case, punctuation, the order of their letters, or this many other mistakes. */
+export function isSlipOf(name: string, other: string, mistakes = name.replace(/.*\//, "").length < 8 ? 1 : 2): boolean {
+  const [a, b] = [name, other].map((text) => text.toLowerCase().replace(/[^a-z\d]/g, ""));
+  return editDistance(a, b) <= mistakes || `${[...a].sort()}` === `${[...b].sort()}`;
+}

@@ -32,7 +32,7 @@ export class Compilation {
 
   constructor(options: Options, generatesCode: boolean) {
     this.options = options;
-    this.registry = new Registry(options.plugins?.filter(({ name }) => !options.disable?.includes(name)) ?? []);
+    this.registry = new Registry(options.plugins ?? [], options.disable);
     this.plan = planPipeline(this.registry, options, generatesCode);
     this.inspector = new Inspector(options);
   }

@@ -1,8 +1,5 @@
 // `ordo plugins`: what is installed, read from the manifests alone.
 import { checkManifest, type Manifest, type PassEntry, type Plugin, type TargetEntry } from "@ordo/driver";
-import { loadProject, writeOutput } from "@ordo/driver/node";
-import type { Host } from "../command.ts";
-import type { Request } from "../flags.ts";
 import { twoColumns } from "../help.ts";
 
 const KINDS = {
@@ -34,21 +31,16 @@ function describe(plugin: Plugin): string {
   return `${[plugin.name, plugin.version].join(" ").trim()}\n${twoColumns(rows)}`;
 }
 
-/** Prints the installed plugins. */
-export async function listPlugins({ load, json }: Request, host: Host): Promise<void> {
-  const project = await loadProject({ host: host.folder, load });
-  const plugins = project.plugins.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  if (json) {
-    const listed = plugins.map((plugin) => ({
-      name: plugin.name,
-      version: plugin.version ?? null,
-      contributions: contributionsOf(plugin),
-    }));
-    writeOutput("-", `${JSON.stringify(listed, undefined, 2)}\n`);
-  } else {
-    writeOutput(
-      "-",
-      plugins.map(describe).join("\n") || "No plugin is installed. @ordo/toolchain brings all of Ordo's own.\n",
-    );
+/** The listing of these plugins. */
+export function listPlugins(installed: readonly Plugin[], asJson: boolean): string {
+  const plugins = installed.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  if (!asJson) {
+    return plugins.map(describe).join("\n") || "No plugin is installed. @ordo/toolchain brings all of Ordo's own.\n";
   }
+  const listed = plugins.map((plugin) => ({
+    name: plugin.name,
+    version: plugin.version ?? null,
+    contributions: contributionsOf(plugin),
+  }));
+  return `${JSON.stringify(listed, undefined, 2)}\n`;
 }
