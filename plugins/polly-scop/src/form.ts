@@ -83,6 +83,17 @@ export function constraintsOf(polyhedron: Polyhedron): Form[] {
   return polyhedron.halfSpaces.map((row) => row.map(coefficient));
 }
 
+/** The projection on the columns before `first`, unless it may have holes, which needs factors on both sides. */
+export function exactShadow(polyhedron: Polyhedron, first: number): Polyhedron | undefined {
+  let shadow = polyhedron;
+  for (let column = polyhedron.width - 1; column >= first; column--) {
+    const factors = shadow.halfSpaces.map((row) => row[column]);
+    if (factors.some((factor) => factor > 1) && factors.some((factor) => factor < -1)) return undefined;
+    shadow = shadow.shadow(column);
+  }
+  return shadow;
+}
+
 /** The greatest common divisor. */
 export function gcd(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : gcd(b, a % b);

@@ -11,6 +11,7 @@ import { reject } from "./rejection.ts";
 import { isLegal } from "./schedule/legality.ts";
 import { mayGain } from "./schedule/locality.ts";
 import { planSchedule } from "./schedule/scheduler.ts";
+import { joinsNests } from "./schedule/tree.ts";
 import { type ModelOptions, visitScops } from "./scops.ts";
 
 interface Options extends ModelOptions {
@@ -25,16 +26,19 @@ interface PrintOptions extends ModelOptions {
 function optimize(scop: Scop, context: PassContext<Options>): boolean {
   const { options, costs } = context;
   const isEager = options["process-unprofitable"];
-  const where = scop.root.header.terminator;
+  const where = scop.region.header.terminator;
   const leave = (): boolean => {
     context.remarkMissed(where, "loop left as it is: no other order is likely to be faster");
     return false;
   };
-  context.count("scops");
-  if (!isEager && !scop.statements.some((statement) => mayGain(scop.space, statement))) return leave();
+  const isOneNest = scop.region.roots.length === 1;
+  if (isOneNest) context.count("scops");
+  if (isOneNest && !isEager && !scop.statements.some((statement) => mayGain(scop.space, statement))) return leave();
   const dependences = conflictsOf(scop);
   const machine = { tileBytes: options["tile-bytes"], registers: costs.vectorRegisters, isEager };
   const { schedule, gains } = planSchedule(scop, dependences, machine);
+  if (!isOneNest && !joinsNests(schedule)) return false;
+  if (!isOneNest) gains.add("fused");
   if (!isEager && gains.size === 0) return leave();
   if (!isLegal(scop, schedule, dependences)) {
     context.count("illegal-schedules");
@@ -57,7 +61,7 @@ export const pollyScop: FunctionPass<Options> = defineFunctionPass((fn, context)
 /** Prints the model and the dependences of each static control part, in isl's notation. */
 export const printScops: FunctionPass<PrintOptions> = defineFunctionPass((fn, context) => {
   visitScops(fn, context, true, (scop) => {
-    context.print(describeScop(scop, context.options.dependences));
+    if (scop.region.roots.length === 1) context.print(describeScop(scop, context.options.dependences));
     return false;
   });
 });

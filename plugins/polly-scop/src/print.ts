@@ -5,8 +5,8 @@ import type { Scop } from "./model/scop.ts";
 
 /** The model of a scop and its dependences, as text. */
 export function describeScop(scop: Scop, level: "value" | "memory"): string {
-  const { space, root, statements } = scop;
-  const { header } = root;
+  const { space, region, statements } = scop;
+  const { header } = region;
   const relations = new Relations(scop);
   const typeBounds = space.parameters.flatMap(({ type }, index) => {
     const limit = 1n << BigInt(type.bits - 1);

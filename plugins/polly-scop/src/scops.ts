@@ -1,9 +1,11 @@
 // Finds the static control parts of a function: the outermost nests that can be modelled, each under its own budget.
-import { everyInstruction, type Loop, loops, scalarEvolution } from "@ordo/analysis";
-import type { IrFunction, PassContext } from "@ordo/core";
+// Consecutive nests that sweep the same matrix are first tried together.
+import { type Expression, everyInstruction, type Loop, loops, scalarEvolution } from "@ordo/analysis";
+import type { Block, IrFunction, PassContext } from "@ordo/core";
 import { Budget, BudgetExceeded } from "@ordo/presburger";
 import { AffineTranslator } from "./detect/affine.ts";
 import { detectNest } from "./detect/nest.ts";
+import { Region } from "./detect/region.ts";
 import { isTooLarge, objectionToShape } from "./detect/shape.ts";
 import { buildScop } from "./model/build.ts";
 import type { Scop } from "./model/scop.ts";
@@ -18,11 +20,12 @@ export interface ModelOptions {
 
 /** Each change makes the function's analyses stale, so their number is bounded. */
 const MAX_CHANGES = 64;
+const MAX_FUSED_NESTS = 4;
 
-function model(root: Loop, context: PassContext<ModelOptions>): Scop {
+function model(region: Region, context: PassContext<ModelOptions>): Scop {
   const { options } = context;
-  const evolution = root.header.function.analysis(scalarEvolution);
-  const nest = detectNest(new AffineTranslator(evolution, root, options["share-parameters"]));
+  const evolution = region.header.function.analysis(scalarEvolution);
+  const nest = detectNest(new AffineTranslator(evolution, region, options["share-parameters"]));
   const { length } = nest.affine.parameters;
   context.recordMaximum("max-parameters", length);
   if (length > options["max-parameters"]) reject(`the nest has ${length} parameters`);
@@ -35,6 +38,36 @@ function objectionToProfit(root: Loop): Rejection | undefined {
   return storesNothing ? new Rejection("the nest writes no array") : undefined;
 }
 
+/** The bases of the matrices that a nest of two loops sweeps. One that is loaded is known by where it is loaded from. */
+function matricesOf(root: Loop): Set<Expression> {
+  const matrices = new Set<Expression>();
+  if (root.height !== 1 || objectionToShape(root) !== undefined) return matrices;
+  const evolution = root.header.function.analysis(scalarEvolution);
+  for (const access of root.children.flatMap(({ blocks }) => blocks.flatMap((block) => [...block]))) {
+    if (access.kind !== "load" && access.kind !== "store") continue;
+    const address = evolution.of(access.pointer);
+    const base = evolution.baseOf(address);
+    if (address.some(({ loop }) => loop === root))
+      matrices.add(base.value?.kind === "load" ? evolution.of(base.value.pointer) : base);
+  }
+  return matrices;
+}
+
+/** The regions of several nests that begin with a given one, longest first. */
+function runsFrom(root: Loop, following: readonly Loop[]): Region[] {
+  const runs: Region[] = [];
+  if (following[0]?.height !== 1) return runs;
+  const swept = matricesOf(root);
+  for (const next of following) {
+    const matrices = next.parent === root.parent && swept.size > 0 ? [...matricesOf(next)] : [];
+    const longer = matrices.some((each) => swept.has(each)) && (runs[0] ?? new Region([root])).followedBy(next);
+    if (!longer) break;
+    runs.unshift(longer);
+    for (const matrix of matrices) swept.add(matrix);
+  }
+  return runs;
+}
+
 /**
  * Hands each scop to `visit`, which returns whether it changed the function. If a nest is rejected,
  * there or before, the loops within it are tried. Unless `wantsAll`, nests that plainly cannot gain are not modelled.
@@ -45,10 +78,10 @@ export function visitScops(
   wantsAll: boolean,
   visit: (scop: Scop) => boolean,
 ): void {
-  const attempt = (root: Loop): boolean | Rejection => {
+  const attempt = (region: Region): boolean | Rejection => {
     const budget = new Budget(context.options.budget);
     try {
-      return budget.run(() => visit(model(root, context)));
+      return budget.run(() => visit(model(region, context)));
     } catch (error) {
       if (error instanceof Rejection) return error;
       if (!(error instanceof BudgetExceeded)) throw error;
@@ -62,11 +95,26 @@ export function visitScops(
     .analysis(loops)
     .roots.map(({ header }) => header)
     .reverse();
+  /** The headers of nests that have been fused. What is left of them runs if a check fails, and is tried alone. */
+  const fused = new Set<Block>();
+  const loopAt = (header: Block): Loop[] => {
+    const loop = fn.analysis(loops).loopOf(header);
+    return loop?.header === header ? [loop] : [];
+  };
   for (let changes = 0; pending.length > 0 && changes < MAX_CHANGES; ) {
     const header = pending.pop()!;
-    const root = fn.analysis(loops).loopOf(header);
-    if (root?.header !== header) continue;
-    const outcome = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root) ?? attempt(root);
+    const [root] = loopAt(header);
+    if (root === undefined) continue;
+    const following = fused.has(header) ? [] : pending.slice(1 - MAX_FUSED_NESTS).reverse();
+    const run = runsFrom(root, following.flatMap(loopAt)).find((region) => attempt(region) === true);
+    if (run !== undefined) {
+      for (const each of run.roots) fused.add(each.header);
+      pending.push(header);
+      changes++;
+      continue;
+    }
+    const objection = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root);
+    const outcome = objection ?? attempt(new Region([root]));
     if (outcome instanceof Rejection) {
       context.remarkMissed(outcome.where ?? header.terminator, `loop left as it is: ${outcome.reason}`);
       pending.push(...root.children.map((child) => child.header).reverse());

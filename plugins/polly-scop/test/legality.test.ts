@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { conflictsOf } from "../src/dependences/conflicts.ts";
 import { AffineTranslator } from "../src/detect/affine.ts";
 import { detectNest } from "../src/detect/nest.ts";
+import { Region } from "../src/detect/region.ts";
 import { buildScop } from "../src/model/build.ts";
 import { isLegal } from "../src/schedule/legality.ts";
 import { sequence, tiled } from "../src/schedule/tree.ts";
@@ -14,7 +15,9 @@ import { sequence, tiled } from "../src/schedule/tree.ts";
 function modelOf(name) {
   const fn = parseModule(readFileSync(new URL(`cases/${name}.ll`, import.meta.url), "utf8")).getFunction("f");
   const scop = buildScop(
-    detectNest(new AffineTranslator(fn.analysis(scalarEvolution), fn.analysis(loops).roots[0], true)),
+    detectNest(
+      new AffineTranslator(fn.analysis(scalarEvolution), new Region(fn.analysis(loops).roots.slice(0, 1)), true),
+    ),
   );
   const along = (factors) => new Map(scop.statements.map((statement) => [statement, [0, ...factors]]));
   const nest = (index, ...rows) =>

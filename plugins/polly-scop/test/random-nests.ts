@@ -1,5 +1,8 @@
 // Random affine nests, as a front end would write them. `@f(a, b, c, n, m, width)` works on three matrices whose
 // pointers lie at random distances in one buffer, so they may overlap, with bounds that make loops empty or one trip long.
+//
+// The spelling varies too. Subscripts are signed or unsigned, and wide or so narrow that they wrap. Sizes may be loaded
+// from that same buffer, bases from a struct, and rows from a table. What a run does not need may be a null pointer.
 import { Choices } from "@ordo/testkit";
 
 const ROW = 16;
@@ -19,6 +22,28 @@ class NestWriter {
     this.row = this.choices.pick([`${ROW}`, "%width"]);
     // Regular nests have few dependences, so they are the ones that get tiled and jammed.
     this.isRegular = this.choices.oneIn(2);
+    this.indexing = this.choices.pick(["signed", "signed", "unsigned", "unsigned", "wrapping", "narrow"]);
+    this.storage = this.choices.pick(["arguments", "arguments", "struct", "struct", "rows"]);
+    this.flags = this.indexing === "signed" ? "nsw " : "";
+  }
+
+  /** A constant or an argument as it is, or a size from memory, which stays in range whatever overwrites it. */
+  size(name) {
+    if (this.storage !== "struct" || !["%n", "%m", "%width"].includes(name)) return name;
+    return this.emit(`urem i32 ${this.emit(`load i32, ptr ${name}.at`)}, ${name === "%width" ? ROW + 1 : 12}`);
+  }
+
+  element(array, row, column) {
+    const { flags, storage, indexing } = this;
+    const widened = (index) => {
+      if (indexing === "narrow") return this.emit(`zext i8 ${this.emit(`trunc i32 ${index} to i8`)} to i64`);
+      return this.emit(`${indexing === "unsigned" ? "zext" : "sext"} i32 ${index} to i64`);
+    };
+    const at = (type, base, index) => this.emit(`getelementptr inbounds ${type}, ptr ${base}, i64 ${widened(index)}`);
+    if (storage === "rows") return at("i32", this.emit(`load ptr, ptr ${at("ptr", `${array}.rows`, row)}`), column);
+    const skipped = this.emit(`mul ${flags}i32 ${row}, ${this.size(this.row)}`);
+    const base = storage === "struct" ? this.emit(`load ptr, ptr ${array}.at`) : array;
+    return at("i32", base, this.emit(`add ${flags}i32 ${skipped}, ${column}`));
   }
 
   emit(text) {
@@ -34,17 +59,17 @@ class NestWriter {
   /** Counters stay within 0 to 11, and subscripts within 0 to 15. */
   subscript(from) {
     const { pick, oneIn } = this;
-    if (from.length === 0 || oneIn(this.isRegular ? 30 : 8)) return pick(["2", "3", "%m"]);
-    if (!this.isRegular && oneIn(8)) return this.emit(`sub nsw i32 13, ${this.counter(from)}`);
-    return this.emit(`add nsw i32 ${this.counter(from)}, ${pick(this.isRegular && !oneIn(4) ? [2] : [1, 2, 2, 3])}`);
+    if (from.length === 0 || oneIn(this.isRegular ? 30 : 8)) return this.size(pick(["2", "3", "%m"]));
+    if (!this.isRegular && oneIn(8)) return this.emit(`sub ${this.flags}i32 13, ${this.counter(from)}`);
+    return this.emit(
+      `add ${this.flags}i32 ${this.counter(from)}, ${pick(this.isRegular && !oneIn(4) ? [2] : [1, 2, 2, 3])}`,
+    );
   }
 
   address(array = this.choices.pick(["%a", "%b", "%c"]), counters = this.counters) {
     const first = this.choices.pick([...counters, undefined]);
     const [outer, inner] = [[first].filter(Boolean), counters.filter((each) => each !== first || !this.isRegular)];
-    const skipped = this.emit(`mul nsw i32 ${this.subscript(outer)}, ${this.row}`);
-    const index = this.emit(`add nsw i32 ${skipped}, ${this.subscript(inner)}`);
-    return this.emit(`getelementptr inbounds i32, ptr ${array}, i64 ${this.emit(`sext i32 ${index} to i64`)}`);
+    return this.element(array, this.subscript(outer), this.subscript(inner));
   }
 
   /** No two operations commute or associate, so any change of order shows. */
@@ -71,11 +96,12 @@ class NestWriter {
 
   stencil() {
     const [row, column] = this.counters.slice(-2).map((counter) => this.counter([counter]));
-    const at = (array, down, right) => {
-      const skipped = this.emit(`mul nsw i32 ${this.emit(`add nsw i32 ${row}, ${down}`)}, ${this.row}`);
-      const index = this.emit(`add nsw i32 ${skipped}, ${this.emit(`add nsw i32 ${column}, ${right}`)}`);
-      return this.emit(`getelementptr inbounds i32, ptr ${array}, i64 ${this.emit(`sext i32 ${index} to i64`)}`);
-    };
+    const at = (array, down, right) =>
+      this.element(
+        array,
+        this.emit(`add ${this.flags}i32 ${row}, ${down}`),
+        this.emit(`add ${this.flags}i32 ${column}, ${right}`),
+      );
     const { pick } = this;
     const [x, y] = [0, 1].map(() =>
       this.emit(`load i32, ptr ${at(pick(["%a", "%b"]), pick([1, 2, 3]), pick([1, 2, 3]))}`),
@@ -102,19 +128,21 @@ class NestWriter {
     const low = outer() || pick(["0", "0", "1"]);
     const high = outer() || pick(["%n", "%n", "%m", "9", "11"]);
     const step = pick(this.isRegular ? [1, 1, 1, 1, -1] : [1, 1, 1, -1, 2]);
-    const [start, end, test] = step > 0 ? [low, high, pick(["slt", "sle"])] : [high, low, pick(["sgt", "sge"])];
+    const upwards = this.indexing === "unsigned" ? ["ult", "ule"] : ["slt", "sle"];
+    const [first, end, test] = step > 0 ? [low, high, pick(upwards)] : [high, low, pick(["sgt", "sge"])];
+    const start = this.size(first);
     const variable = `%${label}.counter`;
     this.variables.push(variable);
     this.lines.push(`  store i32 ${start}, ptr ${variable}`);
-    this.branch(this.emit(`icmp ${test} i32 ${start}, ${end}`), () => {
+    this.branch(this.emit(`icmp ${test} i32 ${start}, ${this.size(end)}`), () => {
       this.lines.push(`  br label %${label}`, `${label}:`);
       this.counters.push(variable);
       body();
       this.counters.pop();
-      const next = this.emit(`add nsw i32 ${this.counter([variable])}, ${step}`);
+      const next = this.emit(`add ${this.flags}i32 ${this.counter([variable])}, ${step}`);
       this.lines.push(`  store i32 ${next}, ptr ${variable}`);
       this.lines.push(
-        `  br i1 ${this.emit(`icmp ${test} i32 ${next}, ${end}`)}, label %${label}, label %${label}.end`,
+        `  br i1 ${this.emit(`icmp ${test} i32 ${next}, ${this.size(end)}`)}, label %${label}, label %${label}.end`,
         `${label}.end:`,
       );
     });
@@ -135,7 +163,7 @@ class NestWriter {
     const unusual = this.isRegular ? 25 : 6;
     if (oneIn(unusual)) {
       const test = this.emit(
-        `icmp ${pick(["slt", "ne", "eq", "uge"])} i32 ${this.counter()}, ${oneIn(2) ? this.counter() : "%m"}`,
+        `icmp ${pick(["slt", "ne", "eq", "uge"])} i32 ${this.counter()}, ${oneIn(2) ? this.counter() : this.size("%m")}`,
       );
       return this.branch(test, ...arms(() => this.statement()));
     }
@@ -146,6 +174,12 @@ class NestWriter {
     return this.assign(this.address(this.isRegular ? "%a" : undefined));
   }
 
+  /** A nest of two loops, of the kind that is fused with its neighbours. */
+  sweep() {
+    const body = () => (this.oneIn(2) ? this.stencil() : this.assign(this.address()));
+    this.loop(() => this.loop(body));
+  }
+
   block() {
     for (let left = this.choices.pick([1, 1, 1, 2]); left > 0; left--) this.statement();
   }
@@ -154,23 +188,49 @@ class NestWriter {
 /** A module, and the functions in it that each call the nest in a different way. */
 export function randomNest(seed) {
   const writer = new NestWriter(seed);
-  writer.loop(() => writer.block());
   const { pick, oneIn } = writer;
+  if (oneIn(4)) for (let left = pick([2, 2, 3]); left > 0; left--) writer.sweep();
+  else writer.loop(() => writer.block());
   const result = oneIn(4) ? writer.emit("load i32, ptr %s1") : "0";
   const entries = ["apart", "small", "overlapping"];
+  const cell = (index) => `ptr getelementptr (i32, ptr @memory, i64 ${index})`;
   const callers = entries.map((name) => {
-    const starts = [0, 1, 2].map((i) =>
-      name === "overlapping" ? pick([0, 0, 1, ROW, 150, MATRIX, 2 * MATRIX]) : i * MATRIX,
+    const isOverlapping = name === "overlapping";
+    const starts = [0, 1, 2].map((i) => (isOverlapping ? pick([0, 0, 1, ROW, 150, MATRIX, 2 * MATRIX]) : i * MATRIX));
+    const sizes = [0, 1].map(() => pick(name === "small" ? [0, 0, 1, 1, 2, 4] : [5, 8, 10, 11]));
+    sizes.push(name === "apart" ? ROW : pick([ROW, ROW, 3, 9, writer.storage === "arguments" ? 19 : ROW]));
+    const places = sizes.map((_, i) =>
+      isOverlapping && oneIn(2) ? starts[0] + pick([2, 3, 4]) * ROW + 3 + i : CELLS - 1 - i,
     );
-    const pointers = starts.map((start) => `ptr getelementptr (i32, ptr @memory, i64 ${start})`);
-    const sizes = [0, 1].map(() => `i32 ${pick(name === "small" ? [0, 1, 1, 2, 4] : [5, 8, 10, 11])}`);
-    const width = name === "apart" ? ROW : pick([ROW, ROW, 3, 9]);
-    return `define i32 @${name}() {\n  %r = call i32 @f(${[...pointers, ...sizes].join(", ")}, i32 ${width})\n  ret i32 %r\n}`;
+    const isMissing = () => name === "small" && oneIn(3);
+    const tables = starts.map((start, i) => {
+      const rows = Array.from({ length: ROW }, (_, row) => (isOverlapping && oneIn(20) ? 5 : (row * 7) % ROW));
+      return `@${name}.rows${i} = global [${ROW} x ptr] [${rows.map((row) => cell(start + row * ROW)).join(", ")}]`;
+    });
+    const values = [
+      ...starts.map(cell),
+      ...sizes.map((size) => `i32 ${size}`),
+      ...starts.map((_, i) => (isMissing() ? "ptr null" : `ptr @${name}.base${i}`)),
+      ...places.map((place, i) => (i > 0 && isMissing() ? "ptr null" : cell(place))),
+      ...starts.map((_, i) => (isMissing() ? "ptr null" : `ptr @${name}.rows${i}`)),
+    ];
+    return [
+      ...tables,
+      ...starts.map((start, i) => `@${name}.base${i} = global ${cell(start)}`),
+      `define i32 @${name}() {`,
+      ...sizes.map((size, i) => `  store i32 ${size}, ${cell(places[i])}`),
+      `  %r = call i32 @f(${values.join(", ")})\n  ret i32 %r\n}`,
+    ].join("\n");
   });
   const contents = Array.from({ length: CELLS }, (_, i) => `i32 ${Math.imul(i + seed, 2654435761)}`);
+  const parameters = [
+    "ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width",
+    ...["a", "b", "c", "n", "m", "width"].map((name) => `ptr %${name}.at`),
+    ...["a", "b", "c"].map((name) => `ptr noalias %${name}.rows`),
+  ];
   const text = [
     `@memory = global [${CELLS} x i32] [${contents.join(", ")}]`,
-    "define i32 @f(ptr %a, ptr %b, ptr %c, i32 %n, i32 %m, i32 %width) noinline {",
+    `define i32 @f(${parameters.join(", ")}) noinline {`,
     ...writer.variables.flatMap((variable) => [`  ${variable} = alloca i32`, `  store i32 1, ptr ${variable}`]),
     ...writer.lines,
     `  ret i32 ${result}\n}`,

@@ -243,13 +243,17 @@ export class Translator {
   private follower(phi: PhiInstruction, initial: Value, loop: Loop): Expression | undefined {
     const { evolution } = this;
     const next = incomingValue(phi, loop, true);
-    const leader = next?.kind === "add" || next?.kind === "trunc" ? next.operand(0) : next;
+    const isExtended = next?.kind === "zext" || next?.kind === "sext";
+    const narrow = isExtended ? next.source : next;
+    const leader = narrow?.kind === "add" || narrow?.kind === "trunc" ? narrow.operand(0) : narrow;
     if (leader?.kind !== "phi" || leader.block !== loop.header) return undefined;
     this.known.set(phi.id, evolution.unknown(phi));
-    const ahead = this.of(next!);
+    const ahead = this.of(narrow!);
     if (ahead.loop !== loop) return undefined;
-    const start = this.of(initial);
-    return evolution.add(start, ahead.step) === ahead.start ? evolution.recurrence(start, ahead.step, loop) : undefined;
+    const first = evolution.subtract(ahead.start, ahead.step);
+    const resized = (each: Expression): Expression => evolution.resize(each, phi.type, next!.kind === "sext");
+    if (resized(first) !== this.of(initial)) return undefined;
+    return resized(evolution.recurrence(first, ahead.step, loop));
   }
 
   private widenCounter(phi: PhiInstruction, widening: Widening, flag: number): Expression | undefined {

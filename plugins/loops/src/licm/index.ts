@@ -25,14 +25,16 @@ class LoopMotion {
   private readonly forest: LoopForest;
   private readonly tree: DominatorTree;
   private readonly context: PassContext;
+  private readonly speculatedLoads: Instruction[];
   private knownMemory: LoopMemory | undefined = undefined;
   private certain: Set<Instruction> | undefined = undefined;
 
-  constructor(loop: Loop, forest: LoopForest, context: PassContext) {
+  constructor(loop: Loop, forest: LoopForest, context: PassContext, speculatedLoads: Instruction[]) {
     this.loop = loop;
     this.forest = forest;
     this.tree = loop.header.function.analysis(dominators);
     this.context = context;
+    this.speculatedLoads = speculatedLoads;
   }
 
   private get memory(): LoopMemory {
@@ -91,13 +93,15 @@ class LoopMotion {
     return hasInvariantStore;
   }
 
-  /** Whether an instruction with invariant operands can be hoisted. If so, it loses the promises that would not hold. */
+  /** Whether an instruction with invariant operands can be hoisted. If so, it must lose the promises that would not hold. */
   private prepareToHoist(instruction: Instruction): boolean {
     if (!this.readsInvariantMemory(instruction)) return false;
     const isCertain = !instruction.isPure && this.isCertain(instruction);
     if (!isCertain && !isSafeToSpeculate(instruction) && !(instruction.isPure && this.isCertain(instruction)))
       return false;
-    if (!isCertain) prepareToSpeculate(instruction);
+    if (isCertain) return true;
+    if (instruction.kind === "load") this.speculatedLoads.push(instruction);
+    else prepareToSpeculate(instruction);
     return true;
   }
 
@@ -143,10 +147,14 @@ class LoopMotion {
 export const licm: FunctionPass = defineFunctionPass((fn, context) => {
   const forest = loopsOf(fn);
   if (forest === undefined) return;
+  // Wherever the value of such a load is used its alias metadata holds, so that may take it out of further loops.
+  const speculatedLoads: Instruction[] = [];
   const aroundStores = new Set<Loop | undefined>();
   for (const loop of forest.innermostFirst) {
     if (loop.height > MAX_HEIGHT) break;
     if (loop.preheader === undefined || loop.latch === undefined) continue;
-    if (new LoopMotion(loop, forest, context).run(aroundStores.has(loop))) aroundStores.add(loop.parent);
+    if (new LoopMotion(loop, forest, context, speculatedLoads).run(aroundStores.has(loop)))
+      aroundStores.add(loop.parent);
   }
+  for (const load of speculatedLoads) if (load.isAttached) prepareToSpeculate(load);
 });

@@ -9,6 +9,8 @@ import type { Block, Type } from "@ordo/core";
 import { canExpand } from "@ordo/transform";
 import { coefficient, type Form, plus, unit } from "../form.ts";
 import { Rejection, reject } from "../rejection.ts";
+import { Invariants } from "./invariants.ts";
+import type { Region } from "./region.ts";
 
 /** `factor * iterator * parameters[0] * ...`, where iterator 0 stands for 1. Subscripts are sums of these. */
 export interface Term {
@@ -23,6 +25,15 @@ export interface Obligation {
   readonly form: Form;
   readonly bits: number;
   readonly isUnsigned: boolean;
+}
+
+/** Wherever the block runs, a sum of products such as `row * m + col` must be at least 0 and below the limit. */
+export interface FlatIndex {
+  readonly block: Block;
+  readonly terms: readonly Term[];
+  /** The type to which it is extended. */
+  readonly type: Type;
+  readonly limit: number;
 }
 
 /** Narrower integers often wrap on purpose, so an invariant extension of one is a parameter as a whole. */
@@ -40,38 +51,41 @@ function multiply(a: readonly Term[], b: readonly Term[]): Term[] {
   );
 }
 
-/** Translates the expressions of one nest, and collects its parameters and obligations. */
+/** Translates the expressions of one region, and collects its parameters and obligations. */
 export class AffineTranslator {
   readonly evolution: ScalarEvolution;
-  readonly root: Loop;
+  readonly region: Region;
+  readonly invariants: Invariants;
   /** How many iterator columns there are. */
   readonly depth: number;
   readonly parameters: Expression[] = [];
   readonly obligations: Obligation[] = [];
+  readonly flatIndices: FlatIndex[] = [];
   /** The first value of each loop's iterator, which then rises by one. */
   readonly starts = new Map<Loop, Form>();
   private readonly sharesParameters: boolean;
 
-  constructor(evolution: ScalarEvolution, root: Loop, sharesParameters: boolean) {
+  constructor(evolution: ScalarEvolution, region: Region, sharesParameters: boolean) {
     this.evolution = evolution;
-    this.root = root;
-    this.depth = root.height + 1;
+    this.region = region;
+    this.invariants = new Invariants(evolution, region);
+    this.depth = Math.max(...region.roots.map(({ height }) => height)) + 1;
     this.sharesParameters = sharesParameters;
   }
 
   columnOf(loop: Loop): number {
-    return loop.depth - this.root.depth + 1;
+    return loop.depth - this.region.roots[0].depth + 1;
   }
 
   /** Runs a translation that may fail, and then leaves no parameter or obligation behind. */
   attempt<Result>(translate: () => Result): Result | undefined {
-    const { parameters, obligations } = this;
-    const counts = [parameters.length, obligations.length];
+    const { parameters, obligations, flatIndices } = this;
+    const counts = [parameters.length, obligations.length, flatIndices.length];
     try {
       return translate();
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
-      [parameters.length, obligations.length] = counts;
+      [parameters.length, obligations.length, flatIndices.length] = counts;
       return undefined;
     }
   }
@@ -124,7 +138,7 @@ export class AffineTranslator {
   /** An integer expression as a polynomial that is linear in the iterators. */
   terms(expression: Expression, block: Block): Term[] {
     const { kind, operands } = expression;
-    const isInvariant = this.evolution.isInvariant(expression, this.root);
+    const isInvariant = this.invariants.holds(expression);
     switch (kind) {
       case "constant":
         return this.termsOfForm([coefficient(expression.small)]);
@@ -137,12 +151,24 @@ export class AffineTranslator {
       case "sext":
       case "zext":
         if (isInvariant && operands[0].type.bits < LEAST_ANALYSED_BITS) break;
-        return this.termsOfForm(this.exact(operands[0], block, kind === "zext"));
+        return this.extended(expression, block);
       case "trunc":
         if (isInvariant && !expression.hasRecurrence) break;
         return this.terms(operands[0], block);
     }
     return isInvariant ? [parameterTerm(expression)] : reject(`${expression} is not affine`);
+  }
+
+  private extended({ kind, type, operands: [narrow] }: Expression, block: Block): Term[] {
+    const terms = this.terms(narrow, block);
+    const { bits } = narrow.type;
+    if (terms.some(({ iterator, parameters }) => Math.sign(iterator) + parameters.length > 1)) {
+      this.flatIndices.push({ block, terms, type, limit: 2 ** (kind === "zext" ? bits : bits - 1) });
+      return terms;
+    }
+    const form = this.linear(terms, narrow.type);
+    this.obligations.push({ block, form, bits, isUnsigned: kind === "zext" });
+    return this.termsOfForm(form);
   }
 
   private innerRecurrence({ start, step, loop }: Expression, block: Block): Term[] {

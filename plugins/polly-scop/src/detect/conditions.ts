@@ -1,6 +1,14 @@
 // Branch conditions as affine formulas, and the bounds of loops.
 import type { Expression, Loop } from "@ordo/analysis";
-import { type Block, type IntCompareInstruction, intPredicates, types, type Value } from "@ordo/core";
+import {
+  type Block,
+  type ConditionalBranchInstruction,
+  Flag,
+  type IntCompareInstruction,
+  intPredicates,
+  types,
+  type Value,
+} from "@ordo/core";
 import { type Form, isZeroFrom, minus, offset, times } from "../form.ts";
 import { reject } from "../rejection.ts";
 import type { AffineTranslator } from "./affine.ts";
@@ -19,8 +27,7 @@ function join(isConjunction: boolean, a: Formula, b: Formula): Formula {
 /** `a + gap <= b`. A minimum or maximum that varies in the nest is taken apart. */
 function atMost(affine: AffineTranslator, sides: Expression[], gap: number, block: Block, sign: string): Formula {
   const side = sides.findIndex(
-    (each) =>
-      (each.kind === `${sign}min` || each.kind === `${sign}max`) && !affine.evolution.isInvariant(each, affine.root),
+    (each) => (each.kind === `${sign}min` || each.kind === `${sign}max`) && !affine.invariants.holds(each),
   );
   if (side < 0) {
     const [a, b] = sides.map((each) => affine.exact(each, block, sign === "u"));
@@ -32,8 +39,8 @@ function atMost(affine: AffineTranslator, sides: Expression[], gap: number, bloc
 }
 
 function differenceOf(affine: AffineTranslator, { lhs, rhs }: IntCompareInstruction, block: Block): Form {
-  const { evolution } = affine;
-  const [a, b] = [evolution.of(lhs), evolution.of(rhs)];
+  const { evolution, invariants } = affine;
+  const [a, b] = [invariants.expressionOf(lhs), invariants.expressionOf(rhs)];
   if (lhs.type.kind === "pointer" && evolution.baseOf(a) !== evolution.baseOf(b)) reject("pointers are compared");
   return affine.exact(evolution.subtract(a, b), block, false);
 }
@@ -46,7 +53,7 @@ function comparison(affine: AffineTranslator, compare: IntCompareInstruction, ho
     return predicate === "eq" ? [both] : both.map((form) => [offset(form, -1)]);
   }
   if (compare.lhs.type.kind === "pointer") reject("pointers are compared");
-  const sides = [compare.lhs, compare.rhs].map((side) => affine.evolution.of(side));
+  const sides = [compare.lhs, compare.rhs].map((side) => affine.invariants.expressionOf(side));
   return atMost(
     affine,
     predicate[1] === "l" ? sides : sides.reverse(),
@@ -66,7 +73,7 @@ function logicalParts(value: Value): [isAnd: boolean, Value, Value] | undefined 
 }
 
 /** Where a condition that a block branches on is true, or false. */
-export function formulaOf(affine: AffineTranslator, value: Value, holds: boolean, block: Block, nesting = 0): Formula {
+function formulaOf(affine: AffineTranslator, value: Value, holds: boolean, block: Block, nesting = 0): Formula {
   if (nesting > MAX_NESTING) reject("a condition has too many cases");
   if (value.kind === "icmp") return comparison(affine, value, holds, block);
   if (value.kind === "xor" && value.rhs.kind === "int") {
@@ -77,9 +84,45 @@ export function formulaOf(affine: AffineTranslator, value: Value, holds: boolean
     const [a, b] = [parts[1], parts[2]].map((part) => formulaOf(affine, part, holds, block, nesting + 1));
     return join(parts[0] === holds, a, b);
   }
-  if (!affine.root.isInvariant(value)) reject("a condition depends on data");
-  const bit = affine.congruent(affine.evolution.resize(affine.evolution.unknown(value), types.i32, false), block);
+  const leader = affine.invariants.leaderOf(value) ?? reject("a condition depends on data");
+  const bit = affine.congruent(affine.evolution.resize(affine.evolution.unknown(leader), types.i32, false), block);
   return [[holds ? offset(bit, -1) : times(bit, -1)]];
+}
+
+/**
+ * A loop over a vector is entered if `end != begin`, and counts to the exact quotient `(end - begin) / size`. Given its
+ * guard's comparison and its preheader, this finds the quotient, which is zero exactly if the two are equal.
+ */
+function countBehind(
+  affine: AffineTranslator,
+  { lhs, rhs }: IntCompareInstruction,
+  preheader: Block,
+): Expression | undefined {
+  const { evolution, invariants } = affine;
+  const loop = affine.region.contains(preheader) ? evolution.forest.loopOf(preheader.successors[0]) : undefined;
+  const test =
+    loop?.preheader === preheader && affine.region.contains(loop.header)
+      ? loop.latch!.terminator.operand(0)
+      : undefined;
+  if (test?.kind !== "icmp") return undefined;
+  const [a, b] = [lhs, rhs].map((side) => invariants.expressionOf(side));
+  const isQuotient = ({ value }: Expression): boolean =>
+    (value?.kind === "sdiv" || value?.kind === "ashr") &&
+    value.hasFlags(Flag.Exact) &&
+    [evolution.subtract(a, b), evolution.subtract(b, a)].includes(invariants.expressionOf(value.lhs));
+  return test.operands.map((side) => invariants.expressionOf(side)).find(isQuotient);
+}
+
+/** Where a branch within an iteration takes each of its two successors. */
+export function formulasOf(affine: AffineTranslator, branch: ConditionalBranchInstruction): Formula[] {
+  const { condition, block, successors } = branch;
+  if (condition.kind === "icmp" && (condition.predicate === "ne" || condition.predicate === "eq")) {
+    const unequal = Number(condition.predicate === "eq");
+    const count = countBehind(affine, condition, successors[unequal]);
+    const form = count && affine.exact(count, block, true);
+    if (form !== undefined) return [0, 1].map((side) => [[side === unequal ? offset(form, -1) : times(form, -1)]]);
+  }
+  return [true, false].map((side) => formulaOf(affine, condition, side, block));
 }
 
 /**
@@ -89,7 +132,7 @@ export function formulaOf(affine: AffineTranslator, value: Value, holds: boolean
 export function chooseStart(affine: AffineTranslator, loop: Loop): Form {
   let best: Form | undefined;
   for (const phi of loop.header.phis) {
-    const counter = affine.evolution.of(phi);
+    const counter = affine.invariants.expressionOf(phi);
     if (phi.type.kind !== "int" || counter.loop !== loop || Math.abs(counter.step.small) !== 1) continue;
     const start = affine.attempt(() => times(affine.congruent(counter.start, loop.preheader!), counter.step.small));
     if (start !== undefined && (best === undefined || (isZeroFrom(best, 1) && !isZeroFrom(start, 1)))) best = start;

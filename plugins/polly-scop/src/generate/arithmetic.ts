@@ -1,5 +1,5 @@
 // Writes affine forms, loop bounds and simple control flow as IR.
-import { type Block, type Builder, constants, exactLog2, type Type, types, type Value } from "@ordo/core";
+import { type Block, type Builder, constants, exactLog2, Flag, type Type, types, type Value } from "@ordo/core";
 import type { Form } from "../form.ts";
 import type { Range } from "./syntax.ts";
 
@@ -103,6 +103,24 @@ export class Arithmetic {
   /** A new block after the current one. */
   block(name: string): Block {
     return this.builder.function.addBlock(`polly.${name}`, this.builder.block.next);
+  }
+
+  /** A loop from `first` to `last`, which is not below it. Returns the latch. */
+  count(first: Value, last: Value, body: (counter: Value, preheader: Block) => void): Block {
+    const { builder } = this;
+    const preheader = builder.block;
+    const end = this.add(last, this.constant(1));
+    const header = this.block("loop");
+    builder.br(header);
+    const counter = builder.moveTo(header).phi(this.type, [[first, preheader]]);
+    body(counter, preheader);
+    const latch = builder.block;
+    const next = builder.add(counter, 1, Flag.NoSignedWrap);
+    counter.addIncoming(next, latch);
+    const exit = this.block("exit");
+    builder.condBr(builder.icmp("ne", next, end), header, exit);
+    builder.moveTo(exit);
+    return latch;
   }
 
   /** Writes code that runs if all conditions hold. */

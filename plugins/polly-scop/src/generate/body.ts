@@ -1,9 +1,17 @@
 // Writes statements as IR. Within an innermost loop it keeps cells in registers as planned, computes what is invariant
 // before the loop, and addresses each stream of cells from one pointer.
-import { type Block, Builder, type Instruction, type MetadataNode, type PhiInstruction, type Value } from "@ordo/core";
+import {
+  type Block,
+  Builder,
+  type Instruction,
+  type MetadataNode,
+  type PhiInstruction,
+  types,
+  type Value,
+} from "@ordo/core";
 import { addPhi } from "@ordo/transform";
 import { type Form, isZeroFrom, plus } from "../form.ts";
-import type { Cell, Operand } from "../model/scop.ts";
+import type { Cell, Operand, ScopArray } from "../model/scop.ts";
 import { Arithmetic } from "./arithmetic.ts";
 import type { Instance, Slot, Straight } from "./syntax.ts";
 
@@ -17,14 +25,26 @@ export interface OpenLoop {
   readonly group: MetadataNode | undefined;
 }
 
-/** An offset in bytes: each form times the product of some variable sizes. The last has none. */
+/** Where the new code finds the base of a cell's array, and an invariant value of the original. */
+export interface Sources {
+  baseOf(cell: Cell): Value;
+  copyOf(value: Value): Value;
+}
+
+/** Loads the pointer to one row of an array that has a table. */
+export function rowPointer(builder: Builder, { table }: ScopArray, base: Value, row: Value): Value {
+  const entry = builder.gep(types.array(types.i8, table!.stride), builder.offset(base, table!.offset), [row]);
+  return builder.load(types.ptr, entry, { align: 1 });
+}
+
+/** An offset in bytes from the base or the row pointer: each form times the product of some variable sizes. The last has none. */
 function offsetTerms({ array, subscripts }: Cell): { form: Form; sizes: Form[] }[] {
   const terms = [{ form: [0] as Form, sizes: [] as Form[] }];
   let scale = array.elementSize;
   for (let d = subscripts.length - 1; d >= 0; d--) {
     terms[0].form = plus(terms[0].form, subscripts[d], scale);
     const size = array.sizes[d - 1];
-    if (size === undefined) break;
+    if (size === undefined || !Number.isFinite(size[0])) break;
     if (isZeroFrom(size, 1)) scale *= size[0];
     else terms.unshift({ form: [0], sizes: [size, ...terms[0].sizes] });
   }
@@ -37,7 +57,7 @@ export class BodyWriter {
   /** Before the loop, where its column has its first value. */
   private readonly before: Arithmetic;
   private readonly loop: OpenLoop | undefined;
-  private readonly baseOf: (cell: Cell) => Value;
+  private readonly sources: Sources;
   private readonly streams = new Map<string, Value>();
   private readonly held = new Map<Slot, Value>();
   private readonly phis = new Map<Slot, PhiInstruction>();
@@ -46,9 +66,9 @@ export class BodyWriter {
   private readonly varying = new Set<Value>();
   private isConditional = false;
 
-  constructor(here: Arithmetic, baseOf: (cell: Cell) => Value, loop?: OpenLoop) {
+  constructor(here: Arithmetic, sources: Sources, loop?: OpenLoop) {
     this.here = here;
-    this.baseOf = baseOf;
+    this.sources = sources;
     this.loop = loop;
     this.before = loop
       ? new Arithmetic(new Builder(loop.preheader.terminator), here.type, here.columns.with(loop.column, loop.first))
@@ -101,19 +121,27 @@ export class BodyWriter {
     return products.reduce((a, b) => arithmetic.add(a, b));
   }
 
+  private baseIn(arithmetic: Arithmetic, cell: Cell): Value {
+    const { array, subscripts } = cell;
+    const base = this.sources.baseOf(cell);
+    return array.table ? rowPointer(arithmetic.builder, array, base, arithmetic.evaluate(subscripts[0])) : base;
+  }
+
   private addressIn(arithmetic: Arithmetic, cell: Cell): Value {
     const bytes = this.offsetIn(arithmetic, offsetTerms(cell));
-    return arithmetic.builder.offset(this.baseOf(cell), bytes.kind === "int" ? bytes.signed : bytes);
+    return arithmetic.builder.offset(this.baseIn(arithmetic, cell), bytes.kind === "int" ? bytes.signed : bytes);
   }
 
   private address(cell: Cell): Value {
     const { here, before, loop } = this;
-    if (loop === undefined) return this.addressIn(here, cell);
+    const row = cell.array.table && cell.subscripts[0];
+    if (loop === undefined || (row !== undefined && (this.isConditional || row[loop.column] !== 0)))
+      return this.addressIn(here, cell);
     const terms = offsetTerms(cell);
     const last = terms.at(-1)!;
     const constant = last.form[0];
     last.form = last.form.with(0, 0);
-    const key = `${cell.array.name} ${terms.map(({ form }) => form).join(" ")}`;
+    const key = `${cell.array.name} ${row} ${terms.map(({ form }) => form).join(" ")}`;
     let pointer = this.streams.get(key);
     if (pointer === undefined) {
       const origin = this.offsetIn(
@@ -124,7 +152,7 @@ export class BodyWriter {
         before,
         terms.map(({ form, sizes }) => ({ form: [form[loop.column] ?? 0], sizes })),
       );
-      const start = before.builder.offset(this.baseOf(cell), origin.kind === "int" ? origin.signed : origin);
+      const start = before.builder.offset(this.baseIn(before, cell), origin.kind === "int" ? origin.signed : origin);
       const moved = here.multiply(here.columns[loop.column], step);
       pointer = moved.kind === "int" ? start : here.builder.offset(start, moved);
       if (!this.isConditional) this.streams.set(key, pointer);
@@ -168,7 +196,7 @@ export class BodyWriter {
   }
 
   private operand(operand: Operand, instance: Instance, values: Map<Operand, Value>): Value {
-    if (operand.kind === "invariant") return operand.value;
+    if (operand.kind === "invariant") return this.sources.copyOf(operand.value);
     let value = values.get(operand);
     if (value !== undefined) return value;
     if (operand.kind === "affine") {

@@ -1,19 +1,18 @@
 // Writes a tree of loops as IR. Every loop is rotated and guarded, with one counter of the pointers' width.
-import { type Block, constants, Flag, MetadataNode, types, type Value } from "@ordo/core";
+import { constants, MetadataNode, types, type Value } from "@ordo/core";
 import { setLoopProperty } from "@ordo/transform";
-import type { Cell } from "../model/scop.ts";
 import type { Arithmetic } from "./arithmetic.ts";
-import { BodyWriter } from "./body.ts";
+import { BodyWriter, type Sources } from "./body.ts";
 import type { InnerLoop, Phases, Syntax } from "./syntax.ts";
 
 /** Writes loops at the position of its arithmetic's builder, and leaves that after them. */
 export class LoopWriter {
   private readonly code: Arithmetic;
-  private readonly baseOf: (cell: Cell) => Value;
+  private readonly sources: Sources;
 
-  constructor(code: Arithmetic, baseOf: (cell: Cell) => Value) {
+  constructor(code: Arithmetic, sources: Sources) {
     this.code = code;
-    this.baseOf = baseOf;
+    this.sources = sources;
   }
 
   write(syntax: Syntax): void {
@@ -23,7 +22,7 @@ export class LoopWriter {
         for (const child of syntax.children) this.write(child);
         break;
       case "straight":
-        new BodyWriter(code, this.baseOf).write(syntax);
+        new BodyWriter(code, this.sources).write(syntax);
         break;
       case "inner":
         this.innerLoop(syntax, code.tests(syntax.guards), ...code.ends(syntax.range));
@@ -34,7 +33,7 @@ export class LoopWriter {
       case "loop": {
         const [first, last] = code.ends(syntax.range);
         code.when([code.atMost(first, last)], () =>
-          this.count(first, last, (counter) => {
+          code.count(first, last, (counter) => {
             code.columns[syntax.range.column] = counter;
             this.write(syntax.body);
           }),
@@ -43,34 +42,15 @@ export class LoopWriter {
     }
   }
 
-  /** A loop from `first` to `last`, which is not below it. Returns the latch. */
-  private count(first: Value, last: Value, body: (counter: Value, preheader: Block) => void): Block {
-    const { code } = this;
-    const { builder } = code;
-    const preheader = builder.block;
-    const end = code.add(last, code.constant(1));
-    const header = code.block("loop");
-    builder.br(header);
-    const counter = builder.moveTo(header).phi(code.type, [[first, preheader]]);
-    body(counter, preheader);
-    const latch = builder.block;
-    const next = builder.add(counter, 1, Flag.NoSignedWrap);
-    counter.addIncoming(next, latch);
-    const exit = code.block("exit");
-    builder.condBr(builder.icmp("ne", next, end), header, exit);
-    builder.moveTo(exit);
-    return latch;
-  }
-
   private innerLoop(loop: InnerLoop, conditions: readonly Value[], first: Value, last: Value): void {
     const { code } = this;
     const { column } = loop.range;
     const group = loop.isParallel && !loop.isCold ? new MetadataNode([], true) : undefined;
     code.when([...conditions, code.atMost(first, last)], () => {
       let writer: BodyWriter | undefined;
-      const latch = this.count(first, last, (counter, preheader) => {
+      const latch = code.count(first, last, (counter, preheader) => {
         code.columns[column] = counter;
-        writer = new BodyWriter(code, this.baseOf, { column, first, preheader, header: code.builder.block, group });
+        writer = new BodyWriter(code, this.sources, { column, first, preheader, header: code.builder.block, group });
         writer.write(loop);
       });
       writer!.finish(latch);
@@ -101,7 +81,7 @@ export class LoopWriter {
       return [begin, code.add(after, code.constant(-1))];
     });
     gapEnds.push(end);
-    const latch = this.count(code.constant(0), code.constant(kernels.length), (phase) => {
+    const latch = code.count(code.constant(0), code.constant(kernels.length), (phase) => {
       const isPhase = kernels.map((_, i) => builder.icmp("eq", phase, i));
       const pick = (values: readonly Value[]): Value =>
         values.reduceRight((later, each, i) => builder.select(isPhase[i], each, later));

@@ -1,59 +1,51 @@
-// Puts the new loops beside the original nest, behind the run-time checks. Without any check, the original goes.
-import { scalarEvolution } from "@ordo/analysis";
-import { type AllocaInstruction, Builder, constants, types, type Value } from "@ordo/core";
-import { addPhi, Expander, promoteSlots, removeUnreachableBlocks, splitEdge } from "@ordo/transform";
+// Puts the new loops beside the original ones, behind the run-time checks. Without any check, the originals go.
+import { type AllocaInstruction, Builder, types, type Value } from "@ordo/core";
+import { promoteSlots, removeUnreachableBlocks, repairUses, splitBlock, splitEdge } from "@ordo/transform";
 import type { Cell, Scop, ScopArray } from "../model/scop.ts";
 import { Arithmetic } from "./arithmetic.ts";
-import { type Checks, writeChecks } from "./checks.ts";
+import type { Checks } from "./checks.ts";
 import { LoopWriter } from "./loops.ts";
+import { Preamble } from "./preamble.ts";
 import type { Syntax } from "./syntax.ts";
-
-/** The values of the parameters, by column. They are frozen, since the original may never have branched on one. */
-function expandParameters({ root, space }: Scop): Value[] {
-  const entry = root.preheader!.terminator;
-  const expander = new Expander(entry.function.analysis(scalarEvolution));
-  const values = space.parameters.map((parameter) => expander.expand(parameter, entry));
-  const builder = new Builder(entry);
-  return [constants.int(types.i64, 1), ...values.map((value) => builder.freeze(value))];
-}
 
 /** Replaces a scop by new loops. */
 export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
-  const { root, results } = scop;
-  const { header } = root;
-  const fn = header.function;
-  const [preheader, latch] = [root.preheader!, root.latch!];
-  const parameters = expandParameters(scop);
-  const entry = preheader.terminator;
-  const builder = new Builder(entry);
-  const passes = writeChecks(scop, checks, new Arithmetic(builder, types.i64, parameters));
-  const { indexType } = fn.module.dataLayout;
-  const columns = parameters.map((value, column) => (column === 0 ? value : builder.resize(value, indexType, "sext")));
+  const { region, results } = scop;
+  const { entry } = region;
+  const fn = entry.function;
+  const last = region.roots.at(-1)!;
+  const linking = [...region.links.keys()].flatMap((link) => [...link]);
+  const linkResults = linking.filter((value) => region.isUsedAfter(value));
+  const preamble = new Preamble(scop);
+  const passes = preamble.writeStages(checks);
 
-  const join = splitEdge(latch, root.exitBlocks[0], "polly.join")!;
-  const start = fn.addBlock("polly.start", header);
+  const join = splitEdge(last.latch!, last.exitBlocks[0], "polly.join")!;
+  const fallback = splitBlock(entry.terminator, "polly.original");
+  const start = fn.addBlock("polly.start", fallback);
+  entry.terminator.erase();
+  const builder = new Builder(entry);
   if (passes.kind === "int" && passes.small !== 0) builder.br(start);
-  else builder.condBr(passes, start, header);
-  entry.erase();
+  else builder.condBr(passes, start, fallback);
+  builder.moveTo(preamble.writeRowChecks(checks, start, fallback));
 
   const scalars = new Map<ScopArray, AllocaInstruction>();
   const baseOf = ({ array, type }: Cell): Value => {
-    if (array.base === undefined && !scalars.has(array))
-      scalars.set(
-        array,
-        new Builder(fn.entry.first!).alloca(array.length > 1 ? types.array(type, array.length) : type),
-      );
-    return array.base ?? scalars.get(array)!;
+    if (array.base !== undefined) return preamble.copyOf(array.base);
+    const held = array.length > 1 ? types.array(type, array.length) : type;
+    if (!scalars.has(array)) scalars.set(array, new Builder(fn.entry.first!).alloca(held));
+    return scalars.get(array)!;
   };
-  new LoopWriter(new Arithmetic(builder.moveTo(start), indexType, columns), baseOf).write(syntax);
-  for (const [value, cell] of results) {
-    const outside = value.uses.filter(({ user }) => !root.contains(user.block));
-    const phi = addPhi(join, value.type, value.name);
-    phi.addIncoming(value, latch);
-    phi.addIncoming(builder.load(cell.type, baseOf(cell)), builder.block);
-    for (const use of outside) use.set(phi);
-  }
+  const { indexType } = fn.module.dataLayout;
+  const columns = preamble.parameters.map((value, i) => (i === 0 ? value : builder.resize(value, indexType, "sext")));
+  const sources = { baseOf, copyOf: (value: Value): Value => preamble.copyOf(value) };
+  new LoopWriter(new Arithmetic(builder, indexType, columns), sources).write(syntax);
+  const copies = [
+    ...[...results].map(([value, cell]) => [value, builder.load(cell.type, baseOf(cell))] as const),
+    ...linkResults.map((value) => [value, preamble.copyOf(value)] as const),
+  ];
+  const end = builder.block;
   builder.br(join);
+  for (const [value, copy] of copies) repairUses(value, [[end, copy]]);
   removeUnreachableBlocks(fn);
   promoteSlots(
     fn,

@@ -47,14 +47,14 @@ class Scanner {
   private readonly limit: number;
 
   constructor(scop: Scop, schedule: Schedule) {
-    const { space, root } = scop;
+    const { space, region } = scop;
     this.scop = scop;
     // One level is spare, for questions about two iterations of the innermost loop.
     this.firstIterator = space.firstIterator + levelsIn(schedule) + 1;
     this.width = this.firstIterator + space.depth;
     this.universe = Polyhedron.universe(this.width);
     this.magnitudes = [...spread(space.magnitudes, space.firstIterator, this.width)];
-    this.limit = 2 ** (root.header.function.module.dataLayout.pointerBits - 2);
+    this.limit = 2 ** (region.header.function.module.dataLayout.pointerBits - 2);
   }
 
   run(schedule: Schedule): Syntax {

@@ -3,11 +3,13 @@
 // recovered too, since they leave coefficients of 1 where the flat offset has large ones.
 import type { Instruction } from "@ordo/core";
 import type { Polyhedron } from "@ordo/presburger";
-import type { DetectedArray } from "../detect/nest.ts";
+import type { DetectedArray } from "../detect/accesses.ts";
+import type { Nest } from "../detect/nest.ts";
+import type { Shape } from "../detect/subscripts.ts";
 import { type Form, isZeroFrom, minus, offset, plus, unit } from "../form.ts";
 import { reject } from "../rejection.ts";
 import type { Domains } from "./domains.ts";
-import type { Cell } from "./scop.ts";
+import type { Cell, IndexLimit } from "./scop.ts";
 import type { Space } from "./space.ts";
 
 /** A smaller factor is more likely a step than the length of a row, so nothing is assumed for its sake. */
@@ -20,8 +22,13 @@ interface Split {
   readonly violations: readonly Polyhedron[];
 }
 
+interface Fitted {
+  readonly sizes: Form[];
+  readonly subscripts: Form[][];
+}
+
 class Splitter {
-  private readonly space: Space;
+  readonly space: Space;
   private readonly known = new Map<readonly Polyhedron[], Map<string, Polyhedron[] | undefined>>();
 
   constructor(space: Space) {
@@ -50,6 +57,12 @@ class Splitter {
     return borrowed && { outer: offset(outer, -1), inner: plus(inner, size), violations: borrowed };
   }
 
+  /** Assumes what a split needs, and returns its subscripts. */
+  adopt({ outer, inner, violations }: Split): Form[] {
+    for (const values of violations) this.space.exclude(values);
+    return [outer, inner];
+  }
+
   /** Divides every flat subscript by a constant row length, if the remainders fit. */
   divide(flat: readonly Form[], domains: readonly (readonly Polyhedron[])[], size: number): Split[] | undefined {
     const { width, firstIterator } = this.space;
@@ -65,22 +78,25 @@ class Splitter {
   }
 }
 
-function cellsOfArray(detected: DetectedArray, name: string, space: Space, { sites }: Domains): Cell[] {
-  const { accesses, base, elementSize } = detected;
-  const splitter = new Splitter(space);
-  const domains = accesses.map(({ block }) => sites.get(block)!.domain);
-  const sizes = detected.sizes.map((form) => space.form(form));
-  const subscripts = detected.subscripts.map((forms) => forms.map((form) => space.form(form)));
-  const adopt = (access: number, dimension: number, replaced: number, split: Split): void => {
-    subscripts[access].splice(dimension, replaced, split.outer, split.inner);
-    for (const values of split.violations) space.exclude(values);
-  };
+/** A shape in the columns of the model, with each inner subscript brought within its size. */
+function fitShape(shape: Shape, splitter: Splitter, domains: readonly (readonly Polyhedron[])[]): Fitted {
+  const { space } = splitter;
+  const sizes = shape.sizes.map((form) => space.form(form));
+  const subscripts = shape.subscripts.map((forms) => forms.map((form) => space.form(form)));
   for (let d = sizes.length - 1; d >= 0; d--) {
     subscripts.forEach((forms, i) => {
       const split = splitter.fit(domains[i], forms[d], forms[d + 1], sizes[d]);
-      adopt(i, d, 2, split ?? reject("a subscript leaves its dimension", accesses[i]));
+      forms.splice(d, 2, ...splitter.adopt(split ?? reject("a subscript leaves its dimension")));
     });
   }
+  return { sizes, subscripts };
+}
+
+function cellsOfArray(detected: DetectedArray, name: string, splitter: Splitter, { sites }: Domains): Cell[] {
+  const { accesses, base, elementSize, table, rows } = detected;
+  const { space } = splitter;
+  const domains = accesses.map(({ block }) => sites.get(block)!.domain);
+  const { sizes, subscripts } = fitShape(detected, splitter, domains);
   for (let isSplit = true; isSplit; ) {
     const flat = subscripts.map((forms) => forms[0]);
     const factors = new Set(flat.flatMap((form) => form.slice(1).map(Math.abs)));
@@ -89,26 +105,42 @@ function cellsOfArray(detected: DetectedArray, name: string, space: Space, { sit
       .some((size) => {
         const splits = size > 1 ? splitter.divide(flat, domains, size) : undefined;
         if (splits === undefined) return false;
-        for (const [i, split] of splits.entries()) adopt(i, 0, 1, split);
+        for (const [i, split] of splits.entries()) subscripts[i].splice(0, 1, ...splitter.adopt(split));
         sizes.unshift(unit(space.width, 0, size));
         return true;
       });
   }
-  const array = { name, base, length: 0, elementSize, sizes };
+  if (table !== undefined) {
+    sizes.unshift(unit(space.width, 0, Number.POSITIVE_INFINITY));
+    for (const [i, row] of rows.entries()) subscripts[i].unshift(space.form(row));
+  }
+  const array = { name, base, table, length: 0, elementSize, sizes };
   // A value may be read again from a neighbouring cell, so only what all accesses promise is kept.
   const align = accesses.reduce((least, access) => Math.min(least, access.align), elementSize & -elementSize);
   return accesses.map(({ accessType }, i) => ({ array, subscripts: subscripts[i], type: accessType, align }));
 }
 
-/** The cell of each load and store. */
-export function modelArrays(arrays: readonly DetectedArray[], space: Space, domains: Domains): Map<Instruction, Cell> {
+/** The cell of each load and store, and what keeps each flat index from wrapping. */
+export function modelArrays(
+  nest: Nest,
+  space: Space,
+  domains: Domains,
+): { cells: Map<Instruction, Cell>; flatIndices: IndexLimit[] } {
+  const splitter = new Splitter(space);
   const cells = new Map<Instruction, Cell>();
   const names = new Set<string>();
-  arrays.forEach((array, index) => {
+  nest.arrays.forEach((array, index) => {
     let name = `MemRef_${("name" in array.base && array.base.name.replace(/\W/g, "_")) || index}`;
     while (names.has(name)) name += "_";
     names.add(name);
-    for (const [i, cell] of cellsOfArray(array, name, space, domains).entries()) cells.set(array.accesses[i], cell);
+    for (const [i, cell] of cellsOfArray(array, name, splitter, domains).entries()) cells.set(array.accesses[i], cell);
   });
-  return cells;
+  const flatIndices = nest.flatIndices.map((index) => {
+    const { domain } = domains.siteOf(index.block);
+    const { sizes, subscripts } = fitShape(index, splitter, [domain]);
+    const [outermost] = subscripts[0];
+    space.assume(domain, outermost, "an unsigned index wraps");
+    return { domain, outermost, sizes, limit: index.limit };
+  });
+  return { cells, flatIndices };
 }

@@ -5,6 +5,7 @@ import { reject } from "../rejection.ts";
 import { modelArrays } from "./arrays.ts";
 import { Contents } from "./contents.ts";
 import { Domains } from "./domains.ts";
+import { modelPreloads } from "./preloads.ts";
 import { Scalars } from "./scalars.ts";
 import { type Cell, isSameCell, type Scop, type Statement, type Step } from "./scop.ts";
 import { Space } from "./space.ts";
@@ -14,13 +15,12 @@ const MAX_STATEMENTS = 48;
 
 /** Keeps each value that is used after the nest in a scalar. */
 function keepResults({ nest, scalars }: Surroundings): Map<Instruction, Cell> {
-  const { root } = nest.affine;
+  const { region } = nest.affine;
   const results = new Map<Instruction, Cell>();
-  for (const block of root.blocks) {
-    for (let value = block.first; value !== null; value = value.next) {
-      let use = value.firstUse;
-      while (use !== null && root.contains(use.user.block)) use = use.next;
-      if (use !== null) results.set(value, scalars.create(value, [[root.latch!, value]]));
+  for (const { blocks, latch } of region.roots) {
+    for (const block of blocks) {
+      for (let value = block.first; value !== null; value = value.next)
+        if (region.isUsedAfter(value)) results.set(value, scalars.create(value, [[latch!, value]]));
     }
   }
   return results;
@@ -28,19 +28,19 @@ function keepResults({ nest, scalars }: Surroundings): Map<Instruction, Cell> {
 
 /** Places the phis that stored values and predicates are computed from, in the order of their blocks. */
 function placePhis({ nest, domains, contents, scalars }: Surroundings): void {
-  const { root } = nest.affine;
+  const { region, invariants } = nest.affine;
   const needed = new Set<Value>();
   for (const [block, { predicates }] of domains.sites) {
     for (const { isStore, value } of contents.of(block)) if (isStore) needed.add(value);
     for (const { condition } of predicates) needed.add(condition);
   }
+  const isGiven = (value: Value): boolean => invariants.availableFor(value) !== undefined || nest.counters.has(value);
   for (const value of needed) {
-    if (!value.isInstruction() || root.isInvariant(value) || value.kind === "load" || nest.counters.has(value))
-      continue;
+    if (!value.isInstruction() || value.kind === "load" || isGiven(value)) continue;
     for (let i = 0; i < value.operandCount; i++) needed.add(value.operand(i));
   }
-  for (const block of root.blocks) {
-    for (const phi of block.phis) if (needed.has(phi) && !nest.counters.has(phi)) scalars.place(phi);
+  for (const block of region.blocks) {
+    for (const phi of block.phis) if (needed.has(phi) && !isGiven(phi)) scalars.place(phi);
   }
 }
 
@@ -69,7 +69,9 @@ function formStatements(around: Surroundings): Statement[] {
 export function buildScop(nest: Nest): Scop {
   const space = new Space(nest.affine);
   const domains = new Domains(nest, space);
-  const cells = modelArrays(nest.arrays, space, domains);
+  const { region, invariants } = nest.affine;
+  const { cells, flatIndices } = modelArrays(nest, space, domains);
+  const preloads = modelPreloads(nest, space, domains, cells);
   const contents = new Contents(space, domains, cells);
   const scalars = new Scalars(space, domains, contents, cells);
   const around = { nest, space, domains, contents, scalars };
@@ -79,6 +81,6 @@ export function buildScop(nest: Nest): Scop {
     const { count } = scalars;
     const statements = formStatements(around);
     if (scalars.count === count)
-      return { root: nest.affine.root, space, statements, results, tooShort: domains.tooShort };
+      return { region, invariants, preloads, flatIndices, space, statements, results, tooShort: domains.tooShort };
   }
 }

@@ -45,7 +45,7 @@ function disjointUnion(pieces: readonly Polyhedron[], { width }: Space): Polyhed
   return union.pieces.map(({ polyhedron }) => polyhedron);
 }
 
-/** The sites of a nest's blocks, and of its preheader. */
+/** The sites of a region's blocks, and of the block before it. */
 export class Domains {
   readonly sites = new Map<Block, Site>();
   /** The first value of each loop's iterator. */
@@ -57,12 +57,15 @@ export class Domains {
   constructor(nest: Nest, space: Space) {
     this.nest = nest;
     this.space = space;
-    const { root, evolution, obligations } = nest.affine;
-    this.sites.set(root.preheader!, { loops: [], domain: [space.universe], predicates: [], share: 1 });
-    for (const block of root.blocks) {
-      const loop = evolution.forest.loopOf(block)!;
-      this.sites.set(block, block === loop.header ? this.enter(loop) : this.merge(block, loop));
+    const { region, evolution, obligations } = nest.affine;
+    const outside = { loops: [], domain: [space.universe], predicates: [], share: 1 };
+    this.sites.set(region.entry, outside);
+    for (const block of region.blocks) {
+      const loop = region.links.has(block) ? undefined : evolution.forest.loopOf(block);
+      if (loop === undefined) this.sites.set(block, outside);
+      else this.sites.set(block, block === loop.header ? this.enter(loop) : this.merge(block, loop));
     }
+    for (const [link, before] of region.links) if (region.links.has(before)) this.follow(before, link);
     const seen = new Set<string>();
     for (const { block, form, bits, isUnsigned } of obligations) {
       if (seen.size === seen.add(`${block.id} ${form} ${bits} ${isUnsigned}`).size) continue;
@@ -70,6 +73,22 @@ export class Domains {
       space.assumeFits(domain, space.form(form), bits);
       if (isUnsigned) space.assume(domain, space.form(form), "an unsigned index wraps");
     }
+    // The guard `n != 0` of an unsigned loop leaves a piece for negative `n`, which by now is excluded.
+    for (const [block, site] of this.sites) {
+      if (site.domain.length > 1)
+        this.sites.set(block, { ...site, domain: site.domain.filter((piece) => !space.isExcluded(piece)) });
+    }
+  }
+
+  /** A branch between two loops must do no more than guard them, or the new loops would often not be taken. */
+  private follow(from: Block, to: Block): void {
+    const { space } = this;
+    const branch = from.terminator;
+    if (branch.kind !== "condbr") return;
+    const elsewhere = this.nest.branches.get(from)?.[branch.trueTarget === to ? 1 : 0];
+    const isRuledOut = (all: readonly Form[]): boolean =>
+      space.isExcluded(space.universe.where(all.map((form) => space.form(form))));
+    if (!elsewhere?.every(isRuledOut)) reject("a nest does not always follow the one before", branch);
   }
 
   siteOf(block: Block): Site {
@@ -99,7 +118,7 @@ export class Domains {
     }
     space.magnitudes[column] = Math.max(space.magnitudes[column], magnitude(start, space.magnitudes), greatest);
     const inside = domain.map((piece) => piece.where([minus(iterator, start), ...bounds]).withoutRedundancy());
-    return { loops: [...loops, loop], domain: inside, predicates, share };
+    return { loops: [...loops, loop], domain: inside.filter((piece) => !piece.isEmpty()), predicates, share };
   }
 
   /** When control passes along an edge that is no back edge. */

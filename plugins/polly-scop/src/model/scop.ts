@@ -1,8 +1,11 @@
 // The polyhedral model of a static control part. It no longer refers to the control flow that it came from: a
 // statement is a list of loads and stores of array cells, with the computations between them as trees.
 import type { Loop } from "@ordo/analysis";
-import type { Instruction, Type, Value } from "@ordo/core";
+import type { Instruction, LoadInstruction, Type, Value } from "@ordo/core";
 import type { Polyhedron } from "@ordo/presburger";
+import type { RowTable } from "../detect/accesses.ts";
+import type { Invariants } from "../detect/invariants.ts";
+import type { Region } from "../detect/region.ts";
 import { agree, type Form } from "../form.ts";
 import type { Space } from "./space.ts";
 
@@ -11,6 +14,8 @@ export interface ScopArray {
   readonly name: string;
   /** The address of the cell whose subscripts are zero; `undefined` for a scalar or a temporary array. */
   readonly base: Value | undefined;
+  /** If each row has its own pointer, the base is that of their table, and the first size is infinite. */
+  readonly table?: RowTable;
   /** How many elements to allocate, if it has no base. */
   readonly length: number;
   readonly elementSize: number;
@@ -75,9 +80,31 @@ export interface Statement {
   readonly size: number;
 }
 
+/** A load that the model takes as invariant. */
+export interface Preload {
+  readonly load: LoadInstruction;
+  /** If it might fault, constraints on the parameters under which the original code makes it. */
+  readonly guard: readonly Form[] | undefined;
+  /** The arrays whose stores might overwrite it. */
+  readonly threats: readonly ScopArray[];
+  /** The arrays whose stores might overwrite an earlier preload before the original code makes this one. */
+  readonly writtenBefore: readonly ScopArray[];
+}
+
+/** A flat index, as subscripts into an array that must have no more than `limit` elements. */
+export interface IndexLimit {
+  readonly domain: readonly Polyhedron[];
+  readonly outermost: Form;
+  readonly sizes: readonly Form[];
+  readonly limit: number;
+}
+
 /** A static control part. */
 export interface Scop {
-  readonly root: Loop;
+  readonly region: Region;
+  readonly invariants: Invariants;
+  readonly preloads: readonly Preload[];
+  readonly flatIndices: readonly IndexLimit[];
   readonly space: Space;
   readonly statements: readonly Statement[];
   /** The scalar in which the statements leave each value that is used after the nest. */

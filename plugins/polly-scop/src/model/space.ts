@@ -25,17 +25,19 @@ export class Space {
   readonly excluded: Polyhedron[] = [];
   private readonly moderate: Polyhedron;
 
-  constructor({ parameters, depth, evolution, root }: AffineTranslator) {
+  constructor({ parameters, depth, evolution, region }: AffineTranslator) {
     this.parameters = parameters;
     this.depth = depth;
     this.firstIterator = 1 + parameters.length;
     this.width = this.firstIterator + depth;
     this.universe = Polyhedron.universe(this.width);
-    const limit = root.header.function.module.dataLayout.pointerBits < 64 ? 2 ** 22 : 2 ** 28;
+    const limit = evolution.layout.pointerBits < 64 ? 2 ** 22 : 2 ** 28;
     const bounds = parameters.flatMap((parameter, index) => {
-      const range = evolution.range(parameter, root.header);
-      const [least, greatest] = [Number(range.signedMinimum), Number(range.signedMaximum)];
-      const size = Math.max(Math.abs(least), Math.abs(greatest));
+      // What is known of a value of the region need not hold before it.
+      const range = evolution.isInvariant(parameter, region.roots[0]) && evolution.range(parameter, region.header);
+      const size = range
+        ? Math.max(Math.abs(Number(range.signedMinimum)), Math.abs(Number(range.signedMaximum)))
+        : 2 ** (parameter.type.bits - 1);
       if (size > limit) this.unbounded.push(index);
       this.magnitudes.push(Math.min(size, limit));
       return [offset(unit(this.width, 1 + index), limit), offset(unit(this.width, 1 + index, -1), limit)];
@@ -64,6 +66,11 @@ export class Space {
   /** Whether excluding the values would leave the domain without any point. */
   excludesAll(domain: readonly Polyhedron[], values: Polyhedron): boolean {
     return domain.every((piece) => values.halfSpaces.every((row) => piece.implies(row)));
+  }
+
+  /** Whether a piece has points only for parameter values that are excluded. */
+  isExcluded(piece: Polyhedron): boolean {
+    return this.excluded.some((values) => this.excludesAll([piece], values));
   }
 
   /** Excludes parameter values, keeping only the sets that no other holds. */

@@ -82,7 +82,8 @@ class BodyBuilder implements Body {
   }
 
   private operand(value: Value, depth: number): Operand {
-    if (!value.isInstruction() || this.around.nest.affine.root.isInvariant(value)) return { kind: "invariant", value };
+    const isGiven = this.around.nest.affine.invariants.availableFor(value) !== undefined;
+    if (isGiven || !value.isInstruction()) return { kind: "invariant", value };
     if (depth > MAX_OPERAND_DEPTH) reject("an expression is too deep", value);
     let operand = this.operands.get(value);
     if (operand === undefined) {
@@ -97,12 +98,13 @@ class BodyBuilder implements Body {
     const { nest, space, domains, contents, scalars } = this.around;
     const { block, isWhole } = this;
     const isOwn = value.block === block;
-    const isInScope = domains.siteOf(value.block).loops.at(-1)!.contains(block);
+    const isInScope = domains.siteOf(value.block).loops.at(-1)?.contains(block) ?? true;
     const counter = isInScope ? nest.counters.get(value) : undefined;
     if (counter !== undefined) return { kind: "affine", form: space.form(counter), type: value.type };
     const isLocal = isWhole && isOwn && value.kind !== "phi";
     const cell = isLocal ? undefined : contents.find(value, block, this.position);
     if (cell !== undefined) return this.reload(cell);
+    if (isLocal && value.kind === "load") reject("a row pointer is used as a value", value);
     // Two copies of a freeze may choose different values.
     if (isLocal || (isInScope && isComputation(value) && value.kind !== "freeze")) {
       return {

@@ -3,7 +3,7 @@
 // innermost loop is tiled, unrolled and jammed; of any other, only the first loop is kept, and the search goes on
 // inside it.
 import type { Dependence } from "../dependences/conflicts.ts";
-import { agree, unit } from "../form.ts";
+import { agree, offset, unit } from "../form.ts";
 import type { Scop, Statement } from "../model/scop.ts";
 import { reject } from "../rejection.ts";
 import { type FreeIterators, findBand, freeWithin, type Member, rankOf } from "./band.ts";
@@ -14,13 +14,14 @@ import { type Hyperplane, type Schedule, sequence, statementsOf, tiled } from ".
 
 /** The rows of a matrix that fused nests work through together. */
 const SHARED_STRIP = 4;
+const MAX_LAG = 2 * SHARED_STRIP;
 
 type Gain = "interchanged" | "tiled" | "skewed" | "jammed" | "fused";
 
 /** A schedule, and the transformations in it that are expected to pay. */
 export interface Plan {
   readonly schedule: Schedule;
-  readonly gains: ReadonlySet<Gain>;
+  readonly gains: Set<Gain>;
 }
 
 /** The schedule of one component, and its outermost hyperplane if that can be cut into strips. */
@@ -119,8 +120,12 @@ class Scheduler {
       const matrices = swept(parts[first]);
       let hyperplane: Hyperplane | undefined;
       for (; end < parts.length && swept(parts[end]).some((array) => matrices.includes(array)); end++) {
-        const joined = new Map(parts.slice(first, end + 1).flatMap(({ outermost }) => [...outermost!.hyperplane]));
-        if (!graph.among([...joined.keys()]).allows(joined)) break;
+        const joined = trailing(
+          graph,
+          hyperplane ?? parts[first].outermost!.hyperplane,
+          parts[end].outermost!.hyperplane,
+        );
+        if (joined === undefined) break;
         hyperplane = joined;
         this.gains.add("fused");
       }
@@ -129,6 +134,15 @@ class Scheduler {
     }
     return sequence(children);
   }
+}
+
+/** Two hyperplanes as one, with the later held back by whole strips until it finds ready what it needs. */
+function trailing(graph: Graph, earlier: Hyperplane, later: Hyperplane): Hyperplane | undefined {
+  for (let lag = 0; lag <= MAX_LAG; lag += SHARED_STRIP) {
+    const joined = new Map([...earlier, ...[...later].map(([each, form]) => [each, offset(form, lag)] as const)]);
+    if (graph.among([...joined.keys()]).allows(joined)) return joined;
+  }
+  return undefined;
 }
 
 /** The components of a graph, with neighbours joined where `belongTogether` says so of their union. */

@@ -52,3 +52,11 @@ export function childrenOf(schedule: Schedule): readonly Schedule[] {
 export function statementsOf(schedule: Schedule): Statement[] {
   return schedule.kind === "statement" ? [schedule.statement] : childrenOf(schedule).flatMap(statementsOf);
 }
+
+/** Whether the statements of each nest share an outermost loop with those of another. */
+export function joinsNests(schedule: Schedule): boolean {
+  const parts = schedule.kind === "sequence" ? schedule.children : [schedule];
+  const nests = parts.map((part) => new Set(statementsOf(part).map(({ loops }) => loops[0])));
+  const joined = new Set(nests.flatMap((some) => (some.size > 1 ? [...some] : [])));
+  return joined.size > 0 && nests.every((some) => [...some].every((nest) => joined.has(nest)));
+}
