@@ -3,11 +3,19 @@
  *
  * @module
  */
-export { LinkError, type LinkFile, type LinkRequest, type LinkTarget, type RelocationRule } from "./link/contract.ts";
+export { LinkError, type LinkRequest, type LinkTarget, type RelocationRule } from "./link/contract.ts";
 export { findLibrary } from "./link/library-search.ts";
 export { linkExecutable } from "./link/link.ts";
-export { elfFormat, type PropertiesOf } from "./object/format.ts";
-export * from "./object/model.ts";
+export { elfFormat } from "./object/format.ts";
+export {
+  type ElfMachine,
+  type ElfObject,
+  ElfSection,
+  ElfSymbol,
+  SectionFlag,
+  SectionType,
+  SymbolBinding,
+} from "./object/model.ts";
 export { readObject } from "./object/read.ts";
 export { writeObject } from "./object/write.ts";
 export { type GlibcMachine, glibcLinker } from "./system/glibc.ts";

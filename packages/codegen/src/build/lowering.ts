@@ -1,11 +1,32 @@
 // The front half of the back end, for one function: it prepares the IR, and then turns block after block into a DAG
-// that the selector can take.
-import { type AbiPart, type Block, type Constant, type Dag, type IrFunction, reversePostorder } from "@ordo/core";
-import type { LegalityTable } from "../description/table.ts";
+// that the selector can take. It knows nothing of registers but their numbers.
+import {
+  type AbiPart,
+  type Block,
+  type Constant,
+  type Dag,
+  type DagStage,
+  type EmitContext,
+  type IrFunction,
+  reversePostorder,
+} from "@ordo/core";
+import type { Legality } from "../description/legality.ts";
+import { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
 import { prepareFunction } from "../prepare/prepare.ts";
 import { BlockBuilder } from "./builder.ts";
 import { LoweringContext, type LoweringHost } from "./context.ts";
+
+/** What lowers the functions of a machine that has these types and operations. */
+export function loweringFor(
+  legality: Legality,
+): (fn: IrFunction, host: LoweringHost, context: EmitContext) => FunctionLowering {
+  let table: LegalityTable | undefined;
+  return (fn, host, context) => {
+    table ??= new LegalityTable(legality);
+    return context.time("prepare", () => new FunctionLowering(fn, table!, host, context));
+  };
+}
 
 /** Lowers one function. Making it changes the function's body, though not what it does. */
 export class FunctionLowering {
@@ -18,13 +39,16 @@ export class FunctionLowering {
   readonly returns: readonly AbiPart[];
   /** The types that landing pads name, in the blocks built so far. A type's selector is its index plus one. */
   readonly typeInfos: readonly Constant[];
+  private readonly emission: EmitContext;
   private readonly builder: BlockBuilder;
   private readonly legalizer: Legalizer;
 
   /** @internal */
-  constructor(fn: IrFunction, table: LegalityTable, host: LoweringHost, options: { readonly optimize: boolean }) {
-    prepareFunction(fn, table, options.optimize);
-    const context = new LoweringContext(fn, table, host, options.optimize);
+  constructor(fn: IrFunction, table: LegalityTable, host: LoweringHost, emission: EmitContext) {
+    const optimizes = emission.level > 0 && !fn.hasAttribute("optnone");
+    prepareFunction(fn, table, optimizes);
+    const context = new LoweringContext(fn, table, host, optimizes);
+    this.emission = emission;
     this.builder = new BlockBuilder(context);
     this.legalizer = new Legalizer(context);
     this.blocks = fn.analysis(reversePostorder);
@@ -52,17 +76,34 @@ export class FunctionLowering {
     return registers;
   }
 
-  /** @internal The block's DAG, which lasts until the next is built. */
-  build(block: Block): Dag {
-    this.builder.build(block);
-    return this.builder.context.dag;
+  /** The legal DAG of the next of `blocks`, after the DAG passes. It lasts until the next is asked for. */
+  dagOf(block: Block): Dag {
+    const { builder, emission } = this;
+    const { dag } = builder.context;
+    // A block that only passes values on has nothing to improve.
+    const runsPasses = block.first!.kind !== "br";
+    emission.time("build-dag", () => builder.build(block));
+    if (runsPasses) this.runStage("build-dag", "before-legalize", dag);
+    emission.time("legalize", () => this.legalize(dag));
+    if (runsPasses) this.runStage("legalize", "after-legalize", dag);
+    return dag;
   }
 
-  /** @internal Leaves only nodes that the target selects. It may be called again after more rewriting. */
-  legalize(dag: Dag): void {
+  private legalize(dag: Dag): void {
     const firstNewId = dag.nodes.length;
     this.legalizer.run();
     if (dag.exports.length > 0) this.builder.values.forwardExportedConstants();
     dag.firstLegalizedId = firstNewId;
+  }
+
+  /** Runs the stage that follows `phase`. The DAG can be viewed under either name: before the stage, or after it. */
+  private runStage(phase: string, stage: DagStage, dag: Dag): void {
+    this.show(phase, dag);
+    this.emission.runStage(stage, dag, dag.function);
+    this.show(stage, dag);
+  }
+
+  private show(phase: string, dag: Dag): void {
+    this.emission.observer?.show(phase, dag.function, "dag", (form) => (form === "text" ? `${dag}` : dag.toGraphviz()));
   }
 }

@@ -3,7 +3,7 @@
 import type { AssemblySymbol, MachineEncoding, ObjectFormat } from "@ordo/assembler";
 import type { IrFunction, Pass, PassContext, PassOptions, Target, TargetCosts } from "@ordo/core";
 import type { Legality } from "../description/index.ts";
-import type { ModuleEmitter } from "../emit/index.ts";
+import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import type { Reference } from "../machine/address.ts";
 import type { CodeOptions, MachineFunction } from "../machine/function.ts";
 import type { MachineInstruction } from "../machine/instruction.ts";

@@ -1,9 +1,9 @@
 // The back end, from a function's IR to its bytes. Nothing of a function is kept once it is written.
-import type { Block, Constant, Dag, DagStage, EmitContext, IrFunction, MachineStage } from "@ordo/core";
+import type { Constant, EmitContext, IrFunction, MachineStage } from "@ordo/core";
 import { RegisterAllocator } from "../allocate/allocate.ts";
-import { FunctionLowering } from "../build/index.ts";
-import type { LegalityTable } from "../description/index.ts";
-import type { ModuleEmitter } from "../emit/index.ts";
+import type { LoweringHost } from "../build/context.ts";
+import type { loweringFor } from "../build/lowering.ts";
+import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import { layOutFrame, resolveFrameAddresses } from "../frame/lay-out.ts";
 import { openFrame, planFrame } from "../frame/plan.ts";
 import { insertPrologueAndEpilogues, restateUnwindRules } from "../frame/prologue.ts";
@@ -21,18 +21,20 @@ import { SelectionDriver } from "../select/driver.ts";
 import type { MachineDescription } from "./description.ts";
 import { FunctionWriter } from "./function-writer.ts";
 
+type Lower = ReturnType<typeof loweringFor>;
+
 /** Compiles the functions of one module. */
 export class FunctionCompiler {
   private readonly description: MachineDescription;
-  private readonly legality: LegalityTable;
+  private readonly lower: Lower;
   private readonly context: EmitContext;
   private readonly scheduler = new Scheduler();
   private readonly allocator: RegisterAllocator;
   private readonly writer: FunctionWriter;
 
-  constructor(description: MachineDescription, legality: LegalityTable, emitter: ModuleEmitter, context: EmitContext) {
+  constructor(description: MachineDescription, lower: Lower, emitter: ModuleEmitter, context: EmitContext) {
     this.description = description;
-    this.legality = legality;
+    this.lower = lower;
     this.context = context;
     this.allocator = new RegisterAllocator(description, context.statistics("regalloc"), context.verifies);
     this.writer = new FunctionWriter(emitter, description);
@@ -55,22 +57,17 @@ export class FunctionCompiler {
     context.time("encode", () => this.writer.write(fn, typeInfos));
   }
 
-  private prepare(fn: MachineFunction): FunctionLowering {
+  private hostOf(fn: MachineFunction): LoweringHost {
     const file = this.description.registers;
-    return new FunctionLowering(
-      fn.source,
-      this.legality,
-      {
-        newRegister: (type) => fn.newRegister(file.classOf(type), file.spillSizeOf(type)),
-        newSlot: (size, align, alloca) => fn.frame.addLocal(size, align, alloca ?? null).id,
-      },
-      { optimize: fn.options.level > 0 },
-    );
+    return {
+      newRegister: (type) => fn.newRegister(file.classOf(type), file.spillSizeOf(type)),
+      newSlot: (size, align, alloca) => fn.frame.addLocal(size, align, alloca ?? null).id,
+    };
   }
 
   /** Gives the function its instructions, and returns the types that its landing pads know by number. */
   private select(fn: MachineFunction): readonly Constant[] {
-    const lowering = this.context.time("prepare", () => this.prepare(fn));
+    const lowering = this.lower(fn.source, this.hostOf(fn), this.context);
     const { blocks } = lowering;
     const driver = new SelectionDriver(fn, lowering, blocks, this.description, this.scheduler);
     for (let i = 0; i < blocks.length; i++) {
@@ -78,23 +75,14 @@ export class FunctionCompiler {
       const first = block.first!;
       if (first.kind === "phi") driver.blockOf(block).parameters = lowering.phiRegisters(block);
       const passed = first.kind === "br" && i > 0 ? lowering.registersPassedBy(block) : undefined;
-      if (passed === undefined) this.selectBlock(block, lowering, driver);
-      else driver.selectJump(block, first.successors[0], passed);
+      if (passed === undefined) {
+        const dag = lowering.dagOf(block);
+        this.context.time("select", () => driver.selectBlock(dag));
+      } else driver.selectJump(block, block.successors[0], passed);
     }
     driver.finish();
     this.show("select", fn);
     return lowering.typeInfos;
-  }
-
-  private selectBlock(block: Block, lowering: FunctionLowering, driver: SelectionDriver): void {
-    const { context } = this;
-    // A block that only passes values on has nothing to improve.
-    const runsPasses = block.first!.kind !== "br";
-    const dag = context.time("build-dag", () => lowering.build(block));
-    if (runsPasses) this.runDagStage("build-dag", "before-legalize", dag);
-    context.time("legalize", () => lowering.legalize(dag));
-    if (runsPasses) this.runDagStage("legalize", "after-legalize", dag);
-    context.time("select", () => driver.selectBlock(dag));
   }
 
   private improve(fn: MachineFunction): LoopNest {
@@ -151,16 +139,5 @@ export class FunctionCompiler {
 
   private runStage(stage: MachineStage, fn: MachineFunction): void {
     if (this.context.hasPasses(stage)) this.context.runStage(stage, fn, fn.source);
-  }
-
-  /** Runs the stage that follows `phase`. The DAG can be viewed under either name: before the stage, or after it. */
-  private runDagStage(phase: string, stage: DagStage, dag: Dag): void {
-    this.showDag(phase, dag);
-    this.context.runStage(stage, dag, dag.function);
-    this.showDag(stage, dag);
-  }
-
-  private showDag(phase: string, dag: Dag): void {
-    this.context.observer?.show(phase, dag.function, "dag", (form) => (form === "text" ? `${dag}` : dag.toGraphviz()));
   }
 }

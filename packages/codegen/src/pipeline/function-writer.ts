@@ -2,7 +2,7 @@
 
 import type { AssemblySymbol } from "@ordo/assembler";
 import { type Constant, constants, type LandingPadInstruction } from "@ordo/core";
-import type { ModuleEmitter } from "../emit/index.ts";
+import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import type { Reference } from "../machine/address.ts";
 import type { MachineBlock } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";

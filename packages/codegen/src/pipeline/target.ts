@@ -7,15 +7,15 @@ import {
   neutralProcessors,
   type Target,
 } from "@ordo/core";
-import { LegalityTable } from "../description/index.ts";
-import { ModuleEmitter } from "../emit/index.ts";
+import { loweringFor } from "../build/lowering.ts";
+import { ModuleEmitter } from "../emit/module-emitter.ts";
 import { isEmitted, SECTION_REQUESTS } from "../emit/sections.ts";
 import type { MachineDescription, Subtarget } from "./description.ts";
 import { FunctionCompiler } from "./function-compiler.ts";
 
 /** The target that compiles for the machine. Compiling changes the bodies of a module, but not what they do. */
 export function defineTarget(description: MachineDescription): Target {
-  const legalities = new Map<Subtarget, LegalityTable>();
+  const lowerings = new Map<Subtarget, ReturnType<typeof loweringFor>>();
   const subtargetOf = (fn?: IrFunction): Subtarget => (fn && description.subtargetOf?.(fn)) ?? description;
   return {
     dataLayout: description.dataLayout,
@@ -27,10 +27,10 @@ export function defineTarget(description: MachineDescription): Target {
       const emitter = new ModuleEmitter(module, description.encoding, context);
       const compilers = new Map<Subtarget, FunctionCompiler>();
       const compilerFor = (subtarget: Subtarget): FunctionCompiler => {
-        if (!legalities.has(subtarget)) legalities.set(subtarget, new LegalityTable(subtarget.legality));
+        if (!lowerings.has(subtarget)) lowerings.set(subtarget, loweringFor(subtarget.legality));
         if (!compilers.has(subtarget)) {
           const machine = { ...description, ...subtarget };
-          compilers.set(subtarget, new FunctionCompiler(machine, legalities.get(subtarget)!, emitter, context));
+          compilers.set(subtarget, new FunctionCompiler(machine, lowerings.get(subtarget)!, emitter, context));
         }
         return compilers.get(subtarget)!;
       };

@@ -4,9 +4,9 @@ import { layOutFrame, resolveFrameAddresses } from "../../src/frame/lay-out.ts";
 import { planFrame } from "../../src/frame/plan.ts";
 import { insertPrologueAndEpilogues } from "../../src/frame/prologue.ts";
 import { shrinkWrap } from "../../src/frame/shrink-wrap.ts";
+import { Address, MachineInstruction } from "../../src/index.ts";
 import { estimateFrequencies } from "../../src/layout/frequency.ts";
 import { LoopNest } from "../../src/layout/loop-nest.ts";
-import { Address, MachineInstruction } from "../../src/machine/index.ts";
 import { functionFromEdges, newFunction, opcodes, opcodesOf, toyMachine } from "./toy-machine.ts";
 
 const hooks = toyMachine.frame;

@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { removeDeadCode } from "../../src/improve/dead-code.ts";
 import { hoistInvariants } from "../../src/improve/hoist.ts";
+import { Address, MachineInstruction } from "../../src/index.ts";
 import { bypassEmptyBlocks } from "../../src/layout/branches.ts";
 import { estimateFrequencies } from "../../src/layout/frequency.ts";
 import { LoopNest } from "../../src/layout/loop-nest.ts";
 import { mergeTails } from "../../src/layout/tail-merge.ts";
-import { Address, MachineInstruction } from "../../src/machine/index.ts";
 import { functionFromEdges, opcodes, opcodesOf, toyMachine } from "./toy-machine.ts";
 
 function add(block, name, registers = [], address = null) {

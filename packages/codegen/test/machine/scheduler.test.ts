@@ -1,6 +1,6 @@
 import { Dag, dagMemory, types } from "@ordo/core";
 import { describe, expect, it } from "vitest";
-import { NO_REGISTER } from "../../src/machine/index.ts";
+import { NO_REGISTER } from "../../src/index.ts";
 import { Scheduler } from "../../src/schedule/scheduler.ts";
 import { SelectionDriver } from "../../src/select/driver.ts";
 import { instructionsOf, newFunction, toyMachine } from "./toy-machine.ts";

@@ -2,14 +2,8 @@
 
 import { parseModule } from "@ordo/llvm-ir";
 import { openFrame } from "../../src/frame/plan.ts";
-import {
-  Address,
-  Constraint,
-  MachineFunction,
-  MachineInstruction,
-  Opcode,
-  OpcodeTrait as Trait,
-} from "../../src/machine/index.ts";
+import { Address, Constraint, MachineInstruction, Opcode, OpcodeTrait as Trait } from "../../src/index.ts";
+import { MachineFunction } from "../../src/machine/function.ts";
 
 const [def, use] = [Constraint.def(), Constraint.use()];
 

@@ -1,5 +1,6 @@
 // What the linker is given, and what it must be told about a machine.
 import type { ByteWriter } from "@ordo/assembler";
+import { CompileError } from "@ordo/core";
 import type { ElfMachine } from "../object/model.ts";
 import { byteString } from "../object/reader.ts";
 
@@ -13,14 +14,9 @@ export interface LinkFile {
 }
 
 /** A fault in what the linker was given. */
-export class LinkError extends Error {
-  override readonly name: string = "LinkError";
-  /** Further lines that explain the cause or give the remedy. */
-  readonly notes: readonly string[];
-
+export class LinkError extends CompileError {
   constructor(message: string, notes: readonly string[] = []) {
-    super(message);
-    this.notes = notes;
+    super(message, { notes });
   }
 }
 

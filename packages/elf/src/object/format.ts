@@ -28,7 +28,7 @@ import {
 import { writeObject } from "./write.ts";
 
 /** The GNU properties that a module's code has, each with its mask of features. The linker keeps what all have. */
-export type PropertiesOf = (module: Module) => readonly (readonly [type: number, features: number])[];
+type PropertiesOf = (module: Module) => readonly (readonly [type: number, features: number])[];
 
 // biome-ignore format: one family a line
 const FLAGS: Readonly<Record<string, number>> = {

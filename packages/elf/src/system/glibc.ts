@@ -1,7 +1,7 @@
 // The system part of a GNU/Linux target: where its libraries and its loader are, which of them a program gets without
 // asking, and its start-up code. It needs only the system's run-time libraries, and no development package, unless the
 // executable is static.
-import { CompileError, DataLayout, type LinkContext, type LinkInput, type Module, type Target } from "@ordo/core";
+import { DataLayout, type LinkContext, type LinkInput, type Module, type Target } from "@ordo/core";
 import { LinkError, type LinkFile, type LinkTarget } from "../link/contract.ts";
 import { findLibrary } from "../link/library-search.ts";
 import { linkExecutable } from "../link/link.ts";
@@ -30,13 +30,7 @@ export interface GlibcMachine {
 
 /** The `link` of a target whose programs use glibc. */
 export function glibcLinker(machine: GlibcMachine): NonNullable<Target["link"]> {
-  return (inputs, context) => {
-    try {
-      return link(machine, inputs, context);
-    } catch (error) {
-      throw error instanceof LinkError ? new CompileError(error.message, { notes: error.notes }) : error;
-    }
-  };
+  return (inputs, context) => link(machine, inputs, context);
 }
 
 /** Where the distributions keep a machine's libraries, and then GCC's own, newest first. */

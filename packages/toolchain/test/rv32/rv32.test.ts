@@ -20,8 +20,7 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 const plugin = join(scratch, "target-rv32");
 cpSync(pathOf("../../../../docs/examples/plugins/target-rv32"), plugin, { recursive: true });
 mkdirSync(join(plugin, "node_modules/@ordo"), { recursive: true });
-for (const name of ["assembler", "elf"])
-  symlinkSync(pathOf(`../../../${name}`), join(plugin, "node_modules/@ordo", name));
+symlinkSync(pathOf("../../../elf"), join(plugin, "node_modules/@ordo/elf"));
 
 function run(program, ...args) {
   const { status, signal, error, stdout, stderr } = spawnSync(program, args, { cwd: scratch, encoding: "utf8" });

@@ -1,5 +1,4 @@
 // Instruction words, and the relocations that fill in their fields.
-import { storeInteger } from "@ordo/assembler";
 import { op } from "./instructions.js";
 import { RA } from "./registers.js";
 
@@ -30,8 +29,7 @@ export const bytesOf = (...words) => words.flatMap((each) => [0, 8, 16, 24].map(
 function fixup(type, isRelative, reach, ...fields) {
   const patch = (bytes, offset, value) => {
     const view = new DataView(bytes.buffer, bytes.byteOffset + offset);
-    for (const [i, field] of fields.entries())
-      storeInteger(bytes, offset + 4 * i, 4, view.getInt32(4 * i, true) | field(value));
+    for (const [i, field] of fields.entries()) view.setInt32(4 * i, view.getInt32(4 * i, true) | field(value), true);
     return value >= -reach && value < reach;
   };
   return { type, isRelative, needsSymbol: false, patch };

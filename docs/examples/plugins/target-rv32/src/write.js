@@ -1,5 +1,4 @@
 // Writes instructions, as words or as text. An offset that does not fit its field is built in the scratch register.
-import { addressOf } from "@ordo/assembler";
 import { Pseudo } from "@ordo/codegen";
 import { bytesOf, FAR_CALL, FIXUPS, immediate, word } from "./encoding.js";
 import { fitsImmediate, op, oppositeOf } from "./instructions.js";
@@ -49,7 +48,7 @@ class Writer {
   }
 
   referenceOf(reference, addend = 0) {
-    return addressOf(this.emission.symbolOf(reference), addend);
+    return { symbol: this.emission.symbolOf(reference), addend, modifier: "" };
   }
 
   /** A base and an offset that fits, for the same address. */

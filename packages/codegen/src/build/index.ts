@@ -1,2 +1,0 @@
-export type { LoweringHost } from "./context.ts";
-export { FunctionLowering } from "./lowering.ts";

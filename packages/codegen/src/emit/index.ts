@@ -1,1 +1,0 @@
-export { type EmitterOptions, ModuleEmitter } from "./module-emitter.ts";
