@@ -1,12 +1,19 @@
 // The stack protector: a secret lies between the locals and the return address, and is checked on the way out. By
 // default the secret is in the thread's control block, and the module's flags may say otherwise.
-import { Address, OpcodeTrait } from "@ordo/codegen";
+import { Address, OpcodeTrait, type Register } from "@ordo/codegen";
 import { unsupported } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { pseudo } from "../machine/opcodes.ts";
 import { Segment } from "../machine/relocations.ts";
 import type { Code } from "../select/code.ts";
-import { accessOf, externalSymbol, loadFromTable, tableEntryOf, threadWord } from "../select/symbols.ts";
+import {
+  accessOf,
+  externalSymbol,
+  loadFromTable,
+  loadLocalAddress,
+  tableEntryOf,
+  threadWord,
+} from "../select/symbols.ts";
 
 const FAILURE = { kind: "external", name: "__stack_chk_fail" } as const;
 
@@ -24,11 +31,11 @@ const FAIL_UNLESS_EQUAL = pseudo(
   },
 );
 
-function addressOfVariable(code: Code, name: string): Address {
+function addressOfVariable(code: Code, name: string): Register {
   const global = code.function.source.module.getGlobal(name);
   const isDirect = global === undefined ? !code.isPositionIndependent : accessOf(code, global) === "direct";
   const symbol = global ?? externalSymbol(name);
-  return isDirect ? code.localAddress(symbol) : new Address(loadFromTable(code, symbol));
+  return isDirect ? loadLocalAddress(code, symbol) : loadFromTable(code, symbol);
 }
 
 function secret(code: Code): Address {
@@ -36,10 +43,10 @@ function secret(code: Code): Address {
   const { module } = source;
   const symbol = module.textFlag("stack-protector-guard-symbol");
   if (module.textFlag("stack-protector-guard") === "global")
-    return addressOfVariable(code, symbol || "__stack_chk_guard");
+    return new Address(addressOfVariable(code, symbol || "__stack_chk_guard"));
   const offset = module.flag("stack-protector-guard-offset") ?? (code.wordBits === 64 ? 40 : 20);
   const address = threadWord(code, symbol ? 0 : offset | 0);
-  if (symbol) address.base = code.unary("lea", code.wordBits, addressOfVariable(code, symbol));
+  if (symbol) address.base = addressOfVariable(code, symbol);
   const segment = module.textFlag("stack-protector-guard-reg");
   if (segment) address.segment = segment === "fs" ? Segment.FS : Segment.GS;
   if (segment && segment !== "fs" && segment !== "gs")

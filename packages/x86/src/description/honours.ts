@@ -9,7 +9,7 @@ const FRAMES = `naked !"override-stack-alignment" "probe-stack" ssp sspstrong ss
   !"stack-protector-guard-reg" !"stack-protector-guard-offset" !"stack-protector-guard-symbol"`;
 
 const HARDENING = `!"cf-protection-branch" !"cf-protection-return" "zero-call-used-regs" +harden-sls-ijmp +harden-sls-ret
-  fn_ret_thunk_extern !"function_return_thunk_extern" "fentry-call"`;
+  fn_ret_thunk_extern !"function_return_thunk_extern" "fentry-call" "patchable-function-entry" "patchable-function-prefix"`;
 
 const FLOATS = `-sse -sse2 -x87 +soft-float "use-soft-float" noimplicitfloat`;
 

@@ -5,7 +5,7 @@ import {
   indexOfRegister,
   type MachineBlock,
   type MachineFunction,
-  type MachineInstruction,
+  MachineInstruction,
   OpcodeTrait,
   Pseudo,
   physicalRegister,
@@ -14,9 +14,10 @@ import { type IrFunction, unsupported } from "@ordo/core";
 import { conventionOf } from "../abi/conventions.ts";
 import { everyRegister, GENERAL, maskOf, VECTOR } from "../description/registers.ts";
 import type { InstructionSet, X86Opcode } from "./opcodes.ts";
-import { markBranchTarget, tracksBranches } from "./pseudos.ts";
+import { markBranchTarget, PATCH_SITE, tracksBranches } from "./pseudos.ts";
 import { Sequence } from "./sequence.ts";
 
+const MOST_PATCH_BYTES = 0xffff;
 const RETURN_THUNK = { kind: "external", name: "__x86_return_thunk" } as const;
 const ENTRY_HOOK = { kind: "external", name: "__fentry__" } as const;
 
@@ -122,6 +123,11 @@ export function harden(set: InstructionSet, fn: MachineFunction): void {
   guardExits(set, fn);
   insert(set, fn, entry, entry.first, (code) => {
     if (isTracked && !source.hasAttribute("nocf_check") && mayBeCalledIndirectly(source)) markBranchTarget(code);
+    const room = Number(source.attributes.function.string("patchable-function-entry") ?? 0);
+    if (!(room >= 0 && room <= MOST_PATCH_BYTES))
+      throw unsupported(`"patchable-function-entry" of ${room} bytes`, source);
+    if (room > 0) code.instructions.push(new MachineInstruction(PATCH_SITE));
+    for (let i = 0; i < room; i++) code.emit("nop", "", 0);
     if (source.attributes.function.string("fentry-call") === "true") code.emit("call", "l", 0).target = ENTRY_HOOK;
   });
 }

@@ -52,6 +52,9 @@ export const INLINE_ASSEMBLY = pseudo("inline-assembly", ASSEMBLY_TRAITS, [], nu
 /** The same with `alignstack`: it may call or push, so it gets an aligned stack and no red zone. */
 export const CALLING_ASSEMBLY = pseudo("inline-assembly", ASSEMBLY_TRAITS | Call, [], null);
 
+/** Lists its place as where the function may be patched. The writer sees to it. */
+export const PATCH_SITE = pseudo("patch-site", SideEffects, [], null);
+
 /** Does nothing but count as destroying its `clobbers`, so that the function saves them. */
 export const CLOBBER = pseudo("clobber", SideEffects, [], () => {});
 

@@ -3,7 +3,7 @@ import type { Address, Emission, MachineInstruction } from "@ordo/codegen";
 import { createWriter, type Address as EncodedAddress, type InstructionWriter } from "../encode/index.ts";
 import { NO_REGISTER, RIP } from "../instructions/index.ts";
 import type { X86Opcode } from "./opcodes.ts";
-import { CALLING_ASSEMBLY, INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE } from "./pseudos.ts";
+import { CALLING_ASSEMBLY, INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE, PATCH_SITE } from "./pseudos.ts";
 import { MODIFIERS, SEGMENT_NAMES } from "./relocations.ts";
 
 /** The payload of inline assembly: its text, once the instruction's registers are known. */
@@ -55,6 +55,7 @@ export class MachineWriter {
     const { opcode, registers, payload, target } = instruction;
     if (opcode === INLINE_ASSEMBLY || opcode === CALLING_ASSEMBLY)
       emission.emitter.assemble((payload as AssemblyText)(instruction, emission));
+    else if (opcode === PATCH_SITE) emission.emitter.listPatchSite();
     else if (opcode !== LOAD_GLOBAL_OFFSET_TABLE) writer.threadLocalCall(emission.symbolOf(target!), "TLSGD");
     else writer.loadGlobalOffsetTable(registers[0], !emission.function.frame.usesFramePointer);
   }
