@@ -102,7 +102,10 @@ function expand(instruction: Instruction, table: LegalityTable): void {
       const type = types.function(types.void, [types.ptr]);
       const { value } = instruction;
       const exception = value.type.kind === "struct" ? builder.extractValue(value, [0]) : value;
-      builder.call(builder.module.declareFunction("_Unwind_Resume", type), [exception], { type });
+      const { module } = builder;
+      builder.call(module.getGlobal("_Unwind_Resume") ?? module.addFunction("_Unwind_Resume", type), [exception], {
+        type,
+      });
       builder.unreachable();
       instruction.erase();
       break;

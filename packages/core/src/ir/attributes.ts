@@ -1,4 +1,6 @@
 // Attributes of functions, calls, parameters and results. Sets and lists are immutable, and so freely shared.
+import { CompileError } from "../diagnostics.ts";
+import { findRequest } from "../requests/table.ts";
 import type { Type } from "./type.ts";
 
 /** What an attribute carries: nothing (`true`), a number (`align`), a type (`byval`), or the text in its parentheses. */
@@ -50,6 +52,11 @@ function parseMemory(text: string): number {
   return at("argmem") | (at("inaccessiblemem") << 2) | ((at("") | at("errnomem")) << 4);
 }
 
+function unknownAttribute(name: string): CompileError {
+  const notes = [`the name of a string attribute keeps its quotes: '"${name}"'`];
+  return new CompileError(`there is no attribute named ${name}`, { notes });
+}
+
 /** The attributes of one function, parameter or result. A string attribute's name keeps its quotes: `"frame-pointer"`. */
 export class AttributeSet {
   static readonly empty: AttributeSet = new AttributeSet([]);
@@ -72,6 +79,8 @@ export class AttributeSet {
       if (typeof entry === "string") values.set(entry, true);
       else values.set(entry[0], entry[1]);
     }
+    for (const name of values.keys())
+      if (name[0] !== '"' && findRequest(name)?.places === undefined) throw unknownAttribute(name);
     this.values = values;
     this.size = values.size;
     this.isNoUnwind = values.has("nounwind");

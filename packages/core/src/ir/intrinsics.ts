@@ -1,7 +1,9 @@
 // Intrinsics are functions whose names begin with `llvm.`. Their behaviour is fixed by their name, so the attributes
 // that describe it come from the table here when a declaration does not spell them.
+import { CompileError } from "../diagnostics.ts";
 import { AttributeList, AttributeSet } from "./attributes.ts";
-import type { Type } from "./type.ts";
+import { overloadsOf, signatureOf } from "./intrinsic-signatures.ts";
+import type { FunctionType, Type } from "./type.ts";
 
 const TYPE_SUFFIX = /\.(?:[vap]\d+|i\d+$|i\d+\.|b?f\d+|s_|sl_)/;
 
@@ -12,6 +14,20 @@ export function intrinsicOf(name: string): string {
   const base = name.slice(5, end < 0 ? undefined : end);
   // A property key is interned, so comparing it with a literal compares two pointers.
   return Object.keys({ [base]: 0 })[0];
+}
+
+/**
+ * The name that a function of this type must have: an intrinsic's ends in the types that it is overloaded on, whatever
+ * suffix it is given. Any other name stays as it is.
+ * @throws A `CompileError` if the intrinsic cannot have the type.
+ */
+export function nameWithOverloads(name: string, type: FunctionType): string {
+  const intrinsic = intrinsicOf(name);
+  const signature = signatureOf(intrinsic, type.parameters.length);
+  if (signature === undefined) return name;
+  const overloads = overloadsOf(intrinsic, type);
+  if (overloads === undefined) throw new CompileError(`@${name} cannot have the type ${type}: expected ${signature}`);
+  return ["llvm", intrinsic, ...overloads.map(mangleType)].join(".");
 }
 
 /** @internal How a type is spelled in the name of an overloaded intrinsic. */

@@ -5,7 +5,7 @@ import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
 import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
 import { Interner } from "./interner.ts";
-import { mangleType } from "./intrinsics.ts";
+import { mangleType, nameWithOverloads } from "./intrinsics.ts";
 import type { MetadataNode } from "./metadata.ts";
 import type { FunctionType, Type } from "./type.ts";
 import type { Mutable } from "./value.ts";
@@ -85,6 +85,8 @@ export class Module {
   /** Adds a function, which is a declaration until it has a block. The name must be free. */
   addFunction(name: string, type: FunctionType, options: GlobalOptions = {}): IrFunction {
     if (type?.kind !== "function") throw new CompileError(`@${name} needs a function type, not ${type}`);
+    // It throws if an intrinsic cannot have the type.
+    nameWithOverloads(name, type);
     return this.add(new IrFunction(this, name, type, options.addressSpace ?? 0), options);
   }
 
@@ -109,14 +111,21 @@ export class Module {
     return this.add(alias, options);
   }
 
-  /** The function of that name, declared now with `type` if the module has no such global. */
+  /** The function of that name, which must have this type, declared now if the module has no such global. */
   declareFunction(name: string, type: FunctionType): IrFunction {
-    return this.getFunction(name) ?? this.addFunction(name, type);
+    const fn = this.getFunction(name) ?? this.addFunction(name, type);
+    if (fn.functionType === type) return fn;
+    throw new CompileError(`@${name} has the type ${fn.functionType}, so it cannot be declared as ${type}`);
   }
 
-  /** The declaration of `llvm.NAME`, whose full name ends in the types that it is overloaded on. */
+  /**
+   * The declaration of `llvm.NAME`, whose full name ends in the types that it is overloaded on. Those follow from
+   * `type`, unless the intrinsic is a machine's own.
+   */
   declareIntrinsic(name: string, overloads: readonly Type[], type: FunctionType): IrFunction {
-    return this.declareFunction(["llvm", name, ...overloads.map(mangleType)].join("."), type);
+    const given = ["llvm", name, ...overloads.map(mangleType)].join(".");
+    const known = this.getFunction(given);
+    return known?.functionType === type ? known : this.declareFunction(nameWithOverloads(given, type), type);
   }
 
   /** The comdat of that name, made now if there is none. */

@@ -288,6 +288,11 @@ export function elementType(type: Type, index: number): Type | undefined {
     : undefined;
 }
 
+/** @internal Whether an instruction can compute a value of the type. */
+export function holdsData({ kind }: Type): boolean {
+  return kind !== "void" && kind !== "label" && kind !== "function" && kind !== "metadata";
+}
+
 /** Whether values of the type can be held in memory. */
 export function isSized(type: Type): boolean {
   switch (type.kind) {

@@ -2,17 +2,16 @@
 // words for the person who wrote the instruction, or `undefined`.
 import { splatOf } from "../ir/constant.ts";
 import type { IrFunction } from "../ir/function.ts";
-import type { Call, Instruction, MemoryAccess } from "../ir/instruction-kinds.ts";
+import type { Instruction, MemoryAccess } from "../ir/instruction-kinds.ts";
 import type { InstructionNode } from "../ir/instruction-node.ts";
 import { type CastOpcode, floatPredicates, intPredicates } from "../ir/opcodes.ts";
-import { elementType, isSized, type Type, types } from "../ir/type.ts";
+import { elementType, holdsData, isSized, type Type, types } from "../ir/type.ts";
 import type { Value } from "../ir/value.ts";
+import { callProblem } from "./calls.ts";
 
 type Problem = string | undefined;
 
 const lanes = (type: Type): number => (type.kind === "vector" ? type.length : 0);
-const holdsData = ({ kind }: Type): boolean =>
-  kind !== "void" && kind !== "label" && kind !== "function" && kind !== "metadata";
 
 function mustBe(role: string, value: Value, expected: Type): Problem {
   return value.type === expected ? undefined : `${role} must have type ${expected}, but has type ${value.type}`;
@@ -56,6 +55,7 @@ function isValidCast(kind: CastOpcode, from: Type, to: Type): boolean {
   }
   const rule = CASTS[kind];
   if (from.scalar.kind !== rule[0] || to.scalar.kind !== rule[1] || lanes(from) !== lanes(to)) return false;
+  if (kind === "addrspacecast") return from !== to;
   return rule[2] === undefined || Math.sign(to.scalar.bits - from.scalar.bits) === rule[2];
 }
 
@@ -113,24 +113,6 @@ function accessProblem(access: MemoryAccess): Problem {
   return mustPoint(kind, access.pointer) ?? alignmentProblem(access);
 }
 
-function callProblem(call: Call): Problem {
-  const { callee, argumentCount } = call;
-  const { parameters, isVariadic } = call.functionType;
-  const name = (): string => (callee.isGlobal() ? `@${callee.name}` : "the callee");
-  if (argumentCount < parameters.length || (argumentCount > parameters.length && !isVariadic)) {
-    return `${name()} takes ${isVariadic ? "at least " : ""}${parameters.length} argument${parameters.length === 1 ? "" : "s"}, but is given ${argumentCount}`;
-  }
-  for (let i = 0; i < argumentCount; i++) {
-    const argument = call.operand(i);
-    if (i < parameters.length ? argument.type === parameters[i] : holdsData(argument.type)) continue;
-    return `argument ${i + 1} of ${name()} must have ${parameters[i] ? `type ${parameters[i]}` : "a value"}, but has type ${argument.type}`;
-  }
-  if (callee.kind === "function" && callee.intrinsic !== "" && callee.functionType !== call.functionType) {
-    return `${name()} is declared as ${callee.functionType}, but called as ${call.functionType}`;
-  }
-  return mustPoint("a call", callee);
-}
-
 function indexProblem(vector: Value, index: Value): Problem {
   if (vector.type.kind !== "vector") return `a vector is needed, but the operand has type ${vector.type}`;
   return index.type.kind === "int" ? undefined : `an index must be an integer, but has type ${index.type}`;
@@ -149,7 +131,7 @@ function kindProblem(instruction: Instruction, fn: IrFunction): Problem {
       return gepProblem(instruction.sourceType, instruction.operands);
     case "call":
     case "invoke":
-      return callProblem(instruction);
+      return callProblem(instruction, fn);
     case "condbr":
       return mustBe("the condition of a branch", instruction.condition, types.i1);
     case "alloca":
@@ -170,14 +152,14 @@ function kindProblem(instruction: Instruction, fn: IrFunction): Problem {
         return `fcmp has no predicate ${instruction.predicate}`;
       return sameTypes(kind, instruction.lhs, instruction.rhs) ?? mustHold(kind, instruction.lhs.type, "float");
     case "phi":
-      if (!holdsData(type)) return `a phi cannot have type ${type}`;
+      if (!holdsData(type) || type.kind === "token") return `a phi cannot have type ${type}`;
       for (let i = 0; i < instruction.operandCount; i++) {
         if (instruction.operand(i).type !== type) return mustBe("each value of the phi", instruction.operand(i), type);
       }
       return undefined;
     case "select": {
       const { condition, ifTrue, ifFalse } = instruction;
-      if (!holdsData(type)) return `a select cannot have type ${type}`;
+      if (!holdsData(type) || type.kind === "token") return `a select cannot have type ${type}`;
       const expected = condition.type.kind === "vector" ? types.withScalar(type, types.i1) : types.i1;
       return (
         mustBe("the condition of a select", condition, expected) ??
@@ -204,14 +186,20 @@ function kindProblem(instruction: Instruction, fn: IrFunction): Problem {
       return holdsData(type) ? mustBe("the operand of freeze", instruction.source, type) : `freeze cannot take ${type}`;
     case "atomicrmw": {
       const { operation } = instruction;
+      const isOnFloats = operation[0] === "f";
+      if (type.kind === "vector" && !isOnFloats) return `atomicrmw ${operation} cannot access ${type}`;
       const problem =
-        operation === "xchg"
-          ? undefined
-          : mustHold(`atomicrmw ${operation}`, type, operation[0] === "f" ? "float" : "int");
+        operation === "xchg" ? undefined : mustHold(`atomicrmw ${operation}`, type, isOnFloats ? "float" : "int");
       return problem ?? accessProblem(instruction);
     }
-    case "cmpxchg":
-      return sameTypes(kind, instruction.expected, instruction.replacement) ?? accessProblem(instruction);
+    case "cmpxchg": {
+      const { expected, failureOrdering } = instruction;
+      if (expected.type.kind !== "int" && expected.type.kind !== "pointer")
+        return `cmpxchg cannot access ${expected.type}`;
+      if (!/^(monotonic|acquire|seq_cst)$/.test(failureOrdering))
+        return `cmpxchg cannot fail with the ordering ${failureOrdering}`;
+      return sameTypes(kind, expected, instruction.replacement) ?? accessProblem(instruction);
+    }
     case "fence":
       return /^(acq|rel|seq)/.test(instruction.ordering) ? undefined : `a fence cannot be ${instruction.ordering}`;
     case "extractvalue":
@@ -243,7 +231,9 @@ function kindProblem(instruction: Instruction, fn: IrFunction): Problem {
       return mustPoint(kind, instruction.address);
     case "landingpad":
       if (!instruction.isCleanup && instruction.operandCount === 0) return "a landingpad needs a clause or 'cleanup'";
-      return instruction.operands.every((clause) => clause.isConstant()) ? undefined : "a clause must be a constant";
+      return instruction.operands.every((clause) => clause.isConstant() && /pointer|array/.test(clause.type.kind))
+        ? undefined
+        : "a clause must be a constant pointer or array";
     case "resume":
       return holdsData(instruction.value.type) ? undefined : `resume cannot take ${instruction.value.type}`;
     default:

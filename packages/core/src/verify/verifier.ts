@@ -1,23 +1,25 @@
 // The verifier checks what no single instruction shows: the shape of blocks, the agreement of phis with edges, that
 // definitions dominate their uses, and the linkage of globals. It reports the first fault.
 import type { Block } from "../ir/block.ts";
-import { type Constant, constantParts } from "../ir/constant.ts";
 import { dominators } from "../ir/dominators.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Global } from "../ir/global.ts";
 import type { Instruction, PhiInstruction } from "../ir/instruction-kinds.ts";
 import type { Module } from "../ir/module.ts";
 import { quoteName } from "../ir/names.ts";
-import { isSized } from "../ir/type.ts";
+import type { Type } from "../ir/type.ts";
 import type { LocalValue, Use, Value } from "../ir/value.ts";
+import { mustTailProblem } from "./calls.ts";
+import { findErasedGlobal, globalProblem, moduleFlagsProblem } from "./globals.ts";
+import { attachmentsProblem } from "./metadata.ts";
 import { typingProblem } from "./typing.ts";
 
 /** A fault in the IR. */
 export interface IrFault {
   readonly message: string;
   readonly note?: string;
-  /** The function or other global that has it. */
-  readonly global: Global;
+  /** The function or other global that has it; none for a fault in the module's flags. */
+  readonly global?: Global;
   readonly instruction?: Instruction;
   /** The operand that is at fault, if one is. */
   readonly operand?: Value;
@@ -27,7 +29,7 @@ export interface IrFault {
 export interface VerifyOptions {
   /** How a message spells a value or block. */
   readonly nameOf?: (subject: LocalValue | Block) => string;
-  /** Skips the checks that a `Builder` makes, for IR that no pass has touched. */
+  /** Skips the checks that a `Builder` makes, and those of metadata, for IR that no pass has touched. */
   readonly isFreshlyBuilt?: boolean;
 }
 
@@ -73,6 +75,7 @@ class FunctionVerifier {
   private readonly fn: IrFunction;
   private readonly nameOf: (subject: LocalValue | Block) => string;
   private readonly checksTypes: boolean;
+  private exceptionType: Type | undefined = undefined;
 
   constructor(fn: IrFunction, options: VerifyOptions) {
     this.fn = fn;
@@ -89,7 +92,9 @@ class FunctionVerifier {
     for (let block: Block | null = fn.entry; block !== null; block = block.next) {
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
         if (!checksTypes && isPlainlySound(instruction, fn.entry)) continue;
-        const message = this.placeProblem(instruction) ?? (checksTypes ? typingProblem(instruction, fn) : undefined);
+        const message =
+          this.placeProblem(instruction) ??
+          (checksTypes ? (typingProblem(instruction, fn) ?? attachmentsProblem(instruction)) : undefined);
         const fault = message === undefined ? this.checkOperands(instruction) : { message, instruction };
         if (fault) return fault;
       }
@@ -128,13 +133,14 @@ class FunctionVerifier {
       }
     }
     if (instruction.kind === "phi") return this.phiProblem(instruction);
-    if ((instruction.kind === "landingpad" || instruction.kind === "resume") && this.fn.personality === undefined) {
-      return `${instruction.kind} needs @${this.fn.name} to have a personality`;
+    if (instruction.kind === "landingpad" || instruction.kind === "resume") {
+      if (this.fn.personality === undefined) return `${instruction.kind} needs @${this.fn.name} to have a personality`;
+      const { type } = instruction.kind === "resume" ? instruction.value : instruction;
+      this.exceptionType ??= type;
+      if (type !== this.exceptionType)
+        return `the exceptions of one function cannot be both ${this.exceptionType} and ${type}`;
     }
-    if (instruction.kind === "call" && instruction.tail === "musttail" && next?.kind !== "ret") {
-      return "a musttail call must be followed by ret";
-    }
-    return undefined;
+    return instruction.kind === "call" && instruction.tail === "musttail" ? mustTailProblem(instruction) : undefined;
   }
 
   private phiProblem(phi: PhiInstruction): string | undefined {
@@ -188,39 +194,6 @@ class FunctionVerifier {
   }
 }
 
-function findErasedGlobal(root: Constant, module: Module): Global | undefined {
-  if (root.isGlobal()) return module.contains(root) ? undefined : root;
-  for (const part of constantParts(root)) {
-    const erased = findErasedGlobal(part, module);
-    if (erased) return erased;
-  }
-  return undefined;
-}
-
-function globalProblem(global: Global): string | undefined {
-  const { linkage, isDeclaration } = global;
-  if (isDeclaration && linkage !== "external" && linkage !== "extern_weak")
-    return `has ${linkage} linkage but no definition`;
-  if (!isDeclaration && linkage === "extern_weak") return "is defined, so it cannot be extern_weak";
-  if (global.kind === "function") {
-    if (global.intrinsic !== "" && !isDeclaration) return "cannot be defined: names that begin with llvm. are reserved";
-    return linkage === "common" || linkage === "appending" ? `is a function, so it cannot be ${linkage}` : undefined;
-  }
-  if (global.kind === "variable" && !isDeclaration && !isSized(global.valueType)) {
-    return `has the type ${global.valueType}, which has no size`;
-  }
-  const contents = global.kind === "variable" ? global.initializer : global.target;
-  const erased = contents && findErasedGlobal(contents, global.module);
-  if (erased) return `mentions @${erased.name}, which is not in the module`;
-  const chain = new Set<Constant>();
-  for (let link: Constant | undefined = global; link?.kind === "alias" || link?.kind === "expression"; ) {
-    if (chain.has(link)) return "is an alias of itself";
-    chain.add(link);
-    link = link.kind === "expression" ? link.operands[0] : link.target;
-  }
-  return undefined;
-}
-
 /** The first fault in a function, or `undefined` if it is well formed. */
 export function verifyFunction(fn: IrFunction, options: VerifyOptions = {}): IrFault | undefined {
   const fault = fn.isDeclaration ? undefined : new FunctionVerifier(fn, options).run();
@@ -239,5 +212,6 @@ export function verifyModule(module: Module): IrFault | undefined {
     const fault = verifyGlobal(global) ?? (global.kind === "function" ? verifyFunction(global) : undefined);
     if (fault) return fault;
   }
-  return undefined;
+  const message = moduleFlagsProblem(module);
+  return message === undefined ? undefined : { message };
 }

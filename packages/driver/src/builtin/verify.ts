@@ -4,7 +4,7 @@ import { CompileError, defineModulePass, type Module, type ModulePass, verifyMod
 export function requireValid(module: Module): void {
   const fault = verifyModule(module);
   if (fault === undefined) return;
-  throw new CompileError(`invalid IR in @${fault.global.name}: ${fault.message}`, {
+  throw new CompileError(`invalid IR${fault.global ? ` in @${fault.global.name}` : ""}: ${fault.message}`, {
     notes: fault.note === undefined ? [] : [fault.note],
   });
 }

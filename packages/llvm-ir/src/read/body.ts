@@ -2,6 +2,7 @@
 // read as a repeat of an earlier one if it can be, and otherwise by the grammar.
 import {
   type Attachment,
+  attachmentsProblem,
   type Block,
   Builder,
   CompileError,
@@ -27,6 +28,8 @@ export class BodyReader {
   /** Most instructions have one attachment at most, and those that have the same share one list. */
   private readonly singleAttachments = new Map<object, readonly Attachment[]>();
   private readonly repeats: RepeatReader;
+  /** Where each instruction with attachments begins. A repeat has those of its model, and needs no check. */
+  private readonly annotated = new Map<Instruction, number>();
   private scope: Scope = null!;
   private builder: Builder = null!;
   private reader: InstructionReader = null!;
@@ -59,6 +62,14 @@ export class BodyReader {
     if (fault) throw cursor.error(fault.message, this.placeOf(fault) ?? start, ...(fault.note ? [fault.note] : []));
     fn.compactIds();
     if (this.records !== undefined) fn.debugRecords = this.resolved(this.records);
+  }
+
+  /** Checks the attachments of all the bodies, once the nodes that they name are read. */
+  verifyAttachments(): void {
+    for (const [instruction, start] of this.annotated) {
+      const problem = attachmentsProblem(instruction);
+      if (problem !== undefined) throw this.grammar.cursor.error(problem, start);
+    }
   }
 
   private readBlocks(): void {
@@ -137,6 +148,7 @@ export class BodyReader {
       return undefined;
     }
     if (this.reader.tookComma || cursor.accept(Token.Comma)) this.readAttachments(instruction);
+    if (instruction.attachments.length > 0) this.annotated.set(instruction, start);
     this.repeats.remember(instruction, this.scope);
     return instruction;
   }

@@ -48,7 +48,7 @@ export type Rest = () => Global;
 /** Reads the globals of a module. */
 export class GlobalReader {
   private readonly grammar: Grammar;
-  private readonly bodies: BodyReader;
+  readonly bodies: BodyReader;
   private readonly parameterLists: ParameterReader;
   private nextNumber = 0;
 

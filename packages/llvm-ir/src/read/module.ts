@@ -1,6 +1,6 @@
 // Reading a module. Anything at the top level may be mentioned before it is defined, so the reader first skims the
 // file for where its types, attribute groups and globals begin, and makes those. Then it reads the file in order.
-import { CompileError, DataLayout, type Module, verifyGlobal } from "@ordo/core";
+import { type Comdat, CompileError, DataLayout, type Module, moduleFlagsProblem, verifyGlobal } from "@ordo/core";
 import { skipUseListOrder } from "./body.ts";
 import { GlobalReader, type Rest } from "./globals.ts";
 import { Grammar } from "./grammar.ts";
@@ -24,6 +24,8 @@ class ModuleReader {
   private readonly globals: GlobalReader;
   /** By the offset at which each begins. */
   private readonly readAhead = new Map<number, ReadAhead>();
+  private readonly comdats = new Set<Comdat>();
+  private flagsStart = 0;
 
   constructor(grammar: Grammar) {
     this.grammar = grammar;
@@ -57,7 +59,12 @@ class ModuleReader {
     for (const { global, start } of defined) {
       const fault = verifyGlobal(global);
       if (fault) throw cursor.error(fault.message, start);
+      const { comdat } = global;
+      if (comdat && !this.comdats.has(comdat)) throw cursor.error(`the comdat $${comdat.name} is not defined`, start);
     }
+    this.globals.bodies.verifyAttachments();
+    const problem = moduleFlagsProblem(this.grammar.module);
+    if (problem !== undefined) throw cursor.error(problem, this.flagsStart);
   }
 
   private skim(): { groups: number[]; globals: number[] } {
@@ -90,6 +97,7 @@ class ModuleReader {
     else if (cursor.is(Token.Metadata)) metadata.readDefinition();
     else if (cursor.is(Token.Comdat)) {
       const comdat = module.comdat(this.globals.readComdatName());
+      this.comdats.add(comdat);
       cursor.expect(Token.Equals);
       cursor.expectKeyword("comdat");
       comdat.selection = cursor.expectOneOf(["any", "exactmatch", "largest", "nodeduplicate", "samesize"]);
@@ -118,6 +126,7 @@ class ModuleReader {
   private readNamedMetadata(): void {
     const { cursor, module, metadata } = this.grammar;
     const name = cursor.word.text;
+    if (name === "llvm.module.flags") this.flagsStart = cursor.start;
     cursor.advance();
     cursor.expect(Token.Equals);
     cursor.expect(Token.Exclaim);

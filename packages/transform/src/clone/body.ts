@@ -209,7 +209,8 @@ export class BodyCopy {
     this.values[original.id] = copy;
     if (kind === "call") {
       if (copy.tail === "tail" && !this.keepsTailCalls) copy.tail = "";
-      if (this.handler !== undefined && copy.mayThrow) {
+      // Of the intrinsics, only those that run a coroutine can throw.
+      if (this.handler !== undefined && copy.mayThrow && /^$|^coro\./.test(copy.intrinsic)) {
         const invoke = this.handler.invokeInstead(copy, block);
         this.values[original.id] = invoke;
         this.calls.push(invoke);

@@ -50,8 +50,11 @@ export function unchanged(old: Argument): Parameter {
 }
 
 function rearrange(attributes: AttributeList, parameters: readonly Parameter[], keepsResult: boolean): AttributeList {
-  const sets = parameters.map(({ keeps }) =>
-    keeps === undefined ? AttributeSet.empty : attributes.parameter(keeps).without("returned"),
+  // Only the first two parameters can be sret.
+  const sets = parameters.map(({ keeps }, i) =>
+    keeps === undefined
+      ? AttributeSet.empty
+      : attributes.parameter(keeps).without("returned", ...(i > 1 ? ["sret"] : [])),
   );
   return new AttributeList(
     attributes.function.without("allocsize"),
