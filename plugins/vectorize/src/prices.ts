@@ -45,3 +45,8 @@ export function scalarCost(instruction: Instruction, costs: TargetCosts): number
     instruction.kind === "load" || instruction.kind === "select" ? instruction.type : instruction.operand(0).type;
   return operationCost(costs, name, instruction.type, operandType, last);
 }
+
+/** A permutation of whole words is one instruction, and one of smaller lanes takes several. */
+export function permutationCost(costs: TargetCosts, type: Type): number {
+  return costs.operationCost("shufflevector", type) * Math.max(1, 64 / (type.scalar.bits || 64) - 1);
+}

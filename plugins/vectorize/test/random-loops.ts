@@ -50,8 +50,10 @@ class LoopWriter {
   address(bits, mayBeInvariant) {
     const { choices, index } = this;
     const stride = choices.oneIn(6) ? choices.pick(mayBeInvariant ? [0, 0, 2, -1] : [2, -1]) : this.direction;
-    const scaled = this.emit(`mul nsw ${index} %i, ${stride}`);
-    const shifted = this.emit(`add nsw ${index} ${scaled}, ${choices.oneIn(2) ? 0 : choices.below(13) - 6}`);
+    const factor = choices.oneIn(12) ? "%step" : stride;
+    const flags = choices.oneIn(6) ? "" : "nsw ";
+    const scaled = this.emit(`mul ${flags}${index} %i, ${factor}`);
+    const shifted = this.emit(`add ${flags}${index} ${scaled}, ${choices.oneIn(2) ? 0 : choices.below(13) - 6}`);
     return this.emit(`getelementptr inbounds i${bits}, ptr ${choices.pick(["%a", "%b", "%c"])}, ${index} ${shifted}`);
   }
 
@@ -84,12 +86,16 @@ class LoopWriter {
     this.keep(choices.pick(forms)(), bits);
   }
 
-  arm(label, join, bits, depth) {
+  arm(label, join, bits, depth, shared) {
     const { length } = this.values;
     this.lines.push(`${label}:`);
     this.block = label;
     if (depth === 0 && this.choices.oneIn(3)) this.diamond(1);
     else this.arithmetic();
+    const { choices } = this;
+    const place = () => (shared !== undefined && !choices.oneIn(4) ? shared : this.address(bits, false));
+    if (choices.oneIn(shared ? 2 : 5)) this.keep(`load i${bits}, ptr ${place()}, align 1`, bits);
+    if (shared || choices.oneIn(4)) this.lines.push(`  store i${bits} ${this.operand(bits)}, ptr ${place()}, align 1`);
     const entry = `[ ${this.operand(bits)}, %${this.block} ]`;
     this.lines.push(`  br label %${join}`);
     this.values.length = length;
@@ -98,9 +104,10 @@ class LoopWriter {
 
   diamond(depth) {
     const bits = this.width();
+    const shared = this.choices.oneIn(3) ? this.address(bits, false) : undefined;
     const [yes, no, join] = ["yes", "no", "join"].map((name) => name + this.count);
     this.lines.push(`  br i1 ${this.condition()}, label %${yes}, label %${no}`);
-    const entries = [this.arm(yes, join, bits, depth), this.arm(no, join, bits, depth)];
+    const entries = [this.arm(yes, join, bits, depth, shared), this.arm(no, join, bits, depth, shared)];
     this.lines.push(`${join}:`);
     this.block = join;
     this.keep(`phi i${bits} ${(this.choices.oneIn(2) ? entries : entries.reverse()).join(", ")}`, bits);
@@ -141,12 +148,19 @@ class LoopWriter {
       );
     const shared = this.operand(bits);
     const other = choices.pick([() => shared, () => choices.below(9), () => this.operand(bits)]);
-    const isSwapped = choices.oneIn(5);
+    const isSwapped = choices.oneIn(3);
+    const alternates = operation === "add" && choices.oneIn(2);
     const compute = (channel) => {
       const loaded = this.emit(
         `load i${bits}, ptr ${at(from, isSwapped ? channels - 1 - channel : choices.oneIn(16) ? 0 : channel)}, align 1`,
       );
-      return this.emit(this.combine(operation, bits, ...(choices.oneIn(8) ? [other(), loaded] : [loaded, other()])));
+      return this.emit(
+        this.combine(
+          alternates && channel % 2 ? "sub" : operation,
+          bits,
+          ...(choices.oneIn(8) ? [other(), loaded] : [loaded, other()]),
+        ),
+      );
     };
     const order = Array.from({ length: channels }, (_, channel) => channel);
     if (choices.oneIn(4)) order.reverse();
@@ -182,7 +196,7 @@ class LoopWriter {
     const reports = this.results.map(
       ({ name, bits }, i) => `  store i${bits} ${name}, ptr getelementptr (i64, ptr @results, i32 ${i})`,
     );
-    return `define void @f(ptr %a, ptr %b, ptr %c, ${index} %n, i64 %seed) noinline {
+    return `define void @f(ptr %a, ptr %b, ptr %c, ${index} %n, ${index} %step, i64 %seed) noinline {
 entry:
   br label %loop
 loop:
@@ -201,7 +215,7 @@ ${reports.join("\n")}
     const { choices } = this;
     const distance = () => choices.pick([0, choices.below(9), choices.below(140), choices.below(700)]);
     const pointers = [0, 1, 2].map(() => `ptr getelementptr (i8, ptr @buffer, i32 ${640 + distance()})`);
-    return `  call void @f(${pointers.join(", ")}, ${this.index} ${choices.below(36)}, i64 ${BigInt.asIntN(64, choices.integer(64))})
+    return `  call void @f(${pointers.join(", ")}, ${this.index} ${choices.below(36)}, ${this.index} ${choices.pick([1, 1, 1, 0, 2, -1])}, i64 ${BigInt.asIntN(64, choices.integer(64))})
   call void @report()`;
   }
 }

@@ -30,6 +30,8 @@ test("random loops over overlapping arrays keep their meaning at every number of
   const programs = await compare(false, atSomeLanes);
   expect(programs["loop-vectorize.vectorized"]).toBeGreaterThan(SEEDS / 2);
   expect(programs["loop-vectorize.overlap-checks"]).toBeGreaterThan(SEEDS / 5);
+  expect(programs["loop-vectorize.with-assumptions"]).toBeGreaterThan(SEEDS / 10);
+  expect(programs["loop-vectorize.with-masks"]).toBeGreaterThan(SEEDS / 10);
 });
 
 test("random loops over records keep their meaning when the channels are joined", { timeout: TIME_LIMIT }, async () => {

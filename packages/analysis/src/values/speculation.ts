@@ -4,7 +4,7 @@ import { annotatedNumber } from "./annotations.ts";
 import { constantInteger } from "./patterns.ts";
 
 /** How many bytes from the start of an object can be read anywhere in the function, and how they are aligned. */
-function readableExtent(base: Value, layout: DataLayout): readonly [size: number, align: number] {
+export function readableExtent(base: Value, layout: DataLayout): readonly [size: number, align: number] {
   switch (base.kind) {
     case "alloca":
       return base.isStatic && base.count.kind === "int"

@@ -62,6 +62,22 @@ function blockOperation(name: string, memory: Memory, [to, from, length]: readon
   memory.copy(target, source, size);
 }
 
+/** `masked.load` and `masked.store`, which touch only the lanes that the mask selects. */
+function maskedAccess(call: Call, args: readonly Datum[], memory: Memory): Datum | undefined {
+  const isLoad = call.intrinsic === "masked.load";
+  const [pointer, mask, vector] = isLoad ? [args[0], args.at(-2), args.at(-1)] : [args[1], args.at(-1), args[0]];
+  const { scalar } = isLoad ? call.type : call.operand(0).type;
+  const size = call.function.module.dataLayout.storeSizeOf(scalar);
+  const lanes = (vector as readonly Datum[]).map((datum, lane) => {
+    if (definite((mask as readonly Datum[])[lane], "a mask") === 0n) return datum;
+    const address = definite(pointer, "an address") + BigInt(lane * size);
+    if (isLoad) return memory.load(scalar, address);
+    memory.store(scalar, address, datum);
+    return datum;
+  });
+  return isLoad ? lanes : undefined;
+}
+
 /** The result of a call of an intrinsic. */
 export function callIntrinsic(call: Call, args: readonly Datum[], memory: Memory): Datum | undefined {
   const { intrinsic: name, type } = call;
@@ -69,6 +85,7 @@ export function callIntrinsic(call: Call, args: readonly Datum[], memory: Memory
   const { bits } = operandType.scalar;
   if (MARKERS.test(name)) return undefined;
   if (/^mem(cpy|move|set)/.test(name)) return void blockOperation(name, memory, args);
+  if (name === "masked.load" || name === "masked.store") return maskedAccess(call, args, memory);
   if (name.startsWith("vector.reduce.")) return reduce(name.slice("vector.reduce.".length), type, args);
   if (name.endsWith(".with.overflow")) {
     const operation = name.slice(1, 4) as "add" & BinaryOpcode;

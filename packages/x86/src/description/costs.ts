@@ -12,7 +12,7 @@ const SCALAR_COSTS: ReadonlyMap<string, number> = new Map([
   ...words(0, "trunc ptrtoint inttoptr freeze phi"),
   ...words(2, "mul fadd fsub fmul smin smax umin umax abs sitofp fptosi fpext fptrunc"),
   ...words(3, "ctlz cttz uitofp fptoui copysign uadd.sat usub.sat fmuladd"),
-  ...words(6, "sadd.sat ssub.sat minnum maxnum"),
+  ...words(6, "sadd.sat ssub.sat minnum maxnum masked.load masked.store"),
   ...words(12, "fdiv sqrt ctpop bitreverse"),
   ...words(CALL, "udiv sdiv urem srem frem fma floor ceil round rint nearbyint sin cos exp log pow"),
 ]);

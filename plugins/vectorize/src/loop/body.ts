@@ -77,12 +77,19 @@ class BodyWriter {
       }
       case "interleave":
         return this.interleave(operands);
+      case "permute": {
+        const { order } = action;
+        const source = (lane: number): number => lane - (lane % order.length) + order[lane % order.length];
+        return shuffle(this.within, lanes, source, this.vectors.get(operands[0])!);
+      }
       case "load":
+        if (action.access.masking !== "none") return this.maskedLoad(action.access, this.vectors.get(operands[0])!);
         return isUniform(step)
           ? this.uniform(step, this.invariantLoad(action.access))
           : this.load(action.access, lanes);
       case "store":
-        return this.store(action.access, this.vectors.get(operands[0])!);
+        if (action.access.masking === "none") return this.store(action.access, this.vectors.get(operands[0])!);
+        return this.maskedStore(action.access, this.vectors.get(operands[0])!, this.vectors.get(operands[1])!);
       case "operation": {
         const { operation, origin } = action;
         this.within.location = origin?.location ?? this.within.location;
@@ -207,6 +214,20 @@ class BodyWriter {
     }
     const elements = Array.from({ length: lanes }, (_, lane) => loadAt(accessType, this.address(access, lane)));
     return gather(within, elements);
+  }
+
+  private maskedLoad(access: Access, mask: Value): Value {
+    const type = types.vector(access.instruction.accessType, this.frame.lanes);
+    const args = [this.lowestAddress(access), this.inMemoryOrder(access, mask), constants.poison(type)];
+    return this.inMemoryOrder(access, this.within.intrinsic("masked.load", args, type, [type, types.ptr]));
+  }
+
+  private maskedStore(access: Access, vector: Value, mask: Value): Value {
+    const { within } = this;
+    if (access.masking === "blended")
+      return this.store(access, within.select(mask, vector, this.load(access, this.frame.lanes)));
+    const args = [this.inMemoryOrder(access, vector), this.lowestAddress(access), this.inMemoryOrder(access, mask)];
+    return within.intrinsic("masked.store", args, types.void, [vector.type, types.ptr]);
   }
 
   private store(access: Access, vector: Value): Value {

@@ -4,6 +4,7 @@ import { type Expression, isSafeToSpeculate, type Loop, type ScalarEvolution } f
 import { type Block, type Instruction, type PhiInstruction, type Type, types } from "@ordo/core";
 import { canExpand } from "@ordo/transform";
 import { isLaneIntrinsic, isLaneType } from "../lanes.ts";
+import { type Assumption, Assumptions } from "./assumptions.ts";
 import { findReduction, type Reduction } from "./reductions.ts";
 import { type Access, Streams } from "./streams.ts";
 
@@ -26,6 +27,9 @@ export interface Candidate {
   readonly reductions: readonly Reduction[];
   /** In the order of the body. */
   readonly accesses: readonly Access[];
+  /** What all of this rests on. */
+  readonly assumptions: readonly Assumption[];
+  readonly assumesStrides: boolean;
   /** Whether the scopes of `noalias` metadata begin anew in each iteration. */
   readonly declaresScopes: boolean;
 }
@@ -41,7 +45,7 @@ function obstacleIn(instruction: Instruction, isConditional: boolean): string | 
       if (!instruction.isSimple) return "it has a volatile or atomic access";
       if (instruction.pointer.type !== types.ptr) return "it accesses another address space";
       if (!isLaneType(instruction.accessType)) return "it accesses a type that fits no lane";
-      return isConditional && instruction.kind === "store" ? "it stores only in some iterations" : undefined;
+      return undefined;
     case "call":
       return isHint(instruction) || isLaneIntrinsic(instruction) ? undefined : "it has a call";
     case "phi":
@@ -78,18 +82,18 @@ export function isKnownOnEntry(expression: Expression, { header }: Loop): boolea
   return canExpand(expression) && !expression.some(({ loop }) => loop !== undefined && !loop.contains(header));
 }
 
-function findInductions(loop: Loop, evolution: ScalarEvolution): Map<PhiInstruction, Expression> {
+function findInductions(loop: Loop, assumptions: Assumptions): Map<PhiInstruction, Expression> {
   const inductions = new Map<PhiInstruction, Expression>();
   for (const phi of loop.header.phis) {
-    const expression = evolution.of(phi);
+    const expression = assumptions.expressionOf(phi);
     if (expression.loop === loop && isKnownOnEntry(expression.step, loop)) inductions.set(phi, expression.step);
   }
   return inductions;
 }
 
 /** A wider count fits if it is bounded, or if the loop walks through memory, which is no larger than that. */
-function fitsIndex(maximum: bigint, indexType: Type, accesses: readonly Access[]): boolean {
-  return maximum >> BigInt(indexType.bits) === 0n || accesses.some(({ isConsecutive }) => isConsecutive);
+function fitsIndex(maximum: bigint, indexType: Type, always: readonly Access[]): boolean {
+  return maximum >> BigInt(indexType.bits) === 0n || always.some(({ isConsecutive }) => isConsecutive);
 }
 
 /** The loop as a candidate, or why it is none. */
@@ -104,22 +108,30 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
   const body = collectBody(loop, conditionalBlocks);
   if (typeof body === "string") return body;
 
-  const count = evolution.backedgeCount(loop);
+  const assumptions = new Assumptions(loop, evolution);
+  for (const each of body) if (each.kind === "load" || each.kind === "store") assumptions.guessStride(each.pointer);
+  const count = assumptions.backedgeCount();
   if (count === undefined || !isKnownOnEntry(count, loop)) return "its trip count is unknown";
-  const accesses = new Streams(loop, evolution).collect(body, conditionalBlocks);
+  const accesses = new Streams(loop, evolution, assumptions).collect(body, conditionalBlocks);
   if (typeof accesses === "string") return accesses;
   const { indexType } = evolution.layout;
   const maximum = evolution.maximumBackedgeCount(loop) ?? (1n << BigInt(count.type.bits)) - 1n;
-  if (!fitsIndex(maximum, indexType, accesses)) return "its trip count is wider than a pointer";
+  const always = accesses.filter(({ instruction }) => !conditionalBlocks.has(instruction.block));
+  if (!fitsIndex(maximum, indexType, always)) return "its trip count is wider than a pointer";
   if (!accesses.every(({ stream }) => isKnownOnEntry(stream.start, loop))) return "an address is unknown on entry";
 
-  const inductions = findInductions(loop, evolution);
+  const inductions = findInductions(loop, assumptions);
+  const backedges = evolution.resize(count, indexType, false, header);
+  const tests = assumptions.list(backedges, maximum);
+  if (!tests.every(({ lhs }) => isKnownOnEntry(lhs, loop))) return "an address is unknown on entry";
   const reductions = [...header.phis].flatMap((phi) => (inductions.has(phi) ? [] : (findReduction(phi, loop) ?? [])));
   return {
     loop,
     body,
     conditionalBlocks,
-    backedges: evolution.resize(count, indexType, false, header),
+    backedges,
+    assumptions: tests,
+    assumesStrides: assumptions.unitStrides.length > 0,
     maximumTrips: Number(maximum) + 1,
     inductions,
     reductions,

@@ -47,8 +47,14 @@ class Joiner {
     const channels = members.length;
     const isRepeated = members.every((member) => member === first);
     if (isRepeated && isUniform(first)) return { ...first, channels };
-    const access = wholeRecord(members);
-    if (access !== undefined) return { action: { kind: "load", access }, type, operands: [], channels };
+    const inOrder = members.toSorted((a, b) => (accessOf(a)?.offset ?? 0) - (accessOf(b)?.offset ?? 0));
+    const access = wholeRecord(inOrder);
+    if (access !== undefined) {
+      const order = members.map((member) => inOrder.indexOf(member));
+      if (order.every((from, to) => from === to))
+        return { action: { kind: "load", access }, type, operands: [], channels };
+      return { action: { kind: "permute", order }, type, operands: [this.join(inOrder)!], channels };
+    }
     // An operation is joined in one way only, or the work could double at each level.
     const isNew = !isRepeated && !this.joined.has(first);
     if (isNew && action.kind === "operation" && members.every((member) => isAlike(first, member))) {

@@ -1,7 +1,7 @@
 // How many lanes pay. The whole run of the loop is priced, with its checks and the iterations that are left over, so a
 // short loop gets few lanes or none. More lanes than a register holds make the legalizer interleave the body.
 import { type Instruction, type TargetCosts, type Type, types } from "@ordo/core";
-import { operationCost, scalarCost, type Uniformity } from "../prices.ts";
+import { operationCost, permutationCost, scalarCost, type Uniformity } from "../prices.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Dependences } from "./dependences.ts";
 import { comparesDistance } from "./overlap.ts";
@@ -10,6 +10,8 @@ import type { Access } from "./streams.ts";
 
 /** Counting and branching. */
 const LOOP_OVERHEAD = 2;
+/** A branch on data, which is not always foreseen. */
+const BRANCH_COST = 2;
 /** What is taken for a trip count that is not known. */
 const ASSUMED_TRIPS = 128;
 /** Entering the vector loop, and leaving it for the remainder. */
@@ -59,9 +61,8 @@ class Prices {
     return operationCost(this.costs, name, types.vector(type, this.lanes), types.vector(operandType, this.lanes), last);
   }
 
-  /** A permutation of whole words is one instruction, and one of smaller lanes takes several. */
   private permutation(type: Type): number {
-    return this.of("shufflevector", type) * Math.max(1, 64 / this.bitsOf(type) - 1);
+    return permutationCost(this.costs, types.vector(type, this.lanes));
   }
 
   private access(kind: string, { stream, isConsecutive, half }: Access, type: Type): number {
@@ -69,6 +70,13 @@ class Prices {
     if (kind === "load" && half !== undefined) return this.registers(type) * (this.bitsOf(type) >= 32 ? 2 : 5);
     if (!isConsecutive) return this.lanes * (1 + this.of(kind === "load" ? "insertelement" : "extractelement", type));
     return this.of(kind, type) + (stream.stride < 0 ? this.permutation(type) : 0);
+  }
+
+  private masking(kind: string, { masking, stream }: Access, { type, operands }: Step): number {
+    if (masking === "none") return 0;
+    const mask = this.resizeMask(operands.at(-1)!, type) + (stream.stride < 0 ? this.permutation(type) : 0);
+    if (masking === "blended") return mask + this.of("load", type) + this.of("select", type);
+    return mask + this.of(`masked.${kind}`, type) - this.of(kind, type);
   }
 
   /** Bringing a mask to lanes of another width. */
@@ -99,9 +107,11 @@ class Prices {
       case "interleave":
         if (step.operands.every(isUniform)) return 0;
         return step.channels === 2 ? this.registers(type) : this.permutation(type);
+      case "permute":
+        return this.permutation(type);
       case "load":
       case "store":
-        return this.access(action.kind, action.access, type);
+        return this.access(action.kind, action.access, type) + this.masking(action.kind, action.access, step);
       case "operation":
         return this.operation(action.operation.name, step);
       default:
@@ -153,7 +163,7 @@ export function chooseLanes(
   costs: TargetCosts,
   requested: number,
 ): Choice | undefined {
-  const { backedges, maximumTrips, conditionalBlocks } = candidate;
+  const { backedges, maximumTrips, conditionalBlocks, assumptions } = candidate;
   const { steps, replaced } = plan;
   if (steps.length === 0) return undefined;
   if (requested > 0) {
@@ -162,9 +172,13 @@ export function chooseLanes(
   }
   const isCountKnown = backedges.small >= 0;
   const trips = isCountKnown ? backedges.small + 1 : Math.min(maximumTrips, ASSUMED_TRIPS);
+  const branches = candidate.loop.blocks.filter(({ successors }) => successors.length > 1).length - 1;
   const share = ({ block }: Instruction): number => (conditionalBlocks.has(block) ? 0.5 : 1);
-  const scalarTrip = LOOP_OVERHEAD + sumOf(replaced, (one) => share(one) * scalarCost(one, costs));
-  const checking = sumOf(checks, (check) => (comparesDistance(check) ? DISTANCE_CHECK_COST : RANGE_CHECK_COST));
+  const scalarTrip =
+    LOOP_OVERHEAD + BRANCH_COST * branches + sumOf(replaced, (one) => share(one) * scalarCost(one, costs));
+  const checking =
+    assumptions.length * DISTANCE_CHECK_COST +
+    sumOf(checks, (check) => (comparesDistance(check) ? DISTANCE_CHECK_COST : RANGE_CHECK_COST));
   let best: Choice | undefined;
   let limit = MARGIN_OVER_SCALAR * trips * scalarTrip;
   for (let lanes = 2; lanes <= Math.min(safeLanes, fluentLanes, trips); lanes *= 2) {

@@ -45,6 +45,8 @@ function prepareLoops(fn: IrFunction, context: Context): VectorLoop[] {
     if (choice === undefined) return "it would be no faster";
     context.count("vectorized");
     if (plan.sinksStores) context.count("with-joined-channels");
+    if (candidate.assumptions.length > 0) context.count("with-assumptions");
+    if (candidate.accesses.some(({ masking }) => masking !== "none")) context.count("with-masks");
     if (dependences.checks.length > 0) context.count("overlap-checks", dependences.checks.length);
     context.remark(loop.header.terminator, `vectorized a loop with ${choice.lanes} lanes`);
     return new VectorLoop(candidate, plan, dependences.checks, choice, evolution, expander);

@@ -48,7 +48,11 @@ function rangeOf(builder: Builder, stream: Stream, check: OverlapCheck, bounds: 
 function rangesAreDisjoint(builder: Builder, check: OverlapCheck, bounds: LoopBounds): Value {
   const [low, high] = rangeOf(builder, check[0].first.stream, check, bounds);
   const [otherLow, otherHigh] = rangeOf(builder, check[0].second.stream, check, bounds);
-  return builder.binary("or", builder.icmp("ule", high, otherLow), builder.icmp("ule", otherHigh, low));
+  const areApart = builder.binary("or", builder.icmp("ule", high, otherLow), builder.icmp("ule", otherHigh, low));
+  if (check.every(({ first, second }) => first.masking !== "masked" && second.masking !== "masked")) return areApart;
+  // A masked range need not lie within an object, so it may wrap.
+  const areOrdered = builder.binary("and", builder.icmp("ule", low, high), builder.icmp("ule", otherLow, otherHigh));
+  return builder.binary("and", areApart, areOrdered);
 }
 
 /** A condition under which no pair of the check is reordered. */

@@ -39,9 +39,10 @@ class Planner {
     for (const access of this.candidate.accesses) {
       const { instruction } = access;
       const type = instruction.accessType;
-      if (instruction.kind === "store") this.add({ kind: "store", access }, type, [this.lanesOf(instruction.value)]);
-      else if (this.widths.isDemanded(instruction))
-        this.formsOf(instruction).push(this.add({ kind: "load", access }, type));
+      if (instruction.kind === "load" && !this.widths.isDemanded(instruction)) continue;
+      const operands = instruction.kind === "store" ? [this.lanesOf(instruction.value)] : [];
+      if (access.masking !== "none") operands.push(this.blockMask(instruction.block)!);
+      this.formsOf(instruction).push(this.add({ kind: instruction.kind, access }, type, operands));
     }
   }
 

@@ -1,12 +1,12 @@
-// The control flow round a vector loop. The scalar loop stays, for short runs, for overlapping arrays, and for the
+// The control flow round a vector loop. The scalar loop stays, for short runs, for failed checks, and for the
 // iterations that are left over.
 //
-//   preheader -> overlap checks -> vector.preheader -> vector.body -> vector.exit -> exit
-//       |              |                                                   |           ^
-//       +--------------+---------------> scalar.preheader <----------------+           |
-//                                               +--------> the scalar loop ------------+
+//   preheader -> run-time checks -> vector.preheader -> vector.body -> vector.exit -> exit
+//       |              |                                                    |           ^
+//       +--------------+---------------> scalar.preheader <-----------------+           |
+//                                               +--------> the scalar loop -------------+
 import type { ScalarEvolution } from "@ordo/analysis";
-import { type Block, Builder, constants, type PhiInstruction, types, type Value } from "@ordo/core";
+import { type Block, Builder, constants, type IntPredicate, type PhiInstruction, types, type Value } from "@ordo/core";
 import { addPhi, closeLoop, type Expander, foldTerminator, setLoopProperty, splitBlock } from "@ordo/transform";
 import { type Frame, writeBody } from "./body.ts";
 import type { Candidate } from "./candidate.ts";
@@ -17,9 +17,9 @@ import { combineLanes } from "./reductions.ts";
 import type { Plan, Step } from "./steps.ts";
 import type { Stream } from "./streams.ts";
 
-function markFinished(latch: Block): void {
+function markFinished(latch: Block, mayUnroll = false): void {
   setLoopProperty(latch, "llvm.loop.isvectorized", constants.int(types.i32, 1));
-  setLoopProperty(latch, "llvm.loop.unroll.disable");
+  if (!mayUnroll) setLoopProperty(latch, "llvm.loop.unroll.disable");
 }
 
 /** A loop that is going to be vectorized. */
@@ -31,6 +31,7 @@ export class VectorLoop {
   private readonly minimumTrips: number;
   private readonly starts = new Map<Stream, Value>();
   private readonly increments = new Map<PhiInstruction, Value>();
+  private readonly assumed: (readonly [IntPredicate, Value, Value])[];
   private readonly backedges: Value;
   /** The trip count, which wraps to zero at its greatest. The scalar loop then does it all. */
   private readonly trips: Value;
@@ -56,6 +57,11 @@ export class VectorLoop {
     this.backedges = candidate.backedges.value ?? expander.plus(this.trips, constants.int(trips.type, -1), entry);
     this.isMultipleOfLanes = 2 ** evolution.trailingZeros(trips) >= lanes;
     for (const { stream } of candidate.accesses) this.starts.set(stream, expander.expand(stream.start, entry));
+    this.assumed = candidate.assumptions.map(({ predicate, lhs, rhs }) => [
+      predicate,
+      expander.expand(lhs, entry),
+      rhs.value!,
+    ]);
     for (const [phi, step] of candidate.inductions) this.increments.set(phi, expander.expand(step, entry));
   }
 
@@ -91,9 +97,9 @@ export class VectorLoop {
     index.addIncoming(next, block);
     builder.condBr(builder.icmp("eq", next, done), middle, block);
     markFinished(block);
-    markFinished(latch);
+    markFinished(latch, this.candidate.assumesStrides);
     // Unless a check can fail, the scalar loop runs only what is left over.
-    if (this.checks.length === 0)
+    if (this.checks.length + this.assumed.length === 0)
       setLoopProperty(latch, "llvm.loop.estimated_trip_count", constants.int(types.i32, this.minimumTrips >> 1));
 
     const finals = this.finalValues(builder.moveTo(middle), initials, vectors, done);
@@ -126,10 +132,17 @@ export class VectorLoop {
     builder.location = location;
     let condition: Value =
       count.kind === "int" ? constants.bool(count.value >= lanes) : builder.icmp("uge", count, minimumTrips);
-    for (const check of this.checks) {
+    const tests = [
+      ...this.assumed.map((comparison) => (): Value => builder.icmp(...comparison)),
+      ...this.checks.map((check) => (): Value => isSafeAtRunTime(builder, check, { starts, backedges, lanes })),
+    ];
+    // What only some iterations use may be poison in a run that has none of those.
+    const mayBePoison = this.candidate.conditionalBlocks.size > 0;
+    for (const test of tests) {
       const next = entry.function.addBlock("vector.check", vectorEntry);
       builder.condBr(condition, next, scalarEntry);
-      condition = isSafeAtRunTime(builder.moveTo(next), check, { starts, backedges, lanes });
+      builder.moveTo(next);
+      condition = mayBePoison ? builder.freeze(test()) : test();
     }
     builder.condBr(condition, vectorEntry, scalarEntry);
   }

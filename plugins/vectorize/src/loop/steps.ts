@@ -17,6 +17,9 @@ export type Action =
   | { readonly kind: "delay"; readonly phi: PhiInstruction }
   /** The lanes of the operands, in turn. */
   | { readonly kind: "interleave" }
+  /** The channels of each record of the operand, in another order. */
+  | { readonly kind: "permute"; readonly order: readonly number[] }
+  /** An access with masking has the mask as its last operand. */
   | { readonly kind: "load" | "store"; readonly access: Access }
   | { readonly kind: "operation"; readonly operation: LaneOperation; readonly origin: Instruction | undefined };
 

@@ -1,10 +1,22 @@
 // The addresses of a loop. Accesses that move at one stride and lie a constant apart form a stream: they share a
 // pointer in the vector loop, and their dependences need no run-time check.
-import { type Expression, isSafeToSpeculate, type Loop, type ScalarEvolution } from "@ordo/analysis";
+import { type Expression, isSafeToSpeculate, type Loop, readableExtent, type ScalarEvolution } from "@ordo/analysis";
 import type { Block, Instruction, LoadInstruction, StoreInstruction } from "@ordo/core";
+import type { Assumptions } from "./assumptions.ts";
 
 const MAX_STRIDE = 64;
 const MAX_OFFSET = 2 ** 28;
+/** A smaller extent is more likely what an attribute promises of an array's start than its size. */
+const LEAST_KNOWN_ELEMENTS = 7;
+
+/**
+ * What becomes of the lanes whose iterations skip an access.
+ *
+ * - `none`: there are none, or they load all the same.
+ * - `blended`: they store what memory holds. Those iterations write there anyway, so no race is new.
+ * - `masked`: they leave memory alone.
+ */
+export type Masking = "none" | "blended" | "masked";
 
 /** The address `start + stride * i` in iteration `i`. */
 export interface Stream {
@@ -23,17 +35,20 @@ export interface Access {
   readonly isConsecutive: boolean;
   /** 0 or 1, if the loop touches whole pairs of elements and this is one half. A load may then read both halves. */
   half: number | undefined;
+  masking: Masking;
 }
 
 /** Sorts the accesses of one loop into streams. */
 export class Streams {
   private readonly loop: Loop;
   private readonly evolution: ScalarEvolution;
+  private readonly assumptions: Assumptions;
   private readonly streams: Stream[] = [];
 
-  constructor(loop: Loop, evolution: ScalarEvolution) {
+  constructor(loop: Loop, evolution: ScalarEvolution, assumptions: Assumptions) {
     this.loop = loop;
     this.evolution = evolution;
+    this.assumptions = assumptions;
   }
 
   /** The accesses among the instructions, or what is wrong with one. */
@@ -49,15 +64,55 @@ export class Streams {
     }
     const always = accesses.filter(({ instruction }) => !conditionalBlocks.has(instruction.block));
     for (const access of always) if (access.stream.stride === 2 * access.size) access.half = halfOfPair(access, always);
-    // The vector loop loads in every lane, which cannot fault if each iteration touches those bytes anyway.
-    const isSafe = (access: Access): boolean =>
-      always.some((other) => covers(other, access)) || isSafeToSpeculate(access.instruction);
-    return always.length === accesses.length || accesses.every(isSafe) ? accesses : "it loads only in some iterations";
+    for (const access of accesses) {
+      const { kind, block } = access.instruction;
+      if (!conditionalBlocks.has(block)) continue;
+      access.masking = this.maskingOf(access, accesses);
+      if (access.masking !== "none" && !access.isConsecutive)
+        return `it ${kind}s at a stride, and only in some iterations`;
+      // The addresses of the other iterations may lie anywhere, but must not go all the way round.
+      if (access.masking === "masked")
+        this.assumptions.limitBackedges(2n ** BigInt(this.evolution.layout.pointerBits - 4));
+    }
+    return accesses;
+  }
+
+  /** A load may read bytes that it can be sure exist. A store may touch only those that its iteration writes anyway. */
+  private maskingOf(access: Access, all: readonly Access[]): Masking {
+    const { instruction } = access;
+    const isStore = instruction.kind === "store";
+    const writesAlike = (other: Instruction): boolean =>
+      other.kind === "store" && other.getMetadata("tbaa") === instruction.getMetadata("tbaa");
+    const alike = all.filter((other) => covers(other, access) && (!isStore || writesAlike(other.instruction)));
+    if (this.isOnEveryPath(alike.map((other) => other.instruction.block))) return isStore ? "blended" : "none";
+    return !isStore && (isSafeToSpeculate(instruction) || this.staysWithinObject(access)) ? "none" : "masked";
+  }
+
+  private isOnEveryPath(blocks: readonly Block[]): boolean {
+    const { header, latch } = this.loop;
+    const avoiding = new Set(blocks.includes(header) ? [] : [header]);
+    for (const block of avoiding) {
+      if (block === latch) return false;
+      for (const next of block.successors) if (!blocks.includes(next)) avoiding.add(next);
+    }
+    return true;
+  }
+
+  /** Whether an access walks up an object of known size. The run is then assumed to end within it. */
+  private staysWithinObject({ stream, offset, size, instruction: { align } }: Access): boolean {
+    const { evolution } = this;
+    const first = evolution.offsetOf(stream.start).small + offset;
+    const [extent, baseAlign] = readableExtent(evolution.baseOf(stream.start).value!, evolution.layout);
+    const isAligned = baseAlign >= align && first % align === 0 && stream.stride % align === 0;
+    const most = Math.floor((extent - size - first) / stream.stride);
+    if (!(stream.stride > 0 && first >= 0 && isAligned && most >= LEAST_KNOWN_ELEMENTS)) return false;
+    this.assumptions.limitBackedges(BigInt(most));
+    return true;
   }
 
   private accessOf(instruction: LoadInstruction | StoreInstruction): Access | undefined {
     const { evolution, loop, streams } = this;
-    const address = evolution.of(instruction.pointer);
+    const address = this.assumptions.expressionOf(instruction.pointer);
     const moves = address.loop === loop;
     if (!(moves ? Math.abs(address.step.small) <= MAX_STRIDE : evolution.isInvariant(address, loop))) return undefined;
     const start = moves ? address.start : address;
@@ -76,6 +131,7 @@ export class Streams {
       size,
       isConsecutive: Math.abs(stride) === size,
       half: undefined,
+      masking: "none",
     };
   }
 }

@@ -14,7 +14,7 @@ import {
 import { eraseWithOperands } from "@ordo/transform";
 import { avoidsVectors, isLaneType } from "../lanes.ts";
 import { lastOfMovable } from "./motion.ts";
-import { PackTree } from "./packs.ts";
+import { areAkin, PackTree } from "./packs.ts";
 
 /** How many runs stay open at once, which bounds the work for each store. */
 const MAX_OPEN_RUNS = 8;
@@ -34,10 +34,10 @@ interface Run {
   readonly offsets: number[];
 }
 
-/** Constants and copies are left to the back end, which merges their stores. */
+/** Constants are left to the back end, which merges their stores. */
 function isSeed({ value, isSimple }: StoreInstruction): boolean {
-  if (!value.isInstruction() || value.kind === "getelementptr" || !(value.isPure || value.kind === "call"))
-    return false;
+  if (!value.isInstruction() || value.kind === "getelementptr") return false;
+  if (!value.isPure && value.kind !== "call" && value.kind !== "load") return false;
   return isSimple && isLaneType(value.type);
 }
 
@@ -60,8 +60,7 @@ function runsOf(seeds: readonly StoreInstruction[], aliasing: AliasAnalysis): Ru
     let index = runs.length;
     while (offset === undefined && --index >= Math.max(0, runs.length - MAX_OPEN_RUNS)) {
       const { value, pointer } = runs[index].stores[0];
-      if (value.kind === store.value.kind && value.type === store.value.type)
-        offset = aliasing.distance(pointer, store.pointer);
+      if (areAkin(value, store.value)) offset = aliasing.distance(pointer, store.pointer);
     }
     if (offset === undefined) runs.push({ stores: [store], offsets: [0] });
     else {
@@ -80,6 +79,7 @@ function tryToPack(
   const { costs } = context;
   const [{ block, pointer, align, accessType }] = stores;
   const tree = new PackTree(stores, aliasing, costs);
+  if (tree.isPlainCopy) return false;
   const vectorCost = tree.vectorCost + costs.operationCost("store", types.vector(accessType, stores.length));
   if (!context.options.force && vectorCost >= MARGIN_OVER_SCALAR * tree.savedCost()) return false;
   const last = lastOfMovable(stores, aliasing);

@@ -1,6 +1,6 @@
 // Packs: scalars that become the lanes of one vector. A pack of like operations leads to the packs of their operands,
-// and ends at adjacent loads, or at values that must be put into their lanes one by one. No lane is ever extracted: a
-// scalar that something else uses stays, and then saves nothing.
+// and ends at neighbouring loads in any order, or at values that must be put into their lanes one by one. No lane is ever
+// extracted: a scalar that something else uses stays, and then saves nothing.
 import type { AliasAnalysis } from "@ordo/analysis";
 import {
   Builder,
@@ -21,21 +21,40 @@ import {
   isLaneType,
   isLiteral,
   operationOf,
+  shuffle,
 } from "../lanes.ts";
-import { operationCost, scalarCost, type Uniformity } from "../prices.ts";
+import { operationCost, permutationCost, scalarCost, type Uniformity } from "../prices.ts";
 import { lastOfMovable } from "./motion.ts";
 
 const MAX_PACKS = 64;
+
+/** How a pack of loads is read: as one or two vectors of `width` elements, which cover the lanes and end with them. */
+interface Window {
+  readonly position: Instruction;
+  readonly lowest: LoadInstruction;
+  /** For each lane, how many elements it lies past the lowest. */
+  readonly indices: readonly number[];
+  readonly width: number;
+  /** The index at which the second vector begins, or 0 if there is none. */
+  readonly second: number;
+}
 
 interface Pack {
   readonly scalars: readonly Value[];
   readonly kind: "gather" | "load" | "operation";
   operands: readonly Pack[];
-  /** Where a pack of loads reads. */
-  readonly position: Instruction | undefined;
+  readonly window: Window | undefined;
   vector: Value | undefined;
 }
 
+/** Operations that may share a pack, as in a butterfly or a complex product. Both are then done in all lanes. */
+const OPPOSITES: Readonly<Record<string, string>> = { add: "sub", sub: "add", fadd: "fsub", fsub: "fadd" };
+
+/** Whether two values are of kinds that may share a pack. */
+export const areAkin = (a: Value, b: Value): boolean =>
+  a.type === b.type && (a.kind === b.kind || OPPOSITES[a.kind] === b.kind);
+
+const isInOrder = ({ indices }: Window): boolean => indices.every((index, lane) => index === lane);
 const isRepeated = (scalars: readonly Value[]): boolean => scalars.every((scalar) => scalar === scalars[0]);
 const fitsLane = ({ type }: Value): boolean => type === types.i1 || isLaneType(type);
 
@@ -46,6 +65,7 @@ function hasLaneForm(instruction: Instruction): boolean {
 }
 
 function isAlike(first: Instruction, other: Instruction): boolean {
+  if (OPPOSITES[first.kind] === other.kind) return first.type === other.type;
   if (first.kind !== other.kind || first.operand(0).type !== other.operand(0).type) return false;
   const [own, theirs] = [operationOf(first), operationOf(other)];
   return own.name === theirs.name && own.predicate === theirs.predicate && hasLaneForm(other);
@@ -53,6 +73,24 @@ function isAlike(first: Instruction, other: Instruction): boolean {
 
 function uniformityOf({ scalars }: Pack): Uniformity {
   return !isRepeated(scalars) ? "varying" : scalars[0].isConstant() ? "constant" : "uniform";
+}
+
+/** One instruction for each kind in a pack of operations. */
+function variantsOf(scalars: readonly Value[]): Instruction[] {
+  const other = scalars.find(({ kind }) => kind !== scalars[0].kind);
+  return (other === undefined ? [scalars[0]] : [scalars[0], other]) as Instruction[];
+}
+
+function readWindow(window: Window): Value {
+  const { position, lowest, indices, width, second } = window;
+  const builder = new Builder(position);
+  const type = types.vector(lowest.type, width);
+  const low = builder.load(type, lowest.pointer, { align: lowest.align });
+  if (isInOrder(window)) return low;
+  const bytes = second * builder.module.dataLayout.storeSizeOf(lowest.type);
+  const high = second > 0 ? builder.load(type, builder.offset(lowest.pointer, bytes), { align: 1 }) : undefined;
+  const source = (lane: number): number => (indices[lane] < width ? indices[lane] : indices[lane] - second + width);
+  return shuffle(builder, indices.length, source, low, high);
 }
 
 /** The packs that make the values of some stores. */
@@ -71,6 +109,12 @@ export class PackTree {
     this.aliasing = aliasing;
     this.costs = costs;
     this.root = this.pack(stores.map(({ value }) => value));
+  }
+
+  /** Whether the stores only copy, and keep the order. The back end merges those. */
+  get isPlainCopy(): boolean {
+    const { scalars, window } = this.root;
+    return scalars[0].kind === "load" && (window === undefined || isInOrder(window));
   }
 
   /** What the stores cost, with the scalars that die with them. */
@@ -97,16 +141,17 @@ export class PackTree {
     return pack.vector;
   }
 
-  private writeAnew(builder: Builder, { kind, scalars, operands, position }: Pack): Value {
+  private writeAnew(builder: Builder, { kind, scalars, operands, window }: Pack): Value {
     const type = this.vectorOf(scalars[0].type);
-    if (kind === "load") {
-      const { pointer, align } = scalars[0] as LoadInstruction;
-      return new Builder(position!).load(type, pointer, { align });
-    }
+    if (window !== undefined) return readWindow(window);
     if (kind === "operation") {
       const flags = (scalars as Instruction[]).reduce((shared, scalar) => shared & scalar.flags, -1);
       const inputs = operands.map((operand) => this.write(builder, operand));
-      return applyOperation(builder, { ...operationOf(scalars[0] as Instruction), flags }, inputs, type);
+      const [first, other] = variantsOf(scalars).map((each) =>
+        applyOperation(builder, { ...operationOf(each), flags }, inputs, type),
+      );
+      const source = (lane: number): number => lane + (scalars[lane].kind === scalars[0].kind ? 0 : scalars.length);
+      return other === undefined ? first : shuffle(builder, scalars.length, source, first, other);
     }
     return isRepeated(scalars) ? broadcast(builder, scalars[0], scalars.length) : gather(builder, scalars);
   }
@@ -119,10 +164,10 @@ export class PackTree {
     const known = this.byFirstLane.get(scalars[0]);
     if (known?.scalars.every((scalar, lane) => scalar === scalars[lane])) return known;
     const members = this.likeInstructions(scalars);
-    const position = members?.[0].kind === "load" ? this.positionOfLoads(members as LoadInstruction[]) : undefined;
+    const window = members?.[0].kind === "load" ? this.windowOf(members as LoadInstruction[]) : undefined;
     const kind =
-      position !== undefined ? "load" : members !== undefined && hasLaneForm(members[0]) ? "operation" : "gather";
-    const pack: Pack = { scalars, kind, operands: [], position, vector: undefined };
+      window !== undefined ? "load" : members !== undefined && hasLaneForm(members[0]) ? "operation" : "gather";
+    const pack: Pack = { scalars, kind, operands: [], window, vector: undefined };
     this.packs.push(pack);
     if (known === undefined || known.kind === "gather") this.byFirstLane.set(scalars[0], pack);
     if (kind === "operation") pack.operands = this.operandsOf(members!).map((operands) => this.pack(operands));
@@ -133,22 +178,29 @@ export class PackTree {
 
   private likeInstructions(scalars: readonly Value[]): readonly Instruction[] | undefined {
     const { block } = this.stores[0];
-    if (this.packs.length >= MAX_PACKS || new Set(scalars).size < scalars.length) return undefined;
+    if (this.packs.length >= MAX_PACKS || isRepeated(scalars)) return undefined;
     if (!scalars.every((scalar): scalar is Instruction => scalar.isInstruction() && scalar.block === block))
       return undefined;
     const [first] = scalars;
     if (first.kind === "load")
       return scalars.every((scalar) => scalar.kind === "load" && scalar.isSimple) ? scalars : undefined;
+    if (new Set(scalars).size < scalars.length) return undefined;
     if (!hasLaneForm(first) || !inputsOf(first).every(fitsLane)) return undefined;
     return scalars.every((scalar) => isAlike(first, scalar)) ? scalars : undefined;
   }
 
-  private positionOfLoads(loads: readonly LoadInstruction[]): Instruction | undefined {
+  /** The elements between two that are loaded belong to the same object, so they can be read too. */
+  private windowOf(loads: readonly LoadInstruction[]): Window | undefined {
     const [{ pointer, type }] = loads;
+    if (!isLaneType(type)) return undefined;
     const size = loads[0].function.module.dataLayout.storeSizeOf(type);
-    const isAdjacent =
-      isLaneType(type) && loads.every((load, lane) => this.aliasing.distance(pointer, load.pointer) === lane * size);
-    return isAdjacent ? lastOfMovable(loads, this.aliasing, this.stores) : undefined;
+    const places = loads.map((load) => (this.aliasing.distance(pointer, load.pointer) ?? Number.NaN) / size);
+    const indices = places.map((place) => place - Math.min(...places));
+    const span = Math.max(...indices) + 1;
+    if (!indices.every(Number.isInteger) || span < 2 || span > 2 * loads.length) return undefined;
+    const width = Math.min(loads.length, 2 ** Math.floor(Math.log2(span)));
+    const position = lastOfMovable([...new Set(loads)], this.aliasing, this.stores);
+    return position && { position, lowest: loads[indices.indexOf(0)], indices, width, second: span - width };
   }
 
   /** How well two values would do in one pack. */
@@ -162,21 +214,25 @@ export class PackTree {
   private operandsOf(members: readonly Instruction[]): Value[][] {
     const rows = members.map(inputsOf);
     const [a, b] = rows[0];
-    for (const row of members[0].isCommutative ? rows : []) {
+    for (const row of rows.filter((_, lane) => members[lane].isCommutative)) {
       const straight = this.affinity(a, row[0]) + this.affinity(b, row[1]);
       if (this.affinity(a, row[1]) + this.affinity(b, row[0]) > straight) row.reverse();
     }
     return rows[0].map((_, i) => rows.map((row) => row[i]));
   }
 
-  private costOf({ kind, scalars, operands }: Pack): number {
+  private costOf({ kind, scalars, operands, window }: Pack): number {
     const { costs } = this;
     const type = this.vectorOf(scalars[0].type);
-    if (kind === "load") return costs.operationCost("load", type);
+    if (window !== undefined) {
+      const loads = (window.second > 0 ? 2 : 1) * costs.operationCost("load", type);
+      return isInOrder(window) ? loads : loads * (1 + permutationCost(costs, type));
+    }
     if (kind === "operation") {
       const { name } = operationOf(scalars[0] as Instruction);
       const operandType = name === "select" ? type : this.vectorOf(operands[0].scalars[0].type);
-      return operationCost(costs, name, type, operandType, uniformityOf(operands.at(-1)!));
+      const cost = operationCost(costs, name, type, operandType, uniformityOf(operands.at(-1)!));
+      return variantsOf(scalars).length > 1 ? 2 * cost + permutationCost(costs, type) : cost;
     }
     const insertions = scalars.filter((scalar) => !isLiteral(scalar)).length;
     return costs.operationCost("insertelement", type) * (isRepeated(scalars) ? Math.min(insertions, 1) : insertions);

@@ -1,4 +1,4 @@
-; Both sides of a branch are computed, unless one could then fault or be seen.
+; Both sides of a branch are computed, unless one could then fault. What one side loads or stores is masked.
 
 @a = global [24 x i32] [i32 -29, i32 8, i32 45, i32 -19, i32 18, i32 55, i32 -9, i32 28, i32 -36, i32 1, i32 38, i32 -26, i32 11, i32 48, i32 -16, i32 21, i32 58, i32 -6, i32 31, i32 -33, i32 4, i32 41, i32 -23, i32 14]
 @b = global [24 x i32] zeroinitializer
@@ -52,7 +52,8 @@ exit:
   ret void
 }
 
-; check-not @loads: x i32>
+; check @loads: @llvm.masked.load
+; check-count @loads: 1 = load <4 x i32>
 define void @loads(ptr %p, ptr noalias %q, i64 %n) {
 entry:
   br label %loop
@@ -77,7 +78,9 @@ exit:
   ret void
 }
 
-; check-not @stores: x i32>
+; check @stores: @llvm.masked.store
+; check-count @stores: 1 store <4 x i32>
+; run: @stores(@a, @b, 23)
 define void @stores(ptr %p, ptr noalias %q, i64 %n) {
 entry:
   br label %loop
