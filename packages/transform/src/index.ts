@@ -1,6 +1,7 @@
 export * from "./cfg/index.ts";
 export * from "./clone/index.ts";
 export { answerConstantQueries } from "./constant-queries.ts";
+export { copyDebugRecords, dropSourceLine, forgetVariables } from "./debug.ts";
 export * from "./loops/index.ts";
 export { exactObjectSize } from "./object-size.ts";
 export * from "./ssa/index.ts";

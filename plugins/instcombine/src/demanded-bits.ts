@@ -95,6 +95,7 @@ function simplifyOperands(instruction: Instruction, demanded: bigint, depth: num
     if (simpler === undefined) continue;
     instruction.flags = 0;
     combiner.facts.forget(instruction);
+    if (depth > 0) instruction.function.debugRecords?.forget(instruction);
     if (simpler === operand) combiner.editor.revisit(instruction);
     else combiner.editor.setOperand(instruction, index, simpler);
     return true;

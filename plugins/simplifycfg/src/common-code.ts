@@ -1,7 +1,7 @@
 // Code that every arm has. What all successors of a branch start with is hoisted above it, and what all predecessors
 // of a join end with is sunk below it. Both make the code smaller, and often leave arms that selects can replace.
 import type { Block, Instruction, PhiInstruction, Value } from "@ordo/core";
-import { addPhi, intersectPromises, isDuplicable, isLifetimeMarker } from "@ordo/transform";
+import { addPhi, dropSourceLine, intersectPromises, isDuplicable, isLifetimeMarker } from "@ordo/transform";
 import type { Simplifier } from "./simplifier.ts";
 
 const MAX_ARMS = 64;
@@ -32,6 +32,7 @@ function isIdentical(a: Instruction, b: Instruction): boolean {
 
 function absorb(kept: Instruction, other: Instruction): void {
   intersectPromises(kept, other);
+  dropSourceLine(kept, other);
   other.replaceWith(kept);
 }
 

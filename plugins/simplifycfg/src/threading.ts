@@ -4,6 +4,7 @@ import { simplifyInstruction } from "@ordo/analysis";
 import { type Block, Builder, type Instruction, type Value } from "@ordo/core";
 import {
   branchOnlyTo,
+  copyDebugRecords,
   eraseIfDead,
   isDuplicable,
   isLifetimeMarker,
@@ -49,12 +50,14 @@ function threadEdge(source: Block, block: Block, target: Block, simplifier: Simp
       values.set(original, original.incomingFor(source));
       continue;
     }
+    copyDebugRecords(original, jump, copyOf);
     const made = original.clone(copyOf);
     made.moveBefore(jump);
     const simpler = simplifyInstruction(made, simplifier.facts);
     if (simpler !== undefined) made.erase();
     values.set(original, simpler ?? made);
   }
+  copyDebugRecords(block.terminator, jump, copyOf);
   for (let phi = target.first; phi?.kind === "phi"; phi = phi.next)
     phi.addIncoming(copyOf(phi.incomingFor(block)), copy);
   block.removePhiEntries(source);

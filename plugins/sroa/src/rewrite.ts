@@ -166,6 +166,8 @@ function realign(call: CallInstruction, argument: number, align: number): void {
 export function rewriteSlot(slot: AllocaInstruction, uses: SlotUses, parts: readonly Part[]): AllocaInstruction[] {
   const rewriter = new SlotRewriter(slot, parts);
   const { accesses, transfers, markers, addresses } = uses;
+  const fn = slot.function;
+  const declarations = fn.debugRecords?.takeDeclarations(slot) ?? [];
   for (let i = 0; i < accesses.length; i++) rewriter.rewriteAccess(accesses[i]);
   for (let i = 0; i < transfers.length; i++) rewriter.rewriteTransfer(transfers[i]);
   for (let i = 0; i < markers.length; i++) rewriter.rewriteMarker(markers[i]);
@@ -174,6 +176,13 @@ export function rewriteSlot(slot: AllocaInstruction, uses: SlotUses, parts: read
     const { instruction, direction } = transfers[i];
     const other = instruction.operand(direction === "out" ? 0 : 1);
     if (other.kind === "getelementptr") eraseIfDead(other);
+  }
+  for (const [index, made] of rewriter.slots.entries()) {
+    const { start, end } = parts[index];
+    for (const declaration of declarations) {
+      const moved = made && declaration.movedTo(made, start, end - start);
+      if (moved !== undefined) fn.addDebugRecord(moved, slot);
+    }
   }
   return rewriter.slots.filter((made) => made !== undefined);
 }

@@ -104,6 +104,7 @@ export class Block implements Iterable<Instruction> {
     const { block: source, previous } = first;
     const { last } = this;
     const end = source.last!;
+    if (previous === null) this.function.debugRecords?.noteMovedStart(source, this, last);
     if (previous === null) (source as Mutable<Block>).first = null;
     else (previous as Mutable<Instruction>).next = null;
     source.endWith(previous);
@@ -123,6 +124,17 @@ export class Block implements Iterable<Instruction> {
       putAt(predecessors, positionIn(predecessors, source), this);
     }
     this.function.touchControlFlow();
+  }
+
+  /** Appends all that stands before `position` in its block to this block, which must be empty. */
+  takeHead(position: Instruction): void {
+    const { block: source, function: owner } = position;
+    const records = owner.debugRecords;
+    records?.noteMovedStart(source, this, null);
+    // Each record stays with the instruction that it follows.
+    (owner as Mutable<IrFunction>).debugRecords = undefined;
+    while (source.first !== position) source.first!.moveToEnd(this);
+    (owner as Mutable<IrFunction>).debugRecords = records;
   }
 
   /** Moves the block in the function's list, to stand after `position`. */
@@ -145,7 +157,9 @@ export class Block implements Iterable<Instruction> {
    */
   erase(): void {
     while (this.last !== null) this.last.erase();
-    if (this.isAttached) this.function.unlinkBlock(this);
+    if (!this.isAttached) return;
+    this.function.debugRecords?.noteErasedBlock(this);
+    this.function.unlinkBlock(this);
   }
 
   /** @internal */
@@ -176,6 +190,7 @@ export class Block implements Iterable<Instruction> {
 
   /** @internal */
   remove(instruction: Instruction): void {
+    this.function.debugRecords?.noteRemoval(instruction);
     const { previous, next } = instruction;
     if (previous === null) (this as Mutable<Block>).first = next;
     else (previous as Mutable<Instruction>).next = next;

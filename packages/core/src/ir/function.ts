@@ -1,5 +1,7 @@
 // A function: its arguments and blocks, the counters that record every change to them, and the analyses that are
 // cached against those counters.
+import type { DebugRecord } from "../debug/record.ts";
+import { DebugRecords } from "../debug/records.ts";
 import type { Analysis } from "../plugin/analysis.ts";
 import { AttributeList, type AttributeSet } from "./attributes.ts";
 import { Block } from "./block.ts";
@@ -8,7 +10,6 @@ import { GlobalBase } from "./global.ts";
 import type { Instruction } from "./instruction-kinds.ts";
 import { impliedAttributes, intrinsicOf } from "./intrinsics.ts";
 import { BlockIterator, InstructionIterator } from "./iterators.ts";
-import type { DebugRecord } from "./metadata.ts";
 import type { Module } from "./module.ts";
 import type { FunctionType, Type } from "./type.ts";
 import { type Mutable, ValueBase } from "./value.ts";
@@ -69,11 +70,11 @@ export class IrFunction extends GlobalBase {
   readonly version: number = 0;
   /** Grows with every change to the blocks or the edges between them. */
   readonly controlFlowVersion: number = 0;
+  /** What is known of its source variables, if anything. No change to that counts as a change to the function. */
+  readonly debugRecords: DebugRecords | undefined = undefined;
   private attributeList: AttributeList;
   private personalityRoutine: Constant | undefined = undefined;
   private analyses: Map<Analysis<unknown>, CachedAnalysis> | null = null;
-  private records: ReadonlyMap<Instruction, readonly DebugRecord[]> | undefined = undefined;
-  private recordsVersion = 0;
 
   /** @internal */
   constructor(module: Module, name: string, type: FunctionType, addressSpace: number) {
@@ -114,15 +115,12 @@ export class IrFunction extends GlobalBase {
     this.personalityRoutine = personality;
   }
 
-  /** The records before each instruction. Passes do not maintain them, so any change to the function drops them. */
-  get debugRecords(): ReadonlyMap<Instruction, readonly DebugRecord[]> | undefined {
-    if (this.recordsVersion !== this.version) this.records = undefined;
-    return this.records;
-  }
-
-  set debugRecords(records: ReadonlyMap<Instruction, readonly DebugRecord[]> | undefined) {
-    this.records = records;
-    this.recordsVersion = this.version;
+  /** Puts a debug record just before an instruction, or last in a block. */
+  addDebugRecord(record: DebugRecord, position: Instruction | Block): void {
+    (this as Mutable<IrFunction>).debugRecords ??= new DebugRecords(this);
+    const before = position instanceof Block ? (position.isTerminated ? position.last : null) : position;
+    if (before === null) this.debugRecords!.add(record, position as Block, (position as Block).last);
+    else this.debugRecords!.add(record, before.block, before.previous);
   }
 
   /** The blocks in their listed order. Any of them may be erased on the way. */
@@ -144,6 +142,7 @@ export class IrFunction extends GlobalBase {
 
   /** Erases every block, leaving a declaration. */
   eraseBody(): void {
+    (this as Mutable<IrFunction>).debugRecords = undefined;
     while (this.lastBlock !== null) this.lastBlock.erase();
     this.forgetAnalyses();
   }
@@ -155,6 +154,9 @@ export class IrFunction extends GlobalBase {
       (block as Mutable<Block>).function = this;
       this.linkBlock(block, null);
     }
+    // The donor keeps them too, for its arguments are still to be replaced.
+    (this as Mutable<IrFunction>).debugRecords = donor.debugRecords;
+    if (this.debugRecords !== undefined) this.debugRecords.owner = this;
     donor.forgetAnalyses();
     this.compactIds();
   }

@@ -38,7 +38,7 @@ export type {
 export type { InstructionBase } from "./instruction.ts";
 export type * from "./instruction-kinds.ts";
 export { nameWithOverloads } from "./intrinsics.ts";
-export { type Attachment, type DebugRecord, type Metadata, type MetadataLiteral, MetadataNode } from "./metadata.ts";
+export { type Attachment, type Metadata, type MetadataLiteral, MetadataNode } from "./metadata.ts";
 export { type GlobalOptions, Module, type VariableOptions } from "./module.ts";
 export { escapeBytes, nameFromBytes, nameToBytes, quoteName } from "./names.ts";
 export {

@@ -70,6 +70,7 @@ export class InstructionNode extends InstructionBase {
 
   private change(details: Details): void {
     if (details === this.details) return;
+    if (this.isPure) this.block?.function.debugRecords?.forget(this as unknown as Instruction);
     this.details = details;
     this.touch();
   }

@@ -146,6 +146,7 @@ export abstract class InstructionBase extends ValueBase {
   }
 
   setOperand(index: number, value: Value): void {
+    if (this.isPure) this.block?.function.debugRecords?.forget(this as unknown as Instruction);
     this.operandUse(index).set(value);
   }
 
@@ -252,6 +253,7 @@ export abstract class InstructionBase extends ValueBase {
    */
   erase(): void {
     const count = this.operandCount;
+    this.block?.function.debugRecords?.noteErasure(this as unknown as Instruction);
     this.detach();
     if (count > 0) this.use0!.unlink();
     if (count > 1) this.use1!.unlink();

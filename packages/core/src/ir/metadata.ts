@@ -1,6 +1,5 @@
 // Metadata is a graph of nodes beside the program. Nodes are compared by identity.
 import type { Constant } from "./constant.ts";
-import type { Value } from "./value.ts";
 
 /** A field that is kept as it was spelled, such as `DW_TAG_member`, `true` or `DIFlagA | DIFlagB`. */
 export interface MetadataLiteral {
@@ -83,12 +82,4 @@ export function withAttachment(
   if (findAttachment(attachments, name) === node) return attachments;
   const others = attachments.filter((attachment) => attachment.name !== name);
   return node === undefined ? others : [...others, { name, node }];
-}
-
-/** Where a source variable is before an instruction: `#dbg_value(...)` and its kin. It is not a use of its values. */
-export interface DebugRecord {
-  /** `value`, `declare`, `assign` or `label`. */
-  readonly kind: string;
-  /** An array stands for `!DIArgList(...)`. */
-  readonly operands: readonly (Metadata | Value | readonly Value[])[];
 }

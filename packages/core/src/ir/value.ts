@@ -162,6 +162,10 @@ export abstract class ValueBase {
       throw new TypeError(`cannot replace a value of type ${this.type} with one of type ${replacement.type}`);
     }
     if ((replacement as ValueBase) === this) return;
+    const self = this as ValueBase as Value;
+    const owner =
+      self.id < 0 ? undefined : self.kind === "argument" ? self.function : (self as Instruction).block?.function;
+    owner?.debugRecords?.noteReplacement(self, replacement);
     while (this.firstUse !== null) this.firstUse.set(replacement);
   }
 }

@@ -106,7 +106,7 @@ function bodyLines(printer: OperandPrinter, fn: IrFunction): string[] {
     if (block !== fn.entry) lines.push("");
     if (block !== fn.entry || block.name !== "") lines.push(`${printer.locals.block(block)}:`);
     for (const instruction of block) {
-      for (const record of records?.get(instruction) ?? []) lines.push(`    ${recordText(printer, record)}`);
+      for (const record of records?.before(instruction) ?? []) lines.push(`    ${recordText(printer, record)}`);
       lines.push(`  ${instructionText(printer, instruction)}`);
     }
   }

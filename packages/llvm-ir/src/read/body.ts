@@ -6,7 +6,7 @@ import {
   type Block,
   Builder,
   CompileError,
-  type DebugRecord,
+  DebugRecord,
   type Instruction,
   type IrFault,
   type IrFunction,
@@ -61,7 +61,7 @@ export class BodyReader {
     const fault = verifyFunction(fn, { isFreshlyBuilt: true, nameOf: (subject) => scope.nameOf(subject) });
     if (fault) throw cursor.error(fault.message, this.placeOf(fault) ?? start, ...(fault.note ? [fault.note] : []));
     fn.compactIds();
-    if (this.records !== undefined) fn.debugRecords = this.resolved(this.records);
+    if (this.records !== undefined) this.placeRecords(fn, this.records);
   }
 
   /** Checks the attachments of all the bodies, once the nodes that they name are read. */
@@ -126,10 +126,12 @@ export class BodyReader {
     else if (token === Token.DebugRecord) {
       const kind = cursor.word.text.replace(/^dbg_/, "");
       cursor.advance();
-      this.addRecord({
-        kind,
-        operands: cursor.list(Token.OpenParen, Token.CloseParen, () => metadata.readRecordOperand()),
-      });
+      this.addRecord(
+        new DebugRecord(
+          kind,
+          cursor.list(Token.OpenParen, Token.CloseParen, () => metadata.readRecordOperand()),
+        ),
+      );
       return undefined;
     } else if (token === Token.Label || token === Token.CloseBrace) {
       const note = "a block does not run into the next; end it with ret, br, switch or unreachable";
@@ -179,17 +181,11 @@ export class BodyReader {
   }
 
   /** A record may mention a value before its definition, and holds the placeholder until now. */
-  private resolved(all: Map<Instruction, DebugRecord[]>): Map<Instruction, DebugRecord[]> {
-    const { replacements } = this.scope;
-    if (!replacements?.size) return all;
-    const resolve = <T>(operand: T): T =>
-      (Array.isArray(operand) ? operand.map(resolve) : (replacements.get(operand as Value) ?? operand)) as T;
-    for (const records of all.values()) {
-      records.forEach(({ kind, operands }, index) => {
-        records[index] = { kind, operands: resolve(operands) };
-      });
+  private placeRecords(fn: IrFunction, all: Map<Instruction, DebugRecord[]>): void {
+    const resolve = (value: Value): Value => this.scope.replacements!.get(value) ?? value;
+    for (const [instruction, records] of all) {
+      for (const record of records) fn.addDebugRecord(record.mapped(resolve), instruction);
     }
-    return all;
   }
 
   /** Where the faulty operand stands, or else its instruction. */

@@ -5,7 +5,7 @@ import {
   type Builder,
   type CallOptions,
   constants,
-  type DebugRecord,
+  DebugRecord,
   type FunctionType,
   type Instruction,
   type OperandBundle,
@@ -62,7 +62,7 @@ function readDebugCall({ cursor, metadata, attributes }: Grammar, kind: string):
     const { name, node } = metadata.readAttachment();
     if (name === "dbg") operands.push(node);
   }
-  return { kind, operands };
+  return new DebugRecord(kind, operands);
 }
 
 function signatureOf(written: Type, args: readonly Value[]): FunctionType {

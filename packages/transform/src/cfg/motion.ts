@@ -1,5 +1,6 @@
 // The promises that an instruction must give up when it moves, or comes to stand for another.
 import { AttributeList, type AttributeSet, type Instruction } from "@ordo/core";
+import { dropSourceLine } from "../debug.ts";
 
 /** Metadata that says something about the result, and at worst makes it poison. */
 const SAFE_TO_SPECULATE = new Set(["range", "nonnull", "align", "prof", "fpmath", "annotation"]);
@@ -9,6 +10,7 @@ const withoutDemands = (set: AttributeSet): AttributeSet =>
 
 /** Drops the metadata and attributes whose failure is undefined behaviour, before an instruction runs on more paths. */
 export function prepareToSpeculate(instruction: Instruction): void {
+  dropSourceLine(instruction);
   if (instruction.attachments.length > 0) {
     instruction.attachments = instruction.attachments.filter(({ name }) => SAFE_TO_SPECULATE.has(name));
   }

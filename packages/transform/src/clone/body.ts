@@ -129,6 +129,7 @@ export class BodyCopy {
     const { call } = this;
     let original = first;
     for (; original.next !== null; original = original.next) this.copyInstruction(original, call.block, call);
+    this.copyRecords(original, call);
     if (original.operandCount > 0) this.result = this.copyOf(original.operand(0));
   }
 
@@ -139,6 +140,7 @@ export class BodyCopy {
       current = this.copyInstruction(original, current, null);
     this.ends[block.id] = current;
     const { terminator, successors } = block;
+    this.copyRecords(terminator, current);
     const chosen =
       terminator.operandCount === 1 ? chosenSuccessor(terminator, this.copyOf(terminator.operand(0))) : undefined;
     const copy = chosen ? new Builder(current).br(this.startOf(chosen)) : terminator.clone(this.copyOf);
@@ -191,6 +193,7 @@ export class BodyCopy {
 
   /** Copies an instruction, unless the arguments make it needless. Returns the block in which the code goes on. */
   private copyInstruction(original: Instruction, block: Block, position: Instruction | null): Block {
+    this.copyRecords(original, position ?? block);
     this.hasNewConstant = false;
     const copy = original.clone(this.copyOf);
     const { kind } = copy;
@@ -228,6 +231,16 @@ export class BodyCopy {
     if (position === null) copy.moveToEnd(block);
     else copy.moveBefore(position);
     return block;
+  }
+
+  private copyRecords(original: Instruction, position: Instruction | Block): void {
+    const records = this.callee.debugRecords?.before(original);
+    if (records === undefined) return;
+    this.locations ??= new InlinedLocations(this.call.location);
+    for (const record of records) {
+      const copy = this.locations.copyRecord(record, (value) => (value.id < 0 ? value : this.values[value.id]));
+      if (copy !== undefined) this.caller.addDebugRecord(copy, position);
+    }
   }
 
   private hoist(slot: AllocaInstruction): void {

@@ -55,7 +55,7 @@ function openGapBefore(call: Call): Block {
     return block;
   }
   const head = block.function.addBlock(block.name, block);
-  while (block.first !== call) block.first!.moveToEnd(head);
+  head.takeHead(call);
   for (const predecessor of block.predecessors.slice()) predecessor.terminator.replaceSuccessor(block, head);
   block.name = "";
   return head;

@@ -1,5 +1,5 @@
 // Source locations in inlined code. Each keeps its line and scope, and gains the call as its outermost `inlinedAt`.
-import { type Instruction, type Metadata, MetadataNode } from "@ordo/core";
+import { type DebugRecord, type Instruction, type Metadata, MetadataNode, type Value } from "@ordo/core";
 import { selfNamingNode } from "./scopes.ts";
 
 const isLocation = (operand: unknown): operand is MetadataNode =>
@@ -26,6 +26,11 @@ export class InlinedLocations {
       this.copies.set(loop, selfNamingNode(rest));
     }
     copy.setMetadata("llvm.loop", this.copies.get(loop));
+  }
+
+  /** The record for the inlined code. Without the location of the call, its variable has no scope to be in. */
+  copyRecord(record: DebugRecord, copyOf: (value: Value) => Value | undefined): DebugRecord | undefined {
+    return this.site && record.location && record.mapped(copyOf, this.nest(record.location));
   }
 
   private nest(location: MetadataNode): MetadataNode {

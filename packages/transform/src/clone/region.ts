@@ -1,5 +1,5 @@
 // Copying a set of blocks within their function.
-import type { Block, Instruction, Value } from "@ordo/core";
+import type { Block, DebugRecord, Instruction, Value } from "@ordo/core";
 import { declaredScopes, ScopeRenamer } from "./scopes.ts";
 
 /** Which copy stands for which value or block. Whatever was not copied stands for itself. */
@@ -49,6 +49,9 @@ export function cloneBlocks(blocks: readonly Block[], map: CloneMap, before: Blo
     if (copy === operand && operand.id >= 0) isFinished = false;
     return copy;
   };
+  const records = blocks[0]?.function.debugRecords;
+  /** The copy of every instruction, if there are debug records to place before them. */
+  const places = records && new Map<Instruction, Instruction>();
   let scopes: Set<unknown> | undefined;
   for (let b = 0; b < blocks.length; b++) {
     for (let original = blocks[b].first; original !== null; original = original.next) {
@@ -63,6 +66,7 @@ export function cloneBlocks(blocks: readonly Block[], map: CloneMap, before: Blo
         for (let i = 0; i < successors.length; i++) copy.setSuccessor(i, map.block(successors[i]));
       }
       copy.moveToEnd(copies[b]);
+      places?.set(original, copy);
       if (copy.type.kind !== "void") map.setValue(original, copy);
       const declared = declaredScopes(copy);
       if (declared !== undefined) for (const scope of declared.operands) scopes = (scopes ?? new Set()).add(scope);
@@ -76,5 +80,24 @@ export function cloneBlocks(blocks: readonly Block[], map: CloneMap, before: Blo
     const renamer = new ScopeRenamer(scopes);
     for (const block of copies) for (const copy of block) renamer.rename(copy);
   }
+  if (places !== undefined) copyRecords(blocks, map, places);
   return copies;
+}
+
+/** A record outside the region cannot say which copy of a value it means, so only those inside keep their values. */
+function copyRecords(blocks: readonly Block[], map: CloneMap, copies: ReadonlyMap<Instruction, Instruction>): void {
+  const fn = blocks[0].function;
+  const originals = blocks.flatMap((block) => [...block]);
+  const taken = originals.map((original) => fn.debugRecords!.take(original));
+  for (const original of originals) fn.debugRecords!.forget(original);
+  let uncopied: DebugRecord[] = [];
+  for (const [index, original] of originals.entries()) {
+    for (const record of taken[index]) {
+      fn.addDebugRecord(record, original);
+      uncopied.push(record);
+    }
+    if (!copies.has(original)) continue;
+    for (const record of uncopied) fn.addDebugRecord(record.mapped(map.value), copies.get(original)!);
+    uncopied = [];
+  }
 }

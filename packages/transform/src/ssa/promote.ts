@@ -13,6 +13,7 @@ import {
   type AllocaInstruction,
   type Block,
   constants,
+  type DebugRecord,
   type DominatorTree,
   dominators,
   type Instruction,
@@ -28,6 +29,8 @@ import { addPhi } from "../cfg/split.ts";
 const PHI_OPERAND_COST = 128;
 const BUDGET_OF_FUNCTION = 16384 * PHI_OPERAND_COST;
 const BUDGET_OF_INSTRUCTION = 2 * PHI_OPERAND_COST;
+
+const NO_VARIABLES: readonly DebugRecord[] = [];
 
 /** Whether a stack slot is only ever loaded and stored whole, as its own type, and not as volatile. */
 export function isPromotable(slot: AllocaInstruction): boolean {
@@ -69,10 +72,24 @@ function precedesAllLoads(store: Instruction, slot: AllocaInstruction): boolean 
   return true;
 }
 
+/** The variables that live in a slot, each as the record that declared it. */
+function takeVariables(slot: AllocaInstruction): readonly DebugRecord[] {
+  const declarations = slot.function.debugRecords?.takeDeclarations(slot);
+  return declarations?.filter(({ expression }) => expression.operations.length === 0) ?? NO_VARIABLES;
+}
+
+/** Says that the variables have the value of a store, or of a phi, from there on. */
+function describe(variables: readonly DebugRecord[], definition: StoreInstruction | PhiInstruction): void {
+  const value = definition.kind === "store" ? definition.value : definition;
+  for (const variable of variables) definition.function.addDebugRecord(variable.holding(value), definition);
+}
+
 /** Promotes a slot that only ever holds one value. Returns whether it is such. */
 function promoteSingleValue(slot: AllocaInstruction): boolean {
   const store = onlyStore(slot);
   if (store === undefined || (store !== null && !precedesAllLoads(store, slot))) return false;
+  const variables = takeVariables(slot);
+  if (store !== null) describe(variables, store);
   const value = store === null ? constants.undef(slot.allocatedType) : store.value;
   for (let use = slot.firstUse; use !== null; use = slot.firstUse) {
     if (use.user.kind === "load") use.user.replaceWith(value);
@@ -175,12 +192,16 @@ class Promotion {
   private placePhis(index: number, joins: readonly Block[]): void {
     const { slotNumbers, accessCounts } = this;
     const slot = this.slots[index];
+    const variables = takeVariables(slot);
     for (let use = slot.firstUse; use !== null; use = use.next) {
+      if (use.user.kind === "store") describe(variables, use.user);
       slotNumbers[use.user.id] = index + 1;
       accessCounts[use.user.block.id]++;
     }
     for (const join of joins) {
-      this.phis.push(addPhi(join, slot.allocatedType, slot.name));
+      const phi = addPhi(join, slot.allocatedType, slot.name);
+      this.phis.push(phi);
+      describe(variables, phi);
       slotNumbers.push(index + 1);
       accessCounts[join.id]++;
     }

@@ -1,6 +1,13 @@
 // Puts the new loops beside the original ones, behind the run-time checks. Without any check, the originals go.
 import { type AllocaInstruction, Builder, types, type Value } from "@ordo/core";
-import { promoteSlots, removeUnreachableBlocks, repairUses, splitBlock, splitEdge } from "@ordo/transform";
+import {
+  forgetVariables,
+  promoteSlots,
+  removeUnreachableBlocks,
+  repairUses,
+  splitBlock,
+  splitEdge,
+} from "@ordo/transform";
 import type { Cell, Scop, ScopArray } from "../model/scop.ts";
 import { Arithmetic } from "./arithmetic.ts";
 import type { Checks } from "./checks.ts";
@@ -22,6 +29,7 @@ export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
   const join = splitEdge(last.latch!, last.exitBlocks[0], "polly.join")!;
   const fallback = splitBlock(entry.terminator, "polly.original");
   const start = fn.addBlock("polly.start", fallback);
+  forgetVariables([...region.roots.flatMap((root) => root.blocks), ...region.links.keys()], start);
   entry.terminator.erase();
   const builder = new Builder(entry);
   if (passes.kind === "int" && passes.small !== 0) builder.br(start);

@@ -7,7 +7,15 @@
 //                                               +--------> the scalar loop -------------+
 import type { ScalarEvolution } from "@ordo/analysis";
 import { type Block, Builder, constants, type IntPredicate, type PhiInstruction, types, type Value } from "@ordo/core";
-import { addPhi, closeLoop, type Expander, foldTerminator, setLoopProperty, splitBlock } from "@ordo/transform";
+import {
+  addPhi,
+  closeLoop,
+  type Expander,
+  foldTerminator,
+  forgetVariables,
+  setLoopProperty,
+  splitBlock,
+} from "@ordo/transform";
 import { type Frame, writeBody } from "./body.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Choice } from "./cost.ts";
@@ -88,6 +96,7 @@ export class VectorLoop {
     builder.location = latch.terminator.location;
     const done = this.roundDown(builder, available, needsTail);
     builder.br(block);
+    forgetVariables(loop.blocks, preheader);
 
     const index = builder.moveTo(block).phi(done.type, [[0, preheader]]);
     index.name = "index";
