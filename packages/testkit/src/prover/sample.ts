@@ -31,7 +31,7 @@ import { widthChoices } from "./prove.ts";
 import { PREDICATES } from "./query.ts";
 
 const WANTED_HITS = 6;
-const MOST_TRIES = 300;
+const MOST_TRIES = 1000;
 /** Narrow types make random constants meet a rule's conditions often. */
 const WIDTHS = [
   [1, 2, 3, 4],
@@ -50,7 +50,9 @@ class Example {
 
   constructor(pattern: Term, widths: readonly number[], choices: Choices) {
     const leaves = (term: Term): Term[] => (term.form === "value" ? [term] : term.operands.flatMap(leaves));
-    const variables = [...new Map(leaves(pattern).map((term) => [term.name, term])).values()];
+    const labels = (term: Term): string[] => [term.label, ...term.operands.flatMap(labels)];
+    const unbound = leaves(pattern).filter(({ name }) => !labels(pattern).includes(name));
+    const variables = [...new Map(unbound.map((term) => [term.name, term])).values()];
     const signature = types.function(
       types.int(widths[pattern.type]),
       variables.map(({ type }) => types.int(widths[type])),
@@ -66,7 +68,8 @@ class Example {
 
   private number(bits: number): bigint {
     const { choices } = this;
-    const amountsAndMasks = [BigInt(choices.below(bits)), BigInt(bits - 1), -1n << BigInt(choices.below(bits))];
+    const amounts = [choices.below(bits), bits - 1, choices.pick(this.widths)].map(BigInt);
+    const amountsAndMasks = [...amounts, -1n << BigInt(choices.below(bits))];
     return BigInt.asUintN(bits, choices.oneIn(3) ? choices.pick(amountsAndMasks) : choices.integer(bits));
   }
 
