@@ -33,9 +33,9 @@ import { simplifyDemandedBits } from "./demanded-bits.ts";
 import { inferArithmeticFlags, inferCastFlags } from "./flags.ts";
 import {
   combineFloatArithmetic,
+  combineFloatCompare,
   combineNegation,
   convertAsSigned,
-  narrowFloatCompare,
   narrowFloatOperation,
 } from "./floats.ts";
 import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
@@ -180,7 +180,7 @@ function combineOther(instruction: Instruction, combiner: Combiner): Value | und
     case "extractvalue":
       return combineExtraction(instruction, combiner) ?? foldIntoChoice(instruction, combiner);
     case "fcmp":
-      return narrowFloatCompare(instruction, combiner);
+      return combineFloatCompare(instruction, combiner);
     case "fneg":
       return combineNegation(instruction, combiner);
     default:

@@ -7,13 +7,16 @@ import {
   constants,
   convertFloat,
   evaluateFloat,
+  FLOAT_PREDICATES,
   Flag,
   type FloatCompareInstruction,
+  FloatOutcome,
   type FloatPredicate,
   type FloatType,
   floatFromNumber,
   floatInfinity,
   floatLayouts,
+  floatPredicates,
   isFloatNaN,
   splatOf,
   type Type,
@@ -86,11 +89,39 @@ export function narrowFloatOperation({ source, type }: CastInstruction, { builde
   return b && source.isBinary() ? builder.binary(source.kind, a, b) : undefined;
 }
 
-/** Compares two extended floats as they were. */
-export function narrowFloatCompare(
+const isMagnitude = (value: Value): value is CallInstruction => value.kind === "call" && value.intrinsic === "fabs";
+
+function isFloatZero(value: Value): boolean {
+  const constant = splatOf(value) ?? value;
+  return constant.kind === "float" && classifyFloat(constant.type.format, constant.bits) === "zero";
+}
+
+/** Takes the magnitude of a number whatever its sign was made to be. */
+export function combineMagnitude(call: CallInstruction, combiner: Combiner): Value | undefined {
+  const operand = call.operand(0);
+  const setsSign = operand.kind === "fneg" || (operand.kind === "call" && operand.intrinsic === "copysign");
+  if (setsSign || isMagnitude(operand)) return combiner.update(call, 0, operand.operand(0));
+  return operand.kind === "uitofp" ? operand : undefined;
+}
+
+/** Compares floats as they were before a negation or an extension, and a number with zero in place of its magnitude. */
+export function combineFloatCompare(
   { predicate, lhs, rhs, flags }: FloatCompareInstruction,
   { builder }: Combiner,
 ): Value | undefined {
+  const { outcomes, swapped } = floatPredicates[predicate];
+  if (lhs.kind === "fneg" && (rhs.kind === "fneg" || rhs.isConstant())) {
+    return builder.fcmp(swapped, lhs.source, rhs.kind === "fneg" ? rhs.source : builder.fneg(rhs), flags);
+  }
+  if (isMagnitude(lhs) && isFloatZero(rhs)) {
+    const { Greater, Less } = FloatOutcome;
+    return builder.fcmp(
+      FLOAT_PREDICATES[outcomes & Greater ? outcomes | Less : outcomes & ~Less],
+      lhs.operand(0),
+      rhs,
+      flags,
+    );
+  }
   const other = lhs.kind === "fpext" && lhs.source.type.scalar.bits >= 32 ? narrowed(rhs, lhs.source.type) : undefined;
   return other && lhs.kind === "fpext" ? builder.fcmp(predicate, lhs.source, other, flags) : undefined;
 }

@@ -15,7 +15,7 @@ import {
 } from "@ordo/core";
 import { answerConstantQueries, eraseWithOperands, exactObjectSize } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
-import { classTestToCompare } from "./floats.ts";
+import { classTestToCompare, combineMagnitude } from "./floats.ts";
 import { combineTransfer } from "./memory.ts";
 
 interface CheckedOperation {
@@ -114,6 +114,8 @@ export function combineIntrinsic(call: CallInstruction, combiner: Combiner): Val
       return call.operand(0) === constants.true && call.bundles.length === 0 ? combiner.erase(call) : undefined;
     case "objectsize":
       return exactObjectSize(call);
+    case "fabs":
+      return combineMagnitude(call, combiner);
     case "is.fpclass":
       return classTestToCompare(call, combiner);
     case "ctlz":

@@ -1,5 +1,6 @@
 // Calls of the C library whose meaning the standard fixes. A function counts as the library's only if the module
 // merely declares it, with the right signature, and the call is not marked `nobuiltin`.
+import { isNeverBelowZero } from "@ordo/analysis";
 import {
   type CallInstruction,
   constantElement,
@@ -131,7 +132,7 @@ const sameAs =
 
 /** A call that may set `errno` is left to the library. */
 const squareRoot: Simplifier = (call, args, { builder }) =>
-  call.mayWriteMemory ? undefined : builder.intrinsic("sqrt", args);
+  call.mayWriteMemory && !isNeverBelowZero(args[0]) ? undefined : builder.intrinsic("sqrt", args);
 
 const power: Simplifier = (call, [base, exponent], { builder }) => {
   const known = exponent.kind === "float" ? floatToNumber(exponent.type.format, exponent.bits) : undefined;

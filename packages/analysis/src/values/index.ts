@@ -15,4 +15,5 @@ export { factsForRules } from "./rule-facts.ts";
 export { simplifyCast, simplifyInstruction, simplifyPhi, simplifySelect } from "./simplify.ts";
 export { simplifyBinary } from "./simplify-arithmetic.ts";
 export { simplifyIntCompare } from "./simplify-compare.ts";
+export { isNeverBelowZero } from "./simplify-float-compare.ts";
 export { isDereferenceable, isSafeToSpeculate, readableExtent } from "./speculation.ts";

@@ -4,12 +4,9 @@ import {
   constants,
   decomposeGep,
   Flag,
-  type FloatPredicate,
-  foldFloatCompare,
   foldIntCompare,
   type IntPredicate,
   intPredicates,
-  isFloatNaN,
   isSized,
   isZero,
   types,
@@ -183,26 +180,4 @@ export function simplifyIntCompare(predicate: IntPredicate, a: Value, b: Value, 
   else if (a.type.scalar.kind === "int") result = compareIntegers(predicate, a, b, facts);
   if (result === undefined) return restatedBoolean(predicate, a, b);
   return constants.splat(types.withScalar(a.type, types.i1), constants.bool(result));
-}
-
-function isNeverNaN(value: Value): boolean {
-  return value.kind === "float"
-    ? !isFloatNaN(value.type.format, value.bits)
-    : value.kind === "sitofp" || value.kind === "uitofp";
-}
-
-function decideFloats(predicate: FloatPredicate, a: Value, b: Value): boolean | undefined {
-  if (predicate === "true" || predicate === "false") return predicate === "true";
-  if (b.kind === "float" && isFloatNaN(b.type.format, b.bits)) return predicate[0] === "u";
-  if ((predicate === "ord" || predicate === "uno") && isNeverNaN(a) && isNeverNaN(b)) return predicate === "ord";
-  if (a !== b) return undefined;
-  if (predicate === "ueq" || predicate === "uge" || predicate === "ule") return true;
-  return predicate === "one" || predicate === "ogt" || predicate === "olt" ? false : undefined;
-}
-
-/** The constant that `fcmp predicate a, b` comes to, if any. */
-export function simplifyFloatCompare(predicate: FloatPredicate, a: Value, b: Value): Value | undefined {
-  if (a.isConstant() && b.isConstant()) return foldFloatCompare(predicate, a, b);
-  const result = decideFloats(predicate, a, b);
-  return result === undefined ? undefined : constants.splat(types.withScalar(a.type, types.i1), constants.bool(result));
 }

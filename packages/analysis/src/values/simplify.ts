@@ -23,7 +23,8 @@ import { impliedCondition } from "./implication.ts";
 import { isOne, smallInteger } from "./patterns.ts";
 import { isNeverPoison, isWellDefined } from "./poison.ts";
 import { simplifyBinary } from "./simplify-arithmetic.ts";
-import { simplifyFloatCompare, simplifyIntCompare } from "./simplify-compare.ts";
+import { simplifyIntCompare } from "./simplify-compare.ts";
+import { simplifyFloatCompare } from "./simplify-float-compare.ts";
 
 /** A constant or existing value that can stand for a cast of `value` to `type`. */
 export function simplifyCast(opcode: CastOpcode, value: Value, type: Type, facts: ValueFacts): Value | undefined {

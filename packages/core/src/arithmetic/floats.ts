@@ -6,6 +6,7 @@
  * zeros and infinities still go to the host, on stand-ins of the same class and sign, since only those matter there.
  */
 
+import { FloatOutcome, type FloatPredicate, floatPredicates } from "../ir/opcodes.ts";
 import {
   classifyFloat,
   type ExactFloat,
@@ -112,31 +113,16 @@ function rank(format: FloatFormat, bits: bigint): bigint {
   return isFloatNegative(format, bits) ? -magnitude : magnitude;
 }
 
-/** For each predicate, the outcomes that make it true: equal 1, greater 2, less 4, unordered 8. */
-const OUTCOMES = {
-  false: 0,
-  oeq: 1,
-  ogt: 2,
-  oge: 3,
-  olt: 4,
-  ole: 5,
-  one: 6,
-  ord: 7,
-  uno: 8,
-  ueq: 9,
-  ugt: 10,
-  uge: 11,
-  ult: 12,
-  ule: 13,
-  une: 14,
-  true: 15,
-};
-
 /** The result of `fcmp`. */
-export function compareFloats(predicate: keyof typeof OUTCOMES, format: FloatFormat, a: bigint, b: bigint): boolean {
-  if (isFloatNaN(format, a) || isFloatNaN(format, b)) return (OUTCOMES[predicate] & 8) !== 0;
+export function compareFloats(predicate: FloatPredicate, format: FloatFormat, a: bigint, b: bigint): boolean {
+  const { outcomes } = floatPredicates[predicate];
+  if (isFloatNaN(format, a) || isFloatNaN(format, b)) return (outcomes & FloatOutcome.Unordered) !== 0;
   const difference = rank(format, a) - rank(format, b);
-  return (OUTCOMES[predicate] & (difference === 0n ? 1 : difference > 0n ? 2 : 4)) !== 0;
+  return (
+    (outcomes &
+      (difference === 0n ? FloatOutcome.Equal : difference > 0n ? FloatOutcome.Greater : FloatOutcome.Less)) !==
+    0
+  );
 }
 
 function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: bigint): bigint {

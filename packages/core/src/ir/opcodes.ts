@@ -50,7 +50,7 @@ const TRAIT_GROUPS: readonly (readonly [number, string])[] = [
   [0, "phi alloca landingpad"],
   [Trait.Memory, "load store fence cmpxchg atomicrmw va_arg"],
   [Trait.Memory | Trait.Call, "call"],
-  [Trait.Memory | Trait.Call | Trait.Terminator, "invoke"],
+  [Trait.Memory | Trait.Call | Trait.Terminator, "invoke callbr"],
   [Trait.Terminator, "ret br condbr switch indirectbr resume unreachable"],
 ];
 
@@ -138,27 +138,33 @@ export const intPredicates: Readonly<
   sle: { inverse: "sgt", swapped: "sge", isSigned: true },
 };
 
-/** For each predicate of `fcmp`: its negation, and its form for exchanged operands. */
-export const floatPredicates: Readonly<
-  Record<FloatPredicate, { readonly inverse: FloatPredicate; readonly swapped: FloatPredicate }>
-> = {
-  false: { inverse: "true", swapped: "false" },
-  oeq: { inverse: "une", swapped: "oeq" },
-  ogt: { inverse: "ule", swapped: "olt" },
-  oge: { inverse: "ult", swapped: "ole" },
-  olt: { inverse: "uge", swapped: "ogt" },
-  ole: { inverse: "ugt", swapped: "oge" },
-  one: { inverse: "ueq", swapped: "one" },
-  ord: { inverse: "uno", swapped: "ord" },
-  uno: { inverse: "ord", swapped: "uno" },
-  ueq: { inverse: "one", swapped: "ueq" },
-  ugt: { inverse: "ole", swapped: "ult" },
-  uge: { inverse: "olt", swapped: "ule" },
-  ult: { inverse: "oge", swapped: "ugt" },
-  ule: { inverse: "ogt", swapped: "uge" },
-  une: { inverse: "oeq", swapped: "une" },
-  true: { inverse: "false", swapped: "true" },
-};
+/** The ways in which two floats can compare. */
+export const FloatOutcome = { Equal: 1, Greater: 2, Less: 4, Unordered: 8 } as const;
+
+/** The predicates of `fcmp`, each at the index whose {@link FloatOutcome} bits make it true. */
+// biome-ignore format: ordered ones, then unordered ones
+export const FLOAT_PREDICATES: readonly FloatPredicate[] = [
+  "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+  "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true",
+];
+
+interface FloatPredicateTraits {
+  readonly outcomes: number;
+  readonly inverse: FloatPredicate;
+  readonly swapped: FloatPredicate;
+}
+
+/** For each predicate of `fcmp`: the outcomes that satisfy it, its negation, and its form for exchanged operands. */
+export const floatPredicates = Object.fromEntries(
+  FLOAT_PREDICATES.map((predicate, outcomes) => {
+    const exchanged =
+      (outcomes & 0b1001) | ((outcomes & FloatOutcome.Greater) << 1) | ((outcomes & FloatOutcome.Less) >> 1);
+    return [
+      predicate,
+      { outcomes, inverse: FLOAT_PREDICATES[outcomes ^ 0b1111], swapped: FLOAT_PREDICATES[exchanged] },
+    ];
+  }),
+) as Readonly<Record<FloatPredicate, FloatPredicateTraits>>;
 
 /** How strongly a memory access orders others; `none` is not atomic. */
 export type AtomicOrdering = "none" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst";
