@@ -45,8 +45,9 @@ function buildRangeTest(subject: Value, range: IntegerRange, { builder }: Combin
   if (outside.lower === 0n) return builder.icmp("ugt", subject, outside.upper);
   if (range.lower === signBit(range.width)) return builder.icmp("slt", subject, outside.lower);
   if (outside.lower === signBit(range.width)) return builder.icmp("sgt", subject, outside.upper);
-  if (outside.size < range.size) return builder.icmp("ugt", builder.add(subject, -outside.lower), outside.size - 1n);
-  return builder.icmp("ult", builder.add(subject, -range.lower), range.size);
+  const from = (start: bigint): Value => builder.add(subject, constants.intOrSplat(subject.type, -start));
+  if (outside.size < range.size) return builder.icmp("ugt", from(outside.lower), outside.size - 1n);
+  return builder.icmp("ult", from(range.lower), range.size);
 }
 
 function mergeRangeTests(
@@ -73,7 +74,10 @@ function mergeRangeTests(
     x.lower <= x.upper &&
     y.lower <= y.upper;
   if (!isShifted || !first.hasOneUse || !second.hasOneUse || (x.lower & bit) !== (x.upper & bit)) return undefined;
-  return build(combiner.builder.binary("and", a.subject, ~bit), x.lower < y.lower ? x : y);
+  return build(
+    combiner.builder.binary("and", a.subject, constants.intOrSplat(a.subject.type, ~bit)),
+    x.lower < y.lower ? x : y,
+  );
 }
 
 /** By the outcomes that satisfy them: less 1, equal 2, greater 4. */

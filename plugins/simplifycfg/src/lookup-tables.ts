@@ -46,7 +46,7 @@ function linearLookup(builder: Builder, index: Value, column: readonly IntConsta
   const { type, value: first } = column[0];
   const step = column[1].value - first;
   if (column.some((entry, i) => entry.value !== BigInt.asUintN(type.bits, first + step * BigInt(i)))) return undefined;
-  return builder.add(builder.mul(builder.resize(index, type, "zext"), step), first);
+  return builder.add(builder.mul(builder.resize(index, type, "zext"), constants.int(type, step)), first);
 }
 
 function maskLookup(builder: Builder, index: Value, column: readonly IntConstant[]): Value | undefined {

@@ -84,7 +84,11 @@ export function insertBytes(builder: Builder, whole: Value, offset: number, part
     return reinterpret(builder, inserted, whole.type);
   }
   const integer = types.int(layout.bitsOf(whole.type));
-  const kept = builder.binary("and", reinterpret(builder, whole, integer), ~(allOnes(size * 8) << BigInt(offset * 8)));
+  const kept = builder.binary(
+    "and",
+    reinterpret(builder, whole, integer),
+    constants.int(integer, ~(allOnes(size * 8) << BigInt(offset * 8))),
+  );
   return reinterpret(builder, builder.binary("or", kept, placeBytes(builder, part, offset, integer)), whole.type);
 }
 

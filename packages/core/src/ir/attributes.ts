@@ -57,6 +57,11 @@ function unknownAttribute(name: string): CompileError {
   return new CompileError(`there is no attribute named ${name}`, { notes });
 }
 
+/** @internal A name as a set holds it: one that LLVM knows only as a string attribute may come without its quotes. */
+export function attributeName(name: string): string {
+  return findRequest(name)?.places === undefined && findRequest(`"${name}"`) !== undefined ? `"${name}"` : name;
+}
+
 /** The attributes of one function, parameter or result. A string attribute's name keeps its quotes: `"frame-pointer"`. */
 export class AttributeSet {
   static readonly empty: AttributeSet = new AttributeSet([]);

@@ -144,9 +144,9 @@ export class Block implements Iterable<Instruction> {
     this.function.linkBlock(this, position.next);
   }
 
-  /** Moves the block in the function's list, to stand before `position`. The first block is the entry. */
-  moveBefore(position: Block): void {
-    if (position === this || position.previous === this) return;
+  /** Moves the block in the function's list, to stand before `position` or else last. The first block is the entry. */
+  moveBefore(position: Block | null): void {
+    if (position === this || position === this.next) return;
     this.function.unlinkBlock(this);
     this.function.linkBlock(this, position);
   }

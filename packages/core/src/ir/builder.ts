@@ -5,10 +5,12 @@ import { typingProblem } from "../verify/typing.ts";
 import { AttributeList } from "./attributes.ts";
 import type { Block } from "./block.ts";
 import { constants, type IntConstant } from "./constant.ts";
+import { buildChoice, buildIf, buildWhile, type LoopExits } from "./control-flow.ts";
 import type { IrFunction } from "./function.ts";
 import type { GlobalVariable } from "./global.ts";
 import type * as Kinds from "./instruction-kinds.ts";
 import { type AccessDetails, type CallDetails, InstructionNode, SIMPLE_ACCESS } from "./instruction-node.ts";
+import { resolveIntrinsic } from "./intrinsic-calls.ts";
 import type { MetadataNode } from "./metadata.ts";
 import type { Module } from "./module.ts";
 import {
@@ -21,11 +23,9 @@ import {
   INSTRUCTION_TRAITS,
   type IntPredicate,
 } from "./opcodes.ts";
+import { type Operand, pointeeOf, requireValue, toValue, toVariadicValue, typeOf } from "./operands.ts";
 import { elementType, type FunctionType, type Type, types } from "./type.ts";
 import { type Value, ValueBase } from "./value.ts";
-
-/** An operand, or a JavaScript number that stands for an integer constant of the type that the place demands. */
-export type Operand = Value | number | bigint;
 
 /** How memory is accessed. The default is a plain access at the type's natural alignment. */
 export interface AccessOptions {
@@ -56,15 +56,9 @@ export interface CallOptions {
 const NO_OPTIONS = {};
 const NO_BUNDLES: CallDetails["bundles"] = [];
 
-function requireValue(value: Value): Value {
-  if (value instanceof ValueBase) return value;
-  throw new CompileError(`an operand must be a value of the IR, but is ${String(value)}`);
-}
-
-function toValue(operand: Operand, type: Type | undefined): Value {
-  if (typeof operand === "object") return requireValue(operand);
-  if (type?.scalar.kind !== "int") throw new CompileError(`${operand} needs a type here: make it with \`constants\``);
-  return constants.intOrSplat(type, operand);
+function toStored(value: Operand, pointer: Value): Value {
+  requireValue(pointer);
+  return typeof value === "object" ? requireValue(value) : toValue(value, pointeeOf(pointer));
 }
 
 function node(kind: string, type: Type, details?: InstructionNode["details"], subject?: Type): InstructionNode {
@@ -183,7 +177,7 @@ export class Builder {
   }
 
   binary(kind: BinaryOpcode, lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
-    const left = toValue(lhs, typeof rhs === "object" ? rhs?.type : undefined);
+    const left = toValue(lhs, typeOf(rhs));
     return this.place(node(kind, left.type), left, toValue(rhs, left.type), undefined, flags);
   }
 
@@ -223,18 +217,28 @@ export class Builder {
     return this.cast(value.type.scalar.bits > type.scalar.bits ? "trunc" : extension, value, type);
   }
 
-  icmp(predicate: IntPredicate, lhs: Value, rhs: Operand, flags = 0): Kinds.IntCompareInstruction {
-    const type = types.withScalar(requireValue(lhs).type, types.i1);
-    return this.place(node("icmp", type, predicate), lhs, toValue(rhs, lhs.type), undefined, flags);
+  private compare<T extends Kinds.Instruction>(
+    kind: string,
+    predicate: string,
+    lhs: Operand,
+    rhs: Operand,
+    flags: number,
+  ): T {
+    const left = toValue(lhs, typeOf(rhs));
+    const made = node(kind, types.withScalar(left.type, types.i1), predicate);
+    return this.place(made, left, toValue(rhs, left.type), undefined, flags);
   }
 
-  fcmp(predicate: FloatPredicate, lhs: Value, rhs: Value, flags = 0): Kinds.FloatCompareInstruction {
-    const type = types.withScalar(requireValue(lhs).type, types.i1);
-    return this.place(node("fcmp", type, predicate), lhs, requireValue(rhs), undefined, flags);
+  icmp(predicate: IntPredicate, lhs: Operand, rhs: Operand, flags = 0): Kinds.IntCompareInstruction {
+    return this.compare("icmp", predicate, lhs, rhs, flags);
+  }
+
+  fcmp(predicate: FloatPredicate, lhs: Operand, rhs: Operand, flags = 0): Kinds.FloatCompareInstruction {
+    return this.compare("fcmp", predicate, lhs, rhs, flags);
   }
 
   select(condition: Value, ifTrue: Operand, ifFalse: Operand, flags = 0): Kinds.SelectInstruction {
-    const first = toValue(ifTrue, typeof ifFalse === "object" ? ifFalse?.type : undefined);
+    const first = toValue(ifTrue, typeOf(ifFalse));
     return this.place(node("select", first.type), requireValue(condition), first, toValue(ifFalse, first.type), flags);
   }
 
@@ -269,29 +273,31 @@ export class Builder {
     return this.place(access("load", type, options, "none"), requireValue(pointer));
   }
 
-  store(value: Value, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.StoreInstruction {
-    return this.place(access("store", types.void, options, "none"), requireValue(value), requireValue(pointer));
+  /** A number takes the type of the stack slot, the global or the member that `pointer` is the address of. */
+  store(value: Operand, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.StoreInstruction {
+    return this.place(access("store", types.void, options, "none"), toStored(value, pointer), pointer);
   }
 
   /** The ordering is `seq_cst` by default. */
   atomicrmw(
     operation: AtomicOperation,
     pointer: Value,
-    value: Value,
+    value: Operand,
     options: AccessOptions = NO_OPTIONS,
   ): Kinds.AtomicUpdateInstruction {
-    const made = access("atomicrmw", requireValue(value).type, options, "seq_cst", operation);
-    return this.place(made, value, requireValue(pointer));
+    const operand = toStored(value, pointer);
+    return this.place(access("atomicrmw", operand.type, options, "seq_cst", operation), operand, pointer);
   }
 
   cmpxchg(
     pointer: Value,
-    expected: Value,
-    replacement: Value,
+    expected: Operand,
+    replacement: Operand,
     options: ExchangeOptions = NO_OPTIONS,
   ): Kinds.CompareExchangeInstruction {
-    const made = access("cmpxchg", types.struct([requireValue(expected).type, types.i1]), options, "seq_cst");
-    return this.place(made, expected, requireValue(pointer), requireValue(replacement));
+    const old = typeof replacement === "object" ? toValue(expected, typeOf(replacement)) : toStored(expected, pointer);
+    const made = access("cmpxchg", types.struct([old.type, types.i1]), options, "seq_cst");
+    return this.place(made, old, requireValue(pointer), toValue(replacement, old.type));
   }
 
   fence(ordering: AtomicOrdering, syncScope = ""): Kinds.FenceInstruction {
@@ -312,9 +318,10 @@ export class Builder {
     return this.place(made, undefined, undefined, undefined, flags | implied);
   }
 
-  /** `pointer` plus a number of bytes. An offset of zero needs no instruction. */
+  /** `pointer` plus a number of bytes. The sum wraps, as addresses do. An offset of zero needs no instruction. */
   offset(pointer: Value, bytes: Operand, flags = 0): Value {
-    const index = toValue(bytes, this.module.dataLayout.indexType);
+    const index =
+      typeof bytes === "object" ? requireValue(bytes) : constants.int(this.module.dataLayout.indexType, bytes);
     return index.kind === "int" && index.small === 0 ? pointer : this.gep(types.i8, pointer, [index], flags);
   }
 
@@ -350,7 +357,7 @@ export class Builder {
     return this.place(this.withOperands(node("landingpad", type, isCleanup), clauses));
   }
 
-  /** A call. Past the parameters of a variadic function, a number is an `i32` and a bigint an `i64`. */
+  /** A call. Past the parameters of a variadic function, a whole number is an `i32`, a bigint an `i64` and a fraction a `double`. */
   call(callee: Value, args: readonly Operand[] = [], options: CallOptions = NO_OPTIONS): Kinds.CallInstruction {
     return this.place(this.makeCall("call", callee, args, options), callee, undefined, undefined, options.flags);
   }
@@ -368,20 +375,31 @@ export class Builder {
   }
 
   /**
-   * Calls `llvm.NAME`, declaring it if need be. By default the result has the type of the first argument, and the
-   * intrinsic is overloaded on that type alone, which suits `smax`, `fabs`, `ctpop` and most others.
+   * Calls `llvm.NAME`, declaring it if need be, and checks the types. `result` is needed only where the arguments do not
+   * decide it. A machine's own intrinsic returns the type of its first argument by default, and may need `overloads`,
+   * the types that end its name.
    */
   intrinsic(
     name: string,
-    args: readonly Value[],
-    result: Type = args[0]?.type ?? types.void,
-    overloads: readonly Type[] = args.slice(0, 1).map(({ type }) => type),
+    args: readonly Operand[] = [],
+    result?: Type,
+    overloads?: readonly Type[],
   ): Kinds.CallInstruction {
-    const type = types.function(
-      result,
-      args.map((argument) => requireValue(argument).type),
-    );
-    return this.call(this.module.declareIntrinsic(name, overloads, type), args, { type });
+    return this.call(...resolveIntrinsic(this.module, name, args, result, overloads));
+  }
+
+  /** Copies bytes between ranges that are the same or apart. */
+  memcpy(target: Value, source: Value, size: Operand): Kinds.CallInstruction {
+    return this.intrinsic("memcpy", [target, source, toValue(size, this.module.dataLayout.indexType), false]);
+  }
+
+  /** Copies bytes between ranges that may overlap. */
+  memmove(target: Value, source: Value, size: Operand): Kinds.CallInstruction {
+    return this.intrinsic("memmove", [target, source, toValue(size, this.module.dataLayout.indexType), false]);
+  }
+
+  memset(target: Value, byte: Operand, size: Operand): Kinds.CallInstruction {
+    return this.intrinsic("memset", [target, byte, toValue(size, this.module.dataLayout.indexType), false]);
   }
 
   private makeCall(kind: string, callee: Value, args: readonly Operand[], options: CallOptions): InstructionNode {
@@ -389,7 +407,7 @@ export class Builder {
     const type = options.type ?? called?.functionType;
     if (type === undefined) throw new CompileError("a call through a pointer needs its signature: pass `{ type }`");
     const operands = args.map((argument, i) =>
-      toValue(argument, type.parameters[i] ?? (typeof argument === "bigint" ? types.i64 : types.i32)),
+      i < type.parameters.length ? toValue(argument, type.parameters[i]) : toVariadicValue(argument),
     );
     for (const bundle of options.bundles ?? []) operands.push(...bundle.operands);
     const details: CallDetails = {
@@ -402,14 +420,40 @@ export class Builder {
     return this.withOperands(node(kind, type.result, details, type), operands);
   }
 
-  /** A private, read-only global that holds `text` in UTF-8 and a closing zero. */
+  /** A private, read-only global that holds `text` in UTF-8 and a closing zero. Equal texts share one. */
   string(text: string): GlobalVariable {
-    const initializer = constants.string(text);
-    const options = { initializer, linkage: "private", isReadOnly: true } as const;
-    const variable = this.module.addVariable(this.module.uniqueName(".str"), initializer.type, options);
-    variable.unnamedAddress = "unnamed_addr";
-    variable.align = 1;
-    return variable;
+    return this.module.string(text);
+  }
+
+  /**
+   * A local variable: a slot in the entry block, wherever the builder is, which the optimizer keeps in registers if its
+   * address stays put. `initial` is stored at the insertion point.
+   */
+  variable(type: Type, name = "", initial?: Operand): Kinds.AllocaInstruction {
+    const value = initial === undefined ? undefined : toValue(initial, type);
+    if (value !== undefined && value.type !== type)
+      throw new CompileError(`a variable of type ${type} cannot start as a ${value.type}`);
+    const { entry } = this.function;
+    const slot = new Builder(entry.first ?? entry).alloca(type);
+    slot.name = name;
+    slot.location = undefined;
+    if (value !== undefined) this.store(value, slot);
+    return slot;
+  }
+
+  /** Runs `then` or `otherwise`, and goes on after them. If both end their blocks, the builder's block has ended too. */
+  if(condition: Operand, then: () => void, otherwise?: () => void): void {
+    buildIf(this, condition, otherwise ? [then, otherwise] : [then]);
+  }
+
+  /** An `if` whose arms give a value. Unlike `select`, it runs only the arm that is chosen. */
+  choose(condition: Operand, then: () => Operand, otherwise: () => Operand, type?: Type): Value {
+    return buildChoice(this, condition, [then, otherwise], type);
+  }
+
+  /** Runs `body` while `condition` gives true, and goes on after the loop. */
+  while(condition: () => Operand, body: (loop: LoopExits) => void): void {
+    buildWhile(this, condition, body);
   }
 
   private terminate<T extends Kinds.Terminator>(kind: string, targets: Block[], operand?: Value): T {
@@ -426,8 +470,8 @@ export class Builder {
     return this.terminate("br", [target]);
   }
 
-  condBr(condition: Value, ifTrue: Block, ifFalse: Block): Kinds.ConditionalBranchInstruction {
-    return this.terminate("condbr", [ifTrue, ifFalse], requireValue(condition));
+  condBr(condition: Operand, ifTrue: Block, ifFalse: Block): Kinds.ConditionalBranchInstruction {
+    return this.terminate("condbr", [ifTrue, ifFalse], toValue(condition, types.i1));
   }
 
   /** Cases can also be added later, with `addCase`. */

@@ -21,6 +21,9 @@ const NO_OFFSETS: readonly number[] = [];
 
 const DEFAULTS = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64";
 
+/** What the 64-bit targets have in common, and LLVM's defaults lack. */
+const PROVISIONAL = "i64:64-i128:128-f80:128";
+
 const alignUp = (size: number, align: number): number => Math.ceil(size / align) * align;
 const powerOfTwoCeiling = (size: number): number => (size <= 1 ? 1 : 2 ** (32 - Math.clz32(size - 1)));
 
@@ -28,6 +31,14 @@ const powerOfTwoCeiling = (size: number): number => (size <= 1 ? 1 : 2 ** (32 - 
 export class DataLayout {
   /** LLVM's defaults, for a module that states no layout. */
   static readonly unspecified: DataLayout = new DataLayout("");
+
+  /**
+   * The layout of a new module, whose target is not known yet: that of the 64-bit targets, without a text. It remembers
+   * the sizes that it gives, so that a target which disagrees can be refused.
+   */
+  static provisional(): DataLayout {
+    return Object.assign(new DataLayout(PROVISIONAL), { text: "", sized: new Set() });
+  }
 
   /** The layout as a module spells it. */
   readonly text: string;
@@ -43,6 +54,7 @@ export class DataLayout {
   private readonly pointerWidths = new Map<number, number>();
   /** By the letter and number that the layout uses: `i32`, `f80`, `v128`, `p0`, `a0`. */
   private readonly specified = new Map<string, Alignments>();
+  private readonly sized: Set<Type> | undefined = undefined;
   private readonly measured = new WeakMap<Type, Measures>();
 
   constructor(text: string) {
@@ -91,6 +103,7 @@ export class DataLayout {
 
   /** The distance between two elements of an array: the store size with its padding, C's `sizeof`. */
   sizeOf(type: Type): number {
+    this.sized?.add(type);
     return this.measuresOf(type).size;
   }
 
@@ -106,7 +119,16 @@ export class DataLayout {
 
   /** The offset of each field of a struct. */
   fieldOffsets(type: StructType): readonly number[] {
+    this.sized?.add(type);
     return this.measuresOf(type).offsets;
+  }
+
+  /** For a provisional layout, a type whose size or offsets it has given, and which `other` lays out differently. */
+  findDisagreement(other: DataLayout): Type | undefined {
+    return [...(this.sized ?? [])].find((type) => {
+      const [ours, theirs] = [this.measuresOf(type), other.measuresOf(type)];
+      return ours.size !== theirs.size || ours.offsets.some((offset, i) => offset !== theirs.offsets[i]);
+    });
   }
 
   private measuresOf(type: Type): Measures {
@@ -165,7 +187,7 @@ export class DataLayout {
     const offsets = type.fields.map((field) => {
       const fieldAlign = type.isPacked ? 1 : this.alignOf(field);
       const offset = alignUp(size, fieldAlign);
-      size = offset + this.sizeOf(field);
+      size = offset + this.measuresOf(field).size;
       align = Math.max(align, fieldAlign);
       return offset;
     });

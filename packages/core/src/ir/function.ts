@@ -2,8 +2,10 @@
 // cached against those counters.
 import type { DebugRecord } from "../debug/record.ts";
 import { DebugRecords } from "../debug/records.ts";
+import { CompileError } from "../diagnostics.ts";
 import type { Analysis } from "../plugin/analysis.ts";
-import { AttributeList, type AttributeSet } from "./attributes.ts";
+import { attributesProblem } from "../verify/attributes.ts";
+import { AttributeList, type AttributeSet, type AttributeValue, attributeName } from "./attributes.ts";
 import { Block } from "./block.ts";
 import { type Constant, noteConstantUse } from "./constant.ts";
 import { GlobalBase } from "./global.ts";
@@ -13,6 +15,17 @@ import { BlockIterator, InstructionIterator } from "./iterators.ts";
 import type { Module } from "./module.ts";
 import type { FunctionType, Type } from "./type.ts";
 import { type Mutable, ValueBase } from "./value.ts";
+
+function extended(set: AttributeSet, name: string, value: AttributeValue): AttributeSet {
+  const spelled = attributeName(name);
+  return set.with(spelled, spelled[0] === '"' && typeof value === "number" ? `${value}` : value);
+}
+
+function setChecked(fn: IrFunction, attributes: AttributeList): void {
+  const problem = attributesProblem(attributes, fn.functionType.result, fn.functionType.parameters);
+  if (problem !== undefined) throw new CompileError(`${problem} (in @${fn.name})`);
+  fn.attributes = attributes;
+}
 
 /** A parameter of a function, as a value in its body. */
 export class Argument extends ValueBase {
@@ -37,6 +50,13 @@ export class Argument extends ValueBase {
 
   get attributes(): AttributeSet {
     return this.function.attributes.parameter(this.index);
+  }
+
+  /** Gives the parameter an attribute, such as `noalias`, or `align` with a number. */
+  addAttribute(name: string, value: AttributeValue = true): this {
+    const { attributes } = this.function;
+    setChecked(this.function, attributes.withParameter(this.index, extended(this.attributes, name, value)));
+    return this;
   }
 }
 
@@ -98,6 +118,18 @@ export class IrFunction extends GlobalBase {
     if (attributes === this.attributeList) return;
     this.attributeList = attributes;
     (this as Mutable<IrFunction>).version++;
+  }
+
+  /** Gives it a function attribute, such as `noinline`, or `frame-pointer` with the value `all`. */
+  addAttribute(name: string, value: AttributeValue = true): this {
+    setChecked(this, this.attributes.withFunction(extended(this.attributes.function, name, value)));
+    return this;
+  }
+
+  /** Gives its result an attribute, such as `zeroext`. */
+  addResultAttribute(name: string, value: AttributeValue = true): this {
+    setChecked(this, this.attributes.withResult(extended(this.attributes.result, name, value)));
+    return this;
   }
 
   /** Whether it has the function attribute. */

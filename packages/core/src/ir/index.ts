@@ -1,7 +1,7 @@
 export { decomposeGep, type GepParts, isGep, type ScaledIndex, stripConstantOffsets } from "./address.ts";
 export { AttributeList, AttributeSet, type AttributeValue, MemoryEffect } from "./attributes.ts";
 export type { Block } from "./block.ts";
-export { type AccessOptions, Builder, type CallOptions, type ExchangeOptions, type Operand } from "./builder.ts";
+export { type AccessOptions, Builder, type CallOptions, type ExchangeOptions } from "./builder.ts";
 export {
   type AggregateConstant,
   type AssemblyConstant,
@@ -22,6 +22,7 @@ export {
   type SimpleConstant,
   splatOf,
 } from "./constant.ts";
+export type { LoopExits } from "./control-flow.ts";
 export { DataLayout } from "./data-layout.ts";
 export { type DominatorTree, dominators, reversePostorder } from "./dominators.ts";
 export { Argument, type IrFunction } from "./function.ts";
@@ -58,6 +59,7 @@ export {
   isBinaryOpcode,
   isCastOpcode,
 } from "./opcodes.ts";
+export { constantOf, type Literal, type Operand } from "./operands.ts";
 export { BlockMap, BlockSet, DenseMap, DenseSet, ValueMap, ValueSet } from "./tables.ts";
 export {
   type ArrayType,

@@ -14,6 +14,7 @@ import type {
   FloatPredicate,
   IntPredicate,
 } from "./opcodes.ts";
+import type { Operand } from "./operands.ts";
 import type { FunctionType, Type } from "./type.ts";
 import type { Value } from "./value.ts";
 
@@ -70,7 +71,7 @@ export interface PhiInstruction extends InstructionBase {
   readonly incomingBlocks: readonly Block[];
   /** The value that comes from `block`, which must be among the incoming blocks. */
   incomingFor(block: Block): Value;
-  addIncoming(value: Value, block: Block): void;
+  addIncoming(value: Operand, block: Block): void;
   setIncomingBlock(index: number, block: Block): void;
   /** Removes one entry, whose place the last entry takes. */
   removeIncoming(index: number): void;
@@ -277,7 +278,7 @@ export interface SwitchInstruction extends InstructionBase {
   readonly defaultTarget: Block;
   readonly cases: readonly IntConstant[];
   /** Adds a case and drops the branch weights. The phis of `target` are left to the caller. */
-  addCase(value: IntConstant, target: Block): void;
+  addCase(value: IntConstant | number | bigint, target: Block): void;
   /** Removes a case, whose place the last one takes, and drops the branch weights. Phis are left to the caller. */
   removeCase(index: number): void;
 }

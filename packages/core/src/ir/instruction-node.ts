@@ -9,6 +9,7 @@ import { InstructionBase, NO_BLOCKS } from "./instruction.ts";
 import type { Instruction, OperandBundle, TailKind } from "./instruction-kinds.ts";
 import { MetadataNode } from "./metadata.ts";
 import { type AtomicOrdering, Trait } from "./opcodes.ts";
+import { type Operand, toValue } from "./operands.ts";
 import type { Type } from "./type.ts";
 import type { Operands, Value } from "./value.ts";
 
@@ -281,7 +282,8 @@ export class InstructionNode extends InstructionBase {
     if (index < 0) throw new RangeError(`the phi has no value for the block %${block.name || block.id}`);
     return this.operand(index);
   }
-  addIncoming(value: Value, block: Block): void {
+  addIncoming(incoming: Operand, block: Block): void {
+    const value = typeof incoming === "object" ? incoming : toValue(incoming, this.type);
     if (value.type !== this.type) throw new TypeError(`a phi of type ${this.type} cannot take a ${value.type}`);
     this.pushOperand(value);
     putAt(this.blocks, this.blocks.length, block);
@@ -392,8 +394,9 @@ export class InstructionNode extends InstructionBase {
   get cases(): IntConstant[] {
     return this.details as IntConstant[];
   }
-  addCase(value: IntConstant, target: Block): void {
+  addCase(label: IntConstant | number | bigint, target: Block): void {
     const { type } = this.condition;
+    const value = toValue(label, type) as IntConstant;
     if (value.type !== type) throw new TypeError(`a switch on ${type} cannot have a case of type ${value.type}`);
     this.cases.push(value);
     this.blocks.push(target);

@@ -1,12 +1,13 @@
 // A module: one translation unit, with its globals in the order in which they were added.
 import { CompileError } from "../diagnostics.ts";
-import type { Constant } from "./constant.ts";
+import { type Constant, constants } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
 import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
 import { Interner } from "./interner.ts";
 import { mangleType, nameWithOverloads } from "./intrinsics.ts";
 import type { MetadataNode } from "./metadata.ts";
+import { constantOf, type Literal } from "./operands.ts";
 import type { FunctionType, Type } from "./type.ts";
 import type { Mutable } from "./value.ts";
 
@@ -20,7 +21,7 @@ export interface GlobalOptions {
 /** What can be said of a global variable when it is made. */
 export interface VariableOptions extends GlobalOptions {
   /** Without one, the variable is a declaration. */
-  readonly initializer?: Constant;
+  readonly initializer?: Literal;
   readonly isReadOnly?: boolean;
 }
 
@@ -30,8 +31,8 @@ export class Module {
   sourceName: string;
   /** Empty if the module is for whatever target compiles it. */
   triple = "";
-  /** `DataLayout.unspecified` until the module states a layout or is given its target's. */
-  dataLayout: DataLayout = DataLayout.unspecified;
+  /** It is provisional until the module states a layout or is given its target's. */
+  dataLayout: DataLayout = DataLayout.provisional();
   /** Module-level assembly, a line an entry. */
   readonly assembly: string[] = [];
   readonly namedMetadata: Map<string, MetadataNode[]> = new Map();
@@ -40,10 +41,15 @@ export class Module {
   private readonly byName = new Map<string, Global>();
   private readonly members = new Set<Global>();
   private readonly comdats = new Map<string, Comdat>();
+  private readonly strings = new Map<string, readonly [GlobalVariable, Constant]>();
   private suffix = 0;
 
   constructor(sourceName = "") {
     this.sourceName = sourceName;
+  }
+
+  toString(): string {
+    return `[module ${JSON.stringify(this.sourceName)}; printModule of @ordo/llvm-ir gives its text]`;
   }
 
   /** A snapshot of all globals. */
@@ -93,9 +99,26 @@ export class Module {
   /** Adds a global variable. The name must be free. */
   addVariable(name: string, type: Type, options: VariableOptions = {}): GlobalVariable {
     const variable = new GlobalVariable(this, name, type, options.addressSpace ?? 0);
-    variable.initializer = options.initializer;
+    const { initializer } = options;
+    const isPlain = typeof initializer !== "object" || Array.isArray(initializer);
+    variable.initializer =
+      initializer !== undefined && isPlain ? constantOf(type, initializer) : (initializer as Constant);
     variable.isReadOnly = options.isReadOnly ?? false;
     return this.add(variable, options);
+  }
+
+  /** A private, read-only global that holds `text` in UTF-8 and a closing zero. Equal texts share one. */
+  string(text: string): GlobalVariable {
+    const [known, contents] = this.strings.get(text) ?? [];
+    const isIntact = known?.isReadOnly && known.linkage === "private" && known.unnamedAddress === "unnamed_addr";
+    if (isIntact && known.initializer === contents && known.section === undefined && this.contains(known)) return known;
+    const initializer = constants.string(text);
+    const options = { initializer, linkage: "private", isReadOnly: true } as const;
+    const variable = this.addVariable(this.uniqueName(".str"), initializer.type, options);
+    variable.unnamedAddress = "unnamed_addr";
+    variable.align = 1;
+    this.strings.set(text, [variable, initializer]);
+    return variable;
   }
 
   /** Adds an alias or indirect function for `target`. The name must be free. */

@@ -18,7 +18,10 @@ export interface NodeCompileOptions<Kind extends OutputKind = OutputKind> extend
 }
 
 async function complete<Given extends Options>(options: Given): Promise<Given> {
-  return withProject(options.plugins === undefined ? await loadProject() : hostOptions, options);
+  return withProject(options.plugins === undefined ? await loadProject() : hostOptions, {
+    ...options,
+    output: undefined,
+  });
 }
 
 /** An empty module with the triple and data layout of its target, which is the host unless `triple` names another. */

@@ -10,6 +10,7 @@ import {
 } from "@ordo/core";
 import { parseModule, printModule } from "@ordo/llvm-ir";
 import { requireValid } from "../builtin/verify.ts";
+import { refuseUnknownOptions } from "../option-names.ts";
 import { type Plan, planPipeline, type Step } from "../pipeline/plan.ts";
 import { Registry } from "../plugins/registry.ts";
 import type { Input, Linkable, Options } from "../settings.ts";
@@ -31,6 +32,7 @@ export class Compilation {
   private readonly changes = new ChangeRecord();
 
   constructor(options: Options, generatesCode: boolean) {
+    refuseUnknownOptions(options);
     this.options = options;
     this.registry = new Registry(options.plugins ?? [], options.disable);
     this.plan = planPipeline(this.registry, options, generatesCode);
@@ -167,6 +169,15 @@ function nextTurn(): Promise<void> {
 }
 
 function adoptLayout(module: Module, layout: DataLayout): void {
+  const missized = module.dataLayout.findDisagreement(layout);
+  if (missized !== undefined) {
+    throw new CompileError(
+      `the module was asked for the size of ${missized} before it had a target, and ${module.triple} lays that out differently`,
+      {
+        notes: ["make the module with createModule, which gives it its target's data layout"],
+      },
+    );
+  }
   if (module.dataLayout.text === "") module.dataLayout = layout;
   const [stated, wanted] = [module.dataLayout.pointerBits, layout.pointerBits];
   if (stated === wanted) return;

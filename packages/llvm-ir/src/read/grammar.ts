@@ -1,5 +1,5 @@
 // The readers of the grammar's parts, over one cursor.
-import { Module } from "@ordo/core";
+import { DataLayout, Module } from "@ordo/core";
 import { AttributeReader } from "./attributes.ts";
 import { Cursor } from "./cursor.ts";
 import { MetadataReader } from "./metadata.ts";
@@ -18,6 +18,7 @@ export class Grammar {
 
   constructor(source: Source) {
     this.module = new Module();
+    this.module.dataLayout = DataLayout.unspecified;
     this.cursor = new Cursor(source);
     this.types = new TypeReader(this.cursor);
     this.attributes = new AttributeReader(this.cursor, this.types);

@@ -5,6 +5,7 @@ import {
   type Block,
   Builder,
   constants,
+  DataLayout,
   dominators,
   type IrFunction,
   Module,
@@ -124,7 +125,8 @@ class FunctionWriter {
     for (let i = 1; i < variables.length; i++) {
       const change = choices.below(5);
       if (change === 0) variables[i] = operations.value(variables[i].type);
-      if (change === 1) variables[i] = builder.add(variables[i], 1 + choices.below(2));
+      if (change === 1)
+        variables[i] = builder.add(variables[i], constants.intOrSplat(variables[i].type, 1 + choices.below(2)));
     }
   }
 
@@ -174,6 +176,8 @@ function writeMain(module: Module, choices: Choices, subject: IrFunction): void 
 export function randomModule(seed: number, { blocks = 12, hasUnusualTypes = false }: RandomOptions = {}): Module {
   const choices = new Choices(seed);
   const module = new Module(`random-${seed}`);
+  // The program suits any target, though interpreting it asks for sizes.
+  module.dataLayout = DataLayout.unspecified;
   const palette = [
     types.i32,
     choices.pick(USUAL_TYPES),

@@ -1,0 +1,47 @@
+// The examples of docs/building-ir.md are one program, and its `text` blocks are what that prints.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { Builder, Module, types } from "@ordo/core";
+import { compile } from "@ordo/driver/node";
+import { expect, test } from "vitest";
+import { scratch, TARGETS, toolchain } from "./native.ts";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+test("the examples print what the page says", () => {
+  const page = readFileSync(here("../../../docs/building-ir.md"), "utf8");
+  const blocks = (language) =>
+    [...page.matchAll(RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map((match) => match[1]).join("");
+  writeFileSync(scratch("package.json"), JSON.stringify({ dependencies: { "@ordo/toolchain": "*" } }));
+  writeFileSync(scratch("tour.mjs"), blocks("js"));
+  mkdirSync(scratch("node_modules/@ordo"), { recursive: true });
+  for (const name of ["core", "driver", "llvm-ir", "toolchain", "transform"])
+    symlinkSync(here(`../../${name}`), scratch(`node_modules/@ordo/${name}`));
+  expect(execFileSync(process.execPath, ["tour.mjs"], { cwd: scratch(""), encoding: "utf8" })).toBe(blocks("text"));
+});
+
+function answer() {
+  const module = new Module();
+  new Builder(module.addFunction("f", types.function(types.i32, [])).addBlock()).ret(42);
+  return module;
+}
+
+test("a size that a module gave before it had a target must hold on that target", async () => {
+  const compileAfterAsking = (type, { triple }) => {
+    const module = answer();
+    module.dataLayout.sizeOf(type);
+    return compile(module, { ...toolchain, triple, emit: "object" });
+  };
+  const pair = types.struct([types.i32, types.i64]);
+  await expect(compileAfterAsking(pair, TARGETS[0])).resolves.toBeDefined();
+  await expect(compileAfterAsking(types.struct([types.i8, types.i32]), TARGETS[1])).resolves.toBeDefined();
+  await expect(compileAfterAsking(pair, TARGETS[1])).rejects.toThrow("the size of { i32, i64 } before it had a target");
+});
+
+test("an option that does not exist is refused", async () => {
+  await expect(compile(answer(), { ...toolchain, emit: "ir", levl: 0 })).rejects.toMatchObject({
+    message: "there is no option named levl",
+    notes: ["did you mean level?"],
+  });
+});
