@@ -57,7 +57,8 @@ function oneOf<Result>(flag: string, value: string, choices: Readonly<Record<str
   throw new CompileError(`${flag} takes one of ${Object.keys(choices).join(", ")}, not "${value}"`);
 }
 
-function pattern(source: string): RegExp {
+/** A regular expression from the command line. */
+export function pattern(source: string): RegExp {
   try {
     return new RegExp(source);
   } catch {
@@ -112,6 +113,13 @@ export const RELOCATION_FLAG: Flag = {
     relocationModel: oneOf("-relocation-model", value, { static: "static", pic: "pic" } as const),
   })),
 };
+
+/** The flags that let a linker drop what is unused. */
+// biome-ignore format: a table reads best with a row on each line
+export const SECTION_FLAGS: readonly Flag[] = [
+  { name: "-function-sections", help: "Give each function a section of its own", apply: sets(() => ({ functionSections: true })) },
+  { name: "-data-sections", help: "Give each variable a section of its own", apply: sets(() => ({ dataSections: true })) },
+];
 
 /** `-filetype`. */
 export const FILETYPE_FLAG: Flag = {

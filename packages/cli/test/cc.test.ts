@@ -1,35 +1,89 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readInvocation } from "../src/cc/invocation.ts";
+import { treatmentOf } from "../src/cc/option-table.ts";
 import { expandResponseFiles, quoteResponseFile } from "../src/cc/response-files.ts";
-import { project, SCRIPT_TARGET } from "./project.ts";
+import { COMMAND, project, SCRIPT_TARGET } from "./project.ts";
 
 const FILES = {
   "ordo.config.json": { load: ["target.mjs"] },
   "target.mjs": SCRIPT_TARGET,
+  "plain.c": "int plain(void) { return 0; }\n",
   "include/name.h": "#define NAME named\n",
   "src/a.c": '#include "name.h"\nint NAME(void) { return VALUE; }\n',
 };
 
-test("a command line is split between Ordo and clang", () => {
-  const line = "-O3 -Os -c -I dir -x c++ a.txt -x none b.o -flto -stats -mllvm -verify-each -MF deps.c -oout.o";
-  expect(readInvocation(line.split(" "))).toMatchObject({
-    stage: "object",
-    level: 2,
-    output: "out.o",
-    ordoFlags: ["-stats", "-verify-each"],
-    words: [
-      "-O3",
-      "-Os",
-      "-I",
-      "dir",
-      { path: "a.txt", language: "c++" },
-      { path: "b.o", language: undefined },
-      "-MF",
-      "deps.c",
-    ],
-  });
-  expect(() => readInvocation(["-fsanitize=address", "a.c"])).toThrow("-fsanitize=address is not supported");
+test("every spelling of an option means what it does to clang", () => {
+  const { ordo, read } = project({ ...FILES, "a.txt": "int f() { return X; }" });
+  const line = "cc -O3 --optimize=s --compile -fdebug-compilation-dir . -DX=1 -flto -x c++ a.txt --output out.o";
+  expect(ordo(`${line} -stats -mllvm -verify-each`)).toMatchObject({ status: 0, stderr: "Statistics\n" });
+  expect(read("out.o")).toBe("object -O2 _Z1fv");
+  expect(ordo("c++ -x c plain.c -S -o -").stdout).toBe("assembly -O0 plain");
+});
+
+test.each([
+  ["-fsanitize=null,address", "-fsanitize=address is not supported"],
+  ["-fsanitize-coverage=trace-pc", "-fsanitize-coverage"],
+  ["-femulated-tls", "-femulated-tls is not supported"],
+  ["-fno-zero-initialized-in-bss", "-fno-zero-initialized-in-bss is not supported"],
+  ["-masm=intel -S", "-x86-asm-syntax=intel is not supported"],
+  ["-Xclang -fof-a-later-clang", "does not know whether"],
+  ["-mllvm -inline-threshold=9", "no flag -inline-threshold"],
+  ["-emit-llvm", "no bitcode"],
+  ["-o plain.c", "is also an input"],
+  ["absent.c", "no such file"],
+])("%s is refused by name", (flags, message) => {
+  const { status, stderr } = project(FILES).ordo(`cc -c plain.c ${flags}`);
+  expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test("every option of clang's compiler proper has a row", () => {
+  const names = execFileSync("clang-22", ["-cc1", "--help"], { encoding: "utf8" }).match(/(?<=^ {2})-[^\s=<]+/gm);
+  expect(names.length).toBeGreaterThan(900);
+  expect(names.filter((name) => name !== "-mllvm" && treatmentOf(name) === undefined)).toEqual([]);
+});
+
+test("the driver's own products survive: warnings, kept files and a compilation database", () => {
+  const { ordo, read } = project(FILES);
+  expect(ordo("cc -S plain.c -save-temps -MJ plain.json -O4").stderr).toContain("-O4 is equivalent to -O3");
+  expect([read("plain.s"), read("plain.i"), read("plain.json")]).toEqual([
+    "assembly -O3 plain",
+    expect.stringContaining("int plain"),
+    expect.stringContaining('"file": "plain.c"'),
+  ]);
+});
+
+test("temporary files are removed, and a missing folder for them is explained", () => {
+  const { ordo, folder } = project(FILES);
+  const env = { ...process.env, TMPDIR: join(folder, "temporary") };
+  expect(ordo("cc -c plain.c", { env }).stderr).toMatch(/^error: cannot make a temporary folder.*no such folder/);
+  mkdirSync(env.TMPDIR);
+  writeFileSync(join(folder, "interrupts"), "#!/bin/sh\nkill -TERM $PPID\nexec sleep 60\n", { mode: 0o755 });
+  const { signal, stderr } = ordo(`cc plain.c --ld-path=${folder}/interrupts`, { env });
+  expect([signal, stderr, readdirSync(env.TMPDIR)]).toEqual(["SIGTERM", "ordo: interrupted by SIGTERM\n", []]);
+});
+
+test("ccache reuses an object until the configuration or a plugin's import changes", () => {
+  const target = `import { word } from "./word.mjs"; ${SCRIPT_TARGET.replace("Buffer.from(", "Buffer.from(word + ")}`;
+  const { folder, read } = project({ ...FILES, "target.mjs": target, "word.mjs": "export const word = 'one ';" });
+  const env = {
+    ...process.env,
+    CCACHE_DIR: join(folder, "cache"),
+    CCACHE_SLOPPINESS: "include_file_mtime,include_file_ctime",
+  };
+  const ccache = (...args) => execFileSync("ccache", args, { cwd: join(folder, "src"), env, encoding: "utf8" });
+  const compile = () => {
+    ccache(COMMAND.replace(/\.js$/, "-cc.js"), "-O1", "-c", "../plain.c", "-o", "plain.o");
+    return read("src/plain.o");
+  };
+  expect([compile(), compile()]).toEqual(["one object -O1 plain", "one object -O1 plain"]);
+  expect(ccache("--print-stats")).toMatch(/^preprocessed_cache_hit\s+1$/m);
+  writeFileSync(join(folder, "word.mjs"), "export const word = 'two ';");
+  expect(compile()).toBe("two object -O1 plain");
+  writeFileSync(join(folder, "src/other.mjs"), SCRIPT_TARGET);
+  writeFileSync(join(folder, "src/ordo.config.json"), '{ "load": ["other.mjs"] }');
+  expect(compile()).toBe("object -O1 plain");
 });
 
 test("response files nest and quote, and may not include themselves", () => {

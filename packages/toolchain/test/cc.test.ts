@@ -1,5 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,14 +24,16 @@ function sample() {
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
   mkdirSync(join(cwd, "bin"));
-  symlinkSync(fileURLToPath(new URL("../bin/ordo.js", import.meta.url)), join(cwd, "bin/ordo"));
+  for (const name of ["ordo", "ordo-cc", "ordo-c++"]) {
+    symlinkSync(fileURLToPath(new URL(`../bin/${name}.js`, import.meta.url)), join(cwd, "bin", name));
+  }
   const env = { ...process.env, PATH: join(cwd, "bin") + delimiter + process.env.PATH, CCACHE_DIR: join(cwd, "cache") };
-  return { cwd, shell: (line) => execFileSync("sh", ["-c", line], { cwd, env, encoding: "utf8", stdio: "pipe" }) };
+  return { cwd, env, shell: (line) => execFileSync("sh", ["-c", line], { cwd, env, encoding: "utf8", stdio: "pipe" }) };
 }
 
 test("ordo cc is CC and CXX for CMake, with a shared library and exceptions", () => {
   const { shell } = sample();
-  shell('CC="ordo cc" CXX="ordo cc" cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build');
+  shell('CC="ordo cc" CXX=ordo-c++ cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build');
   expect(shell("build/main")).toBe("42");
 });
 
@@ -41,6 +45,28 @@ test("ccache serves a second compilation, dependency file included", () => {
   const { cwd, shell } = sample();
   const compile = "ccache ordo cc -O2 -MD -c answer.c -o answer.o";
   shell(`${compile} && rm answer.o answer.d && ${compile}`);
-  expect(shell("ccache --print-stats")).toMatch(/^direct_cache_hit\s+1$/m);
+  expect(shell("ccache --print-stats")).toMatch(/^preprocessed_cache_hit\s+1$/m);
   expect(readFileSync(join(cwd, "answer.d"), "utf8")).toMatch(/^answer\.o: answer\.c/);
+});
+
+test("ordo-cc links the C++ library for objects that need it", () => {
+  const line = "ordo-c++ -c main.cpp && ordo-cc -c answer.c && ordo-cc main.o answer.o && ./a.out";
+  expect(sample().shell(line)).toBe("42");
+});
+
+test("a distcc server on loopback makes the object that is made here", async () => {
+  const { cwd, env, shell } = sample();
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  // Started by root, the server runs as another user.
+  chmodSync(cwd, 0o755);
+  const flags = `--daemon --no-detach --jobs 1 --listen 127.0.0.1 --port ${port} --allow 127.0.0.1 --enable-tcp-insecure`;
+  const server = spawn("distccd", [...flags.split(" "), "--log-stderr", "--verbose"], { cwd, env, detached: true });
+  onTestFinished(() => void process.kill(-server.pid));
+  await new Promise((resolve) => server.stderr.on("data", (text) => `${text}`.includes("listening on") && resolve()));
+  const remote = `DISTCC_DIR=${cwd} DISTCC_FALLBACK=0 DISTCC_HOSTS=127.0.0.1:${port} distcc`;
+  shell(`ordo-cc -O2 -c answer.c -o local.o && ${remote} ordo-cc -O2 -c answer.c -o remote.o`);
+  expect(shell("objdump -d remote.o").replace("remote.o", "local.o")).toBe(shell("objdump -d local.o"));
 });

@@ -9,6 +9,7 @@ const PACKAGES = {
   "clang-22": "clang-22",
   cmake: "cmake",
   csmith: "csmith",
+  distcc: "distccd",
   "g++-multilib": "g++",
   "gcc-multilib": "gcc",
   gdb: "gdb",

@@ -20,7 +20,7 @@ export function expandResponseFiles(args: readonly string[], open: readonly stri
     if (!arg.startsWith("@") || !existsSync(arg.slice(1))) return [arg];
     const path = resolve(arg.slice(1));
     if (open.includes(path)) throw new CompileError(`the response file ${arg.slice(1)} includes itself`);
-    const words = readFileSync(path, "utf8").match(WORD) ?? [];
+    const words = new TextDecoder().decode(readFileSync(path)).match(WORD) ?? [];
     return expandResponseFiles(words.map(unquote), [...open, path]);
   });
 }

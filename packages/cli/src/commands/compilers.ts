@@ -14,6 +14,7 @@ import {
   PASSES_FLAG,
   RELOCATION_FLAG,
   type Request,
+  SECTION_FLAGS,
 } from "../flags.ts";
 import { inputPaths, outputName, protectInputs, readLinkable, readSource } from "../inputs.ts";
 import { Session } from "../session.ts";
@@ -48,6 +49,7 @@ export const build: Command = {
     ...LINK_FLAGS,
     ...LINKED_FILE_FLAGS,
     RELOCATION_FLAG,
+    ...SECTION_FLAGS,
     PASSES_FLAG,
   ],
   compiles: true,
@@ -114,7 +116,7 @@ export const llc: Command = {
   name: "llc",
   usage: "IN [-o OUT]",
   summary: "Run the back end alone (-O2 by default)",
-  flags: [OUTPUT_FLAG, LEVEL_FLAG, FILETYPE_FLAG, RELOCATION_FLAG],
+  flags: [OUTPUT_FLAG, LEVEL_FLAG, FILETYPE_FLAG, RELOCATION_FLAG, ...SECTION_FLAGS],
   compiles: true,
   async run(args, host) {
     const request = read(llc, args);

@@ -17,6 +17,13 @@ const FINE_TICK = 20;
 const COARSE_TICK = 2000;
 const UNTRUSTED = "untrusted";
 
+/** The result of the task `fingerprint`, as JSON. */
+export interface Fingerprint {
+  readonly digest: string;
+  /** The files that the compiler and the plugins were loaded from. */
+  readonly files: readonly string[];
+}
+
 function statusOf(path: string): fs.Stats | undefined {
   try {
     return fs.statSync(path, { throwIfNoEntry: false });
@@ -31,7 +38,7 @@ function stampOf(status: fs.Stats | undefined): string {
 
 /** Performs jobs, and keeps track of the code that they load. A process has one. */
 export class LoadedCode {
-  /** Whether a plugin is being loaded. */
+  /** How many plugins are being loaded. */
   private loads = 0;
   private readonly stamps = new Map<string, string>();
   private readonly variables = new Map<string, string | undefined>();
@@ -39,7 +46,7 @@ export class LoadedCode {
   private readonly takeImports: () => ResolvedImport[];
   private engine!: typeof Engine;
   private plugins: string | undefined;
-  private digest: string | undefined;
+  private contents: Fingerprint | undefined;
   /** The environment, which can be used here without being recorded. */
   readonly environment: NodeJS.ProcessEnv = process.env;
   /** Whether a job has found other plugins than the first did. */
@@ -85,22 +92,19 @@ export class LoadedCode {
     });
     this.takeStamps(start);
     if (job.task.kind !== "fingerprint" || outcome.result === undefined) return outcome;
-    return { result: await this.fingerprint(outcome.result) };
+    return { result: JSON.stringify(await this.fingerprint(outcome.result)) };
   }
 
-  /** It digests contents and no paths, so that two checkouts of a project agree. */
-  private async fingerprint(project: string | Uint8Array): Promise<string> {
+  private async fingerprint(project: string | Uint8Array): Promise<Fingerprint> {
     const { createHash } = await import("node:crypto");
     const digestOf = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
-    this.digest ??= digestOf(
-      [...this.stamps.keys()]
-        .filter((path) => statusOf(path)?.isFile())
-        .map((path) => digestOf(fs.readFileSync(path)))
-        .sort()
-        .join(),
-    );
+    if (this.contents === undefined) {
+      const existing = [...this.stamps.keys()].filter((path) => statusOf(path)?.isFile());
+      const files = [...new Set(existing.map((path) => fs.realpathSync.native(path)))].sort();
+      this.contents = { files, digest: digestOf(files.map((path) => digestOf(fs.readFileSync(path))).join()) };
+    }
     const variables = [...this.variables].filter(([, value]) => value !== undefined);
-    return digestOf(`${this.digest} ${variables.sort()} ${project}`);
+    return { ...this.contents, digest: digestOf(`${this.contents.digest} ${variables.sort()} ${project}`) };
   }
 
   private async loading<Result>(load: () => Result | Promise<Result>): Promise<Result> {
@@ -170,7 +174,7 @@ export class LoadedCode {
       const status = statusOf(path);
       const isRecent = status && status.ctimeMs > start - (status.ctimeMs % 1000 === 0 ? COARSE_TICK : FINE_TICK);
       this.stamps.set(path, isRecent ? UNTRUSTED : stampOf(status));
-      this.digest = undefined;
+      this.contents = undefined;
     }
     this.unstamped.clear();
   }
