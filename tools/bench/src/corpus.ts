@@ -1,6 +1,6 @@
 // The corpus beside LLVM: at -O2 against clang on the same IR, and at -O0 against llc.
 import { readFileSync } from "node:fs";
-import { type Command, ordo, race, row, run, scratch, times } from "./processes.ts";
+import { type Command, geometricMean, ordo, race, row, run, scratch, sum, times } from "./processes.ts";
 import { Program } from "./programs.ts";
 
 type Pair = readonly number[];
@@ -12,10 +12,7 @@ interface Result {
   readonly megabytes: Pair;
 }
 
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
 const ratio = ([ours, theirs]: Pair): number => ours / theirs;
-const ratioOfSums = (pairs: readonly Pair[]): number =>
-  sum(pairs.map(([ours]) => ours)) / sum(pairs.map(([, theirs]) => theirs));
 const codeBytes = (object: string): number =>
   sum([...run(["size", "-A", object]).matchAll(/^\.text\S*\s+(\d+)/gm)].map(([, bytes]) => Number(bytes)));
 
@@ -49,18 +46,16 @@ function compare(program: Program, target: string, level: number, rounds: number
 
 /** Prints a table of ratios to LLVM for one target, at level 0 or 2. */
 export function measureCorpus(target: string, level: number, only: RegExp, rounds: number): void {
-  row([`${target} -O${level}`, "Compile time", "Run time", "Code size", "Peak memory"], true);
+  row([`${target} -O${level}`, "Cold compile time", "Run time", "Code size", "Peak memory"], true);
   const results = Program.all(target, only).map((program) => {
     const result = compare(program, target, level, rounds);
     const { compileSeconds, runSeconds, codeBytes, megabytes } = result;
     row([program.name, ...[compileSeconds, runSeconds, codeBytes, megabytes].map((pair) => times(ratio(pair)))]);
     return result;
   });
-  row([
-    "all",
-    `${times(ratioOfSums(results.map(({ compileSeconds }) => compileSeconds)))} summed`,
-    `${times(Math.exp(sum(results.map(({ runSeconds }) => Math.log(ratio(runSeconds)))) / results.length))} geometric mean`,
-    `${times(ratioOfSums(results.map(({ codeBytes }) => codeBytes)))} summed`,
-    `${times(Math.max(...results.map(({ megabytes }) => ratio(megabytes))))} worst`,
-  ]);
+  const columns = (["compileSeconds", "runSeconds", "codeBytes", "megabytes"] as const).map((key) =>
+    results.map((result) => ratio(result[key])),
+  );
+  row(["geometric mean", ...columns.map((ratios) => times(geometricMean(ratios)))]);
+  row(["worst", ...columns.map((ratios) => times(Math.max(...ratios)))]);
 }

@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { measureCorpus } from "./corpus.ts";
 import { TARGETS } from "./programs.ts";
+import { measureResident } from "./resident.ts";
 import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
 
 const { values: options, positionals } = parseArgs({
@@ -18,6 +19,7 @@ const onTargets = (level: number): (() => void)[] =>
   options.target.map((target) => () => measureCorpus(target, level, new RegExp(options.only), Number(options.rounds)));
 
 const BENCHMARKS: Readonly<Record<string, readonly (() => void)[]>> = {
+  resident: [() => measureResident(new RegExp(options.only), Number(options.rounds))],
   optimized: onTargets(2),
   unoptimized: onTargets(0),
   scaling: [measureScaling],

@@ -11,11 +11,18 @@ export type Command = readonly string[];
 /** What one run cost. */
 export interface Cost {
   readonly seconds: number;
+  /** It includes what the resident compiler spent meanwhile. */
+  readonly cpuSeconds: number;
   readonly megabytes: number;
 }
 
 const folder = mkdtempSync(join(tmpdir(), "ordo-bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+process.on("exit", () => {
+  run(residentOrdo("server", "stop"));
+  rmSync(folder, { recursive: true, force: true });
+});
+// The resident compilers are this run's own.
+Object.assign(process.env, { ORDO_SERVER: "1", XDG_RUNTIME_DIR: folder });
 // Node parses these certificates at every start, which would be charged to the compiler.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
@@ -25,12 +32,15 @@ export const scratch = (name: string): string => join(folder, name);
 /** A path from the root of this package. */
 export const asset = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-/** The `ordo` command of this checkout. */
-export const ordo = (...args: string[]): Command => [
+/** The `ordo` command of this checkout, as it is by default. */
+export const residentOrdo = (...args: string[]): Command => [
   process.execPath,
   asset("../../packages/toolchain/bin/ordo.js"),
   ...args,
 ];
+
+/** The same, as a cold process. */
+export const ordo = (...args: string[]): Command => ["env", "ORDO_SERVER=0", ...residentOrdo(...args)];
 
 /** What a command that must succeed prints. */
 export function run([program, ...args]: Command): string {
@@ -39,13 +49,20 @@ export function run([program, ...args]: Command): string {
   return stdout;
 }
 
-function measure(command: Command): Cost {
+/** The resident compilers that are running. */
+export function servers(): { jobs: number; cpuSeconds: number; megabytes: number; peakMegabytes: number }[] {
+  return JSON.parse(run(residentOrdo("server", "status", "--json")));
+}
+
+/** Runs a command once. */
+export function measure(command: Command): Cost {
+  const serversTime = (): number => (command[0] === process.execPath ? sum(servers().map((one) => one.cpuSeconds)) : 0);
+  const before = serversTime();
   const start = performance.now();
-  run(["/usr/bin/time", "-f", "%M", "-o", scratch("usage"), ...command]);
-  return {
-    seconds: (performance.now() - start) / 1000,
-    megabytes: Number(readFileSync(scratch("usage"), "utf8")) / 1024,
-  };
+  run(["/usr/bin/time", "-f", "%U %S %M", "-o", scratch("usage"), ...command]);
+  const seconds = (performance.now() - start) / 1000;
+  const [user, system, kilobytes] = readFileSync(scratch("usage"), "utf8").split(" ").map(Number);
+  return { seconds, cpuSeconds: user + system + serversTime() - before, megabytes: kilobytes / 1024 };
 }
 
 /** The fastest run of each command. They take turns, so that noise falls on all alike. */
@@ -55,6 +72,12 @@ export function race(commands: readonly Command[], rounds: number): Cost[] {
     samples.map((round) => round[i]).reduce((best, cost) => (cost.seconds < best.seconds ? cost : best)),
   );
 }
+
+/** The total. */
+export const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+/** The mean for ratios: no one program can carry it. */
+export const geometricMean = (ratios: readonly number[]): number => Math.exp(sum(ratios.map(Math.log)) / ratios.length);
 
 /** A ratio, as the tables show it. */
 export const times = (ratio: number): string => `${ratio.toFixed(2)}x`;

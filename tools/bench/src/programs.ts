@@ -9,6 +9,15 @@ export const TARGETS: Readonly<Record<string, readonly string[]>> = {
   i386: ["-m32", "-msse2", "-mfpmath=sse"],
 };
 
+/** The kinds of IR that a front end is asked for. */
+const FLAVOURS = {
+  optimizable: {
+    clang: ["-O2", "-Xclang", "-disable-llvm-passes"],
+    rustc: ["-Copt-level=2", "-Cno-prepopulate-passes"],
+  },
+  debug: { clang: ["-O0", "-g"], rustc: ["-Copt-level=0", "-g"] },
+};
+
 /** A program of the corpus. */
 export class Program {
   readonly name: string;
@@ -34,25 +43,18 @@ export class Program {
     return new RegExp(`^// ${key}: (.*)$`, "m").exec(readFileSync(this.path, "utf8"))?.[1].split(" ");
   }
 
+  /** What clang needs to compile a C or C++ program. */
+  sourceArguments(target: string): string[] {
+    return [...TARGETS[target], ...(this.directive("cflags") ?? []), "-ffp-contract=off", "-w", this.path];
+  }
+
   /** Writes the IR, and returns its path. */
-  emitIr(target: string): string {
+  emitIr(target: string, flavour: keyof typeof FLAVOURS = "optimizable"): string {
     const ir = scratch("input.ll");
+    const { clang, rustc } = FLAVOURS[flavour];
     if (extname(this.name) === ".rs") {
-      run([
-        "rustc",
-        "--edition=2021",
-        "-Ccodegen-units=1",
-        "--emit=llvm-ir",
-        "-Copt-level=2",
-        "-Cno-prepopulate-passes",
-        this.path,
-        "-o",
-        ir,
-      ]);
-    } else {
-      const flags = [...TARGETS[target], ...(this.directive("cflags") ?? []), "-ffp-contract=off", "-w"];
-      run(["clang-22", ...flags, "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", this.path, "-o", ir]);
-    }
+      run(["rustc", "--edition=2021", "-Ccodegen-units=1", "--emit=llvm-ir", ...rustc, this.path, "-o", ir]);
+    } else run(["clang-22", ...this.sourceArguments(target), ...clang, "-S", "-emit-llvm", "-o", ir]);
     return ir;
   }
 

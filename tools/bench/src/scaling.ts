@@ -1,6 +1,6 @@
 // How the cost grows with the input, and what is left of it with almost none.
 import { readFileSync, writeFileSync } from "node:fs";
-import { asset, ordo, race, row, run, scratch, times } from "./processes.ts";
+import { asset, ordo, race, residentOrdo, row, run, scratch, times } from "./processes.ts";
 import { Program } from "./programs.ts";
 import { SHAPES } from "./shapes.ts";
 
@@ -59,12 +59,13 @@ define i32 @main() {
 export function measureStartUp(): void {
   writeFileSync(scratch("hello.ll"), HELLO);
   writeFileSync(scratch("empty.js"), "");
-  const [hello, empty] = race(
-    [ordo("build", scratch("hello.ll"), "-o", scratch("hello")), [process.execPath, scratch("empty.js")]],
-    15,
-  );
-  row(["Start-up", "Time"], true);
-  row(["hello-world against an empty Node process", times(hello.seconds / empty.seconds)]);
+  const hello = ["build", scratch("hello.ll"), "-o", scratch("hello")];
+  const client = residentOrdo("opt", scratch("empty.js"));
+  const costs = race([[process.execPath, scratch("empty.js")], client, residentOrdo(...hello), ordo(...hello)], 30);
+  row(["Against an empty Node process", "Time"], true);
+  ["an empty job, resident", "hello-world, resident", "hello-world, cold"].forEach((name, i) => {
+    row([name, times(costs[i + 1].seconds / costs[0].seconds)]);
+  });
 }
 
 /** Value numbering in dependence order against plain block order, on a function whose phis are listed backwards. */
