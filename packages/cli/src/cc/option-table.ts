@@ -46,7 +46,7 @@ const REFUSED = `
   -fthin-link-bitcode -fthinlto-index -fvirtual-function-elimination -fwhole-program-vtables -fwinx64-eh-unwindv2
   -fxray-instrument -gcodeview* -import-call-optimization -loader-replaceable-function -mabi -meabi
   -mignore-xcoff-visibility -mmapsyms -mmemops -mmsa -mnvj -mnvs -mpackets -mqdsp6-compat -mregnames
-  -mrelax-relocations=no -mrelocation-model -msse2avx -mxcoff-roptr -opt-record-* -stack-usage-file -target-abi
+  -mrelax-relocations -mrelocation-model -msse2avx -mxcoff-roptr -opt-record-* -stack-usage-file -target-abi
   -x86-asm-syntax`;
 
 /** The sanitizers whose checks the front end writes out. */
