@@ -51,6 +51,8 @@ export interface Legality {
   readonly widestAtomic: number;
   /** Whether the selector takes such an `atomicrmw`. If not, it becomes a loop around `cmpxchg`. */
   hasAtomicUpdate(operation: AtomicOperation, type: Type, isResultUsed: boolean): boolean;
+  /** Whether it has no way but a branch to choose between two of `type`. `compared` is the type of an `fcmp` that decides. */
+  branchesToChoose?(type: Type, compared: Type | undefined): boolean;
   /** Whether registers can return these parts. If not, the caller passes the address of memory for them. */
   canReturn(parts: readonly AbiPart[], convention: string): boolean;
   /** Whether a function with these parameters can jump to the callee. Without this hook there are no tail calls. */

@@ -1,6 +1,6 @@
 // Simplifies the control flow of allocated code: edges skip empty blocks, and short blocks that end in an indirect
 // jump or an exit are copied over the jumps that lead to them.
-import { type MachineBlock, withEdge } from "../machine/block.ts";
+import { type Edge, type MachineBlock, withEdge } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { InstructionHooks } from "../machine/model.ts";
 import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
@@ -8,6 +8,7 @@ import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
 /** Each copy of an indirect jump has its own history in the branch predictor, which is worth some size. */
 const LONGEST_COPIED_DISPATCH = 20;
 const LONGEST_COPIED_EXIT = 2;
+const LEAST_SHARE_OF_HANDLER = 0.4;
 
 /** Leads every edge past the blocks that only jump, and removes those. */
 export function bypassEmptyBlocks(fn: MachineFunction, hooks: InstructionHooks): void {
@@ -79,33 +80,79 @@ function redirect(
   }
 }
 
-/** Replaces jumps to short final blocks by copies of them. A block that is left unreachable keeps its edges. */
-export function duplicateTails(fn: MachineFunction): void {
-  // Copying a dispatch makes an edge for each pair of its predecessors and successors, so those are left out: the
-  // original stays reachable, and stands for its copies in the graph.
-  for (let next = 0; next < fn.blocks.length; next++) {
-    const tail = fn.blocks[next];
-    if (tail.predecessors.length < 2 || !isWorthCopying(tail)) continue;
-    const isDispatch = tail.successors.length > 0;
-    tail.predecessors = tail.predecessors.filter((edge, index) => {
-      const { source } = edge;
-      if (source.successors.length !== 1 || source === tail || !source.last!.has(OpcodeTrait.Jump)) return true;
-      if (isDispatch && index === 0) return true;
-      source.remove(source.last!);
-      for (let at = tail.first; at !== null; at = at.next) source.insert(at.clone());
-      if (!isDispatch) source.successors = [];
-      return isDispatch;
+/** Replaces the jumps to a short block that leaves the function by copies of it. It keeps its edges even if unreachable. */
+export function duplicateExits(fn: MachineFunction): void {
+  for (const tail of fn.blocks) {
+    if (tail.successors.length > 0 || tail.predecessors.length < 2 || lengthOf(tail) > LONGEST_COPIED_EXIT) continue;
+    tail.predecessors = tail.predecessors.filter(({ source }) => {
+      if (!endsInJump(source)) return true;
+      appendCopy(source, tail);
+      source.successors = [];
+      return false;
     });
   }
 }
 
-function isWorthCopying(block: MachineBlock): boolean {
-  const isDispatch = block.successors.length > 1 && block.successors[0].kind === "computed";
-  if (block.frameState === "builds" || (!isDispatch && block.successors.length > 0)) return false;
-  let budget = isDispatch ? LONGEST_COPIED_DISPATCH : LONGEST_COPIED_EXIT;
-  for (let at = block.first; at !== null; at = at.next) {
-    if (at.opcode === Pseudo.cfi) continue;
-    if (--budget < 0 || at.has(OpcodeTrait.Call) || at.payload !== null) return false;
+/**
+ * Gives each handler of an interpreter its own copy of the dispatch: of the block with the computed jump, and of the
+ * short blocks that lead only there. That is an edge for each pair of handlers, so those are left out. The original
+ * stays reachable, and stands for its copies in the graph.
+ */
+export function duplicateDispatches(fn: MachineFunction): void {
+  for (const dispatch of fn.blocks.filter(
+    ({ successors }) => successors.length > 1 && successors[0].kind === "computed",
+  )) {
+    const pending = [dispatch];
+    for (let tail = pending.pop(); tail !== undefined; tail = pending.pop()) {
+      if (tail.predecessors.length < 2 || lengthOf(tail) > LONGEST_COPIED_DISPATCH) continue;
+      const edges = tail.predecessors;
+      tail.predecessors = [];
+      for (const edge of edges) {
+        const { source } = edge;
+        const mayCopy = edge.kind === "branch" && source !== tail && (tail !== dispatch || edge !== edges[0]);
+        if (mayCopy && endsInJump(source)) {
+          appendCopy(source, tail);
+          pending.push(source);
+          edge.target = dispatch;
+        } else if (mayCopy && isWorthItsOwnCopy(edge, dispatch)) {
+          edge.target = copyOf(fn, tail, edge.frequency);
+          edge.target.addEdge(dispatch).frequency = edge.frequency;
+          source.retarget((target) => (target === tail ? edge.target : target));
+        }
+        edge.target.predecessors.push(edge);
+      }
+    }
   }
-  return true;
+}
+
+/** The likely way of a branch gets a copy, if it is taken about as often as an average handler runs. */
+function isWorthItsOwnCopy({ source, frequency }: Edge, dispatch: MachineBlock): boolean {
+  const handler = dispatch.frequency / dispatch.successors.length;
+  return (
+    source.jumpTable === null && frequency >= source.frequency / 2 && frequency >= handler * LEAST_SHARE_OF_HANDLER
+  );
+}
+
+function copyOf(fn: MachineFunction, block: MachineBlock, frequency: number): MachineBlock {
+  const copy = fn.addBlock();
+  copy.frequency = frequency;
+  copy.frameState = block.frameState;
+  for (let at = block.first; at !== null; at = at.next) copy.insert(at.clone());
+  return copy;
+}
+
+const endsInJump = (block: MachineBlock): boolean => block.successors.length === 1 && block.last!.has(OpcodeTrait.Jump);
+
+function appendCopy(block: MachineBlock, tail: MachineBlock): void {
+  block.remove(block.last!);
+  for (let at = tail.first; at !== null; at = at.next) block.insert(at.clone());
+}
+
+/** The instructions that a copy would have. A block that cannot be copied has infinitely many. */
+function lengthOf(block: MachineBlock): number {
+  let length = block.frameState === "builds" ? Infinity : 0;
+  for (let at = block.first; at !== null && length <= LONGEST_COPIED_DISPATCH; at = at.next) {
+    if (at.opcode !== Pseudo.cfi) length += at.has(OpcodeTrait.Call) || at.payload !== null ? Infinity : 1;
+  }
+  return length;
 }

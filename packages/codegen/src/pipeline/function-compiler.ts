@@ -10,8 +10,9 @@ import { insertPrologueAndEpilogues, restateUnwindRules } from "../frame/prologu
 import { shrinkWrap } from "../frame/shrink-wrap.ts";
 import { removeDeadCode } from "../improve/dead-code.ts";
 import { hoistInvariants } from "../improve/hoist.ts";
-import { bypassEmptyBlocks, duplicateTails } from "../layout/branches.ts";
+import { bypassEmptyBlocks, duplicateDispatches, duplicateExits } from "../layout/branches.ts";
 import { estimateFrequencies } from "../layout/frequency.ts";
+import { hoistMoves } from "../layout/hoist-moves.ts";
 import { LoopNest } from "../layout/loop-nest.ts";
 import { dropFallThroughJumps, placeBlocks } from "../layout/placement.ts";
 import { mergeTails } from "../layout/tail-merge.ts";
@@ -109,6 +110,7 @@ export class FunctionCompiler {
     const { instructions } = this.description;
     bypassEmptyBlocks(fn, instructions);
     if (fn.options.level === 0 || fn.callsReturnsTwice) return;
+    if (hoistMoves(fn) > 0) bypassEmptyBlocks(fn, instructions);
     const merged = mergeTails(fn, instructions);
     if (merged === 0) return;
     this.context.statistics("layout").count("merged", merged);
@@ -118,8 +120,9 @@ export class FunctionCompiler {
   private layOut(fn: MachineFunction): void {
     const { instructions, frame } = this.description;
     if (fn.blocks.length > 1) {
-      if (fn.options.level > 0) duplicateTails(fn);
+      if (fn.options.level > 0) duplicateExits(fn);
       const isSmall = fn.options.level === 0 || fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
+      if (!isSmall) duplicateDispatches(fn);
       placeBlocks(fn, new LoopNest(fn), isSmall ? 1 : instructions.loopAlignment);
     }
     dropFallThroughJumps(fn, instructions);

@@ -13,6 +13,7 @@ import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transfo
 import type { LegalityTable } from "../description/table.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
+import { branchForSelects } from "./choices.ts";
 import { splitEdges } from "./edges.ts";
 import { hasLargeAggregates, holdLargeAggregatesInMemory } from "./large-aggregates.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
@@ -32,6 +33,7 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
     collectSpecial(block, table, optimizes, special);
   // Going backwards, splitting a block never moves the same instruction twice.
   for (let i = special.length - 1; i >= 0; i--) expand(special[i], table);
+  if (optimizes) branchForSelects(fn, table.description);
   if (fn.entry !== fn.lastBlock) prepareControlFlow(fn, table, optimizes);
   cutLongBlocks(fn);
 }

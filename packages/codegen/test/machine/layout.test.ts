@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { bypassEmptyBlocks, duplicateTails } from "../../src/layout/branches.ts";
+import { bypassEmptyBlocks, duplicateExits } from "../../src/layout/branches.ts";
 import { estimateFrequencies } from "../../src/layout/frequency.ts";
 import { LoopNest } from "../../src/layout/loop-nest.ts";
 import { dropFallThroughJumps, placeBlocks } from "../../src/layout/placement.ts";
@@ -104,7 +104,7 @@ describe("branches", () => {
 
   it("return at once instead of jumping to a return", () => {
     const { fn, blocks } = functionFromEdges({ entry: ["a", "exit"], a: ["exit"], exit: [] });
-    duplicateTails(fn);
+    duplicateExits(fn);
     expect(opcodesOf(blocks.a)).toEqual(["ret"]);
     expect(opcodesOf(blocks.entry)).toEqual(["branch", "jump"]);
   });

@@ -42,10 +42,14 @@ export class Splitter {
 
   split(bundle: Bundle): void {
     const { segments } = bundle;
+    this.fn.statistics.splits++;
+    if (bundle.setbacks <= MOST_SETBACKS && this.windows.deserveOneWindow(segments)) {
+      this.splitWindow(bundle);
+      return;
+    }
     const windows = bundle.setbacks > MOST_SETBACKS ? [] : this.windows.around(segments);
     const outside: Segment[] = [];
     const groups = cutAround(segments, windows, outside);
-    this.fn.statistics.splits++;
     this.placer.spill(outside);
     if (groups.length === 1 && outside.length === 0) this.splitWindow(bundle);
     else for (const group of groups) this.splitWindow(this.newPart(group, bundle.setbacks, bundle.mayEvict));

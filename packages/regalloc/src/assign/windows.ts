@@ -10,8 +10,14 @@
 import type { Problem } from "../problem.ts";
 import { cut, type Segment } from "../value.ts";
 
-/** A loop of more blocks is not looked at as a whole. Loops around the innermost have less to gain. */
+/** A loop of more blocks is large. Loops around the innermost have less to gain. */
 const LARGEST_INNER_LOOP = 96;
+/**
+ * A large loop, such as an interpreter's, is looked at as a whole only for a value that is used on this share of its
+ * turns, and only so many times.
+ */
+const LEAST_USES_A_TURN = 0.25;
+const MOST_LOOKS = 48;
 const LARGEST_OUTER_LOOP = 16;
 /** Uses that are at most this many blocks apart share a window. */
 const LONGEST_BRIDGE = 8;
@@ -28,6 +34,10 @@ interface Loop extends Range {
   readonly blockCount: number;
   /** The loop that the window of a use in this one covers, if any. */
   window: Loop | null;
+  /** The innermost large loop around it, or itself. */
+  large: Loop | null;
+  readonly frequency: number;
+  looks: number;
 }
 
 interface Window extends Range {
@@ -55,13 +65,40 @@ export class Windows {
       }
       if (last >= index) {
         const parent: Loop | null = loop;
-        loop = { from: block.start, to: blocks[last].end, blockCount: last + 1 - index, window: null };
+        loop = {
+          from: block.start,
+          to: blocks[last].end,
+          blockCount: last + 1 - index,
+          window: null,
+          large: parent?.large ?? null,
+          frequency: block.frequency,
+          looks: 0,
+        };
+        if (loop.blockCount > LARGEST_INNER_LOOP) loop.large = loop;
         if (parent !== null) open.push(parent);
         if (parent !== null && parent.blockCount <= LARGEST_OUTER_LOOP) loop.window = parent.window;
         else if (loop.blockCount <= LARGEST_INNER_LOOP) loop.window = loop;
       }
       this.loops.push(loop);
     }
+  }
+
+  /** Whether the segments span a large loop, and are used so much in it that they deserve to be one window. */
+  deserveOneWindow(segments: readonly Segment[]): boolean {
+    const span = segments[segments.length - 1].to - segments[0].from;
+    let weights: Map<Loop, number> | undefined;
+    for (const { firstUse, to } of segments) {
+      for (let use = firstUse; use !== null && use.position < to; use = use.next) {
+        const loop = this.loops[use.block.index]?.large ?? null;
+        if (loop === null || loop.looks >= MOST_LOOKS || 2 * span < loop.to - loop.from) continue;
+        weights ??= new Map();
+        weights.set(loop, (weights.get(loop) ?? 0) + use.weight);
+        if (weights.get(loop)! < LEAST_USES_A_TURN * loop.frequency) continue;
+        loop.looks++;
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The windows of some segments, in order. */

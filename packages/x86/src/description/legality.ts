@@ -111,6 +111,7 @@ export function legalityFor(wordBits: WordBits, features: Features): Legality {
     widestAtomic: features.lendsVectors ? 64 : wordBits,
     hasAtomicUpdate: (operation, type, isResultUsed) =>
       integers.includes(type) && hasAtomicUpdate(operation, isResultUsed),
+    branchesToChoose: (type, compared) => type.kind === "float" && (type !== compared || type.bits > 64),
     canReturn(parts, name) {
       // An unknown convention is reported by the selector, which knows the function.
       const convention = conventionOf(mode, name, false);

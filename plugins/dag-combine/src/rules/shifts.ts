@@ -9,6 +9,11 @@ export const shifts = {
   "clear-high-bits": "lshr(oneUse(shl(x, C)), C) => and(x, -1 >> C) if width(x) - C <= 32",
   "clear-low-bits": "shl(oneUse(lshr(x, C)), C) => and(x, -1 << C) if C < 32",
   "scale-a-field": "shl(oneUse(lshr(x, C1)), C2) => lshr(x, C1 - C2) if C1 > C2 && allZero(x, lowBits(C1))",
+  // Up to 8, an address can do the scaling.
+  "scale-a-masked-field":
+    "shl(oneUse(and(oneUse(lshr(x, C1)), C3)), C2) => and(lshr(x, C1 - C2), C3 << C2) if C1 >= C2 && C2 > 3 && C2 < 31 && C3 >> 31 - C2 == 0",
+  "scale-before-widening":
+    "shl(oneUse(zext(field @ oneUse(and(lshr(x, C1), C2)))), C) => zext(shl(field, trunc(C))) if C > 3 && C < zext(ctlz(C2))",
   "ashr-of-non-negative": "ashr(x, n) => lshr(x, n) if nonNegative(x)",
   "ashr-of-sign": "ashr(x, C) => x if signBits(x) == width(x)",
   "sign-bit-of-ashr": "lshr(ashr(x, n), width(x) - 1) => lshr(x, width(x) - 1)",

@@ -1,0 +1,88 @@
+import { describe, expect, test } from "vitest";
+import { generate, irOf, link, objectOf, run, TARGETS } from "../native.ts";
+
+const unoptimized = (source, target) => irOf(source, target, "-O2", "-Xclang", "-disable-llvm-passes");
+const assemblyOf = (source, target) =>
+  generate(unoptimized(source, target), target, { emit: "assembly", passes: undefined });
+
+describe.each(TARGETS)("a choice on $name", (target) => {
+  test.each([
+    [
+      "between the children in a heap",
+      `void sink(int *a, int at, int n, int key) {
+        for (int child; (child = 2 * at + 1) < n; at = child) {
+          child = a[child] < a[child + 1] ? child + 1 : child;
+          if (a[child] <= key) break;
+          a[at] = a[child];
+        }
+      }`,
+    ],
+    ["that is expected", "int f(int a, int b, int c) { return __builtin_expect(a > 3, 1) ? b : c; }"],
+  ])("%s is a branch", async (_, source) => {
+    expect(await assemblyOf(source, target)).not.toContain("cmov");
+  });
+
+  test.each([
+    [
+      "in a binary search",
+      `int find(int *a, int low, int high, int key) {
+        while (low < high) { int middle = (low + high) >> 1, less = a[middle] < key; low = less ? middle + 1 : low; high = less ? high : middle; }
+        return low;
+      }`,
+    ],
+    ["of plain integers", "int f(int a, int b, int c) { return a > 3 ? b : c; }"],
+  ])("%s stays a conditional move", async (_, source) => {
+    expect(await assemblyOf(source, target)).toContain("cmov");
+  });
+
+  test("between floats shares its branch, and computes only the side that it needs", async () => {
+    const text = `define double @f(i32 %k, double %a, double %b) {
+        %c = icmp ult i32 %k, 4
+        %quotient = fdiv double %a, %b
+        %x = select i1 %c, double %quotient, double %b
+        %y = select i1 %c, double %b, double %a
+        %z = select i1 %c, double %x, double %y
+        %sum = fadd double %x, %z
+        ret double %sum
+      }
+      define i32 @main() {
+        %first = call double @f(i32 0, double 6.0, double 2.0)
+        %second = call double @f(i32 4, double 6.0, double 2.0)
+        %product = fmul double %first, %second
+        %wrong = fcmp une double %product, 48.0
+        %status = zext i1 %wrong to i32
+        ret i32 %status
+      }`;
+    const assembly = await generate(text, target, { emit: "assembly" });
+    expect(assembly.indexOf("divsd")).toBeGreaterThan(assembly.search(/\tj(?:b|ae)\b/));
+    expect(run(link(target, await objectOf(text, target)))).toBe("");
+  });
+});
+
+test("each handler of an interpreter has its own dispatch, and finds the state in registers", async () => {
+  const [target] = TARGETS;
+  const slow = Array.from({ length: 60 }, (_, i) => i);
+  const source = `long call(long, long, long);
+    long run(unsigned char *pc, long *cells) {
+      static void *handlers[] = {&&twice, &&fetch, &&done, ${slow.map((i) => `&&slow${i}`)}};
+      long value = 0;
+      goto *handlers[*pc++];
+      twice: value = value * 3 + 12345; goto *handlers[*pc++];
+      fetch: value += cells[*pc++]; goto *handlers[*pc++];
+      ${slow
+        .map(
+          (i) => `slow${i}: if (value & 1L << ${i}) {
+            long a = cells[1], b = cells[2], c = cells[3], d = cells[4], e = cells[5], f = cells[6];
+            for (int k = 0; k < a; k++) cells[k] = call(a + b, c + d, e + f + ${i});
+          } goto *handlers[*pc++];`,
+        )
+        .join("\n")}
+      done: return value;
+    }`;
+  const assembly = await assemblyOf(source, target);
+  expect(assembly.match(/jmpq\s+\*/g).length).toBeGreaterThan(slow.length);
+  const blocks = assembly.split(/^\.L\w+:$/m);
+  const handler = blocks.find((block) => block.includes("12345"));
+  expect(handler).toMatch(/jmpq\s+\*/);
+  expect(handler).not.toContain("(%rsp)");
+});
