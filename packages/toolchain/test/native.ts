@@ -12,6 +12,9 @@ export const TARGETS = [
   { name: "i386", triple: "i386-unknown-linux-gnu", flags: ["-m32", "-msse2", "-mfpmath=sse"] },
 ];
 
+/** Newer processors, each with the model of qemu that has its features and no more. */
+export const PROCESSORS = { core2: "core2duo", nehalem: "Nehalem", sandybridge: "SandyBridge", "x86-64-v3": "Haswell" };
+
 export const toolchain = await loadToolchain();
 const folder = mkdtempSync(join(tmpdir(), "ordo-native-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -29,6 +32,11 @@ export function run(program, args = [], input = "") {
   });
   expect(error ?? signal ?? status, `${program}: ${stderr || stdout}`).toBe(0);
   return stdout;
+}
+
+/** What a program prints on an emulated processor, where an instruction that it lacks is a fault. */
+export function runOn(model, { name }, program) {
+  return run(`qemu-${name}`, ["-cpu", model, program]);
 }
 
 /** The IR of C source, after LLVM's optimizer. */

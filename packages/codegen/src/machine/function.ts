@@ -50,6 +50,13 @@ export class MachineFunction {
     return FIRST_VIRTUAL + this.classes.push(registerClass) - 1;
   }
 
+  /** Takes back a virtual register that nothing names. Its number is used again if it was the newest. */
+  releaseRegister(virtual: Register): void {
+    if (virtual !== this.registerLimit - 1) return;
+    this.classes.pop();
+    this.sizes.pop();
+  }
+
   /** Says that the instruction which defines `virtual` sets at least `size` bytes, and that they all matter. */
   widenRegister(virtual: Register, size: number): void {
     this.sizes[virtual - FIRST_VIRTUAL] = Math.max(this.sizeOf(virtual), size);

@@ -70,7 +70,14 @@ export class FunctionCompiler {
   private select(fn: MachineFunction): readonly Constant[] {
     const lowering = this.lower(fn.source, this.hostOf(fn), this.context);
     const { blocks } = lowering;
-    const driver = new SelectionDriver(fn, lowering, blocks, this.description, this.scheduler);
+    const driver = new SelectionDriver(
+      fn,
+      lowering,
+      blocks,
+      this.description,
+      this.scheduler,
+      this.context.statistics("select").count,
+    );
     for (let i = 0; i < blocks.length; i++) {
       const block = blocks[i];
       const first = block.first!;

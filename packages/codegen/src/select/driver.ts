@@ -27,6 +27,7 @@ export class SelectionDriver implements Selection {
   readonly function: MachineFunction;
   readonly lowering: Signature;
   block: MachineBlock;
+  readonly noteRule: ((name: string) => void) | undefined;
   private readonly model: MachineModel;
   private readonly scheduler: Scheduler;
   private readonly selector: Selector;
@@ -52,7 +53,9 @@ export class SelectionDriver implements Selection {
     blocks: readonly Block[],
     model: MachineModel & { newSelector(selection: Selection): Selector },
     scheduler: Scheduler,
+    noteRule?: (name: string) => void,
   ) {
+    this.noteRule = noteRule;
     this.function = fn;
     this.lowering = signature;
     this.model = model;

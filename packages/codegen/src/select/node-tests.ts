@@ -1,5 +1,13 @@
 // The tests that the patterns of every machine may use. A target adds its own.
-import { type DagNode, Flag, type IntPredicate, intPredicates, type Type } from "@ordo/core";
+import {
+  type DagNode,
+  Flag,
+  type FloatPredicate,
+  floatPredicates,
+  type IntPredicate,
+  intPredicates,
+  type Type,
+} from "@ordo/core";
 
 type Scalar = "i1" | "i8" | "i16" | "i32" | "i64" | "f16" | "f32" | "f64" | "f80" | "f128";
 
@@ -28,11 +36,11 @@ const NAMED_TESTS = {
   low: (node: DagNode) => node.immediate === 0,
 };
 
-/** A test that every target has. A predicate, such as `ult`, tests an integer comparison. */
-export type CommonTest = TypeTest | keyof typeof NAMED_TESTS | IntPredicate;
+/** A test that every target has. A predicate, such as `ult`, tests a comparison. */
+export type CommonTest = TypeTest | keyof typeof NAMED_TESTS | IntPredicate | FloatPredicate;
 
 /** The common test of that name, unless it is one of types. */
 export function commonTest(name: string): ((node: DagNode) => boolean) | undefined {
-  if (Object.hasOwn(intPredicates, name)) return (node) => node.predicate === name;
+  if (Object.hasOwn(intPredicates, name) || Object.hasOwn(floatPredicates, name)) return (node) => node.detail === name;
   return Object.hasOwn(NAMED_TESTS, name) ? NAMED_TESTS[name as keyof typeof NAMED_TESTS] : undefined;
 }

@@ -3,7 +3,15 @@
 // For each kind and type of node there is a decision tree over the kinds of the operands, derived from the rules that
 // the subtarget's features allow. It gives the few rules whose shape fits, in their order, and only those have their
 // tests run. A tree is built when its first node is met, so a compilation pays only for the rules that it needs.
-import { type DagKind, type DagNode, DecisionTree, dagKindIndex, smallSplatOf, type Type } from "@ordo/core";
+import {
+  type DagKind,
+  type DagNode,
+  DecisionTree,
+  dagKindIndex,
+  type Shape,
+  smallSplatOf,
+  type Type,
+} from "@ordo/core";
 import { type CommonTest, commonTest, type TypeTest, typeTestsOf } from "./node-tests.ts";
 import {
   arrangementsOf,
@@ -67,8 +75,6 @@ type Step<Context> = (root: DagNode, context: Context, match: Bindings) => boole
 interface Candidate<Context, Result> extends Entry<Context, Result> {
   readonly steps: readonly Step<Context>[];
 }
-
-type Shape = ConstructorParameters<typeof DecisionTree>[0][number]["shape"];
 
 const READER = { tag: (node: DagNode) => node.kindIndex, operand: (node: DagNode, i: number) => node.operand(i) };
 

@@ -42,6 +42,9 @@ export interface Selection {
   /** Whether later code reads flags that are set above the current node. Destroying them is correct, but costs. */
   readonly flagsAreLive: boolean;
 
+  /** Is told the name of each rule that is applied, for the statistics. */
+  readonly noteRule: ((name: string) => void) | undefined;
+
   /** The register that holds a value, which is thereby needed. */
   use(value: DagNode): Register;
   /** The register to define for the current node or one of its further results. */

@@ -150,6 +150,10 @@ export const DAG_KINDS = {
   sqrt: PURE,
   minnum: COMMUTATIVE,
   maxnum: COMMUTATIVE,
+  /** `a, b, c`: `a * b + c`, rounded once. It is built only for a machine that has it. */
+  fma: COMMUTATIVE,
+  /** `a`, rounded to an integer by the C function called `name`, such as `floor`. It too is built only if legal. */
+  integral: PURE,
   /** `...arguments`: the function of the C library whose `double` form is called `name`, such as `floor` or `fma`. */
   math: PURE,
   /** `a, b`, by `predicate`, giving `i1`. Vectors are compared this way only before legalization. */
@@ -166,6 +170,10 @@ export const DAG_KINDS = {
   insertelement: PURE,
   /** `a, b`, by `mask`. After legalization the operands have the type of the result. */
   shufflevector: PURE,
+  /** `vector`: its low (`immediate` 0) or high (1) half. It is for a machine with vectors of two sizes. */
+  half: PURE,
+  /** `low, high`: the vector with these halves. */
+  concat: PURE,
   /** `a, b`, by `predicate`: a lane mask with lanes as wide as theirs. */
   icmpmask: PURE,
   /** `a, b`, by `predicate`: a lane mask with lanes as wide as theirs. */

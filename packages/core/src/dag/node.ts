@@ -272,7 +272,7 @@ export class DagNode {
     return this.detail as Global;
   }
 
-  /** Of `symbol`, `math`, `intrinsic`, `target` and `targeteffect`. */
+  /** Of `symbol`, `math`, `integral`, `intrinsic`, `target` and `targeteffect`. */
   get name(): string {
     return this.detail as string;
   }

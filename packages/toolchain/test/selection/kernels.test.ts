@@ -1,7 +1,8 @@
-// Random trees of operations compute what they do under llc. ORDO_SEED picks other trees.
+// Random trees of operations compute what they do under llc, for the baseline and for newer processors.
+// ORDO_SEED picks other trees.
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { link, objectOf, randomNumbers, run, scratch, TARGETS } from "../native.ts";
+import { link, objectOf, PROCESSORS, randomNumbers, run, runOn, scratch, TARGETS } from "../native.ts";
 import { FAMILIES, generateKernels } from "./kernels.ts";
 
 const DRIVER = fileURLToPath(new URL("driver.c", import.meta.url));
@@ -21,6 +22,12 @@ describe.each(TARGETS)("$name", (target) => {
       for (const options of [{ level: 0, relocationModel: "static" }, { level: 2 }]) {
         const found = hashes(await objectOf(module, target, options));
         expect(kernels.filter((_, i) => found[i] !== expected[i]).join("\n")).toBe("");
+      }
+      for (const [processor, model] of Object.entries(PROCESSORS)) {
+        if (family !== "vector" && processor !== "x86-64-v3") continue;
+        const object = await objectOf(module.replaceAll("nounwind", `nounwind "target-cpu"="${processor}"`), target);
+        const found = runOn(model, target, link(target, "-no-pie", scratch("driver.o"), object)).split("\n");
+        expect(kernels.filter((_, i) => found[i] !== expected[i]).join("\n"), processor).toBe("");
       }
     },
     120_000,

@@ -19,7 +19,7 @@ export const FAMILIES = {
   integer: [...INTEGERS, int(32), int(64), int(128)],
   float: [FLOAT, DOUBLE, EXTENDED, int(32), int(64)],
   vector: [...INTEGERS, FLOAT, DOUBLE].flatMap((lane) =>
-    [128, 128, 128, 64, 256].map((n) => vector(n / lane.bits, lane)),
+    [128, 128, 64, 256, 256, 512].map((n) => vector(n / lane.bits, lane)),
   ),
 };
 

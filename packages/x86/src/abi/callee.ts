@@ -6,8 +6,8 @@ import { fixedUse } from "../machine/opcodes.ts";
 import { CLOBBER, LONG_RETURN } from "../machine/pseudos.ts";
 import { matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
-import { emitLoad } from "../select/memory.ts";
-import { loadExtended, push } from "../select/x87.ts";
+import { load } from "../select/memory.ts";
+import { push } from "../select/x87.ts";
 import { callClobbers } from "./conventions.ts";
 import {
   type ArgumentLayout,
@@ -104,7 +104,7 @@ export class Callee {
       if (direct[i] !== ON_STACK) return;
       if (!this.isSpecial(part)) {
         if (part.role === "byval" && !convention.isPositional) {
-          code.unary("lea", wordBits, incoming(i, part.byValueSize), target);
+          code.assign(target, code.op("lea", wordBits, incoming(i, part.byValueSize)));
           return;
         }
         const address = incoming(i, Math.max(code.function.sizeOf(target), wordBits / 8));
@@ -113,18 +113,17 @@ export class Callee {
       } else if (part.role === "swifterror") {
         this.error = frame.addLocal(8, 8);
         code.emit("mov", "mr", 64, [this.receive(registers[i])], Address.inFrame(this.error));
-        code.unary("lea", 64, Address.inFrame(this.error), target);
+        code.assign(target, code.op("lea", 64, Address.inFrame(this.error)));
       } else {
         if (continuesRegister(part)) copy = copy.clone(part.type.bits / 8);
-        else copy = new Address(registers[i] >= 0 ? this.receive(registers[i]) : code.unary("mov", 64, incoming(i, 8)));
+        else copy = new Address(registers[i] >= 0 ? this.receive(registers[i]) : code.op("mov", 64, incoming(i, 8)));
         this.load(part, copy, 1, target);
       }
     });
   }
 
   private load(part: AbiPart, address: Address, align: number, target: Register): void {
-    if (part.type === types.x86_fp80) loadExtended(this.code, address, target);
-    else emitLoad(this.code, stackTypeOf(part), address, align, target);
+    this.code.assign(target, load(this.code, stackTypeOf(part), address, align));
   }
 
   private receive(physical: Register): Register {
@@ -165,7 +164,7 @@ export class Callee {
     const { wordBits } = code;
     const list = matchAddress(code, node.operand1);
     const storeAddress = (object: FrameObject, offset: number): void => {
-      code.emit("mov", "mr", wordBits, [code.unary("lea", wordBits, Address.inFrame(object))], list.clone(offset));
+      code.emit("mov", "mr", wordBits, [code.op("lea", wordBits, Address.inFrame(object))], list.clone(offset));
     };
     const firstUnnamed = layout.convention.isPositional ? 8 * layout.integerCount : layout.stackSize;
     storeAddress(code.function.frame.addIncoming(0, firstUnnamed), savedRegisters === null ? 0 : VaList.Overflow);
@@ -186,7 +185,7 @@ export class Callee {
     const returnsAddress = this.resultAddress >= 0 && (code.function.frame.preserved[0] & (1 << AX)) === 0;
     if (returnsAddress && results.length === 0) operands.add(this.resultAddress, fixedUse(AX));
     if (error !== null)
-      operands.add(code.unary("mov", 64, Address.inFrame(error)), fixedUse(convention.roleRegisters.swifterror!));
+      operands.add(code.op("mov", 64, Address.inFrame(error)), fixedUse(convention.roleRegisters.swifterror!));
     const opcode = popped > MOST_POPPED_BY_RETURN ? LONG_RETURN : code.set.get("ret", popped === 0 ? "" : "i", 0);
     code.append(opcode, operands.registers, null, popped).constraints = operands.constraints;
   }

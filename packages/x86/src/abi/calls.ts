@@ -6,9 +6,10 @@ import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { CallMark, MARKED_CALL, tracksBranches } from "../machine/pseudos.ts";
 import { addressOf, isFoldableLoad, matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
-import { emitLoad, emitStore } from "../select/memory.ts";
-import { accessOf, externalSymbol } from "../select/symbols.ts";
-import { discardTop, popInto } from "../select/x87.ts";
+import { load, store } from "../select/memory.ts";
+import { exact } from "../select/operands.ts";
+import { accessOf } from "../select/symbols.ts";
+import { discardTop, pop } from "../select/x87.ts";
 import { clobbersOf, clobbersOfEverything } from "./conventions.ts";
 import {
   type ArgumentLayout,
@@ -28,8 +29,8 @@ export const FIRST_ARGUMENT = 2;
 const ANY_REGISTER = Constraint.use();
 
 /** What a call names as its target, unless it must go through a register. */
-export function directTarget(callee: DagNode): Reference | null {
-  if (callee.kind === "symbol") return externalSymbol(callee.name);
+export function directTarget(code: Code, callee: DagNode): Reference | null {
+  if (callee.kind === "symbol") return code.externalSymbol(callee.name);
   const isDirect = callee.kind === "global" && callee.immediate === 0 && callee.global.threadLocal === "none";
   return isDirect ? callee.global : null;
 }
@@ -90,11 +91,9 @@ export function storeArgument(code: Code, part: AbiPart, value: DagNode, place: 
   const { type } = part;
   const stored = stackTypeOf(part);
   if (part.role === "byval") copyBytes(code, place, matchAddress(code, value), part.byValueSize);
-  else if (type.kind === "int" && isFoldableLoad(code, value)) {
-    const loaded = code.fresh(type.bits);
-    emitLoad(code, type, addressOf(code, value), 1, loaded);
-    code.emit("mov", "mr", stored.bits, [loaded], place);
-  } else if (value.kind !== "undef") emitStore(code, stored, place, align, value);
+  else if (type.kind === "int" && isFoldableLoad(code, value))
+    code.emit("mov", "mr", exact({ type: stored }), [load(code, type, addressOf(code, value), 1)], place);
+  else if (value.kind !== "undef") store(code, stored, place, align, value);
 }
 
 function storeArguments(code: Code, node: DagNode, layout: ArgumentLayout): void {
@@ -124,7 +123,7 @@ function passCopies(
     else copy = Address.inFrame(code.function.frame.addLocal(Math.max(part.byValueSize, 16), Math.max(part.align, 16)));
     storeArgument(code, part, node.operand(FIRST_ARGUMENT + i), copy, 16);
     if (continuesRegister(part)) return;
-    const address = code.unary("lea", 64, copy.clone());
+    const address = code.op("lea", 64, copy.clone());
     if (registers[i] === ON_STACK) code.emit("mov", "mr", 64, [address], new Address(SP, offsets[i]));
     else operands.add(address, fixedUse(registers[i]));
   });
@@ -139,7 +138,7 @@ export function passInRegisters(
 ): void {
   operands.addUses(code, node, FIRST_ARGUMENT, direct);
   if (error < 0) return;
-  const value = code.unary("mov", 64, matchAddress(code, node.operand(FIRST_ARGUMENT + error)));
+  const value = code.op("mov", 64, matchAddress(code, node.operand(FIRST_ARGUMENT + error)));
   operands.add(value, fixedUse(layout.registers[error]));
 }
 
@@ -171,7 +170,7 @@ export function marksOf(code: Code, { instruction }: DagCall, isDirect: boolean)
 
 function emitCall(code: Code, node: DagNode, popped: number, operands: Operands): MachineInstruction {
   const callee = node.operand1;
-  const target = directTarget(callee);
+  const target = directTarget(code, callee);
   const marks = marksOf(code, node.call, target !== null);
   const isPlain = popped === 0 && marks === 0;
   if (target === null) {
@@ -220,7 +219,7 @@ export function selectCall(code: Code, node: DagNode): void {
   if (error >= 0) code.emit("mov", "mr", 64, [thrown], matchAddress(code, node.operand(FIRST_ARGUMENT + error)));
   for (let i = 0; i < results.length; i++) {
     if (places.results[i] !== ON_X87) continue;
-    if (isInvoke || code.needs(node, i)) popInto(code, results[i].type, targets[i]);
+    if (isInvoke || code.needs(node, i)) code.assign(targets[i], pop(code, results[i].type));
     else discardTop(code);
   }
 }

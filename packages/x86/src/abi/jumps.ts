@@ -8,6 +8,7 @@ import { Condition } from "../machine/conditions.ts";
 import { fixedDef, pseudo } from "../machine/opcodes.ts";
 import { CLOBBER, markBranchTarget, tracksBranches } from "../machine/pseudos.ts";
 import type { Code } from "../select/code.ts";
+import { type General, imm } from "../select/operands.ts";
 import { loadLocalAddress } from "../select/symbols.ts";
 import { clobbersOfEverything } from "./conventions.ts";
 
@@ -63,7 +64,7 @@ const wordOf = (code: Code, node: DagNode, index: number): Address =>
   new Address(code.use(node.operand1), (index * code.wordBits) / 8);
 
 /** Where there is no shadow stack the instruction does nothing, and this is 0. */
-function shadowStackPointer(code: Code): number {
+function shadowStackPointer(code: Code): General {
   const pointer = code.fresh(code.wordBits);
   code.pin(code.emit(code.wordBits === 64 ? "rdsspq" : "rdsspd", "r", 0, [pointer, code.integer(code.wordBits, 0)]));
   return pointer;
@@ -86,10 +87,10 @@ export function selectSetJump(code: Code, node: DagNode): void {
 /** Selects `eh.sjlj.longjmp`. */
 export function selectLongJump(code: Code, node: DagNode): void {
   const { wordBits } = code;
-  const load = (index: number): number => code.unary("mov", wordBits, wordOf(code, node, index));
+  const load = (index: number): General => code.op("mov", wordBits, wordOf(code, node, index));
   if (hasShadowStack(code)) {
-    const bytes = code.binary("sub", wordBits, load(Saved.ShadowStackPointer), shadowStackPointer(code));
-    const entries = code.withImmediate("sar", wordBits, bytes, Math.log2(wordBits / 8));
+    const bytes = code.op("sub", wordBits, load(Saved.ShadowStackPointer), shadowStackPointer(code));
+    const entries = code.op("sar", wordBits, bytes, imm(Math.log2(wordBits / 8)));
     // A buffer that was filled without the flag holds anything there, so nothing is popped unless there is a stack.
     const present = shadowStackPointer(code);
     const count = code.fresh(wordBits);

@@ -6,14 +6,7 @@ import { Condition } from "../machine/conditions.ts";
 import { pseudo } from "../machine/opcodes.ts";
 import { Segment } from "../machine/relocations.ts";
 import type { Code } from "../select/code.ts";
-import {
-  accessOf,
-  externalSymbol,
-  loadFromTable,
-  loadLocalAddress,
-  tableEntryOf,
-  threadWord,
-} from "../select/symbols.ts";
+import { accessOf, loadFromTable, loadLocalAddress, tableEntryOf, threadWord } from "../select/symbols.ts";
 
 const FAILURE = { kind: "external", name: "__stack_chk_fail" } as const;
 
@@ -34,7 +27,7 @@ const FAIL_UNLESS_EQUAL = pseudo(
 function addressOfVariable(code: Code, name: string): Register {
   const global = code.function.source.module.getGlobal(name);
   const isDirect = global === undefined ? !code.isPositionIndependent : accessOf(code, global) === "direct";
-  const symbol = global ?? externalSymbol(name);
+  const symbol = global ?? code.externalSymbol(name);
   return isDirect ? loadLocalAddress(code, symbol) : loadFromTable(code, symbol);
 }
 
@@ -59,7 +52,7 @@ export function placeGuard(code: Code): void {
   const { wordBits } = code;
   const { guard } = code.function.frame;
   if (guard !== null)
-    code.emit("mov", "mr", wordBits, [code.unary("mov", wordBits, secret(code))], Address.inFrame(guard));
+    code.emit("mov", "mr", wordBits, [code.op("mov", wordBits, secret(code))], Address.inFrame(guard));
 }
 
 /** Ends the program if the guard, where there is one, has been overwritten. */
@@ -68,6 +61,6 @@ export function checkGuard(code: Code): void {
   if (guard === null) return;
   const { wordBits } = code;
   const failure = wordBits === 32 && code.isPositionIndependent ? tableEntryOf(code, FAILURE) : null;
-  code.binary("sub", wordBits, code.unary("mov", wordBits, Address.inFrame(guard)), secret(code));
+  code.op("sub", wordBits, code.op("mov", wordBits, Address.inFrame(guard)), secret(code));
   code.append(FAIL_UNLESS_EQUAL, [], failure);
 }

@@ -111,7 +111,7 @@ export function selectTailCall(code: Code, node: DagNode, caller: Callee): void 
   const places = placesOf(code, call);
   const { layout } = places;
   checkGuard(code);
-  const target = directTarget(callee);
+  const target = directTarget(code, callee);
   const isDirect = target !== null && !needsOffsetTable(code, callee);
   const operands = new Operands();
   if (!isDirect) {
@@ -122,7 +122,7 @@ export function selectTailCall(code: Code, node: DagNode, caller: Callee): void 
   const word = wordBits / 8;
   const shift = caller.layout.popped - layout.popped;
   const returnAddressAt = (offset: number): Address => Address.inFrame(frame.addIncoming(word, offset - word));
-  const returnAddress = shift === 0 ? -1 : code.unary("mov", wordBits, returnAddressAt(0));
+  const returnAddress = shift === 0 ? -1 : code.op("mov", wordBits, returnAddressAt(0));
   if (layout.registers.includes(ON_STACK)) replaceStackArguments(code, node, layout, shift);
   if (shift !== 0) code.emit("mov", "mr", wordBits, [returnAddress], returnAddressAt(shift));
   frame.tailCallRoom = Math.max(frame.tailCallRoom, -shift);

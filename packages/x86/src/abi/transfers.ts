@@ -6,7 +6,7 @@ import { CX, DI, SI, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse, pseudo } from "../machine/opcodes.ts";
 import type { Code } from "../select/code.ts";
 import { zeroExtend } from "../select/extensions.ts";
-import { extractWord, insertWord } from "../select/vectors/lanes.ts";
+import { imm, type Vector } from "../select/operands.ts";
 import { pick } from "../select/vectors/operands.ts";
 import { conventionOf } from "./conventions.ts";
 import { ArgumentLayout, ON_X87 } from "./places.ts";
@@ -60,14 +60,14 @@ export class Operands {
     for (let i = 0; i < places.length; i++) {
       if (places[i] < 0) continue;
       const value = node.operand(first + i);
-      let register = code.use(value);
+      let register: Vector = code.use(value);
       if (places[i] >= XMM0 && value.type.kind === "int") {
         register = code.toVector(value.type.bits, register);
         for (let lane = 1; places[i + 1] === places[i]; lane++) {
           const piece = code.use(node.operand(first + ++i));
           register =
             value.type.bits === 16
-              ? insertWord(code, register, piece, lane)
+              ? code.sse("pinsrw", register, piece, imm(lane))
               : code.sse("punpcklqdq", register, code.toVector(64, piece));
         }
       }
@@ -98,13 +98,16 @@ export function receiveParts(
     const whole = code.freshVector();
     const low = targets[i];
     receive(whole, places[i]);
-    unpacking.push(() => code.fromVector(type.bits, whole, low));
+    unpacking.push(() => code.assign(low, code.fromVector(type.bits, whole)));
     for (let lane = 1; places[i + 1] === places[i]; lane++) {
       const piece = targets[++i];
       unpacking.push(() =>
-        type.bits === 16
-          ? extractWord(code, whole, lane, piece)
-          : code.fromVector(64, code.sseUnary("pshufd", whole, undefined, pick(2, 3, 2, 3)), piece),
+        code.assign(
+          piece,
+          type.bits === 16
+            ? code.sse("pextrw", whole, imm(lane))
+            : code.fromVector(64, code.sse("pshufd", whole, pick(2, 3, 2, 3))),
+        ),
       );
     }
   }
@@ -127,11 +130,7 @@ const REPEATED_COPY = pseudo(
 export function copyBytes(code: Code, target: Address, source: Address, size: number): void {
   const { wordBits } = code;
   if (size > LARGEST_UNROLLED_COPY) {
-    const uses = [
-      code.unary("lea", wordBits, target),
-      code.unary("lea", wordBits, source),
-      code.integer(wordBits, size),
-    ];
+    const uses = [code.op("lea", wordBits, target), code.op("lea", wordBits, source), code.integer(wordBits, size)];
     code.append(REPEATED_COPY, [...uses.map(() => code.fresh(wordBits)), ...uses]);
     return;
   }
@@ -141,11 +140,11 @@ export function copyBytes(code: Code, target: Address, source: Address, size: nu
     const offset = Math.min(done, size - piece);
     if (piece >= 8 && lendsVectors) {
       const stem = piece === 16 ? "movups" : "movsd";
-      code.emit(stem, "mx", 0, [code.sseUnary(stem, source.clone(offset))], target.clone(offset));
+      code.sse(stem, target.clone(offset), code.sse(stem, source.clone(offset)));
     } else {
       const from = source.clone(offset);
-      const bytes = piece === 8 ? code.unary("mov", 64, from) : zeroExtend(code, piece * 8, from, code.fresh(32));
-      code.emit("mov", "mr", piece * 8, [bytes], target.clone(offset));
+      const bytes = piece === 8 ? code.op("mov", 64, from) : zeroExtend(code, piece * 8, from);
+      code.op("mov", (piece * 8) as 8 | 16 | 32 | 64, target.clone(offset), bytes);
     }
   }
 }

@@ -7,7 +7,7 @@ import { X86Frame } from "../machine/frame.ts";
 import { X86Instructions } from "../machine/instructions.ts";
 import { InstructionSet } from "../machine/opcodes.ts";
 import { MachineWriter } from "../machine/writer.ts";
-import { X86Selector } from "../select/selector.ts";
+import { selectorsFor } from "../select/selector.ts";
 import { costsFor } from "./costs.ts";
 import { Features } from "./features.ts";
 import { honouredRequests } from "./honours.ts";
@@ -31,7 +31,7 @@ function describeSubtarget(wordBits: WordBits, features: Features): Subtarget {
     registers: registerFile(wordBits),
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),
-    newSelector: (selection) => new X86Selector(selection, set),
+    newSelector: selectorsFor(set),
   };
 }
 

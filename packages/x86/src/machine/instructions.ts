@@ -15,14 +15,21 @@ import { applyPeepholes } from "./peephole.ts";
 import { pushArguments } from "./pushes.ts";
 import { Sequence } from "./sequence.ts";
 
-/** The SSE instruction that moves `size` bytes to or from aligned memory. */
-export function vectorMove(size: number): string {
-  return size === 16 ? "movaps" : size === 8 ? "movsd" : "movss";
-}
+const integerWidth = (size: number): 32 | 64 => (size === 8 ? 64 : 32);
 
-/** The same for a spill slot, which is not aligned if the stack is not. */
-function spillMove(size: number, { frameObject }: Address): string {
-  return size === 16 && frameObject?.kind === "spill" && frameObject.align < size ? "movups" : vectorMove(size);
+/** The instruction that loads or stores `size` bytes of a register. A spill slot is not aligned if the stack is not. */
+function transfer(
+  set: InstructionSet,
+  register: Register,
+  size: number,
+  { frameObject }: Address,
+  isLoad: boolean,
+): X86Opcode {
+  if (register < XMM0) return set.get("mov", isLoad ? "rm" : "mr", integerWidth(size));
+  const form = isLoad ? "xm" : "mx";
+  if (size < 16) return set.get(size === 8 ? "movsd" : "movss", form, 0);
+  const isAligned = frameObject?.kind !== "spill" || frameObject.align >= size;
+  return set.get(isAligned ? "movaps" : "movups", form, size === 32 ? 256 : 0);
 }
 
 /** Moves, spills and branches. Four bytes always move as 32 bits, so the upper half of the target becomes zero. */
@@ -35,7 +42,10 @@ export class X86Instructions implements InstructionHooks {
   }
 
   move(target: Register, source: Register, size: number): MachineInstruction {
-    const opcode = target >= XMM0 ? this.set.get("movaps", "xx", 0) : this.set.get("mov", "rr", size * 8);
+    const opcode =
+      target >= XMM0
+        ? this.set.get("movaps", "xx", size === 32 ? 256 : 0)
+        : this.set.get("mov", "rr", integerWidth(size));
     return new MachineInstruction(opcode, [target, source]);
   }
 
@@ -44,23 +54,20 @@ export class X86Instructions implements InstructionHooks {
   }
 
   load(target: Register, address: Address, size: number): MachineInstruction {
-    const opcode =
-      target >= XMM0 ? this.set.get(spillMove(size, address), "xm", 0) : this.set.get("mov", "rm", size * 8);
-    return new MachineInstruction(opcode, [target], address);
+    return new MachineInstruction(transfer(this.set, target, size, address, true), [target], address);
   }
 
   store(address: Address, source: Register, size: number): MachineInstruction {
-    const opcode =
-      source >= XMM0 ? this.set.get(spillMove(size, address), "mx", 0) : this.set.get("mov", "mr", size * 8);
-    return new MachineInstruction(opcode, [source], address);
+    return new MachineInstruction(transfer(this.set, source, size, address, false), [source], address);
   }
 
   foldOperand(instruction: MachineInstruction, position: number, address: Address): void {
-    const { stem, form, width, positions, constraints } = instruction.opcode as X86Opcode;
+    const opcode = instruction.opcode as X86Opcode;
+    const { positions, constraints } = opcode;
     const isTied = position <= 1 && constraints[0].tiedTo === 1;
     const index = isTied ? 0 : positions.indexOf(position);
     instruction.registers.splice(positions[index], isTied ? 2 : 1);
-    instruction.become(this.set.get(stem, `${form.slice(0, index)}m${form.slice(index + 1)}`, width));
+    instruction.become(this.set.withMemory(opcode, index));
     instruction.address = address;
   }
 

@@ -1,7 +1,8 @@
 // Improvements that depend on the registers chosen, or on which flags are still wanted. One backward walk over a block
 // knows those flags exactly, since none is live from one block into another.
 import { Address, type MachineBlock, MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
-import { SP } from "../description/registers.ts";
+import { SP, XMM0 } from "../description/registers.ts";
+import type { Mnemonic } from "../instructions/index.ts";
 import { isDeadAfter, isInAddress, reads, writes } from "./liveness.ts";
 import { type InstructionSet, isX86, type Peephole, type X86Opcode } from "./opcodes.ts";
 
@@ -9,17 +10,20 @@ const CARRY = 1;
 const OVERFLOW = 2;
 /** The zero, sign and parity flags, which describe the result alone. */
 const RESULT = 4;
+const ALL_FLAGS = CARRY | OVERFLOW | RESULT;
 
 /** The flags that each pair of conditions reads. */
 const FLAGS_READ = [OVERFLOW, CARRY, RESULT, CARRY | RESULT, RESULT, RESULT, OVERFLOW | RESULT, OVERFLOW | RESULT];
 
 /** The flags that an instruction leaves just as a comparison of its result with zero would. */
-const FLAGS_LIKE_TEST: ReadonlyMap<string, number> = new Map([
-  ...["and", "or", "xor"].map((stem) => [stem, CARRY | OVERFLOW | RESULT] as const),
-  ...["add", "sub", "adc", "sbb", "neg", "shl", "shr", "sar"].map((stem) => [stem, RESULT] as const),
-]);
+// biome-ignore format: one family a line
+const FLAGS_LIKE_TEST: Partial<Record<Mnemonic | "", number>> = {
+  and: ALL_FLAGS, or: ALL_FLAGS, xor: ALL_FLAGS, andn: ALL_FLAGS, popcnt: ALL_FLAGS,
+  add: RESULT, sub: RESULT, adc: RESULT, sbb: RESULT, neg: RESULT, shl: RESULT, shr: RESULT, sar: RESULT,
+  blsr: RESULT, blsi: RESULT, bzhi: RESULT,
+};
 
-const UPDATES: ReadonlySet<string> = new Set(["add", "sub", "adc", "sbb", "and", "or", "xor"]);
+const UPDATES: ReadonlySet<string> = new Set<Mnemonic>(["add", "sub", "adc", "sbb", "and", "or", "xor"]);
 
 /** How far back to look for an instruction that has already set the flags. */
 const WINDOW = 8;
@@ -49,7 +53,7 @@ function isRedundant(compare: MachineInstruction, wanted: number): boolean {
   const [made, tested] = [setter.opcode as X86Opcode, compare.opcode as X86Opcode];
   if (!isTestOfZero(compare) || made.width !== tested.width || made.form[0] !== "r" || made.form === "rc") return false;
   const isShiftByNothing = made.stem[0] === "s" && made.form === "ri" && Number(setter.immediate) % 32 === 0;
-  return !isShiftByNothing && (wanted & ~(FLAGS_LIKE_TEST.get(made.stem) ?? 0)) === 0;
+  return !isShiftByNothing && (wanted & ~(FLAGS_LIKE_TEST[made.stem] ?? 0)) === 0;
 }
 
 function isTestOfZero(instruction: MachineInstruction): boolean {
@@ -79,7 +83,7 @@ function mergeMoveIntoLea(set: InstructionSet, block: MachineBlock, instruction:
   if (!isX86(moved) || moved.stem !== "mov" || moved.form !== "rr" || moved.width < width) return false;
   const address = asAddress(instruction, move.registers[1]);
   if (address === null) return false;
-  instruction.become(set.get("lea", "rm", width), [move.registers[0]]);
+  instruction.become(set.inPlaceOf(instruction, "lea", "rm"), [move.registers[0]]);
   instruction.address = address;
   instruction.immediate = 0;
   block.remove(move);
@@ -89,12 +93,11 @@ function mergeMoveIntoLea(set: InstructionSet, block: MachineBlock, instruction:
 /** An `lea` that only adds to its own destination is a shorter `add`. */
 function simplifyLea(set: InstructionSet, _: MachineBlock, instruction: MachineInstruction, wanted: number): void {
   const { base, index, scale, displacement, symbol } = instruction.address!;
-  const { width } = instruction.opcode as X86Opcode;
   const target = instruction.registers[0];
   if (wanted !== 0 || symbol !== null || base < 0) return;
-  if (index < 0 && displacement === 0) instruction.become(set.get("mov", "rr", width), [target, base]);
+  if (index < 0 && displacement === 0) instruction.become(set.inPlaceOf(instruction, "mov", "rr"), [target, base]);
   else if (displacement === 0 && scale === 1 && (base === target || index === target)) {
-    instruction.become(set.get("add", "rr", width), [target, target, base === target ? index : base]);
+    instruction.become(set.inPlaceOf(instruction, "add", "rr"), [target, target, base === target ? index : base]);
   } else return;
   instruction.address = null;
 }
@@ -109,9 +112,10 @@ function improveAddition(
   const { form, width } = instruction.opcode as X86Opcode;
   const { immediate, registers } = instruction;
   if (form[1] !== "i" || instruction.target !== null || (wanted & CARRY) !== 0) return;
-  if (immediate === 1 || immediate === -1) instruction.become(set.get(immediate === 1 ? "inc" : "dec", form[0], width));
+  if (immediate === 1 || immediate === -1)
+    instruction.become(set.inPlaceOf(instruction, immediate === 1 ? "inc" : "dec", form === "ri" ? "r" : "m"));
   else if (immediate === 128 && width > 8) {
-    instruction.become(set.get("sub", form, width), registers);
+    instruction.become(set.inPlaceOf(instruction, "sub", form === "ri" ? "ri" : "mi"), registers);
     instruction.immediate = -128;
   }
 }
@@ -156,13 +160,14 @@ function fuseUpdate(set: InstructionSet, block: MachineBlock, store: MachineInst
   if (!load || load.address === null || load.registers[0] !== register || operation.registers[0] !== register)
     return false;
   const { width } = store.opcode as X86Opcode;
-  if (load.opcode !== set.get("mov", "rm", width) || store.opcode !== set.get("mov", "mr", width)) return false;
+  if (load.opcode !== set.inPlaceOf(store, "mov", "rm") || store.opcode !== set.inPlaceOf(store, "mov", "mr"))
+    return false;
   const made = operation.opcode as X86Opcode;
   if (!UPDATES.has(made.stem) || made.width !== width || (made.form !== "ri" && made.form !== "rr")) return false;
   const other: Register | undefined = operation.registers[2];
   if (other === register || !load.address.equals(store.address!) || isInAddress(store, register)) return false;
   if (!isDeadAfter(block, store, register)) return false;
-  operation.become(set.get(made.stem, other === undefined ? "mi" : "mr", width), other === undefined ? [] : [other]);
+  operation.become(set.withMemory(made, 0), other === undefined ? [] : [other]);
   operation.address = store.address;
   block.remove(load);
   return true;
@@ -199,23 +204,23 @@ function narrowTest(set: InstructionSet, test: MachineInstruction): void {
 /** These keep the other lanes of their destination, and so would wait for whatever last wrote it. */
 function breakFalseDependence(set: InstructionSet, block: MachineBlock, instruction: MachineInstruction): void {
   const [target, source] = instruction.registers;
-  if (source === target) return;
+  if (source === target || (source >= XMM0 && set.features.has("avx"))) return;
   block.insert(new MachineInstruction(set.get("xorps", "xx", 0), [target, target, target]), instruction);
 }
 
 function improveComparison(set: InstructionSet, _: MachineBlock, compare: MachineInstruction, wanted: number): boolean {
   if (isRedundant(compare, wanted)) return false;
-  const { stem, form, width } = compare.opcode as X86Opcode;
+  const { stem, form } = compare.opcode as X86Opcode;
   const register = compare.registers[0];
   if (stem === "test" && form === "ri") narrowTest(set, compare);
-  else if (isTestOfZero(compare)) compare.become(set.get("test", "rr", width), [register, register]);
+  else if (isTestOfZero(compare)) compare.become(set.inPlaceOf(compare, "test", "rr"), [register, register]);
   return true;
 }
 
 function improveShift(set: InstructionSet, block: MachineBlock, shift: MachineInstruction, wanted: number): void {
   if (shift.immediate !== 1 || (wanted === 0 && mergeMoveIntoLea(set, block, shift))) return;
   const register = shift.registers[0];
-  shift.become(set.get("add", "rr", (shift.opcode as X86Opcode).width), [register, register, register]);
+  shift.become(set.inPlaceOf(shift, "add", "rr"), [register, register, register]);
 }
 
 function peepholeFor({ stem, form }: X86Opcode): Peephole | null {
@@ -244,6 +249,8 @@ function peepholeFor({ stem, form }: X86Opcode): Peephole | null {
     case "cvtsd2ss":
     case "sqrtss":
     case "sqrtsd":
+    case "roundss":
+    case "roundsd":
       return breakFalseDependence;
     default:
       return null;
@@ -269,7 +276,7 @@ export function applyPeepholes(set: InstructionSet, block: MachineBlock): boolea
     if ((traits & TOUCHES_FLAGS) === 0) continue;
     if ((traits & SETS_FLAGS) !== 0) wanted = 0;
     if ((opcode as X86Opcode).isConditional) wanted |= FLAGS_READ[at.condition >> 1];
-    else if ((traits & OpcodeTrait.ReadsFlags) !== 0) wanted = CARRY | OVERFLOW | RESULT;
+    else if ((traits & OpcodeTrait.ReadsFlags) !== 0) wanted = ALL_FLAGS;
   }
   return hasExpansions;
 }

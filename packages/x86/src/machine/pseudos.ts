@@ -13,25 +13,25 @@ export const VECTOR_ZERO = pseudo("vector-zero", 0, [DEF], (code, { registers: [
   code.emit("xorps", "xx", 0, [target, target]);
 });
 
-/** An SSE register of ones. */
-export const VECTOR_ONES = pseudo("vector-ones", 0, [DEF], (code, { registers: [target] }) => {
-  code.emit("pcmpeqd", "xx", 0, [target, target]);
+/** An SSE register of ones, at the width in its immediate. */
+export const VECTOR_ONES = pseudo("vector-ones", 0, [DEF], (code, { registers: [target], immediate }) => {
+  code.emit("pcmpeqd", "xx", immediate as 0 | 256, [target, target]);
 });
 
 /** All ones if the carry flag is set, and otherwise zero, at the width in its immediate. */
 export const CARRY_MASK = pseudo("carry-mask", ReadsFlags | WritesFlags, [DEF], (code, { registers, immediate }) => {
-  code.emit("sbb", "rr", immediate as number, [registers[0], registers[0]]);
+  code.emit("sbb", "rr", immediate as 32 | 64, [registers[0], registers[0]]);
 });
 
-/** `target, ifFalse, ifTrue`: a conditional move between SSE registers. */
+/** `target, ifFalse, ifTrue`: a conditional move between SSE registers, at the width in its immediate. */
 export const VECTOR_SELECT = pseudo(
   "vector-select",
   ReadsFlags,
   [Constraint.def({ tiedTo: 1 }), USE, USE],
-  (code, { registers: [target, , ifTrue], condition }) => {
+  (code, { registers: [target, , ifTrue], condition, immediate }) => {
     const done = code.function.newLabel();
     code.branch(negate(condition), done);
-    code.emit("movaps", "xx", 0, [target, ifTrue]);
+    code.emit("movaps", "xx", immediate as 0 | 256, [target, ifTrue]);
     code.place(done);
   },
 );

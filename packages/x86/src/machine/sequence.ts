@@ -9,6 +9,7 @@ import {
   Pseudo,
   type Register,
 } from "@ordo/codegen";
+import type { Form, Mnemonic, Width } from "../instructions/index.ts";
 import type { InstructionSet } from "./opcodes.ts";
 
 /** A list of instructions under construction. */
@@ -23,23 +24,23 @@ export class Sequence {
   }
 
   /** Appends an instruction, given its named registers once each, destination first. */
-  emit(
-    stem: string,
-    form: string,
-    width: number,
+  emit<M extends Mnemonic>(
+    stem: M,
+    form: Form<M>,
+    width: Width<M>,
     named: Register[] = [],
     address: Address | null = null,
     immediate: number | bigint = 0,
   ): MachineInstruction {
     const opcode = this.set.get(stem, form, width);
-    const registers = named.length > 0 && opcode.constraints[0]?.tiedTo === 1 ? [named[0]].concat(named) : named;
+    const registers = opcode.isUpdate ? [named[0]].concat(named) : named;
     const instruction = new MachineInstruction(opcode, registers, address, immediate);
     this.instructions.push(instruction);
     return instruction;
   }
 
   /** Appends an instruction on a whole register and an immediate. */
-  withImmediate(stem: string, register: Register, immediate: number): void {
+  withImmediate(stem: "add" | "sub" | "and", register: Register, immediate: number): void {
     this.emit(stem, "ri", this.set.wordBits, [register], null, immediate);
   }
 

@@ -30,7 +30,7 @@ export class MachineWriter {
 
   write(instruction: MachineInstruction): void {
     const { writer, emission } = this;
-    const { entry, isConditional, form, first, second } = instruction.opcode as X86Opcode;
+    const { entry, isConditional, form, encoded } = instruction.opcode as X86Opcode;
     if (entry === null) {
       this.writePseudo(instruction);
       return;
@@ -42,10 +42,12 @@ export class MachineWriter {
       writer.emit(
         opcode,
         // An x87 instruction keeps the number of its stack register in place of a condition.
-        first >= 0 ? registers[first] & 15 : instruction.condition,
-        second < 0 ? 0 : registers[second] & 15,
+        encoded.length > 0 ? registers[encoded[0]] & 15 : instruction.condition,
+        encoded.length > 1 ? registers[encoded[1]] & 15 : 0,
         address === null ? null : this.encode(address),
         target === null ? immediate : { symbol: emission.symbolOf(target), addend: immediate as number, modifier: "" },
+        encoded.length > 2 ? registers[encoded[2]] & 15 : 0,
+        encoded.length > 3 ? registers[encoded[3]] & 15 : 0,
       );
     }
   }
@@ -65,7 +67,7 @@ export class MachineWriter {
     const { base, index, symbol, segment } = address;
     const isRelative = symbol !== null && base < 0 && index < 0 && segment === 0 && this.writer.bits === 64;
     encoded.base = isRelative ? RIP : base;
-    encoded.index = index;
+    encoded.index = index < 0 ? index : index & 15;
     encoded.scale = address.scale;
     encoded.displacement = address.displacement;
     encoded.segment = SEGMENT_NAMES[segment];

@@ -3,7 +3,8 @@
 import { Address, NO_REGISTER } from "@ordo/codegen";
 import { type DagNode, Flag, unsupported } from "@ordo/core";
 import { Relocation, Segment } from "../machine/relocations.ts";
-import { type Code, isExported, type Source } from "./code.ts";
+import type { Code } from "./code.ts";
+import { isExported } from "./operands.ts";
 import { accessOf, isNearOffset, threadOffsetRelocation, threadSegment } from "./symbols.ts";
 
 const DEEPEST = 4;
@@ -27,9 +28,9 @@ function isStep(node: DagNode): boolean {
 const isWhole = (node: DagNode): boolean => node.kind === "register" || node.isChained;
 
 class AddressMatch {
-  code!: Code;
+  private readonly code: Code;
   /** Whether the address is that of an access, and not a sum that `lea` computes. */
-  isAccess = false;
+  private readonly isAccess: boolean;
   /** A `slot` or a `global`. */
   anchor: DagNode | null = null;
   /** How many registers the anchor leaves for the rest. */
@@ -39,13 +40,9 @@ class AddressMatch {
   scale = 1;
   displacement = 0;
 
-  start(code: Code, isAccess: boolean): void {
+  constructor(code: Code, isAccess: boolean) {
     this.code = code;
     this.isAccess = isAccess;
-    this.anchor = this.base = this.index = null;
-    this.room = 2;
-    this.scale = 1;
-    this.displacement = 0;
   }
 
   get registerCount(): number {
@@ -164,8 +161,6 @@ class AddressMatch {
   }
 }
 
-const match = new AddressMatch();
-
 /** The address operand for an access through `pointer`. */
 export function matchAddress(code: Code, pointer: DagNode): Address {
   const hasOffset = pointer.kind === "add" && pointer.operand1.kind === "int";
@@ -177,7 +172,7 @@ export function matchAddress(code: Code, pointer: DagNode): Address {
     if (isNear && base.kind === "slot") return Address.inFrame(code.selection.frameObject(base.immediate), offset);
     if (isNear && (pointer.useCount === 1 || !isStep(pointer))) return new Address(code.selection.use(base), offset);
   }
-  match.start(code, true);
+  const match = new AddressMatch(code, true);
   // A constant offset costs nothing, so it is taken even from a sum that is computed anyway.
   const isShared = pointer.kind === "add" && !pointer.hasOneUse && (pointer.operand1.kind !== "int" || isStep(pointer));
   match.add(pointer, isShared ? 1 : 0);
@@ -202,7 +197,7 @@ export function addressOf(code: Code, access: DagNode): Address {
 export function matchSum(code: Code, node: DagNode, isForced: boolean): Address | null {
   const { operand0: lhs, operand1: rhs } = node;
   if (!isForced && isWhole(lhs) && (rhs.kind === "int" || isWhole(rhs))) return null;
-  match.start(code, false);
+  const match = new AddressMatch(code, false);
   match.add(node, 0);
   if (match.base === node || match.index === node) return null;
   const terms = match.registerCount + (match.displacement === 0 ? 0 : 1) + (match.scale === 1 ? 0 : 1);
@@ -211,11 +206,5 @@ export function matchSum(code: Code, node: DagNode, isForced: boolean): Address 
 
 /** Whether `node` is a load of its whole type that the current instruction may do itself. */
 export function isFoldableLoad(code: Code, node: DagNode): boolean {
-  if (node.kind !== "load" || node.memory.type !== node.type) return false;
-  return (node.type.kind !== "vector" || node.memory.align >= 16) && code.selection.canFoldLoad(node);
-}
-
-/** `node` as the operand of an instruction that reads exactly its type: in memory if that saves a load. */
-export function sourceOf(code: Code, node: DagNode): Source {
-  return isFoldableLoad(code, node) ? addressOf(code, node) : code.use(node);
+  return node.kind === "load" && node.memory.type === node.type && code.selection.canFoldLoad(node);
 }

@@ -1,91 +1,24 @@
 // Integer constants, addition, logic, multiplication and division.
-import { Address, type Register } from "@ordo/codegen";
+import { Address } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
-import { addressOf, isAddition, isFoldableLoad, matchSum, sourceOf } from "./addresses.ts";
-import { selectBitUpdate } from "./bits.ts";
-import { type Code, immediateOf, isImmediate, type Source, workingWidth } from "./code.ts";
-import { isBelowTest, setFlags } from "./comparisons.ts";
+import { addressOf, isFoldableLoad, matchSum } from "./addresses.ts";
+import type { Code } from "./code.ts";
+import { setFlags } from "./comparisons.ts";
+import { type General, imm, immediateOf, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
-/** Selects `int`, with the shortest `mov` that makes it. */
-export function selectInteger(code: Code, node: DagNode): void {
-  const target = code.define(node);
-  if (isImmediate(node)) code.integer(workingWidth(node.type), immediateOf(node), target);
-  else if (node.small > 0 && node.small < 2 ** 32) code.emit("mov", "ri", 32, [target], null, node.small | 0);
-  else code.emit("movabs", "ri", 64, [target], null, Number.isNaN(node.small) ? node.signed : node.small);
+/** `x` plus or minus the `i1` `carry`, which comes from the carry flag. */
+function withCarry(code: Code, stem: "adc" | "sbb", x: DagNode, carry: DagNode): General {
+  const value = code.use(x);
+  setFlags(code, carry, Condition.Below);
+  return code.op(stem, working(x), value, imm(0));
 }
 
-/** `node` as an operand of an instruction of `width` bits, which may be wider than it. */
-export function sourceAt(code: Code, node: DagNode, width: number): Source {
-  return node.type.bits === width ? sourceOf(code, node) : code.use(node);
-}
-
-/** Whether a commutative operation is better with `lhs` on the right, as an immediate or in memory. */
-function prefersRight(code: Code, lhs: DagNode, rhs: DagNode): boolean {
-  if (isImmediate(rhs)) return false;
-  return isImmediate(lhs) || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs));
-}
-
-/** Emits `stem` on the first two operands of `node`, the second as an immediate or in memory where it can be. */
-export function emitBinary(code: Code, stem: string, width: number, node: DagNode, target: Register): void {
-  const isSwapped = node.isCommutative && prefersRight(code, node.operand0, node.operand1);
-  const lhs = code.use(node.operand(isSwapped ? 1 : 0));
-  const rhs = node.operand(isSwapped ? 0 : 1);
-  if (isImmediate(rhs)) code.withImmediate(stem, width, lhs, immediateOf(rhs), target);
-  else code.binary(stem, width, lhs, sourceAt(code, rhs, width), target);
-}
-
-/** `a + (b < c)` and `a - (b < c)` take the comparison from the carry flag. */
-function selectWithCarry(code: Code, stem: string, node: DagNode, flagIndex: number): boolean {
-  const flag = node.operand(flagIndex);
-  if (flag.kind !== "zext" || !flag.hasOneUse || !isBelowTest(flag.operand0)) return false;
-  const lhs = code.use(node.operand(1 - flagIndex));
-  setFlags(code, flag.operand0, Condition.Below);
-  code.withImmediate(stem, workingWidth(node.type), lhs, 0, code.define(node));
-  return true;
-}
-
-/** Selects `add`, and an `or` that is one. */
-export function selectAdd(code: Code, node: DagNode): void {
-  const width = workingWidth(node.type);
-  if (selectWithCarry(code, "adc", node, 1) || selectWithCarry(code, "adc", node, 0)) return;
-  const sum = matchSum(code, node, code.selection.flagsAreLive);
-  if (sum !== null) code.unary("lea", width, sum, code.define(node));
-  else emitBinary(code, "add", width, node, code.define(node));
-}
-
-/** Selects `sub`. */
-export function selectSubtract(code: Code, node: DagNode): void {
-  const width = workingWidth(node.type);
-  const lhs = node.operand0;
-  if (lhs.small === 0) code.inPlace("neg", width, code.use(node.operand1), code.define(node));
-  else if (!selectWithCarry(code, "sbb", node, 1)) emitBinary(code, "sub", width, node, code.define(node));
-}
-
-/** Selects `and`. A mask of a whole byte, word or doubleword is a zero extension, which needs no copy. */
-export function selectAnd(code: Code, node: DagNode): void {
-  const value = node.operand0;
-  const mask = node.operand1.small;
-  const target = code.define(node);
-  if (mask === 0xffff || mask === 0xffffffff || (mask === 0xff && (code.wordBits === 64 || value.kind === "load"))) {
-    const stem = mask === 0xff ? "movzb" : mask === 0xffff ? "movzw" : "mov";
-    code.unary(stem, 32, sourceOf(code, value), target);
-  } else if (mask >= 0 && mask < 2 ** 32) code.withImmediate("and", 32, code.use(value), mask | 0, target);
-  else if (!selectBitUpdate(code, node)) emitBinary(code, "and", workingWidth(node.type), node, target);
-}
-
-/** Selects `or`. */
-export function selectOr(code: Code, node: DagNode): void {
-  if (isAddition(node) && node.type.bits > 1) selectAdd(code, node);
-  else if (!selectBitUpdate(code, node)) emitBinary(code, "or", workingWidth(node.type), node, code.define(node));
-}
-
-/** Selects `xor`. */
-export function selectXor(code: Code, node: DagNode): void {
-  const width = workingWidth(node.type);
-  const isComplement = node.operand1.small === -1 && node.type.bits > 1;
-  if (isComplement) code.inPlace("not", width, code.use(node.operand0), code.define(node));
-  else if (!selectBitUpdate(code, node)) emitBinary(code, "xor", width, node, code.define(node));
+/** Computes `node` with `lea`, if it is worth an address. */
+export function byAddress(code: Code, node: DagNode, isForced: boolean): General | null {
+  const sum = matchSum(code, node, isForced || code.selection.flagsAreLive);
+  return sum === null ? null : code.op("lea", working(node), sum);
 }
 
 const LEA_FACTORS = [9, 5, 3];
@@ -93,101 +26,95 @@ const LEA_FACTORS = [9, 5, 3];
 const isPowerOfTwo = (value: number): boolean => value > 0 && (value & (value - 1)) === 0;
 const log2 = (value: number): number => 31 - Math.clz32(value);
 
-function scaledSum(
-  code: Code,
-  width: number,
-  base: Register,
-  index: Register,
-  scale: number,
-  target?: Register,
-): Register {
-  const address = new Address(base);
-  address.index = index;
-  address.scale = scale;
-  return code.unary("lea", width, address, target);
-}
-
-/** Multiplies in at most two steps of one cycle each, where `imul` takes three. False if there is no such way. */
-function multiplyBySteps(code: Code, width: number, node: DagNode, factor: number): boolean {
-  if (factor < 2) return false;
-  const target = code.define(node);
-  if (isPowerOfTwo(factor)) {
-    code.withImmediate("shl", width, code.use(node.operand0), log2(factor), target);
-    return true;
-  }
+/** Multiplies in at most two steps of one cycle each, where `imul` takes three. */
+function multiplyBySteps(code: Code, x: DagNode, factor: number): General | null {
+  const width = working(x);
+  const shifted = (value: General, by: number): General => code.op("shl", width, value, imm(log2(by)));
+  const sum = (base: General, index: General, scale: number): General =>
+    code.op("lea", width, Object.assign(new Address(base), { index, scale }));
+  if (factor < 2) return null;
+  if (isPowerOfTwo(factor)) return shifted(code.use(x), factor);
   for (const first of LEA_FACTORS) {
     const rest = factor / first;
     const scale = (factor - 1) / first;
     const isProduct = Number.isInteger(rest) && (isPowerOfTwo(rest) || LEA_FACTORS.includes(rest));
     if (!isProduct && scale !== 2 && scale !== 4 && scale !== 8) continue;
-    const value = code.use(node.operand0);
-    const part = scaledSum(code, width, value, value, first - 1, rest === 1 ? target : undefined);
-    if (!isProduct) scaledSum(code, width, value, part, scale, target);
-    else if (!isPowerOfTwo(rest)) scaledSum(code, width, part, part, rest - 1, target);
-    else if (rest > 1) code.withImmediate("shl", width, part, log2(rest), target);
-    return true;
+    const part = sum(code.use(x), code.use(x), first - 1);
+    if (!isProduct) return sum(code.use(x), part, scale);
+    return rest === 1 ? part : isPowerOfTwo(rest) ? shifted(part, rest) : sum(part, part, rest - 1);
   }
   const step = isPowerOfTwo(factor - 1) ? 1 : isPowerOfTwo(factor + 1) ? -1 : 0;
-  if (step === 0) return false;
-  const value = code.use(node.operand0);
-  const shifted = code.withImmediate("shl", width, value, log2(factor - step));
-  code.binary(step === 1 ? "add" : "sub", width, shifted, value, target);
-  return true;
+  return step === 0 ? null : code.op(step > 0 ? "add" : "sub", width, shifted(code.use(x), factor - step), code.use(x));
 }
 
-/** Emits the low half of a signed product, which sets the overflow flag. */
-export function emitProduct(code: Code, width: number, node: DagNode, target: Register): void {
-  const factor = node.operand1;
-  if (!isImmediate(factor) && !isImmediate(node.operand0)) emitBinary(code, "imul", width, node, target);
-  else if (!isImmediate(factor)) code.binary("imul", width, code.use(node.operand0), code.use(factor), target);
-  else {
-    const source = sourceAt(code, node.operand0, width);
-    if (typeof source === "number") code.emit("imul", "rri", width, [target, source], null, factor.small);
-    else code.emit("imul", "rmi", width, [target], source, factor.small);
-  }
+/** Multiplies the operands of `node` into two registers. `mulx` has one factor in %dx, and the others in %ax. */
+export function wideProduct(
+  code: Code,
+  stem: "mul" | "imul" | "mulx",
+  node: DagNode,
+  low: General,
+  high: General,
+): void {
+  const width = working(node);
+  const { operand0: x, operand1: y } = node;
+  // A constant is best made in the fixed register.
+  const isSwapped = y.kind === "int" || (isFoldableLoad(code, x) && !isFoldableLoad(code, y));
+  const fixed = code.use(isSwapped ? y : x);
+  const other = isSwapped ? x : y;
+  const address = isFoldableLoad(code, other) ? addressOf(code, other) : null;
+  const named = address === null ? [code.use(other)] : [];
+  if (stem === "mulx") code.emit(stem, address ? "rrm" : "rrr", width, [high, low, ...named, fixed], address);
+  else code.emit(stem, address ? "m" : "r", width, [...named, low, high, fixed], address);
 }
 
-/** Selects `mul`. */
-export function selectMultiply(code: Code, node: DagNode): void {
-  const width = workingWidth(node.type);
-  const factor = node.operand1;
-  if (isImmediate(factor) && multiplyBySteps(code, width, node, factor.small)) return;
-  emitProduct(code, width, node, code.define(node));
+function bothHalves(code: Code, stem: "mul" | "imul" | "mulx", node: DagNode): void {
+  if (node.kind.endsWith("mulhi")) wideProduct(code, stem, node, code.fresh(node.type.bits), code.define(node));
+  else wideProduct(code, stem, node, code.defineResult(node, 0), code.defineResult(node, 1));
 }
 
-/** Emits `mul` or `imul` on the accumulator, for both halves of a product. */
-export function emitWideProduct(code: Code, stem: string, node: DagNode, low: Register, high: Register): void {
-  const width = node.type.bits;
-  // A constant is best made in the accumulator, which is overwritten anyway.
-  const isSwapped = node.operand1.kind === "int" || prefersRight(code, node.operand0, node.operand1);
-  const lhs = code.use(node.operand(isSwapped ? 1 : 0));
-  const rhs = node.operand(isSwapped ? 0 : 1);
-  if (isFoldableLoad(code, rhs)) code.emit(stem, "m", width, [low, high, lhs], addressOf(code, rhs));
-  else code.emit(stem, "r", width, [code.use(rhs), low, high, lhs]);
-}
-
-/** Selects `umullohi`, `smullohi`, `umulhi` and `smulhi`. */
-export function selectWideMultiply(code: Code, node: DagNode): void {
-  const stem = node.kind[0] === "u" ? "mul" : "imul";
-  if (node.kind === "umulhi" || node.kind === "smulhi") {
-    emitWideProduct(code, stem, node, code.fresh(node.type.bits), code.define(node));
-  } else if (!code.needs(node, 1)) emitProduct(code, node.type.bits, node, code.defineResult(node, 0));
-  else emitWideProduct(code, stem, node, code.defineResult(node, 0), code.defineResult(node, 1));
-}
-
-/** Selects the signed and unsigned forms of `div`, `rem` and `divrem`. */
-export function selectDivide(code: Code, node: DagNode): void {
-  const { kind } = node;
-  const width = node.type.bits;
+function divide(code: Code, stem: "div" | "idiv", node: DagNode): void {
+  const width = working(node);
+  const { kind, operand1: divisor } = node;
   const isRemainder = kind === "urem" || kind === "srem";
   const quotient = isRemainder ? code.fresh(width) : code.defineResult(node, 0);
   const remainder = code.defineResult(node, isRemainder ? 0 : 1);
   const low = code.use(node.operand0);
-  const divisor = sourceOf(code, node.operand1);
-  const high = code.fresh(width);
-  if (kind[0] === "u") code.integer(32, 0, high);
-  else code.emit(width === 64 ? "cqto" : "cltd", "", 0, [high, low]);
-  const stem = kind[0] === "u" ? "div" : "idiv";
-  if (typeof divisor === "number") code.emit(stem, "r", width, [divisor, quotient, remainder, low, high]);
-  else code.emit(stem, "m", width, [quotient, remainder, low, high], divisor);
+  const address = isFoldableLoad(code, divisor) ? addressOf(code, divisor) : null;
+  const named = address === null ? [code.use(divisor)] : [];
+  const high = stem === "div" ? code.integer(width, 0) : code.fresh(width);
+  if (stem === "idiv") code.emit(width === 64 ? "cqto" : "cltd", "", 0, [high, low]);
+  code.emit(stem, address ? "m" : "r", width, [...named, quotient, remainder, low, high], address);
 }
+
+/** They come after the rules for single bits, which are special cases of these. */
+// biome-ignore format: a rule reads best on one line
+export const ARITHMETIC: Rules = { on: ["integer"], rules: {
+  "constant": rule("int:imm", (code, { node }) => code.integer(working(node), immediateOf(node))),
+  "unsigned-constant": rule("int:u32", (code, { node }) => code.op("mov", 32, imm(node.small | 0))),
+  "wide-constant": rule("int", (code, { node }) => code.op("movabs", 64, imm(node.small || node.signed))),
+
+  "add-carry-flag": rule("add|or:sum(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "adc", x, c)),
+  "add-by-address": rule("add|or:sum", (code, { node }) => byAddress(code, node, false)),
+  "add": rule("add|or:sum(x, y)", (code, { x, y }) => code.op("add", working(x), x, y)),
+  "negate": rule("sub(0, x)", (code, { x }) => code.op("neg", working(x), x)),
+  "subtract-carry-flag": rule("sub(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "sbb", x, c)),
+
+  // A mask of a whole byte, word or doubleword is a zero extension, which needs no copy.
+  "low-byte": rule("and(x, 0xff) if 64bit", (code, { x }) => code.op("movzb", 32, x)),
+  "low-byte-of-load": rule("and(x@load, 0xff)", (code, { x }) => code.op("movzb", 32, x)),
+  "low-word": rule("and(x, 0xffff)", (code, { x }) => code.op("movzw", 32, x)),
+  "low-doubleword": rule("and(x, 0xffffffff)", (code, { x }) => code.op("mov", 32, x)),
+  "and-low-half": rule("and(x, k@int:u32)", (code, { x, k }) => code.op("and", 32, code.use(x), imm(k.small | 0))),
+  "not": rule("xor:i8|i16|i32|i64(x, -1)", (code, { x }) => code.op("not", working(x), x)),
+  "binary": rule("sub|and|or|xor(x, y)", (code, { node, x, y }) => code.op(node.kind, working(x), x, y)),
+
+  "multiply-by-steps": rule("mul(x, k@int:imm)", (code, { x, k }) => multiplyBySteps(code, x, k.small)),
+  "multiply": rule("mul(x, y)", (code, { x, y }) => code.op("imul", working(x), x, y)),
+  "low-product": rule("umullohi|smullohi(x, y)", (code, { node }) => !code.needs(node, 1),
+    (code, { x, y }) => code.op("imul", working(x), x, y)),
+  "wide-product-bmi2": rule("umulhi|umullohi if bmi2", (code, { node }) => bothHalves(code, "mulx", node)),
+  "wide-product": rule("umulhi|umullohi", (code, { node }) => bothHalves(code, "mul", node)),
+  "wide-signed-product": rule("smulhi|smullohi", (code, { node }) => bothHalves(code, "imul", node)),
+  "divide": rule("udiv|urem|udivrem", (code, { node }) => divide(code, "div", node)),
+  "divide-signed": rule("sdiv|srem|sdivrem", (code, { node }) => divide(code, "idiv", node)),
+} };

@@ -2,13 +2,13 @@
 import type { Emission, MachineInstruction, Register } from "@ordo/codegen";
 import { type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
 import { type WordBits, XMM0 } from "../description/registers.ts";
-import { HIGH_BYTE, registerName } from "../instructions/index.ts";
+import { HIGH_BYTE, registerName, vectorName } from "../instructions/index.ts";
 import type { AssemblyText } from "../machine/writer.ts";
 
 /** Spells an operand under a modifier letter, which may be empty. */
 export type Spelling = (modifier: string, instruction: MachineInstruction, emission: Emission) => string;
 
-const MODIFIER_SIZES: Readonly<Record<string, number>> = { b: 1, w: 2, k: 4, q: 8 };
+const MODIFIER_SIZES: Readonly<Record<string, number>> = { b: 1, w: 2, k: 4, q: 8, x: 16, t: 32 };
 
 /** `$$`, or `$(att$|intel$)`, which offers a text for each dialect. */
 const DIALECTS = /\$\$|\$\((.*?)(?:\$\|.*?)?\$\)/gs;
@@ -18,7 +18,8 @@ const PLACEHOLDERS = /\$(?:\$|(\d+)|\{(\d*)(?::(\w+))?\})/g;
 /** The name of a register that holds `size` bytes, unless the modifier asks for another part of it. */
 export function spellRegister(register: Register, size: number, modifier: string, wordBits: WordBits): string {
   const word = wordBits / 8;
-  if (register >= XMM0) return `%xmm${register - XMM0}`;
+  if (register >= XMM0)
+    return `%${vectorName(register, modifier === "x" || modifier === "t" ? MODIFIER_SIZES[modifier] : size)}`;
   if (modifier === "h") return `%${registerName(HIGH_BYTE + 4 + register, 1)}`;
   if (modifier === "a") return `(%${registerName(register, word)})`;
   return (modifier === "V" ? "" : "%") + registerName(register, Math.min(MODIFIER_SIZES[modifier] ?? size, word));

@@ -1,12 +1,14 @@
 // Atomic updates and fences. Loads and stores are ordered enough by themselves, but for a store followed by a load.
-import { Address, OpcodeTrait, type Register } from "@ordo/codegen";
+import { Address, type MachineInstruction, OpcodeTrait } from "@ordo/codegen";
 import type { AtomicOperation, DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { pseudo, type X86Opcode } from "../machine/opcodes.ts";
 import { addressOf } from "./addresses.ts";
-import { saveFlagResult } from "./carries.ts";
-import { type Code, isImmediate } from "./code.ts";
+import { saveFlag } from "./carries.ts";
+import type { Code } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
+import { exact, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
 const lockedOpcodes = new WeakMap<X86Opcode, X86Opcode>();
 
@@ -26,16 +28,9 @@ function locked(opcode: X86Opcode): X86Opcode {
   return result;
 }
 
-function emitLocked(
-  code: Code,
-  stem: string,
-  form: string,
-  width: number,
-  registers: Register[],
-  address: Address,
-  immediate = 0,
-): void {
-  code.append(locked(code.set.get(stem, form, width)), registers, address, immediate);
+/** Gives an instruction its `lock` prefix. */
+function lock(instruction: MachineInstruction): void {
+  instruction.opcode = locked(instruction.opcode as X86Opcode);
 }
 
 /** Whether one instruction does the update of an integer that fits in a register. */
@@ -44,41 +39,37 @@ export function hasAtomicUpdate(operation: AtomicOperation, isResultUsed: boolea
   return !isResultUsed && (operation === "and" || operation === "or" || operation === "xor");
 }
 
-/** Selects `atomicrmw`. */
-export function selectAtomicUpdate(code: Code, node: DagNode): void {
-  const operation = node.memory.operation!;
-  const width = node.type.bits;
-  const value = node.operand2;
-  const address = addressOf(code, node);
-  if (operation === "xchg") {
-    code.pin(code.emit("xchg", "mr", width, [code.defineResult(node, 0), code.use(value)], address));
-  } else if (code.needs(node, 0)) {
-    const addend = operation === "sub" ? code.inPlace("neg", Math.max(width, 32), code.use(value)) : code.use(value);
-    emitLocked(code, "xadd", "mr", width, [code.define(node), addend], address);
-  } else if (isImmediate(value)) emitLocked(code, operation, "mi", width, [], address, value.small);
-  else emitLocked(code, operation, "mr", width, [code.use(value)], address);
-}
-
-/** Selects `cmpxchg`. */
-export function selectCompareExchange(code: Code, node: DagNode): void {
-  const registers = [code.use(node.operand(3)), code.defineResult(node, 0), code.use(node.operand2)];
-  emitLocked(code, "cmpxchg", "mr", node.type.bits, registers, addressOf(code, node));
-  saveFlagResult(code, node);
-}
-
 /** The name of a `targeteffect`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
-export const PAIR_COMPARE_EXCHANGE = "cmpxchg8b";
+export const PAIR_COMPARE_EXCHANGE = "exchange-pair";
 
 /** Selects {@link PAIR_COMPARE_EXCHANGE}. */
 export function selectPairCompareExchange(code: Code, node: DagNode): void {
   const [address, oldLow, oldHigh, newLow, newHigh] = node.operands.slice(1).map((operand) => code.use(operand));
-  const results = [code.defineResult(node, 0), code.defineResult(node, 1)];
+  const registers = [code.defineResult(node, 0), code.defineResult(node, 1), oldLow, newHigh, oldHigh, newLow];
   // The instruction takes four registers, so its address is kept to one.
-  emitLocked(code, "cmpxchg8b", "m", 0, [...results, oldLow, newHigh, oldHigh, newLow], new Address(address));
-  if (code.needs(node, 2)) saveCondition(code, Condition.Equal, code.define(node.result(2)!));
+  lock(code.emit(code.wordBits === 64 ? "cmpxchg16b" : "cmpxchg8b", "m", 0, registers, new Address(address)));
+  if (code.needs(node, 2)) code.assign(code.define(node.result(2)!), saveCondition(code, Condition.Equal));
 }
 
-/** Selects `fence`. Its place in the chain already keeps the compiler from moving accesses across it. */
-export function selectFence(code: Code, node: DagNode): void {
-  if (node.memory.ordering === "seq_cst" && !node.memory.isSingleThread) code.emit("mfence", "", 0, []);
-}
+/** Only the updates that {@link hasAtomicUpdate} get here. */
+// biome-ignore format: a rule reads best on one line
+export const ATOMICS: Rules = { on: ["any"], rules: {
+  "exchange": rule("atomicrmw(_, x)", (_, { node }) => node.memory.operation === "xchg", (code, { node, x }) =>
+    code.pin(code.emit("xchg", "mr", exact(x), [code.defineResult(node, 0), code.use(x)], addressOf(code, node)))),
+  "atomic-update": rule("atomicrmw:unused(_, x)", (code, { node, x }) => {
+    code.op(node.memory.operation as "add" | "sub" | "and" | "or" | "xor", exact(x), addressOf(code, node), x);
+    lock(code.last);
+  }),
+  "exchange-and-add": rule("atomicrmw(_, x)", (code, { node, x }) => {
+    const addend = node.memory.operation === "sub" ? code.op("neg", working(x), x) : code.use(x);
+    lock(code.emit("xadd", "mr", exact(x), [code.define(node), addend], addressOf(code, node)));
+  }),
+  "compare-and-exchange": rule("cmpxchg(_, x, y)", (code, { node, x, y }) => {
+    lock(code.emit("cmpxchg", "mr", exact(x), [code.use(y), code.defineResult(node, 0), code.use(x)], addressOf(code, node)));
+    saveFlag(code, node);
+  }),
+  // Its place in the chain already keeps the compiler from moving accesses across it.
+  "fence": rule("fence", (code, { node }) => {
+    if (node.memory.ordering === "seq_cst" && !node.memory.isSingleThread) code.op("mfence", 0);
+  }),
+} };

@@ -1,120 +1,93 @@
 // Shifts, rotations, single bits and bit counts.
-import type { Register } from "@ordo/codegen";
 import { type DagNode, Flag } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
-import { matchSum, sourceOf } from "./addresses.ts";
-import { type Code, workingWidth } from "./code.ts";
+import { addressOf } from "./addresses.ts";
+import { byAddress } from "./arithmetic.ts";
+import { conditionalMove } from "./choices.ts";
+import type { Code } from "./code.ts";
 import { isZeroExtended } from "./extensions.ts";
+import { exact, type General, imm, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
 /** The instruction for each shift. */
-export const SHIFT_STEMS: Readonly<Record<string, string>> = { shl: "shl", lshr: "shr", ashr: "sar" };
+export const SHIFTS = { shl: "shl", lshr: "shr", ashr: "sar" } as const;
+const FLAGLESS_SHIFTS = { shl: "shlx", lshr: "shrx", ashr: "sarx" } as const;
+const ROTATIONS = { fshl: "rol", fshr: "ror" } as const;
 
 /** The register for a count of which the processor reads only the bits below `modulus`. */
-export function countOf(code: Code, amount: DagNode, modulus: number): Register {
+export function countOf(code: Code, amount: DagNode, modulus: number = working(amount)): General {
   const mask = modulus - 1;
   for (let node = amount; ; node = node.operand0) {
     const { kind } = node;
     if (kind === "zext" || kind === "anyext" || (kind === "trunc" && node.type.bits >= 8)) continue;
     if (kind === "and" && node.type.bits >= 8 && (node.operand1.small & mask) === mask) continue;
-    if (kind === "sub" && node.hasOneUse && node.operand0.small % modulus === 0) {
-      return code.inPlace("neg", 32, code.use(node.operand1));
-    }
+    if (kind === "sub" && node.hasOneUse && node.operand0.small % modulus === 0)
+      return code.op("neg", 32, node.operand1);
     return code.use(node);
   }
 }
 
-function emitShift(code: Code, stem: string, width: number, value: DagNode, amount: DagNode, target: Register): void {
-  if (amount.kind === "int") code.withImmediate(stem, width, code.use(value), amount.small & (width - 1), target);
-  else code.emit(stem, "rc", width, [target, code.use(value), countOf(code, amount, Math.max(width, 32))]);
+/** A constant amount, modulo the width of its type. A shift by more is poison, and a rotation means just that. */
+export const amountOf = (k: DagNode): number => Number(k.value % BigInt(k.type.bits));
+
+/** A narrow shift runs at 32 bits if what lies above the value cannot come down into it. */
+function shiftWidth(code: Code, node: DagNode): 8 | 16 | 32 | 64 {
+  const isFree = node.kind === "shl" || (node.kind === "lshr" && isZeroExtended(code, node.operand0));
+  return isFree ? working(node) : exact(node);
 }
 
-/** Selects `shl`, `lshr` and `ashr`. */
-export function selectShift(code: Code, node: DagNode): void {
-  const { kind, type } = node;
-  const value = node.operand0;
-  const count = node.operand1.small;
-  const isFree = kind === "shl" || (kind === "lshr" && isZeroExtended(code, value));
-  const width = isFree ? workingWidth(type) : type.bits;
-  if (kind === "shl" && count <= 3) {
-    const isCopySaved = count > 1 && (!value.hasOneUse || value.kind === "register");
-    const sum = matchSum(code, node, isCopySaved || code.selection.flagsAreLive);
-    if (sum !== null) {
-      code.unary("lea", width, sum, code.define(node));
-      return;
-    }
-  }
-  emitShift(code, SHIFT_STEMS[kind], width, value, node.operand1, code.define(node));
+/** The index that `stem` finds in `x`, or `ifZero` if there is none. */
+function scan(code: Code, stem: "bsf" | "bsr", x: DagNode, ifZero: number): General {
+  const fallback = code.integer(working(x), ifZero);
+  return conditionalMove(code, working(x), Condition.Equal, fallback, code.op(stem, working(x), x));
 }
 
-/** Selects `fshl` and `fshr`. Those narrower than 32 bits are rotations. */
-export function selectFunnelShift(code: Code, node: DagNode): void {
-  const width = node.type.bits;
-  const isLeft = node.kind === "fshl";
-  const kept = node.operand(isLeft ? 0 : 1);
-  const entering = node.operand(isLeft ? 1 : 0);
-  const amount = node.operand2;
-  const target = code.define(node);
-  const count = amount.kind === "int" ? Number(amount.value % BigInt(width)) : -1;
-  if (kept === entering) {
-    const stem = isLeft ? "rol" : "ror";
-    if (count >= 0) code.withImmediate(stem, width, code.use(kept), count, target);
-    else code.emit(stem, "rc", width, [target, code.use(kept), countOf(code, amount, width)]);
-    return;
-  }
-  const stem = isLeft ? "shld" : "shrd";
-  if (count >= 0) code.emit(stem, "rri", width, [target, code.use(kept), code.use(entering)], null, count);
-  else code.emit(stem, "rrc", width, [target, code.use(kept), code.use(entering), countOf(code, amount, width)]);
-}
+/** The rules on `and`, `or` and `xor` come before the general ones. */
+// biome-ignore format: a rule reads best on one line
+export const BITS: Rules = { on: ["i8", "i16", "i32", "i64"], rules: {
+  "set-bit": rule("or(x, shl:once(1, n))", (_, { node }) => !node.hasFlags(Flag.Disjoint),
+    (code, { x, n }) => code.op("bts", working(x), x, countOf(code, n))),
+  "flip-bit": rule("xor(x:variable, shl:once(1, n))", (code, { x, n }) => code.op("btc", working(x), x, countOf(code, n))),
+  "clear-bit": rule("and(x, xor:once(shl:once(1, n), -1))", (code, { x, n }) => code.op("btr", working(x), x, countOf(code, n))),
+  "clear-lowest-bit": rule("and(x, add:once(x, -1)) if bmi", (code, { x }) => code.op("blsr", working(x), x)),
+  "lowest-bit": rule("and(x, sub:once(0, x)) if bmi", (code, { x }) => code.op("blsi", working(x), x)),
+  "up-to-lowest-bit": rule("xor(x, add:once(x, -1)) if bmi", (code, { x }) => code.op("blsmsk", working(x), x)),
+  "low-bits": rule("and(x, add:once(shl:once(1, n), -1)) if bmi2", (code, { x, n }) => code.op("bzhi", working(x), x, n)),
+  "all-but-high-bits": rule("and(x, xor:once(shl:once(-1, n), -1)) if bmi2", (code, { x, n }) => code.op("bzhi", working(x), x, n)),
+  "and-not": rule("and(xor:once(x, -1), y:variable) if bmi", (code, { x, y }) => code.op("andn", working(x), x, y)),
 
-/** The `n` of a node `1 << n` that has no other use, or `null`. */
-export function singleBitIndex(node: DagNode): DagNode | null {
-  return node.kind === "shl" && node.hasOneUse && node.operand0.small === 1 ? node.operand1 : null;
-}
+  // `lea` leaves its operand, which saves a copy if that is wanted again.
+  "shift-by-address": rule("shl(x, k@int)", (_, { k }) => k.small <= 3,
+    (code, { node, x, k }) => byAddress(code, node, k.small > 1 && (!x.hasOneUse || x.kind === "register"))),
+  "shift-by-constant": rule("shl|lshr|ashr(x, k@int)",
+    (code, { node, x, k }) => code.op(SHIFTS[node.kind], shiftWidth(code, node), x, imm(k.small & (k.type.bits - 1)))),
+  "shift-bmi2": rule("shl|lshr|ashr(x, n) if bmi2", (code, { node }) => shiftWidth(code, node) >= 32,
+    (code, { node, x, n }) => code.op(FLAGLESS_SHIFTS[node.kind], working(x), x, countOf(code, n))),
+  "shift": rule("shl|lshr|ashr(x, n)",
+    (code, { node, x, n }) => code.op(SHIFTS[node.kind], shiftWidth(code, node), code.use(x), countOf(code, n))),
 
-function clearedBitIndex(node: DagNode): DagNode | null {
-  return node.kind === "xor" && node.hasOneUse && node.operand1.small === -1 ? singleBitIndex(node.operand0) : null;
-}
+  "rotate-bmi2": rule("fshl|fshr:i32|i64(x, x, k@int) if bmi2", (code, { node, x, k }) =>
+    code.op("rorx", working(x), x, imm((node.kind === "fshl" ? -amountOf(k) : amountOf(k)) & (x.type.bits - 1)))),
+  "rotate-by-constant": rule("fshl|fshr(x, x, k@int)",
+    (code, { node, x, k }) => code.op(ROTATIONS[node.kind], exact(x), x, imm(amountOf(k)))),
+  "rotate": rule("fshl|fshr(x, x, n)",
+    (code, { node, x, n }) => code.op(ROTATIONS[node.kind], exact(x), code.use(x), countOf(code, n, exact(x)))),
+  "funnel-left-by-constant": rule("fshl(x, y, k@int)", (code, { x, y, k }) => code.op("shld", working(x), x, y, imm(amountOf(k)))),
+  "funnel-right-by-constant": rule("fshr(x, y, k@int)", (code, { x, y, k }) => code.op("shrd", working(x), y, x, imm(amountOf(k)))),
+  "funnel-left": rule("fshl(x, y, n)", (code, { x, y, n }) => code.op("shld", working(x), x, y, countOf(code, n))),
+  "funnel-right": rule("fshr(x, y, n)", (code, { x, y, n }) => code.op("shrd", working(x), y, x, countOf(code, n))),
 
-/** Selects an `or`, `xor` or `and` that sets, flips or clears one bit of variable position. False for any other. */
-export function selectBitUpdate(code: Code, node: DagNode): boolean {
-  const width = workingWidth(node.type);
-  for (let side = 0; side < 2; side++) {
-    const index = node.kind === "and" ? clearedBitIndex(node.operand(side)) : singleBitIndex(node.operand(side));
-    if (index === null) continue;
-    const stem = node.kind === "and" ? "btr" : node.kind === "or" ? "bts" : "btc";
-    code.binary(stem, width, code.use(node.operand(1 - side)), countOf(code, index, width), code.define(node));
-    return true;
-  }
-  return false;
-}
-
-/** Selects `bswap`. */
-export function selectByteSwap(code: Code, node: DagNode): void {
-  const value = code.use(node.operand0);
-  if (node.type.bits === 16) code.withImmediate("rol", 16, value, 8, code.define(node));
-  else code.inPlace("bswap", node.type.bits, value, code.define(node));
-}
-
-/** The index that `stem` finds in the operand of `node`, or `ifZero` if that may be zero and is. */
-function scan(code: Code, stem: string, node: DagNode, ifZero: number, target: Register): Register {
-  const width = node.type.bits;
-  const source = sourceOf(code, node.operand0);
-  // Where `tzcnt` is unknown it runs as `bsf`, and they agree on all but zero.
-  if (node.hasFlags(Flag.NonNegative)) return code.unary(stem === "bsf" ? "tzcnt" : stem, width, source, target);
-  const fallback = code.integer(width, ifZero);
-  const found = code.unary(stem, width, source);
-  code.emit("cmov", "rr", width, [target, found, fallback]).condition = Condition.Equal;
-  return target;
-}
-
-/** Selects `cttz`. */
-export function selectTrailingZeros(code: Code, node: DagNode): void {
-  scan(code, "bsf", node, node.type.bits, code.define(node));
-}
-
-/** Selects `ctlz`, which is the index of the highest bit subtracted from that of the last. */
-export function selectLeadingZeros(code: Code, node: DagNode): void {
-  const width = node.type.bits;
-  const highest = scan(code, "bsr", node, 2 * width - 1, code.fresh(width));
-  code.withImmediate("xor", 32, highest, width - 1, code.define(node));
-}
+  "swap-two-bytes": rule("bswap:i16(x)", (code, { x }) => code.op("rol", 16, x, imm(8))),
+  "load-swapped": rule("bswap(x@load:foldable) if movbe", (code, { x }) => code.op("movbe", working(x), addressOf(code, x))),
+  "swap-bytes": rule("bswap(x)", (code, { x }) => code.op("bswap", working(x), x)),
+  "count-ones": rule("ctpop(x) if popcnt", (code, { x }) => code.op("popcnt", working(x), x)),
+  "trailing-zeros-bmi": rule("cttz(x) if bmi", (code, { x }) => code.op("tzcnt", working(x), x)),
+  "trailing-zeros-of-nonzero": rule("cttz:nneg(x)", (code, { x }) => code.op("tzcnt", working(x), x)),
+  "trailing-zeros": rule("cttz(x)", (code, { x }) => scan(code, "bsf", x, x.type.bits)),
+  "leading-zeros-lzcnt": rule("ctlz(x) if lzcnt", (code, { x }) => code.op("lzcnt", working(x), x)),
+  // The count is the index of the highest bit, subtracted from that of the last.
+  "leading-zeros-of-nonzero": rule("ctlz:nneg(x)",
+    (code, { x }) => code.op("xor", 32, code.op("bsr", working(x), x), imm(x.type.bits - 1))),
+  "leading-zeros": rule("ctlz(x)",
+    (code, { x }) => code.op("xor", 32, scan(code, "bsr", x, 2 * x.type.bits - 1), imm(x.type.bits - 1))),
+} };

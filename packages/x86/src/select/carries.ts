@@ -1,57 +1,56 @@
 // Arithmetic that leaves a second result in the flags. That result reaches a register only if something needs it there.
+import type { Register } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
-import { emitBinary, emitProduct, emitWideProduct, sourceAt } from "./arithmetic.ts";
-import { type Code, isImmediate } from "./code.ts";
+import { wideProduct } from "./arithmetic.ts";
+import type { Code } from "./code.ts";
 import { conditionLeftBy, saveCondition, setFlags } from "./comparisons.ts";
+import { exact, type General, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
-/** Saves the second result of `node` from the flags, if a register must hold it. */
-export function saveFlagResult(code: Code, node: DagNode): void {
-  if (!code.needs(node, 1)) return;
-  const flag = node.result(1)!;
-  saveCondition(code, conditionLeftBy(flag), code.define(flag));
+/** Saves the `i1` that `node` gives from the flags, if a register must hold it. */
+export function saveFlag(code: Code, node: DagNode): void {
+  const index = node.kind === "sborrow" ? 0 : 1;
+  if (!code.needs(node, index)) return;
+  const flag = node.result(index)!;
+  code.assign(code.define(flag), saveCondition(code, conditionLeftBy(flag)));
 }
 
-function emitComparison(code: Code, node: DagNode): void {
-  const width = node.operand0.type.bits;
-  const lhs = code.use(node.operand0);
-  const rhs = node.operand1;
-  if (isImmediate(rhs)) code.emit("cmp", "ri", width, [lhs], null, rhs.small);
-  else {
-    const source = sourceAt(code, rhs, width);
-    if (typeof source === "number") code.emit("cmp", "rr", width, [lhs, source]);
-    else code.emit("cmp", "rm", width, [lhs], source);
-  }
+/** Defines the results of `node`, whose instruction has just computed `value`. */
+function withFlag(code: Code, node: DagNode, value: Register): void {
+  if (node.kind !== "sborrow" && code.needs(node, 0)) code.assign(code.define(node), value);
+  saveFlag(code, node);
 }
 
-/** Selects `addcarry`, `subborrow` and `sborrow`. */
-export function selectCarryStep(code: Code, node: DagNode): void {
-  const { kind } = node;
-  const { type } = node.operand0;
-  const carry = node.operand2;
-  const isAddition = kind === "addcarry";
-  const isValueNeeded = kind !== "sborrow" && code.needs(node, 0);
-  const target = isValueNeeded ? code.define(node) : code.fresh(type.bits);
-  if (carry.small !== 0) {
-    if (carry.kind === "int") code.emit("stc", "", 0, []);
-    else setFlags(code, carry, Condition.Below);
-    emitBinary(code, isAddition ? "adc" : "sbb", type.bits, node, target);
-  } else if (isAddition) emitBinary(code, "add", type.bits, node, target);
-  else if (!isValueNeeded) emitComparison(code, node);
-  else if (node.operand0.small === 0) code.inPlace("neg", type.bits, code.use(node.operand1), target);
-  else emitBinary(code, "sub", type.bits, node, target);
-
-  if (kind !== "sborrow") saveFlagResult(code, node);
-  else if (code.needs(node, 0)) saveCondition(code, Condition.Less, code.define(node));
+/** A link of a carry chain, other than the first. */
+function link(code: Code, stem: "adc" | "sbb", x: DagNode, y: DagNode, carry: DagNode): General {
+  if (carry.kind === "int") code.op("stc", 0);
+  else setFlags(code, carry, Condition.Below);
+  return code.op(stem, exact(x), x, y);
 }
 
-/** Selects `saddoverflow`, `ssuboverflow`, `smuloverflow` and `umuloverflow`. */
-export function selectOverflow(code: Code, node: DagNode): void {
-  const { kind } = node;
-  const width = node.type.bits;
-  const target = code.defineResult(node, 0);
-  if (kind === "umuloverflow") emitWideProduct(code, "mul", node, target, code.fresh(width));
-  else if (kind === "smuloverflow") emitProduct(code, width, node, target);
-  else emitBinary(code, kind === "saddoverflow" ? "add" : "sub", width, node, target);
-  saveFlagResult(code, node);
+function compare(code: Code, node: DagNode, x: DagNode, y: DagNode): void {
+  code.op("cmp", exact(x), code.use(x), y);
+  saveFlag(code, node);
 }
+
+/** Carry chains, and arithmetic that reports overflow. */
+// biome-ignore format: a rule reads best on one line
+export const CARRIES: Rules = { on: ["integer"], rules: {
+  "first-sum": rule("addcarry(x, y, 0)", (code, { node, x, y }) => withFlag(code, node, code.op("add", exact(x), x, y))),
+  "next-sum": rule("addcarry(x, y, c)", (code, { node, x, y, c }) => withFlag(code, node, link(code, "adc", x, y, c))),
+  "first-borrow": rule("subborrow:unused(x, y, 0)", (code, { node, x, y }) => compare(code, node, x, y)),
+  "first-signed-borrow": rule("sborrow(x, y, 0)", (code, { node, x, y }) => compare(code, node, x, y)),
+  "first-negation": rule("subborrow(0, y, 0)", (code, { node, y }) => withFlag(code, node, code.op("neg", exact(y), y))),
+  "first-difference": rule("subborrow(x, y, 0)", (code, { node, x, y }) => withFlag(code, node, code.op("sub", exact(x), x, y))),
+  "next-difference": rule("subborrow|sborrow(x, y, c)",
+    (code, { node, x, y, c }) => withFlag(code, node, link(code, "sbb", x, y, c))),
+
+  "checked-sum": rule("saddoverflow(x, y)", (code, { node, x, y }) => withFlag(code, node, code.op("add", exact(x), x, y))),
+  "checked-difference": rule("ssuboverflow(x, y)", (code, { node, x, y }) => withFlag(code, node, code.op("sub", exact(x), x, y))),
+  "checked-product": rule("smuloverflow(x, y)", (code, { node, x, y }) => withFlag(code, node, code.op("imul", working(x), x, y))),
+  "checked-unsigned-product": rule("umuloverflow", (code, { node }) => {
+    wideProduct(code, "mul", node, code.defineResult(node, 0), code.fresh(node.type.bits));
+    saveFlag(code, node);
+  }),
+} };

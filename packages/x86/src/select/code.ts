@@ -1,55 +1,27 @@
 // The vocabulary in which selection writes instructions for one function.
 //
-// An integer narrower than its register may have anything in the bits above it, so that most narrow operations run
-// at 32 bits. An `i1` is exactly 0 or 1 in its low byte. A method that computes a value takes its target last, makes
-// a fresh register if there is none, and returns it.
+// `op` and `sse` take inputs and give the result in a fresh register, so instructions nest as expressions do. `assign`
+// then has the last of them write the register that the value is wanted in, which saves a copy. `emit` is for the few
+// instructions with several results or unnamed registers.
 import {
   Address,
+  type ExternalSymbol,
   type FrameObject,
   type MachineFunction,
   MachineInstruction,
   type Register,
   type Selection,
+  type SelectionRules,
 } from "@ordo/codegen";
-import { type Constant, type DagNode, type Type, types } from "@ordo/core";
+import { type Constant, type DagNode, type Type, unsupported } from "@ordo/core";
+import type { Feature } from "../description/features.ts";
 import { GENERAL, VECTOR, type WordBits } from "../description/registers.ts";
+import type { Form, Mnemonic, Width } from "../instructions/index.ts";
 import type { InstructionSet, X86Opcode } from "../machine/opcodes.ts";
 import { LOAD_GLOBAL_OFFSET_TABLE } from "../machine/pseudos.ts";
 import { Relocation } from "../machine/relocations.ts";
-
-/** An operand in a register or in memory. */
-export type Source = Register | Address;
-
-/** Selects the nodes of one kind. */
-export type NodeSelector = (code: Code, node: DagNode) => void;
-
-/** The width at which to compute on a type when only its own bits matter. */
-export function workingWidth(type: Type): number {
-  return type.bits === 64 ? 64 : 32;
-}
-
-/** Whether `node` is a constant that an instruction can hold. */
-export function isImmediate(node: DagNode): boolean {
-  if (node.kind !== "int") return false;
-  const { small } = node;
-  return small === (small | 0);
-}
-
-/** The immediate for a constant node. `true` is 1. */
-export function immediateOf(node: DagNode): number {
-  return node.type === types.i1 ? node.small & 1 : node.small;
-}
-
-/** Each of its users may ask about a node, so the search for an export is cut short. */
-const MOST_USES_SEARCHED = 8;
-
-/** Whether `node` is seen to be used by another block. */
-export function isExported(node: DagNode): boolean {
-  for (let use = node.firstUse, seen = 0; use !== null && seen < MOST_USES_SEARCHED; use = use.next, seen++) {
-    if (use.user.kind === "export" || use.user.kind === "br") return true;
-  }
-  return false;
-}
+import { instructionFor } from "./forms.ts";
+import type { Arguments, General, Held, Input, Output, Vector, VectorArguments } from "./operands.ts";
 
 /** The machine code of a function, as selection appends to it. */
 export class Code {
@@ -58,27 +30,41 @@ export class Code {
   readonly set: InstructionSet;
   readonly wordBits: WordBits;
   readonly isPositionIndependent: boolean;
+  /** The rules that put an `i1` into the flags. */
+  readonly conditions: SelectionRules<Code, number>;
   /** The virtual registers, of those that cross blocks, that hold zeros above their values. */
   readonly zeroExtended: Set<Register> = new Set();
+  /** The width of `sse` instructions: 256 for a node on vectors of that size. So one rule serves both sizes. */
+  vectorWidth: 0 | 256 = 0;
+  /** The instruction that was appended last. */
+  last: MachineInstruction = null!;
+  /** The fresh register that `last` defines, or -1. */
+  private latest: Register = -1;
+  private readonly externalSymbols = new Map<string, ExternalSymbol>();
   private offsetTable: Register = -1;
   private scratchObject: FrameObject | null = null;
 
-  constructor(selection: Selection, set: InstructionSet) {
+  constructor(selection: Selection, set: InstructionSet, conditions: SelectionRules<Code, number>) {
     this.selection = selection;
     this.function = selection.function;
     this.set = set;
     this.wordBits = set.wordBits;
     this.isPositionIndependent = selection.function.options.isPositionIndependent;
+    this.conditions = conditions;
   }
 
-  /** The register that holds the value of `node`. */
-  use(node: DagNode): Register {
-    return this.selection.use(node);
+  has(feature: Feature): boolean {
+    return this.set.features.has(feature);
+  }
+
+  /** The register that holds the value of `node`. A cast between vectors changes nothing in it. */
+  use(node: DagNode): Held {
+    return this.selection.use(node.kind === "bitcast" && node.type.kind === "vector" ? node.operand0 : node) as Held;
   }
 
   /** The register in which to leave the value of the node being selected. */
-  define(node: DagNode): Register {
-    return this.selection.define(node);
+  define(node: DagNode): Held {
+    return this.selection.define(node) as Held;
   }
 
   /** Whether anything reads a result of `node` from a register. */
@@ -88,21 +74,71 @@ export class Code {
   }
 
   /** The register for a result of `node`, or a fresh one if nothing reads it. */
-  defineResult(node: DagNode, index: number, type: Type = node.type): Register {
-    return this.needs(node, index) ? this.define(node.result(index)!) : this.selection.temporary(type);
+  defineResult(node: DagNode, index: number, type: Type = node.type): Held {
+    return (this.needs(node, index) ? this.define(node.result(index)!) : this.selection.temporary(type)) as Held;
   }
 
-  fresh(width: number): Register {
-    return this.function.newRegister(GENERAL, width === 64 ? 8 : 4);
+  fresh(width: number): General {
+    return this.function.newRegister(GENERAL, width === 64 ? 8 : 4) as General;
   }
 
-  freshVector(size = 16): Register {
-    return this.function.newRegister(VECTOR, size);
+  freshVector(size = this.vectorWidth === 256 ? 32 : 16): Vector {
+    return this.function.newRegister(VECTOR, size) as Vector;
   }
 
-  copy(source: Register, target: Register): Register {
-    this.selection.copy(target, source);
-    return target;
+  /** Says that the zeros above a value matter up to `width`, so that a spill keeps them. */
+  widened(register: General, width: 32 | 64): General {
+    this.function.widenRegister(register, width / 8);
+    return register;
+  }
+
+  /** Makes `target` hold `value`, which must not be named again. */
+  assign(target: Register, value: Register): void {
+    if (value !== this.latest) this.selection.copy(target, value);
+    else {
+      this.last.registers[0] = target;
+      this.function.releaseRegister(value);
+    }
+    this.latest = -1;
+  }
+
+  /** Appends an instruction at a width, in the best form for its inputs, and gives its result. */
+  op<M extends Mnemonic>(stem: M, ...widthAndInputs: Arguments<M>): Output<M>;
+  op(stem: Mnemonic, width: number, ...inputs: Input[]): Register {
+    return this.compute(stem, width, inputs);
+  }
+
+  /** The same for an instruction on floats or vectors. With AVX it takes its VEX form. */
+  sse<M extends Mnemonic>(stem: M, ...inputs: VectorArguments<M>): Output<M>;
+  sse(stem: Mnemonic, ...inputs: Input[]): Register {
+    return this.compute(stem, this.vectorWidth, inputs);
+  }
+
+  /** The same for inputs whose kinds are not known until now, as those of an intrinsic. */
+  compute(stem: Mnemonic, width: number, inputs: Input[]): Register {
+    const instruction = instructionFor(this, this.set.family(stem, width), inputs);
+    this.add(instruction);
+    if ((instruction.opcode as X86Opcode).resultSize > 0) this.latest = instruction.registers[0];
+    return this.latest;
+  }
+
+  /** Appends a pseudo-instruction that defines the fresh register `result` first. */
+  produce<Result extends Register>(opcode: X86Opcode, result: Result, uses: Register[] = [], immediate = 0): Result {
+    this.append(opcode, [result, ...uses], null, immediate);
+    this.latest = result;
+    return result;
+  }
+
+  /** Appends an instruction of the table in one form. `registers` follow its constraints. */
+  emit<M extends Mnemonic>(
+    stem: M,
+    form: Form<M>,
+    width: Width<M>,
+    registers: Register[],
+    address: Address | null = null,
+    immediate: number | bigint = 0,
+  ): MachineInstruction {
+    return this.append(this.set.get(stem, form, width), registers, address, immediate);
   }
 
   append(
@@ -111,88 +147,42 @@ export class Code {
     address: Address | null = null,
     immediate: number | bigint = 0,
   ): MachineInstruction {
-    const instruction = new MachineInstruction(opcode, registers, address, immediate);
+    return this.add(new MachineInstruction(opcode, registers, address, immediate));
+  }
+
+  private add(instruction: MachineInstruction): MachineInstruction {
+    const { opcode, immediate } = instruction as MachineInstruction & { opcode: X86Opcode };
+    if (opcode.lacks !== "") throw unsupported(`${opcode.entry!.stem} without ${opcode.lacks}`, this.function.source);
+    if (immediate < opcode.leastImmediate || immediate > opcode.mostImmediate)
+      throw unsupported(`${opcode.entry!.stem} with the immediate ${immediate}`, this.function.source);
     this.selection.append(instruction);
+    this.last = instruction;
+    this.latest = -1;
     return instruction;
   }
 
-  /** Appends an instruction of the table. `registers` follow its constraints. */
-  emit(
-    stem: string,
-    form: string,
-    width: number,
-    registers: Register[],
-    address: Address | null = null,
-    immediate: number | bigint = 0,
-  ): MachineInstruction {
-    const instruction = new MachineInstruction(this.set.get(stem, form, width), registers, address, immediate);
-    this.selection.append(instruction);
-    return instruction;
-  }
-
-  /** Keeps an instruction where it is, exactly once. */
-  pin(instruction: MachineInstruction): void {
+  /** Keeps the last instruction where it is, exactly once. */
+  pin(instruction = this.last): void {
     instruction.opcode = this.set.pin(instruction.opcode as X86Opcode);
   }
 
-  integer(width: number, value: number, target = this.fresh(width)): Register {
-    this.emit("mov", "ri", value < 0 ? width : 32, [target], null, value);
-    return target;
-  }
-
-  /** `lhs op rhs`, as with `add`. */
-  binary(stem: string, width: number, lhs: Register, rhs: Source, target = this.fresh(width)): Register {
-    if (typeof rhs === "number") this.emit(stem, "rr", width, [target, lhs, rhs]);
-    else this.emit(stem, "rm", width, [target, lhs], rhs);
-    return target;
-  }
-
-  withImmediate(stem: string, width: number, lhs: Register, immediate: number, target = this.fresh(width)): Register {
-    this.emit(stem, "ri", width, [target, lhs], null, immediate);
-    return target;
-  }
-
-  /** An operation that writes a new register, as `movzb` does. */
-  unary(stem: string, width: number, source: Source, target = this.fresh(width)): Register {
-    if (typeof source === "number") this.emit(stem, "rr", width, [target, source]);
-    else this.emit(stem, "rm", width, [target], source);
-    return target;
-  }
-
-  /** An operation that overwrites its one operand, as `neg` does. */
-  inPlace(stem: string, width: number, source: Register, target = this.fresh(width)): Register {
-    this.emit(stem, "r", width, [target, source]);
-    return target;
-  }
-
-  /** `lhs op rhs` in SSE registers, with an immediate if the instruction takes one. */
-  sse(stem: string, lhs: Register, rhs: Source, target = this.freshVector(), immediate = -1): Register {
-    if (typeof rhs === "number") this.emit(stem, immediate < 0 ? "xx" : "xxi", 0, [target, lhs, rhs], null, immediate);
-    else this.emit(stem, immediate < 0 ? "xm" : "xmi", 0, [target, lhs], rhs, immediate);
-    return target;
-  }
-
-  /** An SSE operation that writes a new register, as `sqrtps` and `pshufd` do. */
-  sseUnary(stem: string, source: Source, target = this.freshVector(), immediate = -1): Register {
-    if (typeof source === "number") this.emit(stem, immediate < 0 ? "xx" : "xxi", 0, [target, source], null, immediate);
-    else this.emit(stem, immediate < 0 ? "xm" : "xmi", 0, [target], source, immediate);
-    return target;
-  }
-
-  sseShift(stem: string, source: Register, count: number, target = this.freshVector()): Register {
-    this.emit(stem, "xi", 0, [target, source], null, count);
-    return target;
+  integer(width: 32 | 64, value: number): General {
+    return this.produce(this.set.get("mov", "ri", value < 0 ? width : 32), this.fresh(width), [], value);
   }
 
   /** Moves 32 or 64 bits from a general register to an SSE register, whose other lanes become zero. */
-  toVector(width: number, source: Register, target = this.freshVector()): Register {
-    this.emit(width === 64 ? "movq" : "movd", "xr", 0, [target, source]);
-    return target;
+  toVector(bits: number, source: Register): Vector {
+    return this.produce(this.set.get(bits === 64 ? "movq" : "movd", "xr", 0), this.freshVector(16), [source]);
   }
 
-  fromVector(width: number, source: Register, target = this.fresh(width)): Register {
-    this.emit(width === 64 ? "movq" : "movd", "rx", 0, [target, source]);
-    return target;
+  fromVector(bits: number, source: Register): General {
+    return this.produce(this.set.get(bits === 64 ? "movq" : "movd", "rx", 0), this.fresh(bits), [source]);
+  }
+
+  /** The one reference to a function of the run-time libraries, so that equal calls are seen to be equal. */
+  externalSymbol(name: string): ExternalSymbol {
+    if (!this.externalSymbols.has(name)) this.externalSymbols.set(name, { kind: "external", name });
+    return this.externalSymbols.get(name)!;
   }
 
   /** The address of the global offset table, which position-independent code for i386 computes once. */
@@ -218,7 +208,7 @@ export class Code {
   /** The address of a read-only copy of `value`. */
   pooled(value: Constant): Address {
     const { type } = value;
-    const align = type.kind === "vector" || type.bits > 64 ? 16 : type.bits / 8;
+    const align = type.kind === "vector" ? (type.length * type.element.bits) / 8 : type.bits > 64 ? 16 : type.bits / 8;
     const address = this.localAddress(this.function.poolConstant(value, align));
     address.isInvariant = true;
     return address;

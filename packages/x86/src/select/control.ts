@@ -5,6 +5,8 @@ import { AX, DX } from "../description/registers.ts";
 import { Condition } from "../machine/conditions.ts";
 import type { Code } from "./code.ts";
 import { setFlags } from "./comparisons.ts";
+import type { General } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 import { loadLocalAddress } from "./symbols.ts";
 
 function branch(code: Code, condition: number, target: MachineBlock): void {
@@ -13,13 +15,9 @@ function branch(code: Code, condition: number, target: MachineBlock): void {
   instruction.target = target;
 }
 
-/** Selects `condbr`. */
-export function selectBranch(code: Code, node: DagNode): void {
-  const { selection } = code;
-  const { targets } = node;
-  const ifTrue = selection.blockOf(targets[0]);
-  const ifFalse = selection.blockOf(targets[1]);
-  const condition = setFlags(code, node.operand1);
+function branchOn(code: Code, { targets }: DagNode, condition: number): void {
+  const ifTrue = code.selection.blockOf(targets[0]);
+  const ifFalse = code.selection.blockOf(targets[1]);
   const isInverted = condition === Condition.OrderedEqual;
   if (condition < Condition.OrderedEqual) branch(code, condition, ifTrue);
   else {
@@ -29,29 +27,30 @@ export function selectBranch(code: Code, node: DagNode): void {
   code.emit("jmp", "l", 0, []).target = isInverted ? ifTrue : ifFalse;
 }
 
-/** Selects `jumptable`. In position-independent code an entry is 32 bits, from the table or from the offset table. */
-export function selectJumpTable(code: Code, node: DagNode): void {
+/** In position-independent code an entry is 32 bits, from the table or from the offset table. */
+function jumpThroughTable(code: Code, node: DagNode, index: DagNode): void {
   const { selection, wordBits } = code;
   const targets = node.targets.map((target) => selection.blockOf(target));
   const table = code.function.addJumpTable(selection.block, targets);
   const isRelative = code.isPositionIndependent && wordBits === 64;
   const entry = isRelative ? new Address(loadLocalAddress(code, table)) : code.localAddress(table);
-  entry.index = code.use(node.operand1);
+  entry.index = code.use(index);
   entry.scale = code.isPositionIndependent ? 4 : wordBits / 8;
-  if (!code.isPositionIndependent) code.emit("jmp", "m", wordBits, [], entry);
+  if (!code.isPositionIndependent) code.op("jmp", wordBits, entry);
   else {
-    const offset = code.unary(isRelative ? "movsl" : "mov", wordBits, entry);
-    code.emit("jmp", "r", wordBits, [code.binary("add", wordBits, offset, entry.base)]);
+    const offset = isRelative ? code.op("movsl", 64, entry) : code.op("mov", 32, entry);
+    code.op("jmp", wordBits, code.op("add", wordBits, offset, entry.base as General));
   }
 }
 
-/** Selects `indirectbr`. */
-export function selectIndirectBranch(code: Code, node: DagNode): void {
-  code.emit("jmp", "r", code.wordBits, [code.use(node.operand1)]);
-}
-
-/** Selects `landingpad`. */
-export function selectLandingPad(code: Code, node: DagNode): void {
-  if (code.needs(node, 0)) code.selection.arrive(code.define(node), AX);
-  if (code.needs(node, 1)) code.selection.arrive(code.define(node.result(1)!), DX);
-}
+/** The ways out of a block, and into a landing pad. */
+// biome-ignore format: a rule reads best on one line
+export const CONTROL: Rules = { on: ["any"], rules: {
+  "branch": rule("condbr(c)", (code, { node, c }) => branchOn(code, node, setFlags(code, c))),
+  "jump-table": rule("jumptable(x)", (code, { node, x }) => jumpThroughTable(code, node, x)),
+  "computed-jump": rule("indirectbr(p)", (code, { p }) => code.op("jmp", code.wordBits, code.use(p))),
+  "landing-pad": rule("landingpad", (code, { node }) => {
+    if (code.needs(node, 0)) code.selection.arrive(code.define(node), AX);
+    if (code.needs(node, 1)) code.selection.arrive(code.define(node.result(1)!), DX);
+  }),
+} };

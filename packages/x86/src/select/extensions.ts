@@ -1,17 +1,18 @@
 // Conversions between integers. Truncation is free, and so is a zero extension of what was computed with clear high bits.
-import type { Register } from "@ordo/codegen";
-import { type DagKind, type DagNode, Flag, types } from "@ordo/core";
+import type { Address } from "@ordo/codegen";
+import type { DagKind, DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { CARRY_MASK } from "../machine/pseudos.ts";
-import { sourceOf } from "./addresses.ts";
-import { type Code, isExported, type Source, workingWidth } from "./code.ts";
+import type { Code } from "./code.ts";
 import { isBelowTest, setFlags } from "./comparisons.ts";
+import { type General, imm, isExported, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
 /** The kinds that, at `i32`, always end in an instruction that writes 32 bits, and so clears the 32 above. */
 const WRITES_ITS_RESULT: ReadonlySet<DagKind> = new Set<DagKind>([
   ...(["add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "fshl", "fshr"] as const),
   ...(["udiv", "urem", "sdiv", "srem", "umin", "umax", "smin", "smax", "abs", "select"] as const),
-  ...(["bswap", "ctlz", "sext", "maskbits"] as const),
+  ...(["bswap", "ctlz", "ctpop", "sext", "maskbits"] as const),
 ]);
 
 /** Whether the register of `node` is sure to hold zeros above the node's own bits. */
@@ -28,50 +29,33 @@ export function noteExtension(code: Code, node: DagNode): void {
 }
 
 /** Extends the low `from` bits of `source` with zeros, to any width. */
-export function zeroExtend(code: Code, from: number, source: Source, target: Register): Register {
-  return code.unary(from <= 8 ? "movzb" : from === 16 ? "movzw" : "mov", 32, source, target);
+export function zeroExtend(code: Code, from: number, source: General | Address): General {
+  return code.op(from <= 8 ? "movzb" : from === 16 ? "movzw" : "mov", 32, source);
 }
 
 /** Extends the low `from` bits of `source` with their sign, to `width`. */
-function signExtend(code: Code, from: number, width: number, source: Source, target: Register): Register {
-  return code.unary(from === 8 ? "movsb" : from === 16 ? "movsw" : "movsl", width, source, target);
-}
-
-/** Selects `trunc` and `anyext`. */
-export function selectResize(code: Code, node: DagNode): void {
-  const source = code.use(node.operand0);
-  if (node.type === types.i1 && !node.hasFlags(Flag.NoUnsignedWrap)) {
-    code.withImmediate("and", 32, source, 1, code.define(node));
-  } else code.copy(source, code.define(node));
-}
-
-/** Selects `zext`. */
-export function selectZeroExtend(code: Code, node: DagNode): void {
-  const value = node.operand0;
-  const from = value.type.bits;
-  const target = code.define(node);
-  if (node.type.bits === 8 || isZeroExtended(code, value)) {
-    // The zeros above the value now matter, so a spill must keep them.
-    if (node.type.bits === 64) code.function.widenRegister(code.use(value), 8);
-    code.copy(code.use(value), target);
-  } else if (value.kind === "trunc" && value.hasOneUse && (from === 1 || (from === 8 && code.wordBits === 32))) {
-    code.withImmediate("and", 32, code.use(value.operand0), (1 << from) - 1, target);
-  } else zeroExtend(code, from, code.use(value), target);
+export function signExtend(code: Code, from: number, width: 32 | 64, source: DagNode | Address): General {
+  return from === 32 ? code.op("movsl", 64, source) : code.op(from === 8 ? "movsb" : "movsw", width, source);
 }
 
 /** All ones if the `i1` is true, and otherwise zero. */
-export function maskFromBoolean(code: Code, width: number, value: DagNode, target = code.fresh(width)): Register {
-  if (!isBelowTest(value))
-    return code.inPlace("neg", width, zeroExtend(code, 8, code.use(value), code.fresh(width)), target);
+export function maskFromBoolean(code: Code, width: 32 | 64, value: DagNode): General {
+  if (!isBelowTest(value)) return code.op("neg", width, code.widened(zeroExtend(code, 8, code.use(value)), width));
   setFlags(code, value, Condition.Below);
-  code.append(CARRY_MASK, [target], null, width);
-  return target;
+  return code.produce(CARRY_MASK, code.fresh(width), [], width);
 }
 
-/** Selects `sext`. */
-export function selectSignExtend(code: Code, node: DagNode): void {
-  const value = node.operand0;
-  const width = workingWidth(node.type);
-  if (value.type === types.i1) maskFromBoolean(code, width, value, code.define(node));
-  else signExtend(code, value.type.bits, width, sourceOf(code, value), code.define(node));
-}
+/** Changes of width. */
+// biome-ignore format: a rule reads best on one line
+export const EXTENSIONS: Rules = { on: ["integer"], rules: {
+  "truncate-to-known-bit": rule("trunc:i1:nuw(x)", (code, { x }) => code.use(x)),
+  "truncate-to-bit": rule("trunc:i1(x)", (code, { x }) => code.op("and", 32, x, imm(1))),
+  "resize": rule("trunc|anyext(x)", (code, { x }) => code.use(x)),
+  "bit-as-byte": rule("zext:i8(x)", (code, { x }) => code.use(x)),
+  "already-extended": rule("zext(x:extended)", (code, { node, x }) => code.widened(code.use(x), working(node))),
+  "extend-low-bit": rule("zext(trunc:once:i1(x))", (code, { x }) => code.op("and", 32, x, imm(1))),
+  "extend-low-byte": rule("zext(trunc:once:i8(x)) if !64bit", (code, { x }) => code.op("and", 32, x, imm(0xff))),
+  "zero-extend": rule("zext(x)", (code, { x }) => zeroExtend(code, x.type.bits, code.use(x))),
+  "mask-of-bit": rule("sext(c:i1)", (code, { node, c }) => maskFromBoolean(code, working(node), c)),
+  "sign-extend": rule("sext(x)", (code, { node, x }) => signExtend(code, x.type.bits, working(node), x)),
+} };

@@ -1,211 +1,136 @@
-// `float` and `double` in SSE registers. The arithmetic also serves vectors, which differ only in the suffix.
-import type { Register } from "@ordo/codegen";
-import { constants, type DagNode, Flag, type FloatPredicate, isZero, type Type, types } from "@ordo/core";
-import { VECTOR_ZERO } from "../machine/pseudos.ts";
-import { addressOf, isFoldableLoad, sourceOf } from "./addresses.ts";
-import type { Code, Source } from "./code.ts";
-import { zeroExtend } from "./extensions.ts";
-import { emitLoad } from "./memory.ts";
+// `float` and `double` in SSE registers. Most rules also serve vectors, whose instructions differ only in the suffix.
+import { constants, type DagNode, type FloatPredicate, floatPredicates, type Type, types } from "@ordo/core";
+import { addressOf } from "./addresses.ts";
+import type { Code } from "./code.ts";
+import { compared } from "./comparisons.ts";
+import { load } from "./memory.ts";
+import { type General, imm, type Vector, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
+import { pooledSplat, zeros } from "./vectors/operands.ts";
 
 /** The suffix of the instructions on one `float` or `double`. */
-export function scalarSuffix(type: Type): string {
-  return type.bits === 64 ? "sd" : "ss";
+export const scalar = ({ type }: DagNode): "ss" | "sd" => (type.scalar.bits === 64 ? "sd" : "ss");
+
+/** The suffix of the instructions on a vector of them. */
+export const packed = ({ type }: DagNode): "ps" | "pd" => (type.scalar.bits === 64 ? "pd" : "ps");
+
+/** The suffix for a float or a vector of floats. */
+export const suffix = (node: DagNode) => (node.type.kind === "vector" ? packed(node) : scalar(node));
+
+const ARITHMETIC = { fadd: "add", fsub: "sub", fmul: "mul", fdiv: "div" } as const;
+
+/** The sign bit in each lane of `x`, or with `offset` -1 all the others. */
+function signBits(code: Code, { type }: DagNode, offset = 0n) {
+  return pooledSplat(code, type.scalar.bits, (1n << BigInt(type.scalar.bits - 1)) + offset);
 }
 
-/** The suffix of the instructions on a float or a vector of floats. */
-export function floatSuffix(type: Type): string {
-  return type.kind !== "vector" ? scalarSuffix(type) : type.element.bits === 64 ? "pd" : "ps";
-}
-
-/** A fresh register for a value of `type`. */
-function freshLike(code: Code, type: Type): Register {
-  return code.freshVector(type.kind === "vector" ? 16 : type.bits / 8);
-}
-
-/** A float or vector as the second operand of an instruction: in memory if it is loaded, or a constant, just for this. */
-export function floatSourceOf(code: Code, node: DagNode): Source {
-  const isPooled = (node.kind === "float" || node.kind === "aggregate") && node.hasOneUse && !isZero(node.constant);
-  return isPooled ? code.pooled(node.constant) : sourceOf(code, node);
-}
-
-/** The address of a vector with `value` in each lane of `bits` bits. */
-export function pooledSplat(code: Code, bits: number, value: number | bigint): Source {
-  return code.pooled(constants.intOrSplat(types.vector(types.int(bits), 128 / bits), value));
-}
-
-/** Selects `float`. */
-export function selectFloatConstant(code: Code, node: DagNode): void {
-  if (isZero(node.constant)) code.append(VECTOR_ZERO, [code.define(node)]);
-  else emitLoad(code, node.type, code.pooled(node.constant), 16, code.define(node));
-}
-
-/** Emits `stem` on the two operands of `node`, exchanging them if that lets one stay in memory. */
-export function emitSseBinary(code: Code, stem: string, node: DagNode, isCommutative = node.isCommutative): void {
-  const lhs = node.operand0;
-  const rhs = node.operand1;
-  const isSwapped =
-    isCommutative &&
-    (lhs.isConstant() || (isFoldableLoad(code, lhs) && !isFoldableLoad(code, rhs) && !rhs.isConstant()));
-  code.sse(stem, code.use(isSwapped ? rhs : lhs), floatSourceOf(code, isSwapped ? lhs : rhs), code.define(node));
-}
-
-const ARITHMETIC_STEMS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
-  fadd: { ss: "addss", sd: "addsd", ps: "addps", pd: "addpd" },
-  fsub: { ss: "subss", sd: "subsd", ps: "subps", pd: "subpd" },
-  fmul: { ss: "mulss", sd: "mulsd", ps: "mulps", pd: "mulpd" },
-  fdiv: { ss: "divss", sd: "divsd", ps: "divps", pd: "divpd" },
-};
-
-/** Selects `fadd`, `fsub`, `fmul` and `fdiv`. */
-export function selectFloatArithmetic(code: Code, node: DagNode): void {
-  emitSseBinary(code, ARITHMETIC_STEMS[node.kind][floatSuffix(node.type)], node);
-}
-
-/** Selects `sqrt`. */
-export function selectSquareRoot(code: Code, node: DagNode): void {
-  code.sseUnary(`sqrt${floatSuffix(node.type)}`, sourceOf(code, node.operand0), code.define(node));
-}
-
-/** Selects `fneg`, `fabs` and `copysign`, which work on the sign bit alone. */
-export function selectSignOperation(code: Code, node: DagNode): void {
-  const { kind, type } = node;
-  const { bits } = type.scalar;
-  const sign = 1n << BigInt(bits - 1);
-  const value = code.use(node.operand0);
-  if (kind === "fneg") code.sse("xorps", value, pooledSplat(code, bits, sign), code.define(node));
-  else if (kind === "fabs") code.sse("andps", value, pooledSplat(code, bits, sign - 1n), code.define(node));
-  else {
-    const magnitude = code.sse("andps", value, pooledSplat(code, bits, sign - 1n), freshLike(code, type));
-    const signs = code.sse("andps", code.use(node.operand1), pooledSplat(code, bits, sign), freshLike(code, type));
-    code.sse("orps", magnitude, signs, code.define(node));
-  }
-}
-
-/** The immediate of `cmpps` and its kin for each predicate; 8 more means that the operands are exchanged. */
+/** The immediate of `cmpps` and its kin for each predicate. Those from 8 on need VEX. */
+// biome-ignore format: in the order of the immediates
 const MASK_PREDICATES: Readonly<Partial<Record<FloatPredicate, number>>> = {
-  oeq: 0,
-  olt: 1,
-  ole: 2,
-  uno: 3,
-  une: 4,
-  uge: 5,
-  ugt: 6,
-  ord: 7,
-  ogt: 9,
-  oge: 10,
-  ule: 13,
-  ult: 14,
+  oeq: 0, olt: 1, ole: 2, uno: 3, une: 4, uge: 5, ugt: 6, ord: 7, ueq: 8, ult: 9, ule: 10, one: 12, oge: 13, ogt: 14,
 };
 
-/** Makes each lane all ones where the comparison `compare` holds, and zero elsewhere. */
-export function compareToMask(code: Code, compare: DagNode, suffix: string, target: Register): Register {
-  const stem = `cmp${suffix}`;
-  const predicate = compare.floatPredicate;
-  const immediate = MASK_PREDICATES[predicate];
-  if (immediate !== undefined) {
-    const rhs = compare.operand(immediate >= 8 ? 0 : 1);
-    const source = compare.hasOneUse ? floatSourceOf(code, rhs) : code.use(rhs);
-    return code.sse(stem, code.use(compare.operand(immediate >= 8 ? 1 : 0)), source, target, immediate & 7);
-  }
-  const [lhs, rhs] = compare.operands.map((operand) => code.use(operand));
-  const isEqual = predicate === "ueq";
-  const equality = code.sse(stem, lhs, rhs, undefined, MASK_PREDICATES[isEqual ? "oeq" : "une"]);
-  const order = code.sse(stem, lhs, rhs, undefined, MASK_PREDICATES[isEqual ? "uno" : "ord"]);
-  return code.sse(isEqual ? "orps" : "andps", equality, order, target);
+/** Makes each lane all ones where the comparison holds, and zero elsewhere. */
+export function compareToMask(code: Code, compare: DagNode): Vector {
+  const { floatPredicate, operand0: x, operand1: y } = compare;
+  const mask = (predicate: FloatPredicate, a: DagNode, b: DagNode | Vector): Vector =>
+    code.sse(`cmp${suffix(x)}`, a, b, imm(MASK_PREDICATES[predicate]!));
+  if (MASK_PREDICATES[floatPredicate]! < 8 || code.has("avx"))
+    return mask(floatPredicate, x, compared(code, compare, y));
+  if (floatPredicate === "ueq") return code.sse("orps", mask("oeq", x, code.use(y)), mask("uno", x, code.use(y)));
+  if (floatPredicate === "one") return code.sse("andps", mask("une", x, code.use(y)), mask("ord", x, code.use(y)));
+  return mask(floatPredicates[floatPredicate].swapped, y, compared(code, compare, x));
 }
 
-/** Selects `minnum` and `maxnum`. `min b, a` gives `a` if either is NaN, so only a NaN in `a` needs mending. */
-export function selectNumberExtremum(code: Code, node: DagNode): void {
-  const { type } = node;
-  const suffix = floatSuffix(type);
-  const stem = node.kind.slice(0, 3) + suffix;
-  const [a, b] = node.operands.map((operand) => code.use(operand));
-  if (node.hasFlags(Flag.NoNaNs)) {
-    code.sse(stem, a, b, code.define(node));
-    return;
-  }
-  const isMissing = code.sse(`cmp${suffix}`, a, a, freshLike(code, type), MASK_PREDICATES.uno);
-  const other = code.sse("andps", b, isMissing, freshLike(code, type));
-  const extremum = code.sse("andnps", isMissing, code.sse(stem, b, a, freshLike(code, type)), freshLike(code, type));
-  code.sse("orps", extremum, other, code.define(node));
+/** `ifSet` where `mask` is all ones, and `ifClear` where it is zero. */
+function blendFloats(code: Code, mask: Vector, ifSet: DagNode, ifClear: DagNode | Vector): Vector {
+  if (code.has("avx")) return code.sse(`vblendv${packed(ifSet)}`, ifClear, ifSet, mask);
+  const chosen = code.sse("andps", code.use(ifSet), mask);
+  return code.sse("orps", code.sse("andnps", mask, ifClear), chosen);
 }
 
-/** Selects a `bitcast` between an integer and a float. */
-export function selectScalarBitcast(code: Code, node: DagNode): void {
-  const value = node.operand0;
-  if (isFoldableLoad(code, value)) emitLoad(code, node.type, addressOf(code, value), 1, code.define(node));
-  else if (node.type.kind === "int") code.fromVector(node.type.bits, code.use(value), code.define(node));
-  else code.toVector(node.type.bits, code.use(value), code.define(node));
+const minimum = (code: Code, { x, y }: { x: DagNode; y: DagNode }): Vector => code.sse(`min${suffix(x)}`, x, y);
+const maximum = (code: Code, { x, y }: { x: DagNode; y: DagNode }): Vector => code.sse(`max${suffix(x)}`, x, y);
+
+/** `min y, x` gives `x` if either is NaN, so only a NaN in `x` needs mending. */
+function numberExtremum(code: Code, stem: "min" | "max", x: DagNode, y: DagNode): Vector {
+  const isMissing = code.sse(`cmp${suffix(x)}`, x, code.use(x), imm(MASK_PREDICATES.uno!));
+  return blendFloats(code, isMissing, y, code.sse(`${stem}${suffix(x)}`, code.use(y), x));
 }
 
-/** Selects `fpext` and `fptrunc`. */
-export function selectFloatResize(code: Code, node: DagNode): void {
-  code.sseUnary(node.kind === "fpext" ? "cvtss2sd" : "cvtsd2ss", sourceOf(code, node.operand0), code.define(node));
-}
+const comparesOwnType = (_: Code, { node, c }: { node: DagNode; c: DagNode }): boolean => c.operand0.type === node.type;
 
-function convertSigned(code: Code, type: Type, width: number, source: Source, target: Register): Register {
-  const stem = type.bits === 64 ? "cvtsi2sd" : "cvtsi2ss";
-  if (typeof source === "number") code.emit(stem, "xr", width, [target, source]);
-  else code.emit(stem, "xm", width, [target], source);
-  return target;
-}
+/** Arithmetic and choices. */
+// biome-ignore format: a rule reads best on one line
+export const FLOATS: Rules = { on: ["f32", "f64", "vfloat"], rules: {
+  "float-zero": rule("float:zeros", (code) => zeros(code)),
+  "float-constant": rule("float", (code, { node }) => load(code, node.type, code.pooled(node.constant), 16)),
+  "float-arithmetic": rule("fadd|fsub|fmul|fdiv(x, y)",
+    (code, { node, x, y }) => code.sse(`${ARITHMETIC[node.kind]}${suffix(x)}`, x, y)),
+  "square-root": rule("sqrt(x)", (code, { x }) => code.sse(`sqrt${suffix(x)}`, x)),
+  "flip-sign": rule("fneg(x)", (code, { x }) => code.sse("xorps", x, signBits(code, x))),
+  "clear-sign": rule("fabs(x)", (code, { x }) => code.sse("andps", x, signBits(code, x, -1n))),
+  "copy-sign": rule("copysign(x, y)", (code, { x, y }) =>
+    code.sse("orps", code.sse("andps", x, signBits(code, x, -1n)), code.sse("andps", y, signBits(code, x)))),
 
-const TWO_TO_THE_52 = 0x4330000000000000n;
+  "minimum-of-numbers": rule("minnum:nnan(x, y)", minimum),
+  "maximum-of-numbers": rule("maxnum:nnan(x, y)", maximum),
+  "minimum-number": rule("minnum(x, y)", (code, { x, y }) => numberExtremum(code, "min", x, y)),
+  "maximum-number": rule("maxnum(x, y)", (code, { x, y }) => numberExtremum(code, "max", x, y)),
+  // `min x, y` is exactly `x < y ? x : y`, whichever way that is written, and `max` likewise.
+  "minimum-olt": rule("select|blend(fcmp|fcmpmask:olt(x, y), x, y)", minimum),
+  "minimum-ogt": rule("select|blend(fcmp|fcmpmask:ogt(y, x), x, y)", minimum),
+  "minimum-uge": rule("select|blend(fcmp|fcmpmask:uge(x, y), y, x)", minimum),
+  "minimum-ule": rule("select|blend(fcmp|fcmpmask:ule(y, x), y, x)", minimum),
+  "maximum-ogt": rule("select|blend(fcmp|fcmpmask:ogt(x, y), x, y)", maximum),
+  "maximum-olt": rule("select|blend(fcmp|fcmpmask:olt(y, x), x, y)", maximum),
+  "maximum-ule": rule("select|blend(fcmp|fcmpmask:ule(x, y), y, x)", maximum),
+  "maximum-uge": rule("select|blend(fcmp|fcmpmask:uge(y, x), y, x)", maximum),
 
-/** Selects `sitofp`, and `uitofp` of an `i32`. */
-export function selectIntegerToFloat(code: Code, node: DagNode): void {
-  const { type } = node;
-  const value = node.operand0;
-  const target = code.define(node);
-  if (node.kind === "sitofp" || node.hasFlags(Flag.NonNegative)) {
-    convertSigned(code, type, value.type.bits, sourceOf(code, value), target);
-  } else if (code.wordBits === 64) {
-    convertSigned(code, type, 64, zeroExtend(code, 32, sourceOf(code, value), code.fresh(64)), target);
-  } else {
-    // As the low bits of 2^52, the integer counts in ones.
-    const biased = code.sse("orps", code.toVector(32, code.use(value)), pooledSplat(code, 64, TWO_TO_THE_52));
-    const exact = code.sse(
-      "subsd",
-      biased,
-      pooledSplat(code, 64, TWO_TO_THE_52),
-      type.bits === 64 ? target : undefined,
-    );
-    if (type.bits === 32) code.sseUnary("cvtsd2ss", exact, target);
-  }
-}
-
-/** Converts by `stem`, which is `cvttsd2si` or one of its kin. */
-export function convertToInteger(
-  code: Code,
-  stem: string,
-  width: number,
-  source: Source,
-  target = code.fresh(width),
-): Register {
-  if (typeof source === "number") code.emit(stem, "rx", width, [target, source]);
-  else code.emit(stem, "rm", width, [target], source);
-  return target;
-}
+  "float-or-zero": rule("select(c@fcmp, x, float:zeros)", comparesOwnType,
+    (code, { c, x }) => code.sse("andps", compareToMask(code, c), x)),
+  "zero-or-float": rule("select(c@fcmp, float:zeros, y)", comparesOwnType,
+    (code, { c, y }) => code.sse("andnps", compareToMask(code, c), y)),
+  "choose-by-mask": rule("select(c@fcmp, x, y)", comparesOwnType,
+    (code, { c, x, y }) => blendFloats(code, compareToMask(code, c), x, y)),
+} };
 
 /** The bits of the `float` or `double` 2^`exponent`. */
 export function powerOfTwoBits(type: Type, exponent: number): bigint {
   return type.bits === 64 ? BigInt(1023 + exponent) << 52n : BigInt(127 + exponent) << 23n;
 }
 
-/** Selects `fptosi` and `fptoui`. */
-export function selectFloatToInteger(code: Code, node: DagNode): void {
-  const value = node.operand0;
-  const width = node.type.bits;
-  const suffix = scalarSuffix(value.type);
-  const stem = `cvtt${suffix}2si`;
-  if (node.kind === "fptosi" || width < code.wordBits) {
-    convertToInteger(code, stem, node.kind === "fptosi" ? width : 64, sourceOf(code, value), code.define(node));
-    return;
-  }
-  // A value that is too large as signed converts to the sign bit alone, which then lets in the rest.
-  const half = code.pooled(constants.floatFromBits(value.type, powerOfTwoBits(value.type, width - 1)));
-  const small = convertToInteger(code, stem, width, code.use(value));
-  const rest = convertToInteger(code, stem, width, code.sse(`sub${suffix}`, code.use(value), half));
-  const isLarge = code.withImmediate("sar", width, small, width - 1);
-  code.binary("or", width, code.binary("and", width, rest, isLarge), small, code.define(node));
+/** As the low bits of 2^52, a 32-bit integer counts in ones. */
+function unsignedToDouble(code: Code, x: DagNode): Vector {
+  const bias = () => pooledSplat(code, 64, powerOfTwoBits(types.double, 52));
+  return code.sse("subsd", code.sse("orps", code.toVector(32, code.use(x)), bias()), bias());
 }
+
+/** A value that is too large as signed converts to the sign bit alone, which then lets in the rest. */
+function toUnsignedWord(code: Code, x: DagNode): General {
+  const width = code.wordBits;
+  const half = code.pooled(constants.floatFromBits(x.type, powerOfTwoBits(x.type, width - 1)));
+  const small = code.op(`cvtt${scalar(x)}2si`, width, code.use(x));
+  const rest = code.op(`cvtt${scalar(x)}2si`, width, code.sse(`sub${scalar(x)}`, x, half));
+  return code.op("or", width, code.op("and", width, rest, code.op("sar", width, small, imm(width - 1))), small);
+}
+
+/** Conversions of scalars. Those of the x87 come first. */
+// biome-ignore format: a rule reads best on one line
+export const FLOAT_CONVERSIONS: Rules = { on: ["f32", "f64", "integer"], rules: {
+  "load-as-other-class": rule("bitcast(x@load:foldable)", (code, { node, x }) => load(code, node.type, addressOf(code, x), 1)),
+  "bits-of-float": rule("bitcast(x:float)", (code, { x }) => code.fromVector(x.type.bits, code.use(x))),
+  "float-of-bits": rule("bitcast(x:integer)", (code, { x }) => code.toVector(x.type.bits, code.use(x))),
+  "float-to-double": rule("fpext(x:f32)", (code, { x }) => code.sse("cvtss2sd", x)),
+  "double-to-float": rule("fptrunc(x:f64)", (code, { x }) => code.sse("cvtsd2ss", x)),
+
+  "signed-to-float": rule("sitofp(x)", (code, { node, x }) => code.op(`cvtsi2${scalar(node)}`, working(x), x)),
+  "positive-to-float": rule("uitofp:nneg(x)", (code, { node, x }) => code.op(`cvtsi2${scalar(node)}`, working(x), x)),
+  "unsigned-to-float-64": rule("uitofp(x:i32) if 64bit",
+    (code, { node, x }) => code.op(`cvtsi2${scalar(node)}`, 64, code.widened(code.op("mov", 32, x), 64))),
+  "unsigned-to-double": rule("uitofp:f64(x:i32)", (code, { x }) => unsignedToDouble(code, x)),
+  "unsigned-to-float": rule("uitofp:f32(x:i32)", (code, { x }) => code.sse("cvtsd2ss", unsignedToDouble(code, x))),
+  "float-to-signed": rule("fptosi(x)", (code, { node, x }) => code.op(`cvtt${scalar(x)}2si`, working(node), x)),
+  "float-to-narrow-unsigned": rule("fptoui:i32(x) if 64bit", (code, { x }) => code.op(`cvtt${scalar(x)}2si`, 64, x)),
+  "float-to-unsigned": rule("fptoui(x)", (code, { x }) => toUnsignedWord(code, x)),
+} };

@@ -10,11 +10,17 @@ import { fillIn, type Spelling, spellImmediate, spellRegister } from "./assembly
 import type { Code } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
 import { zeroExtend } from "./extensions.ts";
-import { emitStore } from "./memory.ts";
-import { discardTop, popInto, push } from "./x87.ts";
+import { store } from "./memory.ts";
+import type { General } from "./operands.ts";
+import { widthOfVector } from "./vectors/operands.ts";
+import { discardTop, pop, push } from "./x87.ts";
 
 const FIXED_REGISTERS: Readonly<Record<string, Register>> = { a: AX, b: BX, c: CX, d: DX, S: SI, D: DI, Yz: XMM0 };
-const IMMEDIATE_CODES = new Set("i n s X e Z I J K L M N O".split(" "));
+/** The numbers that each constraint for an immediate takes. Those that start below zero read a number as signed. */
+// biome-ignore format: one line
+const IMMEDIATE_RANGES: Readonly<Record<string, readonly [number, number]>> = {
+  I: [0, 31], J: [0, 63], K: [-128, 127], M: [0, 3], N: [0, 255], O: [0, 127], e: [-(2 ** 31), 2 ** 31 - 1], Z: [0, 2 ** 32 - 1],
+};
 const MEMORY_CODES = new Set("m o V g X".split(" "));
 const X87_CODES = new Set(["{st}", "{st(0)}", "{st(1)}", "t", "u"]);
 
@@ -32,6 +38,17 @@ function registerNamed(name: string): Register {
     if ([1, 2, 4, 8].some((size) => registerName(register, size) === name)) return register;
   }
   return /^[abcd]h$/.test(name) ? "acdb".indexOf(name[0]) : -1;
+}
+
+/** Whether a constraint takes this `int` or `global` as an immediate. */
+function takesImmediate(letter: string, node: DagNode): boolean {
+  if (letter === "i" || letter === "n" || letter === "s" || letter === "X") return true;
+  if (node.kind !== "int") return letter === "e" || letter === "Z";
+  if (letter === "L") return [0xffn, 0xffffn, 0xffffffffn].includes(node.value);
+  if (!Object.hasOwn(IMMEDIATE_RANGES, letter)) return false;
+  const [least, most] = IMMEDIATE_RANGES[letter];
+  const value = least < 0 ? node.signed : node.value;
+  return value >= least && value <= most;
 }
 
 /** Binds the operands of one statement. */
@@ -107,14 +124,18 @@ class Binding {
     if (
       (value?.kind === "int" || isSymbol) &&
       operand.types.length === 1 &&
-      codes.some((each) => IMMEDIATE_CODES.has(each))
+      codes.some((each) => takesImmediate(each, value!))
     ) {
       return spellImmediate(value!);
     }
     const letter = codes.find((each) => this.maskOf(each) !== 0);
     if (letter !== undefined) return this.bindRegisters(operand, letter, index);
     if (value !== undefined && codes.includes("p")) return this.bindAddress(value);
-    return this.refuse(`the constraint '${codes.join("")}' for ${operand.source}`);
+    const what =
+      value?.kind === "int" && codes.some((each) => /^[I-OeZ]$/.test(each))
+        ? `${operand.source} ${value.signed}`
+        : operand.source;
+    return this.refuse(`the constraint '${codes.join("")}' for ${what}`);
   }
 
   /** The registers that a constraint code allows, or 0 if it is not about registers. */
@@ -147,12 +168,12 @@ class Binding {
         const written = !changesClass ? result : isVector ? code.freshVector() : code.fresh(width);
         if (changesClass)
           this.afterwards.push(() =>
-            isVector ? code.fromVector(width, written, result) : code.toVector(width, written, result),
+            code.assign(result, isVector ? code.fromVector(width, written) : code.toVector(width, written)),
           );
         this.add(written, Constraint.def({ mask, isExclusive: operand.isEarlyClobber }));
       } else this.add(this.inClass(node.operand(operand.start + part), isVector), Constraint.use({ mask }));
     });
-    const size = Math.max(operand.types[0].bits >> 3, 1);
+    const size = Math.max((widthOfVector(operand.types[0]) || operand.types[0].bits) >> 3, 1);
     return (modifier, { registers }) => spellRegister(registers[this.positions[index]], size, modifier, code.wordBits);
   }
 
@@ -173,7 +194,7 @@ class Binding {
     const output = node.assembly.operands[tiedTo];
     if (X87_CODES.has(output.codes[0])) this.x87Inputs[isSecondOnX87(output) ? 1 : 0] = node.operand(start);
     else if (output.isIndirect && parts.length === 1) {
-      emitStore(code, parts[0], matchAddress(code, node.operand(output.start)), 1, node.operand(start));
+      store(code, parts[0], matchAddress(code, node.operand(output.start)), 1, node.operand(start));
     } else if (parts.length > output.types.length) this.refuse("an input tied to a narrower output");
     else {
       parts.forEach((_, part) => {
@@ -181,7 +202,8 @@ class Binding {
         const { mask, isExclusive } = this.constraints[def];
         let input = this.inClass(node.operand(start + part), code.function.classOf(this.registers[def]) === VECTOR);
         // An early clobber may share its register with no other input, even one of the same value.
-        if (isExclusive && code.function.classOf(input) === GENERAL) input = code.unary("mov", code.wordBits, input);
+        if (isExclusive && code.function.classOf(input) === GENERAL)
+          input = code.op("mov", code.wordBits, input as General);
         this.constraints[def] = Constraint.def({ mask, tiedTo: this.add(input, Constraint.use({ mask })) });
       });
     }
@@ -192,7 +214,8 @@ class Binding {
     const { code, node } = this;
     const [type] = operand.types;
     if (type.kind !== "float") this.refuse(`${operand.source} on the x87 stack`);
-    if (operand.isOutput) this.afterwards.push(() => popInto(code, type, code.defineResult(node, operand.start, type)));
+    if (operand.isOutput)
+      this.afterwards.push(() => code.assign(code.defineResult(node, operand.start, type), pop(code, type)));
     else this.x87Inputs[isSecondOnX87(operand) ? 1 : 0] = node.operand(operand.start);
     return () => (isSecondOnX87(operand) ? "%st(1)" : "%st");
   }
@@ -203,7 +226,7 @@ class Binding {
     const condition = CONDITIONS.indexOf(CONDITION_ALIASES[name] ?? name);
     if (condition < 0) this.refuse(`the constraint '${codes[0]}'`);
     this.afterwards.unshift(() =>
-      zeroExtend(code, 8, saveCondition(code, condition), code.defineResult(node, start, type)),
+      code.assign(code.defineResult(node, start, type), zeroExtend(code, 8, saveCondition(code, condition))),
     );
     return () => this.refuse("naming a flag output");
   }

@@ -1,139 +1,99 @@
 // Loads and stores, and operations that update memory in place.
-import type { Address, MachineInstruction, Register } from "@ordo/codegen";
+import type { Address, Register } from "@ordo/codegen";
 import { type DagNode, type Type, types } from "@ordo/core";
 import { addressOf } from "./addresses.ts";
-import { countOf, SHIFT_STEMS } from "./bits.ts";
-import { type Code, immediateOf, isImmediate, workingWidth } from "./code.ts";
+import { countOf, SHIFTS } from "./bits.ts";
+import type { Code } from "./code.ts";
+import { signExtend, zeroExtend } from "./extensions.ts";
+import { exact, imm, working } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 import { accessOf, isNearOffset } from "./symbols.ts";
+import { widthOfVector } from "./vectors/operands.ts";
 import { loadExtended, storeExtended } from "./x87.ts";
 
-function vectorMoveFor(type: Type, align: number): string {
-  if (type.kind === "vector") return align >= 16 ? "movaps" : "movups";
-  return type.bits === 64 ? "movsd" : "movss";
+const moveOf = (type: Type, align: number) => (8 * align >= (widthOfVector(type) || 128) ? "movaps" : "movups");
+
+/** Loads a whole `type`. A narrow integer is extended with zeros. */
+export function load(code: Code, type: Type, address: Address, align: number): Register {
+  if (type.kind === "int") return type.bits === 64 ? code.op("mov", 64, address) : zeroExtend(code, type.bits, address);
+  if (type.kind === "vector") return code.op(moveOf(type, align), widthOfVector(type), address);
+  return type === types.x86_fp80
+    ? loadExtended(code, address)
+    : code.op(type.bits === 64 ? "movsd" : "movss", 0, address);
 }
 
-/** Loads a whole `type` other than `x86_fp80`. A narrow integer is extended with zeros. */
-export function emitLoad(
-  code: Code,
-  type: Type,
-  address: Address,
-  align: number,
-  target: Register,
-): MachineInstruction {
-  if (type.kind !== "int") return code.emit(vectorMoveFor(type, align), "xm", 0, [target], address);
-  const stem = type.bits <= 8 ? "movzb" : type.bits === 16 ? "movzw" : "mov";
-  return code.emit(stem, "rm", workingWidth(type), [target], address);
+/** Whether `value` is the address of a global that an immediate can hold. */
+function isFixedAddress(code: Code, value: DagNode): boolean {
+  if (value.kind !== "global" || code.isPositionIndependent) return false;
+  return accessOf(code, value.global) === "direct" && isNearOffset(code, value.immediate);
 }
 
-/** Selects `load`. */
-export function selectLoad(code: Code, node: DagNode): void {
-  const { type, extension, align } = node.memory;
-  const address = addressOf(code, node);
-  const target = code.define(node);
-  if (type === types.x86_fp80) {
-    loadExtended(code, address, target);
-    return;
-  }
-  const stem = type.bits === 8 ? "movsb" : type.bits === 16 ? "movsw" : "movsl";
-  const load =
-    extension === "sext" && type !== node.type
-      ? code.emit(stem, "rm", workingWidth(node.type), [target], address)
-      : emitLoad(code, type, address, align, target);
-  if (!node.isSimpleAccess) code.pin(load);
+/** Stores the low `type` of `value`. */
+export function store(code: Code, type: Type, address: Address, align: number, value: DagNode): void {
+  const { constant } = value;
+  const bits =
+    value.kind === "float" && constant.kind === "float" ? BigInt.asIntN(type.bits, constant.bits) : undefined;
+  if (type === types.x86_fp80) storeExtended(code, address, value);
+  else if (type.kind === "vector") code.op(moveOf(type, align), widthOfVector(type), address, value);
+  else if (type.bits === code.wordBits && isFixedAddress(code, value))
+    code.emit("mov", "mi", code.wordBits, [], address, value.immediate).target = value.global;
+  else if (type.kind === "int") code.op("mov", exact({ type }), address, value);
+  else if (bits !== undefined && type.bits <= code.wordBits && bits === BigInt.asIntN(32, bits))
+    code.op("mov", working({ type }), address, imm(Number(bits)));
+  else code.op(type.bits === 64 ? "movsd" : "movss", 0, address, value);
 }
 
-function storeInteger(code: Code, width: number, address: Address, value: DagNode): MachineInstruction {
-  if (isImmediate(value)) return code.emit("mov", "mi", width, [], address, wrap(immediateOf(value), width));
-  const isFixedAddress = value.kind === "global" && !code.isPositionIndependent && width === code.wordBits;
-  if (isFixedAddress && accessOf(code, value.global) === "direct" && isNearOffset(code, value.immediate)) {
-    const store = code.emit("mov", "mi", width, [], address, value.immediate);
-    store.target = value.global;
-    return store;
-  }
-  return code.emit("mov", "mr", width, [code.use(value)], address);
+/** Whether the store `node` may do the load `x` of its own address itself, and so update memory in one instruction. */
+export function updatesInPlace(code: Code, { node: { memory }, x }: { node: DagNode; x: DagNode }): boolean {
+  if (memory.type.kind !== "int" || x.memory.type !== memory.type || code.selection.flagsAreLive) return false;
+  return x.memory.addressSpace === memory.addressSpace && code.selection.canFoldLoad(x);
 }
 
-/** The low `width` bits of an immediate, read as signed. */
-function wrap(immediate: number, width: number): number {
-  return width >= 32 ? immediate : (immediate << (32 - width)) >> (32 - width);
+const storesWhole = ({ memory, operand2 }: DagNode): boolean => memory.type === operand2.type;
+
+function storeLow(code: Code, node: DagNode, x: DagNode): Register | null {
+  const { bits } = node.memory.type;
+  return bits < 32 ? null : code.op(bits === 64 ? "movsd" : "movss", 0, addressOf(code, node), x);
 }
 
-/** Stores the low `type` of `value`. Returns the instruction, unless it takes several. */
-export function emitStore(
-  code: Code,
-  type: Type,
-  address: Address,
-  align: number,
-  value: DagNode,
-): MachineInstruction | null {
-  if (type === types.x86_fp80) {
-    storeExtended(code, address, value);
-    return null;
-  }
-  if (type.kind === "int") return storeInteger(code, Math.max(type.bits, 8), address, value);
-  if (value.kind === "float" && value.constant.kind === "float" && type.bits <= code.wordBits) {
-    const bits = Number(BigInt.asIntN(type.bits, value.constant.bits));
-    if (bits === (bits | 0)) return code.emit("mov", "mi", type.bits, [], address, bits);
-  }
-  return code.emit(vectorMoveFor(type, align), "mx", 0, [code.use(value)], address);
+/** An access that is volatile or atomic stays exactly where it is. */
+function ordered<Result>(code: Code, node: DagNode, result: Result): Result {
+  if (!node.isSimpleAccess) code.pin();
+  return result;
 }
 
-const UPDATE_STEMS: ReadonlyMap<string, string> = new Map(
-  Object.entries({ add: "add", sub: "sub", and: "and", or: "or", xor: "xor", ...SHIFT_STEMS }),
-);
+/** `p` occurs twice where a load and a store have one address. */
+// biome-ignore format: a rule reads best on one line
+export const MEMORY: Rules = { on: ["any"], rules: {
+  "load-sign-extended": rule("load", (_, { node }) => node.memory.extension === "sext" && node.memory.type !== node.type,
+    (code, { node }) => ordered(code, node, signExtend(code, node.memory.type.bits, working(node), addressOf(code, node)))),
+  "load": rule("load",
+    (code, { node }) => ordered(code, node, load(code, node.memory.type, addressOf(code, node), node.memory.align))),
 
-function readsWhatIsStored(code: Code, store: DagNode, load: DagNode): boolean {
-  if (load.kind !== "load" || load.operand1 !== store.operand1 || load.memory.type !== store.memory.type) return false;
-  return load.memory.addressSpace === store.memory.addressSpace && code.selection.canFoldLoad(load);
-}
+  "negate-in-place": rule("store:simple(p, sub:once(0, x@load(p)))", updatesInPlace,
+    (code, { node }) => code.op("neg", exact(node.memory), addressOf(code, node))),
+  "invert-in-place": rule("store:simple(p, xor:once(x@load(p), -1))", updatesInPlace,
+    (code, { node }) => code.op("not", exact(node.memory), addressOf(code, node))),
+  "update-in-place": rule("store:simple(p, z@add|sub|and|or|xor:once(x@load(p), y))", updatesInPlace,
+    (code, { node, z, y }) => code.op(z.kind, exact(node.memory), addressOf(code, node), y)),
+  "shift-in-place": rule("store:simple(p, z@shl|lshr|ashr:once(x@load(p), n))",
+    (code, match) => storesWhole(match.node) && updatesInPlace(code, match),
+    (code, { node, z, n }) => n.kind === "int"
+      ? code.op(SHIFTS[z.kind], exact(n), addressOf(code, node), imm(n.small & (n.type.bits - 1)))
+      : code.op(SHIFTS[z.kind], exact(n), addressOf(code, node), countOf(code, n))),
 
-/** Selects a store of an operation on what the same address held, as one instruction. False for any other store. */
-function selectUpdate(code: Code, store: DagNode): boolean {
-  const operation = store.operand2;
-  const stem = UPDATE_STEMS.get(operation.kind);
-  const { type } = store.memory;
-  if (stem === undefined || type.kind !== "int" || !operation.hasOneUse || code.selection.flagsAreLive) return false;
-  const isShift = operation.kind === "shl" || operation.kind === "lshr" || operation.kind === "ashr";
-  if (isShift && type !== operation.type) return false;
-  const width = type.bits;
-  let other = operation.operand1;
-  if (!readsWhatIsStored(code, store, operation.operand0)) {
-    const isNegation = stem === "sub" && operation.operand0.small === 0;
-    if ((!operation.isCommutative && !isNegation) || !readsWhatIsStored(code, store, other)) return false;
-    if (isNegation) code.emit("neg", "m", width, [], addressOf(code, store));
-    if (isNegation) return true;
-    other = operation.operand0;
-  }
-  const address = addressOf(code, store);
-  if (stem === "xor" && other.small === -1) code.emit("not", "m", width, [], address);
-  else if (isImmediate(other)) code.emit(stem, "mi", width, [], address, wrap(other.small, isShift ? 8 : width));
-  else if (isShift) code.emit(stem, "mc", width, [countOf(code, other, Math.max(width, 32))], address);
-  else code.emit(stem, "mr", width, [code.use(other)], address);
-  return true;
-}
+  "store-swapped": rule("store:simple(_, bswap:once:i32|i64(x)) if movbe", (_, { node }) => storesWhole(node),
+    (code, { node, x }) => code.op("movbe", working(x), addressOf(code, node), x)),
+  "store-bits-of-float": rule("store:simple(_, bitcast(x:float))", (code, { node, x }) => storeLow(code, node, x)),
+  "store-low-lane": rule("store:simple(_, extractelement(x, 0))", (code, { node, x }) => storeLow(code, node, x)),
+  "store-high-lane": rule("store:simple(_, extractelement(x, 1))", (_, { node }) => node.memory.size === 8,
+    (code, { node, x }) => code.op("movhps", 0, addressOf(code, node), x)),
 
-/** Stores a lane of a vector, or the bits of a float, straight from its SSE register. False for any other store. */
-function selectLaneStore(code: Code, store: DagNode): boolean {
-  const value = store.operand2;
-  const { bits } = store.memory.type;
-  const isFloatBits = value.kind === "bitcast" && value.operand0.type.kind === "float";
-  const lane = value.kind === "extractelement" ? value.operand1.small : isFloatBits ? 0 : -1;
-  if (lane === 0 ? bits !== 32 && bits !== 64 : lane !== 1 || bits !== 64) return false;
-  const stem = lane === 1 ? "movhps" : bits === 64 ? "movsd" : "movss";
-  code.emit(stem, "mx", 0, [code.use(value.operand0)], addressOf(code, store));
-  return true;
-}
-
-/** Selects `store`. */
-export function selectStore(code: Code, node: DagNode): void {
-  const { type, align, ordering } = node.memory;
-  if (node.isSimpleAccess && (selectUpdate(code, node) || selectLaneStore(code, node))) return;
-  const address = addressOf(code, node);
-  if (ordering === "seq_cst" && type.kind === "int") {
-    code.pin(code.emit("xchg", "mr", type.bits, [code.fresh(type.bits), code.use(node.operand2)], address));
-    return;
-  }
-  const store = emitStore(code, type, address, align, node.operand2);
-  if (store !== null && !node.isSimpleAccess) code.pin(store);
-  if (ordering === "seq_cst") code.emit("mfence", "", 0, []);
-}
+  "store-by-exchange": rule("store(_, x:integer)", (_, { node }) => node.memory.ordering === "seq_cst", (code, { node, x }) =>
+    code.pin(code.emit("xchg", "mr", exact(node.memory), [code.fresh(x.type.bits), code.use(x)], addressOf(code, node)))),
+  "store": rule("store(_, x)", (code, { node, x }) => {
+    const { type, align, ordering } = node.memory;
+    ordered(code, node, store(code, type, addressOf(code, node), align, x));
+    if (ordering === "seq_cst") code.op("mfence", 0);
+  }),
+} };

@@ -1,122 +1,73 @@
-// Sends each node to the function that selects it, by its kind and by where its type lives.
-import type { Selection, Selector } from "@ordo/codegen";
-import { type DagKind, type DagNode, dagKindIndex, types, unsupported } from "@ordo/core";
+// The rules of x86, in the order in which they are tried, and the selector that applies them to one function.
+import { type RuleVocabulary, type Selection, SelectionRules, type Selector } from "@ordo/codegen";
+import { type DagNode, unsupported } from "@ordo/core";
 import { Callee } from "../abi/callee.ts";
 import { selectCall } from "../abi/calls.ts";
 import { selectTailCall } from "../abi/tail-calls.ts";
+import type { Feature } from "../description/features.ts";
 import type { InstructionSet } from "../machine/opcodes.ts";
-import * as arithmetic from "./arithmetic.ts";
-import * as atomics from "./atomics.ts";
-import * as bits from "./bits.ts";
-import { selectCarryStep, selectOverflow } from "./carries.ts";
-import { selectAbsolute, selectExtremum, selectSelect } from "./choices.ts";
-import { Code, type NodeSelector } from "./code.ts";
-import { conditionLeftBy, selectComparison, testBoolean } from "./comparisons.ts";
-import * as control from "./control.ts";
-import { noteExtension, selectResize, selectSignExtend, selectZeroExtend } from "./extensions.ts";
-import * as floats from "./floats.ts";
+import { ARITHMETIC } from "./arithmetic.ts";
+import { ATOMICS } from "./atomics.ts";
+import { BITS } from "./bits.ts";
+import { CARRIES } from "./carries.ts";
+import { INTEGER_CHOICES, OTHER_CHOICES } from "./choices.ts";
+import { Code } from "./code.ts";
+import { COMPARISONS, CONDITIONS, conditionLeftBy, testBoolean } from "./comparisons.ts";
+import { CONTROL } from "./control.ts";
+import { EXTENSIONS, noteExtension } from "./extensions.ts";
+import { FLOAT_CONVERSIONS, FLOATS } from "./floats.ts";
+import { FUSED } from "./fused.ts";
 import { selectInlineAssembly } from "./inline-assembly.ts";
-import { selectNamed } from "./intrinsics.ts";
-import { selectLoad, selectStore } from "./memory.ts";
-import * as stack from "./stack.ts";
-import * as symbols from "./symbols.ts";
-import { VECTOR_SELECTORS } from "./vectors/index.ts";
-import * as x87 from "./x87.ts";
+import { NAMED } from "./intrinsics.ts";
+import { MEMORY } from "./memory.ts";
+import { NODE_TESTS } from "./node-tests.ts";
+import { type Rules, rule, type Selected } from "./rule.ts";
+import { STACK } from "./stack.ts";
+import { SYMBOLS } from "./symbols.ts";
+import { VECTOR_ARITHMETIC } from "./vectors/arithmetic.ts";
+import { VECTOR_COMPARISONS } from "./vectors/comparisons.ts";
+import { VECTOR_CONVERSIONS } from "./vectors/conversions.ts";
+import { LANES } from "./vectors/lanes.ts";
+import { widthOfVector } from "./vectors/operands.ts";
+import { VECTOR_SHIFTS } from "./vectors/shifts.ts";
+import { SHUFFLES } from "./vectors/wide-shuffles.ts";
+import { X87 } from "./x87.ts";
 
-/** Selectors, each under the kinds that it takes, separated by spaces. */
-export type SelectorTable = Readonly<Record<string, NodeSelector>>;
+const CALLS: Rules = {
+  on: ["any"],
+  rules: {
+    call: rule("call|invoke", (code, { node }) => selectCall(code, node)),
+    assembly: rule("asm", (code, { node }) => selectInlineAssembly(code, node)),
+  },
+};
 
-/** Picks by the type of the operand. */
-function byOperand(extended: NodeSelector, other: NodeSelector): NodeSelector {
-  return (code, node) => (node.operand0.type === types.x86_fp80 ? extended : other)(code, node);
+/** Every family of rules. */
+// biome-ignore format: one group a line
+export const FAMILIES: readonly Rules[] = [
+  MEMORY, ATOMICS, STACK, SYMBOLS, CONTROL, CALLS,
+  BITS, ARITHMETIC, CARRIES, COMPARISONS, INTEGER_CHOICES, EXTENSIONS,
+  X87, FUSED, FLOATS, FLOAT_CONVERSIONS, OTHER_CHOICES,
+  VECTOR_ARITHMETIC, VECTOR_SHIFTS, VECTOR_COMPARISONS, VECTOR_CONVERSIONS, LANES, SHUFFLES,
+  NAMED,
+];
+
+/** The width of a pure node is that of its result or its operand. Any other says the width of each instruction. */
+function widthOfNode({ isChained, type, operand0 }: DagNode): 0 | 256 {
+  return isChained ? 0 : widthOfVector(type) || (operand0 === null ? 0 : widthOfVector(operand0.type));
 }
-
-const ANY_TYPE: SelectorTable = {
-  load: selectLoad,
-  store: selectStore,
-  select: selectSelect,
-  "call invoke": selectCall,
-
-  condbr: control.selectBranch,
-  jumptable: control.selectJumpTable,
-  indirectbr: control.selectIndirectBranch,
-  landingpad: control.selectLandingPad,
-  atomicrmw: atomics.selectAtomicUpdate,
-  cmpxchg: atomics.selectCompareExchange,
-  fence: atomics.selectFence,
-  alloca: stack.selectAlloca,
-  stacksave: stack.selectStackSave,
-  stackrestore: stack.selectStackRestore,
-  asm: selectInlineAssembly,
-  "intrinsic target targeteffect": selectNamed,
-};
-
-const FLOATING: SelectorTable = {
-  "fadd fsub fmul fdiv": floats.selectFloatArithmetic,
-  "fneg fabs copysign": floats.selectSignOperation,
-  "minnum maxnum": floats.selectNumberExtremum,
-  sqrt: floats.selectSquareRoot,
-};
-
-const SCALAR: SelectorTable = {
-  int: arithmetic.selectInteger,
-  global: symbols.selectGlobal,
-  symbol: symbols.selectSymbol,
-  blockaddress: symbols.selectBlockAddress,
-  slot: stack.selectSlot,
-  add: arithmetic.selectAdd,
-  sub: arithmetic.selectSubtract,
-  and: arithmetic.selectAnd,
-  or: arithmetic.selectOr,
-  xor: arithmetic.selectXor,
-  mul: arithmetic.selectMultiply,
-  "umulhi smulhi umullohi smullohi": arithmetic.selectWideMultiply,
-  "udiv sdiv urem srem udivrem sdivrem": arithmetic.selectDivide,
-  "shl lshr ashr": bits.selectShift,
-  "fshl fshr": bits.selectFunnelShift,
-  bswap: bits.selectByteSwap,
-  ctlz: bits.selectLeadingZeros,
-  cttz: bits.selectTrailingZeros,
-  "umin umax smin smax": selectExtremum,
-  abs: selectAbsolute,
-  "icmp fcmp": selectComparison,
-  "addcarry subborrow sborrow": selectCarryStep,
-  "saddoverflow ssuboverflow smuloverflow umuloverflow": selectOverflow,
-  "trunc anyext": selectResize,
-  zext: selectZeroExtend,
-  sext: selectSignExtend,
-  float: floats.selectFloatConstant,
-  bitcast: floats.selectScalarBitcast,
-  fpext: floats.selectFloatResize,
-  fptrunc: byOperand(x87.selectExtendedTruncation, floats.selectFloatResize),
-  "sitofp uitofp": floats.selectIntegerToFloat,
-  "fptosi fptoui": byOperand(x87.selectExtendedToInteger, floats.selectFloatToInteger),
-  extractelement: VECTOR_SELECTORS.extractelement,
-  maskbits: VECTOR_SELECTORS.maskbits,
-};
-
-const EXTENDED: SelectorTable = { "float fadd fsub fmul fdiv fneg fabs sqrt fpext sitofp uitofp": x87.selectExtended };
-
-function indexByKind(...tables: SelectorTable[]): (NodeSelector | undefined)[] {
-  const selectors: (NodeSelector | undefined)[] = new Array(256).fill(undefined);
-  for (const [kinds, selector] of tables.flatMap((table) => Object.entries(table))) {
-    for (const kind of kinds.split(" ")) selectors[dagKindIndex(kind as DagKind)] = selector;
-  }
-  return selectors;
-}
-
-const FOR_SCALARS = indexByKind(ANY_TYPE, FLOATING, SCALAR);
-const FOR_VECTORS = indexByKind(ANY_TYPE, FLOATING, VECTOR_SELECTORS);
-const FOR_EXTENDED = indexByKind(ANY_TYPE, EXTENDED);
 
 /** The selector of one function. */
-export class X86Selector implements Selector {
+class X86Selector implements Selector {
   private readonly code: Code;
+  private readonly rules: SelectionRules<Code, Selected>;
   private readonly callee: Callee;
+  private readonly hasWideVectors: boolean;
 
-  constructor(selection: Selection, set: InstructionSet) {
-    this.code = new Code(selection, set);
-    this.callee = new Callee(this.code);
+  constructor(code: Code, rules: SelectionRules<Code, Selected>) {
+    this.code = code;
+    this.rules = rules;
+    this.callee = new Callee(code);
+    this.hasWideVectors = code.has("avx");
   }
 
   enter(): void {
@@ -124,18 +75,35 @@ export class X86Selector implements Selector {
   }
 
   select(node: DagNode): void {
+    const { code } = this;
     const { type } = node;
-    const selectors = type.kind === "vector" ? FOR_VECTORS : type === types.x86_fp80 ? FOR_EXTENDED : FOR_SCALARS;
-    const selector = selectors[node.kindIndex];
-    if (selector !== undefined) selector(this.code, node);
-    else if (node.kind === "ret") this.callee.leave(node);
+    if (this.hasWideVectors) code.vectorWidth = widthOfNode(node);
+    const value = this.rules.apply(code, node, code.selection.noteRule);
+    if (value === null) this.selectWithCallee(node);
+    else if (value !== undefined && value >= 0) code.assign(code.define(node), value);
+    if (type.kind === "int" && type.bits <= 32) noteExtension(code, node);
+  }
+
+  /** Selects the nodes that depend on how the function itself was called. */
+  private selectWithCallee(node: DagNode): void {
+    if (node.kind === "ret") this.callee.leave(node);
     else if (node.kind === "tailcall") selectTailCall(this.code, node, this.callee);
     else if (node.kind === "vastart") this.callee.startList(node);
     else throw unsupported(`${node.kind} of ${node.type}`, this.code.function.source);
-    if (type.kind === "int" && type.bits <= 32) noteExtension(this.code, node);
   }
 
   restoreFlags(value: DagNode): void {
     testBoolean(this.code, this.code.use(value), conditionLeftBy(value));
   }
+}
+
+/** Makes the selectors of one subtarget, which share its decision trees. */
+export function selectorsFor(set: InstructionSet): (selection: Selection) => Selector {
+  const vocabulary: RuleVocabulary<Code> = {
+    tests: NODE_TESTS,
+    hasFeature: (name) => (name === "64bit" ? set.wordBits === 64 : set.features.has(name as Feature)),
+  };
+  const rules = new SelectionRules(FAMILIES, vocabulary);
+  const conditions = new SelectionRules([CONDITIONS], vocabulary);
+  return (selection) => new X86Selector(new Code(selection, set, conditions), rules);
 }

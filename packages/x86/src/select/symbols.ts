@@ -1,18 +1,12 @@
 // How code reaches a global: directly, through the global offset table, or in one of the thread-local models.
-import { Address, type ExternalSymbol, type Reference, type Register } from "@ordo/codegen";
-import { constants, type DagNode, type Global } from "@ordo/core";
+import { Address, type Reference } from "@ordo/codegen";
+import { constants, type Global } from "@ordo/core";
 import { callClobbers } from "../abi/conventions.ts";
 import { THREAD_LOCAL_CALL_32, THREAD_LOCAL_CALL_64 } from "../machine/pseudos.ts";
 import { Relocation, Segment } from "../machine/relocations.ts";
 import type { Code } from "./code.ts";
-
-const externalSymbols = new Map<string, ExternalSymbol>();
-
-/** The one reference to a function of the run-time libraries, so that equal calls are seen to be equal. */
-export function externalSymbol(name: string): ExternalSymbol {
-  if (!externalSymbols.has(name)) externalSymbols.set(name, { kind: "external", name });
-  return externalSymbols.get(name)!;
-}
+import { type General, imm } from "./operands.ts";
+import { type Rules, rule } from "./rule.ts";
 
 /** The ways to reach a global. The last three are thread-local. */
 export type Access = "direct" | "table" | "localexec" | "initialexec" | "dynamic";
@@ -61,38 +55,31 @@ export function tableEntryOf(code: Code, symbol: Reference): Address {
 }
 
 /** Loads the address of `symbol` from the global offset table. */
-export function loadFromTable(code: Code, symbol: Reference, target = code.fresh(code.wordBits)): Register {
-  return code.unary("mov", code.wordBits, tableEntryOf(code, symbol), target);
+export function loadFromTable(code: Code, symbol: Reference): General {
+  return code.op("mov", code.wordBits, tableEntryOf(code, symbol));
 }
 
 /** Computes the address of something in this program or library, plus an offset. */
-export function loadLocalAddress(
-  code: Code,
-  symbol: Reference,
-  offset = 0,
-  target = code.fresh(code.wordBits),
-): Register {
-  if (code.isPositionIndependent || offset < 0) {
-    const address = code.localAddress(symbol);
-    address.displacement = offset;
-    return code.unary("lea", code.wordBits, address, target);
-  }
-  code.emit("mov", "ri", 32, [target], null, offset).target = symbol;
-  return target;
+export function loadLocalAddress(code: Code, symbol: Reference, offset = 0): General {
+  if (code.isPositionIndependent || offset < 0)
+    return code.op("lea", code.wordBits, code.localAddress(symbol).clone(offset));
+  const address = code.widened(code.op("mov", 32, imm(offset)), code.wordBits);
+  code.last.target = symbol;
+  return address;
 }
 
-function loadThreadLocalAddress(code: Code, global: Global, access: Access, target: Register): void {
+function loadThreadLocalAddress(code: Code, global: Global, access: Access): General {
   const { wordBits } = code;
   if (access === "dynamic") {
-    const call =
+    const result =
       wordBits === 64
-        ? code.append(THREAD_LOCAL_CALL_64, [target])
-        : code.append(THREAD_LOCAL_CALL_32, [target, code.globalOffsetTable()]);
-    call.target = global;
-    call.clobbers = callClobbers(wordBits);
-    return;
+        ? code.produce(THREAD_LOCAL_CALL_64, code.fresh(64))
+        : code.produce(THREAD_LOCAL_CALL_32, code.fresh(32), [code.globalOffsetTable()]);
+    code.last.target = global;
+    code.last.clobbers = callClobbers(wordBits);
+    return result;
   }
-  const address = new Address(code.unary("mov", wordBits, threadWord(code, 0)));
+  const address = new Address(code.op("mov", wordBits, threadWord(code, 0)));
   if (access === "localexec") {
     address.symbol = global;
     address.relocation = threadOffsetRelocation(code);
@@ -101,9 +88,9 @@ function loadThreadLocalAddress(code: Code, global: Global, access: Access, targ
     const entry = tableEntry(code, global, wordBits === 64 ? Relocation.GOTTPOFF : on32);
     // Linkers rewrite this load, so it must stay a `mov` and not be folded into its user.
     entry.isInvariant = false;
-    address.index = code.unary("mov", wordBits, entry);
+    address.index = code.op("mov", wordBits, entry);
   }
-  code.unary("lea", wordBits, address, target);
+  return code.op("lea", wordBits, address);
 }
 
 /** How far from a symbol a 32-bit relocation on x86-64 is sure to reach. */
@@ -114,29 +101,19 @@ export function isNearOffset(code: Code, offset: number): boolean {
   return code.wordBits === 32 || Math.abs(offset) < NEAR_OFFSET;
 }
 
-/** Selects `global`. */
-export function selectGlobal(code: Code, node: DagNode): void {
-  const { global, immediate: offset } = node;
+function loadGlobal(code: Code, global: Global, offset: number): General {
   const access = accessOf(code, global);
-  if (access === "direct" && isNearOffset(code, offset)) {
-    loadLocalAddress(code, global, offset, code.define(node));
-    return;
-  }
-  const base = offset === 0 ? code.define(node) : code.fresh(code.wordBits);
-  if (access === "direct") loadLocalAddress(code, global, 0, base);
-  else if (access === "table") loadFromTable(code, global, base);
-  else loadThreadLocalAddress(code, global, access, base);
-  if (offset !== 0) code.unary("lea", code.wordBits, new Address(base, offset), code.define(node));
+  if (access === "direct" && isNearOffset(code, offset)) return loadLocalAddress(code, global, offset);
+  const load = access === "direct" ? loadLocalAddress : access === "table" ? loadFromTable : undefined;
+  const base = load?.(code, global) ?? loadThreadLocalAddress(code, global, access);
+  return offset === 0 ? base : code.op("lea", code.wordBits, new Address(base, offset));
 }
 
-/** Selects `symbol`, where it is not called directly. */
-export function selectSymbol(code: Code, node: DagNode): void {
-  const symbol = externalSymbol(node.name);
-  if (code.isPositionIndependent) loadFromTable(code, symbol, code.define(node));
-  else loadLocalAddress(code, symbol, 0, code.define(node));
-}
-
-/** Selects `blockaddress`. */
-export function selectBlockAddress(code: Code, node: DagNode): void {
-  loadLocalAddress(code, constants.blockAddress(node.targets[0]), 0, code.define(node));
-}
+/** Addresses that are wanted in a register. */
+// biome-ignore format: a rule reads best on one line
+export const SYMBOLS: Rules = { on: ["integer"], rules: {
+  "global": rule("global", (code, { node }) => loadGlobal(code, node.global, node.immediate)),
+  "library-function": rule("symbol",
+    (code, { node }) => (code.isPositionIndependent ? loadFromTable : loadLocalAddress)(code, code.externalSymbol(node.name))),
+  "block-address": rule("blockaddress", (code, { node }) => loadLocalAddress(code, constants.blockAddress(node.targets[0]))),
+} };

@@ -1,141 +1,116 @@
 // Integer arithmetic, lane by lane.
-import type { Register } from "@ordo/codegen";
+import type { Address } from "@ordo/codegen";
 import { type DagNode, smallSplatOf } from "@ordo/core";
-import type { Code, Source } from "../code.ts";
-import { emitSseBinary, pooledSplat } from "../floats.ts";
-import { facts, forLanes, leadingZeros, pick, signMask, unpack, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
+import type { Code } from "../code.ts";
+import { imm, type Vector } from "../operands.ts";
+import { type Rules, rule } from "../rule.ts";
+import { facts, lane, leadingZeros, pick, pooledSplat, signMask, unpack, zeros } from "./operands.ts";
 
-const LOGIC_STEMS: Readonly<Record<string, string>> = { and: "pand", or: "por", xor: "pxor" };
-const ARITHMETIC_STEMS: Readonly<Record<string, string>> = {
-  add: "padd",
-  sub: "psub",
-  "uadd.sat": "paddus",
-  "sadd.sat": "padds",
-  "usub.sat": "psubus",
-  "ssub.sat": "psubs",
-};
+const SATURATING = { "uadd.sat": "paddus", "sadd.sat": "padds", "usub.sat": "psubus", "ssub.sat": "psubs" } as const;
 
-function isComplement(node: DagNode): boolean {
-  return node.kind === "xor" && smallSplatOf(node.operand1) === -1;
-}
-
-/** Selects the operations that are one instruction at every width that has them. */
-export function selectLanewise(code: Code, node: DagNode): void {
-  const complement = node.kind === "and" ? node.operands.findIndex(isComplement) : -1;
-  if (complement >= 0) {
-    const inverted = vectorOf(code, node.operand(complement).operand0);
-    code.sse("pandn", inverted, vectorSourceOf(code, node.operand(1 - complement)), code.define(node));
-  } else
-    emitSseBinary(code, LOGIC_STEMS[node.kind] ?? forLanes(ARITHMETIC_STEMS[node.kind], node.type.scalar.bits), node);
-}
-
-/** The 64-bit products of the even and of the odd 32-bit lanes. */
-function wideProducts(code: Code, node: DagNode): [even: Register, odd: Register] {
-  const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
-  const [oddA, oddB] = node.operands.map((operand, i) => {
-    const isUniform = operand.kind === "splat" || !Number.isNaN(smallSplatOf(operand));
-    return isUniform ? [a, b][i] : code.sseUnary("pshufd", [a, b][i], undefined, pick(1, 1, 3, 3));
+/** The low (0) or high (1) halves of the unsigned 64-bit products of 32-bit lanes. */
+function halvesOfProducts(code: Code, x: DagNode, y: DagNode, half: number): Vector {
+  const [oddX, oddY] = [x, y].map((factor) => {
+    const isUniform = factor.kind === "splat" || !Number.isNaN(smallSplatOf(factor));
+    return isUniform ? code.use(factor) : code.sse("pshufd", code.use(factor), pick(1, 1, 3, 3));
   });
-  return [code.sse("pmuludq", a, b), code.sse("pmuludq", oddA, oddB)];
+  const products = [code.sse("pmuludq", code.use(x), code.use(y)), code.sse("pmuludq", oddX, oddY)];
+  const [even, odd] = products.map((each) => code.sse("pshufd", each, pick(half, half + 2, 2, 3)));
+  return code.sse("punpckldq", even, odd);
 }
 
-/** Gathers the low (0) or high (1) halves of {@link wideProducts}, in the order of their lanes. */
-function gatherHalves(code: Code, products: readonly Register[], half: number, target?: Register): Register {
-  const [even, odd] = products.map((each) => code.sseUnary("pshufd", each, undefined, pick(half, half + 2, 2, 3)));
-  return code.sse("punpckldq", even, odd, target);
+/** Read as unsigned, a negative factor is 2^32 too large, which adds the other factor to the high half. */
+function signedHighProducts(code: Code, x: DagNode, y: DagNode): Vector {
+  const unsigned = halvesOfProducts(code, x, y, 1);
+  const excess = (a: DagNode, b: DagNode): Vector => code.sse("pand", signMask(code, 32, code.use(a)), code.use(b));
+  return code.sse("psubd", unsigned, code.sse("paddd", excess(x, y), excess(y, x)));
 }
 
-function multiplyBytes(code: Code, node: DagNode): void {
-  const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
+function multiplyBytes(code: Code, a: Vector, b: Vector): Vector {
   const even = code.sse("pand", code.sse("pmullw", a, b), pooledSplat(code, 16, 0xff));
-  const odd = code.sse("pmullw", code.sseShift("psrlw", a, 8), code.sse("pand", b, pooledSplat(code, 16, 0xff00)));
-  code.sse("por", even, odd, code.define(node));
+  const odd = code.sse("pmullw", code.sse("psrlw", a, imm(8)), code.sse("pand", b, pooledSplat(code, 16, 0xff00)));
+  return code.sse("por", even, odd);
 }
 
-function fitsSignedWord(node: DagNode): boolean {
-  return node.kind === "sexthalf" || facts.signBits(node) > 16;
+const fitsSigned = (node: DagNode, bits: number): boolean =>
+  node.kind === "sexthalf" || node.kind === "sext" || facts.signBits(node) > bits;
+
+/** The words that `node` extends, in the low halves of 32-bit lanes, if nothing else needs them extended. */
+function unextended(code: Code, node: DagNode, clearsHigh: boolean): Vector | null {
+  if (!node.hasOneUse || (node.kind !== "sext" && node.kind !== "sexthalf")) return null;
+  if (node.kind === "sext") return code.sse("pmovzxwd", node.operand0);
+  const words = code.use(node.operand0);
+  return code.sse(unpack(node.immediate === 1, 16), words, clearsHigh ? zeros(code) : words);
 }
 
-/** A vector of 32-bit lanes whose low words are those of `node`. The high words are zero if asked, else anything. */
-function lowWords(code: Code, node: DagNode, clearsHigh: boolean): Source {
-  if (node.kind === "sexthalf" && node.hasOneUse) {
-    const words = vectorOf(code, node.operand0);
-    return code.sse(unpack(node.immediate === 1, 16), words, clearsHigh ? zeros(code) : words);
-  }
-  if (!clearsHigh || leadingZeros(node) >= 16) return vectorSourceOf(code, node);
+function withoutHighWords(code: Code, node: DagNode): Vector | DagNode | Address {
+  if (leadingZeros(node) >= 16) return node;
   const constant = smallSplatOf(node);
   if (!Number.isNaN(constant)) return pooledSplat(code, 32, constant & 0xffff);
-  return code.sse("pand", vectorOf(code, node), pooledSplat(code, 32, 0xffff));
+  return unextended(code, node, true) ?? code.sse("pand", node, pooledSplat(code, 32, 0xffff));
 }
 
 /** Multiplies 32-bit lanes that fit in 16 signed bits. `pmaddwd` adds the product of the high words, which is made 0. */
-function multiplySignedWords(code: Code, node: DagNode): void {
-  const cleared = leadingZeros(node.operand0) >= 16 ? 0 : 1;
-  const [a, b] = node.operands.map((operand, i) => lowWords(code, operand, i === cleared));
-  code.sse("pmaddwd", typeof a === "number" ? a : code.sseUnary("movaps", a), b, code.define(node));
+function multiplySignedWords(code: Code, x: DagNode, y: DagNode): Vector {
+  const [kept, cleared] = leadingZeros(x) >= 16 ? [y, x] : [x, y];
+  return code.sse("pmaddwd", unextended(code, kept, false) ?? kept, withoutHighWords(code, cleared));
 }
 
-function multiplyUnsignedWords(code: Code, node: DagNode): void {
-  const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
-  code.sse("por", code.sseShift("pslld", code.sse("pmulhuw", a, b), 16), code.sse("pmullw", a, b), code.define(node));
+/** A product of 64-bit lanes reads only their low halves, so it needs nothing that only extends those. */
+function lowHalves(code: Code, node: DagNode): Vector {
+  const { kind, operand0: inner } = node;
+  if (kind === "and" && smallSplatOf(node.operand1) === 0xffffffff) return code.use(inner);
+  const isExtension =
+    kind === "ashr" && inner.kind === "shl" && [node, inner].every((each) => smallSplatOf(each.operand1) === 32);
+  return code.use(isExtension ? inner.operand0 : node);
 }
 
-/** `pmuludq` reads only the low half of each lane, so it needs no mask that clears the other. */
-function withoutLowMask(node: DagNode): DagNode {
-  return node.kind === "and" && smallSplatOf(node.operand1) === 0xffffffff ? node.operand0 : node;
-}
-
-function multiplyQuadwords(code: Code, node: DagNode): void {
-  const values = node.operands.map((operand) => vectorOf(code, withoutLowMask(operand)));
-  const crossed = [0, 1]
-    .filter((i) => leadingZeros(node.operand(i)) < 32)
-    .map((i) => code.sse("pmuludq", code.sseShift("psrlq", values[i], 32), values[1 - i]));
-  const low = code.sse("pmuludq", values[0], values[1], crossed.length === 0 ? code.define(node) : undefined);
-  if (crossed.length === 0) return;
+function multiplyQuadwords(code: Code, x: DagNode, y: DagNode): Vector {
+  const crossed = [
+    [x, y],
+    [y, x],
+  ]
+    .filter(([a]) => leadingZeros(a) < 32)
+    .map(([a, b]) => code.sse("pmuludq", code.sse("psrlq", code.use(a), imm(32)), lowHalves(code, b)));
+  const low = code.sse("pmuludq", lowHalves(code, x), lowHalves(code, y));
+  if (crossed.length === 0) return low;
   const high = crossed.length === 1 ? crossed[0] : code.sse("paddq", crossed[0], crossed[1]);
-  code.sse("paddq", low, code.sseShift("psllq", high, 32), code.define(node));
+  return code.sse("paddq", low, code.sse("psllq", high, imm(32)));
 }
 
-/** Selects `mul`. */
-export function selectMultiply(code: Code, node: DagNode): void {
-  const { bits } = node.type.scalar;
-  const [a, b] = node.operands;
-  if (bits === 8) multiplyBytes(code, node);
-  else if (bits === 16) emitSseBinary(code, "pmullw", node);
-  else if (bits === 64) multiplyQuadwords(code, node);
-  else if (fitsSignedWord(a) && fitsSignedWord(b)) multiplySignedWords(code, node);
-  else if (leadingZeros(a) >= 16 && leadingZeros(b) >= 16) multiplyUnsignedWords(code, node);
-  else gatherHalves(code, wideProducts(code, node), 0, code.define(node));
-}
+/** What SSE2 lacks is a short sequence. */
+// biome-ignore format: a rule reads best on one line
+export const VECTOR_ARITHMETIC: Rules = { on: ["vinteger"], rules: {
+  "vector-and-not": rule("and(xor(x, -1), y)", (code, { x, y }) => code.sse("pandn", x, y)),
+  "vector-logic": rule("and|or|xor(x, y)", (code, { node, x, y }) => code.sse(`p${node.kind}`, x, y)),
+  "vector-sum": rule("add|sub(x, y)", (code, { node, x, y }) => code.sse(`p${node.kind}${lane(x)}`, x, y)),
+  "saturating-sum": rule("uadd.sat|sadd.sat|usub.sat|ssub.sat:vi8|vi16(x, y)",
+    (code, { node, x, y }) => code.sse(`${SATURATING[node.kind]}${lane<"b" | "w">(x)}`, x, y)),
 
-/** Selects `umulhi` and `smulhi`. */
-export function selectHighProduct(code: Code, node: DagNode): void {
-  const isSigned = node.kind === "smulhi";
-  if (node.type.scalar.bits === 16) {
-    emitSseBinary(code, isSigned ? "pmulhw" : "pmulhuw", node);
-    return;
-  }
-  const unsigned = gatherHalves(code, wideProducts(code, node), 1, isSigned ? undefined : code.define(node));
-  if (!isSigned) return;
-  // Read as unsigned, a negative factor is 2^32 too large, which adds the other factor to the high half.
-  const [a, b] = node.operands.map((operand) => vectorOf(code, operand));
-  const excess = code.sse(
-    "paddd",
-    code.sse("pand", signMask(code, 32, a), b),
-    code.sse("pand", signMask(code, 32, b), a),
-  );
-  code.sse("psubd", unsigned, excess, code.define(node));
-}
+  "multiply-bytes": rule("mul:vi8(x, y)", (code, { x, y }) => multiplyBytes(code, code.use(x), code.use(y))),
+  "multiply-words": rule("mul:vi16(x, y)", (code, { x, y }) => code.sse("pmullw", x, y)),
+  "multiply-signed-words": rule("mul:vi32(x, y)", (_, { x, y }) => fitsSigned(x, 16) && fitsSigned(y, 16),
+    (code, { x, y }) => multiplySignedWords(code, x, y)),
+  "multiply-doublewords-sse4": rule("mul:vi32(x, y) if sse4.1", (code, { x, y }) => code.sse("pmulld", x, y)),
+  "multiply-unsigned-words": rule("mul:vi32(x, y)", (_, { x, y }) => leadingZeros(x) >= 16 && leadingZeros(y) >= 16,
+    (code, { x, y }) => {
+      const [a, b] = [code.use(x), code.use(y)];
+      return code.sse("por", code.sse("pslld", code.sse("pmulhuw", a, b), imm(16)), code.sse("pmullw", a, b));
+    }),
+  "multiply-doublewords": rule("mul:vi32(x, y)", (code, { x, y }) => halvesOfProducts(code, x, y, 0)),
+  "multiply-signed-doublewords": rule("mul:vi64(x, y) if sse4.1", (_, { x, y }) => fitsSigned(x, 32) && fitsSigned(y, 32),
+    (code, { x, y }) => code.sse("pmuldq", lowHalves(code, x), lowHalves(code, y))),
+  "multiply-quadwords": rule("mul:vi64(x, y)", (code, { x, y }) => multiplyQuadwords(code, x, y)),
+  "high-words": rule("umulhi:vi16(x, y)", (code, { x, y }) => code.sse("pmulhuw", x, y)),
+  "signed-high-words": rule("smulhi:vi16(x, y)", (code, { x, y }) => code.sse("pmulhw", x, y)),
+  "high-doublewords": rule("umulhi:vi32(x, y)", (code, { x, y }) => halvesOfProducts(code, x, y, 1)),
+  "signed-high-doublewords": rule("smulhi:vi32(x, y)", (code, { x, y }) => signedHighProducts(code, x, y)),
 
-/** Selects `abs`. */
-export function selectAbsolute(code: Code, node: DagNode): void {
-  const { bits } = node.type.scalar;
-  const value = vectorOf(code, node.operand0);
-  const subtract = forLanes("psub", bits);
-  if (bits <= 16)
-    code.sse(bits === 8 ? "pminub" : "pmaxsw", code.sse(subtract, zeros(code), value), value, code.define(node));
-  else {
-    const sign = signMask(code, bits, value);
-    code.sse(subtract, code.sse("pxor", value, sign), sign, code.define(node));
-  }
-}
+  "absolute-ssse3": rule("abs:vi8|vi16|vi32(x) if ssse3", (code, { x }) => code.sse(`pabs${lane<"b" | "w" | "d">(x)}`, x)),
+  "absolute-bytes": rule("abs:vi8(x)", (code, { x }) => code.sse("pminub", code.sse("psubb", zeros(code), code.use(x)), x)),
+  "absolute-words": rule("abs:vi16(x)", (code, { x }) => code.sse("pmaxsw", code.sse("psubw", zeros(code), code.use(x)), x)),
+  "absolute-by-sign": rule("abs(x)", (code, { x }) => {
+    const sign = signMask(code, x.type.scalar.bits, code.use(x));
+    return code.sse(`psub${lane(x)}`, code.sse("pxor", code.use(x), sign), sign);
+  }),
+} };

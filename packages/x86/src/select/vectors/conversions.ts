@@ -1,47 +1,57 @@
 // Conversions between vectors: widening a half, narrowing a pair, and between integers and floats.
-import type { Register } from "@ordo/codegen";
+import type { Address } from "@ordo/codegen";
 import { type DagNode, Flag, smallSplatOf, types } from "@ordo/core";
+import { addressOf, isFoldableLoad } from "../addresses.ts";
 import type { Code } from "../code.ts";
-import { pooledSplat, powerOfTwoBits } from "../floats.ts";
-import { facts, forLanes, leadingZeros, pick, signMask, unpack, vectorOf, vectorSourceOf, zeros } from "./operands.ts";
+import { powerOfTwoBits } from "../floats.ts";
+import { imm, type Vector } from "../operands.ts";
+import { type Rules, rule } from "../rule.ts";
+import { facts, lane, leadingZeros, pick, pooledSplat, signMask, unpack, zeros } from "./operands.ts";
 
-/** Selects `bitcast`. */
-export function selectBitcast(code: Code, node: DagNode): void {
-  code.copy(code.use(node.operand0), code.define(node));
+/** The half of its operand that `node` converts, in the low 64 bits of a register. */
+function halfOf(code: Code, { operand0: x, immediate }: DagNode): Vector {
+  return immediate === 0 ? code.use(x) : code.op("pshufd", 0, code.use(x), pick(2, 3, 2, 3));
 }
 
-/** Selects `zexthalf` and `sexthalf`. */
-export function selectExtendHalf(code: Code, node: DagNode): void {
-  const { bits } = node.operand0.type.scalar;
-  const value = vectorOf(code, node.operand0);
-  const stem = unpack(node.immediate === 1, bits);
-  const target = code.define(node);
-  if (node.kind === "zexthalf") code.sse(stem, value, zeros(code), target);
-  else if (bits === 32) code.sse(stem, value, signMask(code, bits, value), target);
-  else code.sseShift(forLanes("psra", 2 * bits), code.sse(stem, value, value), bits, target);
+/** `x`, of which only the low `bits` are read: in memory, if it is a vector that is loaded only so far. */
+function lowPart(code: Code, x: DagNode, bits: number): DagNode | Address {
+  const vector = x.kind === "bitcast" && x.hasOneUse ? x.operand0 : x;
+  if (vector.kind !== "insertelement" || !vector.hasOneUse || vector.operand2.small !== 0) return x;
+  const element = vector.operand1;
+  return element.type.bits >= bits && isFoldableLoad(code, element) ? addressOf(code, element) : x;
 }
 
-/** Selects `fpexthalf` and `sitofphalf`. */
-export function selectHalfToDouble(code: Code, node: DagNode): void {
-  const value = vectorOf(code, node.operand0);
-  const half = node.immediate === 0 ? value : code.sseUnary("pshufd", value, undefined, pick(2, 3, 2, 3));
-  code.sseUnary(node.kind === "fpexthalf" ? "cvtps2pd" : "cvtdq2pd", half, code.define(node));
+/** One instruction does a whole run of extensions of low halves. */
+function extendLow(code: Code, node: DagNode, sign: "s" | "z"): Vector {
+  let x = node.operand0;
+  while (x.kind === `${sign}exthalf` && x.immediate === 0) x = x.operand0;
+  const sizes = `${lane(x)}${lane(node)}` as "bw" | "bd" | "bq" | "wd" | "wq" | "dq";
+  const read = ((code.vectorWidth || 128) * x.type.scalar.bits) / node.type.scalar.bits;
+  return code.sse(
+    `pmov${sign}x${sizes}`,
+    x === node.operand0 || node.operand0.hasOneUse ? lowPart(code, x, read) : code.use(x),
+  );
 }
 
 /** Converts both operands of `node`. An `undef` takes the place of the other, whose work it then shares. */
-function convertPair(node: DagNode, convert: (operand: DagNode) => Register): [Register, Register] {
+function convertPair(node: DagNode, convert: (operand: DagNode) => Vector): [Vector, Vector] {
   const [low, high] = node.operands;
   const first = convert(low);
   return [first, high.kind === "undef" || high === low ? first : convert(high)];
 }
+
+/** An instruction that narrows a pair does so in each half of 256 bits, which leaves the middle quarters exchanged. */
+const inOrder = (code: Code, packed: Vector): Vector =>
+  code.vectorWidth === 256 ? code.sse("vpermq", packed, pick(0, 2, 1, 3)) : packed;
 
 /** What `node` clamps, as signed, to the range from `least` to `most`; `undefined` if it does anything else. */
 function unclamped(node: DagNode, least: number, most: number): DagNode | undefined {
   if (node.kind === "undef") return node;
   const inner = (at: DagNode | undefined, kind: string, bound: number): DagNode | undefined =>
     at?.kind === kind && smallSplatOf(at.operand1) === bound ? at.operand0 : undefined;
+  const aboveLeast = (at: DagNode | undefined): DagNode | undefined => inner(at, "smax", least);
   const belowMost = inner(node, "smin", most) ?? (least === 0 ? inner(node, "umin", most) : undefined);
-  return inner(belowMost, "smax", least) ?? inner(inner(node, "smax", least), "smin", most);
+  return aboveLeast(belowMost) ?? inner(aboveLeast(node), "smin", most);
 }
 
 /** Whether every lane under `node`, through any `truncpair` of doublewords, is clamped to the range. */
@@ -50,95 +60,86 @@ function isClamped(node: DagNode, least: number, most: number): boolean {
   return node.operands.every((operand) => isClamped(operand, least, most));
 }
 
-/** Narrows what {@link isClamped}, leaving the clamping to the saturation of `stem`. */
-function packClamped(
-  code: Code,
-  node: DagNode,
-  stem: string,
-  range: readonly [number, number],
-  target?: Register,
-): Register {
+type Pack = "packuswb" | "packsswb" | "packusdw" | "packssdw";
+
+/** Narrows what is clamped to the range of `stem`, leaving the clamping to its saturation. */
+function packClamped(code: Code, node: DagNode, stem: Pack, least: number, most: number): Vector | null {
+  if (!isClamped(node, least, most)) return null;
   const pair = convertPair(node, (operand) => {
-    const source = unclamped(operand, ...range);
-    return source === undefined ? packClamped(code, operand, "packssdw", range) : vectorOf(code, source);
+    const source = unclamped(operand, least, most);
+    return source === undefined ? packClamped(code, operand, "packssdw", least, most)! : code.use(source);
   });
-  return code.sse(stem, ...pair, target);
+  return inOrder(code, code.sse(stem, ...pair));
 }
 
-/** The saturating instructions: the width of the result's lanes, and their range. */
-const PACKS: readonly (readonly [stem: string, bits: number, least: number, most: number])[] = [
-  ["packuswb", 8, 0, 255],
-  ["packsswb", 8, -128, 127],
-  ["packssdw", 16, -32768, 32767],
-];
-
-/** Selects `truncpair`. The packing instructions saturate, so each lane is first brought into their range. */
-export function selectTruncatePair(code: Code, node: DagNode): void {
+/** The packing instructions saturate, so each lane is first brought into their range. */
+function packTruncated(code: Code, node: DagNode): Vector {
   const { bits } = node.type.scalar;
-  const target = code.define(node);
-  if (bits === 32) {
-    code.sse("shufps", ...convertPair(node, (operand) => vectorOf(code, operand)), target, pick(0, 2, 0, 2));
-    return;
-  }
-  const pack = PACKS.find(([, width, least, most]) => width === bits && isClamped(node, least, most));
-  if (pack !== undefined) {
-    packClamped(code, node, pack[0], [pack[2], pack[3]], target);
-    return;
-  }
   const fitsSigned = (operand: DagNode): boolean =>
     operand.kind === "undef" || node.hasFlags(Flag.NoSignedWrap) || facts.signBits(operand) > bits;
-  const isSigned = bits === 16 || node.operands.every(fitsSigned);
+  const isSigned = (bits === 16 && !code.has("sse4.1")) || node.operands.every(fitsSigned);
   const pair = convertPair(node, (operand) => {
-    const value = vectorOf(code, operand);
-    if (isSigned) return fitsSigned(operand) ? value : code.sseShift("psrad", code.sseShift("pslld", value, 16), 16);
-    const fits = node.hasFlags(Flag.NoUnsignedWrap) || leadingZeros(operand) >= 8;
-    return fits ? value : code.sse("pand", value, pooledSplat(code, 16, 0xff));
+    const value = code.use(operand);
+    if (isSigned) return fitsSigned(operand) ? value : code.sse("psrad", code.sse("pslld", value, imm(16)), imm(16));
+    const fits = node.hasFlags(Flag.NoUnsignedWrap) || leadingZeros(operand) >= bits;
+    return fits ? value : code.sse("pand", value, pooledSplat(code, 2 * bits, 2 ** bits - 1));
   });
-  code.sse(bits === 16 ? "packssdw" : isSigned ? "packsswb" : "packuswb", ...pair, target);
+  return inOrder(code, code.sse(`pack${isSigned ? "s" : "u"}s${bits === 16 ? "dw" : "wb"}`, ...pair));
 }
 
-/** Selects `fptruncpair` and `fptosipair`. */
-export function selectPairFromDouble(code: Code, node: DagNode): void {
-  const stem = node.kind === "fptruncpair" ? "cvtpd2ps" : "cvttpd2dq";
-  if (node.operand1.kind === "undef") code.sseUnary(stem, vectorSourceOf(code, node.operand0), code.define(node));
-  else
-    code.sse(
-      "unpcklpd",
-      ...convertPair(node, (operand) => code.sseUnary(stem, vectorSourceOf(code, operand))),
-      code.define(node),
-    );
+const FROM_DOUBLES = { fptruncpair: "cvtpd2ps", fptosipair: "cvttpd2dq" } as const;
+const TO_DOUBLES = { fpexthalf: "cvtps2pd", sitofphalf: "cvtdq2pd" } as const;
+
+/** Each half of a lane converts exactly, so only their sum rounds. */
+function unsignedToFloats(code: Code, value: Vector): Vector {
+  const low = code.sse("cvtdq2ps", code.sse("pand", value, pooledSplat(code, 32, 0xffff)));
+  const high = code.sse("cvtdq2ps", code.sse("psrld", value, imm(16)));
+  return code.sse("addps", code.sse("mulps", high, pooledSplat(code, 32, powerOfTwoBits(types.float, 16))), low);
 }
 
-/** Selects `sitofp` and `uitofp` of 32-bit lanes. */
-export function selectToFloat(code: Code, node: DagNode): void {
-  const operand = node.operand0;
-  if (node.kind === "sitofp" || node.hasFlags(Flag.NonNegative) || leadingZeros(operand) > 0) {
-    code.sseUnary("cvtdq2ps", vectorSourceOf(code, operand), code.define(node));
-    return;
-  }
-  // Each half converts exactly, so only their sum rounds.
-  const value = vectorOf(code, operand);
-  const low = code.sseUnary("cvtdq2ps", code.sse("pand", value, pooledSplat(code, 32, 0xffff)));
-  const high = code.sseUnary("cvtdq2ps", code.sseShift("psrld", value, 16));
-  code.sse(
-    "addps",
-    code.sse("mulps", high, pooledSplat(code, 32, powerOfTwoBits(types.float, 16))),
-    low,
-    code.define(node),
-  );
+/** A lane that is too large as signed converts to the sign bit alone, which then lets in the rest. */
+function floatsToUnsigned(code: Code, value: Vector): Vector {
+  const small = code.sse("cvttps2dq", value);
+  const rest = code.sse("cvttps2dq", code.sse("subps", value, pooledSplat(code, 32, powerOfTwoBits(types.float, 31))));
+  return code.sse("por", code.sse("pand", rest, signMask(code, 32, small)), small);
 }
 
-/** Selects `fptosi` and `fptoui` to 32-bit lanes, the second as for a scalar. */
-export function selectToInteger(code: Code, node: DagNode): void {
-  if (node.kind === "fptosi") {
-    code.sseUnary("cvttps2dq", vectorSourceOf(code, node.operand0), code.define(node));
-    return;
-  }
-  const value = vectorOf(code, node.operand0);
-  const small = code.sseUnary("cvttps2dq", value);
-  const rest = code.sseUnary(
-    "cvttps2dq",
-    code.sse("subps", value, pooledSplat(code, 32, powerOfTwoBits(types.float, 31))),
-  );
-  code.sse("por", code.sse("pand", rest, signMask(code, 32, small)), small, code.define(node));
-}
+/** A plain conversion that changes the width of the lanes is between 128 and 256 bits. */
+// biome-ignore format: a rule reads best on one line
+export const VECTOR_CONVERSIONS: Rules = { on: ["vector"], rules: {
+  "cast": rule("bitcast(x)", (code, { x }) => code.use(x)),
+  "zero-extend-low": rule("zext|zexthalf:low if sse4.1", (code, { node }) => extendLow(code, node, "z")),
+  "sign-extend-low": rule("sext|sexthalf:low if sse4.1", (code, { node }) => extendLow(code, node, "s")),
+  "zero-extend-half": rule("zexthalf(x)",
+    (code, { node, x }) => code.sse(unpack(node.immediate === 1, x.type.scalar.bits), x, zeros(code))),
+  "sign-extend-doublewords": rule("sexthalf(x:vi32)",
+    (code, { node, x }) => code.sse(unpack(node.immediate === 1, 32), x, signMask(code, 32, code.use(x)))),
+  "sign-extend-half": rule("sexthalf(x)", (code, { node, x }) => {
+    const { bits } = x.type.scalar;
+    return code.sse(`psra${lane<"w" | "d">(node)}`, code.sse(unpack(node.immediate === 1, bits), x, code.use(x)), imm(bits));
+  }),
+
+  "narrow-quadwords": rule("truncpair:vi32",
+    (code, { node }) => inOrder(code, code.sse("shufps", ...convertPair(node, (x) => code.use(x)), pick(0, 2, 0, 2)))),
+  "saturate-to-unsigned-bytes": rule("truncpair:vi8", (code, { node }) => packClamped(code, node, "packuswb", 0, 255)),
+  "saturate-to-bytes": rule("truncpair:vi8", (code, { node }) => packClamped(code, node, "packsswb", -128, 127)),
+  "saturate-to-words": rule("truncpair:vi16", (code, { node }) => packClamped(code, node, "packssdw", -32768, 32767)),
+  "saturate-to-unsigned-words": rule("truncpair:vi16 if sse4.1", (code, { node }) => packClamped(code, node, "packusdw", 0, 65535)),
+  "narrow-pair": rule("truncpair", (code, { node }) => packTruncated(code, node)),
+
+  "half-to-doubles": rule("fpexthalf|sitofphalf", (code, { node }) => code.sse(TO_DOUBLES[node.kind], halfOf(code, node))),
+  "doubles-to-half": rule("fptruncpair|fptosipair(x, undef)", (code, { node, x }) => code.sse(FROM_DOUBLES[node.kind], x)),
+  "doubles-to-pair": rule("fptruncpair|fptosipair",
+    (code, { node }) => code.sse("unpcklpd", ...convertPair(node, (x) => code.sse(FROM_DOUBLES[node.kind], x)))),
+  "floats-to-doubles": rule("fpext(x)", (code, { x }) => code.sse("cvtps2pd", x)),
+  "doubles-to-floats": rule("fptrunc(x)", (code, { x }) => code.sse("cvtpd2ps", x)),
+  "signed-to-doubles": rule("sitofp:vf64(x)", (code, { x }) => code.sse("cvtdq2pd", x)),
+  "doubles-to-signed": rule("fptosi(x:vf64)", (code, { x }) => code.sse("cvttpd2dq", x)),
+
+  "signed-to-floats": rule("sitofp(x)", (code, { x }) => code.sse("cvtdq2ps", x)),
+  "positive-to-floats": rule("uitofp(x)", (_, { node, x }) => node.hasFlags(Flag.NonNegative) || leadingZeros(x) > 0,
+    (code, { x }) => code.sse("cvtdq2ps", x)),
+  "unsigned-to-floats": rule("uitofp(x)", (code, { x }) => unsignedToFloats(code, code.use(x))),
+  "floats-to-signed": rule("fptosi(x)", (code, { x }) => code.sse("cvttps2dq", x)),
+  "floats-to-unsigned": rule("fptoui(x)", (code, { x }) => floatsToUnsigned(code, code.use(x))),
+} };

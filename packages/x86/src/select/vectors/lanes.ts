@@ -1,73 +1,52 @@
-// Making vectors from scalars, and reading and writing single lanes.
-import type { Register } from "@ordo/codegen";
+// Making vectors from scalars and from halves, and reading and writing single lanes.
 import { type DagNode, smallSplatOf } from "@ordo/core";
 import { addressOf, isFoldableLoad } from "../addresses.ts";
 import type { Code } from "../code.ts";
-import { zeroExtend } from "../extensions.ts";
-import { emitLoad } from "../memory.ts";
-import { isZeroVector, ones, pick, unpack, vectorOf, zeros } from "./operands.ts";
+import { scalar } from "../floats.ts";
+import { load } from "../memory.ts";
+import { type General, imm, type Vector } from "../operands.ts";
+import { type Rules, rule } from "../rule.ts";
+import { lane, ones, pick, unpack, zeros } from "./operands.ts";
 
-/** Selects `aggregate`. */
-export function selectVectorConstant(code: Code, node: DagNode): void {
-  if (isZeroVector(node)) zeros(code, code.define(node));
-  else if (smallSplatOf(node) === -1) ones(code, code.define(node));
-  else emitLoad(code, node.type, code.pooled(node.constant), 16, code.define(node));
+/** A vector with `x` in its lowest lane. The others are zero if it is an integer or is loaded, and else anything. */
+function inLowLane(code: Code, x: DagNode): Vector {
+  const { bits, kind } = x.type;
+  if (bits < 32 || !isFoldableLoad(code, x)) return kind === "int" ? code.toVector(bits, code.use(x)) : code.use(x);
+  return code.op(
+    kind === "int" ? (bits === 64 ? "movq" : "movd") : bits === 64 ? "movsd" : "movss",
+    0,
+    addressOf(code, x),
+  );
 }
 
-/** A vector with `scalar` in its lowest lane, and anything in the others. */
-function inLowLane(code: Code, scalar: DagNode, target?: Register): Register {
-  const { bits, kind } = scalar.type;
-  if (bits >= 32 && isFoldableLoad(code, scalar)) {
-    const stem = kind === "int" ? (bits === 64 ? "movq" : "movd") : bits === 64 ? "movsd" : "movss";
-    return code.sseUnary(stem, addressOf(code, scalar), target);
-  }
-  if (kind === "int") return code.toVector(Math.max(bits, 32), code.use(scalar), target);
-  return code.copy(code.use(scalar), target ?? code.freshVector());
-}
-
-/** Selects `splat`. */
-export function selectSplat(code: Code, node: DagNode): void {
-  const { bits, kind } = node.type.scalar;
-  let value = inLowLane(code, node.operand0);
+function splatByShuffles(code: Code, x: DagNode): Vector {
+  const { bits, kind } = x.type;
+  let value = inLowLane(code, x);
   if (bits === 8) value = code.sse("punpcklbw", value, value);
-  if (bits <= 16) value = code.sseUnary("pshuflw", value, undefined, 0);
-  const lanes = bits === 64 ? pick(0, 1, 0, 1) : 0;
-  if (kind === "float") code.sse("shufps", value, value, code.define(node), lanes);
-  else code.sseUnary("pshufd", value, code.define(node), lanes);
-}
-
-/** Replaces the 16-bit lane numbered `index`. */
-export function insertWord(
-  code: Code,
-  vector: Register,
-  word: Register,
-  index: number,
-  target = code.freshVector(),
-): Register {
-  code.emit("pinsrw", "xri", 0, [target, vector, word], null, index);
-  return target;
-}
-
-/** Reads the 16-bit lane numbered `index`. */
-export function extractWord(code: Code, vector: Register, index: number, target = code.fresh(32)): Register {
-  code.emit("pextrw", "rxi", 0, [target, vector], null, index);
-  return target;
+  if (bits <= 16) value = code.sse("pshuflw", value, imm(0));
+  const lanes = bits === 64 ? pick(0, 1, 0, 1) : imm(0);
+  return kind === "float" ? code.sse("shufps", value, value, lanes) : code.sse("pshufd", value, lanes);
 }
 
 /** Two bytes as the low 16 bits of a register. */
-function joinBytes(code: Code, low: Register, high: Register): Register {
-  return code.binary("or", 32, code.withImmediate("shl", 32, high, 8), zeroExtend(code, 8, low, code.fresh(32)));
+function joinBytes(code: Code, low: General | DagNode, high: General | DagNode): General {
+  return code.op("or", 32, code.op("shl", 32, high, imm(8)), code.op("movzb", 32, low));
 }
 
-function buildFromWords(code: Code, lanes: readonly DagNode[]): Register {
+/** Replaces an integer lane, as SSE4.1 can at every width, and SSE2 for words. */
+function insert(code: Code, into: Vector | DagNode, x: DagNode, index: number): Vector {
+  return code.sse(`pinsr${lane(x)}`, into, x, imm(index));
+}
+
+function buildFromWords(code: Code, lanes: readonly DagNode[]): Vector | null {
   const perWord = lanes.length / 8;
-  let vector = -1;
+  let vector: Vector | null = null;
   for (let index = 0; index < 8; index++) {
     const parts = lanes.slice(index * perWord, (index + 1) * perWord);
     if (parts.every(({ kind }) => kind === "undef")) continue;
     const [low, high] = parts.map((part) => (part.kind === "undef" ? code.integer(32, 0) : code.use(part)));
     const word = perWord === 1 ? low : joinBytes(code, low, high);
-    vector = index === 0 ? code.toVector(32, word) : insertWord(code, vector < 0 ? zeros(code) : vector, word, index);
+    vector = index === 0 ? code.toVector(32, word) : code.sse("pinsrw", vector ?? zeros(code), word, imm(index));
   }
   return vector;
 }
@@ -78,97 +57,113 @@ function areAdjacentLoads(code: Code, low: DagNode, high: DagNode): boolean {
   return first.pointer !== undefined && first.pointer === second.pointer && first.offset + first.size === second.offset;
 }
 
-/** The lanes in the low part of a vector, or -1 if all are `undef`. */
-function buildByHalves(code: Code, lanes: readonly DagNode[]): Register {
-  if (lanes.every(({ kind }) => kind === "undef")) return -1;
+/** The lanes in the low part of a vector, or `null` if all are `undef`. */
+function buildByHalves(code: Code, lanes: readonly DagNode[]): Vector | null {
+  if (lanes.every(({ kind }) => kind === "undef")) return null;
   const { kind, bits } = lanes[0].type.scalar;
   // Moving an integer in clears the other lanes.
-  const isAlone = lanes.slice(1).every((lane) => lane.kind === "undef" || (kind === "int" && lane.small === 0));
-  if (isAlone && lanes[0].kind === "undef") return zeros(code);
-  if (isAlone) return inLowLane(code, lanes[0]);
-  if (lanes.length === 2 && bits === 32 && areAdjacentLoads(code, lanes[0], lanes[1])) {
-    return code.sseUnary("movq", addressOf(code, lanes[0]));
-  }
+  const isAlone = lanes.slice(1).every((each) => each.kind === "undef" || (kind === "int" && each.small === 0));
+  if (isAlone) return lanes[0].kind === "undef" ? zeros(code) : inLowLane(code, lanes[0]);
+  if (lanes.length === 2 && bits === 32 && areAdjacentLoads(code, lanes[0], lanes[1]))
+    return code.sse("movq", addressOf(code, lanes[0]));
   const half = lanes.length / 2;
   const [low, high] = [lanes.slice(0, half), lanes.slice(half)].map((part) => buildByHalves(code, part));
-  if (high < 0) return low;
   const stem = kind === "int" ? unpack(false, bits * half) : bits * half === 64 ? "unpcklpd" : "unpcklps";
-  return code.sse(stem, low < 0 ? high : low, high);
+  return high === null ? low : code.sse(stem, low ?? high, high);
 }
 
-function build(code: Code, lanes: readonly DagNode[], target: Register): void {
-  const vector = lanes.length >= 8 ? buildFromWords(code, lanes) : buildByHalves(code, lanes);
-  if (vector < 0) zeros(code, target);
-  else code.copy(vector, target);
+function build(code: Code, lanes: readonly DagNode[]): Vector {
+  if (lanes.length < 16 || !code.has("sse4.1"))
+    return (lanes.length >= 8 ? buildFromWords(code, lanes) : buildByHalves(code, lanes)) ?? zeros(code);
+  return lanes.reduce((vector, x, i) => (x.kind === "undef" ? vector : insert(code, vector, x, i)), zeros(code));
 }
 
-/** Selects `buildvector`. */
-export function selectBuildVector(code: Code, node: DagNode): void {
-  build(code, node.operands, code.define(node));
-}
-
-/** The lanes of a run of `insertelement`s that starts from `undef` or sets every lane; otherwise `undefined`. */
-function insertedLanes(node: DagNode): DagNode[] | undefined {
+/** Builds a run of `insertelement`s at once, if it starts from `undef` or sets every lane. */
+function buildFromInsertions(code: Code, node: DagNode): Vector | null {
   const lanes: DagNode[] = new Array(128 / node.type.scalar.bits).fill(null);
   let at = node;
   for (let steps = 0; at.kind === "insertelement" && (at === node || at.hasOneUse); steps++, at = at.operand0) {
-    if (steps === lanes.length) return undefined;
+    if (steps === lanes.length) return null;
     lanes[at.operand2.small] ??= at.operand1;
   }
-  if (at.kind !== "undef" && lanes.includes(null!)) return undefined;
-  return lanes.map((lane) => lane ?? at);
+  if (at.kind !== "undef" && lanes.includes(null!)) return null;
+  return build(
+    code,
+    lanes.map((each) => each ?? at),
+  );
 }
 
-/** Selects `extractelement`. */
-export function selectExtractElement(code: Code, node: DagNode): void {
-  const { bits, kind } = node.type;
-  const vector = vectorOf(code, node.operand0);
-  const index = node.operand1.small;
-  const target = code.define(node);
-  const lanes = bits === 64 ? pick(2, 3, 2, 3) : pick(index, index, index, index);
-  if (kind === "float") {
-    if (index === 0) code.copy(vector, target);
-    else code.sseUnary("pshufd", vector, target, lanes);
-  } else if (index === 0) code.fromVector(Math.max(bits, 32), vector, target);
-  else if (bits >= 32) code.fromVector(bits, code.sseUnary("pshufd", vector, undefined, lanes), target);
-  else if (bits === 16) extractWord(code, vector, index, target);
-  else if (index % 2 === 0) extractWord(code, vector, index >> 1, target);
-  else code.withImmediate("shr", 32, extractWord(code, vector, index >> 1), 8, target);
-}
-
-function insertByte(code: Code, vector: Register, byte: Register, index: number, target: Register): void {
-  const word = extractWord(code, vector, index >> 1);
+function insertByte(code: Code, vector: Vector, byte: General, index: number): Vector {
+  const word = code.sse("pextrw", vector, imm(index >> 1));
   const joined =
-    index % 2 === 1 ? joinBytes(code, word, byte) : joinBytes(code, byte, code.withImmediate("shr", 32, word, 8));
-  insertWord(code, vector, joined, index >> 1, target);
+    index % 2 === 1 ? joinBytes(code, word, byte) : joinBytes(code, byte, code.op("shr", 32, word, imm(8)));
+  return code.sse("pinsrw", vector, joined, imm(index >> 1));
 }
 
-/** Selects `insertelement`. */
-export function selectInsertElement(code: Code, node: DagNode): void {
-  const [into, element, { small: index }] = node.operands;
-  const { bits } = element.type;
-  const target = code.define(node);
-  const clearsRest = bits >= 32 && (element.type.kind === "int" || isFoldableLoad(code, element));
-  if (index === 0 && (into.kind === "undef" || (clearsRest && isZeroVector(into)))) {
-    inLowLane(code, element, target);
-    return;
-  }
-  const lanes = insertedLanes(node);
-  if (lanes !== undefined) {
-    build(code, lanes, target);
-    return;
-  }
-  const vector = vectorOf(code, into);
-  if (bits === 8) insertByte(code, vector, code.use(element), index, target);
-  else if (bits === 16) insertWord(code, vector, code.use(element), index, target);
-  else if (bits === 64 && isFoldableLoad(code, element)) {
-    code.sse(index === 0 ? "movlps" : "movhps", vector, addressOf(code, element), target);
-  } else if (index === 0) code.sse(bits === 64 ? "movsd" : "movss", vector, inLowLane(code, element), target);
-  else if (bits === 64) code.sse("unpcklpd", vector, inLowLane(code, element), target);
-  else {
-    // First beside the lane that shares its half, and then with the other half.
-    const pair = code.sse("shufps", inLowLane(code, element), vector, undefined, pick(0, 0, index ^ 1, index ^ 1));
-    if (index === 1) code.sse("shufps", pair, vector, target, pick(2, 0, 2, 3));
-    else code.sse("shufps", vector, pair, target, index === 2 ? pick(0, 1, 0, 2) : pick(0, 1, 2, 0));
-  }
+/** First beside the lane that shares its half, and then with the other half. */
+function insertDoubleword(code: Code, vector: Vector, x: DagNode, index: number): Vector {
+  const pair = code.sse("shufps", inLowLane(code, x), vector, pick(0, 0, index ^ 1, index ^ 1));
+  if (index === 1) return code.sse("shufps", pair, vector, pick(2, 0, 2, 3));
+  return code.sse("shufps", vector, pair, index === 2 ? pick(0, 1, 0, 2) : pick(0, 1, 2, 0));
 }
+
+/** `x` with the lane numbered `k`, of 32 or 64 bits, in its lowest. */
+function laneToFront(code: Code, x: DagNode, { small: k }: DagNode): Vector {
+  return code.sse("pshufd", code.use(x), x.type.scalar.bits === 64 ? pick(2, 3, 2, 3) : pick(k, k, k, k));
+}
+
+/** Single lanes are only ever those of 128 bits. */
+// biome-ignore format: a rule reads best on one line
+export const LANES: Rules = { on: ["any"], rules: {
+  "zeros": rule("aggregate:zeros", (code) => zeros(code)),
+  "ones": rule("aggregate", (_, { node }) => smallSplatOf(node) === -1, (code) => ones(code)),
+  "vector-constant": rule("aggregate", (code, { node }) => load(code, node.type, code.pooled(node.constant), 32)),
+  "build": rule("buildvector", (code, { node }) => build(code, node.operands)),
+
+  "broadcast-load": rule("splat(x@load:foldable) if avx2", (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, addressOf(code, x))),
+  "broadcast": rule("splat(x) if avx2", (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, inLowLane(code, x))),
+  "broadcast-float": rule("splat(x@load:f32:foldable) if avx", (code, { x }) => code.sse("vbroadcastss", addressOf(code, x))),
+  "broadcast-double": rule("splat:v256(x@load:f64:foldable)", (code, { x }) => code.sse("vbroadcastsd", addressOf(code, x))),
+  "splat-in-halves": rule("splat:v256(x:float)", (code, { x }) => {
+    const half = code.op("shufps", 0, code.use(x), code.use(x), x.type.bits === 64 ? pick(0, 1, 0, 1) : imm(0));
+    return code.sse("vinsertf128", half, half, imm(1));
+  }),
+  "duplicate-double": rule("splat(x:f64) if sse3", (code, { x }) => code.sse("movddup", x)),
+  "splat-byte": rule("splat(x:i8) if ssse3", (code, { x }) => code.sse("pshufb", inLowLane(code, x), zeros(code))),
+  "splat": rule("splat(x)", (code, { x }) => splatByShuffles(code, x)),
+
+  "low-half": rule("half:low(x)", (code, { x }) => code.use(x)),
+  "high-half": rule("half(x)", (code, { x }) => code.sse("vextractf128", code.use(x), imm(1))),
+  "widen": rule("concat(x, undef)", (code, { x }) => code.use(x)),
+  "widen-with-zeros": rule("concat(x, aggregate:zeros)", (code, { x }) => code.op("movups", 0, x)),
+  "replace-low-half": rule("concat(y, z@half(x))", (_, { z }) => z.immediate === 1,
+    (code, { x, y }) => code.sse("blendps", code.use(x), code.use(y), imm(0x0f))),
+  "replace-high-half": rule("concat(half:low(x), y)", (code, { x, y }) => code.sse("vinsertf128", code.use(x), y, imm(1))),
+  "join-halves": rule("concat(x, y)", (code, { x, y }) => code.sse("vinsertf128", code.use(x), y, imm(1))),
+
+  "first-float": rule("extractelement:float(x, 0)", (code, { x }) => code.use(x)),
+  "extract-float": rule("extractelement:float(x, k)", (code, { x, k }) => laneToFront(code, x, k)),
+  "first-integer": rule("extractelement(x, 0)", (code, { node, x }) => code.fromVector(node.type.bits, code.use(x))),
+  "extract-word": rule("extractelement:i16(x, k)", (code, { x, k }) => code.sse("pextrw", x, imm(k.small))),
+  "extract-sse4": rule("extractelement(x, k) if sse4.1", (code, { x, k }) => code.sse(`pextr${lane(x)}`, x, imm(k.small))),
+  "extract-byte": rule("extractelement:i8(x, k)", (code, { x, k }) => {
+    const word = code.sse("pextrw", x, imm(k.small >> 1));
+    return k.small % 2 === 0 ? word : code.op("shr", 32, word, imm(8));
+  }),
+  "extract": rule("extractelement(x, k)", (code, { node, x, k }) => code.fromVector(node.type.bits, laneToFront(code, x, k))),
+
+  "first-of-anything": rule("insertelement(undef, x, 0)", (code, { x }) => inLowLane(code, x)),
+  "integer-among-zeros": rule("insertelement(aggregate:zeros, x:i32|i64, 0)", (code, { x }) => inLowLane(code, x)),
+  "load-among-zeros": rule("insertelement(aggregate:zeros, x:float:foldable, 0)", (code, { x }) => inLowLane(code, x)),
+  "build-from-insertions": rule("insertelement", (code, { node }) => buildFromInsertions(code, node)),
+  "insert-word": rule("insertelement(y, x:i16, k)", (code, { x, y, k }) => insert(code, y, x, k.small)),
+  "insert-sse4": rule("insertelement(y, x:integer, k) if sse4.1", (code, { x, y, k }) => insert(code, y, x, k.small)),
+  "insert-float-sse4": rule("insertelement(y, x:f32, k) if sse4.1",
+    (code, { x, y, k }) => code.sse("insertps", y, isFoldableLoad(code, x) ? addressOf(code, x) : x, imm(k.small << 4))),
+  "insert-byte": rule("insertelement(y, x:i8, k)", (code, { x, y, k }) => insertByte(code, code.use(y), code.use(x), k.small)),
+  "load-into-half": rule("insertelement(y, x:i64|f64:foldable, k)",
+    (code, { x, y, k }) => code.sse(k.small === 0 ? "movlps" : "movhps", y, addressOf(code, x))),
+  "insert-first": rule("insertelement(y, x, 0)", (code, { x, y }) => code.sse(`mov${scalar(x)}`, y, inLowLane(code, x))),
+  "insert-high-half": rule("insertelement(y, x:i64|f64)", (code, { x, y }) => code.sse("unpcklpd", y, inLowLane(code, x))),
+  "insert-doubleword": rule("insertelement(y, x, k)", (code, { x, y, k }) => insertDoubleword(code, code.use(y), x, k.small)),
+} };
