@@ -6,6 +6,7 @@ import { Budget, BudgetExceeded } from "@ordo/presburger";
 import { AffineTranslator } from "./detect/affine.ts";
 import { detectNest } from "./detect/nest.ts";
 import { Region } from "./detect/region.ts";
+import { withRowLoops } from "./detect/rows.ts";
 import { isTooLarge, objectionToShape } from "./detect/shape.ts";
 import { buildScop } from "./model/build.ts";
 import type { Scop } from "./model/scop.ts";
@@ -113,8 +114,13 @@ export function visitScops(
       changes++;
       continue;
     }
-    const objection = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root);
-    const outcome = objection ?? attempt(new Region([root]));
+    const objection = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root, true);
+    const outcome =
+      objection ??
+      withRowLoops(root, () => {
+        const [nest] = loopAt(header);
+        return objectionToShape(nest) ?? attempt(new Region([nest]));
+      });
     if (outcome instanceof Rejection) {
       context.remarkMissed(outcome.where ?? header.terminator, `loop left as it is: ${outcome.reason}`);
       pending.push(...root.children.map((child) => child.header).reverse());

@@ -17,7 +17,8 @@ class NestWriter {
   pick = (items) => this.choices.pick(items);
   oneIn = (n) => this.choices.oneIn(n);
 
-  constructor(seed) {
+  constructor(seed, indexType) {
+    this.indexType = indexType;
     this.choices = new Choices(seed);
     this.row = this.choices.pick([`${ROW}`, "%width"]);
     // Regular nests have few dependences, so they are the ones that get tiled and jammed.
@@ -110,6 +111,27 @@ class NestWriter {
     this.lines.push(`  store i32 ${value}, ptr ${at(pick(["%a", "%b"]), 2, 2)}`);
   }
 
+  /** A fill or a copy of part of a row. */
+  rowOperation() {
+    const { indexType } = this;
+    const [target, source] = ["%a", "%b"].map((array) =>
+      this.element(array, this.counter(this.counters.slice(-1)), "2"),
+    );
+    const count = this.size("%n");
+    const length = this.emit(
+      `shl ${indexType} ${indexType === "i32" ? count : this.emit(`zext i32 ${count} to i64`)}, 2`,
+    );
+    const [name, from] = this.oneIn(2) ? ["memset.p0", "i8 0"] : ["memcpy.p0.p0", `ptr ${source}`];
+    this.lines.push(`  call void @llvm.${name}.${indexType}(ptr ${target}, ${from}, ${indexType} ${length}, i1 false)`);
+  }
+
+  /** An update of a row from one of its own elements. */
+  pivot() {
+    const [pivot, row, column] = [0, -2, -1].map((depth) => this.counter([this.counters.at(depth)]));
+    const value = this.expression(this.emit(`load i32, ptr ${this.element("%a", row, pivot)}`));
+    this.lines.push(`  store i32 ${value}, ptr ${this.element("%a", row, column)}`);
+  }
+
   branch(condition, ...arms) {
     const label = `if${this.count++}`;
     this.lines.push(`  br i1 ${condition}, label %${label}.0, label %${label}.${arms.length > 1 ? 1 : "end"}`);
@@ -170,6 +192,8 @@ class NestWriter {
     if (oneIn(unusual))
       return this.branch(this.emit(`icmp slt i32 ${this.expression()}, 0`), ...arms(() => this.assign(this.address())));
     if (oneIn(unusual)) return this.assign(pick(["%s0", "%s1"]));
+    if (depth < 3 && oneIn(6)) return this.rowOperation();
+    if (depth >= 2 && oneIn(10)) return this.pivot();
     if (depth >= 2 && oneIn(4)) return this.stencil();
     return this.assign(this.address(this.isRegular ? "%a" : undefined));
   }
@@ -186,8 +210,8 @@ class NestWriter {
 }
 
 /** A module, and the functions in it that each call the nest in a different way. */
-export function randomNest(seed) {
-  const writer = new NestWriter(seed);
+export function randomNest(seed, indexType) {
+  const writer = new NestWriter(seed, indexType);
   const { pick, oneIn } = writer;
   if (oneIn(4)) for (let left = pick([2, 2, 3]); left > 0; left--) writer.sweep();
   else writer.loop(() => writer.block());
@@ -230,6 +254,8 @@ export function randomNest(seed) {
   ];
   const text = [
     `@memory = global [${CELLS} x i32] [${contents.join(", ")}]`,
+    `declare void @llvm.memset.p0.${indexType}(ptr, i8, ${indexType}, i1)`,
+    `declare void @llvm.memcpy.p0.p0.${indexType}(ptr, ptr, ${indexType}, i1)`,
     `define i32 @f(${parameters.join(", ")}) noinline {`,
     ...writer.variables.flatMap((variable) => [`  ${variable} = alloca i32`, `  store i32 1, ptr ${variable}`]),
     ...writer.lines,

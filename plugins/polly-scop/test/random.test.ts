@@ -33,7 +33,7 @@ test.each([
   const statistics = new Map();
   let compared = 0;
   for (let seed = FIRST; seed < FIRST + SEEDS; seed++) {
-    const { text, entries } = randomNest(seed);
+    const { text, entries } = randomNest(seed, `i${layout.slice(-2)}`);
     const read = () => parseModule(`target datalayout = "${layout}"\n${text}`);
     const original = read();
     const after = await optimize(read(), { plugins, passes: `${before},${POLLY}`, verifyEach: true, statistics });

@@ -1,6 +1,6 @@
 // What can be said against a nest without any arithmetic. Most loops of a program end here.
 import type { Loop } from "@ordo/analysis";
-import type { Instruction } from "@ordo/core";
+import type { CallInstruction, Instruction } from "@ordo/core";
 import { Rejection } from "../rejection.ts";
 
 const MAX_DEPTH = 6;
@@ -15,6 +15,16 @@ export const isTooLarge = ({ height, blockCount }: Loop): boolean => height >= M
 export function isComputation(instruction: Instruction): boolean {
   if (instruction.kind !== "call") return instruction.isPure;
   return !instruction.mayReadMemory && !instruction.hasSideEffects && !instruction.hasAttribute("convergent");
+}
+
+/** Whether an instruction is a `memcpy`, or a `memset` to zero, that is not volatile. */
+export function isPlainBlockOperation(instruction: Instruction): instruction is CallInstruction {
+  if (instruction.kind !== "call") return false;
+  const isZero = (index: number): boolean => {
+    const operand = instruction.operand(index);
+    return operand.kind === "int" && operand.small === 0;
+  };
+  return (instruction.intrinsic === "memcpy" || (instruction.intrinsic === "memset" && isZero(1))) && isZero(3);
 }
 
 function objectionTo(instruction: Instruction): string | undefined {
@@ -40,13 +50,14 @@ function objectionToLoop(loop: Loop): string | undefined {
   return loop.children.map(objectionToLoop).find(Boolean);
 }
 
-/** Why the instructions of a nest cannot be modelled. */
-export function objectionToContents(root: Loop): Rejection | undefined {
+/** Why the instructions of a nest cannot be modelled. With `allowsRows`, fills and copies may yet become loops. */
+export function objectionToContents(root: Loop, allowsRows = true): Rejection | undefined {
   if (isTooLarge(root)) return new Rejection("the nest is too large");
   let count = 0;
   for (const block of root.blocks) {
     if (block.isAddressTaken) return new Rejection("the address of a block is taken");
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
+      if (allowsRows && isPlainBlockOperation(instruction)) continue;
       const objection = ++count > MAX_INSTRUCTIONS ? "the nest is too large" : objectionTo(instruction);
       if (objection !== undefined) return new Rejection(objection, instruction);
     }
@@ -55,7 +66,7 @@ export function objectionToContents(root: Loop): Rejection | undefined {
 }
 
 /** Why the nest is no static control part, whatever its bounds and subscripts are. */
-export function objectionToShape(root: Loop): Rejection | undefined {
-  const objection = objectionToContents(root) ?? objectionToLoop(root);
+export function objectionToShape(root: Loop, allowsRows = false): Rejection | undefined {
+  const objection = objectionToContents(root, allowsRows) ?? objectionToLoop(root);
   return typeof objection === "string" ? new Rejection(objection) : objection;
 }

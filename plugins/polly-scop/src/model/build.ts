@@ -1,13 +1,15 @@
 // From a detected nest to its model: domains, then cells, then places for scalars, then statements.
 import type { Instruction, Value } from "@ordo/core";
+import type { Polyhedron } from "@ordo/presburger";
 import type { Nest } from "../detect/nest.ts";
+import { minus, negation, offset } from "../form.ts";
 import { reject } from "../rejection.ts";
 import { modelArrays } from "./arrays.ts";
 import { Contents } from "./contents.ts";
 import { Domains } from "./domains.ts";
 import { modelPreloads } from "./preloads.ts";
 import { Scalars } from "./scalars.ts";
-import { type Cell, isSameCell, type Scop, type Statement, type Step } from "./scop.ts";
+import { type Access, type Cell, isSameCell, type Scop, type Statement, type Step } from "./scop.ts";
 import { Space } from "./space.ts";
 import { accessesOf, bodiesOf, type Surroundings } from "./statements.ts";
 
@@ -51,13 +53,33 @@ function changesNothing(steps: readonly Step[]): boolean {
   return second.value === first && isSameCell(first.cell, second.cell);
 }
 
+/**
+ * A loop that updates a row from one element of that row, as in Floyd and Warshall's, changes the element in just one
+ * iteration. Those before it are independent, and so are those after.
+ */
+function splitAtPivot(domain: Polyhedron, accesses: readonly Access[], column: number): Polyhedron[] {
+  for (const { first: written } of accesses.filter(({ kind }) => kind !== "read")) {
+    for (const { first: read } of accesses.filter(({ first }) => first.array === written.array)) {
+      const gaps = written.subscripts.map((form, d) => minus(form, read.subscripts[d]));
+      const gap = gaps.pop();
+      if (gap?.[column] !== 1 || gaps.flat().some(Boolean) || read.subscripts.some((form) => form[column] !== 0))
+        continue;
+      const pieces = [domain.where([negation(gap)]), domain.where([], [gap]), domain.where([offset(gap, -1)])];
+      if (!pieces[1].isEmpty()) return pieces.filter((piece) => !piece.isEmpty());
+    }
+  }
+  return [domain];
+}
+
 function formStatements(around: Surroundings): Statement[] {
   const statements: Statement[] = [];
   for (const [block, { loops, domain }] of around.domains.sites) {
     for (const { steps, size } of bodiesOf(around, block)) {
       if (changesNothing(steps)) continue;
       const accesses = accessesOf(steps);
-      for (const piece of domain)
+      for (const piece of domain.flatMap((each) =>
+        splitAtPivot(each, accesses, around.space.firstIterator + loops.length - 1),
+      ))
         statements.push({ index: statements.length, loops, domain: piece, steps, accesses, size });
     }
     if (statements.length > MAX_STATEMENTS) reject("the nest has too many statements");

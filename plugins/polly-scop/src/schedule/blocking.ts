@@ -1,4 +1,5 @@
 // How large the tiles of a complete band are, for the cache, and how far its loops are unrolled, for the registers.
+import { plus } from "../form.ts";
 import { LEAST_USEFUL_TRIPS } from "../model/domains.ts";
 import type { Access, Statement } from "../model/scop.ts";
 import type { Member } from "./band.ts";
@@ -20,6 +21,8 @@ const ROWS_IN_TILE = 64;
 /** A loop that opens a cache line in each iteration finds this many still there the next time round. */
 const STRIDED_ROW = 128;
 const MAX_JAMMED_SIZE = 200;
+const MAX_JAM_FACTOR = 4;
+const MAX_WAVEFRONT = 8;
 
 /** The largest of the statements that every member advances. It decides for the group. */
 function leaderOf({ statements }: Graph, band: readonly Member[]): Statement | undefined {
@@ -58,42 +61,67 @@ export function tileStrips(graph: Graph, band: readonly Member[], { tileBytes }:
   return strips;
 }
 
-/**
- * How many copies of each outer member of a band to jam into its innermost loop. Copies pay if they share a stream of
- * loads or stores, or if they give a loop that waits on its own results several independent chains.
- */
-export function jamFactors(graph: Graph, band: readonly Member[], { registers, isEager }: Machine): number[] {
-  const factors = band.slice(0, -1).map(() => 1);
+/** The outer members of a band that are worth jamming into its innermost loop, best first, and why. */
+interface Jamming {
+  readonly members: readonly number[];
+  /** Whether copies pay only because a loop that waits on its own results gets several independent chains. */
+  readonly hidesLatency: boolean;
+}
+
+function jammingOf(graph: Graph, band: readonly Member[], { isEager }: Machine): Jamming {
+  const none = { members: [], hidesLatency: false };
   const leader = leaderOf(graph, band);
-  if (leader === undefined || band.length < 2) return factors;
-  if (graph.statements.some(({ steps }) => steps.some(({ kind }) => kind === "test"))) return factors;
+  if (leader === undefined || band.length < 2) return none;
+  if (graph.statements.some(({ steps }) => steps.some(({ kind }) => kind === "test"))) return none;
   const columns = band.map(({ iterators }) => iterators.get(leader)!);
   const inner = columns.at(-1)!;
   const isLong = (column: number): boolean =>
     isEager || extentOf(graph.space, leader, column) >= 2 * LEAST_USEFUL_TRIPS;
-  if (!isLong(inner)) return factors;
-  const candidates = [...factors.keys()]
-    .slice(-2)
-    .filter((i) => isLong(columns[i]))
-    .reverse();
+  if (!isLong(inner)) return none;
+  const candidates = [band.length - 2, band.length - 3].filter((i) => i >= 0 && isLong(columns[i]));
   const isShared = (access: Access, i: number): boolean =>
     !band.some(({ isSkewed }) => isSkewed) &&
     motion(access, inner) !== "fixed" &&
     motion(access, columns[i]) === "fixed";
   const savesStores = (i: number): boolean => leader.accesses.some((each) => each.kind !== "read" && isShared(each, i));
-  const chosen = candidates.filter((i) => leader.accesses.some((access) => isShared(access, i)));
-  chosen.sort((a, b) => Number(savesStores(b)) - Number(savesStores(a)));
-  if (chosen.length === 0) {
-    const innermost = band.slice(0, -1).reduce((outer, { hyperplane }) => outer.within(hyperplane), graph);
-    const movesOn = (i: number): boolean =>
-      leader.accesses.every((each) => each.kind === "read" || motion(each, columns[i]) !== "fixed");
-    if (innermost.isCarriedBy(band.at(-1)!.hyperplane)) chosen.push(...candidates.filter(movesOn).slice(0, 1));
-  }
+  const sharing = candidates.filter((i) => leader.accesses.some((access) => isShared(access, i)));
+  if (sharing.length > 0)
+    return { members: sharing.sort((a, b) => Number(savesStores(b)) - Number(savesStores(a))), hidesLatency: false };
+  const movesOn = (i: number): boolean =>
+    leader.accesses.every((each) => each.kind === "read" || motion(each, columns[i]) !== "fixed");
+  const innermost = within(graph, band.slice(0, -1)).components();
+  if (!innermost.some((part) => part.isCarriedBy(band.at(-1)!.hyperplane))) return none;
+  return { members: candidates.filter(movesOn).slice(0, 1), hidesLatency: true };
+}
+
+/** What remains of a graph within one iteration of each of some members. */
+export function within(graph: Graph, members: readonly Member[]): Graph {
+  return members.reduce((outer, { hyperplane }) => outer.within(hyperplane), graph);
+}
+
+/**
+ * The band with its innermost member skewed, if the rows that are jammed to hide latency would wait for one another.
+ * Each row then runs one step behind the row before, so that the copies of one iteration are independent.
+ */
+export function asWavefront(graph: Graph, band: readonly Member[], machine: Machine): readonly Member[] {
+  const { members, hidesLatency } = jammingOf(graph, band, machine);
+  if (!hidesLatency || members[0] !== band.length - 2) return band;
+  const [rows, inner] = band.slice(-2);
+  if (!within(graph, [...band.slice(0, -2), inner]).isCarriedBy(rows.hyperplane)) return band;
+  const forms = [...inner.hyperplane].map(([each, form]) => [each, plus(form, rows.hyperplane.get(each)!)] as const);
+  return band.with(-1, { ...inner, hyperplane: new Map(forms), isSkewed: true });
+}
+
+/** How many copies of each outer member of a band to jam into its innermost loop. */
+export function jamFactors(graph: Graph, band: readonly Member[], machine: Machine): number[] {
+  const factors = band.slice(0, -1).map(() => 1);
+  const { members, hidesLatency } = jammingOf(graph, band, machine);
   const size = graph.statements.reduce((sum, statement) => sum + statement.size, 0);
   // Each copy keeps about one value in a register throughout the loop, and half of them are left for the rest.
-  let copies = Math.min(MAX_JAMMED_SIZE / size, registers / 2);
-  for (const i of chosen) {
-    factors[i] = copies >= 4 ? 4 : copies >= 2 ? 2 : 1;
+  let copies = Math.min(MAX_JAMMED_SIZE / size, machine.registers / 2);
+  const most = hidesLatency && band.at(-1)!.isSkewed ? MAX_WAVEFRONT : MAX_JAM_FACTOR;
+  for (const i of members) {
+    factors[i] = copies < 2 ? 1 : powerOfTwoBelow(Math.min(copies, most));
     copies /= factors[i];
   }
   return factors;

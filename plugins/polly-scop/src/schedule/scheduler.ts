@@ -7,7 +7,7 @@ import { agree, offset, unit } from "../form.ts";
 import type { Scop, Statement } from "../model/scop.ts";
 import { reject } from "../rejection.ts";
 import { type FreeIterators, findBand, freeWithin, type Member, rankOf } from "./band.ts";
-import { jamFactors, type Machine, tileStrips } from "./blocking.ts";
+import { asWavefront, jamFactors, type Machine, tileStrips, within } from "./blocking.ts";
 import { Graph } from "./graph.ts";
 import { costAsInnermost, inPreferredOrder, iteratorsOf, motion } from "./locality.ts";
 import { type Hyperplane, type Schedule, sequence, statementsOf, tiled } from "./tree.ts";
@@ -50,9 +50,10 @@ class Scheduler {
     const rank = rankOf(graph, free);
     if (rank === 0 && graph.statements.length === 1)
       return { schedule: { kind: "statement", statement: graph.statements[0] } };
-    const band = findBand(graph, free);
-    if (band.length === 0) reject("no better order of its loops is legal");
-    if (band.length === rank) {
+    const found = findBand(graph, free);
+    if (found.length === 0) reject("no better order of its loops is legal");
+    if (found.length === rank) {
+      const band = asWavefront(graph, found, this.machine);
       const strips = tileStrips(graph, band, this.machine);
       const isSkewed = band.some((member) => member.isSkewed);
       if (!isSkewed || strips.length > 0 || jamFactors(graph, band, this.machine).some((factor) => factor > 1)) {
@@ -62,9 +63,9 @@ class Scheduler {
         return { schedule, outermost: rank === 2 && strips.length === 0 ? band[0] : undefined };
       }
     }
-    const { hyperplane } = band[0];
+    const { hyperplane } = found[0];
     return {
-      schedule: { kind: "loop", hyperplane, body: this.group(graph.within(hyperplane), freeWithin(free, band[0])) },
+      schedule: { kind: "loop", hyperplane, body: this.group(graph.within(hyperplane), freeWithin(free, found[0])) },
     };
   }
 
@@ -72,7 +73,16 @@ class Scheduler {
   private points(graph: Graph, band: readonly Member[], mayJam: boolean): Schedule {
     const areAlike = (joined: Graph): boolean =>
       band.length > 0 && haveOneDomain(joined) && band.every(({ hyperplane }) => isUniform(joined, hyperplane));
-    return sequence(fuse(graph, areAlike).map((component) => this.component(component, band, mayJam)));
+    // The sweeps of a stencil take turns row by row, so that each finds the other's rows in the nearest cache.
+    const takeTurns = (joined: Graph): boolean =>
+      band.length > 1 &&
+      band.some(({ isSkewed }) => isSkewed) &&
+      jamFactors(joined, band, this.machine).every((factor) => factor === 1);
+    return sequence(
+      fuse(graph, (joined) => takeTurns(joined) || areAlike(joined)).map((component) =>
+        this.component(component, band, mayJam),
+      ),
+    );
   }
 
   private component(graph: Graph, band: readonly Member[], mayJam: boolean): Schedule {
@@ -95,8 +105,9 @@ class Scheduler {
     this.gains.add("jammed");
     const strips = factors.map((size, i) => ({ hyperplane: band[i].hyperplane, size }));
     const rest = this.component(graph, band, false);
-    const innermost = band.reduce((outer, { hyperplane }) => outer.within(hyperplane), graph);
-    const statements = innermost.components().flatMap((each) => each.statements);
+    const statements = within(graph, band)
+      .components()
+      .flatMap((each) => each.statements);
     return tiled(strips, { kind: "jam", strips, inner: band.at(-1)!.hyperplane, statements, rest });
   }
 

@@ -1,7 +1,7 @@
 // The addresses of a loop. Accesses that move at one stride and lie a constant apart form a stream: they share a
 // pointer in the vector loop, and their dependences need no run-time check.
 import { type Expression, isSafeToSpeculate, type Loop, readableExtent, type ScalarEvolution } from "@ordo/analysis";
-import type { Block, Instruction, LoadInstruction, StoreInstruction } from "@ordo/core";
+import type { Block, Instruction, LoadInstruction, StoreInstruction, Value } from "@ordo/core";
 import type { Assumptions } from "./assumptions.ts";
 
 const MAX_STRIDE = 64;
@@ -21,6 +21,8 @@ export type Masking = "none" | "blended" | "masked";
 /** The address `start + stride * i` in iteration `i`. */
 export interface Stream {
   readonly start: Expression;
+  /** The same, traced back as far as it goes. */
+  readonly origin: Expression;
   /** In bytes; 0 for an invariant address. */
   readonly stride: number;
 }
@@ -43,12 +45,14 @@ export class Streams {
   private readonly loop: Loop;
   private readonly evolution: ScalarEvolution;
   private readonly assumptions: Assumptions;
+  private readonly nearExpressionOf: (value: Value) => Expression;
   private readonly streams: Stream[] = [];
 
   constructor(loop: Loop, evolution: ScalarEvolution, assumptions: Assumptions) {
     this.loop = loop;
     this.evolution = evolution;
     this.assumptions = assumptions;
+    this.nearExpressionOf = evolution.within(loop);
   }
 
   /** The accesses among the instructions, or what is wrong with one. */
@@ -101,8 +105,8 @@ export class Streams {
   /** Whether an access walks up an object of known size. The run is then assumed to end within it. */
   private staysWithinObject({ stream, offset, size, instruction: { align } }: Access): boolean {
     const { evolution } = this;
-    const first = evolution.offsetOf(stream.start).small + offset;
-    const [extent, baseAlign] = readableExtent(evolution.baseOf(stream.start).value!, evolution.layout);
+    const first = evolution.offsetOf(stream.origin).small + offset;
+    const [extent, baseAlign] = readableExtent(evolution.baseOf(stream.origin).value!, evolution.layout);
     const isAligned = baseAlign >= align && first % align === 0 && stream.stride % align === 0;
     const most = Math.floor((extent - size - first) / stream.stride);
     if (!(stream.stride > 0 && first >= 0 && isAligned && most >= LEAST_KNOWN_ELEMENTS)) return false;
@@ -112,15 +116,26 @@ export class Streams {
 
   private accessOf(instruction: LoadInstruction | StoreInstruction): Access | undefined {
     const { evolution, loop, streams } = this;
-    const address = this.assumptions.expressionOf(instruction.pointer);
-    const moves = address.loop === loop;
-    if (!(moves ? Math.abs(address.step.small) <= MAX_STRIDE : evolution.isInvariant(address, loop))) return undefined;
-    const start = moves ? address.start : address;
-    const stride = moves ? address.step.small : 0;
-    const distance = (stream: Stream): number => evolution.constantDifference(start, stream.start);
+    const isPlain = (address: Expression): boolean =>
+      address.loop === loop ? Math.abs(address.step.small) <= MAX_STRIDE : evolution.isInvariant(address, loop);
+    const startOf = (address: Expression): Expression => (address.loop === loop ? address.start : address);
+    // In terms of the values before the loop, an address expands to the least code. Looking further may relate it to
+    // another, or prove that its index does not wrap.
+    const near = this.nearExpressionOf(instruction.pointer);
+    const address = isPlain(near) ? near : this.assumptions.expressionOf(instruction.pointer);
+    if (!isPlain(address)) return undefined;
+    const start = startOf(address);
+    const origin = address === near ? startOf(evolution.of(instruction.pointer)) : start;
+    const stride = address.loop === loop ? address.step.small : 0;
+    const distance = (stream: Stream): number => {
+      const plain = evolution.constantDifference(start, stream.start);
+      const isComparable =
+        Number.isNaN(plain) && [origin, stream.origin].every((each) => evolution.isInvariant(each, loop));
+      return isComparable ? evolution.constantDifference(origin, stream.origin) : plain;
+    };
     let stream = streams.find((other) => other.stride === stride && Math.abs(distance(other)) < MAX_OFFSET);
     if (stream === undefined) {
-      stream = { start, stride };
+      stream = { start, origin, stride };
       streams.push(stream);
     }
     const size = evolution.layout.storeSizeOf(instruction.accessType);
