@@ -201,7 +201,7 @@ describe("targets", () => {
     new Builder(module.addFunction("built", types.function(types.void, [])).addBlock()).ret();
     const object = { name: "other.o", bytes: new TextEncoder().encode("other") };
     const executable = await compile([TWO_FUNCTIONS, module, object], { plugins, libraries: ["m"] });
-    expect(new TextDecoder().decode(executable)).toBe("object(caller,callee)+object(built)+other -lm");
+    expect(new TextDecoder().decode(executable)).toBe("object(caller,callee,built)+other -lm");
   });
 
   test("do not link modules for two machines", async () => {

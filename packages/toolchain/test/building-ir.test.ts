@@ -45,3 +45,15 @@ test("an option that does not exist is refused", async () => {
     notes: ["did you mean level?"],
   });
 });
+
+test("the modules of a program are optimized together, unless their assembly has names", async () => {
+  const main = "declare i32 @f()\ndefine i32 @main() {\n%r = call i32 @f()\n%s = sub i32 %r, 42\nret i32 %s\n}";
+  const inlinings = async (runtime) => {
+    const statistics = new Map();
+    await compile([main, runtime], { ...toolchain, triple: TARGETS[0].triple, statistics, output: scratch("whole") });
+    execFileSync(scratch("whole"));
+    return [...statistics.keys()].filter((name) => name.endsWith(".inlined")).length;
+  };
+  expect(await inlinings(answer())).toBe(1);
+  expect(await inlinings(`module asm "here:"\ndefine i32 @f() {\nret i32 42\n}`)).toBe(0);
+});

@@ -22,6 +22,7 @@ import { checkLinkOptions, openToOtherModules } from "./linking.ts";
 import { loadStep } from "./load-pass.ts";
 import { runIrPasses } from "./optimizer.ts";
 import { PassRunner } from "./pass-runner.ts";
+import { ModuleGroup } from "./whole-program.ts";
 
 /** The pipeline that a set of options describes, ready for any number of inputs. */
 export class Compilation {
@@ -68,24 +69,33 @@ export class Compilation {
     checkLinkOptions(this.options);
     const objects: LinkInput[] = [];
     const triples: string[] = [];
-    let first: Module | undefined;
+    // A library's symbols can be replaced when it is loaded, so its modules must not assume each other's definitions.
+    const joinsModules = this.options.level !== 0 && !this.options.shared;
+    const group = new ModuleGroup();
+    const compileGroup = async (): Promise<void> => {
+      const { name, module, isOwned } = group.link();
+      objects.push({ name, bytes: await this.generate(module, "object", isOwned) });
+    };
     for (const input of inputs) {
       if (typeof input === "object" && "bytes" in input) {
+        if (!group.isEmpty) await compileGroup();
         objects.push(input);
         continue;
       }
       const module = this.read(input);
-      module.triple ||= first?.triple ?? "";
-      const name = typeof input === "object" && "name" in input ? input.name : module.sourceName || "<input>";
-      if (this.options.shared) openToOtherModules(module);
-      objects.push({ name, bytes: await this.generate(module, "object", !(input instanceof Module)) });
-      first ??= module;
+      module.triple ||= triples[0] ?? "";
+      await this.requireTarget(module);
       triples.push(module.triple);
-      if (this.registry.findTarget(module.triple) !== this.registry.findTarget(first.triple)) {
-        throw new CompileError(`${name} is for ${module.triple}, and cannot be linked with code for ${first.triple}`);
+      const name = typeof input === "object" && "name" in input ? input.name : module.sourceName || "<input>";
+      if (this.registry.findTarget(module.triple) !== this.registry.findTarget(triples[0])) {
+        throw new CompileError(`${name} is for ${module.triple}, and cannot be linked with code for ${triples[0]}`);
       }
+      if (this.options.shared) openToOtherModules(module);
+      if (!group.isEmpty && !(joinsModules && group.admits(module))) await compileGroup();
+      group.add({ name, module, isOwned: !(input instanceof Module) });
     }
-    const target = await this.requireTarget(first ?? new Module());
+    if (!group.isEmpty) await compileGroup();
+    const target = await this.requireTarget(Object.assign(new Module(), { triple: triples[0] ?? "" }));
     return (await this.backEnd(target)).link(objects, triples);
   }
 
