@@ -34,6 +34,8 @@ const INTEGER_UNITS: readonly Unit[] = [8, 4, 2, 1].map((size) => ({ type: types
 function unitsOf({ table, function: fn }: LoweringContext, align: number, copies: boolean): Unit[] {
   const vector = fn.hasAttribute("noimplicitfloat") ? undefined : table.vectorOf(types.i8);
   const units: Unit[] = vector === undefined ? [] : [{ type: vector, size: vector.length }];
+  const wide = vector && table.vectorOf(types.i8, Infinity);
+  if (wide !== undefined && wide !== vector) units.unshift({ type: wide, size: wide.length });
   // Where doubles live in vector registers, moving one keeps every bit.
   if (copies && vector !== undefined && table.word.bits < 64 && table.vectorOf(types.double) !== undefined) {
     units.push({ type: types.double, size: 8 });

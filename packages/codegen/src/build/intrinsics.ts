@@ -75,6 +75,21 @@ const firstArgument: Row = (s) => s.builder.values.get(s.call.operand(0));
 const math = (s: Site, name: string, args = s.args, type = s.type): DagNode =>
   s.dag.nodeOf("math", type, args, s.flags, name);
 
+/** Whether the machine has an operation for the registers that hold the result. */
+function hasOperation({ builder, type }: Site, kind: DagKind): boolean {
+  const { table } = builder.context;
+  return table.has(kind, table.registerTypes(type)[0]);
+}
+
+function multiplyAndAdd(s: Site): DagNode {
+  if (hasOperation(s, "fma")) return s.dag.nodeOf("fma", s.type, s.args, s.flags);
+  if (s.call.intrinsic === "fma") return math(s, "fma");
+  return s.dag.binary("fadd", s.dag.binary("fmul", s.arg(0), s.arg(1), s.flags), s.arg(2), s.flags);
+}
+
+const roundToIntegral: Row = (s) =>
+  s.dag.nodeOf(hasOperation(s, "integral") ? "integral" : "math", s.type, s.args, s.flags, s.call.intrinsic);
+
 const withOverflow =
   (kind: DagKind): Row =>
   (s) => {
@@ -214,13 +229,11 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["smul.with.overflow", withOverflow("smuloverflow")],
 
   ["fabs copysign sqrt minnum maxnum", sameKind],
-  ["fmuladd", (s) => s.dag.binary("fadd", s.dag.binary("fmul", s.arg(0), s.arg(1), s.flags), s.arg(2), s.flags)],
+  ["fma fmuladd", multiplyAndAdd],
+  ["floor ceil trunc rint nearbyint roundeven", roundToIntegral],
   ["canonicalize", (s) => s.dag.binary("fmul", s.arg(0), floatOfInteger(s.dag, s.type, 1n))],
   ["minimum maximum minimumnum maximumnum", (s) => extremum(s, s.call.intrinsic, s.arg(0), s.arg(1))],
-  [
-    "fma floor ceil trunc rint nearbyint round roundeven pow exp exp2 exp10 log log2 log10",
-    (s) => math(s, s.call.intrinsic),
-  ],
+  ["round pow exp exp2 exp10 log log2 log10", (s) => math(s, s.call.intrinsic)],
   ["sin cos tan asin acos atan atan2 sinh cosh tanh", (s) => math(s, s.call.intrinsic)],
   ["sincos", (s) => ["sin", "cos"].map((name) => math(s, name, s.args, s.arg(0).type))],
   [

@@ -31,7 +31,8 @@ export interface LegalityRow {
 /** What a machine can do, as far as the front half of the back end needs to know. */
 export interface Legality {
   /**
-   * The types that registers hold. Integer widths are powers of two, and vectors all have one size. `i1` is implied:
+   * The types that registers hold. Integer widths are powers of two, and vectors have one size, or that
+   * and twice that, with the narrow ones first. `half` and `concat` then need no row. `i1` is implied:
    * it is a register that holds exactly 0 or 1. A float that is left out is kept as an integer, and computed by calls.
    */
   readonly types: readonly Type[];
@@ -49,6 +50,10 @@ export interface Legality {
   vaListSize(convention: string): number;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
   readonly widestAtomic: number;
+  /** The widest `cmpxchg`, if that is wider. Loads and stores of such a width are made of it. */
+  readonly widestExchange?: number;
+  /** Whether `buildIntrinsic` takes `masked.load` and `masked.store` of a legal vector. If not, each lane branches. */
+  hasMaskedAccess?(type: Type): boolean;
   /** Whether the selector takes such an `atomicrmw`. If not, it becomes a loop around `cmpxchg`. */
   hasAtomicUpdate(operation: AtomicOperation, type: Type, isResultUsed: boolean): boolean;
   /** Whether it has no way but a branch to choose between two of `type`. `compared` is the type of an `fcmp` that decides. */

@@ -35,7 +35,7 @@ export class LegalityTable implements DagLegality {
   readonly integers: readonly Type[];
   /** @internal The widest legal integer. */
   readonly word: Type;
-  /** @internal The size of a vector register, or 0 if there are none. */
+  /** @internal The size of a narrow vector register, or 0 if there are none. */
   readonly vectorBits: number;
   private readonly legalTypes: Uint8Array;
   /** By {@link keyOf}. */
@@ -61,6 +61,7 @@ export class LegalityTable implements DagLegality {
       { kinds: ["zext"], types: this.integers, from: [types.i1] },
       { kinds: ["and", "or", "xor"], types: [types.i1] },
       { kinds: ["bitcast"], types: vectors, from: vectors },
+      { kinds: ["half", "concat"], types: vectors },
     ];
     for (const row of [...description.operations, ...implied]) {
       for (const kind of row.kinds) {
@@ -103,10 +104,13 @@ export class LegalityTable implements DagLegality {
     return this.integers.find((type) => type.bits >= bits) ?? this.word;
   }
 
-  /** @internal The legal vector of `element`, if there is one. */
-  vectorOf(element: Type): VectorType | undefined {
-    for (const type of this.description.types) if (type.kind === "vector" && type.element === element) return type;
-    return undefined;
+  /** @internal The narrowest legal vector of `element` that has `lanes` lanes, or else the widest; if there is one. */
+  vectorOf(element: Type, lanes = 1): VectorType | undefined {
+    let found: VectorType | undefined;
+    for (const type of this.description.types) {
+      if (type.kind === "vector" && type.element === element && (found?.length ?? 0) < lanes) found = type;
+    }
+    return found;
   }
 
   /** @internal How a scalar or vector without pointers is held. */
@@ -131,7 +135,7 @@ export class LegalityTable implements DagLegality {
       const fitting = 2 ** Math.floor(Math.log2(Math.max(8, this.vectorBits / length)));
       return { form: "mask", piece: types.vector(types.int(Math.min(fitting, 64)), length), count: 1 };
     }
-    const piece = length > 1 ? this.vectorOf(element) : undefined;
+    const piece = length > 1 ? this.vectorOf(element, length) : undefined;
     if (piece === undefined) return { form: "lanes", piece: element, count: length };
     return { form: "registers", piece, count: Math.ceil(length / piece.length) };
   }

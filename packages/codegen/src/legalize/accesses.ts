@@ -4,6 +4,7 @@ import { type DagMemory, type DagNode, dagMemory, dagMemoryPart, type Type, type
 import type { LoweringContext } from "../build/context.ts";
 import type { Lowered } from "../description/legality.ts";
 import type { LegalityTable } from "../description/table.ts";
+import { concat, halfOf, isWide } from "./halves.ts";
 
 const floorPowerOfTwo = (size: number): number => 1 << (31 - Math.clz32(size));
 
@@ -125,7 +126,16 @@ function forEachTailScalar(
 }
 
 function loadSomeLanes(pieces: Pieces, start: number, type: Type): DagNode {
-  const { dag } = pieces.context;
+  const { context, memory } = pieces;
+  const { dag, table } = context;
+  if (isWide(context, type)) {
+    const size = table.vectorBits / 8;
+    const narrow = table.vectorOf(type.scalar)!;
+    const [low, high] = [start, start + size].map((offset) =>
+      offset + size <= memory.size ? pieces.load(offset, narrow) : loadSomeLanes(pieces, offset, narrow),
+    );
+    return concat(context, low, high);
+  }
   let vector = dag.undef(type);
   forEachTailScalar(pieces, start, type, (view, offset) => {
     const lane = dag.int(types.i32, ((offset - start) * 8) / view.element.bits);
@@ -141,7 +151,16 @@ function loadSomeLanes(pieces: Pieces, start: number, type: Type): DagNode {
 }
 
 function storeSomeLanes(pieces: Pieces, start: number, vector: DagNode): void {
-  const { dag } = pieces.context;
+  const { context, memory } = pieces;
+  const { dag, table } = context;
+  if (isWide(context, vector.type)) {
+    const size = table.vectorBits / 8;
+    for (let offset = start, which = 0; offset < memory.size; offset += size, which++) {
+      if (offset + size <= memory.size) pieces.store(offset, halfOf(context, vector, which));
+      else storeSomeLanes(pieces, offset, halfOf(context, vector, which));
+    }
+    return;
+  }
   forEachTailScalar(pieces, start, vector.type, (view, offset) => {
     pieces.store(
       offset,

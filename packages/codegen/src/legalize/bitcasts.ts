@@ -4,7 +4,8 @@ import { constants, type DagNode, elementCount, type Type, types } from "@ordo/c
 import type { LoweringContext } from "../build/context.ts";
 import { laneRange } from "../build/vector-intrinsics.ts";
 import { spill } from "./accesses.ts";
-import { laneOf, livesInVectors, piecesOf, wrap } from "./pieces.ts";
+import { fromNarrow, narrowPiecesOf } from "./halves.ts";
+import { laneOf, livesInVectors, mapLanes, piecesOf, wrap } from "./pieces.ts";
 
 /** `source`, which has been legalized, as a `type`. */
 export function lowerBitcast(context: LoweringContext, source: DagNode, type: Type): DagNode {
@@ -22,13 +23,36 @@ export function lowerBitcast(context: LoweringContext, source: DagNode, type: Ty
         source.operands.map((lane) => dag.cast("bitcast", lane, type.scalar)),
       );
     }
+    if (from === "lanes" && type.kind === "vector" && type.length === elementCount(source.type))
+      return dag.cast(
+        "bitcast",
+        regather(context, source) ??
+          mapLanes(context, type, (i) => dag.cast("bitcast", source.operand(i), type.scalar)),
+        type,
+      );
     return dag.cast("bitcast", gatherMaskBits(context, source, integer) ?? packLanes(context, source, integer), type);
   }
+  if (to === "lanes" && elementCount(type) === elementCount(source.type) && source.type.kind === "vector")
+    return mapLanes(context, type, (i) => dag.cast("bitcast", laneOf(context, source, i), type.scalar));
   if (to === "mask" || to === "lanes") return unpackLanes(context, dag.cast("bitcast", source, integer), type);
   const moved = throughVectors(context, source, type);
   if (moved !== undefined) return moved;
   const { chain, address, align } = spill(context, source);
   return dag.load(chain, address, context.temporaryAccess(type, align));
+}
+
+/** The bits of floats that no register holds, as a vector, if they were all taken from one vector of integers. */
+function regather({ dag }: LoweringContext, floats: DagNode): DagNode | undefined {
+  const lanes = floats.operands.map((lane) =>
+    lane.kind === "parts" && lane.operandCount === 1 ? lane.operand0 : floats,
+  );
+  const vector = lanes[0].operand0;
+  if (!lanes.every((lane) => lane.kind === "extractelement" && lane.operand0 === vector)) return undefined;
+  return dag.shuffle(
+    vector,
+    dag.undef(vector.type),
+    lanes.map((lane) => lane.operand1.small),
+  );
 }
 
 function packLanes(context: LoweringContext, vector: DagNode, integer: Type): DagNode {
@@ -53,7 +77,8 @@ function unpackLanes({ dag }: LoweringContext, bits: DagNode, type: Type): DagNo
 function gatherMaskBits(context: LoweringContext, source: DagNode, integer: Type): DagNode | undefined {
   const { dag, table } = context;
   if (source.type.scalar !== types.i1 || !livesInVectors(context, source.operand0.type)) return undefined;
-  const pieces = piecesOf(source.operand0);
+  const whole = piecesOf(source.operand0);
+  const pieces = table.has("maskbits", whole[0].type) ? whole : narrowPiecesOf(context, source.operand0);
   if (!table.has("maskbits", pieces[0].type)) return undefined;
   const lanes = elementCount(pieces[0].type);
   return pieces
@@ -61,11 +86,11 @@ function gatherMaskBits(context: LoweringContext, source: DagNode, integer: Type
     .reduce((packed, bits, i) => dag.binary("or", packed, dag.binary("shl", bits, i * lanes)));
 }
 
-/** The vector registers that hold the bits of a value, if its type allows. */
+/** The narrow vector registers that hold the bits of a value, if its type allows. */
 function asVectors(context: LoweringContext, value: DagNode): DagNode[] | undefined {
   const { dag, table } = context;
   const pieces = piecesOf(value);
-  if (value.type.kind === "vector") return pieces;
+  if (value.type.kind === "vector") return narrowPiecesOf(context, value);
   const view = table.vectorOf(pieces[0].type);
   if (view === undefined) return undefined;
   return laneRange(0, Math.ceil(pieces.length / view.length)).map((i) => {
@@ -83,10 +108,16 @@ function throughVectors(context: LoweringContext, source: DagNode, type: Type): 
     return dag.constant(constants.floatFromBits(type, bits));
   }
   const { piece, count } = table.shapeOf(type);
-  const view = piece.kind === "vector" ? piece : table.vectorOf(piece);
+  if (type.kind === "vector" && source.type.kind === "vector")
+    return wrap(
+      context,
+      type,
+      sourcePieces.map((each) => dag.cast("bitcast", each, piece)),
+    );
+  const view = table.vectorOf(piece.scalar);
   const vectors = view && asVectors(context, source)?.map((vector) => dag.cast("bitcast", vector, view));
   if (view === undefined || vectors === undefined) return undefined;
-  if (type.kind === "vector") return wrap(context, type, vectors);
+  if (type.kind === "vector") return wrap(context, type, fromNarrow(context, type, vectors));
   const scalars = laneRange(0, count).map((i) =>
     dag.extractElement(vectors[Math.floor(i / view.length)], i % view.length),
   );

@@ -4,6 +4,7 @@ import { type DagKind, type DagNode, elementCount, Flag, type Type, types } from
 import type { LoweringContext } from "../build/context.ts";
 import { floatOfInteger } from "../build/float-intrinsics.ts";
 import { laneRange } from "../build/vector-intrinsics.ts";
+import { byHalves, fromNarrow, inNarrow, isWide } from "./halves.ts";
 import { livesInVectors, mapLanes, piecesOf, wrap } from "./pieces.ts";
 
 /** For each conversion, the node that doubles or halves the width of its lanes. */
@@ -56,8 +57,10 @@ export function convertVector(context: LoweringContext, node: DagNode): DagNode 
     return dag.binary("fadd", dag.binary("fmul", high, floatOfInteger(dag, type, 0x10000n)), low);
   }
   const { piece } = table.shapeOf(type);
+  const narrow = table.vectorOf(to)!;
   if (from.bits === to.bits) {
-    if (table.isLegalType(type) || !table.has(kind, piece, pieces[0].type)) return undefined;
+    if (!table.has(kind, narrow, table.vectorOf(from))) return undefined;
+    if (table.isLegalType(type)) return isWide(context, type) ? byHalves(context, node) : undefined;
     return wrap(
       context,
       type,
@@ -66,23 +69,45 @@ export function convertVector(context: LoweringContext, node: DagNode): DagNode 
   }
   const step = STEPS[kind];
   const doubles = step?.endsWith("half") ? to.bits === 2 * from.bits : from.bits === 2 * to.bits;
-  if (!step || !doubles || !table.has(step, piece, pieces[0].type)) return undefined;
-  return wrap(context, type, takeStep(context, step, pieces, piece, elementCount(type), 0));
+  if (!step || !doubles || !table.has(step, narrow, table.vectorOf(from))) return undefined;
+  return wrap(context, type, takeStep(context, kind, pieces, type, 0));
 }
 
+/** Converts `pieces` to those of `type`, whose lanes are twice or half as wide. */
 function takeStep(
-  { dag }: LoweringContext,
-  step: DagKind,
+  context: LoweringContext,
+  kind: DagKind,
   pieces: readonly DagNode[],
-  piece: Type,
-  lanes: number,
+  type: Type,
   flags: number,
 ): DagNode[] {
-  return laneRange(0, Math.ceil(lanes / elementCount(piece))).map((i) =>
-    step.endsWith("half")
-      ? dag.node(step, piece, pieces[i >> 1], null, null, 0, null, i & 1)
-      : dag.node(step, piece, pieces[2 * i], pieces[2 * i + 1] ?? pieces[2 * i], null, flags),
-  );
+  const { dag, table } = context;
+  const step = STEPS[kind]!;
+  const lanes = elementCount(type);
+  const { piece } = table.shapeOf(type);
+  const narrow = table.vectorOf(type.scalar)!;
+  const inSteps = (from: readonly DagNode[], to: Type): DagNode[] =>
+    laneRange(0, Math.ceil(lanes / elementCount(to))).map((i) =>
+      step.endsWith("half")
+        ? dag.node(step, to, from[i >> 1], null, null, 0, null, i & 1)
+        : dag.node(step, to, from[2 * i], from[2 * i + 1] ?? from[2 * i], null, flags),
+    );
+  // Between the two sizes of register, the lanes stay as many and the conversion itself may be legal.
+  const whole = kind === "anyext" ? "zext" : kind;
+  const source = pieces[0].type;
+  if (step.endsWith("half")) {
+    if (piece !== narrow && table.has(whole, piece, table.vectorOf(source.scalar)))
+      return inNarrow(context, pieces, lanes).map((each) => dag.node(whole, piece, each));
+  } else if (isWide(context, source)) {
+    if (piece !== narrow && table.has(step, piece, source)) return inSteps(pieces, piece);
+    if (table.has(whole, narrow, source))
+      return fromNarrow(
+        context,
+        type,
+        pieces.map((each) => dag.node(whole, narrow, each)),
+      );
+  }
+  return fromNarrow(context, type, inSteps(inNarrow(context, pieces, lanes), narrow));
 }
 
 function resizeLanes(context: LoweringContext, node: DagNode, source: DagNode[]): DagNode | undefined {
@@ -90,11 +115,10 @@ function resizeLanes(context: LoweringContext, node: DagNode, source: DagNode[])
   let pieces = source;
   for (let bits = source[0].type.scalar.bits; bits !== goal; ) {
     bits = bits < goal ? bits * 2 : bits / 2;
-    const piece = context.table.vectorOf(types.int(bits));
-    if (piece === undefined) return undefined;
+    if (context.table.vectorOf(types.int(bits)) === undefined) return undefined;
     // What fits the final width as unsigned fits every wider one as signed.
     const flags = bits > goal && node.hasFlags(Flag.NoUnsignedWrap) ? node.flags | Flag.NoSignedWrap : node.flags;
-    pieces = takeStep(context, STEPS[node.kind]!, pieces, piece, elementCount(node.type), flags);
+    pieces = takeStep(context, node.kind, pieces, types.withScalar(node.type, types.int(bits)), flags);
   }
   return wrap(context, node.type, pieces);
 }

@@ -7,6 +7,7 @@ import { laneRange } from "../build/vector-intrinsics.ts";
 import type { Lowered } from "../description/legality.ts";
 import { spill } from "./accesses.ts";
 import { expandLanewiseFloat } from "./floats.ts";
+import { byHalves, concat, fromNarrow, halfOf, isWide, narrowPiecesOf } from "./halves.ts";
 import { expandLanewise, hasLanewiseExpansion, highProductIn } from "./integer-operations.ts";
 import { involvesMask, lowerMask } from "./masks.ts";
 import { integersLike, laneOf, livesInVectors, mapLanes, piecesOf, wrap } from "./pieces.ts";
@@ -66,7 +67,11 @@ function lowerLanewise(context: LoweringContext, node: DagNode): Lowered {
     const { piece, count } = table.shapeOf(type);
     const keyed = kind === "fcmpmask" ? operands[0].operand0.type : piece;
     const staysInVectors =
-      table.has(kind, keyed) || hasLanewiseExpansion(kind) || EXPANDED_IN_VECTORS.has(kind) || isHighProduct;
+      table.has(kind, keyed) ||
+      table.has(kind, table.vectorOf(keyed.scalar)!) ||
+      hasLanewiseExpansion(kind) ||
+      EXPANDED_IN_VECTORS.has(kind) ||
+      isHighProduct;
     // The lanes past the end hold anything, so they must not be divided by.
     if (!staysInVectors || MAY_TRAP.has(kind) || kind === "math") return undefined;
     const pieceOf = (operand: DagNode, i: number): DagNode =>
@@ -84,6 +89,8 @@ function lowerLanewise(context: LoweringContext, node: DagNode): Lowered {
     );
   }
   const [a, b, c] = operands;
+  if (isWide(context, type) && table.has(kind, table.vectorOf((kind === "fcmpmask" ? a : node).type.scalar)!))
+    return byHalves(context, node);
   const integers = integersLike(type);
   if (kind === "select")
     return dag.node("blend", type, dag.node("splat", integers, dag.cast("sext", a, integers.scalar)), b, c);
@@ -102,7 +109,8 @@ function lowerLanewise(context: LoweringContext, node: DagNode): Lowered {
 
 /** A legal vector of integers that are wider than a register, seen as a vector of their limbs. */
 function limbView({ table }: LoweringContext, type: Type): Type | undefined {
-  return type.scalar.kind === "int" && type.scalar.bits > table.word.bits ? table.vectorOf(table.word) : undefined;
+  if (type.scalar.kind !== "int" || type.scalar.bits <= table.word.bits) return undefined;
+  return table.vectorOf(table.word, (elementCount(type) * type.scalar.bits) / table.word.bits);
 }
 
 function buildFromLanes(context: LoweringContext, node: DagNode): DagNode {
@@ -122,6 +130,13 @@ function buildFromLanes(context: LoweringContext, node: DagNode): DagNode {
   }
   const view = limbView(context, type);
   if (view !== undefined) return dag.cast("bitcast", dag.buildVector(view, lanes.flatMap(piecesOf)), type);
+  if (isWide(context, type)) {
+    const narrow = table.vectorOf(type.scalar)!;
+    const [low, high] = [0, narrow.length].map((start) =>
+      dag.buildVector(narrow, lanes.slice(start, start + narrow.length)),
+    );
+    return concat(context, low, high);
+  }
   if (node.kind === "splat") return dag.nodeOf("buildvector", type, lanes);
   const insert = (vector: DagNode, lane: DagNode, i: number): DagNode =>
     lane.kind === "undef" ? vector : dag.node("insertelement", type, vector, lane, dag.int(types.i32, i));
@@ -152,6 +167,9 @@ function extractLane(context: LoweringContext, node: DagNode): DagNode {
   if (index.kind === "int") {
     if (index.value >= elementCount(vector.type)) return dag.undef(node.type);
     if (!table.isLegalType(vector.type)) return laneOf(context, vector, index.small);
+    const half = elementCount(vector.type) / 2;
+    if (isWide(context, vector.type))
+      return dag.extractElement(halfOf(context, vector, Math.floor(index.small / half)), index.small % half);
     const view = limbView(context, vector.type);
     if (view !== undefined) {
       const { count } = table.shapeOf(node.type);
@@ -190,6 +208,13 @@ function insertLane(context: LoweringContext, node: DagNode): DagNode {
       vector.operands.map((piece, i) => (i === changed ? insert(piece, element, index.small % length) : piece)),
     );
   }
+  if (index.kind === "int" && isWide(context, type)) {
+    const half = elementCount(type) / 2;
+    const [low, high] = narrowPiecesOf(context, vector).map((piece, i) =>
+      i === Math.floor(index.small / half) ? insert(piece, element, index.small % half) : piece,
+    );
+    return concat(context, low, high);
+  }
   const view = index.kind === "int" ? limbView(context, type) : undefined;
   if (view !== undefined) {
     const limbs = element.operands;
@@ -211,14 +236,25 @@ function shuffle(context: LoweringContext, node: DagNode): DagNode {
   const [a, b] = node.operands;
   const length = elementCount(a.type);
   const isLackedByTarget = type === a.type && table.isLegalType(type);
-  if (isLackedByTarget || !livesInVectors(context, type) || !livesInVectors(context, a.type)) {
+  if (
+    (isLackedByTarget && !isWide(context, type)) ||
+    !livesInVectors(context, type) ||
+    !livesInVectors(context, a.type)
+  ) {
     return mapLanes(context, type, (i) =>
       mask[i] < 0 ? dag.undef(type.scalar) : laneOf(context, mask[i] < length ? a : b, mask[i] % length),
     );
   }
-  const { piece, count } = table.shapeOf(type);
+  const whole = table.shapeOf(type).piece;
+  const staysWide = isWide(context, whole) && !isLackedByTarget && table.has("shufflevector", whole);
+  if (staysWide && !isWide(context, table.shapeOf(a.type).piece)) {
+    const joined = concat(context, piecesOf(a)[0], b.kind === "undef" ? undefined : piecesOf(b)[0]);
+    const moved = mask.map((lane) => (lane < length ? lane : lane - length + elementCount(whole) / 2));
+    return dag.shuffle(joined, dag.undef(whole), moved);
+  }
+  const piece = staysWide ? whole : table.vectorOf(type.scalar)!;
   const width = elementCount(piece);
-  const sources = [piecesOf(a), piecesOf(b)];
+  const sources = [a, b].map((source) => (staysWide ? piecesOf(source) : narrowPiecesOf(context, source)));
   const gather = (first: number): DagNode => {
     const lanes = laneRange(first, width).map((i) => mask[i] ?? -1);
     const origins = lanes.map((lane) =>
@@ -235,9 +271,6 @@ function shuffle(context: LoweringContext, node: DagNode): DagNode {
     }
     return gathered;
   };
-  return wrap(
-    context,
-    type,
-    laneRange(0, count).map((i) => gather(i * width)),
-  );
+  const gathered = laneRange(0, Math.ceil(mask.length / width)).map((i) => gather(i * width));
+  return wrap(context, type, staysWide ? gathered : fromNarrow(context, type, gathered));
 }

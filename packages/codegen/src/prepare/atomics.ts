@@ -71,7 +71,9 @@ export function expandAtomic(instruction: Atomic, legality: Legality): void {
   const size = instruction.function.module.dataLayout.storeSizeOf(instruction.accessType);
   const isNative = size * 8 <= legality.widestAtomic && instruction.align >= size;
   if (instruction.kind !== "atomicrmw") {
-    if (!isNative) callLibrary(instruction, size);
+    if (isNative) return;
+    if (size * 8 > (legality.widestExchange ?? 0) || instruction.align < size) callLibrary(instruction, size);
+    else if (instruction.kind !== "cmpxchg") accessByExchange(instruction, types.int(size * 8));
     return;
   }
   const { operation } = instruction;
@@ -87,6 +89,23 @@ function reinterpret(builder: Builder, value: Value, type: Type): Value {
     value,
     type,
   );
+}
+
+/** A load replaces zero with zero, and so changes nothing. A store is an exchange whose result is dropped. */
+function accessByExchange(access: LoadInstruction | StoreInstruction, integer: Type): void {
+  const { pointer, align, isVolatile, syncScope } = access;
+  const ordering = access.ordering === "unordered" ? "monotonic" : access.ordering;
+  const options = { align, ordering, isVolatile, syncScope };
+  const builder = new Builder(access);
+  if (access.kind === "load") {
+    const zero = constants.int(integer, 0);
+    const exchange = builder.cmpxchg(pointer, zero, zero, { ...options, failureOrdering: ordering });
+    access.replaceWith(reinterpret(builder, builder.extractValue(exchange, [0]), access.type));
+  } else {
+    const exchange = builder.atomicrmw("xchg", pointer, reinterpret(builder, access.value, integer), options);
+    access.erase();
+    loopAroundExchange(exchange, integer);
+  }
 }
 
 function loopAroundExchange(update: AtomicUpdateInstruction, integer: Type): CompareExchangeInstruction {

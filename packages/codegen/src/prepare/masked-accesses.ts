@@ -1,6 +1,7 @@
 // `llvm.masked.*`: each lane is loaded or stored under a branch of its own.
 import { Builder, type CallInstruction, elementCount, types, type Value } from "@ordo/core";
 import { splitBlock } from "@ordo/transform";
+import type { LegalityTable } from "../description/table.ts";
 
 const LOADS = new Set(["masked.load", "masked.gather", "masked.expandload"]);
 const STORES = new Set(["masked.store", "masked.scatter", "masked.compressstore"]);
@@ -8,6 +9,15 @@ const STORES = new Set(["masked.store", "masked.scatter", "masked.compressstore"
 /** Whether the call is one of them. */
 export const isMaskedAccess = ({ intrinsic }: CallInstruction): boolean =>
   LOADS.has(intrinsic) || STORES.has(intrinsic);
+
+/** Whether the machine does the access by itself. */
+export function isLegalMaskedAccess(call: CallInstruction, table: LegalityTable): boolean {
+  const isLoad = call.intrinsic === "masked.load";
+  if (!isLoad && call.intrinsic !== "masked.store") return false;
+  const { type } = isLoad ? call : call.operand(0);
+  const isOrdinary = call.operand(isLoad ? 0 : 1).type === types.ptr;
+  return isOrdinary && table.isLegalType(type) && (table.description.hasMaskedAccess?.(type) ?? false);
+}
 
 /** Replaces the call. Older IR has an alignment before the mask, which is ignored. */
 export function expandMaskedAccess(call: CallInstruction): void {

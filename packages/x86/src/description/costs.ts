@@ -1,8 +1,7 @@
-// What IR passes may know of x86 with SSE2. Costs are throughputs, in integer adds, of the code that we select.
+// What IR passes may know of x86. Costs are throughputs, in integer adds, of the code that we select.
 import type { AddressingMode, TargetCosts, Type } from "@ordo/core";
-import type { Features } from "./features.ts";
+import type { Feature, Features } from "./features.ts";
 
-const VECTOR_BITS = 128;
 const CALL = 20;
 
 const words = (cost: number, names: string): [string, number][] => names.split(" ").map((name) => [name, cost]);
@@ -41,14 +40,45 @@ const VECTOR_COSTS: ReadonlyMap<string, readonly number[]> = new Map(
   ).flatMap(([names, costs]) => names.split(" ").map((name) => [name, costs] as const)),
 );
 
+/** What each feature makes cheaper, in the order in which they came: for scalars, and for lanes as above. */
+const CHEAPER: readonly (readonly [Feature, names: string, scalar: number | undefined, lanes?: readonly number[]])[] = [
+  ["popcnt", "ctpop", 1],
+  ["lzcnt", "ctlz", 1],
+  ["bmi", "cttz", 1],
+  ["ssse3", "abs", undefined, [1, 1, 1, 4]],
+  ["sse4.1", "mul", undefined, [7, 1, 2, 8]],
+  ["sse4.1", "select", undefined, [2, 2, 2, 2]],
+  ["sse4.1", "smin smax umin umax", undefined, [1, 1, 1, 9]],
+  ["sse4.1", "insertelement extractelement", undefined, [1, 1, 1, 1]],
+  ["sse4.1", "floor ceil rint nearbyint roundeven", 2, [0, 0, 2, 2]],
+  ["sse4.2", "icmp", undefined, [1, 1, 1, 1]],
+  ["sse4.2", "smin smax umin umax", undefined, [1, 1, 1, 4]],
+  ["avx", "masked.load", undefined, [0, 0, 2, 2]],
+  ["avx", "masked.store", undefined, [0, 0, 6, 6]],
+  ["fma", "fma fmuladd", 2, [0, 0, 2, 2]],
+];
+
 class X86Costs implements TargetCosts {
   readonly integerRegisters: number;
   readonly vectorRegisters: number;
   readonly vectorBits: number;
   private readonly wordBits: number;
+  private readonly registerBits: number;
+  private readonly scalarCosts = new Map(SCALAR_COSTS);
+  private readonly vectorCosts = new Map(VECTOR_COSTS);
+  private readonly extendsDirectly: boolean;
 
   constructor(wordBits: number, features: Features) {
-    this.vectorBits = features.lendsVectors ? VECTOR_BITS : 0;
+    // AVX alone has 256 bits only for floats, and most loops need integers as well.
+    this.registerBits = features.has("avx2") ? 256 : 128;
+    this.vectorBits = features.lendsVectors ? this.registerBits : 0;
+    this.extendsDirectly = features.has("sse4.1");
+    for (const [feature, names, scalar, lanes] of CHEAPER) {
+      for (const name of features.has(feature) ? names.split(" ") : []) {
+        if (scalar !== undefined) this.scalarCosts.set(name, scalar);
+        if (lanes !== undefined) this.vectorCosts.set(name, lanes);
+      }
+    }
     this.wordBits = wordBits;
     this.integerRegisters = wordBits === 64 ? 15 : 7;
     this.vectorRegisters = wordBits === 64 ? 16 : 8;
@@ -75,7 +105,7 @@ class X86Costs implements TargetCosts {
 
   private scalarCost(operation: string, type: Type, operandType: Type): number {
     if (type.kind === "float" && operation === "trunc") return CALL;
-    const cost = SCALAR_COSTS.get(operation) ?? 1;
+    const cost = this.scalarCosts.get(operation) ?? 1;
     const widest = operandType.bits > type.bits ? operandType : type;
     if (widest.kind === "float") return widest.bits === 32 || widest.bits === 64 ? cost : cost * 4;
     const registers = Math.max(1, Math.ceil(widest.bits / this.wordBits));
@@ -87,7 +117,7 @@ class X86Costs implements TargetCosts {
     const [to, from] = [this.bitsOf(result), this.bitsOf(operand)];
     const bits = Math.max(to, from, 8);
     if (bits > 64 || (bits & (bits - 1)) !== 0) return -1;
-    const registers = Math.ceil((bits * lanes) / VECTOR_BITS);
+    const registers = Math.ceil((bits * lanes) / this.registerBits);
     const doublings = Math.abs(Math.clz32(Math.max(to, 8)) - Math.clz32(Math.max(from, 8)));
     switch (operation) {
       case "bitcast":
@@ -99,6 +129,7 @@ class X86Costs implements TargetCosts {
       case "zext":
         return registers + Math.max(0, doublings - 1);
       case "sext":
+        return (this.extendsDirectly ? 1 : 2) * registers + Math.max(0, doublings - 1);
       case "trunc":
         return 2 * registers + Math.max(0, doublings - 1);
       case "fpext":
@@ -111,10 +142,14 @@ class X86Costs implements TargetCosts {
       case "fptoui":
         return to > 32 ? -1 : registers * (operation === "fptoui" && to === 32 ? 7 : 2 + doublings);
     }
-    const each = VECTOR_COSTS.get(operation.replace("vector.reduce.", ""))?.[28 - Math.clz32(bits)] ?? 0;
+    const each = this.vectorCosts.get(operation.replace("vector.reduce.", ""))?.[28 - Math.clz32(bits)] ?? 0;
     if (each === 0) return -1;
     if (operation.startsWith("vector.reduce.")) return (each + 1) * (31 - Math.clz32(lanes)) + registers;
-    return operation.endsWith("element") ? each : each * registers;
+    if (operation.endsWith("element")) return bits * lanes > 128 && this.registerBits > 128 ? each + 1 : each;
+    // Narrow lanes take several steps to cross the halves of a register.
+    return operation === "shufflevector" && bits < 32 && this.registerBits > 128 && bits * lanes > 128
+      ? 3 * registers
+      : each * registers;
   }
 }
 

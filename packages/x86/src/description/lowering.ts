@@ -1,12 +1,14 @@
 // Operations that x86 does in a way of its own, rewritten during legalization. Most concern `i64` on i386, which is a
 // pair of registers to the rest of the back end but one value to SSE and the x87.
 import type { Lowered } from "@ordo/codegen";
-import { type Dag, type DagNode, dagMemory, types } from "@ordo/core";
+import { type Dag, type DagNode, dagMemory, elementCount, types, unsupported } from "@ordo/core";
 import { PAIR_COMPARE_EXCHANGE } from "../select/atomics.ts";
 import { FROM_PAIR, TO_PAIR } from "../select/x87.ts";
 
 const { i1, i32, i64, double, x86_fp80 } = types;
 const v4i32 = types.vector(i32, 4);
+const v4f32 = types.vector(types.float, 4);
+const FROM_HALVES = "x86.vcvtph2ps";
 const v2f64 = types.vector(double, 2);
 
 /** Of the narrow funnel shifts, only rotations are instructions. */
@@ -15,7 +17,7 @@ export function lowerRotation(node: DagNode): Lowered {
 }
 
 function pairOf(dag: Dag, node: DagNode): DagNode {
-  return dag.nodeOf("parts", i64, [node, dag.result(node, 1, i32)]);
+  return dag.nodeOf("parts", types.int(2 * node.type.bits), [node, dag.result(node, 1, node.type)]);
 }
 
 /** Lowers `sitofp` and `uitofp` of an `i64`. The x87 holds it exactly, so it is rounded only once. */
@@ -41,16 +43,42 @@ function lowerLaneStore(node: DagNode, dag: Dag): Lowered {
   return dag.store(node.operand0, node.operand1, whole, dagMemory(double, {}, node.memory));
 }
 
-/** Lowers an atomic `load`, `store` or `cmpxchg` of an `i64`. An aligned SSE move of eight bytes is atomic. */
+/** Lowers a `cmpxchg` of two words. */
+export function lowerPairExchange(node: DagNode, dag: Dag): Lowered {
+  const [chain, address, ...values] = node.operands;
+  const { addressSpace } = node.memory;
+  if (addressSpace >= 256) throw unsupported(`a cmpxchg of two words in address space ${addressSpace}`, dag.function);
+  const halves = values.flatMap((value) => value.operands);
+  const exchange = dag.nodeOf("targeteffect", halves[0].type, [chain, address, ...halves], 0, PAIR_COMPARE_EXCHANGE);
+  return { results: [pairOf(dag, exchange), dag.result(exchange, 2, i1)], chain: exchange };
+}
+
+/** Lowers `fpext` from a `half`, which is an integer by now, with F16C. */
+export function lowerFromHalf(node: DagNode, dag: Dag): Lowered {
+  const bits = dag.cast("bitcast", node.operand0, types.withScalar(node.operand0.type, types.i16));
+  const halves = types.vector(types.i16, 8);
+  if (node.type.kind === "vector") {
+    const padded = [0, 1, 2, 3, 4, 5, 6, 7].map((lane) => (lane < elementCount(node.type) ? lane : -1));
+    return dag.target(FROM_HALVES, node.type, [dag.shuffle(bits, dag.undef(bits.type), padded)]);
+  }
+  // The other lanes are zero, so that they raise no exception.
+  const alone = dag.buildVector(v4i32, [dag.cast("zext", bits, i32), ...new Array(3).fill(dag.int(i32, 0))]);
+  return dag.extractElement(dag.target(FROM_HALVES, v4f32, [dag.cast("bitcast", alone, halves)]), 0);
+}
+
+/** Lowers `fptrunc` of a `float` to a `half`, in the current rounding mode. */
+export function lowerToHalf(node: DagNode, dag: Dag): Lowered {
+  const floats = dag.node("splat", v4f32, node.operand0);
+  const halves = dag.target("x86.vcvtps2ph.128", types.vector(types.i16, 8), [floats, dag.int(i32, 4)]);
+  return dag.cast("bitcast", dag.extractElement(halves, 0), node.type);
+}
+
+/** Lowers an atomic `load` or `store` of an `i64`. An aligned SSE move of eight bytes is atomic. */
 export function lowerPairAccess(node: DagNode, dag: Dag): Lowered {
   const { memory } = node;
   if (memory.ordering === "none") return node.kind === "store" ? lowerLaneStore(node, dag) : undefined;
   const [chain, address, ...values] = node.operands;
   const halves = values.flatMap((value) => value.operands);
-  if (node.kind === "cmpxchg") {
-    const exchange = dag.nodeOf("targeteffect", i32, [chain, address, ...halves], 0, PAIR_COMPARE_EXCHANGE);
-    return { results: [pairOf(dag, exchange), dag.result(exchange, 2, i1)], chain: exchange };
-  }
   const whole = dagMemory(double, {}, memory);
   if (node.kind === "store") {
     const vector = dag.buildVector(v4i32, [...halves, dag.undef(i32), dag.undef(i32)]);

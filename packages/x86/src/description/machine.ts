@@ -28,7 +28,7 @@ function describeSubtarget(wordBits: WordBits, features: Features): Subtarget {
   return {
     costs: costsFor(wordBits, features),
     legality: legalityFor(wordBits, features),
-    registers: registerFile(wordBits),
+    registers: registerFile(wordBits, features.has("avx") ? 32 : 16),
     instructions: new X86Instructions(set),
     frame: new X86Frame(set),
     newSelector: selectorsFor(set),

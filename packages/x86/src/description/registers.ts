@@ -36,7 +36,8 @@ export function classOf(type: Type): number {
 
 /** Narrow integers are spilled as 32 bits, so that no spill needs a byte register. */
 function spillSizeOf(type: Type): number {
-  if (type.kind === "vector" || type.bits > 64) return 16;
+  if (type.kind === "vector") return (type.length * type.element.bits) / 8;
+  if (type.bits > 64) return 16;
   return type.bits === 64 ? 8 : 4;
 }
 
@@ -53,7 +54,7 @@ export function calleeSavedMask(wordBits: WordBits): number {
 }
 
 /** The registers of a mode. Those that need no saving come first, and among them those that need no REX prefix. */
-export function registerFile(wordBits: WordBits): RegisterFile {
+export function registerFile(wordBits: WordBits, vectorSize: number): RegisterFile {
   const numbers = upTo(wordBits === 64 ? 16 : 8);
   const general = {
     names: numbers.map((register) => registerName(register, wordBits / 8)),
@@ -65,6 +66,12 @@ export function registerFile(wordBits: WordBits): RegisterFile {
     size: wordBits / 8,
     canSwap: true,
   };
-  const vector = { names: numbers.map((n) => `xmm${n}`), order: numbers, calleeSaved: 0, size: 16, canSwap: false };
+  const vector = {
+    names: numbers.map((n) => `xmm${n}`),
+    order: numbers,
+    calleeSaved: 0,
+    size: vectorSize,
+    canSwap: false,
+  };
   return { classes: [general, vector], classOf, spillSizeOf };
 }

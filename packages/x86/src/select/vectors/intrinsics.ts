@@ -27,7 +27,7 @@ export function keyOf(name: string): string | undefined {
 const PLAIN: readonly Mnemonic[] = [
   "minss", "minps", "minsd", "minpd", "maxss", "maxps", "maxsd", "maxpd", "rcpps", "rsqrtps", "roundps", "roundpd",
   "addsubps", "addsubpd", "haddps", "haddpd", "hsubps", "hsubpd", "dpps", "dppd", "insertps", "blendvps", "blendvpd",
-  "cvtps2dq", "cvttps2dq", "cvtpd2dq", "cvttpd2dq", "cvtpd2ps", "vcvtps2ph", "movmskps", "movmskpd", "pmovmskb",
+  "cvtps2dq", "cvttps2dq", "cvtpd2dq", "cvttpd2dq", "cvtpd2ps", "vcvtps2ph", "vcvtph2ps", "movmskps", "movmskpd", "pmovmskb",
   "pavgb", "pavgw", "pmaddwd", "pmaddubsw", "pmulhrsw", "psadbw", "mpsadbw", "phminposuw", "pblendvb", "pshufb",
   "packsswb", "packssdw", "packuswb", "packusdw", "psignb", "psignw", "psignd",
   "phaddw", "phaddd", "phaddsw", "phsubw", "phsubd", "phsubsw",

@@ -9,7 +9,7 @@ import { isZeroVector, pick, pooledVector, lane as suffixOf } from "./operands.t
 import { byteIndices, exchange, lanesRead, type Mask, matches, narrow, Shuffler, widen } from "./shuffles.ts";
 
 /** The mask of 128 bits that both halves of `mask` follow, if there is one. */
-export function repeatedMask(mask: Mask): Mask | undefined {
+function repeatedMask(mask: Mask): Mask | undefined {
   const half = mask.length / 2;
   const local = mask.map((lane) => (lane < 0 ? lane : (lane % half) + (lane >= mask.length ? half : 0)));
   const repeated = local.slice(0, half).map((lane, i) => Math.max(lane, local[i + half]));
@@ -18,12 +18,18 @@ export function repeatedMask(mask: Mask): Mask | undefined {
 }
 
 /** Whether each lane stays in its place, and comes from either vector. */
-export const isBlend = (mask: Mask): boolean => mask.every((lane, i) => lane < 0 || lane % mask.length === i);
+const isBlend = (mask: Mask): boolean => mask.every((lane, i) => lane < 0 || lane % mask.length === i);
 
 /** The same shuffle on the widest lanes that it moves whole, up to the two halves. */
-export function widest(mask: Mask): Mask {
+function widest(mask: Mask): Mask {
   const wide = mask.length > 2 ? widen(mask) : undefined;
   return wide === undefined ? mask : widest(wide);
+}
+
+/** Whether a shuffle of floats needs nothing of AVX2. */
+export function isShuffleOfAvx(written: Mask): boolean {
+  const mask = widest(written);
+  return mask.length === 2 || isBlend(mask) || repeatedMask(mask) !== undefined;
 }
 
 const atLeast = (count: number, mask: Mask): Mask => (mask.length < count ? atLeast(count, narrow(mask)) : mask);
