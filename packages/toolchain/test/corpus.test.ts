@@ -12,7 +12,7 @@ test.each(["bignum.c", "containers.cpp", "hashmap.c", "jpeg-roundtrip.c", "sprin
   const frontEnd = ["-w", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", path, "-o", "-"];
   const text = execFileSync("clang-22", frontEnd, { maxBuffer: 2 ** 28 });
   const statistics = new Map();
-  // The pipeline seldom needs the fixed point, whose bound this is.
+  // Guessing at every phi puts the bound of the fixed point to the hardest test.
   await compile({ name, text }, { ...toolchain, emit: "object", set: { "gvn.guess": "always" }, statistics });
   expect(statistics.get("gvn.loop-connectedness")).toBeGreaterThan(0);
   expect(statistics.get("gvn.max-iterations")).toBeLessThanOrEqual(statistics.get("gvn.loop-connectedness") + 3);

@@ -10,26 +10,43 @@ import {
   type Value,
 } from "@ordo/core";
 
-/** A number that fills its bytes. Pointers do not count: their bits do not say what they may reach. */
-const isPlainNumber = ({ scalar }: Type): boolean => scalar.bits > 0 && scalar.bits % 8 === 0;
-const bitsOf = (type: Type): number => type.scalar.bits * (type.kind === "vector" ? type.length : 1);
-
-/** Whether {@link extract} can take a `part` out of a stored `whole`. One poison lane must not spoil the others. */
-export function canExtract(whole: Type, part: Type): boolean {
-  return isPlainNumber(whole) && isPlainNumber(part) && (whole.kind !== "vector" || bitsOf(whole) === bitsOf(part));
-}
-
-/** What a load of `type` finds `offset` bytes into memory where `stored` was stored. */
-export function extract(builder: Builder, stored: Value, offset: number, type: Type): Value {
-  const reinterpret = (value: Value, to: Type): Value =>
-    value.type === to ? value : builder.cast("bitcast", value, to);
-  if (bitsOf(stored.type) === bitsOf(type)) return reinterpret(stored, type);
-  const bits = reinterpret(stored, types.int(bitsOf(stored.type)));
-  const shifted = offset === 0 ? bits : builder.binary("lshr", bits, 8 * offset);
-  return reinterpret(builder.cast("trunc", shifted, types.int(bitsOf(type))), type);
-}
-
 const MAX_FILLED_BYTES = 64;
+
+/** A number, or a vector of them, that fills its bytes. */
+const isPlainNumber = ({ scalar }: Type): boolean => scalar.bits > 0 && scalar.bits % 8 === 0;
+
+/** Whether a value of the type is just its bits. A non-integral pointer is not: a collector may move its object. */
+const hasBits = (type: Type, layout: DataLayout): boolean =>
+  type.kind === "pointer" ? !layout.isNonIntegral(type) : isPlainNumber(type);
+
+const isLane = (whole: Type, offset: number, part: Type): boolean =>
+  whole.kind === "vector" && whole.element === part && isPlainNumber(part) && (8 * offset) % part.bits === 0;
+
+/** Whether {@link extract} can take a `part` out of a `whole` that covers it. */
+export function canExtract(whole: Type, offset: number, part: Type, layout: DataLayout): boolean {
+  if (whole === part || isLane(whole, offset, part)) return true;
+  if (!hasBits(whole, layout) || !hasBits(part, layout) || (whole.kind === "pointer" && part.kind === "pointer"))
+    return false;
+  // One poison lane must not spoil the others.
+  return whole.kind !== "vector" || layout.bitsOf(whole) === layout.bitsOf(part);
+}
+
+function reinterpret(builder: Builder, value: Value, type: Type): Value {
+  if (value.type === type) return value;
+  if (value.type.kind === "pointer") return builder.cast("ptrtoint", value, type);
+  return builder.cast(type.kind === "pointer" ? "inttoptr" : "bitcast", value, type);
+}
+
+/** What a load of `type` finds `offset` bytes into memory that holds `whole`. */
+export function extract(builder: Builder, whole: Value, offset: number, type: Type, layout: DataLayout): Value {
+  if (whole.type === type) return whole;
+  if (isLane(whole.type, offset, type)) return builder.extractElement(whole, (8 * offset) / type.bits);
+  const [wide, narrow] = [types.int(layout.bitsOf(whole.type)), types.int(layout.bitsOf(type))];
+  if (wide === narrow && isPlainNumber(whole.type) && isPlainNumber(type)) return reinterpret(builder, whole, type);
+  const bits = reinterpret(builder, whole, wide);
+  const shifted = offset === 0 ? bits : builder.binary("lshr", bits, 8 * offset);
+  return reinterpret(builder, builder.resize(shifted, narrow, "zext"), type);
+}
 
 /** What a load of `type` finds in memory that is filled with `byte`, if that is a constant. */
 export function filledConstant(byte: Value, type: Type, layout: DataLayout): Constant | undefined {
@@ -39,4 +56,15 @@ export function filledConstant(byte: Value, type: Type, layout: DataLayout): Con
   return size > MAX_FILLED_BYTES
     ? undefined
     : readConstant(constants.bytes(new Uint8Array(size).fill(byte.small)), 0, type, layout);
+}
+
+/** Whether {@link repeatByte} can make a value of the type with one multiplication. */
+export const canFill = (type: Type): boolean => isPlainNumber(type) && type.kind !== "vector" && type.bits <= 64;
+
+/** What a load of `type` finds in memory that is filled with `byte`. */
+export function repeatByte(builder: Builder, byte: Value, type: Type): Value {
+  if (type.bits === 8) return byte;
+  const bits = types.int(type.bits);
+  const ones = constants.int(bits, (2n ** BigInt(type.bits) - 1n) / 255n);
+  return reinterpret(builder, builder.mul(builder.cast("zext", byte, bits), ones), type);
 }

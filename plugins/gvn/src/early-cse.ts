@@ -10,7 +10,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { intersectPromises } from "@ordo/transform";
-import { TwinTable } from "./twins.ts";
+import { ExpressionTable, operation } from "./expression.ts";
 
 /** How many accesses back a load looks. */
 const MAX_ACCESSES = 16;
@@ -38,7 +38,7 @@ function repeatedValue(load: LoadInstruction, recent: Recent | undefined): Value
 export const earlyCse: FunctionPass = defineFunctionPass((fn, context) => {
   const tree = fn.analysis(dominators);
   const { preorder } = tree;
-  const twins = new TwinTable(fn, tree);
+  const table = new ExpressionTable(fn, tree);
   const recentAtEnd = new Array<Recent | undefined>(fn.blockIdLimit).fill(undefined);
   let eliminated = 0;
   for (let i = 0; i < preorder.length; i++) {
@@ -49,8 +49,10 @@ export const earlyCse: FunctionPass = defineFunctionPass((fn, context) => {
       next = instruction.next;
       let value: Value | undefined;
       if (instruction.isPure) {
-        value = twins.findOrAdd(instruction, block);
-        if (value !== undefined) intersectPromises(value as Instruction, instruction);
+        const expression = operation(instruction, instruction.operands);
+        value = table.find(expression, instruction);
+        if (value === undefined) table.add(expression);
+        else intersectPromises(value as Instruction, instruction);
       } else if (instruction.kind === "load" && instruction.isSimple) {
         value = repeatedValue(instruction, recent);
         if (value === undefined) recent = { access: instruction, pointer: instruction.pointer, earlier: recent };

@@ -1,11 +1,14 @@
-// Global value numbering. The optimistic fixed point finds every full redundancy. In most functions one walk and two
-// short proofs about loops find the same, so a pipeline runs those first, and the fixed point only if they give up.
+// Global value numbering: one optimistic fixed point over values, constants, reachability and memory.
+//
+// The blocks are taken in dependency order, and a cycle is finished before what follows it. Outside cycles the number
+// of an instruction is final when it is found, so one visit numbers it and eliminates it. A cycle is then numbered
+// again under guesses about what comes round its back edges, until they are refuted or confirm themselves.
 import { defineFunctionPass, type FunctionPass } from "@ordo/core";
 import { removeUnreachableBlocks } from "@ordo/transform";
+import { Congruence } from "./congruence.ts";
 import { relateCounters } from "./counters.ts";
-import { numberOptimistically } from "./fixed-point/index.ts";
-import { proveGuesses } from "./guesses.ts";
-import { walk } from "./walk/index.ts";
+import { Elimination } from "./eliminate.ts";
+import { FixedPoint } from "./fixed-point.ts";
 
 export { earlyCse } from "./early-cse.ts";
 
@@ -14,25 +17,27 @@ export interface GvnOptions {
   readonly guess: "always" | "promising";
   readonly order: "ssa" | "blocks";
   readonly pre: boolean;
+  readonly carry: boolean;
 }
+
+/** How often code is numbered anew, because what was eliminated may have uncovered more. */
+const MAX_PASSES = 4;
 
 /** The pass. */
 export const gvn: FunctionPass<GvnOptions> = defineFunctionPass((fn, context) => {
-  const { guess, order, pre } = context.options;
   removeUnreachableBlocks(fn);
-  // A pipeline simplifies instructions anyway, so there only those that this pass changes need it.
-  const simplifiedUpTo = context.stage === undefined ? -1 : fn.version;
   const related = relateCounters(fn);
   if (related > 0) context.count("counters-related", related);
-  if (guess === "promising") {
-    const wasSettled = proveGuesses(fn, context);
-    const before = fn.version;
-    const isComplete = walk(fn, pre, simplifiedUpTo, context) && wasSettled;
-    // The walk makes phis of loads, and shows values of the back edge to be equal.
-    if (isComplete && (fn.version === before || proveGuesses(fn, context))) return;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const congruence = new Congruence(fn, context);
+    const elimination = new Elimination(congruence, context);
+    const fixedPoint = new FixedPoint(congruence, elimination, context);
+    for (const { blocks, cycle } of congruence.reachability.regions) {
+      elimination.visit(blocks, false);
+      for (let again = 0; cycle !== undefined && again < MAX_PASSES && fixedPoint.solve(cycle); again++)
+        elimination.visit(blocks, true);
+    }
+    // Without its dead edges, a block may dominate more. A pipeline leaves that to the passes that follow.
+    if (!elimination.finish() || context.stage !== undefined) break;
   }
-  const { version } = fn;
-  context.count("fixed-points");
-  numberOptimistically(fn, order, context);
-  if (guess === "always" || fn.version !== version) walk(fn, pre, version, context);
 });

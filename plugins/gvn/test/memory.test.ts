@@ -27,7 +27,7 @@ function crowdedProgram(seed: number): string {
   };
   const bases = [pick(["%p", "%slot"]), pick(["%p", "%q", "%slot", "%m0", "@head", "@head"])];
   const address = (block: number): string => {
-    const chosen = below(8) === 0 ? `%m${block}` : pick(bases);
+    const chosen = below(4) === 0 ? `%${pick(["m", "at", "at", "either"])}${block}` : pick(bases);
     if (chosen === "@head" && below(6) === 0) lines.push(`store ptr ${pick(["%p", "%q"])}, ptr @head`);
     const base = chosen === "@head" ? define("load ptr, ptr @head") : chosen;
     const indexed = below(8) === 0 ? define(`getelementptr i32, ptr ${base}, i32 %k${pick([0, block])}`) : base;
@@ -40,10 +40,15 @@ function crowdedProgram(seed: number): string {
     const phi = (name: string, initial: string): string =>
       `phi i32 ${[...(block === 0 ? [`[${initial}, %entry]`] : []), ...sources.map((i) => `[%${name}${i}, %b${i}]`)]}`;
     lines.push(`b${block}:`, `%in${block} = ${phi("out", "%x")}`, `%fuel${block} = ${phi("left", "30")}`);
+    lines.push(`%at${block} = ${phi("to", "%p").replace("i32", "ptr")}`, `%odd${block} = trunc i32 %in${block} to i1`);
+    lines.push(
+      `%either${block} = select i1 %odd${block}, ptr ${pick(["%p", "%slot"])}, ptr ${pick(["%q", `%at${block}`])}`,
+    );
+    lines.push(`%to${block} = getelementptr i8, ptr ${pick(["%p", "%q", "%slot"])}, i32 ${pick([0, 0, 4])}`);
     lines.push(`%k${block} = and i32 %in${block}, 1`, `%m${block} = getelementptr i32, ptr %p, i32 %k${block}`);
     let sum = `%in${block}`;
     for (let steps = below(4); steps > 0; steps--) {
-      const action = below(16);
+      const action = below(18);
       const pointer = address(block);
       const type = pick(["i32", "i32", "i32", "i16"]);
       if (action < 9) {
@@ -53,7 +58,10 @@ function crowdedProgram(seed: number): string {
       } else if (action < 14) {
         lines.push(`store ${type} ${type === "i32" ? sum : below(999)}, ptr ${pointer}, align 1`);
       } else if (action === 14)
-        lines.push(`call void @llvm.memset.p0.i32(ptr ${pointer}, i8 ${below(3)}, i32 6, i1 false)`);
+        lines.push(`call void @llvm.memset.p0.i32(ptr ${pointer}, i8 ${pick([0, 2, "%byte"])}, i32 6, i1 false)`);
+      else if (action === 15)
+        lines.push(`call void @llvm.memmove.p0.p0.i32(ptr ${pointer}, ptr ${address(block)}, i32 6, i1 false)`);
+      else if (action === 16) lines.push(below(2) === 0 ? "call void @bumpHead()" : "store ptr %slot, ptr @head");
       else lines.push(`call void @bump(ptr ${pick(["%q", pointer])})`);
     }
     lines.push(`%out${block} = xor i32 ${sum}, ${below(99)}`, `%left${block} = sub i32 %fuel${block}, 1`);
@@ -78,9 +86,17 @@ function crowdedProgram(seed: number): string {
       store i8 %new, ptr %p
       ret void
     }
+    declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)
+    define void @bumpHead() nounwind willreturn {
+      %p = load ptr, ptr @head
+      call void @bump(ptr %p)
+      ret void
+    }
     define i32 @kernel(ptr %p, ptr %q, i32 %x) {
     entry:
       %slot = alloca [24 x i8]
+      %byte = trunc i32 %x to i8
+      store ptr %q, ptr @head
       call void @llvm.memset.p0.i32(ptr %slot, i8 7, i32 24, i1 false)
       br label %b0
       ${lines.join("\n")}
@@ -102,22 +118,32 @@ test.each(["always", "promising"])("crowded accesses keep their meaning, guessin
   expect(statistics.get("gvn.loads-merged")).toBeGreaterThan(SEEDS / 10);
 });
 
-test.each([
-  [100, undefined],
-  [3000, 1],
-])(
-  "a load is forwarded past %i stores, with the fixed point only if the walk gives up",
-  async (stores, fixedPoints) => {
-    const filler = Array.from({ length: stores }, (_, i) => `store i32 ${i}, ptr %q`);
-    const module = parseModule(`define i32 @f(ptr noalias %p, ptr %q, i32 %x) {
+async function statisticsOf(text: string) {
+  const statistics = new Map();
+  await optimize(parseModule(text), { plugins, passes: "gvn<guess=promising>", statistics });
+  return statistics;
+}
+
+const repeat = (count: number, line: (i: number) => string) =>
+  Array.from({ length: count }, (_, i) => line(i)).join("\n");
+
+test("a load is forwarded past thousands of stores", async () => {
+  const statistics = await statisticsOf(`define i32 @f(ptr noalias %p, ptr %q, i32 %x) {
     store i32 %x, ptr %p
-    ${filler.join("\n")}
+    ${repeat(3000, (i) => `store i32 ${i}, ptr %q`)}
     %loaded = load i32, ptr %p
     ret i32 %loaded
   }`);
-    const statistics = new Map();
-    await optimize(module, { plugins, passes: "gvn<guess=promising>", statistics });
-    expect(statistics.get("gvn.loads-eliminated")).toBe(1);
-    expect(statistics.get("gvn.fixed-points")).toBe(fixedPoints);
-  },
-);
+  expect(statistics.get("gvn.loads-eliminated")).toBe(1);
+});
+
+test("many objects that are each written and read much later cost a linear number of queries", async () => {
+  const count = 2000;
+  const statistics = await statisticsOf(`define void @f(i32 %x) {
+    ${repeat(count, (i) => `%a${i} = alloca i32`)}
+    ${repeat(count, (i) => `store i32 %x, ptr %a${i}`)}
+    ${repeat(count, (i) => `%v${i} = load i32, ptr %a${i}`)}
+    ret void
+  }`);
+  expect(statistics.get("gvn.alias-queries")).toBeLessThan((count * count) / 4);
+});

@@ -16,8 +16,8 @@ test.each(["order=ssa", "order=blocks", "guess=promising"])(
       expect(runDifference(interpret(make()), interpret(after)), `seed ${seed}`).toBeUndefined();
       expect(statistics.get("gvn.unsettled-cycles") ?? 0, `seed ${seed}`).toBe(0);
       if (option === "order=ssa") {
-        const bound = statistics.get("gvn.loop-connectedness") + 3;
-        expect(statistics.get("gvn.max-iterations"), `seed ${seed}`).toBeLessThanOrEqual(bound);
+        const bound = (statistics.get("gvn.loop-connectedness") ?? 0) + 3;
+        expect(statistics.get("gvn.max-iterations") ?? 0, `seed ${seed}`).toBeLessThanOrEqual(bound);
       }
       eliminated += statistics.get("gvn.loads-eliminated") ?? 0;
     }

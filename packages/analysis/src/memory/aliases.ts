@@ -168,11 +168,11 @@ export class AliasAnalysis {
   }
 
   alias(a: MemoryLocation, b: MemoryLocation, timing: Timing = "same-iteration"): AliasResult {
-    return this.compare(a.pointer, a.size, a.access, b, timing);
+    return this.compare(a.address ?? this.addressOf(a.pointer), a.size, a.access, b, timing);
   }
 
   private compare(
-    pointer: Value,
+    first: LinearAddress,
     size: number,
     access: Instruction | undefined,
     other: MemoryLocation,
@@ -180,8 +180,7 @@ export class AliasAnalysis {
   ): AliasResult {
     this.queries++;
     if (size === 0 || other.size === 0) return "no";
-    const first = this.addressOf(pointer);
-    const second = this.addressOf(other.pointer);
+    const second = other.address ?? this.addressOf(other.pointer);
     if (first.base === second.base) {
       const isSame = timing === "any-iterations" ? isInvariant : always;
       const result = isSame(first.base) ? this.compareOffsets(first, size, second, other.size, isSame) : "may";
@@ -251,7 +250,7 @@ export class AliasAnalysis {
       case "cmpxchg": {
         const { kind, isSimple } = instruction;
         const size = this.layout.storeSizeOf(instruction.accessType);
-        if (this.compare(instruction.pointer, size, instruction, location, timing) !== "no") {
+        if (this.compare(this.addressOf(instruction.pointer), size, instruction, location, timing) !== "no") {
           return !isSimple ? Effect.Both : kind === "load" ? Effect.Read : Effect.Write;
         }
         if (isSimple) return Effect.None;
@@ -259,9 +258,6 @@ export class AliasAnalysis {
         const synchronizes = ordering !== "none" && ordering !== "unordered" && ordering !== "monotonic";
         return synchronizes && this.mayBeShared(location.pointer) ? Effect.Both : Effect.None;
       }
-      case "call":
-      case "invoke":
-        return this.callEffectOn(instruction, location, timing);
       case "fence":
         return this.mayBeShared(location.pointer) ? Effect.Both : Effect.None;
       case "va_arg": {
@@ -271,7 +267,7 @@ export class AliasAnalysis {
         return isApart ? Effect.None : Effect.Both;
       }
       default:
-        return Effect.None;
+        return instruction.isCall() ? this.callEffectOn(instruction, location, timing) : Effect.None;
     }
   }
 

@@ -15,23 +15,37 @@ function hashOf({ base, terms }: LinearAddress): number {
   return Math.imul(hash, 0x9e3779b1);
 }
 
+function granuleOf(address: LinearAddress): number {
+  return (hashOf(address) + (address.offset >> GRANULE_BITS)) & SMALL_INTEGER;
+}
+
+const anywhereAround = (address: LinearAddress): number => (hashOf(address) + ANYWHERE) & SMALL_INTEGER;
+
 /** The bytes that some accesses name. */
 export class Footprint {
   private readonly masks = new Map<number, number>();
   private hasLarge = false;
 
+  /** Whether the byte at the address may be there. */
+  has(address: LinearAddress): boolean {
+    return this.holds(this.masks.get(granuleOf(address)) ?? 0, address);
+  }
+
+  private holds(mask: number, address: LinearAddress): boolean {
+    if ((mask & (1 << (address.offset & (GRANULE - 1)))) !== 0) return true;
+    return this.hasLarge && this.masks.has(anywhereAround(address));
+  }
+
   /** Adds `size` bytes, and says whether the first of them may have been there already. */
   add(address: LinearAddress, size: number): boolean {
     const { masks } = this;
-    const hash = hashOf(address);
-    const { offset } = address;
-    const key = (hash + (offset >> GRANULE_BITS)) & SMALL_INTEGER;
+    const key = granuleOf(address);
     const old = masks.get(key) ?? 0;
-    const first = offset & (GRANULE - 1);
-    const isOld = (old & (1 << first)) !== 0 || (this.hasLarge && masks.has((hash + ANYWHERE) & SMALL_INTEGER));
+    const isOld = this.holds(old, address);
+    const first = address.offset & (GRANULE - 1);
     if (first + size <= GRANULE) masks.set(key, old | (((1 << size) - 1) << first));
     else {
-      masks.set((hash + ANYWHERE) & SMALL_INTEGER, (1 << GRANULE) - 1);
+      masks.set(anywhereAround(address), (1 << GRANULE) - 1);
       this.hasLarge = true;
     }
     return isOld;

@@ -1,6 +1,13 @@
 export { type AliasAnalysis, type AliasResult, aliases, Effect, type Timing } from "./aliases.ts";
+export { type Escapes, escapes } from "./escapes.ts";
 export { Footprint } from "./footprint.ts";
-export { type AddressTerm, computesAddress, haveSameVariablePart, type LinearAddress } from "./linear-address.ts";
+export {
+  type AddressTerm,
+  computesAddress,
+  haveSameVariablePart,
+  type LinearAddress,
+  substituteInAddress,
+} from "./linear-address.ts";
 export {
   argumentLocation,
   blockOperationOf,
@@ -11,4 +18,4 @@ export {
 } from "./location.ts";
 export { type LocationHistory, type MemorySsa, memorySsa } from "./memory-ssa.ts";
 export type { MemoryState } from "./memory-view.ts";
-export { isIdentifiedObject, isLocalObject, objectSize, underlyingObject } from "./objects.ts";
+export { allocatorKinds, isIdentifiedObject, isLocalObject, objectSize, underlyingObject } from "./objects.ts";

@@ -112,6 +112,23 @@ export function linearize(pointer: Value, layout: DataLayout): LinearAddress {
   return { base, offset, terms: sum === undefined ? NO_TERMS : sum.terms, isCutShort };
 }
 
+/** The address with other values for its base and indices; `undefined` if its offset would be too large to be exact. */
+export function substituteInAddress(
+  address: LinearAddress,
+  substitute: (part: Value) => Value,
+  layout: DataLayout,
+): LinearAddress | undefined {
+  const start = linearize(substitute(address.base), layout);
+  const sum = new Linearizer(layout.pointerBits);
+  for (const { index, isZeroExtended, scale } of start.terms) sum.addTerm(index, isZeroExtended, scale);
+  for (const { index, isZeroExtended, scale } of address.terms)
+    sum.addIndex(substitute(index), isZeroExtended, scale, 0);
+  const offset = address.offset + start.offset + sum.offset;
+  if (!sum.isExact || !isModest(offset)) return undefined;
+  const { base, isCutShort } = start;
+  return { base, offset: layout.pointerBits === 32 ? offset | 0 : offset, terms: sum.terms, isCutShort };
+}
+
 /** Whether the block computes the base or an index, so that the address may differ from one visit to the next. */
 export function computesAddress(block: Block, { base, terms }: LinearAddress): boolean {
   if (base.isInstruction() && base.block === block) return true;

@@ -1,5 +1,6 @@
 // A memory location: where an access begins, how long it is, and the instruction whose metadata describes it.
 import { type Call, type Instruction, type MemoryAccess, MemoryEffect, type Value } from "@ordo/core";
+import type { LinearAddress } from "./linear-address.ts";
 
 /** A range of bytes. */
 export interface MemoryLocation {
@@ -8,6 +9,8 @@ export interface MemoryLocation {
   readonly size: number;
   /** The access whose `tbaa` and scope metadata apply, if any do. */
   readonly access: Instruction | undefined;
+  /** Where it begins, if no value holds that address. `pointer` is then its base. */
+  readonly address?: LinearAddress;
 }
 
 /** What a load, store or atomic operation touches. */

@@ -1,11 +1,14 @@
-// Which write a read sees, for each location by itself. No search gives up. Three layers of views keep that cheap:
+// Which write a read sees, for each location by itself. Three layers of views keep that cheap:
 //
 // - all writers, which lets every other view skip code that writes nothing;
 // - a family: the locations at any constant offset from one address, with the writers that may reach any of them;
 // - one location, which adds the writers at a known, overlapping offset. Most locations have none, and share the
 //   family's view, so a thousand fields cost no more than one.
+//
+// No single search has a limit. All those of a function share a budget that is linear in its size.
 import {
   type Analysis,
+  type Attachment,
   type Block,
   BlockMap,
   type DominatorTree,
@@ -14,12 +17,12 @@ import {
   type Instruction,
   type IrFunction,
   type MetadataNode,
-  type Value,
 } from "@ordo/core";
 import { type AliasAnalysis, aliases, Effect, type Timing } from "./aliases.ts";
+import { type Escapes, escapes } from "./escapes.ts";
 import { computesAddress, haveSameVariablePart, type LinearAddress } from "./linear-address.ts";
 import { argumentLocation, blockOperationOf, locationOf, type MemoryLocation } from "./location.ts";
-import { lastIndexBefore, type MemoryState, MemoryView } from "./memory-view.ts";
+import { type Budget, lastIndexBefore, type MemoryState, MemoryView } from "./memory-view.ts";
 
 /** A write of a known range, at constant offsets from its group's address. */
 interface RangeWrite {
@@ -31,6 +34,8 @@ interface RangeWrite {
 /** Small writes are listed under each granule that they touch. */
 const GRANULE = 16;
 const LARGEST_SMALL_WRITE = 256;
+const FIRST_STEPS = 20_000;
+const STEPS_PER_VALUE = 16;
 
 /** What is known of the addresses that differ only by a constant. */
 class AddressGroup {
@@ -73,8 +78,8 @@ function pushTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
 class AllWriters extends MemoryView {
   readonly writers: BlockMap<Instruction[]>;
 
-  constructor(fn: IrFunction, tree: DominatorTree) {
-    super(tree, undefined);
+  constructor(fn: IrFunction, tree: DominatorTree, budget: Budget) {
+    super(tree, budget, undefined);
     this.writers = new BlockMap(fn);
   }
 
@@ -90,26 +95,27 @@ class AllWriters extends MemoryView {
 }
 
 class FamilyView extends MemoryView {
-  readonly access: Instruction | undefined;
+  /** The metadata that its answers rest on. The access that had it may lose it. */
+  readonly attachments: readonly Attachment[];
   /** The views of single locations, by offset and size. */
   readonly locations = new Map<number | string, MemoryView>();
   private readonly all: AllWriters;
   private readonly address: LinearAddress;
   private readonly mayWrite: (writer: Instruction) => boolean;
   /** For a writer of anything, the last writer of this family up to it in its block; `null` if there is none. */
-  private readonly lastUpTo = new Map<Instruction, Instruction | null>();
+  private readonly lastUpTo = new Map<number, Instruction | null>();
 
   constructor(
     tree: DominatorTree,
     all: AllWriters,
     address: LinearAddress,
-    access: Instruction | undefined,
+    attachments: readonly Attachment[],
     mayWrite: (writer: Instruction) => boolean,
   ) {
-    super(tree, all);
+    super(tree, all.budget, all);
     this.all = all;
     this.address = address;
-    this.access = access;
+    this.attachments = attachments;
     this.mayWrite = mayWrite;
   }
 
@@ -119,10 +125,10 @@ class FamilyView extends MemoryView {
     const from = lastIndexBefore(writers, position);
     let found: Instruction | null | undefined;
     for (let index = from; index >= 0 && found === undefined; index--) {
-      found = this.lastUpTo.get(writers[index]);
-      if (found === undefined && this.mayWrite(writers[index])) found = writers[index];
+      found = this.lastUpTo.get(writers[index].id);
+      if (found === undefined && (!this.spend() || this.mayWrite(writers[index]))) found = writers[index];
     }
-    if (from >= 0) this.lastUpTo.set(writers[from], found ?? null);
+    if (from >= 0) this.lastUpTo.set(writers[from].id, found ?? null);
     return found ?? undefined;
   }
 
@@ -132,20 +138,19 @@ class FamilyView extends MemoryView {
 }
 
 class LocationView extends MemoryView {
-  override readonly hasOwnWriters = true;
   private readonly family: FamilyView;
-  private readonly writers = new Map<Block, Instruction[]>();
+  private readonly writers = new Map<number, Instruction[]>();
 
   constructor(tree: DominatorTree, all: AllWriters, family: FamilyView, writers: readonly Instruction[]) {
-    super(tree, all);
+    super(tree, all.budget, all);
     this.family = family;
-    for (const writer of writers) pushTo(this.writers, writer.block, writer);
+    for (const writer of writers) pushTo(this.writers, writer.block.id, writer);
     for (const list of this.writers.values()) list.sort((a, b) => (a.comesBefore(b) ? -1 : 1));
   }
 
   lastWriterIn(block: Block, position: Instruction | undefined): Instruction | undefined {
     const shared = this.family.lastWriterIn(block, position);
-    const writers = this.writers.get(block);
+    const writers = this.writers.get(block.id);
     const index = writers === undefined ? -1 : lastIndexBefore(writers, position);
     return index < 0 || (shared !== undefined && writers![index].comesBefore(shared)) ? shared : writers![index];
   }
@@ -157,29 +162,31 @@ class LocationView extends MemoryView {
 
 /** The states of one location throughout a function. */
 export interface LocationHistory {
-  /** Whether nothing writes the location while the function runs. */
-  readonly isReadOnly: boolean;
-  /** Whether a store, copy or fill is known to overlap it. */
-  readonly hasOwnWriters: boolean;
   /** The state before `position`, or with `undefined` at the end of the block. The block must be reachable. */
   stateIn(block: Block, position: Instruction | undefined): MemoryState;
 }
 
 const TAGS = ["tbaa", "alias.scope", "noalias"];
 
-function haveSameTags(a: Instruction | undefined, b: Instruction | undefined): boolean {
-  return a?.attachments === b?.attachments || TAGS.every((tag) => a?.getMetadata(tag) === b?.getMetadata(tag));
+function haveSameTags(a: readonly Attachment[], b: readonly Attachment[]): boolean {
+  const find = (attachments: readonly Attachment[], tag: string): MetadataNode | undefined =>
+    attachments.find(({ name }) => name === tag)?.node;
+  return a === b || TAGS.every((tag) => find(a, tag) === find(b, tag));
 }
 
-/** The memory states of one function. Answers hold until a writer is added, moved or erased. */
+/**
+ * The memory states of one function. Answers hold until a writer is added, moved or erased, or an edge changes. Values
+ * may be replaced by equal ones meanwhile.
+ */
 export class MemorySsa {
-  private readonly tree: DominatorTree;
   private readonly aliases: AliasAnalysis;
+  private readonly tree: DominatorTree;
+  private readonly escapes: Escapes;
   private readonly all: AllWriters;
   private readonly unwritten: LocationHistory;
-  /** By their last index, or their base if they have none. */
-  private readonly groups = new Map<Value, AddressGroup[]>();
-  private readonly groupOfWriter = new Map<Instruction, AddressGroup>();
+  /** By the id of their last index, or their base if they have none. */
+  private readonly groups = new Map<number, AddressGroup[]>();
+  private readonly groupOfWriter = new Map<number, AddressGroup>();
   /** The alias scopes that may begin more than once in a run of the function. */
   private readonly repeatedScopes = new Set<unknown>();
 
@@ -187,8 +194,9 @@ export class MemorySsa {
   constructor(fn: IrFunction) {
     this.tree = fn.analysis(dominators);
     this.aliases = fn.analysis(aliases);
-    this.all = new AllWriters(fn, this.tree);
-    this.unwritten = { isReadOnly: true, hasOwnWriters: false, stateIn: () => fn.entry };
+    this.all = new AllWriters(fn, this.tree, { steps: FIRST_STEPS + STEPS_PER_VALUE * fn.valueIdLimit });
+    this.escapes = fn.analysis(escapes);
+    this.unwritten = { stateIn: () => fn.entry };
     for (const block of this.tree.preorder) {
       const writers: Instruction[] = [];
       for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
@@ -214,13 +222,13 @@ export class MemorySsa {
       const address = this.aliases.addressOf(location.pointer);
       const group = this.groupOf(address);
       group.add({ writer, start: address.offset, end: address.offset + location.size });
-      this.groupOfWriter.set(writer, group);
+      this.groupOfWriter.set(writer.id, group);
     }
     return true;
   }
 
   private groupOf(address: LinearAddress): AddressGroup {
-    const key = address.terms.at(-1)?.index ?? address.base;
+    const key = (address.terms.at(-1)?.index ?? address.base).id;
     for (const group of this.groups.get(key) ?? []) if (haveSameVariablePart(group.address, address)) return group;
     const group = new AddressGroup(address);
     pushTo(this.groups, key, group);
@@ -231,17 +239,19 @@ export class MemorySsa {
     if (this.repeatedScopes.size === 0) return "same-iteration";
     const isRepeated = (tag: string): boolean =>
       access?.getMetadata(tag)?.operands.some((scope) => this.repeatedScopes.has(scope)) ?? false;
-    return isRepeated("alias.scope") || isRepeated("noalias") ? "any-iterations" : "same-iteration";
+    return isRepeated("alias.scope") || isRepeated("noalias") ? "any-scopes" : "same-iteration";
   }
 
   private familyOf(group: AddressGroup, { pointer, access }: MemoryLocation): FamilyView {
-    for (const family of group.families) if (haveSameTags(family.access, access)) return family;
-    const anywhere = { pointer, size: Number.POSITIVE_INFINITY, access };
+    const attachments = access?.attachments ?? [];
+    for (const family of group.families) if (haveSameTags(family.attachments, attachments)) return family;
+    const anywhere = { pointer, size: Number.POSITIVE_INFINITY, access, address: group.address };
     const timing = this.timingOf(access);
     const mayWrite = (writer: Instruction): boolean =>
-      this.groupOfWriter.get(writer) !== group &&
-      (this.aliases.effectOn(writer, anywhere, timing) & Effect.Write) !== 0;
-    const family = new FamilyView(this.tree, this.all, group.address, access, mayWrite);
+      this.groupOfWriter.get(writer.id) !== group &&
+      (this.aliases.effectOn(writer, anywhere, timing) & Effect.Write) !== 0 &&
+      !this.escapes.isHiddenFrom(group.address.base, writer);
+    const family = new FamilyView(this.tree, this.all, group.address, attachments, mayWrite);
     group.families.push(family);
     return family;
   }
@@ -254,7 +264,7 @@ export class MemorySsa {
   /** The states of a location. Locations that are sure to have the same writers may share one history. */
   historyOf(location: MemoryLocation): LocationHistory {
     if (this.aliases.isReadOnly(location)) return this.unwritten;
-    const address = this.aliases.addressOf(location.pointer);
+    const address = location.address ?? this.aliases.addressOf(location.pointer);
     const group = this.groupOf(address);
     const family = this.familyOf(group, location);
     if (!group.isWritten) return family;

@@ -3,19 +3,28 @@
 // writer, so the search climbs the dominator tree, and remembers its answer at each block that it passes.
 import type { Block, DominatorTree, Instruction } from "@ordo/core";
 
-/** The last instruction that may have written, the join where paths with different writers meet, or the entry block. */
+/** The last instruction that may have written, a block above which nothing is known, as at a join of paths with different writers. */
 export type MemoryState = Instruction | Block;
+
+/** How many more writers and blocks the searches of one function may pass. Without any, each may have written. */
+export interface Budget {
+  steps: number;
+}
+
+/** What each question adds to the budget, so that short searches always finish. */
+const STEPS_PER_QUERY = 8;
 
 /** The states of some part of memory. */
 export abstract class MemoryView {
-  readonly isReadOnly: boolean = false;
-  readonly hasOwnWriters: boolean = false;
+  readonly budget: Budget;
   private readonly tree: DominatorTree;
   /** A view with at least these writers, whose answers let this one skip ahead. */
   private readonly coarser: MemoryView | undefined;
-  private readonly atStart = new Map<Block, MemoryState>();
+  /** By block id. */
+  private readonly atStart = new Map<number, MemoryState>();
 
-  constructor(tree: DominatorTree, coarser: MemoryView | undefined) {
+  constructor(tree: DominatorTree, budget: Budget, coarser: MemoryView | undefined) {
+    this.budget = budget;
     this.tree = tree;
     this.coarser = coarser;
   }
@@ -28,17 +37,20 @@ export abstract class MemoryView {
 
   /** The state before `position`, or at the end of the block. */
   stateIn(block: Block, position: Instruction | undefined): MemoryState {
+    this.budget.steps += STEPS_PER_QUERY;
     return this.lastWriterIn(block, position) ?? this.stateAtStart(block);
   }
 
   private stateAtStart(start: Block): MemoryState {
-    const passed: Block[] = [];
     let block = start;
-    let state = this.atStart.get(block);
+    let state = this.atStart.get(block.id);
+    if (state !== undefined) return state;
+    const passed: Block[] = [];
     while (state === undefined) {
       passed.push(block);
       const ahead = this.coarser?.stateAtStart(block) ?? block;
-      if ("kind" in ahead) {
+      if (!this.spend()) state = block;
+      else if ("kind" in ahead) {
         block = ahead.block;
         state = this.lastWriterIn(block, undefined);
       } else if (ahead !== block) block = ahead;
@@ -48,18 +60,27 @@ export abstract class MemoryView {
         else state = this.lastWriterIn(above, undefined);
         block = above ?? block;
       }
-      state ??= this.atStart.get(block);
+      state ??= this.atStart.get(block.id);
     }
-    for (const each of passed) this.atStart.set(each, state);
+    for (const each of passed) this.atStart.set(each.id, state);
     return state;
+  }
+
+  /** Takes steps from the budget, if it has them. */
+  protected spend(steps = 1): boolean {
+    if (this.budget.steps < steps) return false;
+    this.budget.steps -= steps;
+    return true;
   }
 
   private isTransparent(join: Block, dominator: Block): boolean {
     if (join.predecessors.length === 1) return true;
+    if (!this.spend(join.predecessors.length)) return false;
     const region = new Set(join.predecessors);
     for (const block of region) {
       if (block === dominator || !this.tree.isReachable(block)) continue;
       if (this.lastWriterIn(block, undefined) !== undefined || this.computesAddress(block)) return false;
+      if (!this.spend(block.predecessors.length)) return false;
       for (const predecessor of block.predecessors) region.add(predecessor);
     }
     return true;

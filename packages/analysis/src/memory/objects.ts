@@ -1,5 +1,5 @@
 // The objects that pointers point into: where each is allocated, how large it is, and whether its address escapes.
-import { type Call, type DataLayout, isGep, isSized, type Use, type Value } from "@ordo/core";
+import { type Call, type DataLayout, type Instruction, isGep, isSized, type Use, type Value } from "@ordo/core";
 
 const MAX_STEPS = 64;
 const MAX_OBJECTS = 6;
@@ -55,6 +55,16 @@ export function isLocalObject(object: Value): boolean {
   if (object.kind === "argument") return object.attributes.has("noalias") || object.attributes.has("byval");
   if (!object.isCall()) return false;
   return object.attributes.result.has("noalias") || object.calledFunction?.attributes.result.has("noalias") === true;
+}
+
+const NO_KINDS: readonly string[] = [];
+
+/** What `allockind` says of a call: `alloc`, `realloc` or `free`, and `uninitialized`, `zeroed` or `aligned`. */
+export function allocatorKinds(call: Value): readonly string[] {
+  if (!call.isCall()) return NO_KINDS;
+  const kinds = call.attributes.function.get("allockind") ?? call.calledFunction?.attributes.function.get("allockind");
+  if (typeof kinds !== "string" || (call.hasAttribute("nobuiltin") && !call.hasAttribute("builtin"))) return NO_KINDS;
+  return kinds.replaceAll('"', "").split(",");
 }
 
 /** Whether this is the start of an object that differs from every other such object. */
@@ -129,9 +139,9 @@ function keepsArgument(call: Call, index: number): boolean {
 
 /**
  * Whether a pointer to the object may be stored, returned, turned into an integer or kept by a callee. Only local
- * objects and globals with local linkage can be shown not to escape.
+ * objects and globals with local linkage can be shown not to escape. `counts` is asked of each instruction that lets it.
  */
-export function mayEscape(object: Value): boolean {
+export function mayEscape(object: Value, counts?: (user: Instruction) => boolean): boolean {
   const isGlobal = object.isGlobal();
   if (isGlobal ? !object.hasLocalLinkage || object.isUsedInConstant : !isLocalObject(object)) return true;
   let budget = isGlobal ? MAX_GLOBAL_USES : Number.POSITIVE_INFINITY;
@@ -141,9 +151,9 @@ export function mayEscape(object: Value): boolean {
   for (let i = 0; i < pointers.length; i++) {
     for (let use = pointers[i].firstUse; use !== null; use = use.next) {
       const outcome = classifyUse(use, isGlobal);
-      if (outcome === "escapes" || --budget < 0) return true;
-      if (outcome === "keeps") continue;
       const { user } = use;
+      if ((outcome === "escapes" && counts?.(user) !== false) || --budget < 0) return true;
+      if (outcome !== "yields") continue;
       if (user.kind !== "getelementptr") {
         joins ??= new Set();
         if (joins.has(user)) continue;
