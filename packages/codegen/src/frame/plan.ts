@@ -1,10 +1,11 @@
 // What is decided about a frame before allocation: first what the function's attributes ask of it, and after selection
 // whether it is realigned and which registers it needs for itself.
-import { CompileError } from "@ordo/core";
+import { CompileError, unsupported } from "@ordo/core";
 import type { MachineFunction } from "../machine/function.ts";
+import type { MachineInstruction } from "../machine/instruction.ts";
 import type { MachineModel } from "../machine/model.ts";
 import { OpcodeTrait } from "../machine/opcode.ts";
-import { classOfRegister, type Register } from "../machine/register.ts";
+import { classOfRegister, indexOfRegister, type Register } from "../machine/register.ts";
 import { needsGuard } from "./protection.ts";
 
 /** Gives `fn.frame` what selection may rely on. */
@@ -31,7 +32,7 @@ export function planFrame(fn: MachineFunction, model: MachineModel): Register[] 
   const { frame } = fn;
   if (frame.isNaked) return [];
   const attributes = fn.source.attributes.function;
-  frame.makesCalls = makesCalls(fn);
+  frame.makesCalls = someInstruction(fn, (instruction) => instruction.has(OpcodeTrait.Call));
   const needsAlignedStack = frame.makesCalls || frame.hasDynamicSize || distrustsCaller(fn);
   let alignment = Math.max(needsAlignedStack ? frame.callAlignment : 1, attributes.number("alignstack"));
   let size = frame.outgoingSize;
@@ -50,12 +51,23 @@ export function planFrame(fn: MachineFunction, model: MachineModel): Register[] 
     model.frame.needsFramePointer?.(fn, size) === true;
   if (frame.hasDynamicSize && frame.realignment > 0) addBasePointer(fn, model);
   const isReserved = frame.usesFramePointer || policy === "reserved" || policy === "non-leaf";
-  return isReserved ? [model.frame.framePointer] : [];
+  if (!isReserved) return [];
+  const { framePointer } = model.frame;
+  if (someInstruction(fn, (instruction) => isPinnedTo(framePointer, instruction, fn))) {
+    const name = model.registers.classes[classOfRegister(framePointer)].names[indexOfRegister(framePointer)];
+    throw unsupported(`an operand in ${name}, which the function keeps as its frame pointer,`, fn.source);
+  }
+  return [framePointer];
 }
 
-function makesCalls(fn: MachineFunction): boolean {
+function isPinnedTo(physical: Register, { registers, constraints }: MachineInstruction, fn: MachineFunction): boolean {
+  const mask = 1 << indexOfRegister(physical);
+  return registers.some((each, i) => constraints[i].mask === mask && fn.classOf(each) === classOfRegister(physical));
+}
+
+function someInstruction(fn: MachineFunction, test: (instruction: MachineInstruction) => boolean): boolean {
   for (const block of fn.blocks) {
-    for (let at = block.first; at !== null; at = at.next) if (at.has(OpcodeTrait.Call)) return true;
+    for (let at = block.first; at !== null; at = at.next) if (test(at)) return true;
   }
   return false;
 }

@@ -77,6 +77,28 @@ describe.each(TARGETS)("$name", (target) => {
     else await expect(assembly).rejects.toThrow(message);
   });
 
+  test("-fno-plt calls and jumps through the offset table", async () => {
+    const source = `int puts(const char *); void *memset(void *, int, __SIZE_TYPE__);
+__attribute__((noinline)) int say(const char *text) { return puts(text); }
+int main(int argc, char **argv) { char text[64] = ""; __builtin_memset(text, 'x', argc); say(text); return puts(text) < 0; }`;
+    const ir = irOf(source, target, "-fPIC", "-fno-plt", "-fstack-protector-all");
+    expect(await generate(ir, target, { emit: "assembly" })).not.toMatch(/(puts|memset|chk_fail)@PLT/);
+    expect(run(link(target, await objectOf(ir, target)))).toBe("x\nx\n");
+  });
+
+  test("assembly may destroy the frame pointer, but not take it as an operand", async () => {
+    const source = `int main(int argc, char **argv) {
+  volatile int kept[3] = {argc, 2, 3};
+  _Alignas(ALIGN) int written;
+  __asm__ volatile("movl $4, %0; xorl %%ebp, %%ebp" : "=m"(written) : : "ebp", "cc");
+  return kept[0] + kept[1] + kept[2] + written - 10;
+}`;
+    for (const align of ["-DALIGN=4", "-DALIGN=64"])
+      run(link(target, await objectOf(irOf(source, target, "-fno-omit-frame-pointer", align), target)));
+    const takes = 'define void @f() "frame-pointer"="all" {\ncall void asm sideeffect "", "{ebp}"(i32 1)\nret void\n}';
+    await expect(generate(takes, target, { emit: "assembly" })).rejects.toThrow("keeps as its frame pointer");
+  });
+
   test("arrays lie above other locals under a stack protector", async () => {
     run(link(target, await objectOf(irOf(LAYERS, target, "-fstack-protector-strong"), target)));
   });

@@ -8,6 +8,7 @@ import { matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { load } from "../select/memory.ts";
 import { push } from "../select/x87.ts";
+import { marksForVectors } from "./calls.ts";
 import { callClobbers } from "./conventions.ts";
 import {
   type ArgumentLayout,
@@ -187,6 +188,8 @@ export class Callee {
     if (error !== null)
       operands.add(code.op("mov", 64, Address.inFrame(error)), fixedUse(convention.roleRegisters.swifterror!));
     const opcode = popped > MOST_POPPED_BY_RETURN ? LONG_RETURN : code.set.get("ret", popped === 0 ? "" : "i", 0);
-    code.append(opcode, operands.registers, null, popped).constraints = operands.constraints;
+    const exit = code.append(opcode, operands.registers, null, popped);
+    exit.constraints = operands.constraints;
+    exit.condition = marksForVectors(code.selection.lowering.returns, results, []);
   }
 }

@@ -1,23 +1,25 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
 import { type AbiPart, type DagCall, type DagNode, type Type, types } from "@ordo/core";
-import { AX, BX, SP, XMM0 } from "../description/registers.ts";
+import { AX, BX, R10, R11, SP, VECTOR, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { CallMark, MARKED_CALL, tracksBranches } from "../machine/pseudos.ts";
 import { addressOf, isFoldableLoad, matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { load, store } from "../select/memory.ts";
 import { exact } from "../select/operands.ts";
-import { accessOf } from "../select/symbols.ts";
+import { accessOf, tableEntryOf } from "../select/symbols.ts";
 import { discardTop, pop } from "../select/x87.ts";
 import { clobbersOf, clobbersOfEverything } from "./conventions.ts";
 import {
   type ArgumentLayout,
   continuesRegister,
   isIndirect,
+  isWide,
   ON_STACK,
   ON_X87,
   placeResults,
+  sizeOf,
   stackTypeOf,
 } from "./places.ts";
 import { checkGuard } from "./protector.ts";
@@ -41,6 +43,19 @@ export function needsOffsetTable(code: Code, callee: DagNode): boolean {
   return callee.kind === "symbol" || accessOf(code, callee.global) !== "direct";
 }
 
+/**
+ * Whether a direct call takes its target from the offset table, and not from the linkage table: under `-fno-plt`, and
+ * where binding it lazily would destroy a register that holds an argument or must be preserved.
+ */
+export function bindsEagerly(code: Code, callee: DagNode, { convention, registers }: ArgumentLayout): boolean {
+  if (code.wordBits === 32 && !code.isPositionIndependent) return false;
+  if (callee.kind === "symbol") return Boolean(code.function.source.module.flag("RtLibUseGOT"));
+  const { global } = callee;
+  if (accessOf(code, global) === "direct") return false;
+  if (global.kind === "function" && global.hasAttribute("nonlazybind")) return true;
+  return registers.includes(R10) || registers.includes(R11) || (convention.preserved[0] & (1 << R10)) !== 0;
+}
+
 /** Where the parts of a call go. */
 export interface Places {
   readonly layout: ArgumentLayout;
@@ -50,11 +65,22 @@ export interface Places {
   readonly error: number;
   readonly results: readonly Register[];
   readonly clobbers: readonly number[];
+  readonly marks: number;
   readonly wideVector: Type | undefined;
 }
 
 /** Calls that share their list of arguments have one signature, and one callee if it is known. */
 const placesByArguments = new WeakMap<readonly AbiPart[], Places>();
+
+/** The marks for the vectors of 256 bits that go to another function in `places`, and that come back from it. */
+export function marksForVectors(
+  given: readonly AbiPart[],
+  places: readonly Register[],
+  results: readonly AbiPart[],
+): number {
+  const takes = given.some((part, i) => places[i] >= XMM0 && isWide(part));
+  return (takes ? CallMark.TakesWideVector : 0) | (results.some(isWide) ? CallMark.GivesWideVector : 0);
+}
 
 function findPlaces(code: Code, { arguments: parts, instruction, ...call }: DagCall): Places {
   const layout = layOutArguments(code, call.convention, call.isVariadic, parts, instruction === undefined);
@@ -64,6 +90,8 @@ function findPlaces(code: Code, { arguments: parts, instruction, ...call }: DagC
   const clobbers = clobbersOf(convention);
   // A callee may return the address of its result.
   if (parts.some(({ role }) => role === "sret")) clobbers[0] |= 1 << AX;
+  // Most conventions that preserve a vector register preserve only its low half.
+  if (code.set.features.has("avx")) clobbers[VECTOR] = clobbersOfEverything(code.wordBits)[VECTOR];
   const results = placeResults(convention, call.results)!;
   requireFloatUnits(code, parts, call.results, results);
   return {
@@ -74,6 +102,7 @@ function findPlaces(code: Code, { arguments: parts, instruction, ...call }: DagC
     error,
     results,
     clobbers,
+    marks: marksForVectors(parts, layout.registers, call.results),
     wideVector: findWideVector(instruction?.calledFunction, parts, instruction?.type ?? types.void),
   };
 }
@@ -100,10 +129,10 @@ function storeArguments(code: Code, node: DagNode, layout: ArgumentLayout): void
   const parts = node.call.arguments;
   const { frame } = code.function;
   frame.outgoingSize = Math.max(frame.outgoingSize, layout.stackSize);
+  frame.callAlignment = Math.max(frame.callAlignment, layout.stackAlignment);
   // The last comes first, so that the stores can become pushes.
   for (let i = parts.length - 1; i >= 0; i--) {
     if (layout.registers[i] !== ON_STACK || isIndirect(layout.convention, parts[i])) continue;
-    if (parts[i].role === "byval") frame.callAlignment = Math.max(frame.callAlignment, parts[i].align);
     const place = new Address(SP, layout.offsets[i]);
     storeArgument(code, parts[i], node.operand(FIRST_ARGUMENT + i), place, frame.callAlignment);
   }
@@ -120,7 +149,7 @@ function passCopies(
   node.call.arguments.forEach((part, i) => {
     if (!isIndirect(convention, part)) return;
     if (continuesRegister(part)) copy = copy.clone(part.type.bits / 8);
-    else copy = Address.inFrame(code.function.frame.addLocal(Math.max(part.byValueSize, 16), Math.max(part.align, 16)));
+    else copy = Address.inFrame(code.function.frame.addLocal(Math.max(sizeOf(part), 16), Math.max(part.align, 16)));
     storeArgument(code, part, node.operand(FIRST_ARGUMENT + i), copy, 16);
     if (continuesRegister(part)) return;
     const address = code.op("lea", 64, copy.clone());
@@ -168,20 +197,23 @@ export function marksOf(code: Code, { instruction }: DagCall, isDirect: boolean)
   return (isUntracked ? CallMark.Untracked : 0) | (instruction.hasAttribute("returns_twice") ? CallMark.Reentered : 0);
 }
 
-function emitCall(code: Code, node: DagNode, popped: number, operands: Operands): MachineInstruction {
+function emitCall(code: Code, node: DagNode, places: Places, operands: Operands): MachineInstruction {
+  const { set, wordBits } = code;
   const callee = node.operand1;
-  const target = directTarget(code, callee);
-  const marks = marksOf(code, node.call, target !== null);
-  const isPlain = popped === 0 && marks === 0;
-  if (target === null) {
-    if (isPlain && isFoldableLoad(code, callee)) {
-      return code.emit("call", "m", code.wordBits, operands.registers, addressOf(code, callee));
-    }
+  const { popped } = places.layout;
+  let target = directTarget(code, callee);
+  const marks = places.marks | marksOf(code, node.call, target !== null);
+  let address: Address | null = null;
+  if (target === null && isFoldableLoad(code, callee)) address = addressOf(code, callee);
+  else if (target === null) {
     operands.registers.unshift(code.use(callee));
     operands.constraints.unshift(ANY_REGISTER);
+  } else if (bindsEagerly(code, callee, places.layout)) {
+    address = tableEntryOf(code, target);
+    target = null;
   } else if (needsOffsetTable(code, callee)) operands.add(code.globalOffsetTable(), fixedUse(BX));
-  const plain = target === null ? code.set.get("call", "r", code.wordBits) : code.set.get("call", "l", 0);
-  const call = code.append(isPlain ? plain : MARKED_CALL, operands.registers, null, popped);
+  const plain = target === null ? set.get("call", address === null ? "r" : "m", wordBits) : set.get("call", "l", 0);
+  const call = code.append(popped === 0 && marks === 0 ? plain : MARKED_CALL, operands.registers, address, popped);
   call.target = target;
   call.condition = marks;
   return call;
@@ -209,7 +241,7 @@ export function selectCall(code: Code, node: DagNode): void {
   const thrown = error < 0 ? -1 : code.fresh(64);
   if (error >= 0) receive(thrown, layout.registers[error]);
 
-  const made = emitCall(code, node, layout.popped, operands);
+  const made = emitCall(code, node, places, operands);
   made.constraints = operands.constraints;
   made.clobbers = places.clobbers;
   if (instruction?.hasAttribute('"no_callee_saved_registers"')) made.clobbers = clobbersOfEverything(code.wordBits);

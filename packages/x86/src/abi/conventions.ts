@@ -29,6 +29,7 @@ export interface Convention {
   readonly wordBits: WordBits;
   /** Without SSE, the pieces of a float travel as any integers do. */
   readonly hasSse: boolean;
+  readonly isVariadic?: boolean;
   readonly integerRegisters: readonly Register[];
   /** If integers of up to 16 bits have another list. Each argument takes the first register that is still free. */
   readonly narrowRegisters?: readonly Register[];
@@ -155,7 +156,7 @@ function lookUp(wordBits: WordBits, name: string, isVariadic: boolean): Conventi
   if (wordBits === 32) return VARIADIC_32;
   // A `va_list` knows only C's registers.
   if (!convention.isPositional && convention.integerRegisters !== SYSTEM_V_64.integerRegisters) return undefined;
-  return convention.pops === "nothing" ? convention : { ...convention, pops: "nothing" };
+  return { ...convention, isVariadic, pops: "nothing" };
 }
 
 /** What conventions differ by. */

@@ -23,6 +23,15 @@ const asPassed = ({ hasSse }: Convention, parts: readonly AbiPart[]): readonly A
     ? parts
     : parts.map((part) => (isInteger(part) ? part : { ...part, source: types.int(part.source.scalar.bits) }));
 
+/** The bytes of a part, or of its copy if it is `byval`. */
+export function sizeOf({ type, role, byValueSize }: AbiPart): number {
+  if (role === "byval") return byValueSize;
+  return (type.kind === "vector" ? type.length * type.element.bits : type.bits) / 8;
+}
+
+/** Whether the part fills a register of AVX. */
+export const isWide = (part: AbiPart): boolean => part.type.kind === "vector" && sizeOf(part) > 16;
+
 /** The type in which a part is on the stack. A narrow integer has a whole word there. */
 export function stackTypeOf(part: AbiPart): Type {
   return part.type.kind === "int" && part.type.bits < 32 && !isNarrowLane(part) ? types.i32 : part.type;
@@ -52,6 +61,8 @@ export class ArgumentLayout {
   integerCount = 0;
   vectorCount = 0;
   stackSize = 0;
+  /** What the callee expects of the stack pointer, where that may be more than usual. */
+  stackAlignment = 1;
   /** The bytes that the callee takes off the stack. */
   readonly popped: number;
   private taken = 0;
@@ -93,6 +104,8 @@ export class ArgumentLayout {
     const { type, source } = part;
     const is64 = convention.wordBits === 64;
     if (part.role === "byval" || type === types.x86_fp80) return ON_STACK;
+    // A `va_list` has room for only the low half of a register. As in LLVM, the named arguments go the same way.
+    if (convention.isVariadic && isWide(part)) return ON_STACK;
     if (continuesRegister(part)) return this.registers.at(-1)!;
     // An `i128` is never split between a register and the stack.
     const isWhole = is64 && source === types.i128;
@@ -125,12 +138,13 @@ export class ArgumentLayout {
     }
     let align = word;
     if (part.role === "byval") align = Math.max(word, part.align);
-    else if (type.kind === "vector" || (type === types.x86_fp80 && word === 8)) align = 16;
+    else if (type.kind === "vector") align = sizeOf(part);
+    else if (type === types.x86_fp80 && word === 8) align = 16;
     else if (source.bits === 128 && part.index === 0) align = 16;
     else if (type === types.double && this.convention.floatsUseSse) align = 8;
     const offset = roundUp(this.stackSize, align);
-    const size = part.role === "byval" ? part.byValueSize : type.kind === "vector" ? 16 : type.bits / 8;
-    this.stackSize = offset + roundUp(size, word);
+    this.stackSize = offset + roundUp(sizeOf(part), word);
+    this.stackAlignment = Math.max(this.stackAlignment, part.role === "byval" || isWide(part) ? align : 1);
     return offset;
   }
 }

@@ -19,7 +19,7 @@ const FAIL_UNLESS_EQUAL = pseudo(
     const intact = code.function.newLabel();
     code.branch(Condition.Equal, intact);
     if (address === null) code.emit("call", "l", 0).target = FAILURE;
-    else code.emit("call", "m", 32, [], address);
+    else code.emit("call", "m", code.set.wordBits, [], address);
     code.place(intact);
   },
 );
@@ -60,7 +60,9 @@ export function checkGuard(code: Code): void {
   const { guard } = code.function.frame;
   if (guard === null) return;
   const { wordBits } = code;
-  const failure = wordBits === 32 && code.isPositionIndependent ? tableEntryOf(code, FAILURE) : null;
+  const avoidsLinkageTable =
+    wordBits === 32 ? code.isPositionIndependent : code.function.source.module.flag("RtLibUseGOT");
+  const failure = avoidsLinkageTable ? tableEntryOf(code, FAILURE) : null;
   code.op("sub", wordBits, code.op("mov", wordBits, Address.inFrame(guard)), secret(code));
   code.append(FAIL_UNLESS_EQUAL, [], failure);
 }

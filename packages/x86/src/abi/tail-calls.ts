@@ -10,10 +10,11 @@ import { everyRegister, GENERAL, maskOf, XMM0 } from "../description/registers.t
 import { fixedUse } from "../machine/opcodes.ts";
 import { TAIL_CALL } from "../machine/pseudos.ts";
 import type { Code } from "../select/code.ts";
-import { loadFromTable } from "../select/symbols.ts";
+import { loadFromTable, tableEntryOf } from "../select/symbols.ts";
 import type { Callee } from "./callee.ts";
 import {
   announceFloats,
+  bindsEagerly,
   directTarget,
   FIRST_ARGUMENT,
   marksOf,
@@ -113,6 +114,7 @@ export function selectTailCall(code: Code, node: DagNode, caller: Callee): void 
   checkGuard(code);
   const target = directTarget(code, callee);
   const isDirect = target !== null && !needsOffsetTable(code, callee);
+  const entry = isDirect && bindsEagerly(code, callee, layout) ? tableEntryOf(code, target) : null;
   const operands = new Operands();
   if (!isDirect) {
     const address = target === null ? code.use(callee) : loadFromTable(code, target);
@@ -131,8 +133,8 @@ export function selectTailCall(code: Code, node: DagNode, caller: Callee): void 
   if (call.mustJump && caller.unnamed.size > 0) {
     for (const [physical, virtual] of caller.unnamed) operands.add(virtual, fixedUse(physical));
   } else if (call.isVariadic && wordBits === 64) announceFloats(code, node, layout, operands);
-  const jump = code.append(TAIL_CALL, operands.registers, null, shift);
+  const jump = code.append(TAIL_CALL, operands.registers, entry, shift);
   jump.constraints = operands.constraints;
-  jump.target = isDirect ? target : null;
-  jump.condition = marksOf(code, call, isDirect);
+  jump.target = isDirect && entry === null ? target : null;
+  jump.condition = places.marks | marksOf(code, call, isDirect);
 }

@@ -13,6 +13,8 @@ export const SAVED_INTEGER_BYTES = 48;
 /** The size of them all. */
 export const SAVED_REGISTER_BYTES = SAVED_INTEGER_BYTES + 8 * 16;
 
+const WIDE_VECTOR = types.vector(types.float, 8);
+
 /** The size of a `va_list` in a function of that convention. */
 export function vaListSize(wordBits: WordBits, convention: string): number {
   return wordBits === 32 || CONVENTIONS[64][convention]?.isPositional ? wordBits / 8 : VaList.Size;
@@ -25,11 +27,13 @@ export function lowerVaArg(node: DagNode, dag: Dag): Lowered {
   const type = node.argumentType;
   const layout = dag.function.module.dataLayout;
   const size = Math.ceil(layout.sizeOf(type) / 8) * 8;
+  // Without AVX a wide vector is passed as several of 16 bytes.
+  const align = Math.min(layout.alignOf(type), dag.legality.isLegalType(WIDE_VECTOR) ? 32 : 16);
   const [offsetField, pointerField] = [dagMemory(types.i32, { align: 4 }), dagMemory(types.i64, { align: 8 })];
 
   const overflowField = dag.offset(list, VaList.Overflow);
   const overflow = dag.load(chain, overflowField, pointerField);
-  const onStack = layout.alignOf(type) > 8 ? dag.binary("and", dag.offset(overflow, 15), -16) : overflow;
+  const onStack = align > 8 ? dag.binary("and", dag.offset(overflow, align - 1), -align) : overflow;
   const isInteger = type.kind === "int" || type.kind === "pointer";
   const isVector = type.kind === "vector" || (type.kind === "float" && type !== types.x86_fp80);
   if (size > 16 || (!isInteger && !isVector)) {

@@ -8,15 +8,16 @@ import {
   Constraint,
   type FrameHooks,
   type MachineFunction,
-  type MachineInstruction,
+  MachineInstruction,
   OpcodeTrait,
   type SavedRegister,
 } from "@ordo/codegen";
 import { AX, BP, SP, STACK_ALIGNMENT, XMM0 } from "../description/registers.ts";
 import { Condition } from "./conditions.ts";
 import { type InstructionSet, pseudo } from "./opcodes.ts";
-import { TAIL_CALL } from "./pseudos.ts";
+import { CALLING_ASSEMBLY, INLINE_ASSEMBLY, TAIL_CALL } from "./pseudos.ts";
 import { Sequence } from "./sequence.ts";
+import { preservesUpperHalves } from "./upper-halves.ts";
 
 const DEFAULT_PAGE_SIZE = 4096;
 const LARGEST_PAGE_SIZE = 1 << 30;
@@ -55,6 +56,25 @@ export const LOWER_STACK = pseudo(
     if (page !== Infinity) touch();
   },
 );
+
+/** Saves the frame pointer around each statement of assembly that destroys it. Such a function has no red zone. */
+export function shieldFramePointer(set: InstructionSet, { blocks, frame }: MachineFunction): void {
+  const { wordBits } = set;
+  for (const block of blocks) {
+    for (let at = block.first; at !== null; at = at.next) {
+      if (at.opcode !== INLINE_ASSEMBLY && at.opcode !== CALLING_ASSEMBLY) continue;
+      if ((at.clobbers[0] & (1 << BP)) === 0) continue;
+      const size = frame.callAlignment;
+      const move = (distance: number) =>
+        new MachineInstruction(set.get("lea", "rm", wordBits), [SP], new Address(SP, distance));
+      const slot = (form: "mr" | "rm") => new MachineInstruction(set.get("mov", form, wordBits), [BP], new Address(SP));
+      const { next, address } = at;
+      if (address?.base === SP) address.displacement += size;
+      for (const before of [move(-size), slot("mr")]) block.insert(before, at);
+      for (const after of [slot("rm"), move(size)]) block.insert(after, next);
+    }
+  }
+}
 
 /** A run of instructions that moves the stack pointer, and keeps the unwinder told. */
 class StackSequence extends Sequence {
@@ -127,7 +147,7 @@ export class X86Frame implements FrameHooks {
     }
     if (vectors.length > 0) code.moveTo(-vectors.at(-1)!.offset);
     for (const saved of vectors) {
-      code.emit("movups", "mx", 0, [saved.register], code.slotOf(saved));
+      code.emit("movups", "mx", this.savedWidth(fn), [saved.register], code.slotOf(saved));
       code.unwind({ kind: "saved", ...saved });
     }
     this.allocate(code, frame.size, frame.realignment);
@@ -150,7 +170,7 @@ export class X86Frame implements FrameHooks {
     }
     for (const saved of savedRegisters.toReversed()) {
       if (saved.register >= XMM0) {
-        code.emit("movups", "xm", 0, [saved.register], code.slotOf(saved));
+        code.emit("movups", "xm", this.savedWidth(fn), [saved.register], code.slotOf(saved));
         continue;
       }
       code.moveTo(-saved.offset);
@@ -161,6 +181,10 @@ export class X86Frame implements FrameHooks {
     const movedDown = exit.opcode === TAIL_CALL ? Math.max(-exit.immediate as number, 0) : 0;
     code.moveTo(this.returnAddressSize + movedDown);
     return code.instructions;
+  }
+
+  private savedWidth({ source }: MachineFunction): 0 | 256 {
+    return preservesUpperHalves(this.set, source) ? 256 : 0;
   }
 
   /** Lowers the stack pointer to `depth`. Probes go `slack` further, as far as realignment may then take it. */

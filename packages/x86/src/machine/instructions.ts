@@ -9,11 +9,13 @@ import {
 } from "@ordo/codegen";
 import { XMM0 } from "../description/registers.ts";
 import { negate } from "./conditions.ts";
+import { shieldFramePointer } from "./frame.ts";
 import { clearRegistersAtExits, harden } from "./hardening.ts";
 import { type InstructionSet, isX86, type X86Opcode } from "./opcodes.ts";
 import { applyPeepholes } from "./peephole.ts";
 import { pushArguments } from "./pushes.ts";
 import { Sequence } from "./sequence.ts";
+import { clearUpperHalves } from "./upper-halves.ts";
 
 const integerWidth = (size: number): 32 | 64 => (size === 8 ? 64 : 32);
 
@@ -89,6 +91,8 @@ export class X86Instructions implements InstructionHooks {
     const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0 && fn.options.level > 0;
     const { blocks } = fn;
     clearRegistersAtExits(this.set, fn);
+    clearUpperHalves(this.set, fn);
+    if (fn.frame.usesFramePointer) shieldFramePointer(this.set, fn);
     const expanding: MachineBlock[] = [];
     for (let index = 0; index < blocks.length; index++) {
       if (applyPeepholes(this.set, blocks[index])) expanding.push(blocks[index]);

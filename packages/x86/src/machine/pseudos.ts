@@ -63,12 +63,16 @@ export function tracksBranches(fn: MachineFunction): boolean {
   return Boolean(fn.source.module.flag("cf-protection-branch"));
 }
 
-/** What the `condition` of a {@link MARKED_CALL} or a {@link TAIL_CALL} may say. */
+/** What the `condition` of a {@link MARKED_CALL}, a {@link TAIL_CALL}, a return or inline assembly may say. */
 export const CallMark = {
   /** Its target need not be an `endbr`. */
   Untracked: 1,
   /** An indirect jump comes back after it, as `longjmp` does. */
   Reentered: 2,
+  /** It reads all 256 bits of a register. */
+  TakesWideVector: 4,
+  /** It writes them. */
+  GivesWideVector: 8,
 } as const;
 
 /** Appends the mark of a place where an indirect branch may land. */
@@ -79,22 +83,23 @@ export function markBranchTarget(code: Sequence): void {
 function transfer(
   code: Sequence,
   stem: "call" | "jmp",
-  { target, registers, condition }: MachineInstruction,
+  { target, registers, address, condition }: MachineInstruction,
 ): MachineInstruction {
   if ((condition & CallMark.Untracked) !== 0) code.emit("notrack", "", 0);
+  if (address !== null) return code.emit(stem, "m", code.set.wordBits, [], address);
   const real = target === null ? code.emit(stem, "r", code.set.wordBits, [registers[0]]) : code.emit(stem, "l", 0);
   real.target = target;
   return real;
 }
 
-/** A jump to another function, direct or through its first register. The return address has moved up by `immediate`. */
+/** A jump to another function, direct, through memory or through its first register. The return address has moved up by `immediate`. */
 export const TAIL_CALL = pseudo("tail-call", Exit, [], (code, jump) => {
   // The epilogue has seen to a move down.
   if (jump.immediate > 0) code.withImmediate("add", SP, jump.immediate as number);
   transfer(code, "jmp", jump);
 });
 
-/** A call, direct or through its first register, that has marks, or whose callee pops `immediate` bytes. */
+/** A call of any of those kinds that has marks, or whose callee pops `immediate` bytes. */
 export const MARKED_CALL = pseudo("marked-call", Call | WritesFlags, [], (code, call) => {
   const { frame } = code.function;
   const bytes = call.immediate as number;

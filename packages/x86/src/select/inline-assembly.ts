@@ -2,9 +2,22 @@
 // the template is filled in, and goes to the assembler as text.
 import { type Address, Constraint, type Register } from "@ordo/codegen";
 import { type AssemblyOperand, type DagNode, unsupported } from "@ordo/core";
-import { AX, BX, CX, DI, DX, GENERAL, LEGACY_BYTE_REGISTERS, SI, SP, VECTOR, XMM0 } from "../description/registers.ts";
+import {
+  AX,
+  BP,
+  BX,
+  CX,
+  DI,
+  DX,
+  GENERAL,
+  LEGACY_BYTE_REGISTERS,
+  SI,
+  SP,
+  VECTOR,
+  XMM0,
+} from "../description/registers.ts";
 import { CONDITIONS, registerName } from "../instructions/index.ts";
-import { CALLING_ASSEMBLY, INLINE_ASSEMBLY } from "../machine/pseudos.ts";
+import { CALLING_ASSEMBLY, CallMark, INLINE_ASSEMBLY } from "../machine/pseudos.ts";
 import { matchAddress } from "./addresses.ts";
 import { fillIn, type Spelling, spellImmediate, spellRegister } from "./assembly-template.ts";
 import type { Code } from "./code.ts";
@@ -89,6 +102,12 @@ class Binding {
     );
     instruction.constraints = this.constraints;
     instruction.clobbers = this.clobbers;
+    if (
+      operands.some((operand) => operand.types.some(widthOfVector)) ||
+      clobbers.some((name) => name.startsWith("ymm"))
+    )
+      instruction.condition = CallMark.GivesWideVector;
+    if ((this.clobbers[GENERAL] & (1 << BP)) !== 0) code.function.frame.redZone = 0;
     instruction.payload = fillIn(withLabels(text, operands), this.spellings, code.function.source);
     for (const step of this.afterwards) step();
     // An input stays on the x87 stack unless the statement overwrites or pops it.
