@@ -15,17 +15,6 @@ import type { BlockBuilder } from "./builder.ts";
 const CONSTRAINT = /^(=?)([&*%]*)(.*)$/s;
 const CODE = /\{[^}]*\}|\^..|@\d[^|]*|\d+|[^|]/gs;
 
-const LABEL: AssemblyOperand = {
-  isOutput: false,
-  codes: ["!"],
-  tiedTo: -1,
-  isEarlyClobber: false,
-  isIndirect: false,
-  source: types.void,
-  types: [],
-  start: -1,
-};
-
 /** Builds a call of inline assembly. */
 export function buildAssembly(builder: BlockBuilder, call: Call, assembly: InlineAssembly): void {
   const { context, values, memory } = builder;
@@ -43,10 +32,6 @@ export function buildAssembly(builder: BlockBuilder, call: Call, assembly: Inlin
       continue;
     }
     const [, output, modifiers, text] = CONSTRAINT.exec(constraint)!;
-    if (text.startsWith("!")) {
-      operands.push(LABEL);
-      continue;
-    }
     const isIndirect = modifiers.includes("*");
     const isResult = output !== "" && !isIndirect;
     const argument = isResult || nextArgument >= call.argumentCount ? undefined : call.operand(nextArgument++);

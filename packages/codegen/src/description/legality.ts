@@ -28,6 +28,12 @@ export interface LegalityRow {
   readonly lower?: (node: DagNode, dag: Dag) => Lowered;
 }
 
+/** Two lines of inline assembly, from which `asm goto` is made. Neither may change the flags, which can be outputs. */
+export interface LabelStubs {
+  assign(operand: string, value: number): string;
+  jump(label: string): string;
+}
+
 /** What a machine can do, as far as the front half of the back end needs to know. */
 export interface Legality {
   /**
@@ -44,6 +50,8 @@ export interface Legality {
    * rows for `add`, `sub`, `and`, `or`, `xor`, the shifts and `icmp`. Anything else can be expanded.
    */
   readonly operations: readonly LegalityRow[];
+  /** Without these, `asm goto` is refused. */
+  readonly labelStubs?: LabelStubs;
   /** Whether loads and stores may be misaligned. If not, such accesses are split. */
   readonly allowsMisalignedAccess: boolean;
   /** The size of a function's `va_list`. Without a row that lowers `vaarg`, it is a pointer that steps over the arguments. */

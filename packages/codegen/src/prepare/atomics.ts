@@ -150,7 +150,7 @@ function callLibrary(instruction: Exclude<Atomic, AtomicUpdateInstruction>, size
       result,
       args.map((argument) => argument.type),
     );
-    return builder.call(fn.module.getGlobal(name) ?? fn.module.addFunction(name, type), args, { type });
+    return builder.call(fn.module.runtimeFunction(name, type), args, { type });
   };
   if (instruction.kind === "store") {
     call("__atomic_store", types.void, [cell(instruction.value)], [instruction.ordering]);

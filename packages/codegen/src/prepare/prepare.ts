@@ -11,6 +11,7 @@ import {
 } from "@ordo/core";
 import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
+import { expandAssemblyBranch } from "./assembly-branches.ts";
 import { expandAtomic } from "./atomics.ts";
 import { duplicateReturn, splitCondition } from "./branches.ts";
 import { branchForSelects } from "./choices.ts";
@@ -24,7 +25,7 @@ import { expandStrictFloat, isStrictFloat } from "./strict-floats.ts";
 import { lowerSwitch } from "./switches.ts";
 import { expandWideDivision } from "./wide-division.ts";
 
-/** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume`, and only a `br` feeds a phi. */
+/** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume` or `callbr`, and only a `br` feeds a phi. */
 export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
   if (hasLargeAggregates(fn)) holdLargeAggregatesInMemory(fn);
   gatherStaticAllocas(fn.entry);
@@ -69,7 +70,7 @@ function followsCall(instruction: Instruction, limit: Instruction | null): boole
 }
 
 const DIVISIONS = new Set(["udiv", "sdiv", "urem", "srem"]);
-const ALWAYS_SPECIAL = new Set(["atomicrmw", "cmpxchg", "switch", "resume"]);
+const ALWAYS_SPECIAL = new Set(["atomicrmw", "cmpxchg", "switch", "callbr", "resume"]);
 
 function isSpecialCall(call: CallInstruction, optimizes: boolean): boolean {
   return call.intrinsic === "" ? optimizes && isInlinedLibraryCall(call) : isMaskedAccess(call) || isStrictFloat(call);
@@ -99,13 +100,16 @@ function expand(instruction: Instruction, table: LegalityTable): void {
     case "switch":
       lowerSwitch(instruction, table);
       break;
+    case "callbr":
+      lowerSwitch(expandAssemblyBranch(instruction, table.description), table);
+      break;
     case "resume": {
       const builder = new Builder(instruction);
       const type = types.function(types.void, [types.ptr]);
       const { value } = instruction;
       const exception = value.type.kind === "struct" ? builder.extractValue(value, [0]) : value;
       const { module } = builder;
-      builder.call(module.getGlobal("_Unwind_Resume") ?? module.addFunction("_Unwind_Resume", type), [exception], {
+      builder.call(module.runtimeFunction("_Unwind_Resume", type), [exception], {
         type,
       });
       builder.unreachable();

@@ -126,10 +126,7 @@ export interface DagCall {
 /** One numbered operand (`$0`, `$1`, ...) of inline assembly. */
 export interface AssemblyOperand {
   readonly isOutput: boolean;
-  /**
-   * The choices that the constraint offers: letters such as `r`, `m`, `Yz`, or a register such as `{ax}`.
-   * `!` is a label of `asm goto`. Such a statement's last operand is an output for the number of the label taken, from 1, or else 0.
-   */
+  /** The choices that the constraint offers: letters such as `r`, `m`, `Yz`, or a register such as `{ax}`. */
   readonly codes: readonly string[];
   /** For an input, the output whose place it shares; otherwise -1. */
   readonly tiedTo: number;

@@ -374,6 +374,18 @@ export class Builder {
     return this.place(made, callee, undefined, undefined, options.flags);
   }
 
+  /** `asm goto`. The first of `targets` is where it goes on if it does not jump. */
+  callBr(
+    assembly: Value,
+    args: readonly Operand[],
+    targets: readonly Block[],
+    options: CallOptions,
+  ): Kinds.CallBranchInstruction {
+    const made = this.makeCall("callbr", assembly, args, options);
+    made.blocks = targets.slice();
+    return this.place(made, assembly);
+  }
+
   /**
    * Calls `llvm.NAME`, declaring it if need be, and checks the types. `result` is needed only where the arguments do not
    * decide it. A machine's own intrinsic returns the type of its first argument by default, and may need `overloads`,

@@ -3,7 +3,7 @@
 // operands in order.
 import type { AttributeList, AttributeSet } from "./attributes.ts";
 import type { Block } from "./block.ts";
-import type { IntConstant } from "./constant.ts";
+import type { AssemblyConstant, IntConstant } from "./constant.ts";
 import type { IrFunction } from "./function.ts";
 import type { InstructionBase } from "./instruction.ts";
 import type {
@@ -249,6 +249,15 @@ export interface InvokeInstruction extends CallBase {
   readonly unwindTarget: Block;
 }
 
+/**
+ * `asm goto`: inline assembly that runs off its end to successor 0, or jumps to one of the others, each of which has a
+ * `!i` among its constraints. Its result exists on every edge.
+ */
+export interface CallBranchInstruction extends CallBase {
+  readonly kind: "callbr";
+  readonly callee: AssemblyConstant;
+}
+
 /** `value`, unless the function returns `void`. */
 export interface ReturnInstruction extends InstructionBase {
   readonly kind: "ret";
@@ -301,7 +310,7 @@ export interface UnreachableInstruction extends InstructionBase {
 }
 
 /** A `call`, an `invoke` or a `callbr`. */
-export type Call = CallInstruction | InvokeInstruction;
+export type Call = CallInstruction | InvokeInstruction | CallBranchInstruction;
 
 /** An instruction that ends a block. */
 export type Terminator =
@@ -311,6 +320,7 @@ export type Terminator =
   | SwitchInstruction
   | IndirectBranchInstruction
   | InvokeInstruction
+  | CallBranchInstruction
   | ResumeInstruction
   | UnreachableInstruction;
 

@@ -142,6 +142,23 @@ export class Module {
   }
 
   /**
+   * What to call for a C function that the program did not ask for: whatever has that name, or else a new declaration.
+   * Under `-mregparm` that takes its first words of integers in registers.
+   */
+  runtimeFunction(name: string, signature: FunctionType): Global {
+    const known = this.getGlobal(name);
+    if (known !== undefined) return known;
+    const fn = this.addFunction(name, signature);
+    let left = this.flag("NumRegisterParameters") ?? 0;
+    for (const { type, index, attributes } of fn.arguments) {
+      if (type.kind !== "int" && type.kind !== "pointer") continue;
+      left -= Math.ceil(this.dataLayout.bitsOf(type) / this.dataLayout.pointerBits);
+      if (left >= 0) fn.attributes = fn.attributes.withParameter(index, attributes.with("inreg"));
+    }
+    return fn;
+  }
+
+  /**
    * The declaration of `llvm.NAME`, whose full name ends in the types that it is overloaded on. Those follow from
    * `type`, unless the intrinsic is a machine's own.
    */

@@ -84,6 +84,9 @@ function assemblyProblem(call: Call, { constraints }: InlineAssembly): Problem {
   const given = call.type.kind === "void" ? 0 : call.type.kind === "struct" ? elementCount(call.type) : 1;
   if (results !== given || inputs.length !== call.argumentCount)
     return `the constraints "${constraints}" do not fit the type ${call.functionType}`;
+  const labels = call.kind === "callbr" ? call.successors.length - 1 : 0;
+  if (all.filter((constraint) => constraint[0] === "!").length !== labels)
+    return `the constraints "${constraints}" must have one !i for each label of a callbr, of which there are ${labels}`;
   const order = all.map((constraint) =>
     isResult(constraint) ? "o" : constraint[0] === "~" ? "c" : /^[=!]/.test(constraint) ? "" : "i",
   );
@@ -120,6 +123,7 @@ export function callProblem(call: Call, fn: IrFunction): Problem {
     if (problem !== undefined) return problem;
   }
   if (callee.kind === "asm") return assemblyProblem(call, callee.assembly);
+  if (call.kind === "callbr") return "callbr must call inline assembly";
   if (callee.kind === "function" && callee.intrinsic !== "") {
     const problem = intrinsicProblem(call, callee, fn);
     return problem && `${name()} ${problem}`;

@@ -131,6 +131,7 @@ function kindProblem(instruction: Instruction, fn: IrFunction): Problem {
       return gepProblem(instruction.sourceType, instruction.operands);
     case "call":
     case "invoke":
+    case "callbr":
       return callProblem(instruction, fn);
     case "condbr":
       return mustBe("the condition of a branch", instruction.condition, types.i1);

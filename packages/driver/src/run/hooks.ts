@@ -18,7 +18,7 @@ function callHook(name: string, before: Instruction): void {
     types.void,
     args.map((argument) => argument.type),
   );
-  builder.call(fn.module.getGlobal(name) ?? fn.module.addFunction(name, type), args, { type });
+  builder.call(fn.module.runtimeFunction(name, type), args, { type });
 }
 
 /** Makes the calls that are due before inlining, or with the suffix `-inlined` those that are due after it. */

@@ -64,6 +64,10 @@ function operands(printer: OperandPrinter, instruction: Instruction): string {
       return call(printer, instruction);
     case "invoke":
       return `${call(printer, instruction)}\n          to ${label(printer, instruction.normalTarget)} unwind ${label(printer, instruction.unwindTarget)}`;
+    case "callbr": {
+      const [next, ...labels] = instruction.successors.map((block) => label(printer, block));
+      return `${call(printer, instruction)}\n          to ${next} [${labels.join(", ")}]`;
+    }
     case "icmp":
     case "fcmp":
       return ` ${instruction.predicate} ${printer.typed(instruction.lhs)}, ${printer.value(instruction.rhs)}`;

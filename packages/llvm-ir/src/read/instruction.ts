@@ -25,7 +25,7 @@ import type { Scope } from "./scope.ts";
 import { FLOAT_PREDICATES, INT_PREDICATES, type ValueReader } from "./values.ts";
 
 const ORDERINGS: readonly AtomicOrdering[] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-const FOREIGN_OPCODES = ["callbr", "catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret"];
+const FOREIGN_OPCODES = ["catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret"];
 
 /** Reads the instructions of one function. */
 export class InstructionReader {
@@ -149,6 +149,8 @@ export class InstructionReader {
         return builder.unreachable();
       case "invoke":
         return this.readInvoke();
+      case "callbr":
+        return this.readCallBranch();
       case "landingpad":
         return this.readLandingPad();
       case "resume":
@@ -289,6 +291,16 @@ export class InstructionReader {
     const normal = this.readLabel();
     cursor.expectKeyword("unwind");
     return this.builder.invoke(parts.callee, parts.args, normal, this.readLabel(), parts.options);
+  }
+
+  private readCallBranch(): Instruction {
+    const { cursor } = this;
+    const parts = readCallParts(this.grammar, "");
+    if (!("callee" in parts)) throw cursor.error("callbr must call inline assembly");
+    cursor.expectKeyword("to");
+    const next = this.readLabel();
+    const labels = cursor.list(Token.OpenBracket, Token.CloseBracket, () => this.readLabel());
+    return this.builder.callBr(parts.callee, parts.args, [next, ...labels], parts.options);
   }
 
   private readLandingPad(): Instruction {

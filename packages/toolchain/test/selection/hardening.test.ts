@@ -136,4 +136,7 @@ int main(int argc, char **argv) { char text[64] = ""; __builtin_memset(text, 'x'
 test("-mregparm passes a library call's integers in registers while they fit whole", async () => {
   const source = "long long f(long long *p) { return p[0] / p[1]; }";
   expect(await assemblyOf(source, TARGETS[1], "-mregparm=3", "-fno-pic")).toMatch(/, %edx.*call\s+__divdi3/s);
+  const resumes = `define void @f(ptr %p) personality ptr @f {\nresume ptr %p\n}
+!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"NumRegisterParameters", i32 3}`;
+  expect(await generate(resumes, TARGETS[1], { emit: "assembly" })).toMatch(/%eax\n\tcall\s+_Unwind_Resume/);
 });

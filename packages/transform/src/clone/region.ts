@@ -29,7 +29,8 @@ export class CloneMap {
 
 /** Whether an instruction may be copied within its function. */
 export function isDuplicable(instruction: Instruction): boolean {
-  if (instruction.kind === "indirectbr" || instruction.type.kind === "token") return false;
+  if (instruction.kind === "indirectbr" || instruction.kind === "callbr" || instruction.type.kind === "token")
+    return false;
   return !instruction.isCall() || !(instruction.hasAttribute("noduplicate") || instruction.hasAttribute("convergent"));
 }
 

@@ -182,6 +182,7 @@ export function legalityFor(wordBits: WordBits, features: Features): Legality {
       types: without(row.types),
       ...(row.from && { from: without(row.from) }),
     })),
+    labelStubs: { assign: (operand, value) => `movl $$${value}, ${operand}`, jump: (label) => `jmp ${label}` },
     allowsMisalignedAccess: true,
     vaListSize: (convention) => vaListSize(wordBits, convention),
     widestAtomic: features.lendsVectors ? 64 : wordBits,

@@ -74,9 +74,9 @@ function remakeCall(call: Call, callee: IrFunction, parameters: readonly Paramet
     flags: keepsResult ? call.flags : 0,
   };
   const made =
-    call.kind === "call"
-      ? builder.call(callee, args, { ...options, tail: call.tail })
-      : builder.invoke(callee, args, call.normalTarget, call.unwindTarget, options);
+    call.kind === "invoke"
+      ? builder.invoke(callee, args, call.normalTarget, call.unwindTarget, options)
+      : builder.call(callee, args, { ...options, tail: call.kind === "call" ? call.tail : "" });
   if (keepsResult) {
     made.name = call.name;
     made.attachments = call.attachments;
