@@ -11,6 +11,7 @@ import {
   type FunctionPass,
   type Instruction,
   type IrFunction,
+  isTailConvention,
   type Value,
 } from "@ordo/core";
 import { addPhi, isLifetimeMarker, removeUnreachableBlocks, splitBlock } from "@ordo/transform";
@@ -112,7 +113,9 @@ export const tailcallelim: FunctionPass = defineFunctionPass((fn, context) => {
   }
   if (found.length === 0 || fn.attributes.function.string("disable-tail-calls") === "true" || isFrameNeeded(fn)) return;
   const recursive = found.filter(({ call }) => call.calledFunction === fn);
-  const opcode = recursive.find(({ accumulation }) => accumulation)?.accumulation?.kind;
+  // An accumulator would come between each other call and its `ret`.
+  const promisesJumps = isTailConvention(fn.callingConvention) && found.length > recursive.length;
+  const opcode = promisesJumps ? undefined : recursive.find(({ accumulation }) => accumulation)?.accumulation?.kind;
   const recursions = recursive.filter(({ accumulation }) => accumulation === undefined || accumulation.kind === opcode);
   if (recursions.length > 0) {
     eliminateRecursion(fn, recursions);

@@ -9,6 +9,7 @@ import {
   type DagNode,
   dagMemory,
   type Instruction,
+  isTailConvention,
   type ReturnInstruction,
   type Type,
   types,
@@ -165,13 +166,15 @@ function receiveResult(
     : memory.loadLeaves(address, result, resultMemory(context, result));
 }
 
-/** Whether the instruction makes no code, so that it may stand between a tail call and its `ret`. */
+const MARKERS = new Set(["lifetime.end", "assume", "stackrestore"]);
+
+/** Whether the instruction means nothing once the function returns, so that it may stand between a tail call and its `ret`. */
 export const isMarker = (instruction: Instruction): boolean =>
-  instruction.kind === "call" && (instruction.intrinsic === "lifetime.end" || instruction.intrinsic === "assume");
+  instruction.kind === "call" && MARKERS.has(instruction.intrinsic);
 
 /** Whether a call that is marked `tail` must be a jump wherever it is in tail position. */
 export function isGuaranteedTailCall({ callingConvention, functionType, function: caller }: Call): boolean {
-  if (callingConvention !== "tailcc" && callingConvention !== "swifttailcc") return false;
+  if (!isTailConvention(callingConvention)) return false;
   return callingConvention === caller.callingConvention && !functionType.isVariadic && !caller.functionType.isVariadic;
 }
 
@@ -181,7 +184,7 @@ function isInTailPosition(context: LoweringContext, call: CallInstruction, shape
   if (!isGuaranteed && (!context.optimizes || fn.attributes.function.string("disable-tail-calls") === "true"))
     return false;
   let next = call.next!;
-  while (isMarker(next) || (next.kind === "call" && next.intrinsic === "stackrestore")) next = next.next!;
+  while (isMarker(next)) next = next.next!;
   // The optimizer drops the `ret` after a call that never returns, as in an endless loop of tail calls.
   if (next.kind === "unreachable") return isGuaranteed && call.type === fn.functionType.result;
   if (next.kind !== "ret" || call.hasAttribute("returns_twice")) return false;

@@ -1,8 +1,6 @@
-// Control flow that a machine does better in another shape: two branches for a branch on two comparisons, and a
-// `ret` of its own for each call that can then be a jump.
+// Control flow that a machine does better in another shape: two branches for a branch on two comparisons.
 import { type Block, Builder, constants, type Instruction, type Value } from "@ordo/core";
 import { branchWeights, copyPhiEntries, setBranchWeights } from "@ordo/transform";
-import { isGuaranteedTailCall, isMarker } from "../build/calls.ts";
 
 interface Junction {
   readonly isAnd: boolean;
@@ -74,21 +72,4 @@ export function splitCondition(block: Block): boolean {
     setBranchWeights(later, isAnd ? [2 * t, f] : [t, 2 * f]);
   }
   return true;
-}
-
-/** Replaces the jump after a `tail` call by a `ret`, if its target does nothing but return the call's result. */
-export function duplicateReturn(block: Block): void {
-  const branch = block.terminator;
-  const call = branch.previous;
-  if (branch.kind !== "br" || call?.kind !== "call" || call.tail !== "tail" || call.intrinsic !== "") return;
-  const { target } = branch;
-  let exit = target.firstNonPhi;
-  while (isMarker(exit)) exit = exit.next!;
-  if (exit.kind !== "ret" || (target.predecessors.length > MOST_PREDECESSORS && !isGuaranteedTailCall(call))) return;
-  const { value } = exit;
-  const returned = value?.kind === "phi" && value.block === target ? value.incomingFor(block) : value;
-  if (returned !== undefined && returned !== call) return;
-  new Builder(branch).ret(returned);
-  target.removePhiEntries(block);
-  branch.erase();
 }

@@ -13,7 +13,7 @@ import { invokeToCall, removeUnreachableBlocks, splitBlock } from "@ordo/transfo
 import type { LegalityTable } from "../description/table.ts";
 import { expandAssemblyBranch } from "./assembly-branches.ts";
 import { expandAtomic } from "./atomics.ts";
-import { duplicateReturn, splitCondition } from "./branches.ts";
+import { splitCondition } from "./branches.ts";
 import { branchForSelects } from "./choices.ts";
 import { splitEdges } from "./edges.ts";
 import { hasLargeAggregates, holdLargeAggregatesInMemory } from "./large-aggregates.ts";
@@ -23,6 +23,7 @@ import { expandMaskedAccess, isLegalMaskedAccess, isMaskedAccess } from "./maske
 import { sinkToUses } from "./sinking.ts";
 import { expandStrictFloat, isStrictFloat } from "./strict-floats.ts";
 import { lowerSwitch } from "./switches.ts";
+import { duplicateReturn, mayUnwindAfterJump, secureUnwinding } from "./tail-calls.ts";
 import { expandWideDivision } from "./wide-division.ts";
 
 /** Prepares the body. Afterwards a `switch` is a jump table, there is no `resume` or `callbr`, and only a `br` feeds a phi. */
@@ -40,9 +41,9 @@ export function prepareFunction(fn: IrFunction, table: LegalityTable, optimizes:
 }
 
 function prepareControlFlow(fn: IrFunction, table: LegalityTable, optimizes: boolean): void {
-  for (let block: Block | null = fn.entry; optimizes && block !== null; block = block.next) {
-    if (block.terminator.kind === "br") duplicateReturn(block);
-    else while (splitCondition(block));
+  for (let block: Block | null = fn.entry; block !== null; block = block.next) {
+    if (block.terminator.kind === "br") duplicateReturn(block, optimizes);
+    else while (optimizes && splitCondition(block));
   }
   // Unreachable blocks are rare, and looking for them last shares the search with the order of the blocks.
   splitEdges(fn);
@@ -87,7 +88,8 @@ function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, 
       lastDivision = instruction;
     } else if (kind === "load" || kind === "store") {
       if (!instruction.isSimple && instruction.ordering !== "none") special.push(instruction);
-    } else if (kind === "call") {
+    } else if (instruction.isCall() && mayUnwindAfterJump(instruction)) special.push(instruction);
+    else if (kind === "call") {
       if (isSpecialCall(instruction, optimizes)) special.push(instruction);
     } else if (kind === "invoke") {
       if (instruction.intrinsic !== "" || instruction.callee.kind === "asm") special.push(instruction);
@@ -96,6 +98,10 @@ function collectSpecial(block: Block, table: LegalityTable, optimizes: boolean, 
 }
 
 function expand(instruction: Instruction, table: LegalityTable): void {
+  if (instruction.isCall() && mayUnwindAfterJump(instruction)) {
+    secureUnwinding(instruction);
+    return;
+  }
   switch (instruction.kind) {
     case "switch":
       lowerSwitch(instruction, table);

@@ -2,6 +2,7 @@ export { decomposeGep, type GepParts, isGep, type ScaledIndex, stripConstantOffs
 export { AttributeList, AttributeSet, type AttributeValue, MemoryEffect } from "./attributes.ts";
 export type { Block } from "./block.ts";
 export { type AccessOptions, Builder, type CallOptions, type ExchangeOptions } from "./builder.ts";
+export { isTailConvention } from "./calling-conventions.ts";
 export {
   type AggregateConstant,
   type AssemblyConstant,

@@ -1,5 +1,6 @@
 // The rules of calls: their arguments and attributes, the operands of intrinsics and assembly, and `musttail`.
 import { AttributeList } from "../ir/attributes.ts";
+import { isTailConvention } from "../ir/calling-conventions.ts";
 import type { InlineAssembly } from "../ir/constant.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Call, CallInstruction } from "../ir/instruction-kinds.ts";
@@ -145,15 +146,13 @@ const PLACING = [
   "swiftself",
 ];
 
-/** Under these conventions the callee takes its arguments off the stack, so a tail call may have other parameters. */
-const TAIL_CONVENTIONS = new Set(["tailcc", "swifttailcc"]);
 const NOT_UNDER_TAIL_CONVENTIONS = ["byref", "inalloca", "inreg", "preallocated", "swifterror"];
 
 function prototypeProblem(call: CallInstruction, fn: IrFunction): Problem {
   const [ours, theirs] = [fn.functionType, call.functionType];
   if (fn.callingConvention !== call.callingConvention)
     return `the calling convention of its caller, ${fn.callingConvention}`;
-  if (TAIL_CONVENTIONS.has(fn.callingConvention)) {
+  if (isTailConvention(fn.callingConvention)) {
     if (ours.result !== theirs.result) return `the result type of its caller, ${ours.result}`;
     if (ours.isVariadic || theirs.isVariadic) return `a fixed number of arguments under ${fn.callingConvention}`;
     const sets = [...fn.attributes.parameters, ...call.attributes.parameters];

@@ -1,5 +1,5 @@
 // The functions whose every call is in sight, so that they and their callers can agree on anything.
-import type { Block, Call, Instruction, IrFunction } from "@ordo/core";
+import { type Block, type Call, type Instruction, type IrFunction, isTailConvention } from "@ordo/core";
 
 const isMustTail = (instruction: Instruction | null): boolean =>
   instruction?.kind === "call" && instruction.tail === "musttail";
@@ -8,8 +8,8 @@ const isMustTail = (instruction: Instruction | null): boolean =>
 export function allCallsOf(fn: IrFunction): Call[] | undefined {
   if (!fn.hasLocalLinkage || fn.isDeclaration || fn.isUsedInConstant || fn.functionType.isVariadic) return undefined;
   if (fn.hasAttribute("optnone") || fn.hasAttribute("naked")) return undefined;
-  // These promise that a call whose result is returned is a jump, so no result may be dropped or replaced.
-  if (fn.callingConvention === "tailcc" || fn.callingConvention === "swifttailcc") return undefined;
+  // A call whose result is returned must stay a jump, so no result may be dropped or replaced.
+  if (isTailConvention(fn.callingConvention)) return undefined;
   const calls: Call[] = [];
   for (let use = fn.firstUse; use !== null; use = use.next) {
     const call = use.user;
