@@ -108,7 +108,7 @@ class Binding {
     )
       instruction.condition = CallMark.GivesWideVector;
     if ((this.clobbers[GENERAL] & (1 << BP)) !== 0) code.function.frame.redZone = 0;
-    instruction.payload = fillIn(withLabels(text, operands), this.spellings, code.function.source);
+    instruction.payload = fillIn(text, this.spellings, code.function.source);
     for (const step of this.afterwards) step();
     // An input stays on the x87 stack unless the statement overwrites or pops it.
     const taken = operands.filter((operand) => operand.isOutput && X87_CODES.has(operand.codes[0])).length;
@@ -129,7 +129,6 @@ class Binding {
   private bind(operand: AssemblyOperand, index: number): Spelling {
     const { code, node } = this;
     const { codes, isOutput, tiedTo, start } = operand;
-    if (codes[0] === "!") return () => this.refuse("a label outside callbr");
     if (operand.isIndirect) {
       if (codes.some((each) => MEMORY_CODES.has(each))) return this.bindAddress(node.operand(start));
       this.refuse(`the constraint '*${codes.join("")}'`);
@@ -265,22 +264,6 @@ class Binding {
 }
 
 const isChoice = (mask: number): boolean => (mask & (mask - 1)) !== 0;
-
-/**
- * The text of an `asm goto`. Each label leads to a stub that puts its number in the last operand, which is 0 if the
- * statement runs off its end. A `mov` leaves the flags alone, since they may be outputs too.
- */
-function withLabels(text: string, operands: readonly AssemblyOperand[]): string {
-  const labels = operands.flatMap(({ codes }, index) => (codes[0] === "!" ? [index] : []));
-  if (labels.length === 0) return text;
-  const name = (suffix: number | string): string => `\${:private}goto\${:uid}_${suffix}`;
-  const body = text.replace(/\$(?:\$|(\d+)|\{(\d+)(?::\w+)?\})/g, (whole, plain?: string, braced?: string) =>
-    labels.includes(Number(plain ?? braced)) ? name(Number(plain ?? braced)) : whole,
-  );
-  const take = (number: number): string => `movl $$${number}, $${operands.length - 1}`;
-  const stubs = labels.map((index, i) => `jmp ${name("end")}\n${name(index)}:\n${take(i + 1)}`);
-  return [body, take(0), ...stubs, `${name("end")}:`].join("\n");
-}
 
 function isSecondOnX87({ codes }: AssemblyOperand): boolean {
   return codes[0] === "u" || codes[0] === "{st(1)}";
