@@ -94,7 +94,7 @@ class LoopWriter {
     else this.arithmetic();
     const { choices } = this;
     const place = () => (shared !== undefined && !choices.oneIn(4) ? shared : this.address(bits, false));
-    if (choices.oneIn(shared ? 2 : 5)) this.keep(`load i${bits}, ptr ${place()}, align 1`, bits);
+    if (choices.oneIn(shared ? 2 : 6)) this.keep(`load i${bits}, ptr ${place()}, align 1`, bits);
     if (shared || choices.oneIn(4)) this.lines.push(`  store i${bits} ${this.operand(bits)}, ptr ${place()}, align 1`);
     const entry = `[ ${this.operand(bits)}, %${this.block} ]`;
     this.lines.push(`  br label %${join}`);
@@ -125,11 +125,26 @@ class LoopWriter {
     const { choices } = this;
     const bits = this.width();
     this.carry(bits, (name) => {
+      if (choices.oneIn(5)) {
+        const mark =
+          choices.oneIn(2) && `i${bits}` === this.index
+            ? "%i"
+            : choices.oneIn(6)
+              ? this.operand(bits)
+              : choices.below(9);
+        const arms = [`i${bits} ${mark}`, `i${bits} ${name}`];
+        const found = this.emit(
+          `select i1 ${this.condition()}, ${(choices.oneIn(2) ? arms : arms.reverse()).join(", ")}`,
+        );
+        this.results.push({ name: found, bits });
+        return found;
+      }
       const operations = ["add", "add", "sub", "mul", "and", "or", "xor", ...EXTREMA];
       const step = (partial, operation) => this.emit(this.combine(operation, bits, partial, this.operand(bits)));
       let result = step(name, choices.pick(operations));
       if (choices.oneIn(4)) result = step(result, choices.pick(operations));
       if (choices.oneIn(4)) result = this.emit(`select i1 ${this.condition()}, i${bits} ${result}, i${bits} ${name}`);
+      if (choices.oneIn(5)) this.lines.push(`  store i${bits} ${result}, ptr ${choices.pick(["%a", "%c"])}, align 1`);
       this.results.push({ name: result, bits });
       return result;
     });
@@ -171,11 +186,27 @@ class LoopWriter {
     }
   }
 
+  /** A long sum of like terms, as an unrolled loop leaves it. */
+  sum() {
+    const { choices } = this;
+    const [bits, operation] = [this.width(), choices.pick(["add", "add", "xor", "smax"])];
+    let total = this.operand(bits);
+    for (let i = 8 + choices.below(5); i > 0; i--) {
+      const at = this.emit(`getelementptr i${bits}, ptr %b, i32 ${choices.oneIn(8) ? choices.below(12) : i}`);
+      const term = this.emit(`mul i${bits} ${this.emit(`load i${bits}, ptr ${at}, align 1`)}, 3`);
+      total = this.emit(this.combine(operation, bits, total, term));
+      if (choices.oneIn(12)) this.lines.push(`  store i${bits} ${this.operand(bits)}, ptr %a, align 1`);
+    }
+    this.lines.push(`  store i${bits} ${total}, ptr ${this.address(bits, false)}, align 1`);
+  }
+
   statement() {
     const bits = this.width();
     const load = () => this.keep(`load i${bits}, ptr ${this.address(bits, true)}, align 1`, bits);
     const store = () =>
-      this.lines.push(`  store i${bits} ${this.operand(bits)}, ptr ${this.address(bits, false)}, align 1`);
+      this.lines.push(
+        `  store i${bits} ${this.operand(bits)}, ptr ${this.address(bits, this.choices.oneIn(3))}, align 1`,
+      );
     const arithmetic = () => this.arithmetic();
     this.choices.pick([load, load, load, store, store, arithmetic, arithmetic, arithmetic, () => this.diamond(0)])();
   }
@@ -188,6 +219,7 @@ class LoopWriter {
     for (let i = choices.below(3); i > 0; i--) this.reduction();
     for (let i = hasRecords ? choices.below(3) : 3 + choices.below(8); i > 0; i--) this.statement();
     for (let i = hasRecords ? 1 + choices.below(2) : 0; i > 0; i--) this.record();
+    if (hasRecords && choices.oneIn(4)) this.sum();
     if (choices.oneIn(3)) this.statement();
     const phis = this.phis.map(
       ({ name, bits, start, next }) => `  ${name} = phi i${bits} [ ${start}, %entry ], [ ${next()}, %${this.block} ]`,

@@ -6,6 +6,7 @@ import { randomLoopProgram } from "./random-loops.ts";
 
 const plugins = [loadPlugin(new URL("..", import.meta.url))];
 const SEEDS = Number(process.env.ORDO_SEEDS ?? 120);
+const CHANGES = ["loop-vectorize.vectorized", "slp-vectorizer.packed-stores", "slp-vectorizer.packed-sums"];
 const TIME_LIMIT = 600_000;
 
 /** Compares each program before and after, and returns in how many of them each counter rose. */
@@ -15,7 +16,7 @@ async function compare(hasRecords, passesFor) {
     const text = randomLoopProgram(seed, hasRecords);
     const statistics = new Map();
     const after = await optimize(parseModule(text), { plugins, passes: passesFor(seed), verifyEach: true, statistics });
-    if (!statistics.has("loop-vectorize.vectorized") && !statistics.has("slp-vectorizer.packed-stores")) continue;
+    if (!CHANGES.some((counter) => statistics.has(counter))) continue;
     expect(runDifference(interpret(parseModule(text)), interpret(after)), `seed ${seed}`).toBeUndefined();
     for (const counter of statistics.keys()) programs[counter] = (programs[counter] ?? 0) + 1;
   }
@@ -42,4 +43,5 @@ test("random loops over records keep their meaning when the channels are joined"
 test("random stores to records keep their meaning when they are packed", { timeout: TIME_LIMIT }, async () => {
   const programs = await compare(true, () => "slp-vectorizer<force=true>");
   expect(programs["slp-vectorizer.packed-stores"]).toBeGreaterThan(SEEDS / 5);
+  expect(programs["slp-vectorizer.packed-sums"]).toBeGreaterThan(SEEDS / 10);
 });

@@ -15,7 +15,7 @@ import {
 } from "@ordo/core";
 import { Expander, removeDeadCode } from "@ordo/transform";
 import { loopsOf, MAX_HEIGHT } from "../rounds.ts";
-import { rewriteExitValues } from "./exit-values.ts";
+import { hasEffects, rewriteExitValues, rewriteOuterExitValues } from "./exit-values.ts";
 import { mergeLatchTests } from "./merge-tests.ts";
 import { predicateExits } from "./predicate-exits.ts";
 import { Widener } from "./widen.ts";
@@ -104,11 +104,13 @@ export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
   const evolution = fn.analysis(scalarEvolution);
   const expander = new Expander(evolution);
   const extensions: CastInstruction[] = [];
+  let mayFreeOuterLoops = false;
   for (const loop of forest.innermostFirst) {
     if (loop.height > MAX_HEIGHT || loop.preheader === undefined || loop.latch === undefined) continue;
     simplifyUsers(loop, evolution, extensions, context);
     const rewritten = rewriteExitValues(loop, evolution, expander);
     if (rewritten > 0) context.count("exit-values", rewritten);
+    mayFreeOuterLoops ||= rewritten > 0 && loop.parent !== undefined && !hasEffects(loop);
     mergeCongruentCounters(loop, evolution, context);
   }
   const widener = new Widener(evolution);
@@ -122,4 +124,5 @@ export const indvars: FunctionPass = defineFunctionPass((fn, context) => {
     else if (mergeLatchTests(loop, evolution, expander)) context.count("tests-merged");
   }
   if (fn.version !== version) removeDeadCode(fn);
+  if (mayFreeOuterLoops) context.count("exit-values", rewriteOuterExitValues(fn));
 });

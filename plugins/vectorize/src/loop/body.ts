@@ -13,7 +13,7 @@ import { addPhi } from "@ordo/transform";
 import { applyOperation, broadcast, gather, shuffle } from "../lanes.ts";
 import { isShift } from "../prices.ts";
 import { initialLanes } from "./reductions.ts";
-import { isUniform, type Plan, type Step } from "./steps.ts";
+import { isMirrored, isUniform, type Plan, type Step } from "./steps.ts";
 import type { Access, Stream } from "./streams.ts";
 
 /** The metadata that holds of a vector access if it holds of each lane. */
@@ -36,6 +36,8 @@ export interface Frame {
 
 class BodyWriter {
   private readonly frame: Frame;
+  private readonly plan: Plan;
+  private readonly isMirrored: boolean;
   private readonly before: Builder;
   private readonly within: Builder;
   private readonly vectors = new Map<Step, Value>();
@@ -44,19 +46,21 @@ class BodyWriter {
   /** Each phi of the vector loop, with how to make what it gets from the back edge. */
   private readonly carried: [phi: PhiInstruction, next: () => Value][] = [];
 
-  constructor(frame: Frame) {
+  constructor(plan: Plan, frame: Frame) {
+    this.plan = plan;
+    this.isMirrored = isMirrored(plan);
     this.frame = frame;
     this.before = new Builder(frame.preheader.terminator);
     this.within = new Builder(frame.block);
   }
 
-  write(plan: Plan): Map<Step, Value> {
-    for (const step of plan.steps) this.vectors.set(step, this.writeStep(step, plan));
+  write(): Map<Step, Value> {
+    for (const step of this.plan.steps) this.vectors.set(step, this.writeStep(step));
     for (const [phi, next] of this.carried) phi.addIncoming(next(), this.frame.block);
     return this.vectors;
   }
 
-  private writeStep(step: Step, plan: Plan): Value {
+  private writeStep(step: Step): Value {
     const { action, type, operands } = step;
     const { initials } = this.frame;
     const lanes = this.frame.lanes * step.channels;
@@ -68,7 +72,7 @@ class BodyWriter {
       case "accumulator": {
         const { reduction } = action;
         const start = initialLanes(this.before, reduction, initials.get(reduction.phi)!, lanes);
-        return this.carry(start, () => this.vectors.get(plan.results.get(reduction)!)!);
+        return this.carry(start, () => this.vectors.get(this.plan.results.get(reduction)!)!);
       }
       case "delay": {
         const current = this.vectors.get(operands[0])!;
@@ -152,6 +156,7 @@ class BodyWriter {
     const numbers = Array.from({ length: lanes }, (_, lane) =>
       step.kind === "int" ? scaled(lane) : constants.int(type, lane),
     );
+    if (this.isMirrored) numbers.reverse();
     const offsets =
       step.kind === "int"
         ? gather(before, numbers)
@@ -191,7 +196,9 @@ class BodyWriter {
   /** Memory holds the lanes of a downward stream in reverse. */
   private inMemoryOrder({ stream }: Access, vector: Value): Value {
     const { lanes } = this.frame;
-    return stream.stride > 0 ? vector : shuffle(this.within, lanes, (lane) => lanes - 1 - lane, vector);
+    return stream.stride > 0 || this.isMirrored
+      ? vector
+      : shuffle(this.within, lanes, (lane) => lanes - 1 - lane, vector);
   }
 
   private lowestAddress(access: Access): Value {
@@ -249,5 +256,5 @@ class BodyWriter {
 
 /** Fills the frame's block, which is left without a terminator. Returns the vector of each step. */
 export function writeBody(plan: Plan, frame: Frame): ReadonlyMap<Step, Value> {
-  return new BodyWriter(frame).write(plan);
+  return new BodyWriter(plan, frame).write();
 }

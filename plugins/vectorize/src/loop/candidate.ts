@@ -6,7 +6,7 @@ import { canExpand } from "@ordo/transform";
 import { isLaneIntrinsic, isLaneType } from "../lanes.ts";
 import { type Assumption, Assumptions } from "./assumptions.ts";
 import { findReduction, type Reduction } from "./reductions.ts";
-import { type Access, Streams } from "./streams.ts";
+import { type Access, isOverwritten, Streams } from "./streams.ts";
 
 const MAX_BLOCKS = 12;
 const MAX_INSTRUCTIONS = 600;
@@ -27,6 +27,8 @@ export interface Candidate {
   readonly reductions: readonly Reduction[];
   /** In the order of the body. */
   readonly accesses: readonly Access[];
+  /** The stores to one place. The vector loop skips them, and leaves the last iteration to the scalar loop. */
+  readonly overwritten: ReadonlySet<Instruction>;
   /** What all of this rests on. */
   readonly assumptions: readonly Assumption[];
   readonly assumesStrides: boolean;
@@ -124,7 +126,10 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
   const backedges = evolution.resize(count, indexType, false, header);
   const tests = assumptions.list(backedges, maximum);
   if (!tests.every(({ lhs }) => isKnownOnEntry(lhs, loop))) return "an address is unknown on entry";
-  const reductions = [...header.phis].flatMap((phi) => (inductions.has(phi) ? [] : (findReduction(phi, loop) ?? [])));
+  const overwritten = new Set<Instruction>(accesses.filter(isOverwritten).map(({ instruction }) => instruction));
+  const reductions = [...header.phis].flatMap((phi) =>
+    inductions.has(phi) ? [] : (findReduction(phi, loop, overwritten, evolution) ?? []),
+  );
   return {
     loop,
     body,
@@ -136,6 +141,7 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
     inductions,
     reductions,
     accesses,
+    overwritten,
     declaresScopes: body.some((instruction) => instruction.isCall() && instruction.intrinsic === SCOPE_DECLARATION),
   };
 }

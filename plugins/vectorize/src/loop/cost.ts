@@ -5,8 +5,8 @@ import { operationCost, permutationCost, scalarCost, type Uniformity } from "../
 import type { Candidate } from "./candidate.ts";
 import type { Dependences } from "./dependences.ts";
 import { comparesDistance } from "./overlap.ts";
-import { isUniform, type Plan, type Step } from "./steps.ts";
-import type { Access } from "./streams.ts";
+import { isMirrored, isUniform, type Plan, type Step } from "./steps.ts";
+import type { Access, Stream } from "./streams.ts";
 
 /** Counting and branching. */
 const LOOP_OVERHEAD = 2;
@@ -42,8 +42,10 @@ class Prices {
   private readonly costs: TargetCosts;
   private readonly lanes: number;
   private readonly pointerBits: number;
+  private readonly isMirrored: boolean;
 
-  constructor(costs: TargetCosts, lanes: number, pointerBits: number) {
+  constructor(costs: TargetCosts, lanes: number, pointerBits: number, isMirrored: boolean) {
+    this.isMirrored = isMirrored;
     this.costs = costs;
     this.lanes = lanes;
     this.pointerBits = pointerBits;
@@ -65,16 +67,20 @@ class Prices {
     return permutationCost(this.costs, types.vector(type, this.lanes));
   }
 
+  private reversal({ stride }: Stream, type: Type): number {
+    return stride < 0 && !this.isMirrored ? this.permutation(type) : 0;
+  }
+
   private access(kind: string, { stream, isConsecutive, half }: Access, type: Type): number {
     // The halves of a pair share their loads. Words are picked out by one shuffle, and smaller lanes by masks and a pack.
     if (kind === "load" && half !== undefined) return this.registers(type) * (this.bitsOf(type) >= 32 ? 2 : 5);
     if (!isConsecutive) return this.lanes * (1 + this.of(kind === "load" ? "insertelement" : "extractelement", type));
-    return this.of(kind, type) + (stream.stride < 0 ? this.permutation(type) : 0);
+    return this.of(kind, type) + this.reversal(stream, type);
   }
 
   private masking(kind: string, { masking, stream }: Access, { type, operands }: Step): number {
     if (masking === "none") return 0;
-    const mask = this.resizeMask(operands.at(-1)!, type) + (stream.stride < 0 ? this.permutation(type) : 0);
+    const mask = this.resizeMask(operands.at(-1)!, type) + this.reversal(stream, type);
     if (masking === "blended") return mask + this.of("load", type) + this.of("select", type);
     return mask + this.of(`masked.${kind}`, type) - this.of(kind, type);
   }
@@ -179,10 +185,11 @@ export function chooseLanes(
   const checking =
     assumptions.length * DISTANCE_CHECK_COST +
     sumOf(checks, (check) => (comparesDistance(check) ? DISTANCE_CHECK_COST : RANGE_CHECK_COST));
+  const mirrors = isMirrored(plan);
   let best: Choice | undefined;
   let limit = MARGIN_OVER_SCALAR * trips * scalarTrip;
   for (let lanes = 2; lanes <= Math.min(safeLanes, fluentLanes, trips); lanes *= 2) {
-    const pricesOf = ({ channels }: Step): Prices => new Prices(costs, lanes * channels, backedges.type.bits);
+    const pricesOf = ({ channels }: Step): Prices => new Prices(costs, lanes * channels, backedges.type.bits, mirrors);
     if (!fitsRegisters(plan, pricesOf, costs)) break;
     const leftOver = isCountKnown ? trips % lanes : (lanes - 1) / 2;
     const vectorTrip = LOOP_OVERHEAD + sumOf(steps, (step) => pricesOf(step).step(step));

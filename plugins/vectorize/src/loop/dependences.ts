@@ -4,10 +4,10 @@
 import { type AliasAnalysis, loopProperty, type MemoryLocation, type ScalarEvolution } from "@ordo/analysis";
 import { MetadataNode } from "@ordo/core";
 import type { Candidate } from "./candidate.ts";
-import type { Access } from "./streams.ts";
+import { type Access, isOverwritten } from "./streams.ts";
 
 /** The most iterations that ever run at once. */
-const MAX_LANES = 16;
+const MAX_LANES = 32;
 const MAX_CHECKS = 10;
 /** A store stays this many iterations in the store buffer, which serves only a load of the very same bytes. */
 const STORE_BUFFER_ITERATIONS = 16;
@@ -46,7 +46,7 @@ function iterationsUntilOverlap(earlier: Access, later: Access, limit: number, l
 function fluentLanesOf(store: Access, load: Access): number {
   if (store.instruction.kind !== "store" || load.instruction.kind !== "load") return MAX_LANES;
   const iterations = iterationsUntilOverlap(store, load, STORE_BUFFER_ITERATIONS);
-  return iterations & -iterations;
+  return iterations === STORE_BUFFER_ITERATIONS ? MAX_LANES : iterations & -iterations;
 }
 
 /** Whether the loop's metadata promises that no access depends on one of another iteration. */
@@ -74,7 +74,7 @@ export function findDependences(
   let safeLanes = MAX_LANES;
   let fluentLanes = MAX_LANES;
   const checks: AccessPair[][] = [];
-  const accesses = isParallel(candidate) && !sinksStores ? [] : candidate.accesses;
+  const accesses = isParallel(candidate) && !sinksStores && candidate.overwritten.size === 0 ? [] : candidate.accesses;
   // The base of a stream is the same in every iteration, so only the scopes need care.
   const timing = candidate.declaresScopes ? "any-iterations" : "same-iteration";
   const extents = accesses.map(({ instruction, stream }): MemoryLocation => {
@@ -85,6 +85,7 @@ export function findDependences(
     for (let i = 0; i <= j; i++) {
       const [first, second] = [accesses[i], accesses[j]];
       if (first.instruction.kind === "load" && second.instruction.kind === "load") continue;
+      if (i === j && isOverwritten(first)) continue;
       const mayBeExchanged = sinksStores && i !== j && first.instruction.kind === "store";
       if (first.stream === second.stream) {
         if (mayBeExchanged) safeLanes = iterationsUntilOverlap(first, second, safeLanes, 0);

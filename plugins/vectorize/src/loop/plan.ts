@@ -15,6 +15,7 @@ import {
 import { inputsOf, isLaneType, operationOf, plainOperation } from "../lanes.ts";
 import type { Candidate } from "./candidate.ts";
 import { type Action, liveSteps, type Plan, type Step } from "./steps.ts";
+import { isOverwritten } from "./streams.ts";
 import { Widths } from "./widths.ts";
 
 const NO_LANE_FORM: ReadonlySet<string> = new Set(["getelementptr", "extractelement", "extractvalue", "addrspacecast"]);
@@ -39,7 +40,7 @@ class Planner {
     for (const access of this.candidate.accesses) {
       const { instruction } = access;
       const type = instruction.accessType;
-      if (instruction.kind === "load" && !this.widths.isDemanded(instruction)) continue;
+      if (instruction.kind === "load" ? !this.widths.isDemanded(instruction) : isOverwritten(access)) continue;
       const operands = instruction.kind === "store" ? [this.lanesOf(instruction.value)] : [];
       if (access.masking !== "none") operands.push(this.blockMask(instruction.block)!);
       this.formsOf(instruction).push(this.add({ kind: instruction.kind, access }, type, operands));

@@ -1,6 +1,9 @@
 // Reductions: a phi that gathers values by one associative and commutative operation, and whose partial results the
 // loop looks at for nothing else. Each lane can then gather its own share, and the lanes be combined at the end.
-import type { Loop } from "@ordo/analysis";
+//
+// A search, `found = test ? mark : found`, is one too if the mark is a constant, or a counter that rises. Each lane then
+// begins with a blank that is less than any mark, and the greatest of the lanes is the last mark that was taken.
+import type { Loop, ScalarEvolution } from "@ordo/analysis";
 import {
   type Builder,
   constants,
@@ -8,6 +11,7 @@ import {
   floatFromNumber,
   type Instruction,
   type PhiInstruction,
+  type SelectInstruction,
   types,
   type Value,
 } from "@ordo/core";
@@ -20,6 +24,8 @@ export interface Reduction {
   readonly operation: string;
   /** The phi and the partial results. */
   readonly members: ReadonlySet<Value>;
+  /** For a search, what a lane holds until it takes a mark. */
+  readonly blank?: Value;
 }
 
 /** For each operation its neutral element, or `undefined` if repeating an operand changes nothing. */
@@ -54,19 +60,41 @@ function gatheringOf(member: Instruction, members: ReadonlySet<Value>): string |
   return partials[0] === operand ? operation : undefined;
 }
 
+function findSearch(
+  phi: PhiInstruction,
+  choice: SelectInstruction,
+  loop: Loop,
+  evolution: ScalarEvolution,
+): Reduction | undefined {
+  const { type } = phi;
+  if (type.kind !== "int" || type.bits < 8 || choice.condition === phi) return undefined;
+  const mark = evolution.of(choice.ifTrue === phi ? choice.ifFalse : choice.ifTrue);
+  const rises = mark.loop === loop && mark.step.small > 0 && evolution.neverWraps(mark, true);
+  if (!rises && mark.kind !== "constant") return undefined;
+  const least = -(1n << BigInt(type.bits - 1));
+  if (evolution.range(rises ? mark.start : mark, loop.header).signedMinimum === least) return undefined;
+  return { phi, operation: "smax", members: new Set([phi, choice]), blank: constants.int(type, least) };
+}
+
 /** The reduction that a phi of the loop's header begins, if it is one. */
-export function findReduction(phi: PhiInstruction, loop: Loop): Reduction | undefined {
+export function findReduction(
+  phi: PhiInstruction,
+  loop: Loop,
+  skipped: ReadonlySet<Instruction>,
+  evolution: ScalarEvolution,
+): Reduction | undefined {
   const members = new Set<Instruction>([phi]);
   for (const member of members) {
     for (let use = member.firstUse; use !== null; use = use.next) {
       const { user } = use;
-      if (user === phi || !loop.contains(user.block)) continue;
+      if (user === phi || skipped.has(user) || !loop.contains(user.block)) continue;
       if (user.type !== phi.type || (user.kind === "phi" && user.block === loop.header)) return undefined;
       members.add(user);
     }
   }
   const result = phi.incomingFor(loop.latch!);
   if (!result.isInstruction() || !members.has(result)) return undefined;
+  if (members.size === 2 && result.kind === "select") return findSearch(phi, result, loop, evolution);
   const operations = new Set([...members].slice(1).map((member) => gatheringOf(member, members)));
   operations.delete(CHOICE);
   const [operation] = operations;
@@ -74,10 +102,10 @@ export function findReduction(phi: PhiInstruction, loop: Loop): Reduction | unde
 }
 
 /** What the lanes hold before the first iteration. */
-export function initialLanes(builder: Builder, { operation }: Reduction, start: Value, lanes: number): Value {
+export function initialLanes(builder: Builder, { operation, blank }: Reduction, start: Value, lanes: number): Value {
   const { type } = start;
   const neutral = NEUTRAL_ELEMENTS.get(operation);
-  if (neutral === undefined) return broadcast(builder, start, lanes);
+  if (neutral === undefined) return broadcast(builder, blank ?? start, lanes);
   const element =
     type.kind === "float"
       ? constants.floatFromBits(type, floatFromNumber(type.format, neutral))
@@ -86,11 +114,12 @@ export function initialLanes(builder: Builder, { operation }: Reduction, start: 
 }
 
 /** The reduction's value, from that of its lanes. */
-export function combineLanes(builder: Builder, { operation }: Reduction, start: Value, partials: Value): Value {
+export function combineLanes(builder: Builder, { operation, blank }: Reduction, start: Value, partials: Value): Value {
   const { type } = start;
   const isFloat = type.kind === "float";
   const args = isFloat ? [start, partials] : [partials];
   const total = builder.intrinsic(`vector.reduce.${operation}`, args, type, [partials.type]);
+  if (blank !== undefined) return builder.select(builder.icmp("eq", total, blank), start, total);
   if (isFloat) total.flags = Flag.AllowReassociation;
   if (isFloat || NEUTRAL_ELEMENTS.get(operation) === undefined) return total;
   return applyOperation(builder, plainOperation(operation), [total, start], type);

@@ -84,7 +84,9 @@ export class VectorLoop {
     const initials = new Map([...loop.header.phis].map((phi) => [phi, phi.incomingFor(entry)]));
     // A value that is used afterwards, and that no phi passes on, is left for the scalar loop to compute.
     const passedOn = new Map([...initials.keys()].map((phi) => [phi.incomingFor(latch), phi]));
-    const needsTail = [...exit.phis].some((phi) => !loop.isInvariant(phi.operand(0)) && !passedOn.has(phi.operand(0)));
+    const needsTail =
+      this.candidate.overwritten.size > 0 ||
+      [...exit.phis].some((phi) => !loop.isInvariant(phi.operand(0)) && !passedOn.has(phi.operand(0)));
 
     const scalarEntry = splitBlock(entry.terminator, "scalar.preheader");
     const [preheader, block, middle] = ["vector.preheader", "vector.body", "vector.exit"].map((name) =>

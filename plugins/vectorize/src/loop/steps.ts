@@ -50,6 +50,17 @@ export function isUniform({ action }: Step): boolean {
   return action.kind === "invariant" || (action.kind === "load" && action.access.stream.stride === 0);
 }
 
+/**
+ * Whether the last iteration takes the first lane. A loop that only walks down through memory then needs no shuffles.
+ */
+export function isMirrored({ steps, sinksStores }: Plan): boolean {
+  const walksDown = (step: Step): boolean =>
+    "access" in step.action && step.action.access.isConsecutive && step.action.access.stream.stride < 0;
+  const suits = (step: Step): boolean =>
+    "access" in step.action ? walksDown(step) || isUniform(step) : step.action.kind !== "delay";
+  return !sinksStores && steps.some(walksDown) && steps.every(suits);
+}
+
 /** The steps that a store, a reduction or a delayed value needs. */
 export function liveSteps(steps: readonly Step[], results: Iterable<Step>): Step[] {
   const live = new Set([

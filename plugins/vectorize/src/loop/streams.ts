@@ -62,8 +62,6 @@ export class Streams {
       if (instruction.kind !== "load" && instruction.kind !== "store") continue;
       const access = this.accessOf(instruction);
       if (access === undefined) return "an address does not move by a small, constant stride";
-      if (instruction.kind === "store" && access.stream.stride === 0)
-        return "it stores to one place in every iteration";
       accesses.push(access);
     }
     const always = accesses.filter(({ instruction }) => !conditionalBlocks.has(instruction.block));
@@ -150,6 +148,10 @@ export class Streams {
     };
   }
 }
+
+/** Whether each iteration stores to the same place. The last one's store is then the only one that is needed. */
+export const isOverwritten = ({ instruction, stream }: Access): boolean =>
+  instruction.kind === "store" && stream.stride === 0;
 
 function covers(outer: Access, inner: Access): boolean {
   const isAligned = outer.instruction.align >= inner.instruction.align;

@@ -19,7 +19,7 @@ export class Widths {
   private readonly demands = new Map<Value, number>();
   private readonly widths = new Map<Value, number>();
 
-  constructor({ loop, body, reductions, inductions }: Candidate, facts: ValueFacts) {
+  constructor({ loop, body, reductions, inductions, overwritten }: Candidate, facts: ValueFacts) {
     this.facts = facts;
     for (const phi of loop.header.phis) {
       if (!inductions.has(phi)) this.demand(phi.incomingFor(loop.latch!), phi.type.bits);
@@ -28,6 +28,7 @@ export class Widths {
       if (terminator.kind === "condbr" && terminator.block !== loop.latch) this.demand(terminator.condition, 1);
     }
     for (const instruction of body.toReversed()) {
+      if (overwritten.has(instruction)) continue;
       if (instruction.kind === "store") this.demand(instruction.value, instruction.value.type.bits);
       else if (instruction.kind !== "load" && this.demands.has(instruction)) {
         // What is known of a partial result need not hold of one lane's share.

@@ -1,6 +1,7 @@
 // The straight-line vectorizer (superword-level parallelism, after Larsen and Amarasinghe). Stores to adjacent
 // addresses are its seeds. Their values are packed for as long as they are computed alike (`packs`), and if that is
 // cheaper and no access changes places with one that it may touch (`motion`), one vector store takes their place.
+// The terms of a long sum are seeds too (`sums`).
 import { type AliasAnalysis, aliases } from "@ordo/analysis";
 import {
   type Block,
@@ -14,13 +15,12 @@ import {
 import { eraseWithOperands } from "@ordo/transform";
 import { avoidsVectors, isLaneType } from "../lanes.ts";
 import { lastOfMovable } from "./motion.ts";
-import { areAkin, PackTree } from "./packs.ts";
+import { areAkin, MARGIN_OVER_SCALAR, PackTree } from "./packs.ts";
+import { isRootOfSum, packSum } from "./sums.ts";
 
 /** How many runs stay open at once, which bounds the work for each store. */
 const MAX_OPEN_RUNS = 8;
 const MIN_VECTOR_BITS = 32;
-/** Costs are rough, and a vector load waits if its lanes were stored one by one just before. */
-const MARGIN_OVER_SCALAR = 0.75;
 
 /** The options of `slp-vectorizer`. */
 export interface SlpOptions {
@@ -78,10 +78,16 @@ function tryToPack(
 ): boolean {
   const { costs } = context;
   const [{ block, pointer, align, accessType }] = stores;
-  const tree = new PackTree(stores, aliasing, costs);
+  const tree = new PackTree(
+    stores.map(({ value }) => value),
+    stores,
+    aliasing,
+    costs,
+  );
+  // The back end merges those.
   if (tree.isPlainCopy) return false;
   const vectorCost = tree.vectorCost + costs.operationCost("store", types.vector(accessType, stores.length));
-  if (!context.options.force && vectorCost >= MARGIN_OVER_SCALAR * tree.savedCost()) return false;
+  if (!context.options.force && vectorCost >= MARGIN_OVER_SCALAR * (stores.length + tree.savedCost())) return false;
   const last = lastOfMovable(stores, aliasing);
   if (last === undefined) return false;
   context.count("packed-stores", stores.length);
@@ -120,9 +126,16 @@ export const slpVectorizer: FunctionPass<SlpOptions> = defineFunctionPass((fn, c
   let aliasing: AliasAnalysis | undefined;
   for (let block: Block | null = fn.entry; block !== null; block = block.next) {
     const seeds = seedsOf(block);
-    if (seeds === undefined) continue;
-    aliasing ??= fn.analysis(aliases);
-    for (const run of runsOf(seeds, aliasing)) if (run.stores.length > 1) packRun(run, aliasing, context);
+    if (seeds !== undefined) {
+      aliasing ??= fn.analysis(aliases);
+      for (const run of runsOf(seeds, aliasing)) if (run.stores.length > 1) packRun(run, aliasing, context);
+    }
+    for (let each = block.first, next = each; each !== null; each = next) {
+      next = each.next;
+      if (!isRootOfSum(each)) continue;
+      aliasing ??= fn.analysis(aliases);
+      if (packSum(each, aliasing, context.costs, context.options.force)) context.count("packed-sums");
+    }
   }
   aliasing?.report(context);
 });

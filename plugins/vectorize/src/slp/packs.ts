@@ -6,7 +6,6 @@ import {
   Builder,
   type Instruction,
   type LoadInstruction,
-  type StoreInstruction,
   type TargetCosts,
   type Type,
   types,
@@ -27,6 +26,8 @@ import { operationCost, permutationCost, scalarCost, type Uniformity } from "../
 import { lastOfMovable } from "./motion.ts";
 
 const MAX_PACKS = 64;
+/** Costs are rough, and a vector load waits if its lanes were stored one by one just before. */
+export const MARGIN_OVER_SCALAR = 0.75;
 
 /** How a pack of loads is read: as one or two vectors of `width` elements, which cover the lanes and end with them. */
 interface Window {
@@ -93,36 +94,43 @@ function readWindow(window: Window): Value {
   return shuffle(builder, indices.length, source, low, high);
 }
 
-/** The packs that make the values of some stores. */
+/** The packs that make one vector of some values, which `consumers` use and need not use any more. */
 export class PackTree {
   /** What making the root's vector costs. */
   vectorCost = 0;
-  private readonly stores: readonly StoreInstruction[];
+  private readonly consumers: readonly Instruction[];
+  private readonly lanes: number;
   private readonly aliasing: AliasAnalysis;
   private readonly costs: TargetCosts;
   private readonly packs: Pack[] = [];
   private readonly byFirstLane = new Map<Value, Pack>();
   private readonly root: Pack;
 
-  constructor(stores: readonly StoreInstruction[], aliasing: AliasAnalysis, costs: TargetCosts) {
-    this.stores = stores;
+  constructor(
+    values: readonly Value[],
+    consumers: readonly Instruction[],
+    aliasing: AliasAnalysis,
+    costs: TargetCosts,
+  ) {
+    this.consumers = consumers;
+    this.lanes = values.length;
     this.aliasing = aliasing;
     this.costs = costs;
-    this.root = this.pack(stores.map(({ value }) => value));
+    this.root = this.pack(values);
   }
 
-  /** Whether the stores only copy, and keep the order. The back end merges those. */
+  /** Whether the values are only loaded, in no other order. */
   get isPlainCopy(): boolean {
     const { scalars, window } = this.root;
     return scalars[0].kind === "load" && (window === undefined || isInOrder(window));
   }
 
-  /** What the stores cost, with the scalars that die with them. */
+  /** What the scalars cost that die with the consumers. */
   savedCost(): number {
-    const dying = new Set<Value>(this.stores);
+    const dying = new Set<Value>(this.consumers);
     const gathered = new Set(this.packs.flatMap(({ kind, scalars }) => (kind === "gather" ? scalars : [])));
-    const pending = this.stores.map(({ value }) => value);
-    let cost = this.stores.length;
+    const pending = [...this.root.scalars];
+    let cost = 0;
     for (const value of pending) {
       if (!value.isInstruction() || dying.has(value) || gathered.has(value)) continue;
       let use = value.firstUse;
@@ -157,7 +165,7 @@ export class PackTree {
   }
 
   private vectorOf(type: Type): Type {
-    return types.vector(type, this.stores.length);
+    return types.vector(type, this.lanes);
   }
 
   private pack(scalars: readonly Value[]): Pack {
@@ -177,7 +185,7 @@ export class PackTree {
   }
 
   private likeInstructions(scalars: readonly Value[]): readonly Instruction[] | undefined {
-    const { block } = this.stores[0];
+    const { block } = this.consumers[0];
     if (this.packs.length >= MAX_PACKS || isRepeated(scalars)) return undefined;
     if (!scalars.every((scalar): scalar is Instruction => scalar.isInstruction() && scalar.block === block))
       return undefined;
@@ -199,7 +207,7 @@ export class PackTree {
     const span = Math.max(...indices) + 1;
     if (!indices.every(Number.isInteger) || span < 2 || span > 2 * loads.length) return undefined;
     const width = Math.min(loads.length, 2 ** Math.floor(Math.log2(span)));
-    const position = lastOfMovable([...new Set(loads)], this.aliasing, this.stores);
+    const position = lastOfMovable([...new Set(loads)], this.aliasing, this.consumers);
     return position && { position, lowest: loads[indices.indexOf(0)], indices, width, second: span - width };
   }
 
