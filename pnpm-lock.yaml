@@ -179,6 +179,9 @@ importers:
       '@ordo/core':
         specifier: workspace:^
         version: link:../core
+      '@ordo/coroutines':
+        specifier: workspace:^
+        version: link:../../plugins/coroutines
       '@ordo/dag-combine':
         specifier: workspace:^
         version: link:../../plugins/dag-combine
@@ -221,6 +224,9 @@ importers:
       '@ordo/regalloc':
         specifier: workspace:^
         version: link:../regalloc
+      '@ordo/shadow-stack':
+        specifier: workspace:^
+        version: link:../../plugins/shadow-stack
       '@ordo/simplifycfg':
         specifier: workspace:^
         version: link:../../plugins/simplifycfg
@@ -280,6 +286,21 @@ importers:
       '@ordo/llvm-ir':
         specifier: workspace:^
         version: link:../llvm-ir
+
+  plugins/coroutines:
+    devDependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
+      '@ordo/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
+      '@ordo/transform':
+        specifier: workspace:^
+        version: link:../../packages/transform
 
   plugins/dag-combine:
     devDependencies:
@@ -440,6 +461,21 @@ importers:
       '@ordo/llvm-ir':
         specifier: workspace:^
         version: link:../../packages/llvm-ir
+      '@ordo/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
+      '@ordo/transform':
+        specifier: workspace:^
+        version: link:../../packages/transform
+
+  plugins/shadow-stack:
+    devDependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
       '@ordo/testkit':
         specifier: workspace:^
         version: link:../../packages/testkit

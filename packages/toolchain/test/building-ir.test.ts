@@ -5,20 +5,31 @@ import { fileURLToPath } from "node:url";
 import { Builder, Module, types } from "@ordo/core";
 import { compile } from "@ordo/driver/node";
 import { expect, test } from "vitest";
-import { scratch, TARGETS, toolchain } from "./native.ts";
+import { run, scratch, TARGETS, toolchain } from "./native.ts";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+writeFileSync(scratch("package.json"), JSON.stringify({ dependencies: { "@ordo/toolchain": "*" } }));
+mkdirSync(scratch("node_modules/@ordo"), { recursive: true });
+for (const name of ["core", "driver", "llvm-ir", "toolchain", "transform"])
+  symlinkSync(here(`../../${name}`), scratch(`node_modules/@ordo/${name}`));
+
+/** What a script prints, in a project of its own. */
+function runScript(source) {
+  writeFileSync(scratch("script.mjs"), source);
+  return execFileSync(process.execPath, ["script.mjs"], { cwd: scratch(""), encoding: "utf8" });
+}
 
 test("the examples print what the page says", () => {
   const page = readFileSync(here("../../../docs/building-ir.md"), "utf8");
   const blocks = (language) =>
     [...page.matchAll(RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map((match) => match[1]).join("");
-  writeFileSync(scratch("package.json"), JSON.stringify({ dependencies: { "@ordo/toolchain": "*" } }));
-  writeFileSync(scratch("tour.mjs"), blocks("js"));
-  mkdirSync(scratch("node_modules/@ordo"), { recursive: true });
-  for (const name of ["core", "driver", "llvm-ir", "toolchain", "transform"])
-    symlinkSync(here(`../../${name}`), scratch(`node_modules/@ordo/${name}`));
-  expect(execFileSync(process.execPath, ["tour.mjs"], { cwd: scratch(""), encoding: "utf8" })).toBe(blocks("text"));
+  expect(runScript(blocks("js"))).toBe(blocks("text"));
+});
+
+test("the example's collector moves what is reachable, and nothing else", () => {
+  runScript(readFileSync(here("../../../docs/examples/collector/collector.mjs")));
+  expect(run(scratch("trees"))).toMatch(/^51100 pairs came and went, and 1023 stayed, through [23]\d collections/);
 });
 
 function answer() {
