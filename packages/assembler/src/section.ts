@@ -2,7 +2,7 @@
 import type { AssemblySymbol } from "./symbol.ts";
 
 /** The flags: allocated, writable, executable, merged, strings, thread-local, retained, link order, excluded. */
-export const SECTION_FLAGS = "awxMSTRoe";
+export const SECTION_FLAGS = "awxMSTRoel";
 
 /** The types that have names. */
 export const SECTION_TYPES = ["progbits", "nobits", "note", "init_array", "fini_array", "preinit_array"] as const;
@@ -12,7 +12,7 @@ export interface Section {
   readonly name: string;
   /** A number is the object format's own. */
   readonly type: (typeof SECTION_TYPES)[number] | number;
-  /** Some of the letters `awxMSTRoe`, in that order. */
+  /** Some of the letters `awxMSTRoel`, in that order. The last marks the large data of x86-64. */
   readonly flags: string;
   /** With `M`, the size of the entries that the linker may merge. */
   readonly entrySize: number;
@@ -34,6 +34,9 @@ const WELL_KNOWN: readonly (readonly [names: RegExp, type: Section["type"], flag
   [/^\.(?:s?bss|gnu\.linkonce\.b)(?:\.|$)/, "nobits", "aw"],
   [/^\.(?:tdata|gnu\.linkonce\.td)(?:\.|$)/, "progbits", "awT"],
   [/^\.(?:tbss|gnu\.linkonce\.tb)(?:\.|$)/, "nobits", "awT"],
+  [/^\.lrodata(?:\.|$)/, "progbits", "al"],
+  [/^\.ldata(?:\.|$)/, "progbits", "awl"],
+  [/^\.lbss(?:\.|$)/, "nobits", "awl"],
   [/^\.init_array(?:\.|$)/, "init_array", "aw"],
   [/^\.fini_array(?:\.|$)/, "fini_array", "aw"],
   [/^\.preinit_array(?:\.|$)/, "preinit_array", "aw"],

@@ -7,6 +7,7 @@
 export type { LoweringHost } from "./build/context.ts";
 export { type FunctionLowering, loweringFor } from "./build/lowering.ts";
 export type { Legality, LegalityRow, Lowered } from "./description/legality.ts";
+export { codeModelOf, isFarData } from "./emit/code-model.ts";
 export { ModuleEmitter } from "./emit/module-emitter.ts";
 export { Address, type ExternalSymbol, type Label, type Reference } from "./machine/address.ts";
 export { type Edge, MachineBlock } from "./machine/block.ts";

@@ -12,6 +12,7 @@ import {
   quoteName,
   unsupported,
 } from "@ordo/core";
+import { isFarData } from "./code-model.ts";
 import { writeInitializer } from "./initializer.ts";
 import { evaluate } from "./link-time-value.ts";
 import type { ModuleEmitter } from "./module-emitter.ts";
@@ -45,6 +46,7 @@ function writeVariable(emitter: ModuleEmitter, variable: GlobalVariable): void {
   const symbol = emitter.symbolOf(variable);
   const size = emitter.module.dataLayout.sizeOf(variable.valueType);
   if (isCommon(variable)) {
+    if (isFarData(variable)) throw unsupported("a large common variable under -mcmodel=medium", variable);
     output.common(symbol, Math.max(size, 1), alignOfVariable(variable));
     return;
   }

@@ -11,6 +11,7 @@ import {
   isZero,
   quoteName,
 } from "@ordo/core";
+import { isFarData } from "./code-model.ts";
 import { evaluate } from "./link-time-value.ts";
 import type { ModuleEmitter } from "./module-emitter.ts";
 
@@ -23,9 +24,14 @@ const KINDS = {
   ".data.rel.ro": ["aw", "relro-section"],
   ".data": ["aw", "data-section"],
   ".bss": ["aw", "bss-section"],
+  ".lrodata": ["a", ""],
+  ".ldata": ["aw", ""],
+  ".lbss": ["aw", ""],
   ".tdata": ["awT", ""],
   ".tbss": ["awT", ""],
 } as const;
+
+const FAR_KINDS = { ".rodata": ".lrodata", ".data.rel.ro": ".ldata", ".data": ".ldata", ".bss": ".lbss" } as const;
 
 /** The rows of the table of requests that are honoured here, for any machine. */
 export const SECTION_REQUESTS: readonly string[] = [
@@ -115,8 +121,13 @@ export class SectionChooser {
     if (global.kind === "function") return ".text";
     const initializer = global.initializer!;
     if (global.threadLocal !== "none") return isBlank(initializer) ? ".tbss" : ".tdata";
-    if (global.isReadOnly) return this.readOnlyName(holdsAddresses(initializer));
-    return isBlank(initializer) ? ".bss" : ".data";
+    const near = global.isReadOnly
+      ? this.readOnlyName(holdsAddresses(initializer))
+      : isBlank(initializer)
+        ? ".bss"
+        : ".data";
+    // `#pragma clang section` names sections by the usual kinds.
+    return isFarData(global) && !global.attributes.has(`"${KINDS[near][1]}"`) ? FAR_KINDS[near] : near;
   }
 
   private requestedName(global: Definition): string | undefined {

@@ -60,7 +60,9 @@ const GATHERED = [
   ".data.rel.ro",
   ".data",
   ".bss",
+  ".lbss",
 ];
+const KEPT_FLAGS = SectionFlag.Alloc | SectionFlag.Write | SectionFlag.Execute | SectionFlag.Tls | SectionFlag.Large;
 const MAX_IMAGE_SIZE = 2 ** 31;
 
 function outputName({ name, flags, type }: ElfSection): string {
@@ -68,9 +70,10 @@ function outputName({ name, flags, type }: ElfSection): string {
   return GATHERED.find((stem) => name === stem || name.startsWith(`${stem}.`)) ?? name;
 }
 
-/** Thread-local sections come first in their region, and sections without bytes last among their kind. */
+/** Thread-local sections come first in their region. Among each kind those without bytes come last, the large after the rest. */
 function rank(section: OutputSection): number {
-  return 4 * section.region + (section.flags & SectionFlag.Tls ? 0 : 2) + (section.hasBytes ? 0 : 1);
+  const blankness = section.hasBytes ? 0 : section.flags & SectionFlag.Large ? 2 : 1;
+  return 6 * section.region + (section.flags & SectionFlag.Tls ? 0 : 3) + blankness;
 }
 
 function priority({ name }: ElfSection): number {
@@ -106,7 +109,7 @@ export class Layout {
     if (!this.byName.has(name)) this.byName.set(name, new OutputSection(name));
     const output = this.byName.get(name)!;
     output.members.push(section);
-    output.flags |= section.flags & (SectionFlag.Alloc | SectionFlag.Write | SectionFlag.Execute | SectionFlag.Tls);
+    output.flags |= section.flags & KEPT_FLAGS;
     if (section.type !== SectionType.Nobits) output.type = section.type;
     this.owners.set(section, output);
   }

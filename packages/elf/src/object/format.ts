@@ -34,7 +34,7 @@ type PropertiesOf = (module: Module) => readonly (readonly [type: number, featur
 const FLAGS: Readonly<Record<string, number>> = {
   a: SectionFlag.Alloc, w: SectionFlag.Write, x: SectionFlag.Execute, T: SectionFlag.Tls,
   M: SectionFlag.Merge, S: SectionFlag.Strings,
-  R: SectionFlag.Retain, o: SectionFlag.LinkOrder, e: SectionFlag.Exclude,
+  R: SectionFlag.Retain, o: SectionFlag.LinkOrder, e: SectionFlag.Exclude, l: SectionFlag.Large,
 };
 
 // biome-ignore format: one family a line

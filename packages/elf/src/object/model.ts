@@ -46,6 +46,7 @@ export const SectionFlag = {
   Tls: 0x400,
   Compressed: 0x800,
   Retain: 0x200000,
+  Large: 0x10000000,
   Exclude: 0x80000000,
 } as const;
 

@@ -60,6 +60,46 @@ function outcome(program, ...args) {
   return signal ?? status;
 }
 
+const LARGE_DATA = `
+static char first[1500000000], second[1500000000];
+extern char third[];
+const char *const names[10000] = {[9999] = "x"};
+int small = 1;
+int main(int argc, char **argv) {
+  long last = 1499999998 + argc;
+  ((volatile char *)first)[last] = 1, ((volatile char *)second)[last] = 2, third[last] = 3, second[1499999990] = 4;
+  return first[last] + second[last] + third[last] + second[last - 9] + small + *names[9998 + argc] - 'x' != 11;
+}
+char third[1500000000];`;
+
+test.each([
+  ["pic", "-fPIE", "-pie"],
+  ["static", "-fno-pic", "-no-pie"],
+])("the medium code model reaches data past 4 GB from %s code", async (relocationModel, compiled, linked) => {
+  const [target] = TARGETS;
+  run(
+    link(
+      target,
+      linked,
+      await objectOf(irOf(LARGE_DATA, target, compiled, "-mcmodel=medium"), target, { relocationModel }),
+    ),
+  );
+});
+
+test("Ordo's linker puts large data last", async () => {
+  const [target] = TARGETS;
+  await generate(irOf(LARGE_DATA, target, "-mcmodel=medium"), target, { output: scratch("medium") });
+  run(scratch("medium"));
+});
+
+test("the kernel's code model links at the top of memory", async () => {
+  const [target] = TARGETS;
+  const source = "int table[4], *kept; int *_start(long i) { kept = table; table[i] = 1; return table + 1; }";
+  const ir = irOf(source, target, "-fno-pic", "-mcmodel=kernel");
+  const object = await objectOf(ir, target, { relocationModel: "static" });
+  run("ld", ["-Ttext=0xffffffff81000000", object, "-o", scratch("kernel")]);
+});
+
 describe.each(TARGETS)("$name", (target) => {
   const main = () => {
     run("gcc", [...target.flags, "-c", "-xc", "-", "-o", scratch("main.o")], MAIN);

@@ -1,6 +1,6 @@
 // The stack protector: a secret lies between the locals and the return address, and is checked on the way out. By
 // default the secret is in the thread's control block, and the module's flags may say otherwise.
-import { Address, OpcodeTrait, type Register } from "@ordo/codegen";
+import { Address, codeModelOf, OpcodeTrait, type Register } from "@ordo/codegen";
 import { unsupported } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
 import { pseudo } from "../machine/opcodes.ts";
@@ -40,7 +40,7 @@ function secret(code: Code): Address {
   const offset = module.flag("stack-protector-guard-offset") ?? (code.wordBits === 64 ? 40 : 20);
   const address = threadWord(code, symbol ? 0 : offset | 0);
   if (symbol) address.base = addressOfVariable(code, symbol);
-  const segment = module.textFlag("stack-protector-guard-reg");
+  const segment = module.textFlag("stack-protector-guard-reg") ?? (codeModelOf(module) === "kernel" ? "gs" : "");
   if (segment) address.segment = segment === "fs" ? Segment.FS : Segment.GS;
   if (segment && segment !== "fs" && segment !== "gs")
     throw unsupported(`"stack-protector-guard-reg"="${segment}"`, source);

@@ -13,10 +13,14 @@ const HARDENING = `!"cf-protection-branch" !"cf-protection-return" "zero-call-us
 
 const FLOATS = `-sse -sse2 -x87 +soft-float "use-soft-float" noimplicitfloat`;
 
+/** The kernel's and the medium one. */
+const CODE_MODELS = { 32: [], 64: ['!"Code Model"=2', '!"Code Model"=3', "code_model=large"] };
+
 /** The names of the rows, as `Target.honours` takes them. */
 export function honouredRequests(wordBits: WordBits): string[] {
   return [
     ...Object.keys(CONVENTIONS[wordBits]),
+    ...CODE_MODELS[wordBits],
     ...[CALLS, FRAMES, HARDENING, FLOATS].flatMap((names) => names.split(/\s+/)),
   ];
 }

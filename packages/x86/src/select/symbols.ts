@@ -1,5 +1,5 @@
 // How code reaches a global: directly, through the global offset table, or in one of the thread-local models.
-import { Address, type Reference } from "@ordo/codegen";
+import { Address, codeModelOf, isFarData, type Reference } from "@ordo/codegen";
 import { constants, type Global } from "@ordo/core";
 import { callClobbers } from "../abi/conventions.ts";
 import { THREAD_LOCAL_CALL_32, THREAD_LOCAL_CALL_64 } from "../machine/pseudos.ts";
@@ -8,8 +8,8 @@ import type { Code } from "./code.ts";
 import { type General, imm } from "./operands.ts";
 import { type Rules, rule } from "./rule.ts";
 
-/** The ways to reach a global. The last three are thread-local. */
-export type Access = "direct" | "table" | "localexec" | "initialexec" | "dynamic";
+/** The ways to reach a global. A `far` one has its address in a constant, and the last three are thread-local. */
+export type Access = "direct" | "far" | "table" | "localexec" | "initialexec" | "dynamic";
 
 /** The cheapest way to reach `global` that holds wherever it turns out to be defined. */
 export function accessOf(code: Code, global: Global): Access {
@@ -18,7 +18,8 @@ export function accessOf(code: Code, global: Global): Access {
     if (global.kind === "ifunc") return code.isPositionIndependent ? "table" : "direct";
     // A missing weak symbol is at address 0, which no offset from relocated code can reach.
     if (global.linkage === "extern_weak" && code.isPositionIndependent) return "table";
-    return global.isDsoLocal || (!code.isPositionIndependent && code.wordBits === 32) ? "direct" : "table";
+    if (global.isDsoLocal) return global.kind !== "function" && isFarData(global) ? "far" : "direct";
+    return !code.isPositionIndependent && code.wordBits === 32 ? "direct" : "table";
   }
   const isInExecutable = !code.isPositionIndependent || Boolean(global.module.flag("PIE Level"));
   if (threadLocal === "localexec" || (isInExecutable && global.isDsoLocal)) return "localexec";
@@ -61,11 +62,18 @@ export function loadFromTable(code: Code, symbol: Reference): General {
 
 /** Computes the address of something in this program or library, plus an offset. */
 export function loadLocalAddress(code: Code, symbol: Reference, offset = 0): General {
-  if (code.isPositionIndependent || offset < 0)
+  // A kernel lies in the top 2 GB, where no address is a 32-bit number with zeros above it.
+  if (code.isPositionIndependent || offset < 0 || codeModelOf(code.function.source.module) === "kernel")
     return code.op("lea", code.wordBits, code.localAddress(symbol).clone(offset));
   const address = code.widened(code.op("mov", 32, imm(offset)), code.wordBits);
   code.last.target = symbol;
   return address;
+}
+
+function loadFarAddress(code: Code, global: Global): General {
+  const constant = code.localAddress(code.function.poolConstant(global, 8));
+  constant.isInvariant = true;
+  return code.op("mov", 64, constant);
 }
 
 function loadThreadLocalAddress(code: Code, global: Global, access: Access): General {
@@ -104,7 +112,14 @@ export function isNearOffset(code: Code, offset: number): boolean {
 function loadGlobal(code: Code, global: Global, offset: number): General {
   const access = accessOf(code, global);
   if (access === "direct" && isNearOffset(code, offset)) return loadLocalAddress(code, global, offset);
-  const load = access === "direct" ? loadLocalAddress : access === "table" ? loadFromTable : undefined;
+  const load =
+    access === "direct"
+      ? loadLocalAddress
+      : access === "table"
+        ? loadFromTable
+        : access === "far"
+          ? loadFarAddress
+          : undefined;
   const base = load?.(code, global) ?? loadThreadLocalAddress(code, global, access);
   return offset === 0 ? base : code.op("lea", code.wordBits, new Address(base, offset));
 }
