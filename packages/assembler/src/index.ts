@@ -12,6 +12,9 @@ export type {
   Fixup,
   ObjectFormat,
   SourcePosition,
+  ValuePlace,
+  VariableLocation,
+  VariableRange,
 } from "./compiled.ts";
 export { type EncodedPointer, type FrameDescription, type FrameDirective, PointerEncoding } from "./frame.ts";
 export type { BranchForm, FixupKind, MachineEncoding, RelaxableBranch } from "./machine.ts";

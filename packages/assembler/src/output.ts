@@ -15,6 +15,8 @@ export abstract class OutputBase {
   /** @internal */
   readonly symbols: Map<string, AssemblySymbol> = new Map();
   protected readonly functions: CompiledFunction[] = [];
+  /** The definitions that have a name. */
+  protected readonly named: AssemblySymbol[] = [];
   protected readonly files: Map<string, number> = new Map();
   private readonly sections = new SectionTable();
   private readonly openFunctions = new Map<Section, CompiledFunction>();
@@ -80,7 +82,8 @@ export abstract class OutputBase {
     const { returnAddressRegister } = this.machine.unwind;
     const pointers = { personality: undefined, exceptionTable: undefined };
     const frame = { steps: [], ...pointers, returnAddressRegister, isSimple: false, isSignalFrame: false };
-    const fn = { source, start: this.newLabel(), end: this.newLabel(), frame, rows: [] };
+    const [start, end] = [this.newLabel(), this.newLabel()];
+    const fn = { source, start, end, frame, rows: [], places: [start], spans: [], variables: [] };
     this.openFunctions.set(this.current, fn);
     this.label(fn.start);
     return fn;
@@ -93,6 +96,13 @@ export abstract class OutputBase {
     return fn;
   }
 
+  /** Adds the current place to the `places` of the current function, and returns its number. */
+  markPlace(): number {
+    const label = this.newLabel();
+    this.label(label);
+    return this.function.places.push(label) - 1;
+  }
+
   endFunction(): void {
     this.label(this.function.end);
     this.functions.push(this.function);
@@ -103,6 +113,7 @@ export abstract class OutputBase {
     if (symbol.isDefined) throw new CompileError(`the symbol ${describeSymbol(symbol)} is defined twice`);
     symbol.isDefined = true;
     if (symbol.binding === "implicit") symbol.binding = "local";
+    if (!symbol.isTemporary) this.named.push(symbol);
   }
 
   /** All that has been written for `source`. The output cannot be used again. */

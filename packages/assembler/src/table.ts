@@ -16,10 +16,12 @@ export class Table extends ByteWriter {
   readonly start: AssemblySymbol;
   /** @internal */
   readonly references: { readonly offset: number; readonly size: number; readonly value: Expression }[] = [];
+  /** In text, the assembler makes the line table. These are the files that it must list beyond those of the rows. */
+  readonly files: Map<number, string> = new Map();
 
   constructor(name: string, flags = "", alignment = 1) {
     super();
-    this.section = newSection(name, { flags, entrySize: flags.includes("S") ? 1 : 0 });
+    this.section = newSection(name, { flags });
     this.alignment = alignment;
     this.start = new AssemblySymbol("", -1, true);
     this.start.spelling = `.LB${name.replaceAll("-", "_")}`;
@@ -51,7 +53,8 @@ export class Table extends ByteWriter {
 /** `module` with a section for each table. */
 export function withTables(module: CompiledModule, tables: readonly Table[]): CompiledModule {
   const output = newOutput(module.text === undefined ? "object" : "assembly", module.machine);
-  for (const { section, alignment, start, bytes, references } of tables) {
+  for (const { section, alignment, start, bytes, references, files } of tables) {
+    if (output.kind === "assembly") for (const [number, path] of files) output.declareFile(number, path);
     output.switchTo(section);
     output.align(alignment);
     output.label(start);

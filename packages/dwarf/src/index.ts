@@ -3,5 +3,5 @@
  *
  * @module
  */
-export { debugTables } from "./lines.ts";
+export { debugTables } from "./units.ts";
 export { unwindTable } from "./unwind.ts";

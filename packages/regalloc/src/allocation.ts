@@ -63,6 +63,8 @@ export interface Allocation {
   readonly homeCount: number;
   /** For each class, the registers that operands and edits write, with those that instructions clobber. */
   readonly usedRegisters: readonly number[];
+  /** Where a parameter is at the start of its block; `NOWHERE` if nothing needs it. */
+  firstLocationOf(parameter: number): Location;
   /** Counts of the work done, by name. */
   readonly statistics: Readonly<Record<string, number>>;
 }

@@ -18,7 +18,6 @@ export class ObjectOutput extends OutputBase {
   private readonly layouts = new Map<Section, SectionLayout>();
   private readonly aliases: AssemblySymbol[] = [];
   private readonly sizes = new Map<AssemblySymbol, Expression>();
-  private readonly named: AssemblySymbol[] = [];
 
   /** Marks the field that is written next as one to fill in with `value`. */
   fixup(kind: FixupKind, value: Expression): void {
@@ -91,11 +90,6 @@ export class ObjectOutput extends OutputBase {
 
   locate(position: SourcePosition): void {
     this.function.rows.push(this.layout.mark({ offset: 0, part: 0, position }));
-  }
-
-  protected override define(symbol: AssemblySymbol): void {
-    super.define(symbol);
-    if (!symbol.isTemporary) this.named.push(symbol);
   }
 
   protected contents(): Pick<CompiledModule, "text" | "sections" | "symbols"> {

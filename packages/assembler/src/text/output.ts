@@ -121,17 +121,22 @@ export class TextOutput extends OutputBase {
   }
 
   override file(path: string): number {
-    if (!this.files.has(path)) this.line(`.file ${super.file(path)} ${quoteBytes(nameToBytes(path))}`);
+    if (!this.files.has(path)) this.declareFile(super.file(path), path);
     return super.file(path);
   }
 
-  locate({ file, line, column }: SourcePosition): void {
-    this.line(`.loc ${file} ${line} ${column}`);
+  /** @internal */
+  declareFile(number: number, path: string): void {
+    this.line(`.file ${number} ${quoteBytes(nameToBytes(path))}`);
+  }
+
+  locate({ file, line, column, endsPrologue }: SourcePosition): void {
+    this.line(`.loc ${file} ${line} ${column}${endsPrologue ? " prologue_end" : ""}`);
   }
 
   protected contents(): Pick<CompiledModule, "text" | "sections" | "symbols"> {
     for (const symbol of this.symbols.values()) if (!symbol.isDefined && symbol.spelling !== "") this.declare(symbol);
-    return { text: `${this.lines.join("\n")}\n`, sections: [], symbols: [] };
+    return { text: `${this.lines.join("\n")}\n`, sections: [], symbols: this.named };
   }
 
   protected override define(symbol: AssemblySymbol): void {

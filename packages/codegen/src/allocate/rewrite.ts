@@ -1,5 +1,6 @@
 // Applies an allocation: registers become physical, operands in slots are folded, and the edits become instructions.
 import { type Allocation, type Edit, isRegister, type Location, slotOf } from "@ordo/regalloc";
+import { type Cell, cellOf, type Holdings } from "../debug/holdings.ts";
 import { Address } from "../machine/address.ts";
 import type { Edge, MachineBlock } from "../machine/block.ts";
 import type { FrameObject } from "../machine/frame.ts";
@@ -28,12 +29,16 @@ export class Rewriter {
   private readonly dropped: (MachineInstruction | undefined)[];
   private splitSources: Set<MachineBlock> | null = null;
   private nextOperand = 0;
+  /** Is told where the values are, for the debugger. */
+  private readonly holdings: Holdings | null;
+  private current: MachineInstruction = null!;
 
   constructor(fn: MachineFunction, description: Description, allocation: Allocation, hooks: InstructionHooks) {
     this.fn = fn;
     this.description = description;
     this.allocation = allocation;
     this.hooks = hooks;
+    this.holdings = fn.variables === null || fn.variables.isFixed ? null : fn.variables.holdings;
     this.locations = allocation.locations;
     this.classes = fn.classes;
     this.dropped = new Array(fn.classes.length);
@@ -62,22 +67,26 @@ export class Rewriter {
         }
       }
       if (block.parameters.length === 0) continue;
+      if (this.holdings !== null) this.noteParameters(block);
       block.parameters = [];
       for (const edge of block.predecessors) edge.arguments = [];
     }
     this.insertEdgeEdits();
+    this.holdings?.seal();
     if (this.splitSources !== null) for (const source of this.splitSources) enterMiddles(source);
   }
 
   /** A copy has operands only if it widens. */
   private skipCopy({ registers }: MachineInstruction): void {
     if (this.fn.sizeOf(registers[0]) > this.fn.sizeOf(registers[1])) this.nextOperand += 2;
+    else this.holdings?.noteCopy(registers[0], registers[1]);
   }
 
   /** Takes the operands in the order that `Description` gave them. Returns whether the instruction is still needed. */
   private assign(instruction: MachineInstruction): boolean {
     const { registers, constraints, address } = instruction;
     let endOfDefs = 0;
+    this.current = instruction;
     let hasMemory = false;
     for (let i = 0; i < registers.length; i++) {
       if (registers[i] < FIRST_VIRTUAL) continue;
@@ -94,7 +103,7 @@ export class Rewriter {
     for (let i = 0; i < endOfDefs; i++) {
       const virtual = registers[i];
       if (virtual < FIRST_VIRTUAL) continue;
-      const place = this.next(virtual);
+      const place = this.next(virtual, true);
       if (place < 0 && this.description.recipes[virtual - FIRST_VIRTUAL] === instruction) {
         this.dropped[virtual - FIRST_VIRTUAL] = instruction;
         return false;
@@ -115,8 +124,10 @@ export class Rewriter {
   }
 
   /** The place of the next operand, whose register is `virtual`: a physical register, or `IN_MEMORY` less a location. */
-  private next(virtual: Register): number {
+  private next(virtual: Register, isDef = false): number {
     const location = this.locations[this.nextOperand++];
+    const cell = this.holdings === null ? undefined : this.cellOf(this.fn.classOf(virtual), location);
+    if (cell !== undefined) this.holdings!.noteOperand(this.current, cell, virtual, isDef);
     return isRegister(location)
       ? physicalRegister(this.classes[virtual - FIRST_VIRTUAL], location)
       : IN_MEMORY - location;
@@ -134,7 +145,29 @@ export class Rewriter {
     const instruction = this.instructionFor(edit);
     if (instruction.opcode === UNDEFINED) return;
     instruction.location = position.location;
+    if (this.holdings !== null) this.noteEdit(edit, instruction);
     block.insert(instruction, position);
+  }
+
+  /** A slot counts only once code has mentioned it, so that asking makes no difference to the frame. */
+  private cellOf(registerClass: number, location: Location): Cell | undefined {
+    if (isRegister(location)) return physicalRegister(registerClass, location);
+    const object = location < 0 ? undefined : this.slots[slotOf(location)];
+    return object && cellOf(object);
+  }
+
+  private noteParameters(block: MachineBlock): void {
+    for (const parameter of block.parameters) {
+      const cell = this.cellOf(this.fn.classOf(parameter), this.allocation.firstLocationOf(parameter - FIRST_VIRTUAL));
+      if (cell !== undefined) this.holdings!.noteArrival(block, cell, parameter);
+    }
+  }
+
+  private noteEdit({ kind, registerClass, size, from, to, value }: Edit, instruction: MachineInstruction): void {
+    const [source, target] = [this.cellOf(registerClass, from), this.cellOf(registerClass, to)!];
+    if (kind === "rematerialize") this.holdings!.noteOperand(instruction, target, FIRST_VIRTUAL + value, true);
+    else if (source !== undefined) this.holdings!.noteMove(instruction, target, source, size);
+    if (kind === "swap") this.holdings!.noteMove(instruction, source!, target, size);
   }
 
   private instructionFor({ kind, registerClass, size, from, to, value }: Edit): MachineInstruction {

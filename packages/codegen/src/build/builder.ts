@@ -19,6 +19,7 @@ import {
   types,
   type Value,
 } from "@ordo/core";
+import type { Variables } from "../debug/variables.ts";
 import { NONE } from "./abi.ts";
 import { buildAddress, buildCast } from "./arithmetic.ts";
 import { buildAssembly } from "./assembly.ts";
@@ -42,6 +43,7 @@ export class BlockBuilder {
 
   /** The types that landing pads catch or filter. A type's selector is its index plus one. */
   readonly typeInfos: Constant[] = [];
+  variables: Variables | null = null;
   /** By block id, what the block gives to the phis of its successor. */
   private readonly edgeValues: (Value[] | undefined)[];
   private frozen: Map<DagNode, DagNode> | undefined = undefined;
@@ -65,7 +67,7 @@ export class BlockBuilder {
     if (block === context.function.entry) buildArguments(this);
 
     for (let instruction = block.first; instruction !== null; instruction = instruction.next) {
-      dag.location = instruction.location;
+      dag.location = this.variables === null ? instruction.location : this.variables.locationOf(instruction);
       if (instruction.isPure) {
         if (instruction.firstUse === null) continue;
         if (instruction.kind === "getelementptr") values.define(instruction, buildAddress(values, instruction));

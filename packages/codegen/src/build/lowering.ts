@@ -8,8 +8,10 @@ import {
   type DagStage,
   type EmitContext,
   type IrFunction,
+  type LocalValue,
   reversePostorder,
 } from "@ordo/core";
+import type { Variables } from "../debug/variables.ts";
 import type { Legality } from "../description/legality.ts";
 import { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
@@ -76,6 +78,19 @@ export class FunctionLowering {
     return registers;
   }
 
+  /** @internal Has `variables` told of each block that is built. */
+  follow(variables: Variables): void {
+    this.builder.variables = variables;
+  }
+
+  /** @internal The registers of an argument, or those in which other blocks find a value, once all blocks are built. */
+  registersOf(value: LocalValue): readonly number[] | undefined {
+    const { signature, values } = this.builder;
+    const registers: number[] = [];
+    if (value.kind !== "argument") return values.appendRegisters(value, registers) ? registers : undefined;
+    return signature.registers.slice(signature.starts[value.index], signature.starts[value.index + 1]);
+  }
+
   /** The legal DAG of the next of `blocks`, after the DAG passes. It lasts until the next is asked for. */
   dagOf(block: Block): Dag {
     const { builder, emission } = this;
@@ -83,6 +98,11 @@ export class FunctionLowering {
     // A block that only passes values on has nothing to improve.
     const runsPasses = block.first!.kind !== "br";
     emission.time("build-dag", () => builder.build(block));
+    if (builder.variables !== null) {
+      const { values } = builder;
+      dag.replacements = new Map();
+      builder.variables.noteBuilt(block, (value) => (values.isBuilt(value) ? values.get(value) : undefined));
+    }
     if (runsPasses) this.runStage("build-dag", "before-legalize", dag);
     emission.time("legalize", () => this.legalize(dag));
     if (runsPasses) this.runStage("legalize", "after-legalize", dag);

@@ -152,7 +152,8 @@ export class ModuleEmitter {
     this.define(fn);
     this.function = output.beginFunction(fn);
     if (fn.prologue !== undefined) writeInitializer(this, fn.prologue, `the prologue of @${quoteName(fn.name)}`);
-    this.lines.enter(fn.getMetadata("dbg"));
+    const subprogram = fn.getMetadata("dbg");
+    if (subprogram !== undefined) this.lines.enter(subprogram);
   }
 
   /** Lists the current place as where the function may be patched, unless an earlier place is listed. */
@@ -162,9 +163,9 @@ export class ModuleEmitter {
     this.output.label(this.patchSite);
   }
 
-  /** Says which `DILocation` the following instructions come from. */
-  locate(location: MetadataNode): void {
-    this.lines.locate(location);
+  /** Says which `DILocation` the following instructions come from, if any, and whether the function's body starts here. */
+  locate(location: MetadataNode | undefined, endsPrologue = false): void {
+    this.lines.locate(location, endsPrologue);
   }
 
   /** @internal Says where an exception from the code between two labels goes. Call it in address order. */
@@ -191,6 +192,7 @@ export class ModuleEmitter {
       frame.exceptionTable = { encoding: PointerEncoding.Relative, symbol: output.newLabel() };
     }
     output.endFunction();
+    this.lines.leave();
     output.setSize(this.symbolOf(fn), distance(start, end));
     if (callSites.length > 0) {
       output.switchTo(sections.forTable(fn, ".gcc_except_table"));

@@ -67,6 +67,7 @@ export function resolveFrameAddresses(fn: MachineFunction, hooks: FrameHooks): v
     for (let at = block.first; at !== null; at = at.next) {
       const { address } = at;
       if (address === null || address.frameObject === null) continue;
+      address.resolvedObject = address.frameObject;
       // A tail call reads its operand after the epilogue.
       if (block.frameState === "absent" || at.has(OpcodeTrait.Exit)) resolveWithoutFrame(address, hooks);
       else resolve(address, frame, hooks);
@@ -152,6 +153,11 @@ function slotOf(objects: readonly FrameObject[], uses: readonly number[]): Slot 
     count += uses[object.id];
   }
   return { objects, size, align, density: count / size };
+}
+
+/** Whether the offset of a local counts from a stack pointer that has been rounded down. */
+export function isRealigned(object: FrameObject, frame: Frame): boolean {
+  return frame.realignment > 0 && !isAtFramePointer(object, frame);
 }
 
 function isAtFramePointer({ kind }: FrameObject, frame: Frame): boolean {

@@ -98,6 +98,8 @@ class TailMerger {
       ) {
         block.remove(at);
         if (tail === tails[0]) shared.insert(at);
+        // It stands for several places in the source.
+        at.location = undefined;
       }
       tail.first = this.hooks.jump(shared);
       block.insert(tail.first);

@@ -48,6 +48,8 @@ export class Address {
   segment: number;
   /** Stands in place of `base`, until the frame's phases turn it into a base and a displacement. */
   frameObject: FrameObject | null;
+  /** @internal The object that it has been turned from. */
+  resolvedObject: FrameObject | null;
   /** Whether the memory can be read anywhere in the function, and always holds the same. */
   isInvariant: boolean;
 
@@ -60,6 +62,7 @@ export class Address {
     this.relocation = 0;
     this.segment = 0;
     this.frameObject = null;
+    this.resolvedObject = null;
     this.isInvariant = false;
   }
 
@@ -79,6 +82,7 @@ export class Address {
     copy.relocation = this.relocation;
     copy.segment = this.segment;
     copy.frameObject = this.frameObject;
+    copy.resolvedObject = this.resolvedObject;
     copy.isInvariant = this.isInvariant;
     return copy;
   }

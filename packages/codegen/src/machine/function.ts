@@ -1,5 +1,6 @@
 // A function in machine instructions. Until allocation it is in strict SSA form over virtual registers.
 import type { Block, Constant, IrFunction } from "@ordo/core";
+import type { Variables } from "../debug/variables.ts";
 import type { JumpTable, Label, PoolConstant } from "./address.ts";
 import { MachineBlock } from "./block.ts";
 import { Frame } from "./frame.ts";
@@ -27,6 +28,8 @@ export class MachineFunction {
   callsReturnsTwice = false;
   /** Every block and label has an `id` below this. */
   labelLimit = 0;
+  /** @internal Its source variables, if it has debug records. */
+  variables: Variables | null = null;
   /** @internal The class and the size of each virtual register, from the first. */
   readonly classes: number[] = [];
   /** @internal */

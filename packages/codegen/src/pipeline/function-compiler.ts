@@ -3,6 +3,7 @@ import type { Constant, EmitContext, IrFunction, MachineStage } from "@ordo/core
 import { RegisterAllocator } from "../allocate/allocate.ts";
 import type { LoweringHost } from "../build/context.ts";
 import type { loweringFor } from "../build/lowering.ts";
+import { Variables } from "../debug/variables.ts";
 import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import { layOutFrame, resolveFrameAddresses } from "../frame/lay-out.ts";
 import { openFrame, planFrame } from "../frame/plan.ts";
@@ -70,6 +71,10 @@ export class FunctionCompiler {
   private select(fn: MachineFunction): readonly Constant[] {
     const lowering = this.lower(fn.source, this.hostOf(fn), this.context);
     const { blocks } = lowering;
+    if (fn.source.debugRecords !== undefined && fn.source.getMetadata("dbg") !== undefined) {
+      fn.variables = new Variables(fn, lowering);
+      lowering.follow(fn.variables);
+    }
     const driver = new SelectionDriver(
       fn,
       lowering,
@@ -86,9 +91,11 @@ export class FunctionCompiler {
       if (passed === undefined) {
         const dag = lowering.dagOf(block);
         this.context.time("select", () => driver.selectBlock(dag));
+        fn.variables?.noteSelected(dag.replacements!, (node) => driver.registerOf(node));
       } else driver.selectJump(block, block.successors[0], passed);
     }
     driver.finish();
+    fn.variables?.noteFunctionSelected();
     this.show("select", fn);
     return lowering.typeInfos;
   }

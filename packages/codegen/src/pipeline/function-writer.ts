@@ -1,7 +1,9 @@
 // Writes finished machine functions to the module's emitter.
 
 import type { AssemblySymbol } from "@ordo/assembler";
-import { type Constant, constants, type LandingPadInstruction } from "@ordo/core";
+import { type Constant, constants, type LandingPadInstruction, type MetadataNode } from "@ordo/core";
+import { VariableRanges } from "../debug/ranges.ts";
+import { endOfPrologue, openingLocation } from "../debug/statements.ts";
 import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import type { Reference } from "../machine/address.ts";
 import type { MachineBlock } from "../machine/block.ts";
@@ -21,6 +23,11 @@ export class FunctionWriter implements Emission {
   /** By the id of a block or label, and of a jump table. */
   private labels: (AssemblySymbol | undefined)[] = [];
   private tables: (AssemblySymbol | undefined)[] = [];
+  private hasLines = false;
+  /** Until it has been written, the instruction that ends the prologue. */
+  private prologueEnd: MachineInstruction | null = null;
+  private location: MetadataNode | undefined = undefined;
+  private ranges: VariableRanges | null = null;
 
   constructor(emitter: ModuleEmitter, description: MachineDescription) {
     this.emitter = emitter;
@@ -35,8 +42,12 @@ export class FunctionWriter implements Emission {
     this.tables = [];
     this.emitter.beginFunction(fn.source);
     const { blocks } = fn;
+    this.hasLines = fn.source.getMetadata("dbg") !== undefined;
+    this.prologueEnd = this.hasLines ? endOfPrologue(blocks[0]) : null;
+    this.ranges = fn.variables && new VariableRanges(fn, this.emitter, this.description.dwarfNumber);
     for (let index = 0; index < blocks.length; index++)
       this.writeBlock(blocks[index], index > 0 ? blocks[index - 1] : null);
+    this.ranges?.finish();
     this.emitter.endFunction(typeInfos);
   }
 
@@ -73,16 +84,26 @@ export class FunctionWriter implements Emission {
     const isOnlyFallenInto =
       predecessors.length === 1 && predecessors[0].source === previous && this.labels[block.id] === undefined;
     if (predecessors.length > 0 && !isOnlyFallenInto) output.label(this.symbolOf(block));
+    if (this.hasLines) this.location = openingLocation(block);
+    this.ranges?.enter(block);
     for (let at = block.first; at !== null; at = at.next) {
       const { opcode } = at;
       if (opcode === CFI) this.writeDirective(at.payload as CfiDirective);
       else if (opcode === LABEL) output.label(this.symbolOf(at.target!));
       else {
-        if (at.location !== undefined) emitter.locate(at.location);
+        if (this.hasLines) this.locate(at);
         if (at.landingPad === null) this.writeInstruction(at);
         else this.writeCallSite(at, at.landingPad);
       }
     }
+  }
+
+  private locate(instruction: MachineInstruction): void {
+    const endsPrologue = instruction === this.prologueEnd;
+    if (endsPrologue) this.prologueEnd = null;
+    this.location = instruction.location ?? this.location;
+    if (this.prologueEnd === null) this.emitter.locate(this.location, endsPrologue);
+    this.ranges?.step(instruction, this.location);
   }
 
   private writeDirective(directive: CfiDirective): void {

@@ -101,6 +101,11 @@ export class SelectionDriver implements Selection {
     if (arrival !== null) block.insert(arrival, block.first);
   }
 
+  /** The register that a live node of the latest block has been given, if any. */
+  registerOf(node: DagNode): Register {
+    return this.registers[node.order];
+  }
+
   /** Completes the function, once every block is selected. */
   finish(): void {
     const [entry] = this.function.blocks;

@@ -29,6 +29,8 @@ export class DagGraph {
   /** The source location that new nodes get. */
   location: MetadataNode | undefined = undefined;
   listener: DagListener | null = null;
+  /** If there is a map here, it is told what takes the place of each value. */
+  replacements: Map<DagNode, DagNode> | null = null;
   private readonly table = new NodeTable();
   private sorted: DagNode[] | null = null;
   /** @internal */
@@ -200,6 +202,7 @@ export class DagGraph {
         `cannot replace a ${node.kind} of type ${node.type} with a ${value.kind} of type ${value.type}`,
       );
     }
+    this.replacements?.set(node, value);
     while (node.firstUse !== null) this.moveUse(node.firstUse, value);
     this.unusedNodes.push(node);
   }

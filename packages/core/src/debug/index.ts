@@ -1,2 +1,10 @@
-export { DebugExpression, type DebugOperation, DebugRecord, debugSizeOf, type Fragment } from "./record.ts";
+export {
+  DebugExpression,
+  type DebugOperation,
+  DebugRecord,
+  debugSizeOf,
+  type Fragment,
+  sourcePathOf,
+} from "./record.ts";
 export type { DebugRecords } from "./records.ts";
+export { debugOperationsOf } from "./tracked-value.ts";

@@ -65,6 +65,12 @@ export function debugSizeOf(subject: MetadataNode | undefined): number {
   return 0;
 }
 
+/** The whole path of a `!DIFile`. */
+export function sourcePathOf(file: MetadataNode | undefined): string {
+  const [directory, name] = [file?.text("directory") ?? "", file?.text("filename") || "<unknown>"];
+  return (name.startsWith("/") || directory === "" ? name : `${directory}/${name}`).replaceAll("\0", "");
+}
+
 /** One statement about a source variable. It never changes, and it is no use of its values. */
 export class DebugRecord {
   /** With `value` the variable equals the first operand, and with `declare` it is at that address; or `assign`, `label`. */

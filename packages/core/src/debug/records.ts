@@ -18,7 +18,7 @@ import type { Instruction } from "../ir/instruction-kinds.ts";
 import type { MetadataNode } from "../ir/metadata.ts";
 import type { Value } from "../ir/value.ts";
 import { DebugExpression, DebugRecord } from "./record.ts";
-import { operationsOf, TrackedValue } from "./tracked-value.ts";
+import { debugOperationsOf, TrackedValue } from "./tracked-value.ts";
 
 /** A record as it was added, and for each value that it mentions, what that has become. */
 interface Entry {
@@ -129,7 +129,7 @@ export class DebugRecords {
     const tracked = this.tracked.get(instruction);
     if (tracked === undefined) return;
     this.forget(instruction);
-    const operations = operationsOf(instruction);
+    const operations = debugOperationsOf(instruction);
     if (operations === undefined) return;
     tracked.source = this.track(instruction.operand(0));
     tracked.operations = operations;

@@ -47,7 +47,7 @@ function exists(value: Value, owner: IrFunction): boolean {
 }
 
 /** What makes the result of an instruction from its first operand, if a debugger can do that. */
-export function operationsOf(instruction: Instruction): DebugOperation[] | undefined {
+export function debugOperationsOf(instruction: Instruction): DebugOperation[] | undefined {
   const { kind, type } = instruction;
   if (!instruction.isPure || (type.kind !== "int" && type.kind !== "pointer")) return undefined;
   const layout = instruction.function.module.dataLayout;

@@ -1,5 +1,5 @@
 /** From the locations of segments to the result: the locations of operands, and the edits. */
-import { type Allocation, type Edit, isRegister } from "../allocation.ts";
+import { type Allocation, type Edit, isRegister, NOWHERE } from "../allocation.ts";
 import { instructionAt } from "../flow.ts";
 import type { LiveFunction } from "../ranges/live-function.ts";
 import { SCATTERED, type Segment, SPILLED, type Value, WRITE } from "../value.ts";
@@ -30,6 +30,10 @@ export function rewrite(fn: LiveFunction): Allocation {
     homeCount: homeSizes.length,
     usedRegisters: fn.files.map((file) => file.written),
     statistics: fn.statistics,
+    firstLocationOf(parameter) {
+      const { segments, definedAt } = fn.problem.values[parameter];
+      return segments?.[0]?.from === definedAt ? segments[0].location : NOWHERE;
+    },
   };
 }
 

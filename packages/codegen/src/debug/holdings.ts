@@ -1,0 +1,190 @@
+// Which virtual register each machine register and spill slot holds, at each instruction of the finished code.
+//
+// The allocator's rewriter notes what it knows of each instruction. The passes after it may then do anything: a note
+// counts only while its instruction is as it was, and any other instruction merely destroys what it writes. So a
+// change that this file has not heard of can hide a value, but cannot show a wrong one.
+import type { MetadataNode } from "@ordo/core";
+import type { MachineBlock } from "../machine/block.ts";
+import type { FrameObject } from "../machine/frame.ts";
+import type { MachineFunction } from "../machine/function.ts";
+import type { MachineInstruction } from "../machine/instruction.ts";
+import { type Opcode, OpcodeTrait } from "../machine/opcode.ts";
+import { FIRST_VIRTUAL, physicalRegister, type Register } from "../machine/register.ts";
+import { type SharedTable, SharedTables } from "./shared-table.ts";
+
+/** A physical register, or {@link cellOf} a spill slot. */
+export type Cell = number;
+
+export const cellOf = (slot: FrameObject): Cell => FIRST_VIRTUAL + slot.id;
+
+/** The low `size` bytes of a virtual register, as one number. */
+export type Holding = number;
+
+const SIZE_LIMIT = 256;
+export const registerOf = (holding: Holding): Register => Math.floor(holding / SIZE_LIMIT);
+export const sizeOf = (holding: Holding): number => holding % SIZE_LIMIT;
+const holding = (virtual: Register, size: number): Holding => virtual * SIZE_LIMIT + Math.min(size, SIZE_LIMIT - 1);
+
+/** By cell. */
+export type HoldingTable = SharedTable<Holding>;
+
+type Fact = readonly [cell: Cell, holding: Holding];
+
+interface Note {
+  readonly before: Fact[];
+  readonly after: Fact[];
+  readonly moves: (readonly [to: Cell, from: Cell, size: number])[];
+  /** The instruction as it was noted. */
+  opcode: Opcode | null;
+  operands: string;
+  location: MetadataNode | undefined;
+}
+
+const MAX_ROUNDS = 32;
+
+const operandsOf = ({ registers, immediate, condition }: MachineInstruction): string =>
+  `${registers} ${immediate} ${condition}`;
+
+/** Follows the virtual registers of one function through its machine registers. */
+export class Holdings {
+  tables: SharedTables<Holding> = null!;
+  private readonly fn: MachineFunction;
+  /** The register that each free copy was made from. */
+  private readonly sources = new Map<Register, Register>();
+  private readonly notes = new Map<MachineInstruction, Note>();
+  private readonly arrivals = new Map<MachineBlock, Fact[]>();
+  private readonly onEntry = new Map<MachineBlock, HoldingTable>();
+
+  constructor(fn: MachineFunction) {
+    this.fn = fn;
+  }
+
+  /** The register that `virtual` is a copy of, or itself. */
+  originalOf(virtual: Register): Register {
+    return this.sources.get(virtual) ?? virtual;
+  }
+
+  /** Copies are noted in dominance order, before their uses. */
+  noteCopy(target: Register, source: Register): void {
+    this.sources.set(target, this.originalOf(source));
+  }
+
+  /** `virtual` is in `cell` at the start of the block. */
+  noteArrival(block: MachineBlock, cell: Cell, virtual: Register): void {
+    const fact = this.factOf(cell, virtual);
+    if (!this.arrivals.get(block)?.push(fact)) this.arrivals.set(block, [fact]);
+  }
+
+  noteOperand(instruction: MachineInstruction, cell: Cell, virtual: Register, isDef: boolean): void {
+    this.noteOf(instruction)[isDef ? "after" : "before"].push(this.factOf(cell, virtual));
+  }
+
+  /** The moves of one instruction are made all at once. */
+  noteMove(instruction: MachineInstruction, to: Cell, from: Cell, size: number): void {
+    this.noteOf(instruction).moves.push([to, from, size]);
+  }
+
+  /** Remembers how each noted instruction looks, once all are rewritten. */
+  seal(): void {
+    for (const [instruction, note] of this.notes) {
+      note.opcode = instruction.opcode;
+      note.operands = operandsOf(instruction);
+      note.location = instruction.location;
+    }
+  }
+
+  private factOf(cell: Cell, virtual: Register): Fact {
+    return [cell, holding(this.originalOf(virtual), this.fn.sizeOf(virtual))];
+  }
+
+  private noteOf(instruction: MachineInstruction): Note {
+    if (!this.notes.has(instruction)) {
+      this.notes.set(instruction, {
+        before: [],
+        after: [],
+        moves: [],
+        opcode: null,
+        operands: "",
+        location: undefined,
+      });
+    }
+    return this.notes.get(instruction)!;
+  }
+
+  /** Finds what holds at the start of each block, once the code is finished. A cell must hold it on every edge. */
+  solve(order: readonly MachineBlock[]): void {
+    const { onEntry } = this;
+    for (const [instruction, { opcode, operands, location }] of this.notes) {
+      const isSame = opcode === instruction.opcode && location === instruction.location;
+      if (!isSame || operands !== operandsOf(instruction)) this.notes.delete(instruction);
+    }
+    const tables = new SharedTables<Holding>(FIRST_VIRTUAL + this.fn.frame.objects.length);
+    const common = (_: Cell, a?: Holding, b?: Holding): Holding | undefined =>
+      a && b && registerOf(a) === registerOf(b) ? Math.min(a, b) : undefined;
+    const pending = new Set(order.slice(0, 1));
+    this.tables = tables;
+    onEntry.set(order[0], undefined);
+    for (let round = 0; pending.size > 0 && round < MAX_ROUNDS; round++) {
+      for (const block of order) {
+        if (!pending.delete(block)) continue;
+        let table = this.atStart(block);
+        for (let at = block.first; at !== null; at = at.next) table = this.after(at, this.during(at, table));
+        for (const { target, kind } of block.successors) {
+          // An exception leaves from the middle of the block.
+          const given = kind === "unwind" ? undefined : table;
+          const met = onEntry.has(target) ? tables.merge(onEntry.get(target), given, common) : given;
+          if (!onEntry.has(target) || met !== onEntry.get(target)) pending.add(target);
+          onEntry.set(target, met);
+        }
+      }
+    }
+    if (pending.size > 0) onEntry.clear();
+  }
+
+  atStart(block: MachineBlock): HoldingTable {
+    return this.learn(this.onEntry.get(block), this.arrivals.get(block));
+  }
+
+  /** What holds while an instruction runs. That is all the time that a callee takes, whose frame may be looked past. */
+  during(instruction: MachineInstruction, before: HoldingTable): HoldingTable {
+    const table = this.learn(before, this.notes.get(instruction)?.before);
+    return instruction.has(OpcodeTrait.Call) ? this.destroy(instruction, table) : table;
+  }
+
+  after(instruction: MachineInstruction, during: HoldingTable): HoldingTable {
+    const { tables } = this;
+    const note = this.notes.get(instruction);
+    let table = this.destroy(instruction, during);
+    for (const [to, from, size] of note?.moves ?? []) {
+      const moved = tables.get(during, from);
+      table = tables.with(table, to, moved && holding(registerOf(moved), Math.min(sizeOf(moved), size)));
+    }
+    return this.learn(table, note?.after);
+  }
+
+  private learn(known: HoldingTable, facts: readonly Fact[] = []): HoldingTable {
+    let table = known;
+    for (const [cell, fact] of facts) {
+      const old = this.tables.get(table, cell);
+      if (old === undefined || registerOf(old) !== registerOf(fact) || old < fact)
+        table = this.tables.with(table, cell, fact);
+    }
+    return table;
+  }
+
+  private destroy(instruction: MachineInstruction, before: HoldingTable): HoldingTable {
+    const { tables } = this;
+    const { registers, constraints, clobbers, address } = instruction;
+    let table = before;
+    // One whose operands are not described may write to any of them.
+    for (const [i, register] of registers.entries()) {
+      if (register >= 0 && constraints[i]?.isDef !== false) table = tables.with(table, register, undefined);
+    }
+    for (const [registerClass, all] of clobbers.entries()) {
+      for (let mask = all; mask !== 0; mask &= mask - 1)
+        table = tables.with(table, physicalRegister(registerClass, 31 - Math.clz32(mask & -mask)), undefined);
+    }
+    const written = instruction.has(OpcodeTrait.Stores) ? address?.resolvedObject : null;
+    return written ? tables.with(table, cellOf(written), undefined) : table;
+  }
+}
