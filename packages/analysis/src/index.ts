@@ -1,3 +1,4 @@
+export { type CallGraph, type CallGraphNode, callGraph } from "./calls/call-graph.ts";
 export * from "./dataflow/index.ts";
 export * from "./loops/index.ts";
 export * from "./memory/index.ts";

@@ -45,8 +45,12 @@ writeFileSync(
 );
 
 function ordo(command, plugin, ...flags) {
+  return ordoOn(PROGRAM, command, plugin, ...flags);
+}
+
+function ordoOn(program, command, plugin, ...flags) {
   const output = command === "llc" ? ["-o", "-"] : [];
-  const args = [ORDO, command, `-load-pass-plugin=${example(plugin)}`, ...flags, ...output, PROGRAM];
+  const args = [ORDO, command, `-load-pass-plugin=${example(plugin)}`, ...flags, ...output, program];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
   expect(status, stderr).toBe(0);
   return { stdout, stderr };
@@ -81,4 +85,26 @@ test("align-hot-blocks aligns the loop and nothing else", () => {
   );
   expect(stdout.match(/\.(p2align\s+7|balign\s+128)\b/g)).toHaveLength(1);
   ordo("run", "align-hot-blocks");
+});
+
+test("repeated-calls remarks only on the call that another dominates", () => {
+  const program = join(scratch, "calls.ll");
+  const arms =
+    "br i1 %c, label %a, label %b\na:\ncall void @f(i1 0)\ncall void @f(i1 0)\nret void\nb:\ncall void @f(i1 1)\nret void";
+  writeFileSync(program, `define void @f(i1 %c) {\n${arms}\n}`);
+  const { stderr } = ordoOn(program, "opt", "repeated-calls", "-passes=repeated-calls", "-pass-remarks=repeated");
+  expect(stderr.match(/it is recursive|has always been called/g)).toEqual([
+    "it is recursive",
+    "has always been called",
+  ]);
+});
+
+test("shift-and-add keeps the product", () => {
+  const program = join(scratch, "product.ll");
+  const text = `%x = load volatile i32, ptr @g\n%y = mul i32 %x, 1025\nstore volatile i32 %y, ptr @g
+%w = load volatile i32, ptr @g\n%wrong = icmp ne i32 %w, 7175`;
+  writeFileSync(program, `@g = global i32 7\ndefine i32 @main() {\n${text}\n%r = zext i1 %wrong to i32\nret i32 %r\n}`);
+  expect(ordoOn(program, "run", "shift-and-add", "-stats").stderr).toMatch(
+    /shift-and-add\.replaced\D+1\b|\b1\s+shift-and-add/,
+  );
 });

@@ -103,3 +103,17 @@ test("plugins share one core when standard error is a pipe", () => {
   const input = "define i64 @f(i64 %x, i64 %y) {\n%z = add i64 %x, %y\nret i64 %z\n}";
   expect(execFileSync("sh", ["-c", command], { cwd: scratch, input, encoding: "utf8" })).toContain("leaq");
 });
+
+test("-print-html lists the functions, draws back edges whole, and ignores the numbers of metadata", () => {
+  const body = `entry:\n%dead = load i32, ptr %p, !a !0\nbr label %loop\nloop:\nstore volatile i32 0, ptr %p, !a !1\nbr label %loop`;
+  const text = `define void @f(ptr %p) {\n${body}\n}\ndefine void @g() {\nret void\n}\n!0 = !{i32 0}\n!1 = !{i32 1}`;
+  writeFileSync(join(scratch, "loop.ll"), text);
+  run(process.execPath, here("../bin/ordo.js"), "opt", "-passes=dce", "loop.ll", "-print-html=loop.html");
+  const page = readFileSync(join(scratch, "loop.html"), "utf8");
+  expect(page).toContain('<nav><a href="#function-0">@f</a><a href="#function-1">@g</a></nav>');
+  expect(page.match(/<(ins|del)>.*/g)).toEqual([expect.stringMatching(/^<del> +%dead/)]);
+  const [, box, drawing] = /<svg viewBox="([^"]*)"(.*?)<\/svg>/s.exec(page);
+  const [left, top, width, height] = box.split(" ").map(Number);
+  for (const [, x, y] of drawing.matchAll(/(-?\d+),(-?\d+)/g))
+    expect([x > left, x < left + width, y > top, y < top + height]).toEqual([true, true, true, true]);
+});

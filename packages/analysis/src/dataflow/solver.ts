@@ -35,8 +35,8 @@ export interface DataFlowSummary<Node> {
   readonly cycles: readonly (readonly Node[])[];
 }
 
-/** Calls `visit` with each strongly connected component after those that it depends on (Tarjan). */
-function forEachComponent<Node extends DataFlowNode<Node>>(
+/** @internal Visits each strongly connected component after those that it depends on (Tarjan). */
+export function forEachComponent<Node extends DataFlowNode<Node>>(
   nodes: readonly Node[],
   visitOne: (node: Node) => void,
   visitCycle: (cycle: Node[]) => void,

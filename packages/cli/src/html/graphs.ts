@@ -12,10 +12,11 @@ const MAX_NODES = 200;
 const MAX_LABEL = 40;
 const CHARACTER_WIDTH = 7.3;
 const NODE_HEIGHT = 22;
+const MARGIN = 6;
 
 function draw({ labels, edges }: Graph): Markup {
   if (labels.size > MAX_NODES) return html`<p>The graph has ${labels.size} nodes, too many to draw.</p>`;
-  const layout = new dagre.graphlib.Graph().setGraph({ ranksep: 26, nodesep: 14, marginx: 6, marginy: 6 });
+  const layout = new dagre.graphlib.Graph().setGraph({ ranksep: 26, nodesep: 14, marginx: MARGIN, marginy: MARGIN });
   // Names from the input may be those of an object's own properties, so nodes go by number.
   const numbers = new Map([...labels.keys()].map((name, number) => [name, `${number}`]));
   for (const [name, text] of labels) {
@@ -35,8 +36,17 @@ function draw({ labels, edges }: Graph): Markup {
     const { x, y, width, height, label = "" } = layout.node(name);
     return html`<rect x="${x - width / 2}" y="${y - height / 2}" width="${width}" height="${height}" rx="4"/><text x="${x}" y="${y}">${label}</text>`;
   });
+  // The size that the layout states covers the boxes, and a back edge may pass outside them all.
   const { width = 0, height = 0 } = layout.graph();
-  return html`<svg width="${Math.ceil(width) + 20}" height="${Math.ceil(height)}">${lines}${boxes}</svg>`;
+  const bounds = { left: 0, top: 0, right: width, bottom: height };
+  for (const { x, y } of layout.edges().flatMap((edge: { v: string; w: string }) => layout.edge(edge).points)) {
+    bounds.left = Math.min(bounds.left, x - MARGIN);
+    bounds.top = Math.min(bounds.top, y - MARGIN);
+    bounds.right = Math.max(bounds.right, x + MARGIN);
+    bounds.bottom = Math.max(bounds.bottom, y + MARGIN);
+  }
+  const box = [bounds.left, bounds.top, bounds.right - bounds.left, bounds.bottom - bounds.top].map(Math.ceil);
+  return html`<svg viewBox="${box.join(" ")}" width="${box[2]}" height="${box[3]}">${lines}${boxes}</svg>`;
 }
 
 /** The control-flow graph of a function in the IR's text. */

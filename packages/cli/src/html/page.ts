@@ -1,12 +1,16 @@
-// The page of `-print-html`: for each function, a row of columns, one for each step that changed it. The page has no
-// script and loads nothing.
+// The page of `-print-html`: a list of the functions, and for the chosen one a row of columns, one for each step that
+// changed it. The page has no script and loads nothing: a function is chosen by a link to its section.
 import { compile, type Linkable, type Options, type Snapshot } from "@ordo/driver";
-import { diffLines } from "diff";
+import { diffArrays } from "diff";
 import { drawControlFlow, drawDag } from "./graphs.ts";
 import { html, Markup } from "./markup.ts";
 
 const STYLE = new Markup(`
 :root { color-scheme: light dark; font: 14px system-ui, sans-serif }
+nav { display: flex; flex-wrap: wrap; gap: 2px 14px; max-height: 9em; overflow-y: auto; font-family: monospace }
+section:not(:target) { display: none }
+main:not(:has(:target)) > section:first-child { display: block }
+section { scroll-margin-top: 100vh }
 h2 { font-family: monospace; overflow-wrap: anywhere }
 .steps { display: flex; gap: 6px; align-items: flex-start; overflow-x: auto; padding-bottom: 12px }
 .steps > details { flex: none; border: 1px solid #8886; border-radius: 6px; padding: 6px 8px }
@@ -27,12 +31,24 @@ polyline.chain { stroke: #2f81f7; stroke-dasharray: 4 3 }
 /** Past this many changed lines a listing is shown unmarked, which bounds the time of a comparison. */
 const MAX_EDITS = 2000;
 
+/** Metadata and attribute groups are numbered as they are met, so a change in one place renumbers those in others. */
+const withoutNumbers = (text: string): string => text.replace(/("[^"\n]*")|([!#])\d+/g, "$1$2");
+
+const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
+
 function listing(text: string, previous: string | undefined): Markup {
-  const changes = previous === undefined ? undefined : diffLines(previous, text, { maxEditLength: MAX_EDITS });
-  const parts = changes?.map(({ value, added, removed }) =>
-    added ? html`<ins>${value}</ins>` : removed ? html`<del>${value}</del>` : value,
-  );
-  return html`<pre>${parts ?? text}</pre>`;
+  const comparable = (whole: string): string[] => linesOf(withoutNumbers(whole));
+  const changes = previous && diffArrays(comparable(previous), comparable(text), { maxEditLength: MAX_EDITS });
+  if (!changes) return html`<pre>${text}</pre>`;
+  const [before, after] = [previous, text].map(linesOf);
+  let [old, current] = [0, 0];
+  const parts = changes.map(({ count, added, removed }) => {
+    const lines = removed ? before.slice(old, old + count) : after.slice(current, current + count);
+    if (!added) old += count;
+    if (!removed) current += count;
+    return added ? html`<ins>${lines}</ins>` : removed ? html`<del>${lines}</del>` : lines;
+  });
+  return html`<pre>${parts}</pre>`;
 }
 
 const column = (title: string, contents: Markup, isOpen: boolean): Markup =>
@@ -53,7 +69,7 @@ function columnsOf(snapshots: readonly Snapshot[], assembly: string | undefined)
       );
     }
     const before = previous.get(unit);
-    if (text === before) return [];
+    if (before !== undefined && withoutNumbers(text) === withoutNumbers(before)) return [];
     previous.set(unit, text);
     const graph =
       unit === "function" ? html`<details open><summary>Control flow</summary>${drawControlFlow(text)}</details>` : "";
@@ -69,7 +85,13 @@ function assemblyOf(name: string, assembly: string): string {
   return start < 0 || end < 0 ? assembly : assembly.slice(start + 1, end);
 }
 
-async function sectionsOf(input: Linkable, options: Options, generatesCode: boolean): Promise<Markup[]> {
+/** A function, and its steps. */
+interface Section {
+  readonly name: string;
+  readonly columns: readonly Markup[];
+}
+
+async function sectionsOf(input: Linkable, options: Options, generatesCode: boolean): Promise<Section[]> {
   const byFunction = new Map<string, Snapshot[]>();
   const onSnapshot = (snapshot: Snapshot): void => {
     if (byFunction.get(snapshot.functionName)?.push(snapshot) === undefined)
@@ -80,7 +102,7 @@ async function sectionsOf(input: Linkable, options: Options, generatesCode: bool
   const text = await compile(input, { ...quiet, emit: generatesCode ? "assembly" : "ir" });
   return [...byFunction].map(([name, snapshots]) => {
     const isCompiled = snapshots.some(({ unit }) => unit === "machine");
-    return html`<h2>@${name}</h2><div class="steps">${columnsOf(snapshots, isCompiled ? assemblyOf(name, text) : undefined)}</div>`;
+    return { name, columns: columnsOf(snapshots, isCompiled ? assemblyOf(name, text) : undefined) };
   });
 }
 
@@ -90,7 +112,7 @@ export async function describeCompilation(
   options: Options,
   generatesCode: boolean,
 ): Promise<string> {
-  const sections: Markup[] = [];
+  const sections: Section[] = [];
   for (const input of inputs) {
     if (typeof input === "string" || !("bytes" in input))
       sections.push(...(await sectionsOf(input, options, generatesCode)));
@@ -101,8 +123,9 @@ export async function describeCompilation(
 <style>${STYLE}</style>
 <svg width="0" height="0"><marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0L8 4L0 8z" fill="#888"/></marker></svg>
 <h1>Pass by pass</h1>
-<p>Each column is a step that changed the function. Click one to open it.</p>
-${sections}
+<p>Choose a function. Each column is a step that changed it. Click one to open it.</p>
+<nav>${sections.map(({ name }, i) => html`<a href="#function-${i}">@${name}</a>`)}</nav>
+<main>${sections.map(({ name, columns }, i) => html`<section id="function-${i}"><h2>@${name}</h2><div class="steps">${columns}</div></section>`)}</main>
 </html>
 `.source;
 }

@@ -227,4 +227,11 @@ export const dominators: Analysis<DominatorTree> = defineAnalysis({
   name: "dominators",
   dependsOn: "control-flow",
   compute: (fn) => new DominatorTree(fn),
+  print: (tree) =>
+    tree.preorder
+      .map((block) => {
+        const parent = tree.immediateDominator(block);
+        return `%${block.name || block.id}${parent ? ` is under %${parent.name || parent.id}` : " is the entry"}\n`;
+      })
+      .join(""),
 });

@@ -63,7 +63,11 @@ export class Registry {
       for (const field of PASS_FIELDS) {
         for (const entry of manifest[field] ?? []) addOnce(this.passes, "a pass", { plugin, entry, field });
       }
-      for (const entry of manifest.analyses ?? []) addOnce(this.analyses, "an analysis", { plugin, entry });
+      for (const entry of manifest.analyses ?? []) {
+        // A plugin may have an analysis of its own under the name of one that is built in.
+        if (plugin !== builtIn || !this.analyses.has(entry.name))
+          addOnce(this.analyses, "an analysis", { plugin, entry });
+      }
       for (const entry of manifest.targets ?? []) addOnce(this.targets, "a target", { plugin, entry });
     }
     for (const { plugin, entry } of this.analyses.values()) {

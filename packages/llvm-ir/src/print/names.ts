@@ -48,3 +48,16 @@ export class LocalNames {
     return block.isAttached && block.function === this.fn ? this.blocks[block.id] : "<missing block>";
   }
 }
+
+/** Runs `describe` while each value and block of a function has the name or number that the function's text shows. */
+export function withPrintedNames<Result>(fn: IrFunction, describe: () => Result): Result {
+  const names = new LocalNames(fn);
+  const locals = [...fn.arguments, ...fn.blocks, ...fn.instructions];
+  const hints = locals.map(({ name }) => name);
+  for (const local of locals) local.name = "type" in local ? names.value(local).slice(1) : names.block(local);
+  try {
+    return describe();
+  } finally {
+    for (const [i, local] of locals.entries()) local.name = hints[i];
+  }
+}
