@@ -1,5 +1,6 @@
 // Bundles the packages in the folders named. Each `./dist/NAME.js` that a package exports comes from `src/NAME.ts`,
 // as does each `./dist/NAME.cjs` among its exports and imports.
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
@@ -53,6 +54,22 @@ function bundleScripts(folder, scripts, modules) {
   });
 }
 
+/** What a cached proof depends on besides its rule. Line endings do not count, as a checkout may change them. */
+function proverDigest(folder) {
+  const { version } = JSON.parse(readFileSync(join(folder, "node_modules/z3-solver/package.json"), "utf8"));
+  const sources = ["prove", "query", "semantics", "solver"].map((name) =>
+    readFileSync(join(folder, `src/prover/${name}.ts`), "utf8"),
+  );
+  return createHash("sha256")
+    .update([version, ...sources].join().replaceAll("\r", ""))
+    .digest("hex");
+}
+
+function definitionsFor(name, folder) {
+  if (name === "@ordo/driver") return { FIRST_PARTY_CATALOGUE: JSON.stringify(firstPartyCatalogue()) };
+  return name === "@ordo/testkit" ? { PROVER_DIGEST: JSON.stringify(proverDigest(folder)) } : {};
+}
+
 async function bundle(folder) {
   const { name, exports, imports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const entries = Object.values(exports).flatMap((entry) => entry.default?.match(/^\.\/dist\/(.*)\.js$/)?.[1] ?? []);
@@ -65,7 +82,7 @@ async function bundle(folder) {
     format: "esm",
     packages: "external",
     target: "node20",
-    define: name === "@ordo/driver" ? { FIRST_PARTY_CATALOGUE: JSON.stringify(firstPartyCatalogue()) } : {},
+    define: definitionsFor(name, folder),
     metafile: true,
     logLevel: "warning",
   });

@@ -4,11 +4,28 @@
  */
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import type { Rule } from "@ordo/core";
+import type { Rule, Term } from "@ordo/core";
 import type { Proof } from "./prove.ts";
 
-/** Raise it whenever the meaning of the language, the queries or the widths change. */
-const PROVER_VERSION = 1;
+/** A digest of the modules that turn a rule into a verdict, and of Z3's version. The bundler supplies it. */
+declare const PROVER_DIGEST: string;
+
+/** A term by what it means to the prover, so that a change to the parser or to a shorthand counts, and spacing does not. */
+function meaningOf(term: Term): unknown[] {
+  const { form, name, literal, flags, optionalFlags, isConstant, label, type, predicate, operands } = term;
+  return [
+    form,
+    name,
+    `${literal}`,
+    flags,
+    optionalFlags,
+    isConstant,
+    label,
+    type,
+    predicate && meaningOf(predicate),
+    operands.map(meaningOf),
+  ];
+}
 
 export class ProofCache {
   private readonly file: string | URL | undefined;
@@ -45,7 +62,10 @@ export class ProofCache {
 
   /** More effort can improve a bounded proof, but not a whole one. */
   private digest(rule: Rule, isBounded: boolean): string {
-    const content = `${PROVER_VERSION} ${isBounded ? this.steps : ""} ${rule.text.replace(/\s+/g, " ")}`;
+    const { pattern, conditions, replacement, types } = rule.equation;
+    const terms = [pattern, replacement, ...conditions].map(meaningOf);
+    const widths = types.map(({ width, widerThan }) => [width, widerThan]);
+    const content = JSON.stringify([PROVER_DIGEST, isBounded && this.steps, terms, widths]);
     return createHash("sha256").update(content).digest("hex").slice(0, 16);
   }
 

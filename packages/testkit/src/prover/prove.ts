@@ -21,7 +21,7 @@ export type Proof = { readonly name: string } & (
 export interface ProverOptions {
   /** The limit on Z3's steps for one query. The default is a few seconds' work. */
   readonly steps?: number;
-  /** A JSON file that remembers proofs by each rule's text. Commit it, and Z3 runs only for new and changed rules. */
+  /** A JSON file that remembers proofs. Commit it, and Z3 runs only when a rule or the prover changes. */
   readonly cache?: string | URL;
 }
 
@@ -111,8 +111,7 @@ export async function proveRules({ rules }: RuleSet, options: ProverOptions = {}
   for (const rule of rules) {
     if (names.size === names.add(rule.name).size) complaints.push(`two rules are named ${rule.name}`);
     try {
-      // Reading the equation reports a mistake in the text, even when the proof is cached.
-      const proof = (rule.equation && cache.find(rule)) ?? cache.add(rule, await proveRule(rule, options));
+      const proof = cache.find(rule) ?? cache.add(rule, await proveRule(rule, options));
       proofs.push(proof);
       complaints.push(...complaint(rule, proof));
     } catch (error) {
