@@ -1,4 +1,5 @@
 export * from "./arithmetic/index.ts";
+export type { CClassifier, CPassing } from "./c-abi/passing.ts";
 export { CSignature, type CType } from "./c-abi/signature.ts";
 export * from "./dag/index.ts";
 export * from "./debug/index.ts";

@@ -80,7 +80,7 @@ export function returnedParts(
 ): AbiPart[] | undefined {
   if (isLargeAggregate(type, context.layout)) return undefined;
   const parts = describeParts(context, type, passing, side, false, []);
-  return context.table.description.canReturn(parts, convention) ? parts : undefined;
+  return context.table.abi.canReturn(parts, convention) ? parts : undefined;
 }
 
 /** Appends the nodes for the parts of one leaf. */

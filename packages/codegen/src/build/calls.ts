@@ -132,7 +132,7 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   }
   if (mustJump || (isLast && !returnsInMemory)) {
     const { parameters } = builder.signature;
-    if (table.description.canTailCall?.(details, parameters)) {
+    if (table.abi.canTailCall?.(details, parameters)) {
       dag.nodeOf("tailcall", types.void, operands, 0, details);
       return true;
     }

@@ -173,7 +173,7 @@ function insertVector(s: Site): DagNode {
 function copyVaList(s: Site): undefined {
   const { context, memory } = s.builder;
   const access = dagMemory(s.dag.pointerType, { align: s.dag.pointerType.bits / 8 });
-  const size = context.table.description.vaListSize(context.function.callingConvention);
+  const size = context.table.abi.vaListSize(context.function.callingConvention);
   for (let offset = 0; offset < size; offset += access.size) {
     memory.store(s.dag.offset(s.arg(0), offset), memory.load(s.dag.offset(s.arg(1), offset), access), access);
   }

@@ -12,6 +12,7 @@ import {
   reversePostorder,
 } from "@ordo/core";
 import type { Variables } from "../debug/variables.ts";
+import type { CallingRules } from "../description/abi.ts";
 import type { Legality } from "../description/legality.ts";
 import { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
@@ -19,13 +20,14 @@ import { prepareFunction } from "../prepare/prepare.ts";
 import { BlockBuilder } from "./builder.ts";
 import { LoweringContext, type LoweringHost } from "./context.ts";
 
-/** What lowers the functions of a machine that has these types and operations. */
+/** What lowers the functions of a machine that has these types and operations, and these rules for calls. */
 export function loweringFor(
   legality: Legality,
+  calls: CallingRules,
 ): (fn: IrFunction, host: LoweringHost, context: EmitContext) => FunctionLowering {
   let table: LegalityTable | undefined;
   return (fn, host, context) => {
-    table ??= new LegalityTable(legality);
+    table ??= new LegalityTable(legality, calls);
     return context.time("prepare", () => new FunctionLowering(fn, table!, host, context));
   };
 }

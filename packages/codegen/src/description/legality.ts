@@ -1,6 +1,6 @@
 // The half of a machine description that the DAG builder and the legalizer read: which types live in registers, and
 // which operations the selector takes. Whatever the table leaves out is expanded into what it has.
-import type { AbiPart, AtomicOperation, Dag, DagCall, DagKind, DagNode, Type } from "@ordo/core";
+import type { AtomicOperation, Dag, DagKind, DagNode, Type } from "@ordo/core";
 
 /**
  * What a node is lowered to. One node stands for all its results, and for it as a chain. The node itself means that
@@ -54,8 +54,6 @@ export interface Legality {
   readonly labelStubs?: LabelStubs;
   /** Whether loads and stores may be misaligned. If not, such accesses are split. */
   readonly allowsMisalignedAccess: boolean;
-  /** The size of a function's `va_list`. Without a row that lowers `vaarg`, it is a pointer that steps over the arguments. */
-  vaListSize(convention: string): number;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
   readonly widestAtomic: number;
   /** The widest `cmpxchg`, if that is wider. Loads and stores of such a width are made of it. */
@@ -66,10 +64,6 @@ export interface Legality {
   hasAtomicUpdate(operation: AtomicOperation, type: Type, isResultUsed: boolean): boolean;
   /** Whether it has no way but a branch to choose between two of `type`. `compared` is the type of an `fcmp` that decides. */
   branchesToChoose?(type: Type, compared: Type | undefined): boolean;
-  /** Whether registers can return these parts. If not, the caller passes the address of memory for them. */
-  canReturn(parts: readonly AbiPart[], convention: string): boolean;
-  /** Whether a function with these parameters can jump to the callee. Without this hook there are no tail calls. */
-  canTailCall?(call: DagCall, callerParameters: readonly AbiPart[]): boolean;
   /**
    * Builds an intrinsic that the builder does not know, such as `x86.sse2.pmadd.wd`, `trap` or `frameaddress`, from
    * its arguments. One with effects makes a chained node on `chain`, such as an `intrinsic` or a `targeteffect`.

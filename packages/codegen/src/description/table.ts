@@ -1,6 +1,7 @@
 // A machine's legality, indexed for the questions that are asked of every node: is this operation legal, and how is
 // a value of this type held in registers.
 import { type DagKind, type DagLegality, dagKindIndex, type Type, types, type VectorType } from "@ordo/core";
+import type { CallingRules } from "./abi.ts";
 import type { Legality, LegalityRow } from "./legality.ts";
 
 /**
@@ -31,6 +32,7 @@ const keyOf = (kindIndex: number, type: Type): number => type.id * 256 + kindInd
 /** A {@link Legality}, ready for use. Make one for each target. */
 export class LegalityTable implements DagLegality {
   readonly description: Legality;
+  readonly abi: CallingRules;
   /** @internal The legal integer types but `i1`, narrowest first. */
   readonly integers: readonly Type[];
   /** @internal The widest legal integer. */
@@ -44,7 +46,8 @@ export class LegalityTable implements DagLegality {
   private readonly shapes = new Map<Type, Shape>();
   private readonly registerLists = new Map<Type, readonly Type[]>();
 
-  constructor(description: Legality) {
+  constructor(description: Legality, abi: CallingRules) {
+    this.abi = abi;
     this.description = description;
     const legal = [types.void, types.i1, ...description.types];
     this.legalTypes = new Uint8Array(Math.max(...legal.map((type) => type.id)) + 1);

@@ -26,7 +26,7 @@ const roundUp = (value: number, multiple: number): number => Math.ceil(value / m
 /** Completes `fn.frame`. `written` holds, for each class, the mask of the registers that the body writes. */
 export function layOutFrame(fn: MachineFunction, model: MachineModel, written: readonly number[]): void {
   const { frame } = fn;
-  const hooks = model.frame;
+  const hooks = model.abi.frame;
   const slots = orderedSlots(fn);
   if (frame.isNaked) {
     if (slots.length > 0 || frame.outgoingSize > 0 || frame.usesFramePointer)
@@ -99,7 +99,7 @@ function countUses({ blocks, frame }: MachineFunction): number[] {
 
 function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readonly number[]): SavedRegister[] {
   const { classes } = model.registers;
-  const hooks = model.frame;
+  const hooks = model.abi.frame;
   const registers: Register[] = [];
   if (frame.usesFramePointer) registers.push(hooks.framePointer);
   if (frame.makesCalls && hooks.linkRegister !== undefined) registers.push(hooks.linkRegister);

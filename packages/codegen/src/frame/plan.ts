@@ -9,7 +9,8 @@ import { classOfRegister, indexOfRegister, type Register } from "../machine/regi
 import { needsGuard } from "./protection.ts";
 
 /** Gives `fn.frame` what selection may rely on. */
-export function openFrame(fn: MachineFunction, { frame: hooks, registers }: MachineModel): void {
+export function openFrame(fn: MachineFunction, { abi, registers }: MachineModel): void {
+  const hooks = abi.frame;
   const { frame, source } = fn;
   const word = registers.classes[classOfRegister(hooks.stackPointer)].size;
   const alignment = source.module.flag("override-stack-alignment") || hooks.stackAlignment;
@@ -48,11 +49,11 @@ export function planFrame(fn: MachineFunction, model: MachineModel): Register[] 
     (policy.startsWith("non-leaf") && frame.makesCalls) ||
     frame.hasDynamicSize ||
     frame.realignment > 0 ||
-    model.frame.needsFramePointer?.(fn, size) === true;
+    model.abi.frame.needsFramePointer?.(fn, size) === true;
   if (frame.hasDynamicSize && frame.realignment > 0) addBasePointer(fn, model);
   const isReserved = frame.usesFramePointer || policy === "reserved" || policy === "non-leaf";
   if (!isReserved) return [];
-  const { framePointer } = model.frame;
+  const { framePointer } = model.abi.frame;
   if (someInstruction(fn, (instruction) => isPinnedTo(framePointer, instruction, fn))) {
     const name = model.registers.classes[classOfRegister(framePointer)].names[indexOfRegister(framePointer)];
     throw unsupported(`an operand in ${name}, which the function keeps as its frame pointer,`, fn.source);
@@ -76,7 +77,8 @@ function someInstruction(fn: MachineFunction, test: (instruction: MachineInstruc
  * Reaches the locals through a copy of the realigned stack pointer. It is allocated like any other value, because no
  * one register is safe from inline assembly and from every calling convention.
  */
-function addBasePointer(fn: MachineFunction, { frame: { stackPointer }, registers, instructions }: MachineModel): void {
+function addBasePointer(fn: MachineFunction, { abi, registers, instructions }: MachineModel): void {
+  const { stackPointer } = abi.frame;
   const registerClass = classOfRegister(stackPointer);
   const { size } = registers.classes[registerClass];
   const base = fn.newRegister(registerClass, size);

@@ -19,7 +19,7 @@ const LEAST_SAVING = 0.1;
 export function shrinkWrap(fn: MachineFunction, model: MachineModel): void {
   const { frame, blocks } = fn;
   blocks[0].frameState = "builds";
-  if (fn.options.level === 0 || blocks.length === 1 || frame.size === model.frame.returnAddressSize) return;
+  if (fn.options.level === 0 || blocks.length === 1 || frame.size === model.abi.frame.returnAddressSize) return;
   if (fn.callsReturnsTwice) return;
   const needsFrame = frameTest(fn, model);
   if (needsFrame(blocks[0])) return;
@@ -67,9 +67,9 @@ function findFrameless(fn: MachineFunction, needsFrame: (block: MachineBlock) =>
 }
 
 function frameTest(fn: MachineFunction, model: MachineModel): (block: MachineBlock) => boolean {
-  const { returnAddressSize } = model.frame;
+  const { returnAddressSize } = model.abi.frame;
   const masks = model.registers.classes.map(() => 0);
-  for (const register of [model.frame.stackPointer, ...fn.frame.savedRegisters.map((saved) => saved.register)]) {
+  for (const register of [model.abi.frame.stackPointer, ...fn.frame.savedRegisters.map((saved) => saved.register)]) {
     masks[classOfRegister(register)] |= 1 << indexOfRegister(register);
   }
   const belongsToFrame = (register: Register): boolean =>

@@ -1,5 +1,6 @@
 // What the passes after selection need to know of a machine: its registers, and how to spell a few instructions.
 import type { Type } from "@ordo/core";
+import type { Abi } from "../description/abi.ts";
 import type { Address } from "./address.ts";
 import type { MachineBlock } from "./block.ts";
 import type { MachineFunction } from "./function.ts";
@@ -76,5 +77,5 @@ export interface FrameHooks {
 export interface MachineModel {
   readonly registers: RegisterFile;
   readonly instructions: InstructionHooks;
-  readonly frame: FrameHooks;
+  readonly abi: Abi;
 }

@@ -116,8 +116,8 @@ export class FunctionCompiler {
     if (fn.blocks.length > 1) this.simplifyBranches(fn);
     layOutFrame(fn, description, written);
     shrinkWrap(fn, description);
-    resolveFrameAddresses(fn, description.frame);
-    insertPrologueAndEpilogues(fn, description.frame);
+    resolveFrameAddresses(fn, description.abi.frame);
+    insertPrologueAndEpilogues(fn, description.abi.frame);
   }
 
   private simplifyBranches(fn: MachineFunction): void {
@@ -132,7 +132,7 @@ export class FunctionCompiler {
   }
 
   private layOut(fn: MachineFunction): void {
-    const { instructions, frame } = this.description;
+    const { instructions, abi } = this.description;
     if (fn.blocks.length > 1) {
       if (fn.options.level > 0) duplicateExits(fn);
       const isSmall = fn.options.level === 0 || fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
@@ -140,7 +140,7 @@ export class FunctionCompiler {
       placeBlocks(fn, new LoopNest(fn), isSmall ? 1 : instructions.loopAlignment);
     }
     dropFallThroughJumps(fn, instructions);
-    restateUnwindRules(fn, frame);
+    restateUnwindRules(fn, abi.frame);
     instructions.finish?.(fn);
   }
 

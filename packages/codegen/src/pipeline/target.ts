@@ -19,6 +19,7 @@ export function defineTarget(description: MachineDescription): Target {
   const subtargetOf = (fn?: IrFunction): Subtarget => (fn && description.subtargetOf?.(fn)) ?? description;
   return {
     dataLayout: description.dataLayout,
+    classifyC: description.abi.classifyC,
     costsOf: (fn) => subtargetOf(fn).costs,
     canInline: description.canInline ?? neutralProcessors.canInline,
     honours: [...SECTION_REQUESTS, ...(description.honours ?? [])],
@@ -27,7 +28,7 @@ export function defineTarget(description: MachineDescription): Target {
       const emitter = new ModuleEmitter(module, description.encoding, context);
       const compilers = new Map<Subtarget, FunctionCompiler>();
       const compilerFor = (subtarget: Subtarget): FunctionCompiler => {
-        if (!lowerings.has(subtarget)) lowerings.set(subtarget, loweringFor(subtarget.legality));
+        if (!lowerings.has(subtarget)) lowerings.set(subtarget, loweringFor(subtarget.legality, subtarget.abi));
         if (!compilers.has(subtarget)) {
           const machine = { ...description, ...subtarget };
           compilers.set(subtarget, new FunctionCompiler(machine, lowerings.get(subtarget)!, emitter, context));

@@ -14,16 +14,17 @@ export const CONTEXT = {
 };
 
 export function smallMachine(moreKinds = [], changes = {}) {
-  return loweringFor({
-    types: [types.i32],
-    operations: [{ kinds: [...BASICS, ...moreKinds], types: [types.i32] }],
-    allowsMisalignedAccess: false,
-    vaListSize: () => 4,
-    widestAtomic: 32,
-    hasAtomicUpdate: () => false,
-    canReturn: (parts) => parts.length <= 2,
-    ...changes,
-  });
+  return loweringFor(
+    {
+      types: [types.i32],
+      operations: [{ kinds: [...BASICS, ...moreKinds], types: [types.i32] }],
+      allowsMisalignedAccess: false,
+      widestAtomic: 32,
+      hasAtomicUpdate: () => false,
+      ...changes,
+    },
+    { vaListSize: () => 4, canReturn: (parts) => parts.length <= 2, ...changes },
+  );
 }
 
 /** Lowers `@f`. It gives the prepared IR, and the legal nodes of all blocks. */

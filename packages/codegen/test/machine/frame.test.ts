@@ -9,7 +9,7 @@ import { estimateFrequencies } from "../../src/layout/frequency.ts";
 import { LoopNest } from "../../src/layout/loop-nest.ts";
 import { functionFromEdges, newFunction, opcodes, opcodesOf, toyMachine } from "./toy-machine.ts";
 
-const hooks = toyMachine.frame;
+const hooks = toyMachine.abi.frame;
 
 function buildFrame(fn, written = 0) {
   estimateFrequencies(new LoopNest(fn));

@@ -80,14 +80,16 @@ export const toyMachine = {
       branch.condition ^= 1;
     },
   },
-  frame: {
-    framePointer: 5,
-    stackPointer: 6,
-    returnAddressSize: 4,
-    stackAlignment: 16,
-    redZone: 0,
-    prologue: () => [new MachineInstruction(opcodes.prologue)],
-    epilogue: () => [new MachineInstruction(opcodes.epilogue)],
+  abi: {
+    frame: {
+      framePointer: 5,
+      stackPointer: 6,
+      returnAddressSize: 4,
+      stackAlignment: 16,
+      redZone: 0,
+      prologue: () => [new MachineInstruction(opcodes.prologue)],
+      epilogue: () => [new MachineInstruction(opcodes.epilogue)],
+    },
   },
   newSelector,
 };

@@ -6,7 +6,7 @@ import type { IrFunction } from "../ir/function.ts";
 import type { Module } from "../ir/module.ts";
 import { type FunctionType, type Type, types } from "../ir/type.ts";
 import type { Value } from "../ir/value.ts";
-import { classify, type Passing } from "./classify.ts";
+import type { CClassifier, CPassing } from "./passing.ts";
 
 /** A type of C. An integer narrower than `int` is taken as signed, apart from `i1`, unless it is marked unsigned. */
 export type CType = Type | { readonly unsigned: Type };
@@ -37,10 +37,25 @@ function spill(builder: Builder, value: Value): Value {
   return slot;
 }
 
+/** Where values of these types lie, one after another from `slot`. */
+function addressesOf(builder: Builder, slot: Value, parts: readonly Type[]): Value[] {
+  const offsets = builder.module.dataLayout.fieldOffsets(types.struct(parts));
+  return offsets.map((offset) => builder.offset(slot, offset));
+}
+
 function assemble(builder: Builder, type: Type, parts: readonly Value[]): Value {
   const slot = slotFor(builder, type);
-  for (const [i, part] of parts.entries()) builder.store(part, builder.offset(slot, 8 * i));
+  const addresses = addressesOf(
+    builder,
+    slot,
+    parts.map((part) => part.type),
+  );
+  for (const [i, part] of parts.entries()) builder.store(part, addresses[i]);
   return builder.load(type, slot);
+}
+
+function takeApart(builder: Builder, value: Value, parts: readonly Type[]): Value[] {
+  return addressesOf(builder, spill(builder, value), parts).map((address, i) => builder.load(parts[i], address));
 }
 
 /** The signature of a C function, lowered for a module's target. Structs are values of struct type on both sides. */
@@ -52,21 +67,23 @@ export class CSignature {
   private readonly module: Module;
   private readonly result: CType;
   private readonly parameters: readonly CType[];
-  private readonly returned: Passing;
-  private readonly passings: readonly Passing[];
+  private readonly classify: CClassifier;
+  private readonly returned: Exclude<CPassing, "reference">;
+  private readonly passings: readonly CPassing[];
 
-  /** The module must have its triple and data layout; the driver's `createModule` gives it both. */
+  /** The module must know its target, as one that the driver has made or optimized does. */
   constructor(module: Module, result: CType, parameters: readonly CType[], isVariadic = false) {
-    if (module.triple === "" || module.dataLayout.text === "") {
+    if (module.classifyC === undefined) {
       throw new CompileError(
-        "a C signature depends on the target: make the module with createModule, or set its triple and dataLayout",
+        "a C signature depends on the target: make the module with createModule, for a target that says how C's values are passed",
       );
     }
-    const classes = classify(module.triple, module.dataLayout, plain(result), parameters.map(plain));
+    this.classify = module.classifyC;
+    const classes = this.classify(module.dataLayout, plain(result), parameters.map(plain));
     this.module = module;
     this.result = result;
     this.parameters = parameters;
-    this.returned = classes.result;
+    this.returned = classes.result === "reference" ? "memory" : classes.result;
     this.passings = classes.parameters;
     const lowered = this.lower(parameters, classes.parameters);
     const { returned } = this;
@@ -83,13 +100,14 @@ export class CSignature {
     );
   }
 
-  private lower(parameters: readonly CType[], passings: readonly Passing[]): (readonly [Type, AttributeSet])[] {
+  private lower(parameters: readonly CType[], passings: readonly CPassing[]): (readonly [Type, AttributeSet])[] {
     const layout = this.module.dataLayout;
     const hidden =
       this.returned === "memory" ? [[types.ptr, new AttributeSet([["sret", plain(this.result)]])] as const] : [];
     const lowered = parameters.flatMap((parameter, i): (readonly [Type, AttributeSet])[] => {
       const [type, passing] = [plain(parameter), passings[i]];
       if (passing === "direct") return [[type, extension(parameter)]];
+      if (passing === "reference") return [[types.ptr, AttributeSet.empty]];
       if (passing !== "memory") return passing.map((part) => [part, AttributeSet.empty]);
       const align = Math.max(layout.alignOf(type), layout.pointerBits / 8);
       return [
@@ -125,14 +143,11 @@ export class CSignature {
     const values = args.map((value, i) => (i < parameters.length ? value : promote(builder, value)));
     const all = values.map(({ type }, i) => parameters[i] ?? type);
     const result = plain(this.result);
-    const passings = classify(module.triple, module.dataLayout, result, all.map(plain)).parameters;
+    const passings = this.classify(module.dataLayout, result, all.map(plain)).parameters;
     const operands = values.flatMap((value, i) => {
       const passing = passings[i];
       if (passing === "direct") return [value];
-      const slot = spill(builder, value);
-      return passing === "memory"
-        ? [slot]
-        : passing.map((part, word) => builder.load(part, builder.offset(slot, 8 * word)));
+      return typeof passing === "string" ? [spill(builder, value)] : takeApart(builder, value, passing);
     });
     if (returned === "memory") operands.unshift(slotFor(builder, result));
     const attributes = new AttributeList(
@@ -156,7 +171,7 @@ export class CSignature {
     return this.passings.map((passing, i) => {
       const type = plain(this.parameters[i]);
       if (passing === "direct") return lowered.shift()!;
-      if (passing === "memory") return builder.load(type, lowered.shift()!);
+      if (typeof passing === "string") return builder.load(type, lowered.shift()!);
       return assemble(builder, type, lowered.splice(0, passing.length));
     });
   }

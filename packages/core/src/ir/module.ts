@@ -1,4 +1,5 @@
 // A module: one translation unit, with its globals in the order in which they were added.
+import type { CClassifier } from "../c-abi/passing.ts";
 import { CompileError } from "../diagnostics.ts";
 import { type Constant, constants } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
@@ -33,6 +34,8 @@ export class Module {
   triple = "";
   /** It is provisional until the module states a layout or is given its target's. */
   dataLayout: DataLayout = DataLayout.provisional();
+  /** How its target passes C's values, for `CSignature`. The driver sets it along with the data layout. */
+  classifyC: CClassifier | undefined = undefined;
   /** Module-level assembly, a line an entry. */
   readonly assembly: string[] = [];
   readonly namedMetadata: Map<string, MetadataNode[]> = new Map();

@@ -1,5 +1,6 @@
 // What the driver asks of a target, and what it offers in return. `@ordo/codegen` makes a target from a description
 // of a machine. The triples that a target serves are in its manifest, so that choosing one loads no code.
+import type { CClassifier } from "../c-abi/passing.ts";
 import type { IrFunction } from "../ir/function.ts";
 import type { Module } from "../ir/module.ts";
 import type { Processors } from "./costs.ts";
@@ -84,6 +85,8 @@ export interface LinkContext extends LinkOptions {
 export interface Target extends Processors {
   /** The data layout of modules that state none. */
   readonly dataLayout: string;
+  /** How C's structs travel. Without it, `CSignature` refuses the target. */
+  readonly classifyC?: CClassifier;
   /**
    * The requests that it honours, of those that only some targets do, by their names in `REQUESTS`. `NAME=VALUE`
    * stands for one value alone. The driver refuses a module that makes any other.

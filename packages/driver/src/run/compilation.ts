@@ -148,6 +148,7 @@ export class Compilation {
     }
     module.triple = triple.includes("-") ? triple : contribution.entry.triples[0];
     adoptLayout(module, new DataLayout(code.dataLayout));
+    module.classifyC = code.classifyC;
     return { code, owner };
   }
 

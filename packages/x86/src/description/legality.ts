@@ -1,10 +1,7 @@
 // What the selector takes as it is, in each mode. The legalizer expands everything else into these.
 import type { Legality, LegalityRow } from "@ordo/codegen";
 import { type DagKind, type Type, types } from "@ordo/core";
-import { conventionOf } from "../abi/conventions.ts";
-import { placeResults } from "../abi/places.ts";
-import { canTailCall } from "../abi/tail-calls.ts";
-import { lowerVaArg, vaListSize } from "../abi/varargs.ts";
+import { lowerVaArg } from "../abi/varargs.ts";
 import { hasAtomicUpdate } from "../select/atomics.ts";
 import { buildIntrinsic } from "../select/intrinsics.ts";
 import { isShuffleOfAvx } from "../select/vectors/wide-shuffles.ts";
@@ -157,7 +154,6 @@ function laterRows(features: Features, integers: readonly Type[]): LegalityRow[]
 export function legalityFor(wordBits: WordBits, features: Features): Legality {
   const wide = wordBits === 64 ? [i32, i64] : [i32];
   const integers: Type[] = [i8, i16, ...wide];
-  const mode = { wordBits, features };
   // Even the x87's values wait in SSE registers.
   const isMissing = (type: Type): boolean =>
     type.kind !== "int" && (!features.has("sse2") || (type === x86_fp80 && !features.has("x87")));
@@ -184,19 +180,12 @@ export function legalityFor(wordBits: WordBits, features: Features): Legality {
     })),
     labelStubs: { assign: (operand, value) => `movl $$${value}, ${operand}`, jump: (label) => `jmp ${label}` },
     allowsMisalignedAccess: true,
-    vaListSize: (convention) => vaListSize(wordBits, convention),
     widestAtomic: features.lendsVectors ? 64 : wordBits,
     widestExchange: wordBits === 64 && features.has("cx16") ? 128 : 0,
     hasMaskedAccess: (type) => features.has("avx") && type.scalar.bits >= 32,
     hasAtomicUpdate: (operation, type, isResultUsed) =>
       integers.includes(type) && hasAtomicUpdate(operation, isResultUsed),
     branchesToChoose: (type, compared) => type.kind === "float" && (type !== compared || type.bits > 64),
-    canReturn(parts, name) {
-      // An unknown convention is reported by the selector, which knows the function.
-      const convention = conventionOf(mode, name, false);
-      return convention === undefined || placeResults(convention, parts) !== undefined;
-    },
-    canTailCall: (call, parameters) => canTailCall(mode, call, parameters),
     buildIntrinsic,
   };
 }

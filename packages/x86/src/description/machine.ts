@@ -1,9 +1,9 @@
 // Puts the description of one mode together.
 import { defineTarget, type MachineDescription, type Subtarget } from "@ordo/codegen";
 import type { AttributeSet, IrFunction, Target } from "@ordo/core";
+import { abiFor } from "../abi/index.ts";
 import { encoding, linker, objectFormat } from "../encode/index.ts";
 import { dwarfNumber } from "../instructions/index.ts";
-import { X86Frame } from "../machine/frame.ts";
 import { X86Instructions } from "../machine/instructions.ts";
 import { InstructionSet } from "../machine/opcodes.ts";
 import { MachineWriter } from "../machine/writer.ts";
@@ -30,7 +30,7 @@ function describeSubtarget(wordBits: WordBits, features: Features): Subtarget {
     legality: legalityFor(wordBits, features),
     registers: registerFile(wordBits, features.has("avx") ? 32 : 16),
     instructions: new X86Instructions(set),
-    frame: new X86Frame(set),
+    abi: abiFor(set),
     newSelector: selectorsFor(set),
   };
 }

@@ -1,17 +1,15 @@
-// How the System V ABIs of x86-64 and i386 pass C's values, in terms of the IR. LLVM's IR leaves this to the front end:
-// a struct becomes one or two scalars, or a pointer with `byval` or `sret`.
-import { unsupported } from "../diagnostics.ts";
-import type { DataLayout } from "../ir/data-layout.ts";
-import { elementCount, elementType, type Type, types } from "../ir/type.ts";
+// How the System V ABIs of x86-64 and i386 pass C's values, in terms of the IR.
+import {
+  type CClassifier,
+  type CPassing,
+  type DataLayout,
+  elementCount,
+  elementType,
+  type Type,
+  types,
+} from "@ordo/core";
 
-/** How one value travels: as itself, as a scalar for each eight bytes, or in memory. */
-export type Passing = "direct" | "memory" | readonly Type[];
-
-/** The passing of a function's result and parameters. */
-export interface Classification {
-  readonly result: Passing;
-  readonly parameters: readonly Passing[];
-}
+type InSystemV = Exclude<CPassing, "reference">;
 
 const WORD = 8;
 const ARGUMENT_REGISTERS = { integer: 6, sse: 8 };
@@ -32,7 +30,7 @@ function leavesOf(type: Type, offset: number, layout: DataLayout): { type: Type;
   }).flat();
 }
 
-function classifyAggregate(type: Type, layout: DataLayout, isResult: boolean): Passing {
+function classifyAggregate(type: Type, layout: DataLayout, isResult: boolean): InSystemV {
   const size = layout.sizeOf(type);
   if (size > 2 * WORD) return "memory";
   const leaves = leavesOf(type, 0, layout);
@@ -48,10 +46,11 @@ function classifyAggregate(type: Type, layout: DataLayout, isResult: boolean): P
   });
 }
 
-function classifyForX86_64(result: Type, parameters: readonly Type[], layout: DataLayout): Classification {
+/** A struct of up to two words takes a register for each, if enough are left. */
+export const classifyForX86_64: CClassifier = (layout, result, parameters) => {
   const returned = isAggregate(result) ? classifyAggregate(result, layout, true) : "direct";
   const left = { ...ARGUMENT_REGISTERS, integer: ARGUMENT_REGISTERS.integer - (returned === "memory" ? 1 : 0) };
-  const passings = parameters.map((type): Passing => {
+  const passings = parameters.map((type): InSystemV => {
     const passing = isAggregate(type) ? classifyAggregate(type, layout, false) : "direct";
     if (passing === "memory" || isLongDouble(type)) return passing;
     const parts = passing !== "direct" ? passing : type === types.i128 ? [types.i64, types.i64] : [type];
@@ -63,17 +62,10 @@ function classifyForX86_64(result: Type, parameters: readonly Type[], layout: Da
     return passing;
   });
   return { result: returned, parameters: passings };
-}
+};
 
-/** How a C function with these types is called on the machine of `triple`. */
-export function classify(
-  triple: string,
-  layout: DataLayout,
-  result: Type,
-  parameters: readonly Type[],
-): Classification {
-  if (triple.startsWith("x86_64-")) return classifyForX86_64(result, parameters, layout);
-  if (!/^i[3-6]86-/.test(triple)) throw unsupported(`lowering a C signature for ${triple}`);
-  const passing = (type: Type): Passing => (isAggregate(type) ? "memory" : "direct");
+/** Every struct is in memory. */
+export const classifyForI386: CClassifier = (_, result, parameters) => {
+  const passing = (type: Type): CPassing => (isAggregate(type) ? "memory" : "direct");
   return { result: passing(result), parameters: parameters.map(passing) };
-}
+};
