@@ -54,7 +54,7 @@ export function planFrame(fn: MachineFunction, model: MachineModel): Register[] 
   const isReserved = frame.usesFramePointer || policy === "reserved" || policy === "non-leaf";
   if (!isReserved) return [];
   const { framePointer } = model.abi.frame;
-  if (someInstruction(fn, (instruction) => isPinnedTo(framePointer, instruction, fn))) {
+  if (someInstruction(fn, (instruction) => instruction.payload !== null && isPinnedTo(framePointer, instruction, fn))) {
     const name = model.registers.classes[classOfRegister(framePointer)].names[indexOfRegister(framePointer)];
     throw unsupported(`an operand in ${name}, which the function keeps as its frame pointer,`, fn.source);
   }

@@ -82,7 +82,8 @@ export function marksForVectors(
   return (takes ? CallMark.TakesWideVector : 0) | (results.some(isWide) ? CallMark.GivesWideVector : 0);
 }
 
-function findPlaces(code: Code, { arguments: parts, instruction, ...call }: DagCall): Places {
+function findPlaces(code: Code, call: DagCall): Places {
+  const { arguments: parts, instruction } = call;
   const layout = layOutArguments(code, call.convention, call.isVariadic, parts, instruction === undefined);
   const { convention } = layout;
   const error =

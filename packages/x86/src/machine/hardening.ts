@@ -98,7 +98,8 @@ function markBlocks(set: InstructionSet, fn: MachineFunction): void {
 function guardExits(set: InstructionSet, fn: MachineFunction): void {
   const { source } = fn;
   const features = source.attributes.function.string("target-features") ?? "";
-  const [trapsReturns, trapsJumps] = ["+harden-sls-ret", "+harden-sls-ijmp"].map((name) => features.includes(name));
+  const trapsReturns = features.includes("+harden-sls-ret");
+  const trapsJumps = features.includes("+harden-sls-ijmp");
   const usesThunk = source.hasAttribute("fn_ret_thunk_extern") && source.name !== RETURN_THUNK.name;
   for (const block of trapsReturns || trapsJumps || usesThunk ? fn.blocks : []) {
     const { last } = block;
