@@ -1,24 +1,27 @@
 // From Pebble's trees to Ordo's IR.
-import { Builder, constants, Module, types } from "@ordo/core";
+import { Builder, constants, DebugBuilder, Module, types } from "@ordo/core";
 
 const ARITHMETIC = { "+": "add", "-": "sub", "*": "mul", "/": "sdiv", "%": "srem" };
 const COMPARISONS = { "==": "eq", "!=": "ne", "<": "slt", ">": "sgt" };
 
 class FunctionGenerator {
-  constructor(fn, { parameters, body }) {
+  constructor(fn, { name, line, parameters, body }, debug) {
     this.fn = fn;
     this.variables = new Map();
     this.builder = new Builder(fn.addBlock("entry"));
-    for (const [i, name] of parameters.entries()) this.assign(name, fn.arguments[i]);
+    this.integer = debug.basicType("integer", types.i64);
+    this.scope = debug.function(fn, name, { line }, this.integer);
+    for (const [i, name] of parameters.entries()) this.assign(name, fn.arguments[i], line, "parameter");
     this.statements(body);
     this.builder.ret(0);
   }
 
   // Each variable is a stack slot. The sroa pass turns the slots into SSA values, so no phi is built here.
-  assign(name, value) {
+  assign(name, value, line, role = "variable") {
     if (!this.variables.has(name)) {
       const { entry } = this.fn;
       this.variables.set(name, new Builder(entry.first ?? entry).alloca(types.i64));
+      this.scope[role](this.builder, this.variables.get(name), name, this.integer, { line });
     }
     this.builder.store(value, this.variables.get(name));
   }
@@ -51,8 +54,10 @@ class FunctionGenerator {
 
   statements(body) {
     const { builder, fn } = this;
-    for (const [kind, subject, first, second] of body) {
-      if (kind === "assign") this.assign(subject, this.expression(first));
+    for (const { line, tree } of body) {
+      const [kind, subject, first, second] = tree;
+      builder.location = this.scope.at(line);
+      if (kind === "assign") this.assign(subject, this.expression(first), line);
       else if (kind === "print") {
         const printf = builder.module.declareFunction("printf", types.function(types.i32, [types.ptr], true));
         builder.call(printf, [builder.string("%lld\n"), this.expression(subject)]);
@@ -82,8 +87,9 @@ function unknown(name) {
   throw new ReferenceError(`${name} is not defined`);
 }
 
-export function generate(functions) {
+export function generate(functions, path) {
   const module = new Module("pebble");
+  const debug = new DebugBuilder(module, path);
   // All are declared before any is defined, so that they can call each other.
   const declared = functions.map(({ name, parameters }) => {
     const type = types.function(
@@ -92,7 +98,7 @@ export function generate(functions) {
     );
     return module.addFunction(`pebble.${name}`, type, { linkage: "internal" });
   });
-  for (const [i, fn] of declared.entries()) new FunctionGenerator(fn, functions[i]);
+  for (const [i, fn] of declared.entries()) new FunctionGenerator(fn, functions[i], debug);
 
   const builder = new Builder(module.addFunction("main", types.function(types.i32, [])).addBlock());
   const status = builder.call(module.getFunction("pebble.main") ?? unknown("main"));

@@ -3,7 +3,10 @@
 const PRECEDENCE = { "==": 1, "!=": 1, "<": 1, ">": 1, "+": 2, "-": 2, "*": 3, "/": 3, "%": 3 };
 
 export function parse(source) {
-  const tokens = source.replace(/#.*/g, "").match(/\w+|[=!]=|\S/g) ?? [];
+  const rows = source.split("\n").map((row) => row.replace(/#.*/, "").match(/\w+|[=!]=|\S/g) ?? []);
+  const tokens = rows.flat();
+  const lines = rows.flatMap((row, index) => row.map(() => index + 1));
+  const line = () => lines.at(-tokens.length);
   const accept = (text) => tokens[0] === text && tokens.shift();
   const expect = (text) => accept(text) || fail(`'${text}'`);
   const name = () => (/^[a-z_]/i.test(tokens[0] ?? "0") ? tokens.shift() : fail("a name"));
@@ -38,7 +41,7 @@ export function parse(source) {
     return tree;
   }
 
-  const block = () => list("{", statement, "", "}");
+  const block = () => list("{", () => ({ line: line(), tree: statement() }), "", "}");
 
   function statement() {
     if (accept("if")) return ["if", expression(), block(), accept("else") ? block() : []];
@@ -52,7 +55,7 @@ export function parse(source) {
   const functions = [];
   while (tokens.length > 0) {
     expect("fn");
-    functions.push({ name: name(), parameters: list("(", name, ",", ")"), body: block() });
+    functions.push({ line: line(), name: name(), parameters: list("(", name, ",", ")"), body: block() });
   }
   return functions;
 }

@@ -25,6 +25,20 @@ test("the tutorial's language compiles a program, from a project of its own", ()
     symlinkSync(here(`../../${name}`), join(scratch, "node_modules/@ordo", name));
   run(process.execPath, "pebble.mjs", "collatz.pebble", "collatz");
   expect(run("./collatz")).toBe("6171\n832040\n");
+  run(process.execPath, "pebble.mjs", "collatz.pebble", "collatz", "0");
+  const session = run(
+    "gdb",
+    "-batch",
+    "-nx",
+    "-ex",
+    "break collatz.pebble:8",
+    "-ex",
+    "run",
+    "-ex",
+    "print count",
+    "collatz",
+  );
+  expect(session).toContain("Breakpoint 1, steps (n=1) at collatz.pebble:8\n8\t  return count;\n$1 = 1\n");
 });
 
 const STRUCTS = [

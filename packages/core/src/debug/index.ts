@@ -1,3 +1,4 @@
+export { DebugBuilder, type DebugScope, type DebugType, type SourcePlace } from "./builder.ts";
 export {
   DebugExpression,
   type DebugOperation,

@@ -127,6 +127,11 @@ export class Builder {
     return this;
   }
 
+  /** @internal The instruction that new ones go before, or the block that they end. */
+  get position(): Block | Kinds.Instruction {
+    return this.before ?? this.current;
+  }
+
   /** The block that instructions go into. */
   get block(): Block {
     return this.before?.block ?? this.current;
