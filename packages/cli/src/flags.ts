@@ -77,6 +77,13 @@ function setOption({ options }: Request, text: string): void {
   options.set = { ...options.set, [match[1]]: match[2] };
 }
 
+/** To clang `-march` names a processor, and to llc a target. Only `x86` is one of llc's and none of clang's. */
+const architecture = (name: string): Options => (name === "x86" ? { triple: "i386" } : { cpu: name });
+
+function addFeatures({ options }: Request, text: string): void {
+  options.features = options.features === undefined ? text : `${options.features},${text}`;
+}
+
 const LEVELS: Readonly<Record<string, OptimizationLevel>> = { 0: 0, 1: 1, 2: 2, 3: 3 };
 
 /** `-O0` to `-O3`. */
@@ -181,6 +188,9 @@ export const LINKED_FILE_FLAGS: readonly Flag[] = [
 // biome-ignore format: a table reads best with a row on each line
 export const COMMON_FLAGS: readonly Flag[] = [
   { name: "-mtriple", value: "TRIPLE", help: "Compile for this target, whatever the module says", apply: sets((triple) => ({ triple })) },
+  { name: "-march", value: "CPU", help: "Use the instructions of a processor or level, such as x86-64-v3 or native", apply: sets(architecture) },
+  { name: "-mcpu", value: "CPU", help: "The same, as llc spells it", apply: sets((cpu) => ({ cpu })) },
+  { name: "-mattr", value: "FEATURES", help: "Add or remove features, as in +avx2,-fma", apply: addFeatures },
   { name: "--set", value: "PASS.OPTION=VALUE", help: "Set an option of a pass", apply: setOption },
   { name: "--enable", value: "PASS", help: "Run a pass or package from -O1 up", apply: lists("enable") },
   { name: "--disable", value: "PASS", help: "Leave out a pass or package", apply: lists("disable") },

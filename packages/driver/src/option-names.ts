@@ -7,11 +7,13 @@ const OPTIONS: Readonly<Record<keyof Options | "emit" | "clang", true>> = {
   // A project names its front end, and is passed as options.
   clang: true,
   bisectLimit: true,
+  cpu: true,
   dataSections: true,
   defaultTriple: true,
   disable: true,
   emit: true,
   enable: true,
+  features: true,
   files: true,
   functionSections: true,
   ignoreOptnone: true,

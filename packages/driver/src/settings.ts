@@ -39,12 +39,16 @@ export interface TargetOptions extends LinkOptions {
   readonly triple?: string;
   /** The triple of a module that has none. By default it is the host's under Node, and elsewhere the first target's. */
   readonly defaultTriple?: string;
+  /** The processor of the functions that ask for no newer one than the baseline: `x86-64-v3`, `znver4`, `native`. */
+  readonly cpu?: string;
+  /** Features to add or remove in every function, as in `+avx2,-fma`. */
+  readonly features?: string;
   /** `pic` by default. */
   readonly relocationModel?: "static" | "pic";
   /** Gives each function, and each variable, a section of its own, which a linker can drop if it is unused. */
   readonly functionSections?: boolean;
   readonly dataSections?: boolean;
-  /** Where the linker reads libraries from. Under Node it is the file system. */
+  /** Where the linker reads libraries from, and `native` the host's features. Under Node it is the file system. */
   readonly files?: Pick<LinkContext, "readFile" | "listFolder">;
 }
 

@@ -47,9 +47,12 @@ async function execute(name: string, program: string | Uint8Array, args: readonl
 /** Builds and runs, and resolves to the program's exit status. */
 export async function buildAndRun(request: Request, host: Host): Promise<number> {
   const paths = inputPaths(request);
+  const inputs = paths.map(readLinkable);
+  // An object that was compiled without AVX passes wide vectors in another way.
+  if (!inputs.some((input) => typeof input === "object" && "bytes" in input)) request.options.cpu ??= "native";
   let program: string | Uint8Array | undefined;
   await Session.run(request, host, "executable", async (session) => {
-    program = await session.translate(paths.map(readLinkable), "executable");
+    program = await session.translate(inputs, "executable");
   });
   return program === undefined ? 0 : execute(paths[0] === "-" ? "a.out" : parse(paths[0]).name, program, request.rest);
 }

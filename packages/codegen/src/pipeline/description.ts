@@ -28,7 +28,9 @@ export interface Subtarget extends MachineModel {
 }
 
 /** A machine, for {@link defineTarget}. It is also the subtarget of its baseline processor. */
-export interface MachineDescription extends Subtarget, Pick<Target, "dataLayout" | "honours" | "link"> {
+export interface MachineDescription
+  extends Subtarget,
+    Pick<Target, "dataLayout" | "chooseProcessor" | "honours" | "link"> {
   /** The subtarget that a function's attributes ask for: one object for each set of features. */
   subtargetOf?(fn: IrFunction): Subtarget;
   /** By default a caller must ask for all that its callee does, in the same words. */

@@ -23,6 +23,7 @@ export function defineTarget(description: MachineDescription): Target {
     costsOf: (fn) => subtargetOf(fn).costs,
     canInline: description.canInline ?? neutralProcessors.canInline,
     honours: [...SECTION_REQUESTS, ...(description.honours ?? [])],
+    chooseProcessor: description.chooseProcessor,
     link: description.link,
     emit(module: Module, context: EmitContext): Uint8Array {
       const emitter = new ModuleEmitter(module, description.encoding, context);

@@ -12,4 +12,12 @@ export {
   type Statistics,
 } from "./pass.ts";
 export { DAG_STAGES, type DagStage, IR_STAGES, type IrStage, MACHINE_STAGES, type MachineStage } from "./stages.ts";
-export type { EmitContext, EmitObserver, LinkContext, LinkInput, LinkOptions, Target } from "./target.ts";
+export type {
+  EmitContext,
+  EmitObserver,
+  LinkContext,
+  LinkInput,
+  LinkOptions,
+  ProcessorChoice,
+  Target,
+} from "./target.ts";

@@ -81,6 +81,16 @@ export interface LinkContext extends LinkOptions {
   compile(module: Module): Uint8Array;
 }
 
+/** The processor that the options ask for. */
+export interface ProcessorChoice {
+  /** A name that the target knows, or `native` for the host's. */
+  readonly cpu?: string | undefined;
+  /** Changes to its features, as in `+avx2,-fma`. */
+  readonly features?: string | undefined;
+  /** A file of the host, or `undefined` if there is no such file. */
+  readFile(path: string): Uint8Array | undefined;
+}
+
 /** A machine that Ordo compiles for. */
 export interface Target extends Processors {
   /** The data layout of modules that state none. */
@@ -92,6 +102,8 @@ export interface Target extends Processors {
    * stands for one value alone. The driver refuses a module that makes any other.
    */
   readonly honours?: readonly string[];
+  /** Gives the module's functions the attributes for that choice, or refuses a name. Without it there is one processor. */
+  chooseProcessor?(module: Module, choice: ProcessorChoice): void;
   /** Compiles a module into an object file or assembly text. */
   emit(module: Module, context: EmitContext): Uint8Array;
   /** Links objects into an executable or a shared library. A target without a linker leaves it out. */

@@ -43,7 +43,8 @@ export class Compilation {
   async optimize(input: Input): Promise<Module> {
     const module = this.read(input);
     // Reading and printing alone must lose nothing and add nothing.
-    const isUntouched = this.plan.ir.every(({ pass }) => pass.entry.name === "verify") && !this.options.triple;
+    const { triple, cpu, features } = this.options;
+    const isUntouched = this.plan.ir.every(({ pass }) => pass.entry.name === "verify") && !(triple || cpu || features);
     const target = isUntouched ? undefined : await this.findTarget(module);
     if (this.options.passes === undefined && !isUntouched) instrumentFunctions(module);
     runIrPasses(module, await this.load(this.plan.ir, target), this.inspector, this.changes);
@@ -139,6 +140,7 @@ export class Compilation {
     const contribution = this.registry.findTarget(triple);
     if (contribution === undefined) {
       module.triple = this.options.triple || module.triple;
+      this.chooseProcessor(module, undefined);
       return undefined;
     }
     const owner = contribution.plugin.name;
@@ -149,7 +151,19 @@ export class Compilation {
     module.triple = triple.includes("-") ? triple : contribution.entry.triples[0];
     adoptLayout(module, new DataLayout(code.dataLayout));
     module.classifyC = code.classifyC;
+    this.chooseProcessor(module, code);
     return { code, owner };
+  }
+
+  private chooseProcessor(module: Module, target: Target | undefined): void {
+    const { cpu, features, files } = this.options;
+    if (!cpu && !features) return;
+    if (target?.chooseProcessor !== undefined)
+      target.chooseProcessor(module, { cpu: cpu || undefined, features, readFile: (path) => files?.readFile(path) });
+    else if (features || cpu !== "native")
+      throw new CompileError(
+        `the target ${this.tripleOf(module)} offers no choice of processor, such as ${features || cpu}`,
+      );
   }
 
   private async requireTarget(module: Module): Promise<LoadedTarget> {

@@ -23,6 +23,19 @@ const BUILDS_ON = new Map(Object.entries({
   avxvnni: "avx2", avxvnniint8: "avx2", avxvnniint16: "avx2", avxifma: "avx2", avxneconvert: "avx2",
 }));
 
+/** The other extensions that LLVM names. They choose no instructions here. */
+const UNUSED = `64bit cldemote clflushopt clwb clzero cmov cmpccxadd cx8 enqcmd evex512 fsgsbase fxsr hreset invpcid
+  lwp mmx movdir64b movdiri movrs mwaitx pconfig pku prefetchi prfchw ptwrite raoint rdpid rdpru rdrnd rdseed rtm
+  sahf serialize sgx shstk tbm tsxldtrk uintr usermsr waitpkg wbnoinvd xsave xsavec xsaveopt xsaves
+  harden-sls-ijmp harden-sls-ret`;
+
+/** Whether x86 has a feature of this name, used or not. */
+export function isNamedFeature(name: string): boolean {
+  return (
+    [...FEATURES, ...BUILDS_ON.keys(), ...UNUSED.split(/\s+/)].includes(name) || /^(avx512|avx10\.|amx-)/.test(name)
+  );
+}
+
 /** What both targets take for granted, on whichever processor, unless a function removes it. */
 const BASELINE = "cmov cx8 fxsr mmx x87 sse2";
 const V2 = "cx16 popcnt crc32 sse4.2";

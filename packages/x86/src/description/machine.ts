@@ -13,6 +13,7 @@ import { Features } from "./features.ts";
 import { honouredRequests } from "./honours.ts";
 import { canInline } from "./inlining.ts";
 import { legalityFor } from "./legality.ts";
+import { chooseProcessor } from "./processor-choice.ts";
 import { registerFile, type WordBits } from "./registers.ts";
 
 /** What sets one x86 target apart from another. */
@@ -51,6 +52,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
     ...subtargetFor(new Features()),
     subtargetOf: (fn) => subtargetFor(featuresOf(fn)),
     canInline: (caller, callee) => canInline(featuresOf(caller), featuresOf(callee), callee),
+    chooseProcessor,
     dataLayout,
     honours: honouredRequests(wordBits),
     encoding: encoding(wordBits),
@@ -66,7 +68,7 @@ function describeMachine(wordBits: WordBits, dataLayout: string): MachineDescrip
   };
 }
 
-/** Makes a target for x86 Linux, with SSE2 and `cmov`. */
+/** Makes a target for x86 Linux, whose baseline is SSE2 and `cmov`. */
 export function defineX86Target({ wordBits, dataLayout }: X86TargetOptions): Target {
   return defineTarget(describeMachine(wordBits, dataLayout));
 }

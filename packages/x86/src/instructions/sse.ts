@@ -129,7 +129,8 @@ const SSE2 = {
 // biome-ignore format: one family a line
 const LATER = {
   ...alike(["xy", "+x xm128", "_ /r", "@sse3"], {
-    addsubps: "f2 0f d0", haddps: "f2 0f 7c", hsubps: "f2 0f 7d", addsubpd: "66 0f d0", haddpd: "66 0f 7c", hsubpd: "66 0f 7d",
+    addsubps: "f2 0f d0", haddps: "f2 0f 7c", hsubps: "f2 0f 7d",
+    addsubpd: "66 0f d0", haddpd: "66 0f 7c", hsubpd: "66 0f 7d",
   }),
   ...alike(["xy", "=x xm128", "f3 0f _ /r", "@sse3"], { movsldup: "12", movshdup: "16" }),
   movddup: [["", "=x xm64", "f2 0f 12 /r", "@sse3"], ["y", "=x xm128", "f2 0f 12 /r", "@sse3"]],
@@ -148,14 +149,17 @@ const LATER = {
   }),
   packusdw: [["xy", "+x xm128", "66 0f 38 2b /r", "@sse4.1"]],
   ...alike(["", "+x xm128 xz", "66 0f 38 _ /r", "@sse4.1"], { pblendvb: "10", blendvps: "14", blendvpd: "15" }),
-  ...alike(["xy", "+x xm128 i8", "66 0f 3a _ /r", "@sse4.1"], { blendps: "0c", blendpd: "0d", pblendw: "0e", dpps: "40" }),
-  mpsadbw: [["xy", "+x xm128 i8", "66 0f 3a 42 /r", "@sse4.1"]],
+  ...alike(["xy", "+x xm128 i8", "66 0f 3a _ /r", "@sse4.1"], {
+    blendps: "0c", blendpd: "0d", pblendw: "0e", dpps: "40", mpsadbw: "42",
+  }),
   dppd: [["", "+x xm128 i8", "66 0f 3a 41 /r", "@sse4.1"]],
   ptest: [["xy", "x xm128", "66 0f 38 17 /r", ">flags @sse4.1"]],
   ...alike(["xy", "=x hm64", "66 0f 38 _ /r", "@sse4.1"], {
     pmovsxbw: "20", pmovsxwd: "23", pmovsxdq: "25", pmovzxbw: "30", pmovzxwd: "33", pmovzxdq: "35",
   }),
-  ...alike(["xy", "=x hm32", "66 0f 38 _ /r", "@sse4.1"], { pmovsxbd: "21", pmovsxwq: "24", pmovzxbd: "31", pmovzxwq: "34" }),
+  ...alike(["xy", "=x hm32", "66 0f 38 _ /r", "@sse4.1"], {
+    pmovsxbd: "21", pmovsxwq: "24", pmovzxbd: "31", pmovzxwq: "34",
+  }),
   ...alike(["xy", "=x hm16", "66 0f 38 _ /r", "@sse4.1"], { pmovsxbq: "22", pmovzxbq: "32" }),
   movntdqa: [["xy", "=x m128", "66 0f 38 2a /r", "@sse4.1"]],
   phminposuw: [["", "=x xm128", "66 0f 38 41 /r", "@sse4.1"]],
@@ -176,7 +180,9 @@ const LATER = {
   pcmpistrm: [["", "x xm128 i8", "66 0f 3a 62 /r", ">xmm0 >flags unaligned @sse4.2"]],
   pcmpistri: [["", "x xm128 i8", "66 0f 3a 63 /r", ">cx >flags unaligned @sse4.2"]],
 
-  ...alike(["", "+x xm128", "66 0f 38 _ /r", "@aes"], { aesenc: "dc", aesenclast: "dd", aesdec: "de", aesdeclast: "df" }),
+  ...alike(["", "+x xm128", "66 0f 38 _ /r", "@aes"], {
+    aesenc: "dc", aesenclast: "dd", aesdec: "de", aesdeclast: "df",
+  }),
   aesimc: [["", "=x xm128", "66 0f 38 db /r", "@aes"]],
   aeskeygenassist: [["", "=x xm128 i8", "66 0f 3a df /r", "@aes"]],
   pclmulqdq: [["", "+x xm128 i8", "66 0f 3a 44 /r", "@pclmul"]],

@@ -28,7 +28,9 @@ export const X87_ROWS = {
 
   fadd: onTwoRegisters(0), fmul: onTwoRegisters(1),
   fsub: onTwoRegisters(4), fsubr: onTwoRegisters(5), fdiv: onTwoRegisters(6), fdivr: onTwoRegisters(7),
-  ...alike(["", "+s top", "de _ +r"], { faddp: "c0", fmulp: "c8", fsubp: "e0", fsubrp: "e8", fdivp: "f0", fdivrp: "f8" }),
+  ...alike(["", "+s top", "de _ +r"], {
+    faddp: "c0", fmulp: "c8", fsubp: "e0", fsubrp: "e8", fdivp: "f0", fdivrp: "f8",
+  }),
   ...alike(["", "m32", "d8 /_"], { fadds: "0", fmuls: "1", fsubs: "4", fsubrs: "5", fdivs: "6", fdivrs: "7" }),
   ...alike(["", "m64", "dc /_"], { faddl: "0", fmull: "1", fsubl: "4", fsubrl: "5", fdivl: "6", fdivrl: "7" }),
   ...alike(["", "m16", "de /_"], { fiadds: "0", fimuls: "1", fisubs: "4", fisubrs: "5", fidivs: "6", fidivrs: "7" }),

@@ -39,7 +39,7 @@ export function hasAtomicUpdate(operation: AtomicOperation, isResultUsed: boolea
   return !isResultUsed && (operation === "and" || operation === "or" || operation === "xor");
 }
 
-/** The name of a `targeteffect`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
+/** A `targeteffect`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
 export const PAIR_COMPARE_EXCHANGE = "exchange-pair";
 
 /** Selects {@link PAIR_COMPARE_EXCHANGE}. */
@@ -65,7 +65,8 @@ export const ATOMICS: Rules = { on: ["any"], rules: {
     lock(code.emit("xadd", "mr", exact(x), [code.define(node), addend], addressOf(code, node)));
   }),
   "compare-and-exchange": rule("cmpxchg(_, x, y)", (code, { node, x, y }) => {
-    lock(code.emit("cmpxchg", "mr", exact(x), [code.use(y), code.defineResult(node, 0), code.use(x)], addressOf(code, node)));
+    const registers = [code.use(y), code.defineResult(node, 0), code.use(x)];
+    lock(code.emit("cmpxchg", "mr", exact(x), registers, addressOf(code, node)));
     saveFlag(code, node);
   }),
   // Its place in the chain already keeps the compiler from moving accesses across it.

@@ -60,7 +60,8 @@ const SECOND_WINS = {
 /** Choices between integers. */
 // biome-ignore format: a rule reads best on one line
 export const INTEGER_CHOICES: Rules = { on: ["integer"], rules: {
-  "mask-of-carry": rule("select:i8|i16|i32|i64(c:below, -1, 0)", (code, { node, c }) => maskFromBoolean(code, working(node), c)),
+  "mask-of-carry": rule("select:i8|i16|i32|i64(c:below, -1, 0)",
+    (code, { node, c }) => maskFromBoolean(code, working(node), c)),
   "choose-close-constants": rule("select:i8|i16|i32|i64(c, x@int:imm, y@int:imm)",
     (code, { c, x, y }) => betweenConstants(code, c, x, y)),
   "choose": rule("select(c, x, y)", (code, { c, x, y }) => chooseInteger(code, c, x, y)),

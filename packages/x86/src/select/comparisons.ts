@@ -180,7 +180,8 @@ export const CONDITIONS: RuleFamily<Code, number> = { on: ["i1"], rules: {
     (code, { node, x, k }) => whether(node, testMask(code, node, x, k.small))),
   "test-wide-mask": flagRule("icmp:eq|ne(and:once(x, k@int), 0)",
     (code, { node, x, k }) => whether(node, testWideMask(code, x, k.value))),
-  "test-bit": flagRule("icmp:eq|ne(and:once(x, shl:once(1, n)), 0)", (code, { node, x, n }) => whether(node, testBit(code, x, n))),
+  "test-bit": flagRule("icmp:eq|ne(and:once(x, shl:once(1, n)), 0)",
+    (code, { node, x, n }) => whether(node, testBit(code, x, n))),
   "test": flagRule("icmp:eq|ne(and:once(x, y), 0)", (code, { node, x, y }) => {
     code.op("test", exact(x), compared(code, node, x), compared(code, node, y));
     return whether(node, Condition.NotEqual);
@@ -195,7 +196,8 @@ export const CONDITIONS: RuleFamily<Code, number> = { on: ["i1"], rules: {
   }),
   "shifted-bit": flagRule("trunc(lshr:once(x, n:variable))", (code, { x, n }) => testBit(code, x, n)),
   "low-bit": flagRule("trunc(x)", (code, { node, x }) => testMask(code, node, x, 1)),
-  "opposite": flagRule("xor(c, -1)", (_, { node, c }) => c.kind !== "xor" && (node.hasOneUse || conditionLeftBy(c) >= 0),
+  "opposite": flagRule("xor(c, -1)",
+    (_, { node, c }) => c.kind !== "xor" && (node.hasOneUse || conditionLeftBy(c) >= 0),
     (code, { c }) => negate(setFlags(code, c))),
 } };
 

@@ -1,4 +1,4 @@
-// Conversions between integers. Truncation is free, and so is a zero extension of what was computed with clear high bits.
+// Conversions between integers. Truncation is free, and so is a zero extension of a value with clear high bits.
 import type { Address } from "@ordo/codegen";
 import type { DagKind, DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";

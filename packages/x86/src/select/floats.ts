@@ -118,7 +118,8 @@ function toUnsignedWord(code: Code, x: DagNode): General {
 /** Conversions of scalars. Those of the x87 come first. */
 // biome-ignore format: a rule reads best on one line
 export const FLOAT_CONVERSIONS: Rules = { on: ["f32", "f64", "integer"], rules: {
-  "load-as-other-class": rule("bitcast(x@load:foldable)", (code, { node, x }) => load(code, node.type, addressOf(code, x), 1)),
+  "load-as-other-class": rule("bitcast(x@load:foldable)",
+    (code, { node, x }) => load(code, node.type, addressOf(code, x), 1)),
   "bits-of-float": rule("bitcast(x:float)", (code, { x }) => code.fromVector(x.type.bits, code.use(x))),
   "float-of-bits": rule("bitcast(x:integer)", (code, { x }) => code.toVector(x.type.bits, code.use(x))),
   "float-to-double": rule("fpext(x:f32)", (code, { x }) => code.sse("cvtss2sd", x)),

@@ -6,7 +6,7 @@ import { suffix } from "./floats.ts";
 import { imm, type Vector } from "./operands.ts";
 import { type Rules, rule } from "./rule.ts";
 
-/** `x * y + z`, with the product or the addend negated if asked. One operand is overwritten, and one may be in memory. */
+/** `x * y + z`, with either term negated if asked. One operand is overwritten, and one may be in memory. */
 function fuse(code: Code, x: DagNode, y: DagNode, z: DagNode, negatesProduct = false, negatesAddend = false): Vector {
   if (x.kind === "fneg") return fuse(code, x.operand0, y, z, !negatesProduct, negatesAddend);
   if (y.kind === "fneg") return fuse(code, x, y.operand0, z, !negatesProduct, negatesAddend);

@@ -108,7 +108,8 @@ export const NAMED: Rules = { on: ["any"], rules: {
   "exchange-pair": rule("targeteffect", (_, { node }) => node.name === PAIR_COMPARE_EXCHANGE,
     (code, { node }) => selectPairCompareExchange(code, node)),
   "read-pair": rule("targeteffect", (code, { node }) => {
-    const registers = [code.defineResult(node, 0), code.defineResult(node, 1), ...node.operands.slice(1).map((x) => code.use(x))];
+    const inputs = node.operands.slice(1).map((x) => code.use(x));
+    const registers = [code.defineResult(node, 0), code.defineResult(node, 1), ...inputs];
     code.pin(code.emit(node.name === "rdtsc" ? "rdtsc" : "xgetbv", "", 0, registers));
   }),
 } };

@@ -65,8 +65,10 @@ function ordered<Result>(code: Code, node: DagNode, result: Result): Result {
 /** `p` occurs twice where a load and a store have one address. */
 // biome-ignore format: a rule reads best on one line
 export const MEMORY: Rules = { on: ["any"], rules: {
-  "load-sign-extended": rule("load", (_, { node }) => node.memory.extension === "sext" && node.memory.type !== node.type,
-    (code, { node }) => ordered(code, node, signExtend(code, node.memory.type.bits, working(node), addressOf(code, node)))),
+  "load-sign-extended": rule("load",
+    (_, { node }) => node.memory.extension === "sext" && node.memory.type !== node.type,
+    (code, { node }) =>
+      ordered(code, node, signExtend(code, node.memory.type.bits, working(node), addressOf(code, node)))),
   "load": rule("load",
     (code, { node }) => ordered(code, node, load(code, node.memory.type, addressOf(code, node), node.memory.align))),
 
@@ -89,8 +91,11 @@ export const MEMORY: Rules = { on: ["any"], rules: {
   "store-high-lane": rule("store:simple(_, extractelement(x, 1))", (_, { node }) => node.memory.size === 8,
     (code, { node, x }) => code.op("movhps", 0, addressOf(code, node), x)),
 
-  "store-by-exchange": rule("store(_, x:integer)", (_, { node }) => node.memory.ordering === "seq_cst", (code, { node, x }) =>
-    code.pin(code.emit("xchg", "mr", exact(node.memory), [code.fresh(x.type.bits), code.use(x)], addressOf(code, node)))),
+  "store-by-exchange": rule("store(_, x:integer)", (_, { node }) => node.memory.ordering === "seq_cst",
+    (code, { node, x }) => {
+    const registers = [code.fresh(x.type.bits), code.use(x)];
+    code.pin(code.emit("xchg", "mr", exact(node.memory), registers, addressOf(code, node)));
+  }),
   "store": rule("store(_, x)", (code, { node, x }) => {
     const { type, align, ordering } = node.memory;
     ordered(code, node, store(code, type, addressOf(code, node), align, x));

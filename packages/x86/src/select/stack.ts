@@ -53,7 +53,8 @@ export function returnAddressAt(code: Code, depth: number): Address {
 /** Slots, and memory of dynamic size. */
 // biome-ignore format: a rule reads best on one line
 export const STACK: Rules = { on: ["any"], rules: {
-  "slot": rule("slot", (code, { node }) => code.op("lea", code.wordBits, Address.inFrame(code.selection.frameObject(node.immediate)))),
+  "slot": rule("slot",
+    (code, { node }) => code.op("lea", code.wordBits, Address.inFrame(code.selection.frameObject(node.immediate)))),
   "allocate": rule("alloca(x)", (code, { node, x }) => allocate(code, x, node.immediate)),
   "save-stack": rule("stacksave", (code) => takeAddress(code, new Address(SP))),
   "restore-stack": rule("stackrestore(p)", (code, { p }) => {

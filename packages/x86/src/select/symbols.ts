@@ -129,6 +129,8 @@ function loadGlobal(code: Code, global: Global, offset: number): General {
 export const SYMBOLS: Rules = { on: ["integer"], rules: {
   "global": rule("global", (code, { node }) => loadGlobal(code, node.global, node.immediate)),
   "library-function": rule("symbol",
-    (code, { node }) => (code.isPositionIndependent ? loadFromTable : loadLocalAddress)(code, code.externalSymbol(node.name))),
-  "block-address": rule("blockaddress", (code, { node }) => loadLocalAddress(code, constants.blockAddress(node.targets[0]))),
+    (code, { node }) =>
+      (code.isPositionIndependent ? loadFromTable : loadLocalAddress)(code, code.externalSymbol(node.name))),
+  "block-address": rule("blockaddress",
+    (code, { node }) => loadLocalAddress(code, constants.blockAddress(node.targets[0]))),
 } };

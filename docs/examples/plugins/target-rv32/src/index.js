@@ -7,7 +7,7 @@ import { frame } from "./frame.js";
 import { fitsImmediate, instructions } from "./instructions.js";
 import { link, MACHINE } from "./link.js";
 import { registers } from "./registers.js";
-import { Selector } from "./select.js";
+import { newSelector } from "./select.js";
 import { encoding, newWriter } from "./write.js";
 
 const DATA_LAYOUT = "e-m:e-p:32:32-i64:64-n32-S128";
@@ -35,7 +35,7 @@ export const target = defineTarget({
   abi: { frame, canReturn: (parts) => parts.length <= 2, vaListSize: () => 4 },
   encoding,
   objectFormat: elfFormat(MACHINE),
-  newSelector: (selection) => new Selector(selection),
+  newSelector,
   newWriter,
   dwarfNumber: (register) => register,
   link: (inputs, context) => link(inputs, context, DATA_LAYOUT),

@@ -1,47 +1,26 @@
-// Instruction selection. Ordo hands over each node that is still needed, users first. Folding a constant or a
-// comparison is simply not asking for its register.
-import { Address } from "@ordo/codegen";
+// Instruction selection, as rules. Ordo hands over each node that is still needed, users first, and the first rule that
+// fits gives its instructions. Folding a constant or a comparison is simply not asking for its register.
+import { Address, selectionRule as rule, SelectionRules } from "@ordo/codegen";
 import { constants, types, unsupported } from "@ordo/core";
 import { receiveParameters, selectCall, selectReturn, variadicArguments } from "./calls.js";
 import { fitsImmediate, op } from "./instructions.js";
 import { SP, ZERO } from "./registers.js";
 
-/** For each operation: its instruction, and the one that takes an immediate. */
-const ARITHMETIC = {
-  add: [op.add, op.addi],
-  sub: [op.sub],
-  and: [op.and, op.andi],
-  or: [op.or, op.ori],
-  xor: [op.xor, op.xori],
-  shl: [op.sll, op.slli],
-  lshr: [op.srl, op.srli],
-  ashr: [op.sra, op.srai],
-  mul: [op.mul],
-  umulhi: [op.mulhu],
-  smulhi: [op.mulh],
-  udiv: [op.divu],
-  sdiv: [op.div],
-  urem: [op.remu],
-  srem: [op.rem],
-};
+/** The instructions whose names are not those of their nodes. With an `i` after it, a name takes an immediate. */
+const NAMES = { shl: "sll", lshr: "srl", ashr: "sra", umulhi: "mulhu", smulhi: "mulh" };
+Object.assign(NAMES, { udiv: "divu", sdiv: "div", urem: "remu", srem: "rem" });
+const named = ({ kind }, suffix = "") => op[(NAMES[kind] ?? kind) + suffix];
 
-/** For each predicate: its branch, and whether that takes the operands the other way round. */
-const COMPARISONS = {
-  eq: [op.beq, false],
-  ne: [op.bne, false],
-  slt: [op.blt, false],
-  sge: [op.bge, false],
-  sgt: [op.blt, true],
-  sle: [op.bge, true],
-  ult: [op.bltu, false],
-  uge: [op.bgeu, false],
-  ugt: [op.bltu, true],
-  ule: [op.bgeu, true],
-};
+/** The branch for each predicate. Those that ask for "greater" or "at most" exchange their operands. */
+const BRANCHES = { eq: op.beq, ne: op.bne, slt: op.blt, sge: op.bge, sgt: op.blt, sle: op.bge };
+Object.assign(BRANCHES, { ult: op.bltu, uge: op.bgeu, ugt: op.bltu, ule: op.bgeu });
+const ordered = ({ predicate, operands }) => (/gt|le/.test(predicate) ? operands.toReversed() : operands);
+const less = ({ predicate }) => (predicate[0] === "s" ? op.slt : op.sltu);
 
 /** By size in bytes. */
 const SIGNED_LOADS = { 1: op.lb, 2: op.lh, 4: op.lw };
 const UNSIGNED_LOADS = { 1: op.lbu, 2: op.lhu, 4: op.lw };
+const loadFor = ({ extension, size }) => (extension === "sext" ? SIGNED_LOADS : UNSIGNED_LOADS)[size];
 const STORES = { 1: op.sb, 2: op.sh, 4: op.sw };
 
 const STACK_ALIGNMENT = 16;
@@ -49,191 +28,109 @@ const STACK_ALIGNMENT = 16;
 /** A constant as a register holds it, where `true` is 1. It is NaN for any other node. */
 const immediateOf = (node) => (node.type === types.i1 ? -node.small : node.small);
 
-function referenceOf(node) {
-  if (node.kind === "symbol") return { kind: "external", name: node.name };
-  return node.kind === "global" ? node.global : constants.blockAddress(node.targets[0]);
+/** The register for an operand, which is a node or a register already. */
+const use = (s, operand) => (typeof operand === "number" ? operand : operand.small === 0 ? ZERO : s.use(operand));
+
+/** Emits an instruction that defines the register of `node`, or without one a temporary. Gives that register. */
+function compute(s, node, opcode, operands, immediate = 0, address = null) {
+  const target = node === null ? s.temporary(types.i32) : s.define(node);
+  s.emit(opcode, [target, ...operands.map((operand) => use(s, operand))], address, immediate);
+  return target;
 }
 
-/** Selects the nodes of one function. Each kind of node has the method of its name. */
-export class Selector {
-  constructor(selection) {
-    this.selection = selection;
-  }
+function addressOf(s, node) {
+  const hasOffset = node.kind === "add" && fitsImmediate(node.operand(1).small);
+  const [base, offset] = hasOffset ? [node.operand(0), node.operand(1).small] : [node, 0];
+  if (base.kind === "slot") return Address.inFrame(s.frameObject(base.immediate), offset);
+  return new Address(use(s, base), offset);
+}
 
-  enter() {
-    receiveParameters(this.selection);
-  }
+const takeAddress = (s, node, address) => compute(s, node, op.la, [], 0, address);
+const at = (symbol, offset = 0) => Object.assign(new Address(undefined, offset), { symbol });
+const readStack = (s, node, address = new Address(SP)) => compute(s, node, op.readStack, [], 0, address);
 
-  select(node) {
-    if (node.kind in ARITHMETIC) this.arithmetic(node);
-    else if (node.kind in this) this[node.kind](node);
-    else throw unsupported(`${node.kind} on RV32`, this.selection.function.source);
-  }
+function setStack(s, value) {
+  s.function.frame.hasDynamicSize = true;
+  s.emit(op.setStack, [use(s, value)]);
+}
 
-  use(node) {
-    return node.small === 0 ? ZERO : this.selection.use(node);
-  }
+function branch(s, { targets }, opcode, operands) {
+  const registers = operands.map((operand) => use(s, operand));
+  s.emit(opcode, registers).target = s.blockOf(targets[0]);
+  s.emit(op.j).target = s.blockOf(targets[1]);
+}
 
-  /** Emits an instruction that defines the register of `node`, or without one a temporary. Gives that register. */
-  compute(node, opcode, uses, immediate = 0, address = null) {
-    const target = node === null ? this.selection.temporary(types.i32) : this.selection.define(node);
-    this.selection.emit(opcode, [target, ...uses], address, immediate);
-    return target;
-  }
+// biome-ignore format: a rule reads best on one line
+const rules = {
+  "constant": rule("int", (s, { node }) => compute(s, node, op.li, [], immediateOf(node))),
+  "with-immediate": rule("add|and|or|xor(x, k:imm)",
+    (s, { node, x, k }) => compute(s, node, named(node, "i"), [x], immediateOf(k))),
+  "shift-by-constant": rule("shl|lshr|ashr(x, k:imm)",
+    (s, { node, x, k }) => compute(s, node, named(node, "i"), [x], k.small & 31)),
+  "binary": rule("add|sub|and|or|xor|shl|lshr|ashr|mul|umulhi|smulhi|udiv|sdiv|urem|srem(x, y)",
+    (s, { node, x, y }) => compute(s, node, named(node), [x, y])),
+  "low-bit": rule("trunc(x)", (s, { node, x }) => compute(s, node, op.andi, [x], 1)),
+  "extend-bit": rule("zext|anyext(x)", (s, { node, x }) => s.copy(s.define(node), s.use(x))),
 
-  addressOf(node) {
-    const hasOffset = node.kind === "add" && fitsImmediate(node.operand(1).small);
-    const [base, offset] = hasOffset ? [node.operand(0), node.operand(1).small] : [node, 0];
-    if (base.kind === "slot") return Address.inFrame(this.selection.frameObject(base.immediate), offset);
-    return new Address(this.use(base), offset);
-  }
+  "equal": rule("icmp:eq(x, y)",
+    (s, { node, x, y }) => compute(s, node, op.sltiu, [compute(s, null, op.xor, [x, y])], 1)),
+  "unequal": rule("icmp:ne(x, y)",
+    (s, { node, x, y }) => compute(s, node, op.sltu, [ZERO, compute(s, null, op.xor, [x, y])])),
+  "less": rule("icmp:slt|sgt|ult|ugt", (s, { node }) => compute(s, node, less(node), ordered(node))),
+  "not-less": rule("icmp",
+    (s, { node }) => compute(s, node, op.xori, [compute(s, null, less(node), ordered(node))], 1)),
 
-  symbolAddress(node, symbol, offset = 0) {
-    return this.compute(node, op.la, [], 0, Object.assign(new Address(undefined, offset), { symbol }));
-  }
+  "global": rule("global", (_, { node }) => node.global.threadLocal === "none",
+    (s, { node }) => takeAddress(s, node, at(node.global, node.immediate))),
+  "block-address": rule("blockaddress",
+    (s, { node }) => takeAddress(s, node, at(constants.blockAddress(node.targets[0])))),
+  "slot": rule("slot", (s, { node }) => takeAddress(s, node, addressOf(s, node))),
+  "load": rule("load(p)", (s, { node, p }) => compute(s, node, loadFor(node.memory), [], 0, addressOf(s, p))),
+  "store": rule("store(p, x)", (s, { node, p, x }) => s.emit(STORES[node.memory.size], [use(s, x)], addressOf(s, p))),
+  "fence": rule("fence", (s) => s.emit(op.fence)),
+  "trap": rule("intrinsic", (s) => s.emit(op.ebreak)),
 
-  arithmetic(node) {
-    const [withRegister, withImmediate] = ARITHMETIC[node.kind];
-    const [a, b] = node.operands;
-    const isShift = node.kind.includes("sh");
-    if (withImmediate && fitsImmediate(immediateOf(b)))
-      this.compute(node, withImmediate, [this.use(a)], isShift ? b.small & 31 : immediateOf(b));
-    else this.compute(node, withRegister, [this.use(a), this.use(b)]);
-  }
-
-  int(node) {
-    this.compute(node, op.li, [], immediateOf(node));
-  }
-
-  global(node) {
-    if (node.global.threadLocal !== "none")
-      throw unsupported("a thread-local variable on RV32", this.selection.function.source);
-    this.symbolAddress(node, node.global, node.immediate);
-  }
-
-  blockaddress(node) {
-    this.symbolAddress(node, referenceOf(node));
-  }
-
-  slot(node) {
-    this.compute(node, op.la, [], 0, this.addressOf(node));
-  }
-
-  trunc(node) {
-    this.compute(node, op.andi, [this.use(node.operand(0))], 1);
-  }
-
-  zext(node) {
-    this.selection.copy(this.selection.define(node), this.selection.use(node.operand(0)));
-  }
-
-  anyext(node) {
-    this.zext(node);
-  }
-
-  comparison(node) {
-    const [branch, isReversed] = COMPARISONS[node.predicate];
-    const operands = node.operands.map((operand) => this.use(operand));
-    return { branch, operands: isReversed ? operands.reverse() : operands };
-  }
-
-  icmp(node) {
-    const { branch, operands } = this.comparison(node);
-    const less = branch === op.blt || branch === op.bge ? op.slt : op.sltu;
-    if (branch === op.beq) this.compute(node, op.sltiu, [this.compute(null, op.xor, operands)], 1);
-    else if (branch === op.bne) this.compute(node, op.sltu, [ZERO, this.compute(null, op.xor, operands)]);
-    else if (branch === op.blt || branch === op.bltu) this.compute(node, less, operands);
-    else this.compute(node, op.xori, [this.compute(null, less, operands)], 1);
-  }
-
-  load(node) {
-    const { size, extension } = node.memory;
-    this.compute(
-      node,
-      (extension === "sext" ? SIGNED_LOADS : UNSIGNED_LOADS)[size],
-      [],
-      0,
-      this.addressOf(node.operand(1)),
-    );
-  }
-
-  store(node) {
-    this.selection.emit(STORES[node.memory.size], [this.use(node.operand(2))], this.addressOf(node.operand(1)));
-  }
-
-  fence() {
-    this.selection.emit(op.fence);
-  }
-
-  intrinsic() {
-    this.selection.emit(op.ebreak);
-  }
-
-  alloca(node) {
+  "allocate": rule("alloca(x)", (s, { node, x }) => {
     const slack = Math.max(node.immediate - STACK_ALIGNMENT, 0);
-    const size = this.compute(null, op.la, [], 0, new Address(this.use(node.operand(1)), slack));
-    this.setStack(this.compute(null, op.sub, [this.compute(null, op.readStack, [], 0, new Address(SP)), size]));
-    const area = this.compute(
-      null,
-      op.readStack,
-      [],
-      0,
-      Address.inFrame(this.selection.function.frame.dynamicArea, slack),
-    );
-    this.compute(node, op.and, [area, this.compute(null, op.li, [], -node.immediate)]);
-  }
+    const size = takeAddress(s, null, new Address(use(s, x), slack));
+    setStack(s, compute(s, null, op.sub, [readStack(s, null), size]));
+    const area = readStack(s, null, Address.inFrame(s.function.frame.dynamicArea, slack));
+    compute(s, node, op.and, [area, compute(s, null, op.li, [], -node.immediate)]);
+  }),
+  "save-stack": rule("stacksave", (s, { node }) => readStack(s, node)),
+  "restore-stack": rule("stackrestore(p)", (s, { p }) => setStack(s, p)),
+  "start-list": rule("vastart(p)",
+    (s, { p }) => s.emit(op.sw, [takeAddress(s, null, variadicArguments(s))], addressOf(s, p))),
 
-  setStack(register) {
-    this.selection.function.frame.hasDynamicSize = true;
-    this.selection.emit(op.setStack, [register]);
-  }
+  "call-library": rule("call(p@symbol)", (s, { node, p }) => selectCall(s, node, { kind: "external", name: p.name })),
+  "call-global": rule("call(p@global)", (_, { p }) => p.immediate === 0,
+    (s, { node, p }) => selectCall(s, node, p.global)),
+  "call": rule("call", (s, { node }) => selectCall(s, node, undefined)),
+  "return": rule("ret", (s, { node }) => selectReturn(s, node)),
+  "compare-and-branch": rule("condbr(c@icmp)", (s, { node, c }) => branch(s, node, BRANCHES[c.predicate], ordered(c))),
+  "branch": rule("condbr(c)", (s, { node, c }) => branch(s, node, op.bne, [c, ZERO])),
+  "computed-jump": rule("indirectbr(p)", (s, { p }) => s.emit(op.jr, [use(s, p)])),
+  "jump-table": rule("jumptable(x)", (s, { node, x }) => {
+    const table = s.function.addJumpTable(s.block, node.targets.map((target) => s.blockOf(target)));
+    const entry = compute(s, null, op.add, [compute(s, null, op.slli, [x], 2), takeAddress(s, null, at(table))]);
+    s.emit(op.jr, [compute(s, null, op.lw, [], 0, new Address(entry))]);
+  }),
+};
 
-  stacksave(node) {
-    this.compute(node, op.readStack, [], 0, new Address(SP));
-  }
+const RULES = new SelectionRules([{ on: ["any"], rules }], {
+  tests: { imm: (node) => fitsImmediate(immediateOf(node)) },
+});
 
-  stackrestore(node) {
-    this.setStack(this.use(node.operand(1)));
-  }
-
-  vastart(node) {
-    const start = this.compute(null, op.la, [], 0, variadicArguments(this.selection));
-    this.selection.emit(op.sw, [start], this.addressOf(node.operand(1)));
-  }
-
-  call(node) {
-    const callee = node.operand(1);
-    const isDirect = callee.kind === "symbol" || (callee.kind === "global" && callee.immediate === 0);
-    selectCall(this.selection, node, isDirect ? referenceOf(callee) : undefined);
-  }
-
-  ret(node) {
-    selectReturn(this.selection, node);
-  }
-
-  condbr(node) {
-    const { selection } = this;
-    const condition = node.operand(1);
-    const { branch, operands } =
-      condition.kind === "icmp"
-        ? this.comparison(condition)
-        : { branch: op.bne, operands: [this.use(condition), ZERO] };
-    selection.emit(branch, operands).target = selection.blockOf(node.targets[0]);
-    selection.emit(op.j).target = selection.blockOf(node.targets[1]);
-  }
-
-  jumptable(node) {
-    const { selection } = this;
-    const table = selection.function.addJumpTable(
-      selection.block,
-      node.targets.map((target) => selection.blockOf(target)),
-    );
-    const offset = this.compute(null, op.slli, [this.use(node.operand(1))], 2);
-    const entry = this.compute(null, op.add, [this.symbolAddress(null, table), offset]);
-    selection.emit(op.jr, [this.compute(null, op.lw, [], 0, new Address(entry))]);
-  }
-
-  indirectbr(node) {
-    this.selection.emit(op.jr, [this.use(node.operand(1))]);
-  }
+/** Makes the selector of one function. */
+export function newSelector(selection) {
+  return {
+    enter: () => receiveParameters(selection),
+    select(node) {
+      if (RULES.apply(selection, node, selection.noteRule) !== null) return;
+      throw unsupported(
+        `${node.kind === "global" ? "a thread-local variable" : node.kind} on RV32`,
+        selection.function.source,
+      );
+    },
+  };
 }

@@ -50,7 +50,7 @@ function withoutHighWords(code: Code, node: DagNode): Vector | DagNode | Address
   return unextended(code, node, true) ?? code.sse("pand", node, pooledSplat(code, 32, 0xffff));
 }
 
-/** Multiplies 32-bit lanes that fit in 16 signed bits. `pmaddwd` adds the product of the high words, which is made 0. */
+/** Multiplies 32-bit lanes that fit in 16 signed bits. `pmaddwd` adds the product of the high words, made 0 here. */
 function multiplySignedWords(code: Code, x: DagNode, y: DagNode): Vector {
   const [kept, cleared] = leadingZeros(x) >= 16 ? [y, x] : [x, y];
   return code.sse("pmaddwd", unextended(code, kept, false) ?? kept, withoutHighWords(code, cleared));
@@ -98,7 +98,8 @@ export const VECTOR_ARITHMETIC: Rules = { on: ["vinteger"], rules: {
       return code.sse("por", code.sse("pslld", code.sse("pmulhuw", a, b), imm(16)), code.sse("pmullw", a, b));
     }),
   "multiply-doublewords": rule("mul:vi32(x, y)", (code, { x, y }) => halvesOfProducts(code, x, y, 0)),
-  "multiply-signed-doublewords": rule("mul:vi64(x, y) if sse4.1", (_, { x, y }) => fitsSigned(x, 32) && fitsSigned(y, 32),
+  "multiply-signed-doublewords": rule("mul:vi64(x, y) if sse4.1",
+    (_, { x, y }) => fitsSigned(x, 32) && fitsSigned(y, 32),
     (code, { x, y }) => code.sse("pmuldq", lowHalves(code, x), lowHalves(code, y))),
   "multiply-quadwords": rule("mul:vi64(x, y)", (code, { x, y }) => multiplyQuadwords(code, x, y)),
   "high-words": rule("umulhi:vi16(x, y)", (code, { x, y }) => code.sse("pmulhuw", x, y)),
@@ -106,9 +107,12 @@ export const VECTOR_ARITHMETIC: Rules = { on: ["vinteger"], rules: {
   "high-doublewords": rule("umulhi:vi32(x, y)", (code, { x, y }) => halvesOfProducts(code, x, y, 1)),
   "signed-high-doublewords": rule("smulhi:vi32(x, y)", (code, { x, y }) => signedHighProducts(code, x, y)),
 
-  "absolute-ssse3": rule("abs:vi8|vi16|vi32(x) if ssse3", (code, { x }) => code.sse(`pabs${lane<"b" | "w" | "d">(x)}`, x)),
-  "absolute-bytes": rule("abs:vi8(x)", (code, { x }) => code.sse("pminub", code.sse("psubb", zeros(code), code.use(x)), x)),
-  "absolute-words": rule("abs:vi16(x)", (code, { x }) => code.sse("pmaxsw", code.sse("psubw", zeros(code), code.use(x)), x)),
+  "absolute-ssse3": rule("abs:vi8|vi16|vi32(x) if ssse3",
+    (code, { x }) => code.sse(`pabs${lane<"b" | "w" | "d">(x)}`, x)),
+  "absolute-bytes": rule("abs:vi8(x)",
+    (code, { x }) => code.sse("pminub", code.sse("psubb", zeros(code), code.use(x)), x)),
+  "absolute-words": rule("abs:vi16(x)",
+    (code, { x }) => code.sse("pmaxsw", code.sse("psubw", zeros(code), code.use(x)), x)),
   "absolute-by-sign": rule("abs(x)", (code, { x }) => {
     const sign = signMask(code, x.type.scalar.bits, code.use(x));
     return code.sse(`psub${lane(x)}`, code.sse("pxor", code.use(x), sign), sign);

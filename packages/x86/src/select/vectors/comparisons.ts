@@ -13,7 +13,7 @@ function equal(code: Code, x: DagNode, y: DagNode): Vector {
   return code.sse("pand", code.sse("pshufd", halves, pick(1, 0, 3, 2)), halves);
 }
 
-/** Flipping the sign bits turns an unsigned comparison into a signed one. The low half of 64 bits is always unsigned. */
+/** Flipping the sign bits makes an unsigned comparison a signed one. The low half of 64 bits is always unsigned. */
 function greater(code: Code, bits: number, isSigned: boolean, a: Vector, b: Vector): Vector {
   const isWhole = bits < 64 || code.has("sse4.2");
   if (isWhole && isSigned) return code.sse(`pcmpgt${lane(bits)}`, a, b);
@@ -94,12 +94,14 @@ export const VECTOR_COMPARISONS: Rules = { on: ["vector", "i32"], rules: {
   "extremum-sse4": rule("umin|umax|smin|smax:vi8|vi16|vi32(x, y) if sse4.1",
     (code, { node, x, y }) => code.sse(`${EXTREMA[node.kind]}${lane<"b" | "w" | "d">(x)}`, x, y)),
   "unsigned-word-minimum": rule("umin:vi16(x, y)", (code, { x, y }) => code.sse("psubw", x, code.sse("psubusw", x, y))),
-  "unsigned-word-maximum": rule("umax:vi16(x, y)", (code, { x, y }) => code.sse("paddw", code.use(y), code.sse("psubusw", x, y))),
+  "unsigned-word-maximum": rule("umax:vi16(x, y)",
+    (code, { x, y }) => code.sse("paddw", code.use(y), code.sse("psubusw", x, y))),
   "extremum-by-blend": rule("umin|umax|smin|smax:vector(x, y)",
     (code, { node, x, y }) => extremumByBlend(code, node, code.use(x), code.use(y))),
 
   "bits-of-bytes": rule("maskbits(x:vi8)", (code, { x }) => code.sse("pmovmskb", x)),
-  "bits-of-words": rule("maskbits(x:vi16:v128)", (code, { x }) => code.sse("pmovmskb", code.sse("packsswb", x, zeros(code)))),
+  "bits-of-words": rule("maskbits(x:vi16:v128)",
+    (code, { x }) => code.sse("pmovmskb", code.sse("packsswb", x, zeros(code)))),
   "bits-of-wide-words": rule("maskbits(x:vi16)", (code, { x }) =>
     code.op("pmovmskb", 0, code.op("packsswb", 0, code.use(x), code.sse("vextracti128", code.use(x), imm(1))))),
   "bits-of-lanes": rule("maskbits(x)", (code, { x }) => code.sse(`movmsk${packed(x)}`, x)),

@@ -116,7 +116,8 @@ export const VECTOR_CONVERSIONS: Rules = { on: ["vector"], rules: {
     (code, { node, x }) => code.sse(unpack(node.immediate === 1, 32), x, signMask(code, 32, code.use(x)))),
   "sign-extend-half": rule("sexthalf(x)", (code, { node, x }) => {
     const { bits } = x.type.scalar;
-    return code.sse(`psra${lane<"w" | "d">(node)}`, code.sse(unpack(node.immediate === 1, bits), x, code.use(x)), imm(bits));
+    const doubled = code.sse(unpack(node.immediate === 1, bits), x, code.use(x));
+    return code.sse(`psra${lane<"w" | "d">(node)}`, doubled, imm(bits));
   }),
 
   "narrow-quadwords": rule("truncpair:vi32",
@@ -124,11 +125,14 @@ export const VECTOR_CONVERSIONS: Rules = { on: ["vector"], rules: {
   "saturate-to-unsigned-bytes": rule("truncpair:vi8", (code, { node }) => packClamped(code, node, "packuswb", 0, 255)),
   "saturate-to-bytes": rule("truncpair:vi8", (code, { node }) => packClamped(code, node, "packsswb", -128, 127)),
   "saturate-to-words": rule("truncpair:vi16", (code, { node }) => packClamped(code, node, "packssdw", -32768, 32767)),
-  "saturate-to-unsigned-words": rule("truncpair:vi16 if sse4.1", (code, { node }) => packClamped(code, node, "packusdw", 0, 65535)),
+  "saturate-to-unsigned-words": rule("truncpair:vi16 if sse4.1",
+    (code, { node }) => packClamped(code, node, "packusdw", 0, 65535)),
   "narrow-pair": rule("truncpair", (code, { node }) => packTruncated(code, node)),
 
-  "half-to-doubles": rule("fpexthalf|sitofphalf", (code, { node }) => code.sse(TO_DOUBLES[node.kind], halfOf(code, node))),
-  "doubles-to-half": rule("fptruncpair|fptosipair(x, undef)", (code, { node, x }) => code.sse(FROM_DOUBLES[node.kind], x)),
+  "half-to-doubles": rule("fpexthalf|sitofphalf",
+    (code, { node }) => code.sse(TO_DOUBLES[node.kind], halfOf(code, node))),
+  "doubles-to-half": rule("fptruncpair|fptosipair(x, undef)",
+    (code, { node, x }) => code.sse(FROM_DOUBLES[node.kind], x)),
   "doubles-to-pair": rule("fptruncpair|fptosipair",
     (code, { node }) => code.sse("unpcklpd", ...convertPair(node, (x) => code.sse(FROM_DOUBLES[node.kind], x)))),
   "floats-to-doubles": rule("fpext(x)", (code, { x }) => code.sse("cvtps2pd", x)),

@@ -18,7 +18,7 @@ export type Intrinsic = (code: Code, node: DagNode, args: readonly DagNode[]) =>
 /** The key of an intrinsic of one of these sets, or `undefined` for any other. */
 export function keyOf(name: string): string | undefined {
   const sets =
-    /^x86\.(?:s?sse\d*\.|avx2?\.|aesni\.|bmi\.|fma\.|(?=pclmul|sha|vcvt))(.*?)(?:\.?128|\.256|(?:\.32)?\.\d+)?$/;
+    /^x86\.(?:s?sse\d*\.|avx2?\.|aesni\.|bmi\.|fma\.|(?=pclmul|sha|vcvt))(.*?)(?:\.?128|\.256|(?:\.32|\.64)?\.\d+)?$/;
   return sets.exec(name)?.[1].replaceAll(".", "");
 }
 
@@ -27,7 +27,8 @@ export function keyOf(name: string): string | undefined {
 const PLAIN: readonly Mnemonic[] = [
   "minss", "minps", "minsd", "minpd", "maxss", "maxps", "maxsd", "maxpd", "rcpps", "rsqrtps", "roundps", "roundpd",
   "addsubps", "addsubpd", "haddps", "haddpd", "hsubps", "hsubpd", "dpps", "dppd", "insertps", "blendvps", "blendvpd",
-  "cvtps2dq", "cvttps2dq", "cvtpd2dq", "cvttpd2dq", "cvtpd2ps", "vcvtps2ph", "vcvtph2ps", "movmskps", "movmskpd", "pmovmskb",
+  "cvtps2dq", "cvttps2dq", "cvtpd2dq", "cvttpd2dq", "cvtpd2ps", "vcvtps2ph", "vcvtph2ps",
+  "movmskps", "movmskpd", "pmovmskb",
   "pavgb", "pavgw", "pmaddwd", "pmaddubsw", "pmulhrsw", "psadbw", "mpsadbw", "phminposuw", "pblendvb", "pshufb",
   "packsswb", "packssdw", "packuswb", "packusdw", "psignb", "psignw", "psignd",
   "phaddw", "phaddd", "phaddsw", "phsubw", "phsubd", "phsubsw",
@@ -186,7 +187,7 @@ export function effectIntrinsics(): Map<string, Intrinsic> {
     ldudq: pinned("lddqu"), vzeroupper: clearVectors("vzeroupper"), vzeroall: clearVectors("vzeroall"),
     maskmovdqu: (code, _, args) => code.pin(code.emit("maskmovdqu", "xx", 0, args.map((each) => code.use(each)))),
     monitor: (code, _, args) => code.pin(code.emit("monitor", "", 0, args.map((each) => code.use(each)))),
-    mwait: (code, _, [extensions, hints]) => code.pin(code.emit("mwait", "", 0, [code.use(hints), code.use(extensions)])),
+    mwait: (code, _, args) => code.pin(code.emit("mwait", "", 0, args.map((each) => code.use(each)).reverse())),
   } satisfies Record<string, Intrinsic>));
   for (const [suffix, stem] of [
     ["ps", "vmaskmovps"],

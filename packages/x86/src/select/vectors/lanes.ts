@@ -120,10 +120,13 @@ export const LANES: Rules = { on: ["any"], rules: {
   "vector-constant": rule("aggregate", (code, { node }) => load(code, node.type, code.pooled(node.constant), 32)),
   "build": rule("buildvector", (code, { node }) => build(code, node.operands)),
 
-  "broadcast-load": rule("splat(x@load:foldable) if avx2", (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, addressOf(code, x))),
+  "broadcast-load": rule("splat(x@load:foldable) if avx2",
+    (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, addressOf(code, x))),
   "broadcast": rule("splat(x) if avx2", (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, inLowLane(code, x))),
-  "broadcast-float": rule("splat(x@load:f32:foldable) if avx", (code, { x }) => code.sse("vbroadcastss", addressOf(code, x))),
-  "broadcast-double": rule("splat:v256(x@load:f64:foldable)", (code, { x }) => code.sse("vbroadcastsd", addressOf(code, x))),
+  "broadcast-float": rule("splat(x@load:f32:foldable) if avx",
+    (code, { x }) => code.sse("vbroadcastss", addressOf(code, x))),
+  "broadcast-double": rule("splat:v256(x@load:f64:foldable)",
+    (code, { x }) => code.sse("vbroadcastsd", addressOf(code, x))),
   "splat-in-halves": rule("splat:v256(x:float)", (code, { x }) => {
     const half = code.op("shufps", 0, code.use(x), code.use(x), x.type.bits === 64 ? pick(0, 1, 0, 1) : imm(0));
     return code.sse("vinsertf128", half, half, imm(1));
@@ -138,19 +141,22 @@ export const LANES: Rules = { on: ["any"], rules: {
   "widen-with-zeros": rule("concat(x, aggregate:zeros)", (code, { x }) => code.op("movups", 0, x)),
   "replace-low-half": rule("concat(y, z@half(x))", (_, { z }) => z.immediate === 1,
     (code, { x, y }) => code.sse("blendps", code.use(x), code.use(y), imm(0x0f))),
-  "replace-high-half": rule("concat(half:low(x), y)", (code, { x, y }) => code.sse("vinsertf128", code.use(x), y, imm(1))),
+  "replace-high-half": rule("concat(half:low(x), y)",
+    (code, { x, y }) => code.sse("vinsertf128", code.use(x), y, imm(1))),
   "join-halves": rule("concat(x, y)", (code, { x, y }) => code.sse("vinsertf128", code.use(x), y, imm(1))),
 
   "first-float": rule("extractelement:float(x, 0)", (code, { x }) => code.use(x)),
   "extract-float": rule("extractelement:float(x, k)", (code, { x, k }) => laneToFront(code, x, k)),
   "first-integer": rule("extractelement(x, 0)", (code, { node, x }) => code.fromVector(node.type.bits, code.use(x))),
   "extract-word": rule("extractelement:i16(x, k)", (code, { x, k }) => code.sse("pextrw", x, imm(k.small))),
-  "extract-sse4": rule("extractelement(x, k) if sse4.1", (code, { x, k }) => code.sse(`pextr${lane(x)}`, x, imm(k.small))),
+  "extract-sse4": rule("extractelement(x, k) if sse4.1",
+    (code, { x, k }) => code.sse(`pextr${lane(x)}`, x, imm(k.small))),
   "extract-byte": rule("extractelement:i8(x, k)", (code, { x, k }) => {
     const word = code.sse("pextrw", x, imm(k.small >> 1));
     return k.small % 2 === 0 ? word : code.op("shr", 32, word, imm(8));
   }),
-  "extract": rule("extractelement(x, k)", (code, { node, x, k }) => code.fromVector(node.type.bits, laneToFront(code, x, k))),
+  "extract": rule("extractelement(x, k)",
+    (code, { node, x, k }) => code.fromVector(node.type.bits, laneToFront(code, x, k))),
 
   "first-of-anything": rule("insertelement(undef, x, 0)", (code, { x }) => inLowLane(code, x)),
   "integer-among-zeros": rule("insertelement(aggregate:zeros, x:i32|i64, 0)", (code, { x }) => inLowLane(code, x)),
@@ -159,11 +165,16 @@ export const LANES: Rules = { on: ["any"], rules: {
   "insert-word": rule("insertelement(y, x:i16, k)", (code, { x, y, k }) => insert(code, y, x, k.small)),
   "insert-sse4": rule("insertelement(y, x:integer, k) if sse4.1", (code, { x, y, k }) => insert(code, y, x, k.small)),
   "insert-float-sse4": rule("insertelement(y, x:f32, k) if sse4.1",
-    (code, { x, y, k }) => code.sse("insertps", y, isFoldableLoad(code, x) ? addressOf(code, x) : x, imm(k.small << 4))),
-  "insert-byte": rule("insertelement(y, x:i8, k)", (code, { x, y, k }) => insertByte(code, code.use(y), code.use(x), k.small)),
+    (code, { x, y, k }) =>
+      code.sse("insertps", y, isFoldableLoad(code, x) ? addressOf(code, x) : x, imm(k.small << 4))),
+  "insert-byte": rule("insertelement(y, x:i8, k)",
+    (code, { x, y, k }) => insertByte(code, code.use(y), code.use(x), k.small)),
   "load-into-half": rule("insertelement(y, x:i64|f64:foldable, k)",
     (code, { x, y, k }) => code.sse(k.small === 0 ? "movlps" : "movhps", y, addressOf(code, x))),
-  "insert-first": rule("insertelement(y, x, 0)", (code, { x, y }) => code.sse(`mov${scalar(x)}`, y, inLowLane(code, x))),
-  "insert-high-half": rule("insertelement(y, x:i64|f64)", (code, { x, y }) => code.sse("unpcklpd", y, inLowLane(code, x))),
-  "insert-doubleword": rule("insertelement(y, x, k)", (code, { x, y, k }) => insertDoubleword(code, code.use(y), x, k.small)),
+  "insert-first": rule("insertelement(y, x, 0)",
+    (code, { x, y }) => code.sse(`mov${scalar(x)}`, y, inLowLane(code, x))),
+  "insert-high-half": rule("insertelement(y, x:i64|f64)",
+    (code, { x, y }) => code.sse("unpcklpd", y, inLowLane(code, x))),
+  "insert-doubleword": rule("insertelement(y, x, k)",
+    (code, { x, y, k }) => insertDoubleword(code, code.use(y), x, k.small)),
 } };

@@ -1,6 +1,6 @@
 // Shuffles of 256 bits. Most instructions work in each half alone, so a mask that does the same in both is planned as
-// one of 128 bits. Across the halves, only lanes of 32 bits or more can move, so narrower ones take a step of each kind.
-// Two vectors that fit no pattern are shuffled one at a time and blended.
+// one of 128 bits. Across the halves, only lanes of 32 bits or more can move, so narrower ones take a step of each
+// kind. Two vectors that fit no pattern are shuffled one at a time and blended.
 import type { DagNode } from "@ordo/core";
 import type { Code } from "../code.ts";
 import { imm, type Vector } from "../operands.ts";
