@@ -12,10 +12,10 @@ const callOf = (name) => inFunction(`call void @${name}()`, `declare void @${nam
 const inF = (construct) => `${construct} is not supported (in @f)`;
 const G = "declare void @g(...)";
 
-const AVX = '"target-features"="+sse2,+avx"';
+const AVX = '"target-features"="+sse2,+avx512f"';
 const WIDE_IDENTITY = (prefix, attributes) =>
-  `define ${prefix} <8 x float> @f(<8 x float> %v) ${attributes} {\nret <8 x float> %v\n}`;
-const IN_AVX = inF("passing or returning a <8 x float> in AVX registers");
+  `define ${prefix} <16 x float> @f(<16 x float> %v) ${attributes} {\nret <16 x float> %v\n}`;
+const IN_AVX = inF("passing or returning a <16 x float> in AVX-512 registers");
 const strictConversion = (rounding) =>
   inFunction(
     `%w = load i256, ptr %p
@@ -39,10 +39,14 @@ const REFUSED = [
 
   [inF("the calling convention ghccc"), "define ghccc void @f() {\nret void\n}"],
   [IN_AVX, WIDE_IDENTITY("", AVX)],
-  [IN_AVX, WIDE_IDENTITY("", '"target-cpu"="haswell"')],
+  [
+    inF("passing or returning a <16 x half> in AVX registers"),
+    'define void @f(<16 x half> %v) "target-cpu"="haswell" {\nret void\n}',
+  ],
+  [IN_AVX, WIDE_IDENTITY("", '"target-cpu"="x86-64-v4"')],
   [IN_AVX, `@table = global ptr @f\n${WIDE_IDENTITY("internal", AVX)}`],
-  [IN_AVX, `define void @f(ptr %p) ${AVX} {\ncall void %p(<8 x float> zeroinitializer)\nret void\n}`],
-  [IN_AVX, `declare <8 x float> @g()\ndefine void @f() ${AVX} {\ncall <8 x float> @g()\nret void\n}`],
+  [IN_AVX, `define void @f(ptr %p) ${AVX} {\ncall void %p(<16 x float> zeroinitializer)\nret void\n}`],
+  [IN_AVX, `declare <16 x float> @g()\ndefine void @f() ${AVX} {\ncall <16 x float> @g()\nret void\n}`],
   [inF("a constrained sitofp from i256 to double that need not round to nearest"), strictConversion("round.dynamic")],
   [inF('the operand bundle "deopt"'), inFunction('call void (...) @g() [ "deopt"(i32 1) ]', G)],
   [inF('the operand bundle "funclet"'), inFunction('call void (...) @g() [ "funclet"() ]', G)],
@@ -62,16 +66,16 @@ const REFUSED = [
     inF("a landingpad of type { float }"),
     `${G}\ndefine void @f() personality ptr @g {\ninvoke void (...) @g() to label %a unwind label %b\na:\nret void\nb:\n%e = landingpad { float } cleanup\nret void\n}`,
   ],
-  ...["llvm.eh.sjlj.setup.dispatch", "llvm.x86.avx.vzeroupper"].map((name) => [
+  ...["llvm.eh.sjlj.setup.dispatch", "llvm.x86.tilerelease"].map((name) => [
     inF(`the intrinsic ${name}`),
     callOf(name),
   ]),
 
   [inF("Intel syntax in inline assembly"), inFunction('call void asm sideeffect inteldialect "nop", ""()')],
   [inF("unwinding in inline assembly"), inFunction('call void asm sideeffect unwind "nop", ""()')],
-  ["the instruction 'vzeroall'", inFunction('call void asm sideeffect "vzeroall", ""()')],
+  ["the instruction 'tilerelease'", inFunction('call void asm sideeffect "tilerelease", ""()')],
   ["the constraint 'k'", inFunction('call void asm sideeffect "", "k"(i32 %n)')],
-  ["the directive .macro", 'module asm ".macro twice"'],
+  ["the directive .bundle_lock", 'module asm ".bundle_lock"'],
 
   [inF("an alloca of 4294967296 bytes"), inFunction("%a = alloca [4294967296 x i8]\nstore ptr %a, ptr %p")],
   [
@@ -92,10 +96,10 @@ test.each(REFUSED)("%s", async (message, text) => {
 });
 
 test.each([
-  ["a wide vector without AVX", WIDE_IDENTITY("", '"target-cpu"="haswell" "target-features"="-avx"')],
+  ["a wide vector without AVX-512", WIDE_IDENTITY("", '"target-cpu"="x86-64-v4" "target-features"="-avx512f"')],
   [
     "a wide vector that stays in the module",
-    `${WIDE_IDENTITY("internal", AVX)}\ndefine void @g() ${AVX} {\ncall <8 x float> @f(<8 x float> zeroinitializer)\nret void\n}`,
+    `${WIDE_IDENTITY("internal", AVX)}\ndefine void @g() ${AVX} {\ncall <16 x float> @f(<16 x float> zeroinitializer)\nret void\n}`,
   ],
   ["a wide conversion that rounds to nearest", strictConversion("round.tonearest")],
 ])("%s is taken", async (_, text) => {

@@ -1,5 +1,5 @@
 // Code for one processor moves only into functions that are for the same, or for a newer one.
-import { compile } from "@ordo/driver/node";
+import { compile, optimize } from "@ordo/driver/node";
 import { loadToolchain } from "@ordo/toolchain";
 import { expect, test } from "vitest";
 
@@ -40,3 +40,24 @@ test("a call stays where its wide vectors are passed as its callee expects", asy
   expect(await isInlined(features("+avx"), "", "<4 x float>")).toBe(true);
   expect(await isInlined(features("+avx"), "", "<8 x float>")).toBe(false);
 });
+
+test.each([
+  [features("+avx"), "<8 x float>"],
+  ["", "ptr"],
+])(
+  "a wide vector is promoted to an argument only between equals: a caller with '%s' passes %s",
+  async (caller, passed) => {
+    const text = `
+    define internal float @callee(ptr %p) ${features("+avx")} {
+      %v = load <8 x float>, ptr %p
+      %r = extractelement <8 x float> %v, i32 7
+      ret float %r
+    }
+    define float @caller(ptr %p) ${caller} {
+      %r = call float @callee(ptr %p)
+      ret float %r
+    }`;
+    const module = await optimize(text, { ...toolchain, triple: "x86_64-unknown-linux-gnu", passes: "argpromotion" });
+    expect(`${module.getGlobal("callee").arguments[0].type}`).toBe(passed);
+  },
+);

@@ -1,5 +1,5 @@
-// A function that may use AVX passes a vector of over 128 bits in %ymm or %zmm registers, which this target does not
-// have. Splitting the vector as without AVX is right only if both sides of the call are compiled here.
+// With AVX-512, a vector of over 256 bits travels in %zmm registers, and with AVX one of over 128 bits of `half` or of
+// `i1` in %ymm registers. This target holds neither that way, which is right only if both sides are compiled here.
 import { type AbiPart, type IrFunction, type Type, unsupported, type Value } from "@ordo/core";
 import { Features } from "../description/features.ts";
 
@@ -9,29 +9,33 @@ function isPrivate(callee: Value | undefined): boolean {
   return callee.uses.every(({ user, index }) => user.isCall() && user.callee === callee && index >= user.argumentCount);
 }
 
-/** A vector of `i1` travels with lanes of at least a byte. */
-function isWideVector(type: Type): boolean {
-  if (type.kind !== "vector") return false;
-  return type.length * (type.element.kind === "pointer" ? 64 : Math.max(type.element.bits, 8)) > 128;
+/** The feature with which others pass a vector otherwise than we do. One of `i1` has lanes of at least a byte. */
+function featureThatMoves(type: Type): "avx" | "avx512f" | undefined {
+  if (type.kind === "struct") return type.fields.map(featureThatMoves).sort()[0];
+  if (type.kind === "array") return featureThatMoves(type.element);
+  if (type.kind !== "vector") return undefined;
+  const { kind, bits } = type.element;
+  const size = type.length * (kind === "pointer" ? 64 : Math.max(bits, 8));
+  const fillsRegisters =
+    kind === "pointer" || bits === 32 || bits === 64 || (kind === "int" && (bits === 8 || bits === 16));
+  if (!fillsRegisters) return size > 128 ? "avx" : undefined;
+  return size > 256 ? "avx512f" : undefined;
 }
 
-function wideVectorIn(type: Type): Type | undefined {
-  if (type.kind === "struct") return type.fields.find((field) => wideVectorIn(field) !== undefined);
-  return (type.kind === "array" ? wideVectorIn(type.element) !== undefined : isWideVector(type)) ? type : undefined;
-}
-
-/** The type of a parameter or result that AVX would pass in another way, if code from elsewhere may be involved. */
+/** The type of a parameter or result that may be passed in another way, if code from elsewhere may be involved. */
 export function findWideVector(
   callee: Value | undefined,
   parameters: readonly AbiPart[],
   result: Type,
 ): Type | undefined {
-  const type =
-    parameters.find(({ source, count }) => count > 1 && isWideVector(source))?.source ?? wideVectorIn(result);
+  const types = [...parameters.filter(({ count }) => count > 1).map(({ source }) => source), result];
+  const type = types.find((each) => featureThatMoves(each) === "avx") ?? types.find(featureThatMoves);
   return type === undefined || isPrivate(callee) ? undefined : type;
 }
 
-/** Refuses such a type at the edge of `fn`, if it may use AVX. */
+/** Refuses such a type at the edge of `fn`, if that has the feature. */
 export function checkWideVector(type: Type, fn: IrFunction): void {
-  if (Features.of(fn).has("avx")) throw unsupported(`passing or returning a ${type} in AVX registers`, fn);
+  const feature = featureThatMoves(type)!;
+  if (Features.of(fn).has(feature))
+    throw unsupported(`passing or returning a ${type} in ${feature === "avx" ? "AVX" : "AVX-512"} registers`, fn);
 }

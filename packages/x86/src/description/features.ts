@@ -40,6 +40,7 @@ export function isNamedFeature(name: string): boolean {
 const BASELINE = "cmov cx8 fxsr mmx x87 sse2";
 const V2 = "cx16 popcnt crc32 sse4.2";
 const V3 = `${V2} avx2 bmi bmi2 f16c fma lzcnt movbe`;
+const RECENT = `${V3} pclmul adx aes sha`;
 
 /** Processors by their features. Any other has the baseline. */
 const PROCESSORS: readonly (readonly [features: string, names: string])[] = [
@@ -62,15 +63,17 @@ const PROCESSORS: readonly (readonly [features: string, names: string])[] = [
   [`${V2} pclmul aes lzcnt avx`, "bdver1"],
   [`${V2} pclmul aes lzcnt bmi f16c movbe`, "btver2"],
   [`${V2} pclmul aes lzcnt bmi f16c fma`, "bdver2 bdver3"],
-  [V3, "x86-64-v3 x86-64-v4"],
+  [V3, "x86-64-v3"],
+  [`${V3} avx512f`, "x86-64-v4"],
   [`${V3} pclmul`, "haswell core-avx2"],
   [`${V3} pclmul aes`, "bdver4"],
   [`${V3} pclmul adx`, "broadwell"],
-  [`${V3} pclmul adx aes`, "skylake skylake-avx512 skx cascadelake cooperlake knl knm"],
-  [`${V3} pclmul adx aes sha`, "cannonlake icelake-client icelake-server rocketlake tigerlake alderlake raptorlake"],
-  [`${V3} pclmul adx aes sha`, "meteorlake arrowlake arrowlake-s lunarlake pantherlake wildcatlake novalake gracemont"],
-  [`${V3} pclmul adx aes sha`, "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids sierraforest"],
-  [`${V3} pclmul adx aes sha`, "grandridge clearwaterforest znver1 znver2 znver3 znver4 znver5"],
+  [`${V3} pclmul adx aes`, "skylake"],
+  [`${V3} pclmul adx aes avx512f`, "skylake-avx512 skx cascadelake cooperlake knl knm"],
+  [RECENT, "alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake wildcatlake gracemont"],
+  [RECENT, "sierraforest grandridge clearwaterforest znver1 znver2 znver3"],
+  [`${RECENT} avx512f`, "cannonlake icelake-client icelake-server rocketlake tigerlake novalake znver4 znver5"],
+  [`${RECENT} avx512f`, "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids"],
 ];
 
 /** The features of the processor with this name, or `undefined` if there is no such processor. */
@@ -117,7 +120,8 @@ export class Features {
     return new Features(asked.string("target-cpu"), changes, asked.has("noimplicitfloat"));
   }
 
-  has(feature: Feature): boolean {
+  /** AVX-512 chooses no instructions, but it changes how others pass vectors. */
+  has(feature: Feature | "avx512f"): boolean {
     return this.names.has(feature);
   }
 

@@ -3,6 +3,7 @@
 import { isDereferenceable } from "@ordo/analysis";
 import {
   type Argument,
+  type Call,
   decomposeGep,
   defineModulePass,
   type Instruction,
@@ -86,6 +87,13 @@ export const argpromotion: ModulePass = defineModulePass((module, context) => {
     const parameters = fn.arguments.flatMap((argument) => promoted[argument.index] ?? [unchanged(argument)]);
     const count = promoted.filter((parts) => parts !== undefined).length;
     if (count === 0 || parameters.length > Math.max(MAX_PARAMETERS, fn.arguments.length)) continue;
+    // Where a float or a vector goes depends on the processor, so both sides must have the same.
+    const addsOthers = promoted.some((parts) =>
+      parts?.some(({ type }) => type.kind === "vector" || type.kind === "float"),
+    );
+    const agrees = ({ function: caller }: Call): boolean =>
+      context.canInline(caller, fn) && context.canInline(fn, caller);
+    if (addsOthers && !calls.every(agrees)) continue;
     changeSignature(fn, calls, parameters, true);
     context.count("arguments", count);
   }
