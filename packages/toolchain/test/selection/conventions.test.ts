@@ -1,10 +1,12 @@
 // Functions of random signatures, in every calling convention, call and are called by the same ones as llc compiles
 // them. Each callee destroys every register that it can, while its caller keeps as many values as it can.
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { generate, link, objectOf, randomNumbers, run, scratch, TARGETS } from "../native.ts";
+import { generate, irOf, link, objectOf, randomNumbers, run, scratch, TARGETS } from "../native.ts";
 
 const SEED = Number(process.env.ORDO_SEED ?? 1);
 const SIGNATURES = Number(process.env.ORDO_SIGNATURES ?? 3);
+const HOST_HAS_AVX2 = /\bavx2\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
 const RING = 6;
 // llc's own code crashes where these jump with arguments on the stack, and on i386 in plain calls too.
 const TAIL_CONVENTIONS = ["tailcc", "swifttailcc"];
@@ -14,11 +16,12 @@ const CONVENTIONS = {
   i386: `${SHARED} x86_stdcallcc x86_fastcallcc`.split(" "),
 };
 const VECTOR = "<4 x i32>";
+const WIDE = "<8 x i32>";
 const SCALARS = ["i8", "i32", "i32", "i64", "i64", "i64", "float", "double", VECTOR];
-const ATTRIBUTES = 'nounwind noinline "target-features"="+sse2"';
 
 function literal(type, n) {
   if (type === VECTOR) return `<i32 ${n}, i32 1, i32 2, i32 ${-n}>`;
+  if (type === WIDE) return `<${[n, 1, 2, 3, 4, 5, 6, -n].map((lane) => `i32 ${lane}`)}>`;
   if (type === "ptr") return `inttoptr (i32 ${n} to ptr)`;
   return type === "i64" ? `${n}000000007` : type[0] === "i" ? `${n}` : `${n}.5`;
 }
@@ -26,6 +29,9 @@ function literal(type, n) {
 /** Both sides' modules are this text, with `@own.` and `@other.` renamed. */
 class Program {
   constructor(target, random) {
+    this.types = target.hasAvx ? [...SCALARS, WIDE, WIDE, WIDE, WIDE] : SCALARS;
+    this.kept = ["i32", target.hasAvx ? WIDE : "double"];
+    this.attributes = `nounwind noinline "target-features"="${target.hasAvx ? "+avx2" : "+sse2"}"`;
     this.is64 = target.name === "x86_64";
     this.random = random;
     this.text = "";
@@ -37,7 +43,7 @@ class Program {
     const words = [...general, ...high.map((n) => `r${n}d`)];
     const lines = [
       ...words.map((name) => `movl $$-1, %${name}`),
-      ...vectors.map((name) => `pcmpeqd %${name}, %${name}`),
+      ...vectors.map((name) => (target.hasAvx ? `vpxor %${name}, %${name}, %${name}` : `pcmpeqd %${name}, %${name}`)),
     ];
     this.destroy = `call void asm sideeffect "${lines.join(";")}", "${[...words, ...vectors].map((name) => `~{${name}}`)}"()`;
   }
@@ -48,7 +54,7 @@ class Program {
 
   parameters(most) {
     return Array.from({ length: this.random() % (most + 1) }, (_, i) => {
-      const type = this.pick(SCALARS);
+      const type = this.pick(this.types);
       return { type, written: type, name: `%a${i}`, value: literal(type, this.random() % 100) };
     });
   }
@@ -56,7 +62,7 @@ class Program {
   /** Reports `id` unless two values have the same bits. */
   check(id, type, actual, expected) {
     const n = this.names++;
-    const bits = { float: 32, double: 64, [VECTOR]: 128 }[type];
+    const bits = { float: 32, double: 64, [VECTOR]: 128, [WIDE]: 256 }[type];
     const [a, b] = bits ? [`%x${n}`, `%y${n}`] : [actual, expected];
     const casts = bits
       ? `${a} = bitcast ${type} ${actual} to i${bits}\n${b} = bitcast ${type} ${expected} to i${bits}\n`
@@ -69,14 +75,14 @@ class Program {
     const list = parameters.map(({ written, name }) => `${written} ${name}`);
     const checks = parameters.map(({ type, name, value }) => (value ? this.check(id, type, name, value) : ""));
     this.text += `declare dso_local ${convention} ${result} @other.${id}(${list})
-define dso_local ${convention} ${result} @own.${id}(${list}) ${ATTRIBUTES} {\n${this.destroy}\n${checks.join("")}${body}\n}\n`;
+define dso_local ${convention} ${result} @own.${id}(${list}) ${this.attributes} {\n${this.destroy}\n${checks.join("")}${body}\n}\n`;
   }
 
   addCaller(id, call) {
-    const kept = Array.from({ length: 22 }, (_, i) => (i % 2 === 0 ? "i32" : "double"));
-    const loads = kept.map((type, i) => `%k${i} = load volatile ${type}, ptr @kept.${type}\n`);
+    const kept = Array.from({ length: 22 }, (_, i) => this.kept[i % 2]);
+    const loads = kept.map((type, i) => `%k${i} = load volatile ${type}, ptr @kept.${i % 2}\n`);
     const checks = kept.map((type, i) => this.check(id, type, `%k${i}`, literal(type, 7)));
-    this.text += `define internal void @caller.${id}() ${ATTRIBUTES} {\n${loads.join("")}${call}\n${checks.join("")}ret void\n}\n`;
+    this.text += `define internal void @caller.${id}() ${this.attributes} {\n${loads.join("")}${call}\n${checks.join("")}ret void\n}\n`;
     this.callers.push(`call void @caller.${id}()`);
   }
 
@@ -88,7 +94,7 @@ define dso_local ${convention} ${result} @own.${id}(${list}) ${ATTRIBUTES} {\n${
     if (throws) parameters.push({ written: "ptr swifterror", name: "%error" });
     // LLVM's coldcc restores every register of a result but %rax.
     const members =
-      convention === "coldcc" ? ["i32"] : [this.pick(SCALARS), ...this.parameters(4).map(({ type }) => type)];
+      convention === "coldcc" ? ["i32"] : [this.pick(this.types), ...this.parameters(4).map(({ type }) => type)];
     const result = `{ ${members} }`;
     const returned = members.map((type, i) => `${type} ${literal(type, i + 1)}`);
     const raise = throws ? `store ptr ${literal("ptr", 9)}, ptr %error\n` : "";
@@ -120,7 +126,7 @@ define dso_local ${convention} ${result} @own.${id}(${list}) ${ATTRIBUTES} {\n${
 
   side(own, other, attributes) {
     const text = `@fault = external dso_local global i32
-@kept.i32 = internal global i32 7\n@kept.double = internal global double 7.5
+${this.kept.map((type, i) => `@kept.${i} = internal global ${type} ${literal(type, 7)}`).join("\n")}
 ${this.text}define void @${own}() {\n${this.callers.join("\n")}\nret void\n}`;
     return text
       .replaceAll("@own.", `@${own}.`)
@@ -149,14 +155,28 @@ const HARDENED = '"stackrealign" sspreq "zero-call-used-regs"="all"';
 
 describe.each(TARGETS)("$name", (target) => {
   const faultOf = (object) => run(link(target, "-Wl,--fatal-warnings", scratch("main.o"), scratch("peer.o"), object));
+  const compilePeer = (program) => {
+    const llc = ["-O1", `-mtriple=${target.triple}`, "-relocation-model=pic", "-filetype=obj", "-o", scratch("peer.o")];
+    run("llc-22", llc, program.side("peer", "ordo", ""));
+  };
 
   test("agrees with llc on every convention", async () => {
     const program = generateProgram(target, CONVENTIONS[target.name], false);
-    const llc = ["-O1", `-mtriple=${target.triple}`, "-relocation-model=pic", "-filetype=obj", "-o", scratch("peer.o")];
-    run("llc-22", llc, program.side("peer", "ordo", ""));
+    compilePeer(program);
     expect(faultOf(await objectOf(program.side("ordo", "peer", ""), target))).toBe("0");
     expect(faultOf(await objectOf(program.side("ordo", "peer", HARDENED), target, { level: 0 }))).toBe("0");
   }, 120_000);
+
+  test.skipIf(!HOST_HAS_AVX2)(
+    "agrees with llc on vectors of 256 bits",
+    async () => {
+      const conventions = target.name === "i386" ? ["ccc", "fastcc"] : ["ccc", "coldcc", "preserve_allcc", "win64cc"];
+      const program = generateProgram({ ...target, hasAvx: true }, conventions, false);
+      compilePeer(program);
+      expect(faultOf(await objectOf(program.side("ordo", "peer", ""), target))).toBe("0");
+    },
+    120_000,
+  );
 
   test("guaranteed tail calls run in constant space, in any kind of frame", async () => {
     const program = generateProgram(target, TAIL_CONVENTIONS, true);
@@ -194,4 +214,24 @@ test.each([
 test("a tail call is no jump if the callee preserves less than its caller must", async () => {
   const text = "declare void @g()\ndefine preserve_mostcc void @f() {\ntail call void @g()\nret void\n}";
   expect(await generate(text, X86_64, { emit: "assembly" })).toMatch(/pushq\s+%rdi.*call.*popq\s+%rdi/s);
+});
+
+test.each([
+  ["before a return", "void f(V *p) { *p += *p; }", /vzeroupper\s+ret/],
+  [
+    "before a call, and not again",
+    "void f(V *p) { *p += *p; g(); g(); }",
+    /^(?!(.*vzeroupper){2}).*vzeroupper\s+call/s,
+  ],
+  [
+    "after a call that gives a wide vector",
+    "V h(void); void f(void) { h(); g(); }",
+    /vzeroupper\s+(\S+\s+)*(jmp|call)\s+g/,
+  ],
+  ["not where a wide vector is returned", "V f(V *p) { return *p + *p; }", /^(?!.*vzeroupper)/s],
+  ["not where one is passed", "void h(V); void f(V *p) { h(*p + *p); }", /^(?!.*vzeroupper)/s],
+  ["not in narrow code", "void f(float *p) { *p += 1; g(); }", /^(?!.*vzeroupper)/s],
+])("vzeroupper stands %s", async (_, source, pattern) => {
+  const ir = irOf(`typedef float V __attribute__((vector_size(32))); void g(void); ${source}`, X86_64, "-mavx2");
+  expect(await generate(ir, X86_64, { emit: "assembly" })).toMatch(pattern);
 });
