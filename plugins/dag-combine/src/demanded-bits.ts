@@ -77,6 +77,11 @@ class Demand {
       case "lshr":
       case "ashr":
         return constantAmount(node) < 0 ? node : this.shift(node, mask, depth);
+      case "select": {
+        const ifTrue = node.operand1;
+        const isMask = ifTrue.kind === "int" && (ifTrue.value & mask) === mask && node.operand2.small === 0;
+        return isMask && mask > 1n ? dag.cast("sext", node.operand0, type) : node;
+      }
       case "trunc":
       case "anyext":
       case "zext":

@@ -2,6 +2,7 @@
 import { type DagPass, DagRewriter, defineDagPass } from "@ordo/core";
 import { rewritesFor } from "./rewrites.ts";
 
+export { narrowCarries } from "./carries/loop-carries.ts";
 export { rules } from "./rules/index.ts";
 
 /** The `dag-combine` pass. */

@@ -15,6 +15,7 @@ import { combineDivision } from "./division.ts";
 import { fold } from "./folding.ts";
 import { combineLanes } from "./lanes.ts";
 import { combineLoad } from "./loads.ts";
+import { splitPair } from "./pairs.ts";
 import { rules } from "./rules/index.ts";
 
 /** A rewrite that is code. It returns what replaces the node, or the node itself if it has dealt with it. */
@@ -50,6 +51,7 @@ const BEFORE_RULES = byKind(
 const AFTER_RULES = byKind(
   { name: "loads", run: (dag, _, node) => combineLoad(dag, node), kinds: `load and lshr ashr bitcast ${RESIZES}` },
   { name: "lanes", run: (dag, _, node) => combineLanes(dag, node), kinds: "extractelement insertelement shufflevector bitcast" },
+  { name: "pairs", run: (dag, _, node) => splitPair(dag, node), kinds: "add sub extractelement store" },
   { name: "divisions", run: (dag, _, node) => combineDivision(dag, node), kinds: "urem srem" },
   { name: "bytes", run: (dag, _, node) => combineBytes(dag, node), kinds: "or add xor" },
   { name: "demanded-bits", run: simplifyDemandedBits, kinds: `store and trunc ${SHIFTS}` },

@@ -172,8 +172,9 @@ class Sinker {
     const { block, firstUse } = instruction;
     const target = blockOfUse(firstUse!);
     for (let use = firstUse!.next; use !== null; use = use.next) if (blockOfUse(use) !== target) return;
-    // A block that only jumps will vanish, if it is left alone.
-    if (target === block || target.first!.kind === "br" || this.loops.loopOf(target)?.contains(block) === false) return;
+    if (target === block || this.loops.loopOf(target)?.contains(block) === false) return;
+    // A block that only jumps will vanish if it is left alone, which is worth less than a shorter loop.
+    if (target.first!.kind === "br" && this.loops.loopOf(target) === this.loops.loopOf(block)) return;
     const isNext = target.singlePredecessor === block;
     if (!isNext && !instruction.isCast() && instruction.kind !== "getelementptr") return;
     let liveOperands = 0;

@@ -11,6 +11,7 @@ import { XMM0 } from "../description/registers.ts";
 import { negate } from "./conditions.ts";
 import { shieldFramePointer } from "./frame.ts";
 import { clearRegistersAtExits, harden } from "./hardening.ts";
+import { keepCarryRoundLoop } from "./loop-carry.ts";
 import { type InstructionSet, isX86, type X86Opcode } from "./opcodes.ts";
 import { applyPeepholes } from "./peephole.ts";
 import { pushArguments } from "./pushes.ts";
@@ -96,6 +97,7 @@ export class X86Instructions implements InstructionHooks {
     const expanding: MachineBlock[] = [];
     for (let index = 0; index < blocks.length; index++) {
       if (applyPeepholes(this.set, blocks[index])) expanding.push(blocks[index]);
+      keepCarryRoundLoop(this.set, fn, blocks[index]);
       if (pushes) pushArguments(this.set, fn, blocks[index]);
     }
     // Expansions do not list the registers that they use implicitly, so they come after every search for uses.

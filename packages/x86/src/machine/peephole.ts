@@ -3,8 +3,9 @@
 import { Address, type MachineBlock, MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
 import { SP, XMM0 } from "../description/registers.ts";
 import type { Mnemonic } from "../instructions/index.ts";
-import { isDeadAfter, isInAddress, reads, writes } from "./liveness.ts";
+import { isDeadAfter, reads, writes } from "./liveness.ts";
 import { type InstructionSet, isX86, type Peephole, type X86Opcode } from "./opcodes.ts";
+import { fuseUpdate } from "./updates.ts";
 
 const CARRY = 1;
 const OVERFLOW = 2;
@@ -22,8 +23,6 @@ const FLAGS_LIKE_TEST: Partial<Record<Mnemonic | "", number>> = {
   add: RESULT, sub: RESULT, adc: RESULT, sbb: RESULT, neg: RESULT, shl: RESULT, shr: RESULT, sar: RESULT,
   blsr: RESULT, blsi: RESULT, bzhi: RESULT,
 };
-
-const UPDATES: ReadonlySet<string> = new Set<Mnemonic>(["add", "sub", "adc", "sbb", "and", "or", "xor"]);
 
 /** How far back to look for an instruction that has already set the flags. */
 const WINDOW = 8;
@@ -150,27 +149,6 @@ function absorbExtension(set: InstructionSet, block: MachineBlock, save: Machine
   if (!clearEarly(set, block, save, target)) return;
   save.registers[0] = target;
   block.remove(extension);
-}
-
-/** A load, an operation and a store, where only the flags of the result are used later, are one instruction. */
-function fuseUpdate(set: InstructionSet, block: MachineBlock, store: MachineInstruction): boolean {
-  const operation = store.previous;
-  const load = operation?.previous;
-  const register = store.registers[0];
-  if (!load || load.address === null || load.registers[0] !== register || operation.registers[0] !== register)
-    return false;
-  const { width } = store.opcode as X86Opcode;
-  if (load.opcode !== set.inPlaceOf(store, "mov", "rm") || store.opcode !== set.inPlaceOf(store, "mov", "mr"))
-    return false;
-  const made = operation.opcode as X86Opcode;
-  if (!UPDATES.has(made.stem) || made.width !== width || (made.form !== "ri" && made.form !== "rr")) return false;
-  const other: Register | undefined = operation.registers[2];
-  if (other === register || !load.address.equals(store.address!) || isInAddress(store, register)) return false;
-  if (!isDeadAfter(block, store, register)) return false;
-  operation.become(set.withMemory(made, 0), other === undefined ? [] : [other]);
-  operation.address = store.address;
-  block.remove(load);
-  return true;
 }
 
 /** `xor` is shorter than a `mov` of zero. */

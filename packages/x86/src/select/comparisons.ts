@@ -66,7 +66,7 @@ export function conditionLeftBy(value: DagNode): number {
 
 /** Whether `value` is an `i1` that can be had in the carry flag with no extra instruction. */
 export function isBelowTest(value: DagNode): boolean {
-  if (value.kind !== "icmp") return conditionLeftBy(value) === Condition.Below;
+  if (value.kind !== "icmp") return value.kind === "trunc" || conditionLeftBy(value) === Condition.Below;
   const { predicate } = value;
   if (predicate === "eq") return value.operand1.small === 0 && value.operand0.kind !== "and";
   return predicate === "ult" || (predicate === "ugt" && value.operand1.kind !== "int");
@@ -118,6 +118,15 @@ function compareIntoCarry(code: Code, compare: DagNode): number {
 
 function testBit(code: Code, x: DagNode, index: DagNode): number {
   code.op("bt", working(x), code.use(x), countOf(code, index));
+  return Condition.Below;
+}
+
+/** Leaves the lowest bit of `x` in the carry flag. A shift that only serves to put it there is not made. */
+function bitIntoCarry(code: Code, x: DagNode): number {
+  const isShifted = x.kind === "lshr" && x.hasOneUse;
+  if (isShifted && x.operand1.kind !== "int") return testBit(code, x.operand0, x.operand1);
+  const index = isShifted ? x.operand1.small & (x.type.bits - 1) : 0;
+  code.op("bt", index < 32 ? 32 : 64, code.use(isShifted ? x.operand0 : x), imm(index));
   return Condition.Below;
 }
 
@@ -216,6 +225,7 @@ export function testBoolean(code: Code, value: General, condition: number): numb
 export function setFlags(code: Code, value: DagNode, wanted?: typeof Condition.Below): number {
   if (wanted !== undefined && !isBelowTest(value)) return testBoolean(code, code.use(value), wanted);
   if (wanted !== undefined && value.kind === "icmp") return compareIntoCarry(code, value);
+  if (wanted !== undefined && value.kind === "trunc") return bitIntoCarry(code, value.operand0);
   const condition = code.conditions.apply(code, value, code.selection.noteRule);
   return condition ?? testBoolean(code, code.use(value), Condition.NotEqual);
 }

@@ -56,6 +56,10 @@ export const EXTENSIONS: Rules = { on: ["integer"], rules: {
   "extend-low-bit": rule("zext(trunc:once:i1(x))", (code, { x }) => code.op("and", 32, x, imm(1))),
   "extend-low-byte": rule("zext(trunc:once:i8(x)) if !64bit", (code, { x }) => code.op("and", 32, x, imm(0xff))),
   "zero-extend": rule("zext(x)", (code, { x }) => zeroExtend(code, x.type.bits, code.use(x))),
+  "mask-of-non-zero": rule("sext(icmp:once:ne(x:i32|i64, 0))", (code, { node, x }) => {
+    code.op("neg", working(x), code.use(x));
+    return code.produce(CARRY_MASK, code.fresh(working(node)), [], working(node));
+  }),
   "mask-of-bit": rule("sext(c:i1)", (code, { node, c }) => maskFromBoolean(code, working(node), c)),
   "sign-extend": rule("sext(x)", (code, { node, x }) => signExtend(code, x.type.bits, working(node), x)),
 } };

@@ -3,7 +3,7 @@
  * that exclude each other are first joined into one.
  */
 import type { Dag, DagFacts, DagNode, Statistics } from "@ordo/core";
-import { isFlag } from "./flags.ts";
+import { isFlag, isTestedBit } from "./flags.ts";
 import { adopt, recognizeExclusivePair } from "./recognize.ts";
 import type { Sum } from "./sum.ts";
 import { isUnsignedTest, turnIntoFlag } from "./tests.ts";
@@ -35,14 +35,16 @@ export function joinExclusiveBits(dag: Dag, facts: DagFacts, root: DagNode, sum:
 export function absorbBits(dag: Dag, root: DagNode, sum: Sum, statistics: Statistics): DagNode | undefined {
   const { added, subtracted } = sum;
   for (const { bits, words } of [added, subtracted]) {
-    const compare = bits.find((bit) => bit.hasOneUse && isUnsignedTest(dag, bit));
+    // A bit that starts the sum is only extended, which a compare is as it stands.
+    const startsSum = bits === added.bits && bits.length === 1 && words.length === 0 && sum.constant === 0n;
+    const compare = startsSum ? undefined : bits.find((bit) => bit.hasOneUse && isUnsignedTest(dag, bit));
     if (compare !== undefined) {
       turnIntoFlag(dag, compare, false);
       return root;
     }
     // Any other bit would have to be moved into the flags, which costs what it saves.
     for (let i = bits.length - 1; i >= 0; i--) {
-      if (isFlag(bits[i])) continue;
+      if (isFlag(bits[i]) || isTestedBit(bits[i])) continue;
       words.push(...bits.splice(i, 1));
       sum.cost--;
     }

@@ -25,7 +25,13 @@ export function isBit(node: DagNode, facts: DagFacts): boolean {
   return node.type === types.i1 || facts.knownBits(node).leadingZeros >= node.type.bits - 1;
 }
 
+/** Whether the node only picks one bit out of a word, which a machine can do straight into its flags. */
+export function isTestedBit({ kind, operand0, operand1, hasOneUse }: DagNode): boolean {
+  return kind === "and" && operand1.small === 1 && hasOneUse && operand0.kind === "lshr" && operand0.hasOneUse;
+}
+
 /** The lowest bit of an integer, as an `i1`. */
 export function lowBitOf(dag: Dag, facts: DagFacts, word: DagNode): DagNode {
+  if (isTestedBit(word)) return dag.cast("trunc", word.operand0, types.i1);
   return dag.cast("trunc", word, types.i1, isBit(word, facts) ? Flag.NoUnsignedWrap : 0);
 }

@@ -3,6 +3,7 @@
  * the time a limb is reached, the carry of the limb before it is already a single flag.
  */
 import { type Dag, type DagFacts, type DagNode, type Statistics, types } from "@ordo/core";
+import { findUser } from "../users.ts";
 import { absorbBits, joinExclusiveBits } from "./absorb.ts";
 import { hasLinks, hasUsedFlag, isLink, isNot, isSum } from "./flags.ts";
 import { extendComparison } from "./lexicographic.ts";
@@ -19,6 +20,15 @@ function isInnerSum(node: DagNode): boolean {
   return user.kind === "add" || user.kind === "sub" || (isLink(user) && !hasUsedFlag(user));
 }
 
+/** Whether a compare will turn the addition into a link as it stands. */
+function isTestedForCarry(sum: DagNode): boolean {
+  const isTest = (user: DagNode): boolean =>
+    user.kind === "icmp" &&
+    user.predicate[0] === "u" &&
+    (hasOperand(sum, user.operand0) || hasOperand(sum, user.operand1));
+  return sum.kind === "add" && findUser(sum, isTest) !== undefined;
+}
+
 function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statistics): DagNode | undefined {
   if (!root.hasUses || hasUsedFlag(root) || isInnerSum(root)) return undefined;
   const hasBits = mayHaveBits(root) && hasLinks(dag, root.type);
@@ -30,7 +40,7 @@ function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statis
     statistics.count("narrowed-sums");
     return root;
   }
-  return hasBits ? absorbBits(dag, root, new Sum(root, facts), statistics) : undefined;
+  return hasBits && !isTestedForCarry(root) ? absorbBits(dag, root, new Sum(root, facts), statistics) : undefined;
 }
 
 function hasOperand(sum: DagNode, operand: DagNode): boolean {

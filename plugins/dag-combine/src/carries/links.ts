@@ -41,6 +41,19 @@ function absorbInnerFlag(dag: Dag, facts: DagFacts, link: DagNode, x: DagNode, i
   return neverOverflows(inner, facts) ? relink(dag, link, x, inner.operand0, inner.operand2) : undefined;
 }
 
+/**
+ * `(x + later) + y + earlier`, with two flags, is `x + (y + earlier) + later` if neither inner sum wraps. Each flag is
+ * then added as soon as it is made, and neither waits in a register.
+ */
+function addFlagsInOrder(dag: Dag, facts: DagFacts, link: DagNode, inner: DagNode, y: DagNode): DagNode | undefined {
+  const earlier = link.operand2;
+  if (inner.kind !== "addcarry" || inner.operand1.small !== 0 || !inner.hasOneUse || hasUsedFlag(inner))
+    return undefined;
+  if (!isFlag(earlier) || !isFlag(inner.operand2) || inner.operand2.order <= earlier.order) return undefined;
+  if (!neverOverflows(inner, facts) || facts.highest(y) === allOnes(y.type.bits)) return undefined;
+  return relink(dag, link, inner.operand0, dag.binary("add", y, dag.cast("zext", earlier, y.type)), inner.operand2);
+}
+
 function simplifyStart(dag: Dag, facts: DagFacts, link: DagNode): DagNode | undefined {
   const x = link.operand0;
   const y = link.operand1;
@@ -78,6 +91,7 @@ export function simplifyLink(dag: Dag, facts: DagFacts, link: DagNode): DagNode 
   if (isAddition && x.kind === "int" && y.kind !== "int") return relink(dag, link, y, x, carry);
   if (hasUsedFlag(link) && neverOverflows(link, facts)) return replace(dag, link, undefined, dag.bool(false));
   if (carry.small === 0) return simplifyStart(dag, facts, link);
+  if (isAddition && (addFlagsInOrder(dag, facts, link, x, y) ?? addFlagsInOrder(dag, facts, link, y, x))) return link;
   if (isAddition && x.small === 0 && y.small === 0) return dag.cast("zext", carry, link.type);
   if (!isAddition && x === y) {
     if (hasUsedFlag(link)) return replace(dag, link, undefined, carry);

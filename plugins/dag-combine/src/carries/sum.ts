@@ -3,7 +3,7 @@
  * written. It is rebuilt as a row of links, each of which takes one word and one bit.
  */
 import { allOnes, type Dag, type DagFacts, type DagNode, type Type, types } from "@ordo/core";
-import { hasUsedFlag, isBit, isFlag, isLink, isNot, isSum, lowBitOf } from "./flags.ts";
+import { hasUsedFlag, isBit, isFlag, isLink, isNot, isSum, isTestedBit, lowBitOf } from "./flags.ts";
 import { addWithCarry } from "./recognize.ts";
 
 /** The terms of one sign. A word may be narrower than the sum, and is then zero-extended. */
@@ -31,7 +31,7 @@ export function mayHaveBits(node: DagNode, depth = 0): boolean {
     return depth > 0 || !isFlag(node.operand2) || !staysWhole(node.operand0) || !staysWhole(node.operand1);
   for (let i = 0; i < 2; i++) {
     const operand = node.operand(i);
-    if (isExtendedBit(operand)) return true;
+    if (isExtendedBit(operand) || isTestedBit(operand)) return true;
     const inner = isResize(operand) ? operand.operand0 : operand;
     if (depth < 4 && dissolves(inner) && mayHaveBits(inner, depth + 1)) return true;
   }
@@ -80,6 +80,9 @@ export class Sum {
     else if (isExtendedBit(node)) {
       this.cost++;
       this.addBit(node.operand0, node.kind === "zext" ? sign : -sign);
+    } else if (isTestedBit(node)) {
+      this.cost++;
+      this.addBit(node, sign);
     } else if (this.cost >= MOST_NODES) this.terms(sign).words.push(node);
     else if (dissolves(node)) this.takeApart(node, sign);
     else if (!this.addComplement(node, sign) && !this.addCount(node, sign)) this.terms(sign).words.push(node);

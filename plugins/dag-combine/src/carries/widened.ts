@@ -5,8 +5,8 @@
  */
 import { compareIntegers, type Dag, type DagFacts, type DagNode, evaluateInteger, type Type, types } from "@ordo/core";
 import { MOST_USERS } from "../users.ts";
-import { hasLinks, isFlag } from "./flags.ts";
-import type { Sum } from "./sum.ts";
+import { hasLinks, isFlag, lowBitOf } from "./flags.ts";
+import type { Sum, Terms } from "./sum.ts";
 
 const NARROWEST_LIMB = 32;
 
@@ -109,6 +109,15 @@ function restateLowPart(dag: Dag, user: DagNode, low: DagNode, limbType: Type): 
   );
 }
 
+/** A bit that has no word to enter with would need a link, and make one more flag. Several are counted as one word. */
+function countSurplusBits(dag: Dag, facts: DagFacts, { words, bits }: Terms, type: Type): void {
+  if (bits.length < 2 || bits.length < words.length) return;
+  const counted = bits.splice(0).sort((a, b) => a.order - b.order);
+  words.push(
+    counted.map((bit) => dag.cast("zext", lowBitOf(dag, facts, bit), type)).reduce((a, b) => dag.binary("add", a, b)),
+  );
+}
+
 /** Narrows `root`, which {@link isReadInParts}, if its words allow. `sum` is spoiled either way. */
 export function narrowWidenedSum(dag: Dag, facts: DagFacts, root: DagNode, sum: Sum): boolean {
   const limb = limbWidth(sum, facts);
@@ -129,6 +138,7 @@ export function narrowWidenedSum(dag: Dag, facts: DagFacts, root: DagNode, sum: 
   if (!continuesChain && users.every((user) => readsLowPart(user, limb))) return false;
   if (!users.every((user) => canRestate(user, sum, limb, base))) return false;
 
+  countSurplusBits(dag, facts, sum.added, limbType);
   const { value, steps } = sum.build(dag, limbType, true);
   const parts = { limb, base, links: steps };
   const restated = users.map((user) =>
