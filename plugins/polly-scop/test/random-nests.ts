@@ -198,6 +198,23 @@ class NestWriter {
     return this.assign(this.address(this.isRegular ? "%a" : undefined));
   }
 
+  /** A product in which a factor may be transposed. */
+  product() {
+    const update = () => {
+      const [i, j, k] = this.counters.map((counter) => this.counter([counter]));
+      const target = this.element("%a", i, j);
+      const factors = [
+        this.element("%b", i, k),
+        this.element("%c", j, k),
+        this.element(this.pick(["%a", "%b", "%b"]), j, k),
+      ];
+      const values = [target, ...factors.slice(0, this.pick([2, 2, 3]))].map((at) => this.emit(`load i32, ptr ${at}`));
+      const result = values.reduce((a, b) => this.emit(`xor i32 ${this.emit(`mul i32 ${a}, 5`)}, ${b}`));
+      this.lines.push(`  store i32 ${result}, ptr ${target}`);
+    };
+    this.loop(() => this.loop(() => this.loop(update)));
+  }
+
   /** A nest of two loops, of the kind that is fused with its neighbours. */
   sweep() {
     const body = () => (this.oneIn(2) ? this.stencil() : this.assign(this.address()));
@@ -214,6 +231,7 @@ export function randomNest(seed, indexType) {
   const writer = new NestWriter(seed, indexType);
   const { pick, oneIn } = writer;
   if (oneIn(4)) for (let left = pick([2, 2, 3]); left > 0; left--) writer.sweep();
+  else if (oneIn(5)) writer.product();
   else writer.loop(() => writer.block());
   const result = oneIn(4) ? writer.emit("load i32, ptr %s1") : "0";
   const entries = ["apart", "small", "overlapping"];

@@ -50,6 +50,6 @@ test.each([
   expect(compared).toBeGreaterThan(2.5 * SEEDS);
   expect(statistics.get("polly-scop.illegal-schedules")).toBeUndefined();
   expect(statistics.get("polly-scop.optimized")).toBeGreaterThan(SEEDS * 0.6);
-  for (const gain of ["interchanged", "jammed", "tiled", "fused"])
+  for (const gain of ["interchanged", "jammed", "tiled", "fused", "packed"])
     expect(statistics.get(`polly-scop.${gain}`), gain).toBeGreaterThan(0);
 });

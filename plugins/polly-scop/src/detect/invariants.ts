@@ -76,14 +76,25 @@ export class Invariants {
     return leader !== undefined && (!this.region.defines(leader) || this.required.has(leader)) ? leader : undefined;
   }
 
-  /** The expression of a value, in terms of leaders. */
+  /** The expression of a value, in terms of leaders. A phi that merges equal expressions is looked through. */
   expressionOf(value: Value): Expression {
-    const isFollower = ({ value }: Expression): boolean =>
-      value !== undefined && (this.leaderOf(value) ?? value) !== value;
+    const isReplaced = (part: Expression): boolean =>
+      part.value !== undefined && this.replacementOf(part.value) !== undefined;
     return this.evolution.substitute(this.evolution.of(value), (part) => {
-      if (!part.some(isFollower)) return part;
-      return part.value && this.expressionOf(this.leaderOf(part.value)!);
+      if (!part.some(isReplaced)) return part;
+      return part.value && this.replacementOf(part.value);
     });
+  }
+
+  private replacementOf(value: Value): Expression | undefined {
+    const leader = this.leaderOf(value);
+    if (leader !== undefined) return leader === value ? undefined : this.expressionOf(leader);
+    if (value.kind !== "phi" || this.region.links.has(value.block)) return undefined;
+    const { evolution } = this;
+    const inputs = new Set(value.operands.map((input) => evolution.of(input)));
+    const isHeader = evolution.forest.loopOf(value.block)!.header === value.block;
+    const [only] = inputs;
+    return inputs.size === 1 && !isHeader && only.hasRecurrence ? only : undefined;
   }
 
   holds(expression: Expression): boolean {

@@ -17,6 +17,14 @@ export function isComputation(instruction: Instruction): boolean {
   return !instruction.mayReadMemory && !instruction.hasSideEffects && !instruction.hasAttribute("convergent");
 }
 
+/** Whether an instruction calls the library's square root. All that it can do to `errno` is the same in any order. */
+export function isSquareRoot(instruction: Instruction): boolean {
+  const callee = instruction.kind === "call" ? instruction.calledFunction : undefined;
+  if (instruction.kind !== "call" || !callee?.isDeclaration || !/^sqrtf?$/.test(callee.name)) return false;
+  const isPlain = !["nobuiltin", "strictfp"].some((name) => instruction.hasAttribute(name));
+  return isPlain && instruction.type.kind === "float" && instruction.argumentCount === 1;
+}
+
 /** Whether an instruction is a `memcpy`, or a `memset` to zero, that is not volatile. */
 export function isPlainBlockOperation(instruction: Instruction): instruction is CallInstruction {
   if (instruction.kind !== "call") return false;
@@ -37,7 +45,9 @@ function objectionTo(instruction: Instruction): string | undefined {
     case "store":
       return instruction.isSimple ? undefined : "an access is volatile or atomic";
     case "call":
-      return isComputation(instruction) || HINTS.has(instruction.intrinsic) ? undefined : "a call has side effects";
+      return isComputation(instruction) || isSquareRoot(instruction) || HINTS.has(instruction.intrinsic)
+        ? undefined
+        : "a call has side effects";
     default:
       return isComputation(instruction) ? undefined : `it holds a '${instruction.kind}' instruction`;
   }

@@ -1,9 +1,10 @@
 // Writes a tree of loops as IR. Every loop is rotated and guarded, with one counter of the pointers' width.
 import { constants, MetadataNode, types, type Value } from "@ordo/core";
 import { setLoopProperty } from "@ordo/transform";
+import { times } from "../form.ts";
 import type { Arithmetic } from "./arithmetic.ts";
 import { BodyWriter, type Sources } from "./body.ts";
-import type { InnerLoop, Phases, Syntax } from "./syntax.ts";
+import type { InnerLoop, Phases, Range, Syntax } from "./syntax.ts";
 
 /** Writes loops at the position of its arithmetic's builder, and leaves that after them. */
 export class LoopWriter {
@@ -27,6 +28,15 @@ export class LoopWriter {
       case "inner":
         this.innerLoop(syntax, code.tests(syntax.guards), ...code.ends(syntax.range));
         break;
+      case "window": {
+        const { cell, first, body } = syntax;
+        const { baseOf, copyOf } = this.sources;
+        const base = code.builder.offset(baseOf(cell), code.evaluate(times(first, -cell.array.elementSize)));
+        new LoopWriter(code, { baseOf: (each) => (each.array === cell.array ? base : baseOf(each)), copyOf }).write(
+          body,
+        );
+        break;
+      }
       case "phases":
         this.phases(syntax);
         break;
@@ -66,6 +76,15 @@ export class LoopWriter {
     const { code } = this;
     const { builder } = code;
     const [start, end] = code.ends(range);
+    const [only] = kernels;
+    const isSame = (a: Range, b: Range): boolean => `${a.lower} ${a.upper}` === `${b.lower} ${b.upper}`;
+    if (kernels.length === 1 && isSame(only.range, range)) {
+      const isFull = code.all(code.tests(only.guards));
+      this.innerLoop(only, [isFull], start, end);
+      [code.columns[range.column], code.columns[range.column + 1]] = [start, end];
+      if (isFull.kind !== "int" || isFull.small === 0) code.when([builder.not(isFull)], () => this.write(rest));
+      return;
+    }
     const gapStarts = [start];
     const gapEnds: Value[] = [];
     const spans = kernels.map((kernel) => {

@@ -15,6 +15,8 @@ import { LoopWriter } from "./loops.ts";
 import { Preamble } from "./preamble.ts";
 import type { Syntax } from "./syntax.ts";
 
+const TEMPORARY_ALIGN = 16;
+
 /** Replaces a scop by new loops. */
 export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
   const { region, results } = scop;
@@ -40,7 +42,8 @@ export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
   const baseOf = ({ array, type }: Cell): Value => {
     if (array.base !== undefined) return preamble.copyOf(array.base);
     const held = array.length > 1 ? types.array(type, array.length) : type;
-    if (!scalars.has(array)) scalars.set(array, new Builder(fn.entry.first!).alloca(held));
+    if (!scalars.has(array))
+      scalars.set(array, new Builder(fn.entry.first!).alloca(held, 1, array.length > 1 ? TEMPORARY_ALIGN : 0));
     return scalars.get(array)!;
   };
   const { indexType } = fn.module.dataLayout;
@@ -51,6 +54,12 @@ export function replaceNest(scop: Scop, syntax: Syntax, checks: Checks): void {
     ...[...results].map(([value, cell]) => [value, builder.load(cell.type, baseOf(cell))] as const),
     ...linkResults.map((value) => [value, preamble.copyOf(value)] as const),
   ];
+  // Lifetimes let the temporary arrays of a function's nests share their stack.
+  for (const [{ length }, slot] of scalars) {
+    if (length === 1) continue;
+    new Builder(start.firstInsertionPoint).intrinsic("lifetime.start", [slot], types.void);
+    builder.intrinsic("lifetime.end", [slot], types.void);
+  }
   const end = builder.block;
   builder.br(join);
   for (const [value, copy] of copies) repairUses(value, [[end, copy]]);

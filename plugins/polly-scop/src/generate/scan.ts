@@ -4,8 +4,8 @@
 //
 // Columns are the constant, the parameters, the levels of loops, and the iterators.
 import { Polyhedron } from "@ordo/presburger";
-import { constraintsOf, type Form, magnitude, minus, offset, spread, substitute, times, unit } from "../form.ts";
-import type { Scop, Statement } from "../model/scop.ts";
+import { constraintsOf, type Form, magnitude, minus, offset, plus, spread, substitute, times, unit } from "../form.ts";
+import type { Panel, Scop, Statement } from "../model/scop.ts";
 import { reject } from "../rejection.ts";
 import { childrenOf, type Hyperplane, type Jam, type Schedule, type Strip, statementsOf } from "../schedule/tree.ts";
 import { planInnermost, planStraight, withLaterIteration } from "./registers.ts";
@@ -29,7 +29,7 @@ interface Position {
   readonly gap?: { readonly hyperplane: Hyperplane; readonly column: number };
 }
 
-const LEVELS_OF = { statement: 0, sequence: 0, loop: 1, tile: 1, jam: 2 };
+const LEVELS_OF = { statement: 0, sequence: 0, panels: 0, loop: 1, tile: 1, jam: 2 };
 const levelsIn = (schedule: Schedule): number =>
   LEVELS_OF[schedule.kind] + Math.max(0, ...childrenOf(schedule).map(levelsIn));
 
@@ -59,13 +59,13 @@ class Scanner {
 
   run(schedule: Schedule): Syntax {
     const { statements, space } = this.scop;
-    const place = (form: Form): Form => spread(form, space.firstIterator, this.width);
-    const placements = statements.map((statement) => ({
-      statement,
-      place,
-      constraints: constraintsOf(statement.domain).map(place),
-    }));
+    const placements = statements.map((statement) => this.placementOf(statement));
     return this.scan(schedule, placements, { column: space.firstIterator, context: this.universe });
+  }
+
+  private placementOf(statement: Statement): Placement {
+    const place = (form: Form): Form => spread(form, this.scop.space.firstIterator, this.width);
+    return { statement, place, constraints: constraintsOf(statement.domain).map(place) };
   }
 
   /** Forms that the generated code will evaluate, once it is clear that they cannot overflow. */
@@ -158,6 +158,11 @@ class Scanner {
       }
       case "sequence":
         return { kind: "sequence", children: schedule.children.map((child) => this.scan(child, placements, position)) };
+      case "panels":
+        return schedule.panels.reduce(
+          (body, panel) => this.afterFilling(panel, body, position),
+          this.scan(schedule.body, placements, position),
+        );
       case "jam":
         return this.jam(schedule, placements, position);
     }
@@ -175,6 +180,21 @@ class Scanner {
     if (range === undefined || within === undefined) return { kind: "sequence", children: [] };
     if (isInnermost) return this.innerLoop(inside, range, within, gap !== undefined);
     return { kind: "loop", range, body: this.scan(body, inside, { column: column + 1, context: within, gap }) };
+  }
+
+  /** The copy runs along the rows of its source, and so down the columns of the panel. */
+  private afterFilling({ cell, tile, copy }: Panel, reader: Syntax, position: Position): Syntax {
+    const { array, subscripts } = cell;
+    const strips = tile.map((size, i) => ({ hyperplane: new Map([[copy, subscripts[i]]]), size }));
+    const levels = [position.column - 2, position.column - 1];
+    const placement = strips.reduce((each, strip, i) => this.inStrip(each, strip, levels[i]), this.placementOf(copy));
+    const loops = strips.reduce((body: Schedule, { hyperplane }): Schedule => ({ kind: "loop", hyperplane, body }), {
+      kind: "statement",
+      statement: copy,
+    });
+    const first = plus(unit(this.width, levels[1], tile[1]), unit(this.width, levels[0], tile[0]), array.sizes[0][0]);
+    const children = [this.scan(loops, [placement], position), reader];
+    return { kind: "window", cell, first, body: { kind: "sequence", children } };
   }
 
   /** The copies of some statements that fill the strips of a jam, in the order in which they run. */

@@ -68,6 +68,8 @@ export interface Phases {
 export type Syntax =
   | { readonly kind: "sequence"; readonly children: readonly Syntax[] }
   | { readonly kind: "loop"; readonly range: Range; readonly body: Syntax }
+  /** Within the body, the storage of the cell's array holds its elements from a first one on. */
+  | { readonly kind: "window"; readonly cell: Cell; readonly first: Form; readonly body: Syntax }
   | ({ readonly kind: "straight" } & Straight)
   | InnerLoop
   | Phases;

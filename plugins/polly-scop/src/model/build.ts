@@ -2,6 +2,7 @@
 import type { Instruction, Value } from "@ordo/core";
 import type { Polyhedron } from "@ordo/presburger";
 import type { Nest } from "../detect/nest.ts";
+import { isSquareRoot } from "../detect/shape.ts";
 import { minus, negation, offset } from "../form.ts";
 import { reject } from "../rejection.ts";
 import { modelArrays } from "./arrays.ts";
@@ -87,6 +88,24 @@ function formStatements(around: Surroundings): Statement[] {
   return statements;
 }
 
+/** Square roots set `errno` as before if some statement makes each of them, and if no access might be to `errno`. */
+function checkSquareRoots({ affine: { region } }: Nest, statements: readonly Statement[]): void {
+  const all = region.blocks.flatMap((block) => [...block]);
+  const missing = new Set(all.filter(isSquareRoot));
+  if (missing.size === 0) return;
+  const mayBeErrno = (each: Instruction): boolean =>
+    (each.kind === "load" || each.kind === "store") && each.accessType.kind === "int" && each.accessType.bits <= 32;
+  const operands = new Set(
+    statements.flatMap(({ steps }) => steps.flatMap((step) => (step.kind === "store" ? [step.value] : []))),
+  );
+  for (const operand of operands) {
+    if (operand.kind !== "computed") continue;
+    missing.delete(operand.instruction);
+    for (const input of operand.operands) operands.add(input);
+  }
+  if (missing.size > 0 || all.some(mayBeErrno)) reject("a call has side effects");
+}
+
 /** The model of a nest. */
 export function buildScop(nest: Nest): Scop {
   const space = new Space(nest.affine);
@@ -102,7 +121,8 @@ export function buildScop(nest: Nest): Scop {
   for (;;) {
     const { count } = scalars;
     const statements = formStatements(around);
-    if (scalars.count === count)
-      return { region, invariants, preloads, flatIndices, space, statements, results, tooShort: domains.tooShort };
+    if (scalars.count !== count) continue;
+    checkSquareRoots(nest, statements);
+    return { region, invariants, preloads, flatIndices, space, statements, results, tooShort: domains.tooShort };
   }
 }

@@ -3,7 +3,7 @@
 // a temporary array that has one for each iteration of the loop around; a scalar.
 import type { Loop } from "@ordo/analysis";
 import type { Block, Instruction, IrFunction, PhiInstruction, Value } from "@ordo/core";
-import { isComputation } from "../detect/shape.ts";
+import { isComputation, isSquareRoot } from "../detect/shape.ts";
 import { isZeroFrom, offset, plus, times, unit } from "../form.ts";
 import type { Contents } from "./contents.ts";
 import type { Domains } from "./domains.ts";
@@ -12,11 +12,11 @@ import type { Space } from "./space.ts";
 
 const MAX_FOLLOWED_USERS = 24;
 /** Temporary arrays are on the stack. */
-const TEMPORARY_BYTES = 32768;
-const MAX_TEMPORARIES = 2;
+export const TEMPORARY_BYTES = 32768;
+export const MAX_TEMPORARIES = 2;
 
 /** A function that calls into its own module may be recursive, and then its frame must stay small. */
-function mayRecurse(fn: IrFunction): boolean {
+export function mayRecurse(fn: IrFunction): boolean {
   if (fn.hasAttribute("norecurse")) return false;
   for (const each of fn.instructions) if (each.isCall() && !each.calledFunction?.isDeclaration) return true;
   return false;
@@ -116,7 +116,11 @@ export class Scalars {
       for (const user of value.users) {
         const cell = user.kind === "store" ? this.cells.get(user) : undefined;
         if (cell?.type === phi.type) found.push(cell);
-        else if (reached.size < MAX_FOLLOWED_USERS && (user.kind === "phi" || isComputation(user))) reached.add(user);
+        else if (
+          reached.size < MAX_FOLLOWED_USERS &&
+          (user.kind === "phi" || isComputation(user) || isSquareRoot(user))
+        )
+          reached.add(user);
       }
     }
     return found;

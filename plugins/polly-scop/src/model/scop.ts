@@ -67,6 +67,15 @@ export interface Access {
   readonly extent: number;
 }
 
+/** One tile of a matrix, transposed. Its two subscripts are iterators, of which it holds only those of the tile. */
+export interface Panel {
+  readonly cell: Cell;
+  /** How many values of each subscript a tile has. */
+  readonly tile: readonly number[];
+  /** The statement that fills it, in the iterators of its reader. */
+  readonly copy: Statement;
+}
+
 /** The unit of scheduling. It has one instance for each integer point of its domain. */
 export interface Statement {
   /** Its position in the original order. */
@@ -78,6 +87,8 @@ export interface Statement {
   readonly accesses: readonly Access[];
   /** Roughly how many instructions an instance takes. */
   readonly size: number;
+  /** The copies that it reads from, which must be made at the start of each tile. */
+  readonly panels?: readonly Panel[];
 }
 
 /** A load that the model takes as invariant. */

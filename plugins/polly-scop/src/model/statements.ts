@@ -2,7 +2,7 @@
 // again just before it, which lets the scheduler move the stores apart. Otherwise the whole block is one statement.
 import type { Block, Instruction, Value } from "@ordo/core";
 import type { Nest } from "../detect/nest.ts";
-import { isComputation } from "../detect/shape.ts";
+import { isComputation, isSquareRoot } from "../detect/shape.ts";
 import { agree } from "../form.ts";
 import { reject } from "../rejection.ts";
 import type { Contents } from "./contents.ts";
@@ -106,7 +106,7 @@ class BodyBuilder implements Body {
     if (cell !== undefined) return this.reload(cell);
     if (isLocal && value.kind === "load") reject("a row pointer is used as a value", value);
     // Two copies of a freeze may choose different values.
-    if (isLocal || (isInScope && isComputation(value) && value.kind !== "freeze")) {
+    if (isLocal || (isOwn && isSquareRoot(value)) || (isInScope && isComputation(value) && value.kind !== "freeze")) {
       return {
         kind: "computed",
         instruction: value,

@@ -12,6 +12,7 @@ export interface Machine {
   /** How many bytes of a cache one tile may fill. */
   readonly tileBytes: number;
   readonly registers: number;
+  readonly hasVectors: boolean;
   /** Whether to block loops however short they are. */
   readonly isEager: boolean;
 }
@@ -117,8 +118,10 @@ export function jamFactors(graph: Graph, band: readonly Member[], machine: Machi
   const factors = band.slice(0, -1).map(() => 1);
   const { members, hidesLatency } = jammingOf(graph, band, machine);
   const size = graph.statements.reduce((sum, statement) => sum + statement.size, 0);
-  // Each copy keeps about one value in a register throughout the loop, and half of them are left for the rest.
-  let copies = Math.min(MAX_JAMMED_SIZE / size, machine.registers / 2);
+  // Each copy keeps about one value throughout the loop. Those that it carries round must fit half of the registers.
+  // One that it only reads can come from the stack, which costs less than streaming rows from the outer caches.
+  const isCarried = members.length > 0 && within(graph, band.slice(0, -1)).isCarriedBy(band.at(-1)!.hyperplane);
+  let copies = Math.min(MAX_JAMMED_SIZE / size, isCarried ? machine.registers / 2 : machine.registers);
   const most = hidesLatency && band.at(-1)!.isSkewed ? MAX_WAVEFRONT : MAX_JAM_FACTOR;
   for (const i of members) {
     factors[i] = copies < 2 ? 1 : powerOfTwoBelow(Math.min(copies, most));

@@ -29,6 +29,9 @@ function keeps(space: Space, schedule: Schedule, dependence: Dependence, pairs: 
     case "tile":
       // Rounding down is monotone, so a pair that goes forwards never reaches an earlier tile.
       return pairs.implies(along(schedule.strip.hyperplane)) && keeps(space, schedule.body, dependence, pairs);
+    case "panels":
+      // They copy only arrays that no statement writes.
+      return keeps(space, schedule.body, dependence, pairs);
     case "jam": {
       const steps = [...schedule.strips.map(({ hyperplane }) => along(hyperplane)), along(schedule.inner)];
       const isListedInOrder = schedule.statements.indexOf(source) < schedule.statements.indexOf(target);

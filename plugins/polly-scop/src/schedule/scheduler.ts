@@ -16,7 +16,7 @@ import { type Hyperplane, type Schedule, sequence, statementsOf, tiled } from ".
 const SHARED_STRIP = 4;
 const MAX_LAG = 2 * SHARED_STRIP;
 
-type Gain = "interchanged" | "tiled" | "skewed" | "jammed" | "fused";
+type Gain = "interchanged" | "tiled" | "skewed" | "jammed" | "fused" | "packed";
 
 /** A schedule, and the transformations in it that are expected to pay. */
 export interface Plan {
@@ -53,6 +53,8 @@ class Scheduler {
     const found = findBand(graph, free);
     if (found.length === 0) reject("no better order of its loops is legal");
     if (found.length === rank) {
+      const packed = this.packed(graph, found);
+      if (packed !== undefined) return { schedule: packed };
       const band = asWavefront(graph, found, this.machine);
       const strips = tileStrips(graph, band, this.machine);
       const isSkewed = band.some((member) => member.isSkewed);
@@ -67,6 +69,18 @@ class Scheduler {
     return {
       schedule: { kind: "loop", hyperplane, body: this.group(graph.within(hyperplane), freeWithin(free, found[0])) },
     };
+  }
+
+  /** The tiles of a band whose inner members are the subscripts of a statement's panels. */
+  private packed(graph: Graph, band: readonly Member[]): Schedule | undefined {
+    const reader = graph.statements.find(({ panels }) => panels !== undefined);
+    if (reader?.panels === undefined || band.length !== 3) return undefined;
+    const { panels } = reader;
+    const [{ cell, tile }] = panels;
+    const strips = tile.map((size, i) => ({ hyperplane: band[i + 1].hyperplane, size }));
+    if (!strips.every(({ hyperplane }, i) => agree(hyperplane.get(reader)!, cell.subscripts[i]))) return undefined;
+    this.gains.add("tiled").add("packed");
+    return tiled(strips, { kind: "panels", panels, body: this.component(graph, band, true) });
   }
 
   /** The loops of a complete band within one tile, distributed wherever the dependences allow. */

@@ -1,6 +1,7 @@
 // A schedule, as a tree that says in which order the instances of statements run.
+import type { Loop } from "@ordo/analysis";
 import type { Form } from "../form.ts";
-import type { Statement } from "../model/scop.ts";
+import type { Panel, Statement } from "../model/scop.ts";
 
 /** One dimension of time: for each statement, an affine function of its iterators. */
 export type Hyperplane = ReadonlyMap<Statement, Form>;
@@ -24,12 +25,16 @@ export interface Jam {
   readonly rest: Schedule;
 }
 
-/** A `loop` runs through the values of its hyperplane, and a `tile` through its strips. */
+/**
+ * A `loop` runs through the values of its hyperplane, and a `tile` through its strips. `panels` are filled directly
+ * within the two tile loops of their subscripts.
+ */
 export type Schedule =
   | { readonly kind: "statement"; readonly statement: Statement }
   | { readonly kind: "sequence"; readonly children: readonly Schedule[] }
   | { readonly kind: "loop"; readonly hyperplane: Hyperplane; readonly body: Schedule }
   | { readonly kind: "tile"; readonly strip: Strip; readonly body: Schedule }
+  | { readonly kind: "panels"; readonly panels: readonly Panel[]; readonly body: Schedule }
   | Jam;
 
 /** The children in order, as one schedule. */
@@ -54,9 +59,9 @@ export function statementsOf(schedule: Schedule): Statement[] {
 }
 
 /** Whether the statements of each nest share an outermost loop with those of another. */
-export function joinsNests(schedule: Schedule): boolean {
+export function joinsNests(schedule: Schedule, roots: readonly Loop[]): boolean {
   const parts = schedule.kind === "sequence" ? schedule.children : [schedule];
   const nests = parts.map((part) => new Set(statementsOf(part).map(({ loops }) => loops[0])));
   const joined = new Set(nests.flatMap((some) => (some.size > 1 ? [...some] : [])));
-  return joined.size > 0 && nests.every((some) => [...some].every((nest) => joined.has(nest)));
+  return roots.every((root) => joined.has(root));
 }
