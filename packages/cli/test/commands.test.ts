@@ -31,7 +31,7 @@ test("build and llc name their outputs as a C compiler and LLVM do", () => {
 
 test("run links several inputs, and passes on arguments and the exit status", () => {
   const { status, stdout } = project(FILES).ordo("run a.ll lib/b.ll -lm -- --help -x");
-  expect([status, stdout]).toEqual([2, "a.ll,lib/b.ll m --help\n"]);
+  expect([status, stdout]).toEqual([2, "a.ll, lib/b.ll m --help\n"]);
 });
 
 test("an error is located, and leaves the earlier output alone", () => {

@@ -7,7 +7,7 @@ import { compile } from "@ordo/driver/node";
 import { target as i386 } from "@ordo/target-i386";
 import { target as x86_64 } from "@ordo/target-x86-64";
 import { expect, test } from "vitest";
-import { run, TARGETS, toolchain } from "./native.ts";
+import { irOf, run, scratch, TARGETS, toolchain } from "./native.ts";
 
 const TARGET_CODE = { "x86-64": x86_64, i386 };
 const headers = run("llvm-config-22", ["--includedir"]).trim();
@@ -101,9 +101,36 @@ test.each([
   defined('"mine"="1" "use-soft-float"="false" "function-instrument"="xray-never"'),
   "declare ghccc void @unused() safestack",
   withFlag('!"kcfi", i32 0'),
-  `${defined("sanitize_address")}\n${withFlag('!"nosanitize_address", i32 1')}`,
 ])("%s is taken", async (text) => {
   await expect(compile(text, options)).resolves.toBeDefined();
+});
+
+test.each(["-fsanitize=address", "-fsanitize=thread", "--coverage"])(
+  "%s is taken once LLVM has carried it out",
+  async (flag) => {
+    const source = "int f(int *p) { return *p; }";
+    const flags = flag === "--coverage" ? [flag, "-Xclang", `-coverage-notes-file=${scratch("f.gcno")}`] : [flag];
+    await expect(compile(irOf(source, TARGETS[0], ...flags), options)).resolves.toBeDefined();
+    await expect(
+      compile(irOf(source, TARGETS[0], ...flags, "-Xclang", "-disable-llvm-passes"), options),
+    ).rejects.toThrow(flag);
+  },
+);
+
+test("the default flags of Debian, Ubuntu and Fedora give nothing that lacks a row, or is refused", async () => {
+  const flags = `-g -fPIC -fexceptions -fasynchronous-unwind-tables -fstack-protector-strong -fstack-clash-protection
+    -fcf-protection -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -mtune=generic -fno-plt -D_FORTIFY_SOURCE=3`;
+  const source = "#include <string.h>\nvoid g(char *); void f(char *p) { char b[99]; g(strcpy(b, p)); }";
+  for (const target of TARGETS) {
+    const text = irOf(source, target, ...flags.split(/\s+/), "-Xclang", "-disable-llvm-passes");
+    const names = [
+      ...matches(text, /(?<=^attributes .*) ("[^"]+")/gm),
+      ...matches(text, /!\{i32 \d, (!"[^"]+")/g),
+    ].flat();
+    expect(names.length).toBeGreaterThan(10);
+    expect(names.filter((name) => !findRequest(name))).toEqual([]);
+    await compile(text, { ...options, triple: target.triple });
+  }
 });
 
 const assemblyOf = (text, more = {}) => compile(text, { ...options, emit: "assembly", ...more });

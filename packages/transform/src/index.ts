@@ -1,8 +1,8 @@
 export * from "./cfg/index.ts";
 export * from "./clone/index.ts";
-export { answerConstantQueries } from "./constant-queries.ts";
 export { copyDebugRecords, dropSourceLine, forgetVariables } from "./debug.ts";
 export { linkModules } from "./link/link.ts";
 export * from "./loops/index.ts";
-export { exactObjectSize } from "./object-size.ts";
+export { answerConstantQueries } from "./queries/constant-queries.ts";
+export { exactObjectSize } from "./queries/object-size.ts";
 export * from "./ssa/index.ts";

@@ -121,6 +121,12 @@ const stringCopy: Simplifier = (_, [target, source], combiner) => {
   );
 };
 
+const checkedStringCopy: Simplifier = (call, args, combiner) => {
+  const [, source, size] = args;
+  const length = constantBytes(source, Infinity, true, combiner)?.length ?? Infinity;
+  return size.kind === "int" && length < size.value ? stringCopy(call, args, combiner) : undefined;
+};
+
 const memoryCompare: Simplifier = (call, args, combiner) =>
   compareConstants(call, args, false, combiner) ?? compareWords(call, args, combiner);
 const stringCompare: Simplifier = (call, args, combiner) => compareConstants(call, args, true, combiner);
@@ -151,6 +157,7 @@ const LIBRARY = new Map<string, readonly [signature: string, simplify: Simplifie
   ["memmove", ["pppz", (_, args, combiner) => transfer("memmove", args, combiner)]],
   ["memset", ["ppiz", (_, args, combiner) => transfer("memset", args, combiner)]],
   ["__memcpy_chk", ["pppzz", checked("memcpy")]],
+  ["__strcpy_chk", ["pppz", checkedStringCopy]],
   ["__memmove_chk", ["pppzz", checked("memmove")]],
   ["__memset_chk", ["ppizz", checked("memset")]],
   ["free", ["vp", (call, [pointer], combiner) => (pointer.kind === "null" ? combiner.erase(call) : undefined)]],

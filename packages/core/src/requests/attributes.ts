@@ -11,8 +11,8 @@ const ofParameter = at("parameter");
 const ofValue = at("parameter", "result");
 
 /** A sanitizer's pass instruments the functions that have its attribute, and leaves the attribute on them. */
-const sanitizer = (name: string, origin: string, doneFlag?: string): Request[] =>
-  ofFunction("some targets", name, { inlining: "should match", origin: `-fsanitize=${origin}`, doneFlag });
+const sanitizer = (name: string, origin: string, doneMark?: string): Request[] =>
+  ofFunction("some targets", name, { inlining: "should match", origin: `-fsanitize=${origin}`, doneMark });
 
 /** @internal */
 export const KEYWORD_ATTRIBUTES: readonly Request[] = [
@@ -65,13 +65,13 @@ export const KEYWORD_ATTRIBUTES: readonly Request[] = [
   ...at("function", "parameter")("some targets", "preallocated"),
   ...sanitizer("safestack", "safe-stack"),
   ...sanitizer("shadowcallstack", "shadow-call-stack"),
-  ...sanitizer("sanitize_address", "address", "nosanitize_address"),
-  ...sanitizer("sanitize_hwaddress", "hwaddress", "nosanitize_hwaddress"),
-  ...sanitizer("sanitize_memory", "memory", "nosanitize_memory"),
-  ...sanitizer("sanitize_thread", "thread", "nosanitize_thread"),
+  ...sanitizer("sanitize_address", "address", "asan.module_ctor"),
+  ...sanitizer("sanitize_hwaddress", "hwaddress", "hwasan.module_ctor"),
+  ...sanitizer("sanitize_memory", "memory", "msan.module_ctor"),
+  ...sanitizer("sanitize_thread", "thread", "tsan.module_ctor"),
   ...sanitizer("sanitize_alloc_token", "alloc-token"),
   ...sanitizer("sanitize_memtag", "memtag"),
-  ...sanitizer("sanitize_numerical_stability", "numerical"),
-  ...sanitizer("sanitize_realtime sanitize_realtime_blocking", "realtime"),
-  ...sanitizer("sanitize_type", "type"),
+  ...sanitizer("sanitize_numerical_stability", "numerical", "nsan.module_ctor"),
+  ...sanitizer("sanitize_realtime sanitize_realtime_blocking", "realtime", "rtsan.module_ctor"),
+  ...sanitizer("sanitize_type", "type", "tysan.module_ctor"),
 ];

@@ -14,6 +14,8 @@ const MODULE_FLAGS: readonly Request[] = [
     `"CG Profile" "CodeView" "Debug Info Version" "direct-access-external-data" "Dwarf Version" "DWARF64"
     "frame-pointer" "MaxTLSAlign" "ProfileSummary" "SkipRaxSetup" "uwtable" "Virtual Function Elim" "wchar_size"`,
   ),
+  ...flags("hint", '"EnableValueProfiling" "openmp" "probe-stack" "stack-probe-size"'),
+  ...flags("some targets", '"MemProfProfileFilename"', { origin: "-fmemory-profile", doneMark: "memprof.module_ctor" }),
   ...flags("hint", '"RtLibUseGOT"', { origin: "-fno-plt" }),
   ...flags("passes", '"SemanticInterposition"', { origin: "-fsemantic-interposition" }),
   ...flags("every target", '"PIC Level" "PIE Level" "target-abi"'),
@@ -43,6 +45,8 @@ const METADATA: readonly Request[] = [
     !noalias.addrspace !nofree !nonnull !nontemporal !nosanitize !noundef !prof !range !section_prefix !tbaa
     !tbaa.struct !type !unpredictable !vcall_visibility`,
   ),
+  ...rows("metadata", "hint", "!llvm.commandline !llvm.dependent-libraries !llvm.ident !llvm.linker.options"),
+  ...rows("metadata", "some targets", "!llvm.gcov", { origin: "--coverage", doneMark: "__llvm_gcov_init" }),
   ...rows("metadata", "detail", "!coro.outside.frame"),
   ...rows("metadata", "some targets", "!absolute_symbol !associated !exclude !implicit.ref"),
   ...rows("metadata", "passes", "!func_sanitize", { origin: "-fsanitize=function" }),

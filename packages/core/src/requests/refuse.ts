@@ -31,6 +31,7 @@ class RequestChecker {
     for (const flag of module.namedMetadata.get("llvm.module.flags") ?? []) {
       this.check(`!"${flag.text(1)}"`, flag.text(2) ?? flag.number(2) ?? true);
     }
+    for (const name of module.namedMetadata.keys()) this.check(`!${name}`);
     for (const global of module.globals) {
       this.owner = global;
       if (isEmitted(global) || global.kind === "variable") this.checkGlobal(global);
@@ -100,7 +101,7 @@ class RequestChecker {
     const { honoured, module, owner } = this;
     if ((request.effect !== "some targets" && request.effect !== "plugin") || !isActive(request, value)) return;
     if (honoured.has(request.name) || honoured.has(name) || honoured.has(`${name}=${value}`)) return;
-    if (request.doneFlag !== undefined && module.flag(request.doneFlag) !== undefined) return;
+    if (request.doneMark !== undefined && module.getGlobal(request.doneMark) !== undefined) return;
     const spelled = name.replace(/^gc |^!(?=")|[[\]]/g, "") + (value === true ? "" : `=${JSON.stringify(value)}`);
     const origin = request.origin === undefined ? "" : `, which ${request.origin} asks for,`;
     const where = owner === undefined ? "" : ` (in @${owner.name})`;

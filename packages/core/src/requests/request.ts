@@ -58,8 +58,8 @@ export interface Request {
   readonly origin?: string;
   /** The values with which it asks for nothing. */
   readonly neutralValues?: readonly string[];
-  /** A module flag that says that another tool has already carried it out. */
-  readonly doneFlag?: string;
+  /** A global that LLVM's own pass adds as it carries the request out, which leaves nothing to do. */
+  readonly doneMark?: string;
   /** For a `plugin` request, the package that honours it. */
   readonly plugin?: string;
   /** For an attribute without quotes. */

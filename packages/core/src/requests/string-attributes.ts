@@ -18,7 +18,7 @@ export const STRING_ATTRIBUTES: readonly Request[] = [
     "hint",
     `alloc-family alloc-variant-zeroed function-inline-cost gc-leaf-function modular-format no-inline-line-tables
     no-trapping-math prefer-vector-width profile-sample-accurate reciprocal-estimates tune-cpu use-sample-profile
-    vector-function-abi-variant warn-stack-size`,
+    sample-profile-suffix-elision-policy vector-function-abi-variant warn-stack-size`,
   ),
   ...quoted(
     "hint",

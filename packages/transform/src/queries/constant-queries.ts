@@ -2,8 +2,8 @@
 // more. The code that an answer rules out must then go even at -O0: it may call functions that are defined nowhere.
 import { simplifyInstruction, ValueFacts } from "@ordo/analysis";
 import { type Block, type CallInstruction, constants, type Instruction, type IrFunction, type Value } from "@ordo/core";
-import { removeUnreachableBlocks } from "./cfg/dead-code.ts";
-import { foldTerminator } from "./cfg/terminators.ts";
+import { removeUnreachableBlocks } from "../cfg/dead-code.ts";
+import { foldTerminator } from "../cfg/terminators.ts";
 import { finalObjectSize } from "./object-size.ts";
 
 function answerIsConstant(call: CallInstruction): Value {
