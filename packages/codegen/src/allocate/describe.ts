@@ -117,12 +117,11 @@ export class Description {
   /** A slot holds exactly the bytes of its value: a read must not run past them, and a write must cover them. */
   private stackFlag(instruction: MachineInstruction, position: number): number {
     const { constraints, registers } = instruction;
-    const { memoryBytes, isDef } = constraints[position];
+    const { memoryBytes, memoryAlignment, isDef } = constraints[position];
     const { sizes } = this.fn;
     if (!this.canFold || (instruction.opcode.traits & Exit) !== 0) return 0;
     const size = sizes[registers[position] - FIRST_VIRTUAL];
-    // An instruction may need its operand aligned, which a move need not.
-    if (size > this.fn.frame.spillAlignment) return 0;
+    if (memoryAlignment > this.fn.frame.spillAlignment) return 0;
     if (isDef ? memoryBytes !== size : memoryBytes > size) return 0;
     for (let i = 0; i < constraints.length; i++) {
       if (constraints[i].tiedTo === position && sizes[registers[i] - FIRST_VIRTUAL] !== memoryBytes) return 0;

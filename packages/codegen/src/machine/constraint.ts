@@ -17,6 +17,8 @@ export interface ConstraintOptions {
   readonly prefers?: number;
   /** How many bytes the instruction accesses if this operand is folded into memory. On a tied pair, the use says. */
   readonly memoryBytes?: number;
+  /** How that memory must be aligned; by default, to its size. */
+  readonly memoryAlignment?: number;
 }
 
 /** The role of one register operand. Constraints are immutable, and shared between instructions. */
@@ -30,6 +32,7 @@ export class Constraint {
   readonly prefers: number;
   /** 0 if the operand must be a register. */
   readonly memoryBytes: number;
+  readonly memoryAlignment: number;
 
   private constructor(isDef: boolean, options: ConstraintOptions) {
     this.isDef = isDef;
@@ -39,6 +42,7 @@ export class Constraint {
     this.commutesWith = options.commutesWith ?? -1;
     this.prefers = options.prefers ?? -1;
     this.memoryBytes = options.memoryBytes ?? 0;
+    this.memoryAlignment = options.memoryAlignment ?? this.memoryBytes;
   }
 
   /** An operand that is read. */

@@ -140,3 +140,11 @@ test("-mregparm passes a library call's integers in registers while they fit who
 !llvm.module.flags = !{!0}\n!0 = !{i32 1, !"NumRegisterParameters", i32 3}`;
   expect(await generate(resumes, TARGETS[1], { emit: "assembly" })).toMatch(/%eax\n\tcall\s+_Unwind_Resume/);
 });
+
+test.each([
+  ["SSE", 16, ["-mstack-alignment=8"], /movups\s+[-\d]*\(%rsp\)/],
+  ["AVX", 32, ["-mavx"], /vaddps\s+[-\d]*\(%rsp\)/],
+])("a spill slot that is not aligned is an operand only with a VEX prefix: %s", async (_, size, flags, pattern) => {
+  const source = `typedef float V __attribute__((vector_size(${size}))); V g(void); V f(V v) { return g() + v; }`;
+  expect(await assemblyOf(source, TARGETS[0], ...flags)).toMatch(pattern);
+});

@@ -69,6 +69,7 @@ export function isX86(opcode: Opcode): opcode is X86Opcode {
 }
 
 const PLAIN_LOADS = new Set<Mnemonic>(["mov", "movss", "movsd", "movaps"]);
+const ALIGNED_MOVES = /^v?mov(aps|apd|dqa)$/;
 const CONDITIONAL = new Set<Mnemonic>(["j", "set", "cmov"]);
 const STEM_TRAITS: Readonly<Partial<Record<Mnemonic, number>>> = {
   j: OpcodeTrait.Branch,
@@ -194,6 +195,8 @@ function constrain(set: InstructionSet, entry: Instruction, index: number, const
   if (kind !== "r" && kind !== "x") return -1;
   const twin = INSTRUCTIONS[entry.memoryTwins[index]];
   const memoryBytes = twin?.needs.every((name) => set.features.has(name as Feature)) ? twin.memorySize : 0;
+  // With a VEX prefix, only the moves that say so need their memory aligned.
+  const memoryAlignment = twin?.needsAlignedMemory || ALIGNED_MOVES.test(entry.stem) ? memoryBytes : 1;
   const mask = kind === "r" && size === 1 ? set.byteRegisters : -1;
   if (isWritten && isRead) {
     // A conditional move commutes by testing the opposite.
@@ -201,7 +204,7 @@ function constrain(set: InstructionSet, entry: Instruction, index: number, const
     const commutesWith = commutes && entry.form[1] === kind ? position + 2 : -1;
     constraints.push(Constraint.def({ mask, tiedTo: position + 1, commutesWith }));
   }
-  constraints.push(isRead ? Constraint.use({ mask, memoryBytes }) : Constraint.def({ mask, memoryBytes }));
+  constraints.push((isRead ? Constraint.use : Constraint.def)({ mask, memoryBytes, memoryAlignment }));
   return position;
 }
 
