@@ -44,8 +44,22 @@ export function combineGep(gep: GepInstruction, combiner: Combiner): Value | und
     if (index.kind !== "int" && index.type !== layout.indexType)
       return combiner.update(gep, i, combiner.resize(index, layout.indexType, "sext"));
   }
-  if (sourceType.kind !== "array" || operandCount === 2 || !isZero(gep.operand(1))) return undefined;
+  if (operandCount === 2) return cancelDivision(gep, combiner);
+  if (sourceType.kind !== "array" || !isZero(gep.operand(1))) return undefined;
   gep.setIndices(sourceType.element, gep.operands.slice(2));
+  return gep;
+}
+
+/** An index that is an exact quotient by the size of an element was a number of bytes, as in `to + (item - from)`. */
+function cancelDivision(gep: GepInstruction, { layout }: Combiner): Value | undefined {
+  const index = gep.operand(1);
+  if (!index.isBinary() || !index.hasFlags(Flag.Exact) || index.rhs.kind !== "int") return undefined;
+  const { kind, lhs, rhs } = index;
+  const divisor = kind === "ashr" || kind === "lshr" ? 2 ** rhs.small : rhs.small;
+  if (lhs.type !== layout.indexType || divisor !== layout.sizeOf(gep.sourceType)) return undefined;
+  // Where the quotient is needed anyway, the scale of an addressing mode is as good and keeps one value fewer.
+  if (!index.hasOneUse && divisor <= 8) return undefined;
+  gep.setIndices(types.i8, [lhs]);
   return gep;
 }
 
@@ -82,13 +96,18 @@ function stepsApart(a: Value, b: Value, { layout }: Combiner): [GepInstruction[]
   return terms <= 2 ? steps : undefined;
 }
 
+const areInBounds = (steps: readonly GepInstruction[]): boolean => steps.every((gep) => gep.hasFlags(Flag.InBounds));
+
+/** Within one object no sum of whole steps overflows. Part of a step with several indices may. */
 function buildOffset(steps: readonly GepInstruction[], combiner: Combiner): Value {
   const type = combiner.layout.indexType;
-  const flags = steps.every((gep) => gep.hasFlags(Flag.InBounds)) ? Flag.NoSignedWrap : 0;
+  const flags = areInBounds(steps) ? Flag.NoSignedWrap : 0;
   let total: Value = constants.int(type, 0);
-  for (const gep of steps) {
+  for (const gep of steps.toReversed()) {
     const { offset, terms } = decomposeGep(gep, combiner.layout);
     const isAlone = steps.length === 1 && terms.length === 1 && offset === 0;
+    const within = terms.length === 1 || (terms.length === 2 && offset === 0) ? flags : 0;
+    let step: Value = constants.int(type, 0);
     for (const { index, scale } of terms) {
       const scaled = combiner.binary(
         "mul",
@@ -96,18 +115,43 @@ function buildOffset(steps: readonly GepInstruction[], combiner: Combiner): Valu
         constants.int(type, scale),
         isAlone ? flags | (gep.flags & Flag.NoUnsignedWrap) : flags,
       );
-      total = combiner.binary("add", total, scaled);
+      step = combiner.binary("add", step, scaled, within);
     }
-    total = combiner.binary("add", total, constants.int(type, offset));
+    total = combiner.binary("add", total, combiner.binary("add", step, constants.int(type, offset), within), flags);
   }
   return total;
+}
+
+/** Whether two `getelementptr`s differ only in their bases. */
+function isSameStep(a: Value, b: Value): a is GepInstruction {
+  if (a.kind !== "getelementptr" || b.kind !== "getelementptr" || !a.isSameOperationAs(b)) return false;
+  return a.operands.every((operand, i) => i === 0 || operand === b.operand(i));
+}
+
+/** Leaves out the last steps of two addresses where they are alike. */
+function dropCommonSteps(a: Value, b: Value, flags: number): readonly [Value, Value] {
+  let [x, y] = [a, b];
+  for (
+    let links = 0;
+    links < MAX_CHAIN && isSameStep(x, y) && (x.flags & (y as GepInstruction).flags & flags) === flags;
+    links++
+  )
+    [x, y] = [x.pointer, (y as GepInstruction).pointer];
+  return [x, y];
 }
 
 /** Computes the difference of two addresses from the offsets between them. */
 export function subtractPointers({ lhs, rhs, type }: BinaryInstruction, combiner: Combiner): Value | undefined {
   if (lhs.kind !== "ptrtoint" || rhs.kind !== "ptrtoint" || type !== combiner.layout.indexType) return undefined;
-  const steps = stepsApart(lhs.source, rhs.source, combiner);
-  return steps && combiner.binary("sub", buildOffset(steps[0], combiner), buildOffset(steps[1], combiner));
+  if (lhs.source.type !== types.ptr || rhs.source.type !== types.ptr) return undefined;
+  const [a, b] = dropCommonSteps(lhs.source, rhs.source, 0);
+  const steps = stepsApart(a, b, combiner);
+  if (steps !== undefined) {
+    const flags = areInBounds(steps.flat()) ? Flag.NoSignedWrap : 0;
+    return combiner.binary("sub", buildOffset(steps[0], combiner), buildOffset(steps[1], combiner), flags);
+  }
+  if (a === lhs.source || !lhs.hasOneUse || !rhs.hasOneUse) return undefined;
+  return combiner.binary("sub", combiner.cast("ptrtoint", a, type), combiner.cast("ptrtoint", b, type));
 }
 
 /** Compares the offsets of two addresses in one object, or the pointers that two integers stand for. */
@@ -132,9 +176,15 @@ export function comparePointers({ predicate, lhs, rhs }: IntCompareInstruction, 
       !lhs.function.hasAttribute("null_pointer_is_valid");
     return keepsNull && isEquality ? combiner.builder.icmp(predicate, lhs.pointer, rhs) : undefined;
   }
-  const steps = intPredicates[predicate].isSigned ? undefined : stepsApart(lhs, rhs, combiner);
-  if (steps === undefined || steps[0].length + steps[1].length > 2) return undefined;
-  if (!isEquality && !steps.flat().every((gep) => gep.hasFlags(Flag.InBounds))) return undefined;
+  if (intPredicates[predicate].isSigned) return undefined;
+  const [a, b] = isSameStep(lhs, rhs) ? dropCommonSteps(lhs, rhs, isEquality ? 0 : Flag.InBounds) : [lhs, rhs];
+  const steps = stepsApart(a, b, combiner);
+  // A loop that tests the stepped pointers would otherwise keep the old ones too.
+  if (a !== lhs && (steps !== undefined || (lhs.hasOneUse && rhs.hasOneUse)))
+    return combiner.builder.icmp(predicate, a, b);
+  if (steps === undefined || (!isEquality && !areInBounds(steps.flat()))) return undefined;
+  const scales = steps.flat().flatMap((gep) => decomposeGep(gep, combiner.layout).terms.map(({ scale }) => scale));
+  if (steps[0].length + steps[1].length > 2 && scales.length === 2 && scales[0] !== scales[1]) return undefined;
   const signed = isEquality ? predicate : (`s${predicate.slice(1)}` as typeof predicate);
   return combiner.builder.icmp(signed, buildOffset(steps[0], combiner), buildOffset(steps[1], combiner));
 }

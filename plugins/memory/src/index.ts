@@ -1,2 +1,3 @@
+export { elideAllocations } from "./allocations.ts";
 export { memcpyopt } from "./copies.ts";
 export { dse } from "./dead-stores.ts";

@@ -15,6 +15,7 @@ import { isPromotable, promoteSlots, removeUnreachableBlocks } from "@ordo/trans
 import { isAggregate, splitAggregateAccess } from "./aggregates.ts";
 import { unfoldChoices } from "./choices.ts";
 import { replaceByConstant } from "./constant-copies.ts";
+import { unfoldIndex } from "./indices.ts";
 import { partition } from "./partition.ts";
 import { rewriteSlot } from "./rewrite.ts";
 import { findUses, plainlyEscapes, type SlotUses } from "./slices.ts";
@@ -33,9 +34,13 @@ function staticSlots(fn: IrFunction): AllocaInstruction[] {
 /** The uses of a slot, once all are scalar accesses and transfers. */
 function scalarUses(slot: AllocaInstruction, size: number, layout: DataLayout): SlotUses | undefined {
   let uses = findUses(slot, size, layout);
+  if (uses !== undefined && uses.chosenSteps.length > 0) {
+    for (const step of uses.chosenSteps) unfoldIndex(step, layout);
+    uses = findUses(slot, size, layout);
+  }
   if (uses !== undefined && uses.choices.length > 0)
     uses = unfoldChoices(uses.choices, layout) ? findUses(slot, size, layout) : undefined;
-  if (uses === undefined || uses.choices.length > 0) return undefined;
+  if (uses === undefined || uses.isCompared || uses.choices.length + uses.chosenSteps.length > 0) return undefined;
   if (!uses.hasAggregateAccess) return uses;
   const isSplit = uses.accesses.every(
     ({ instruction }) => !isAggregate(instruction.accessType) || splitAggregateAccess(instruction, layout),

@@ -3,9 +3,12 @@
 import {
   type AllocaInstruction,
   type CallInstruction,
+  constants,
   type DataLayout,
   decomposeGep,
+  type GepInstruction,
   type Instruction,
+  type IntConstant,
   isZero,
   type LoadInstruction,
   type PhiInstruction,
@@ -14,6 +17,7 @@ import {
   type Use,
 } from "@ordo/core";
 import { isLifetimeMarker } from "@ordo/transform";
+import { chosenOffsets } from "./indices.ts";
 
 interface Extent {
   readonly start: number;
@@ -40,18 +44,26 @@ export class SlotUses {
   readonly addresses: Instruction[] = [];
   /** Phis and selects that choose between this slot and other memory. */
   readonly choices: (PhiInstruction | SelectInstruction)[] = [];
+  /** Steps whose index is one of two constants. */
+  readonly chosenSteps: GepInstruction[] = [];
   /** Whether some access is of a whole struct or array. */
   hasAggregateAccess = false;
+  /** Whether an address is compared. Unfolding the choices may remove that. */
+  isCompared = false;
+}
+
+/** Whether a call copies or fills a constant number of bytes, and is not volatile. */
+export function isPlainTransfer(call: CallInstruction): boolean {
+  const name = call.intrinsic;
+  if (name !== "memcpy" && name !== "memmove" && name !== "memset") return false;
+  return call.operand(2).kind === "int" && call.operand(3) === constants.false;
 }
 
 function addTransfer(uses: SlotUses, call: CallInstruction, use: Use, start: number, size: number): boolean {
-  const name = call.intrinsic;
-  if (name !== "memcpy" && name !== "memmove" && name !== "memset") return false;
-  const length = call.operand(2);
-  const isVolatile = call.operand(3);
-  if (length.kind !== "int" || isVolatile.kind !== "int" || isVolatile.small !== 0) return false;
+  if (!isPlainTransfer(call)) return false;
+  const length = call.operand(2) as IntConstant;
   if (!(start >= 0 && length.small >= 0 && start + length.small <= size)) return false;
-  const direction = name === "memset" ? "fill" : use.index === 0 ? "in" : "out";
+  const direction = call.intrinsic === "memset" ? "fill" : use.index === 0 ? "in" : "out";
   uses.transfers.push({ start, end: start + length.small, instruction: call, direction });
   return true;
 }
@@ -111,9 +123,13 @@ export function findUses(slot: AllocaInstruction, size: number, layout: DataLayo
         uses.accesses.push({ start, end, instruction: user });
       } else if (user.kind === "getelementptr" && user.type.kind === "pointer") {
         const { offset, terms } = decomposeGep(user, layout);
-        if (terms.length > 0) return undefined;
-        uses.addresses.push(user);
-        offsets.push(start + offset);
+        if (terms.length === 0) {
+          uses.addresses.push(user);
+          offsets.push(start + offset);
+        } else if (chosenOffsets(user, layout) !== undefined) uses.chosenSteps.push(user);
+        else return undefined;
+      } else if (user.kind === "icmp") {
+        uses.isCompared = true;
       } else if (user.kind === "phi" || user.kind === "select") {
         uses.choices.push(user);
       } else if (user.kind !== "call") {

@@ -1,5 +1,6 @@
 // What the C standard promises about its functions, as attributes on their declarations.
 import { defineModulePass, type IrFunction, MemoryEffect, type ModulePass, type Type } from "@ordo/core";
+import { describeAllocators } from "./allocators.ts";
 
 const { ReadArguments, Arguments, Inaccessible, Read, Any } = MemoryEffect;
 /** The allocator's own state. As in LLVM, a failed allocation's write of `errno` is not modelled. */
@@ -77,4 +78,6 @@ export const inferattrs: ModulePass = defineModulePass((module, context) => {
       if (describe(fn, signature, effects)) context.count("functions");
     }
   }
+  const allocators = describeAllocators(module);
+  if (allocators > 0) context.count("allocators", allocators);
 });
