@@ -181,6 +181,7 @@ test("a call and an address follow their operands", () => {
 test("a constant or type that is still held stays the only one, however many others are made", () => {
   const held = [constants.int(types.i64, 123_456_789), types.array(types.i8, 77), constants.poison(types.i64)];
   for (let i = 0; i < 10_000; i++) {
+    if (i % 100 === 0) new Module();
     constants.int(types.i64, i);
     types.array(types.i8, 100 + i);
   }

@@ -1,3 +1,3 @@
-export { printFunction, printInstruction, printModule } from "./print/module.ts";
+export { printFunction, printModule } from "./print/module.ts";
 export { withPrintedNames } from "./print/names.ts";
 export { type ParseOptions, parseModule } from "./read/module.ts";

@@ -107,9 +107,9 @@ export class ExpressionAlgebra {
         value.type,
         this.count++,
         NO_OPERANDS,
+        value.isInstruction() ? value.block : undefined,
         value,
       );
-      if (value.isInstruction()) leaf.definedIn = value.block;
       this.leaves.set(value.id, leaf);
     }
     return leaf;
@@ -128,13 +128,9 @@ export class ExpressionAlgebra {
       const isAlike = known.kind === kind && known.type === type && known.loop === loop;
       if (isAlike && areSame(known.operands, operands)) return known;
     }
-    const made = new Expression(kind, type, this.count++, operands, undefined, loop);
-    made.definedIn = loop?.header;
-    for (let i = 0; i < operands.length; i++) {
-      made.size += operands[i].size;
-      made.hasRecurrence ||= operands[i].hasRecurrence;
-      made.definedIn = this.later(made.definedIn, operands[i].definedIn);
-    }
+    let definedIn = loop?.header;
+    for (const operand of operands) definedIn = this.later(definedIn, operand.definedIn);
+    const made = new Expression(kind, type, this.count++, operands, definedIn, undefined, loop);
     made.collision = first;
     this.table.set(hash, made);
     return made;

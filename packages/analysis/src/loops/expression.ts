@@ -42,11 +42,11 @@ export class Expression {
   /** A constant's value, read as signed. NaN for any other expression, and if it is not a safe integer. */
   readonly small: number;
   /** The last block that defines one of its unknowns or heads one of its loops; `undefined` if there is none. */
-  definedIn: Block | undefined = undefined;
+  readonly definedIn: Block | undefined;
   /** How many nodes it has, as a tree. */
-  size = 1;
+  readonly size: number;
   /** Whether a recurrence occurs in it. */
-  hasRecurrence: boolean;
+  readonly hasRecurrence: boolean;
   /** @internal The next expression with the same hash. */
   collision: Expression | undefined = undefined;
 
@@ -56,6 +56,7 @@ export class Expression {
     type: Type,
     id: number,
     operands: readonly Expression[],
+    definedIn: Block | undefined,
     value?: Value,
     loop?: Loop,
   ) {
@@ -66,7 +67,13 @@ export class Expression {
     this.value = value;
     this.loop = loop;
     this.small = value?.kind === "int" ? value.small : Number.NaN;
+    this.definedIn = definedIn;
+    this.size = 1;
     this.hasRecurrence = loop !== undefined;
+    for (const operand of operands) {
+      this.size += operand.size;
+      this.hasRecurrence ||= operand.hasRecurrence;
+    }
   }
 
   /** The value of a recurrence in its first iteration. */

@@ -4,7 +4,7 @@ import type { ValueFacts } from "./facts.ts";
 import { isOne } from "./patterns.ts";
 import { isWellDefined } from "./poison.ts";
 
-/** The facts that `rewriteFunction` and `functionPassFromRules` take. */
+/** The facts that `rewriteFunction` takes. */
 export function factsForRules(facts: ValueFacts): Facts<Value> {
   return {
     zeros: (value) => facts.knownBits(value).zero,

@@ -10,13 +10,12 @@ import { divideByConstant } from "./constant-division.ts";
 import { expandFloatOperation, softenFloat } from "./floats.ts";
 import { expandIntegerOperation } from "./integer-operations.ts";
 import { lowerLimbs } from "./limbs.ts";
-import { hasConditions, keyTypeOf, type PlainNodes, plainNodesOf, sourceTypeOf } from "./plain-nodes.ts";
+import { hasConditions, isPlain, keyTypeOf, sourceTypeOf } from "./table-keys.ts";
 import { lowerVector } from "./vectors.ts";
 
 /** Legalizes the DAGs of one function. */
 export class Legalizer {
   private readonly context: LoweringContext;
-  private readonly plainNodes: PlainNodes;
   /** By node id, the number of the run that found it legal. */
   private legalIn: Int32Array = new Int32Array(16);
   private runs = 0;
@@ -24,13 +23,13 @@ export class Legalizer {
 
   constructor(context: LoweringContext) {
     this.context = context;
-    this.plainNodes = plainNodesOf(context.table);
   }
 
   run(): void {
-    const { dag } = this.context;
+    const { dag, table } = this.context;
     const nodes = dag.sort();
-    const legalCount = this.plainNodes.countLeading(nodes);
+    let legalCount = 1;
+    while (legalCount < nodes.length && isPlain(table, nodes[legalCount])) legalCount++;
     if (legalCount === nodes.length) return;
     this.runs++;
     this.makeRoom();
@@ -65,7 +64,7 @@ export class Legalizer {
         pending.push(operand);
       }
       if (isWaiting) continue;
-      if (!hasIllegalOperand && this.plainNodes.has(node)) {
+      if (!hasIllegalOperand && isPlain(this.context.table, node)) {
         legalIn[node.id] = runs;
         continue;
       }

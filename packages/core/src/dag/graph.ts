@@ -2,6 +2,7 @@
 // two live shared nodes are never alike. A node that loses its last use is removed, and a plain load whose value is
 // unused leaves the chain. One object serves block after block. Nothing here recurses.
 import { type Block, type MetadataNode, type Type, types } from "../ir/index.ts";
+import type { Mutable } from "../ir/value.ts";
 import { isShared, NodeTable } from "./identity.ts";
 import { type DagKind, DagTrait, dagKindIndex, KIND_TRAITS } from "./kinds.ts";
 import { type DagDetail, DagNode, type DagUse } from "./node.ts";
@@ -17,17 +18,18 @@ export interface DagListener {
 
 /** The nodes of a block, and the edits that keep them consistent. {@link Dag} adds the makers of common nodes. */
 export class DagGraph {
-  block: Block = null!;
+  readonly block: Block = null!;
   /** The chain that comes before everything. */
   readonly entry: DagNode = newEntry();
   /** The terminator: the last one that was made. */
-  root: DagNode = null!;
+  readonly root: DagNode = null!;
   /** The `export` nodes. With the root, they keep every other node alive. */
-  exports: DagNode[] = [];
+  readonly exports: DagNode[] = [];
   /** Every live node by its id. In the place of a removed one is a node that `isDead`. */
-  nodes: DagNode[] = [];
+  readonly nodes: DagNode[] = [];
   /** The source location that new nodes get. */
   location: MetadataNode | undefined = undefined;
+  /** @internal */
   listener: DagListener | null = null;
   /** If there is a map here, it is told what takes the place of each value. */
   replacements: Map<DagNode, DagNode> | null = null;
@@ -48,15 +50,16 @@ export class DagGraph {
 
   /** Drops every node, and starts on `block`. */
   reset(block: Block): void {
+    const self = this as Mutable<DagGraph>;
     const { entry } = this;
     this.table.clear(this.nodes.length);
-    this.block = block;
-    this.nodes = [entry];
-    this.exports = [];
+    self.block = block;
+    self.nodes = [entry];
+    self.exports = [];
     this.sorted = null;
     this.location = undefined;
-    this.root = entry;
-    entry.firstDependent = null;
+    self.root = entry;
+    (entry as Mutable<DagNode>).firstDependent = null;
   }
 
   /** The node with up to three operands, as it is asked for. If one exists already, it keeps the flags that both have. */
@@ -130,7 +133,7 @@ export class DagGraph {
   private admit(node: DagNode, traits: number): DagNode {
     this.sorted = null;
     if ((traits & DagTrait.Pinned) !== 0) {
-      if (node.isChained) this.root = node;
+      if (node.isChained) (this as Mutable<DagGraph>).root = node;
       else this.exports.push(node);
     }
     this.listener?.created(node);
@@ -259,7 +262,7 @@ export class DagGraph {
   }
 
   private remove(node: DagNode): void {
-    node.isDead = true;
+    (node as Mutable<DagNode>).isDead = true;
     this.sorted = null;
     if (node.kind === "result") node.operand0.results![node.immediate] = undefined;
     for (let i = 0; i < node.operandCount; i++) {
@@ -300,7 +303,7 @@ export class DagGraph {
       if (node.useCount > 0 || node === root || node.kind === "export" || node === REMOVED) continue;
       if (node.firstDependent === null || node.kind === "load") unusedNodes.push(node);
     }
-    if (this.hasDeadExports) this.exports = this.exports.filter((node) => !node.isDead);
+    if (this.hasDeadExports) (this as Mutable<DagGraph>).exports = this.exports.filter((node) => !node.isDead);
     this.hasDeadExports = false;
     if (unusedNodes.length === 0) return;
     this.settle();
@@ -312,7 +315,7 @@ const newEntry = (): DagNode =>
   new DagNode("entry", dagKindIndex("entry"), types.void, null, null, null, 0, null, 0, 0, undefined);
 
 const REMOVED = newEntry();
-REMOVED.isDead = true;
+(REMOVED as Mutable<DagNode>).isDead = true;
 
 const isPlain = (detail: DagDetail): boolean => {
   const memory = detail as DagNode["memory"];

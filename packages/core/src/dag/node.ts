@@ -12,6 +12,7 @@ import type {
   MetadataNode,
   Type,
 } from "../ir/index.ts";
+import type { Mutable } from "../ir/value.ts";
 import type { DagAssembly, DagCall, DagMemory } from "./details.ts";
 import { structuralHash } from "./identity.ts";
 import { type DagKind, DagTrait, KIND_TRAITS } from "./kinds.ts";
@@ -20,16 +21,16 @@ import { type DagKind, DagTrait, KIND_TRAITS } from "./kinds.ts";
 export type DagDetail =
   Constant | Type | DagMemory | DagCall | DagAssembly | readonly Block[] | readonly number[] | string | null;
 
-/** One operand slot of a node. Only the DAG writes its fields. */
+/** One operand slot of a node. */
 export class DagUse {
   readonly user: DagNode;
   /** Which operand of `user` this is. */
   readonly index: number;
   /** Whether it reads a value, as opposed to being a chain or the edge from a `result` to its node. */
   readonly isValue: boolean;
-  value: DagNode;
+  readonly value: DagNode;
   /** The next use in the same list. */
-  next: DagUse | null = null;
+  readonly next: DagUse | null = null;
   private previous: DagUse | null = null;
 
   /** @internal */
@@ -43,9 +44,10 @@ export class DagUse {
 
   /** @internal Makes the operand another node. */
   moveTo(value: DagNode): void {
-    const { user, index } = this;
+    const { index } = this;
+    const user: Mutable<DagNode> = this.user;
     this.unlink();
-    this.value = value;
+    (this as Mutable<DagUse>).value = value;
     this.previous = null;
     this.link(value);
     if (index === 0) user.operand0 = value;
@@ -53,7 +55,7 @@ export class DagUse {
     else if (index === 2) user.operand2 = value;
   }
 
-  private link(value: DagNode): void {
+  private link(value: Mutable<DagNode>): void {
     let first: DagUse | null;
     if (this.isValue) {
       first = value.firstUse;
@@ -63,22 +65,23 @@ export class DagUse {
       first = value.firstDependent;
       value.firstDependent = this;
     }
-    this.next = first;
+    (this as Mutable<DagUse>).next = first;
     if (first !== null) first.previous = this;
   }
 
   /** @internal */
   unlink(): void {
-    const { previous, next, value } = this;
+    const { previous, next } = this;
+    const value: Mutable<DagNode> = this.value;
     if (next !== null) next.previous = previous;
-    if (previous !== null) previous.next = next;
+    if (previous !== null) (previous as Mutable<DagUse>).next = next;
     else if (this.isValue) value.firstUse = next;
     else value.firstDependent = next;
     if (this.isValue) value.useCount--;
   }
 }
 
-/** A node of a block's DAG. Only the DAG writes its fields, apart from `flags`, `order` and `location`. */
+/** A node of a block's DAG. It changes only through its DAG, apart from `flags`, `order` and `location`. */
 export class DagNode {
   readonly kind: DagKind;
   /** The type of the first result; `void` if there is none. */
@@ -94,11 +97,11 @@ export class DagNode {
   /** A number whose meaning depends on the kind. */
   readonly immediate: number;
   readonly detail: DagDetail;
-  operandCount = 0;
+  readonly operandCount: number = 0;
   /** `operand(0)`. This and the next two are `null` past `operandCount`. */
-  operand0: DagNode;
-  operand1: DagNode;
-  operand2: DagNode;
+  readonly operand0: DagNode;
+  readonly operand1: DagNode;
+  readonly operand2: DagNode;
   /** @internal */
   use0: DagUse | null = null;
   /** @internal */
@@ -108,10 +111,10 @@ export class DagNode {
   /** @internal */
   moreUses: DagUse[] | null = null;
   /** The uses of the first result. */
-  firstUse: DagUse | null = null;
-  useCount = 0;
+  readonly firstUse: DagUse | null = null;
+  readonly useCount: number = 0;
   /** The uses as a chain, and by this node's `result` nodes. */
-  firstDependent: DagUse | null = null;
+  readonly firstDependent: DagUse | null = null;
   /** @internal The `result` nodes, by their number. */
   results: (DagNode | undefined)[] | null = null;
   /** @internal The structural hash, or -1 until it is asked for. */
@@ -122,7 +125,7 @@ export class DagNode {
   order = 0;
   location: MetadataNode | undefined;
   /** Whether it has been removed. Its operands can still be read, but not their uses. */
-  isDead = false;
+  readonly isDead: boolean = false;
 
   /** @internal */
   constructor(
@@ -193,7 +196,7 @@ export class DagNode {
       if (operand.order >= this.order) this.order = operand.order + 1;
     }
     this.moreUses = uses;
-    this.operandCount = operands.length;
+    (this as Mutable<DagNode>).operandCount = operands.length;
   }
 
   /** The node for a result, if there is one yet; `Dag.result` makes it. Result 0 is the node itself. */

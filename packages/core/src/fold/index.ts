@@ -1,4 +1,3 @@
-export { offsetConstant } from "./addresses.ts";
 export { foldInstruction } from "./instruction.ts";
 export { foldLoad, readConstant } from "./memory.ts";
 export { foldBinary, foldCast, foldFloatCompare, foldIntCompare } from "./operations.ts";

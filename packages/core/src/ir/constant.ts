@@ -230,7 +230,7 @@ function composite<T extends Constant>(
 
 /** @internal Records that a global is mentioned somewhere that its use list does not show. */
 export function noteConstantUse(constant: Constant): void {
-  if (constant.isGlobal()) constant.isUsedInConstant = true;
+  if (constant.isGlobal()) (constant as Mutable<Global>).isUsedInConstant = true;
 }
 
 function int(type: Type, value: number | bigint | boolean): IntConstant {

@@ -182,14 +182,6 @@ export class DominatorTree {
     return first >= 0 && first <= position && position < first + this.sizes[a.id];
   }
 
-  /** The deepest block that dominates both of two reachable blocks. */
-  commonDominator(a: Block, b: Block): Block {
-    let block = this.depths[a.id] <= this.depths[b.id] ? a : b;
-    const other = block === a ? b : a;
-    while (!this.dominates(block, other)) block = this.parents[block.id]!;
-    return block;
-  }
-
   /** Whether every path to `block` takes the edge from `from` to `to`, which must be the only one between them. */
   edgeDominates(from: Block, to: Block, block: Block): boolean {
     if (!this.dominates(to, block)) return false;

@@ -66,7 +66,7 @@ export abstract class GlobalBase extends ValueBase {
    * Whether a constant, an initializer or an alias has ever mentioned it. The use list shows only instructions that
    * have it as an operand, so it is complete only while this is false.
    */
-  isUsedInConstant = false;
+  readonly isUsedInConstant: boolean = false;
 
   /** @internal */
   constructor(kind: string, module: Module, name: string, valueType: Type, addressSpace: number) {

@@ -61,7 +61,7 @@ export {
   isCastOpcode,
 } from "./opcodes.ts";
 export { constantOf, type Literal, type Operand } from "./operands.ts";
-export { BlockMap, BlockSet, DenseMap, DenseSet, ValueMap, ValueSet } from "./tables.ts";
+export { BlockMap, BlockSet, ValueMap, ValueSet } from "./tables.ts";
 export {
   type ArrayType,
   elementCount,

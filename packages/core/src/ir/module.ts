@@ -5,7 +5,7 @@ import { type Constant, constants } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
 import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
-import { Interner } from "./interner.ts";
+import { Interner, noteNewModule } from "./interner.ts";
 import { mangleType, nameWithOverloads } from "./intrinsics.ts";
 import type { MetadataNode } from "./metadata.ts";
 import { constantOf, type Literal } from "./operands.ts";
@@ -49,6 +49,7 @@ export class Module {
 
   constructor(sourceName = "") {
     this.sourceName = sourceName;
+    noteNewModule();
   }
 
   toString(): string {

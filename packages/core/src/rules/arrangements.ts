@@ -3,17 +3,19 @@
  * commutative terms. Each has a shape for the decision tree, and is then matched in one pass, without backtracking.
  */
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
+import type { BoundRule } from "./binding.ts";
 import type { Shape } from "./decision-tree.ts";
 import { PREDICATE_TESTS, PREDICATES } from "./predicates.ts";
 import type { Rule } from "./rule.ts";
-import { INTEGER_TAGS, TAGS, Tag, tagOfInteger } from "./tags.ts";
+import { INTEGER_TAGS, TAGS, Tag, tagOfInteger, VARIABLE_TAGS } from "./tags.ts";
 import type { TermNode } from "./term.ts";
 
 /** A rule, with an order for the first two operands of each term of its pattern. */
 export interface Arrangement {
   readonly rule: Rule;
-  /** The terms that find their first two operands exchanged. */
-  readonly exchanged: readonly TermNode[];
+  readonly bound: BoundRule;
+  /** By slot: which operand of the value stands for the term's first. */
+  readonly firsts: readonly number[];
 }
 
 /** The predicates that a compare of the pattern admits, as far as conditions such as `isSigned(P)` tell by themselves. */
@@ -24,8 +26,14 @@ function predicatesOf({ predicate, slot }: TermNode, tests: readonly TermNode[])
   return [...PREDICATES.values()].filter((each) => classes.every(({ name }) => PREDICATE_TESTS.get(name)!(each)));
 }
 
+/** Whether a condition is `!constant(x)`, of this term. */
+function deniesConstant({ name, operands: [asked, mask] }: TermNode, { slot }: TermNode): boolean {
+  const isNegation = name === "xor" && mask?.form === "literal" && mask.small === -1;
+  return isNegation && asked.form === "fact" && asked.name === "constant" && asked.operands[0].binding === slot;
+}
+
 function tagsOf(term: TermNode, isExchanged: boolean, tests: readonly TermNode[]): Shape["tags"] {
-  if (term.form === "value") return undefined;
+  if (term.form === "value") return tests.some((test) => deniesConstant(test, term)) ? VARIABLE_TAGS : undefined;
   if (term.form === "constant") return INTEGER_TAGS;
   // A positive literal is all ones in a type that is narrow enough.
   if (term.form === "literal")
@@ -43,10 +51,14 @@ function shapeOf(term: TermNode, exchanged: readonly TermNode[], tests: readonly
 
 /** The arrangements of a rule, the written order first, and inner terms varying fastest. */
 export function arrangementsOf(rule: Rule): { shape: Shape; item: Arrangement }[] {
-  const { pattern, slots, tests } = rule.bound;
+  const { bound } = rule;
+  const { pattern, slots, tests } = bound;
   let choices: TermNode[][] = [[]];
   for (const term of slots) {
     if (term.operation?.commutes) choices = choices.flatMap((exchanged) => [exchanged, [...exchanged, term]]);
   }
-  return choices.map((exchanged) => ({ shape: shapeOf(pattern, exchanged, tests), item: { rule, exchanged } }));
+  return choices.map((exchanged) => ({
+    shape: shapeOf(pattern, exchanged, tests),
+    item: { rule, bound, firsts: slots.map((term) => Number(exchanged.includes(term))) },
+  }));
 }

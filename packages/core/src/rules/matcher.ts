@@ -59,9 +59,8 @@ export class Matcher<V extends Matchable> {
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
     const arrangements = this.tree.find(value, this.subject, this.values);
-    for (const { rule, exchanged } of arrangements) {
-      const { bound } = rule;
-      if (!this.fill(bound.slots, exchanged, value)) continue;
+    for (const { rule, bound, firsts } of arrangements) {
+      if (!this.fill(bound.slots, firsts, value)) continue;
       this.rule = rule;
       this.bound = bound;
       if (this.typesFit() && this.conditionsHold() && this.canBuild(bound.replacement) && !this.overflowed) {
@@ -71,7 +70,7 @@ export class Matcher<V extends Matchable> {
     return undefined;
   }
 
-  private fill(slots: readonly TermNode[], exchanged: readonly TermNode[], root: V): boolean {
+  private fill(slots: readonly TermNode[], firsts: readonly number[], root: V): boolean {
     const { subject, values, predicates } = this;
     values[0] = root;
     for (let slot = 0; slot < slots.length; slot++) {
@@ -84,9 +83,10 @@ export class Matcher<V extends Matchable> {
         if (integer.small !== term.small && (integer.small >= 0 || integer.value !== term.literal)) return false;
       }
       if (term.form !== "operation") continue;
-      if ((term.needsOneUse && !value.hasOneUse) || (subject.flags(value) & term.flags) !== term.flags) return false;
+      if (term.needsOneUse && !value.hasOneUse) return false;
+      if (term.flags !== 0 && (subject.flags(value) & term.flags) !== term.flags) return false;
       const { operands, predicate } = term;
-      const first = exchanged.includes(term) ? 1 : 0;
+      const first = firsts[slot];
       for (let i = 0; i < operands.length; i++)
         values[operands[i].slot] = subject.operand(value, i < 2 ? i ^ first : i);
       if (predicate === undefined) continue;
@@ -176,6 +176,14 @@ export class Matcher<V extends Matchable> {
   private evaluate(term: TermNode): bigint {
     if (term.form === "constant") return this.subject.integer(this.values[term.binding])!.value;
     const bits = this.widths[term.type];
+    const known = term.valuesByWidth?.get(bits);
+    if (known !== undefined) return known;
+    const value = this.evaluateAt(term, bits);
+    if (!this.overflowed) term.valuesByWidth?.set(bits, value);
+    return value;
+  }
+
+  private evaluateAt(term: TermNode, bits: number): bigint {
     if (term.form === "literal") {
       const value = BigInt.asUintN(bits, term.literal);
       if ((term.literal < 0n ? BigInt.asIntN(bits, value) : value) !== term.literal) this.overflowed = true;

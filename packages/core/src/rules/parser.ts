@@ -42,6 +42,7 @@ export function parseRule(text: string): ParsedRule {
 function literalTerm(value: bigint, column: number): TermNode {
   const term = new TermNode("literal", "", NO_TERMS, column);
   term.literal = value;
+  term.valuesByWidth = new Map();
   term.small = Number.isSafeInteger(Number(value)) ? Number(value) : Number.NaN;
   return term;
 }
@@ -56,6 +57,8 @@ export function operationTerm(name: string, operands: TermNode[], column: number
   if (operation.needsConstants && !term.isConstant) throw new RuleMistake(`${name} takes constants only`, column);
   if (predicate !== undefined) term.predicate = new TermNode("predicate", predicate, NO_TERMS, column);
   term.operation = operation;
+  if (operation.signature === "same" && operands.every(({ valuesByWidth }) => valuesByWidth))
+    term.valuesByWidth = new Map();
   return term;
 }
 

@@ -14,6 +14,9 @@ export const TAGS: ReadonlyMap<string, number> = new Map(
   [...PREDICATES.keys(), ...OPERATIONS.keys()].map((name, i) => [name, Tag.FirstName + i]),
 );
 
+/** The tags of all that is no integer constant. */
+export const VARIABLE_TAGS: readonly number[] = [Tag.Other, ...TAGS.values()];
+
 /** The tag of an integer constant that reads as `small`. */
 export function tagOfInteger(small: number): number {
   return small === 0 ? Tag.Zero : small === -1 ? Tag.MinusOne : small === 1 ? Tag.One : Tag.Integer;

@@ -73,6 +73,8 @@ export class TermNode implements Term {
   annotation = "";
   /** The number of bits that the annotation gives, or 0. It lets a match fail early. */
   width = 0;
+  /** For a term such as `signedMin`, whose value depends on nothing but its width: the values that it has had. */
+  valuesByWidth: Map<number, bigint> | undefined = undefined;
   type = -1;
   operation: Operation | undefined = undefined;
   fact: Fact | undefined = undefined;

@@ -7,7 +7,6 @@ import {
   foldIntCompare,
   foldLoad,
   Module,
-  offsetConstant,
   readConstant,
   types,
 } from "../../src/index.ts";
@@ -54,7 +53,14 @@ test("addresses differ only where no layout could make them equal", () => {
   const [a, b] = ["a", "b"].map((name) => module.addVariable(name, i32, { initializer: int(i32, 0) }));
   const missing = module.addVariable("missing", i32, { linkage: "extern_weak" });
   expect(foldIntCompare("eq", a, b, layout)).toBe(constants.false);
-  expect(foldIntCompare("eq", offsetConstant(a, 4, layout), b, layout)).toBeUndefined();
+  expect(
+    foldIntCompare(
+      "eq",
+      constants.expression("getelementptr", types.ptr, [a, constants.int(types.i64, 4)], { sourceType: types.i8 }),
+      b,
+      layout,
+    ),
+  ).toBeUndefined();
   expect(foldIntCompare("ne", a, constants.null, layout)).toBe(constants.true);
   expect(foldIntCompare("ne", missing, constants.null, layout)).toBeUndefined();
 });

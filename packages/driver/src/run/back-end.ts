@@ -57,7 +57,8 @@ export class BackEnd {
         noteProgress?.(fn);
         const runners = stages.get(stage);
         if (runners === undefined) return;
-        for (let i = 0; i < runners.length; i++) if (!runners[i].isBarredFrom(fn)) runners[i].run(unit, fn);
+        const isOptnone = fn.hasAttribute("optnone");
+        for (const runner of runners) if (!isOptnone || runner.step.isRequired) runner.run(unit, fn);
       },
       time: (phase, run) => inspector.time(phase, run),
       statistics: (phase) => inspector.statistics(phase),

@@ -1,13 +1,10 @@
 // Turns a step of the plan into something that runs, by importing its module and whatever else it asks for.
 
-import { factsForRules, ValueFacts } from "@ordo/analysis";
 import {
   type Analysis,
   CompileError,
   DAG_STAGES,
-  dagPassFromRules,
   defineFunctionPass,
-  functionPassFromRules,
   type IrFunction,
   type Pass,
   RuleSet,
@@ -15,6 +12,7 @@ import {
 import { canonicalizeLoops } from "@ordo/transform";
 import type { Step } from "../pipeline/plan.ts";
 import type { PassContribution, Registry } from "../plugins/registry.ts";
+import { dagPassFromRules, functionPassFromRules } from "./rule-pass.ts";
 
 /** A pass over a unit of any kind. */
 export type AnyPass = Pass<string, unknown>;
@@ -45,7 +43,7 @@ function printerOf(analysis: Analysis<unknown>, { plugin }: PassContribution): A
 
 function passOfRules(rules: RuleSet, { stage }: Step): AnyPass {
   if (DAG_STAGES.some((dagStage) => dagStage === stage)) return dagPassFromRules(rules);
-  return functionPassFromRules(rules, (fn) => factsForRules(new ValueFacts(fn)));
+  return functionPassFromRules(rules);
 }
 
 async function loadAnalyses(registry: Registry, names: readonly string[]): Promise<Map<string, Analysis<unknown>>> {

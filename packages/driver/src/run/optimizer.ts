@@ -1,6 +1,6 @@
 // Runs the IR passes of a plan. Neighbouring function passes form a sweep, which takes one function through all of
 // them before it starts the next, callees first: the inliner then sees finished callees, and analyses stay cached.
-import type { IrFunction, Module } from "@ordo/core";
+import type { Module } from "@ordo/core";
 import { IR_STAGES } from "@ordo/core";
 import { definitionsInCallOrder } from "./call-order.ts";
 import type { ChangeRecord } from "./change-record.ts";
@@ -50,9 +50,11 @@ class Optimizer {
     functions.forEach((fn, done) => {
       onProgress?.({ activity: "optimizing", functionName: fn.name, done, total: functions.length });
       const { version } = fn;
+      const isOptnone = fn.hasAttribute("optnone");
       let idLimit = fn.valueIdLimit;
       for (let i = 0; i < runners.length && !fn.isDeclaration; i++) {
-        this.visit(runners[i], fn);
+        if (!isOptnone || runners[i].step.isRequired) runners[i].run(fn, fn);
+        else if (runners[i].step.stage === undefined) this.skipped.add(fn.name);
         if (fn.valueIdLimit <= RENUMBER_GROWTH * idLimit) continue;
         fn.compactIds();
         idLimit = fn.valueIdLimit;
@@ -60,11 +62,6 @@ class Optimizer {
       if (fn.version === version) fn.forgetAnalyses();
       else fn.compactIds();
     });
-  }
-
-  private visit(runner: PassRunner, fn: IrFunction): void {
-    if (!runner.isBarredFrom(fn)) runner.run(fn, fn);
-    else if (runner.step.stage === undefined) this.skipped.add(fn.name);
   }
 
   private reportSkipped(): void {

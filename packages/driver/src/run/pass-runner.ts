@@ -63,11 +63,6 @@ export class PassRunner {
     };
   }
 
-  /** Whether `optnone` keeps the pass off this function. */
-  isBarredFrom(fn: IrFunction): boolean {
-    return !this.step.isRequired && fn.hasAttribute("optnone");
-  }
-
   /** Runs the pass on a unit of `fn`, or without that on a module, unless it would be idle or bisection skips it. */
   run(unit: object, fn: IrFunction | undefined): void {
     const { idleRun } = this;

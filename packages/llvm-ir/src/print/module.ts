@@ -4,7 +4,6 @@ import {
   type Global,
   type GlobalAlias,
   type GlobalVariable,
-  type Instruction,
   type IrFunction,
   type Module,
   quoteName,
@@ -162,11 +161,4 @@ export function printModule(module: Module): string {
 /** One function as text, without the definitions of the types, attribute groups and metadata that it mentions. */
 export function printFunction(fn: IrFunction): string {
   return `${functionText(printerOf(fn.module), fn)}\n`;
-}
-
-/** One instruction of a function as text. It names all the function's values first, so it is for messages. */
-export function printInstruction(instruction: Instruction): string {
-  const printer = printerOf(instruction.function.module);
-  printer.locals = new LocalNames(instruction.function);
-  return instructionText(printer, instruction);
 }

@@ -31,7 +31,7 @@ export function isLifetimeMarker(instruction: Instruction): boolean {
 }
 
 /** Whether an instruction is unused and has no effect. */
-export function isDead(instruction: Instruction): boolean {
+function isDead(instruction: Instruction): boolean {
   return instruction.firstUse === null && isRemovable(instruction);
 }
 

@@ -2,7 +2,6 @@ export {
   eraseBlocks,
   eraseIfDead,
   eraseWithOperands,
-  isDead,
   isLifetimeMarker,
   removeDeadCode,
   removeUnreachableBlocks,
