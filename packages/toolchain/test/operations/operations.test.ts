@@ -1,4 +1,5 @@
-// Runs a seeded slice of the catalogue on both targets, against the interpreter. ORDO_OPERATIONS=all runs the whole.
+// Runs a seeded slice of the catalogue on both targets, against the interpreter. ORDO_OPERATIONS=all runs the whole,
+// and ORDO_CPU names a processor that the host can stand for.
 import { spawnSync } from "node:child_process";
 import { compile } from "@ordo/driver/node";
 import { expect, test } from "vitest";
@@ -27,6 +28,7 @@ test.each(Object.keys(groups))("operations on %s agree with the interpreter", { 
         ...toolchain,
         triple,
         level,
+        cpu: process.env.ORDO_CPU,
         passes: "verify",
         libraries: ["m"],
         verifyEach: true,
