@@ -41,6 +41,18 @@ test("ordo cc compiles and links several sources for i386 at once", () => {
   expect(sample().shell("ordo cc -m32 -O2 answer.c main.cpp && ./a.out")).toBe("42");
 });
 
+test("-march reaches the front end, and applies to IR as well", () => {
+  const { cwd, shell } = sample();
+  const body = "unsigned f(unsigned x) { return x & (x - 1); }";
+  writeFileSync(join(cwd, "new.c"), `#ifdef __BMI__\n${body}\n#endif\n`);
+  writeFileSync(join(cwd, "plain.c"), body);
+  expect(shell("ordo cc -O2 -march=x86-64-v3 -S new.c -o -")).toContain("blsr");
+  shell("ordo cc -O2 -S -emit-llvm plain.c");
+  expect(shell("ordo cc -O2 -march=haswell -S plain.ll -o -")).toContain("blsr");
+  expect(shell("ordo llc -mattr=+bmi plain.ll -o -")).toContain("blsr");
+  expect(shell("ordo llc plain.ll -o -")).not.toContain("blsr");
+});
+
 test("ccache serves a second compilation, dependency file included", () => {
   const { cwd, shell } = sample();
   const compile = "ccache ordo cc -O2 -MD -c answer.c -o answer.o";

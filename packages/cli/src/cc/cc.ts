@@ -17,6 +17,9 @@ import { type Translation, translationOf } from "./translation.ts";
 
 const CPP_DRIVER = "--driver-mode=g++";
 
+/** The front end must know the processor too, and writes it into the IR. */
+const OWN_FLAGS = COMMON_FLAGS.filter(({ name }) => name !== "-march" && name !== "-mcpu");
+
 /** Takes Ordo's own flags out of a command line. */
 function separate(args: readonly string[]): { request: Request; rest: string[] } {
   const own: string[] = [];
@@ -24,7 +27,7 @@ function separate(args: readonly string[]): { request: Request; rest: string[] }
   for (let i = 0; i < args.length; i++) {
     if (args[i - 1]?.startsWith("-X")) rest.push(args[i]);
     else if (args[i] === "-mllvm" && i + 1 < args.length) own.push(args[++i]);
-    else (args[i].startsWith("-") && findFlag(COMMON_FLAGS, args[i]) ? own : rest).push(args[i]);
+    else (args[i].startsWith("-") && findFlag(OWN_FLAGS, args[i]) ? own : rest).push(args[i]);
   }
   return { request: readArguments("cc", COMMON_FLAGS, own), rest };
 }

@@ -85,6 +85,12 @@ function honour(options: readonly Option[]): Options {
   };
 }
 
+/** IR that clang did not write has not been told of the processor. */
+function processorOf(options: readonly Option[]): Options {
+  const valuesOf = (wanted: string) => options.filter(({ name }) => name === wanted).map(({ value }) => value);
+  return { cpu: valuesOf("-target-cpu").at(-1), features: valuesOf("-target-feature").join() };
+}
+
 /** Ordo's part in a step, if it has one. Whatever it cannot honour there is refused. */
 export function translationOf(step: Step): Translation | undefined {
   if (step[1] !== "-cc1") return undefined;
@@ -105,7 +111,7 @@ export function translationOf(step: Step): Translation | undefined {
     language: wordAfter(step, "-x")!,
     output: step[outputAt],
     product,
-    options: honour(options),
+    options: { ...honour(options), ...(wordAfter(step, "-x") === "ir" && processorOf(options)) },
     frontEnd: (file) => [
       ...step.with(outputAt, file).map((word) => (word in PRODUCTS ? "-emit-llvm" : word)),
       "-disable-llvm-passes",
