@@ -16,11 +16,18 @@ import { isOutsideFrame, type Shape } from "./shape.ts";
 /** A lifetime that spans more blocks is taken to span a suspension too. */
 const MAX_LIFETIME_BLOCKS = 256;
 
-/** The blocks that can be reached from `starts` without entering any of `limits`. */
-function reachable(starts: readonly Block[], limits: ReadonlySet<Block> = new Set()): Set<Block> {
+function reachable(starts: Iterable<Block>, successorsOf: (block: Block) => readonly Block[]): Set<Block> {
   const blocks = new Set(starts);
-  for (const block of blocks) for (const next of block.successors) if (!limits.has(next)) blocks.add(next);
+  for (const block of blocks) for (const next of successorsOf(block)) blocks.add(next);
   return blocks;
+}
+
+/** Where a block can lead once the coroutine has been resumed. */
+function successorsWhenResumed({ terminator }: Block): readonly Block[] {
+  const test = terminator.kind === "condbr" ? terminator.condition : undefined;
+  return test?.kind === "call" && test.intrinsic === "coro.is_in_ramp"
+    ? [terminator.successors[1]]
+    : terminator.successors;
 }
 
 /** What uses a slot, or an address that is computed from it. */
@@ -83,9 +90,9 @@ function relocate(
 export function moveSlotsToFrame(shape: Shape, frame: Frame): void {
   const { function: fn, begin } = shape;
   const suspending = new Set(shape.suspensions.map(({ block }) => block));
-  const ending = shape.ends.map(({ block }) => block);
-  const resumed = reachable([...suspending], new Set(ending));
-  const returning = reachable(ending);
+  const ending = new Set(shape.ends.map(({ block }) => block));
+  const resumed = reachable(suspending, (block) => successorsWhenResumed(block).filter((next) => !ending.has(next)));
+  const returning = reachable(ending, (block) => block.successors);
   const needsFrame = (slot: AllocaInstruction): boolean => {
     const users = [...usersOf(slot)].filter((user) => !isLifetimeMarker(user));
     const isUsedWhenResumed = users.some(({ block }) => resumed.has(block));

@@ -77,7 +77,12 @@ Task odds(long count) {
 // It starts at once and frees itself, perhaps before its caller has its result.
 struct Eager {
   struct promise_type {
-    Eager get_return_object() { return {7, 8}; }
+    struct Later { operator Eager() { return {7, 8}; } };
+    Later get_return_object() { return {}; }
+    static void operator delete(void *frame, std::size_t size) {
+      for (std::size_t i = 0; i < size; i++) static_cast<volatile char *>(frame)[i] = 0;
+      ::operator delete(frame);
+    }
     std::suspend_never initial_suspend() { return {}; }
     std::suspend_never final_suspend() noexcept { return {}; }
     void return_void() {}
