@@ -1,6 +1,6 @@
 // The resident compiler: `node server.cjs SOCKET INODE`. This thread performs one job at a time, in the client's
 // working directory and environment, and with its standard streams. The doorkeeper's thread has the socket.
-import { deserialize, serialize } from "node:v8";
+import { deserialize, serialize, setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { remoteObserver } from "./jobs/job.ts";
 import { LoadedCode } from "./resident/loaded-code.ts";
@@ -8,6 +8,22 @@ import type { Relayed, Surroundings } from "./resident/protocol.ts";
 
 /** A process that a job has left larger than this makes way for a new one. */
 const MOST_BYTES_KEPT = 1.5 * 2 ** 30;
+
+/**
+ * The compiler is thousands of small functions, none of them very hot. With its usual inlining V8's optimizing compiler
+ * takes as long over them as a first build does, and every change of shape or of a pretenuring decision repeats that.
+ * Parallel commands have the other cores. A V8 that lacks one of these flags complains where nobody hears it.
+ */
+const TUNING = [
+  "--max-inlined-bytecode-size=60",
+  "--max-inlined-bytecode-size-cumulative=60",
+  "--max-inlined-bytecode-size-absolute=300",
+  "--no-turbo-loop-peeling",
+  "--no-allocation-site-pretenuring",
+  "--no-parallel-scavenge",
+  "--no-flush-bytecode",
+  "--semi-space-growth-factor=16",
+];
 
 const [path, inode] = process.argv.slice(2);
 const doorkeeper = new Worker(new URL("doorkeeper.cjs", import.meta.url), {
@@ -58,6 +74,7 @@ async function serve(code: LoadedCode, surroundings: Surroundings, job: Uint8Arr
 }
 
 const starting = LoadedCode.start().then((code) => {
+  for (const flag of TUNING) setFlagsFromString(flag);
   relayOutput(code, "stdout");
   relayOutput(code, "stderr");
   return code;

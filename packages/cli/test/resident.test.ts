@@ -37,6 +37,7 @@ function residence(source, files = {}) {
         cwd: folder,
         env: { ...env, ...variables },
       });
+      onTestFinished(() => void child.kill());
       const result = { child, stderr: "", ended: once(child, "close") };
       child.stderr.on("data", (chunk) => (result.stderr += chunk));
       return result;

@@ -8,6 +8,7 @@ import fs from "node:fs";
 import { createRequire, syncBuiltinESMExports } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Plugin } from "@ordo/driver";
 import { type ResolvedImport, watchImports } from "@ordo/driver/node";
 import type * as Engine from "../engine.ts";
 import type { Job, Observer, Outcome } from "../jobs/job.ts";
@@ -36,6 +37,9 @@ function stampOf(status: fs.Stats | undefined): string {
   return status === undefined ? "absent" : `${status.ino} ${status.size} ${status.mtimeMs} ${status.ctimeMs}`;
 }
 
+const placesOf = (plugins: readonly Plugin[]): string =>
+  plugins.map(({ name, folder, file }) => folder ?? file ?? name).join("\n");
+
 /** Performs jobs, and keeps track of the code that they load. A process has one. */
 export class LoadedCode {
   /** How many plugins are being loaded. */
@@ -45,7 +49,8 @@ export class LoadedCode {
   private readonly unstamped = new Set<string>();
   private readonly takeImports: () => ResolvedImport[];
   private engine!: typeof Engine;
-  private plugins: string | undefined;
+  /** Those of the first job, which keep their modules. */
+  private plugins: readonly Plugin[] | undefined;
   private contents: Fingerprint | undefined;
   /** The environment, which can be used here without being recorded. */
   readonly environment: NodeJS.ProcessEnv = process.env;
@@ -80,15 +85,13 @@ export class LoadedCode {
     const start = Date.now();
     const outcome = await this.engine.perform(job, observer, async () => {
       const project = await this.loading(() => this.engine.projectOf(job));
-      const names = project.plugins.map(({ name, folder }) => folder ?? name).join("\n");
-      this.plugins ??= names;
-      this.hasOtherPlugins ||= this.plugins !== names;
-      if (this.hasOtherPlugins) throw new Error("the plugins have changed");
-      const plugins = project.plugins.map((plugin) => ({
+      this.plugins ??= project.plugins.map((plugin) => ({
         ...plugin,
-        load: (module: string) => this.loading(() => plugin.load(module)),
+        load: (module) => this.loading(() => plugin.load(module)),
       }));
-      return { ...project, plugins };
+      this.hasOtherPlugins ||= placesOf(this.plugins) !== placesOf(project.plugins);
+      if (this.hasOtherPlugins) throw new Error("the plugins have changed");
+      return { ...project, plugins: this.plugins };
     });
     this.takeStamps(start);
     if (job.task.kind !== "fingerprint" || outcome.result === undefined) return outcome;

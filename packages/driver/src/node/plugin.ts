@@ -75,9 +75,15 @@ export async function loadPluginFile(file: string | URL): Promise<Plugin> {
   const path = toPath(file);
   const name = basename(path);
   if (!existsSync(path)) throw new CompileError(`cannot load the plugin ${path}: there is no such file`);
-  await shareLibraries(name, dirname(realpathSync.native(path)), {});
+  const real = realpathSync.native(path);
+  await shareLibraries(name, dirname(real), {});
   const exports: { manifest?: object; default?: unknown } = await import(pathToFileURL(path).href).catch((cause) => {
     throw new CompileError(`cannot load the plugin ${path}: ${messageOf(cause)}`, { cause });
   });
-  return { name, manifest: exports.manifest ?? impliedManifest(path, exports.default), load: () => exports };
+  return {
+    name,
+    file: real,
+    manifest: exports.manifest ?? impliedManifest(path, exports.default),
+    load: () => exports,
+  };
 }

@@ -47,14 +47,21 @@ function passProblem(pass: PassEntry, field: PassField): string | undefined {
   return undefined;
 }
 
+/** A process that compiles many times is handed the same manifests each time. */
+const sound = new WeakSet<object>();
+
 /** The manifest of a plugin. It throws if that is wrong. */
 export function checkManifest(plugin: Plugin): Manifest {
   const manifest = plugin.manifest as Manifest;
+  if (sound.has(manifest)) return manifest;
   let problem = findProblem(manifest, schema, "ordo");
   for (const field of problem ? [] : PASS_FIELDS) {
     for (const pass of manifest[field] ?? []) problem ??= passProblem(pass, field);
   }
-  if (problem === undefined) return manifest;
+  if (problem === undefined) {
+    sound.add(manifest);
+    return manifest;
+  }
   throw new CompileError(`the manifest of ${plugin.name} is wrong: ${problem}`, {
     notes: [
       'correct the "ordo" field of its package.json, which @ordo/driver/manifest.schema.json describes, or uninstall it',

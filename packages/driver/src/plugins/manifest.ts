@@ -81,6 +81,8 @@ export interface Plugin {
   readonly version?: string;
   /** The real path of its package, if it is an installed one. */
   readonly folder?: string;
+  /** The real path of its module, if it is a single one. */
+  readonly file?: string;
   /** It is checked against the schema, so it may come straight from a JSON file. */
   readonly manifest: Manifest | object;
   /** The exports of a module that the manifest names. It is called when the pipeline first needs one of them. */
