@@ -4,7 +4,7 @@ import { lstatSync, rmdirSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
-import { receiveFrames, sendFrame } from "./jobs/frames.ts";
+import { frameReader, sendFrame } from "./jobs/frames.ts";
 import {
   type Answer,
   LISTENING_DESCRIPTOR,
@@ -103,7 +103,10 @@ compiler.on("message", ({ answer, body, retires }: Relayed) => {
 });
 
 createServer((client) => {
-  receiveFrames<Question>(client, (question, body) => answer(client, question, body));
+  client.on(
+    "data",
+    frameReader<Question>((question, body) => answer(client, question, body)),
+  );
   // An error is followed by `close`.
   client.on("error", () => {}).on("close", () => leave(client));
   // A client that has been suspended must not keep the turn.

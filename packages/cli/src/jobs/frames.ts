@@ -1,6 +1,6 @@
 // Messages between a client and the process that works for it. A frame is two lengths, a header in JSON, which every
 // version of Node and Ordo can read, and a body of bytes.
-import type { Readable, Writable } from "node:stream";
+import type { Writable } from "node:stream";
 
 const PREFIX_BYTES = 8;
 const NO_BYTES = new Uint8Array();
@@ -15,18 +15,19 @@ export function frameStart(header: object, body: Uint8Array = NO_BYTES): Buffer 
 
 /** Sends a frame. */
 export function sendFrame(stream: Writable, header: object, body: Uint8Array = NO_BYTES): void {
-  stream.cork();
   stream.write(frameStart(header, body));
   if (body.length > 0) stream.write(body);
-  stream.uncork();
 }
 
-/** Hands over each frame that arrives. A body is the only view of its memory, so a thread can give it away. */
-export function receiveFrames<Header>(stream: Readable, receive: (header: Header, body: Uint8Array) => void): void {
+/**
+ * A function that takes a stream's chunks, and hands over each frame in them. A body is the only view of its memory,
+ * so a thread can give it away.
+ */
+export function frameReader<Header>(receive: (header: Header, body: Uint8Array) => void): (chunk: Buffer) => void {
   const prefix = Buffer.alloc(PREFIX_BYTES);
   let parts = [prefix];
   let [part, filled] = [0, 0];
-  stream.on("data", (chunk: Buffer) => {
+  return (chunk) => {
     for (let offset = 0; ; ) {
       const length = chunk.copy(parts[part], filled, offset);
       offset += length;
@@ -36,5 +37,5 @@ export function receiveFrames<Header>(stream: Readable, receive: (header: Header
       if (part === 2) receive(JSON.parse(parts[1].toString()), parts[2]);
       [part, filled] = [(part + 1) % 3, 0];
     }
-  });
+  };
 }

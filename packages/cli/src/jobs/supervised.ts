@@ -8,7 +8,7 @@ import type { Progress } from "@ordo/driver";
 import { Exit } from "../exit.ts";
 import { interruptibly } from "../interrupts.ts";
 import type { Terminal } from "../terminal.ts";
-import { frameStart, receiveFrames } from "./frames.ts";
+import { frameReader, frameStart } from "./frames.ts";
 import { type Job, type Outcome, type Perform, remoteObserver } from "./job.ts";
 
 /** The descriptor on which the job goes out, and progress and the outcome come back. */
@@ -38,10 +38,13 @@ export async function performSupervised(job: Job, flag: string, terminal: Termin
   const channel = child.stdio[CHANNEL] as Duplex;
   // How the process ended says more than a broken pipe does.
   channel.on("error", () => {}).write(bytes);
-  receiveFrames<{ progress?: Progress }>(channel, ({ progress }, body) => {
-    if (progress === undefined) outcome = deserialize(body);
-    else terminal.showProgress(progress);
-  });
+  channel.on(
+    "data",
+    frameReader<{ progress?: Progress }>(({ progress }, body) => {
+      if (progress === undefined) outcome = deserialize(body);
+      else terminal.showProgress(progress);
+    }),
+  );
   const ended = new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
   await interruptibly(ended, () => child.kill("SIGKILL"));
   if (outcome === undefined && /out of memory|Allocation failed|invalid (size|array length)/i.test(lastWords)) {

@@ -1,6 +1,6 @@
 // A client's end of the socket of one resident compiler.
 import { connect, type Socket } from "node:net";
-import { receiveFrames, sendFrame } from "../jobs/frames.ts";
+import { frameReader, sendFrame } from "../jobs/frames.ts";
 import { type Answer, MILLISECONDS_OF_SILENCE_ALLOWED, type Question } from "./protocol.ts";
 
 /** An answer with its body, or the end of the connection: `absent` if nothing listens at the path. */
@@ -20,16 +20,22 @@ export class Connection {
       this.close();
       this.wake?.();
     };
-    this.socket = connect(path)
+    const read = frameReader<Answer>((answer, body) => {
+      this.received.push({ ...answer, body });
+      this.wake?.();
+    });
+    // Reading into a buffer spares the client from starting Node's readable streams.
+    const buffer = Buffer.allocUnsafeSlow(1 << 16);
+    const callback = (length: number): boolean => {
+      read(buffer.subarray(0, length));
+      return true;
+    };
+    this.socket = connect({ path, onread: { buffer, callback } })
       .on("error", ({ code }: NodeJS.ErrnoException) => {
         end(code === "ENOENT" || code === "ECONNREFUSED" ? "absent" : "closed");
       })
       .on("close", () => end("closed"))
       .setTimeout(MILLISECONDS_OF_SILENCE_ALLOWED, () => end("silent"));
-    receiveFrames<Answer>(this.socket, (answer, body) => {
-      this.received.push({ ...answer, body });
-      this.wake?.();
-    });
     this.send(question);
   }
 
@@ -47,5 +53,11 @@ export class Connection {
 
   close(): void {
     this.socket.destroy();
+  }
+
+  /** Closes it soon, unless the process ends first, which is quicker. */
+  release(): void {
+    this.socket.unref();
+    setTimeout(() => this.close()).unref();
   }
 }

@@ -78,7 +78,7 @@ async function perform(job: Job, terminal: Terminal): Promise<Outcome | "unavail
     const surroundings = { folder: process.cwd(), environment: process.env, umask: process.umask() };
     server.send({ kind: "job", surroundings }, serialize(job));
     terminal.startAttempt();
-    const outcome = await follow(server, terminal).finally(() => server.close());
+    const outcome = await follow(server, terminal).finally(() => server.release());
     if (outcome !== "stale") return outcome;
     result = "failed";
   }
