@@ -65,6 +65,19 @@ test("an erased value is described by its operand if it can be, and is otherwise
   expect(printFunction(fn)).toMatch(/#dbg_value\(i32 %b, .*DW_OP_plus, DW_OP_stack_value/);
 });
 
+test("an instruction that moves to another block leaves its line", () => {
+  const { next, v } = parse(`define i32 @f(i32 %a) {
+      x = i32 %a
+      %v = add i32 %a, 1, !dbg !2
+      br label %next
+    next:
+      ret i32 %v
+    }`);
+  expect(v.location).toBeDefined();
+  v.moveBefore(next.first);
+  expect(v.location).toBeUndefined();
+});
+
 test("a value that is changed in place is not known", () => {
   const { fn, sum } = parse(ARITHMETIC);
   sum.setOperand(1, constants.int(types.i32, 6));

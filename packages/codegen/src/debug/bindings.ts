@@ -113,6 +113,18 @@ export class Bindings {
     return table;
   }
 
+  /** What the parameters are in the prologue, whatever the first statements assign to them. */
+  onArrival(entry: Block): BindingTable {
+    const seen = new Set<Part>();
+    let table: BindingTable;
+    for (const [part, binding] of [...entry].flatMap((instruction) => this.assignments.get(instruction) ?? [])) {
+      const isArgument = binding?.value.kind === "argument" && part.variable.number("arg") && !part.inlinedAt;
+      if (isArgument && !seen.has(part)) table = this.tables.with(table, part.index, binding);
+      seen.add(part);
+    }
+    return table;
+  }
+
   /** The variables of an inlined call end with its last instruction, which keeps the tables small. */
   private readRecords(blocks: readonly Block[]): void {
     const records = blocks[0].function.debugRecords!;

@@ -175,6 +175,7 @@ export class Holdings {
   private destroy(instruction: MachineInstruction, before: HoldingTable): HoldingTable {
     const { tables } = this;
     const { registers, constraints, clobbers, address } = instruction;
+    if (constraints.some(({ isDef }, i) => isDef && i >= registers.length)) return undefined;
     let table = before;
     // One whose operands are not described may write to any of them.
     for (const [i, register] of registers.entries()) {

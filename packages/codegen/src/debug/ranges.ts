@@ -66,15 +66,21 @@ export class VariableRanges {
     if (!variables.isFixed) variables.holdings.solve(new LoopNest(fn).blocks);
   }
 
+  /** Is told of each block before anything of it is written. */
   enter(block: MachineBlock): void {
     if (this.variables.isFixed) return;
+    // The padding before it may be run, after the instruction before that.
+    if (block.alignment > 1 && this.work > 0) {
+      this.hold(this.nextHoldings);
+      this.updateStale();
+    }
     this.nextHoldings = this.variables.holdings.atStart(block);
     this.findLateStores(block);
   }
 
   /** Is told of each instruction just before it is written, with the location that it counts as coming from. */
   step(instruction: MachineInstruction, location: MetadataNode | undefined): void {
-    const { holdings, bindings, points, isFixed } = this.variables;
+    const { holdings, points, isFixed } = this.variables;
     if (isFixed) return;
     const during = holdings.during(instruction, this.nextHoldings);
     this.work += this.work > 0 ? WORK_OF_INSTRUCTION : 0;
@@ -84,6 +90,11 @@ export class VariableRanges {
     if (this.previous?.address?.resolvedObject) this.lag(this.previous, false);
     for (const store of this.lateStores.get(instruction) ?? []) this.lag(store, true);
     this.previous = instruction;
+    this.updateStale();
+  }
+
+  private updateStale(): void {
+    const { bindings } = this.variables;
     let label: number | undefined;
     const here = (): number => {
       label ??= this.emitter.output.markPlace();

@@ -44,7 +44,7 @@ const MAX_STEPS = 64;
 export class Variables {
   readonly bindings: Bindings;
   readonly holdings: Holdings;
-  /** By a location that was made to stand for it. */
+  /** By a location that was made to stand for it. The function's own `!DISubprogram` stands for its prologue. */
   readonly points: Map<MetadataNode | undefined, Point> = new Map();
   /** From the lowest bits up. */
   readonly origins: Map<Value, readonly Origin[]> = new Map();
@@ -62,6 +62,7 @@ export class Variables {
     this.bindings = new Bindings(lowering.blocks, fn.options.level > 0);
     this.holdings = new Holdings(fn);
     this.isFixed = this.bindings.isFixed;
+    this.points.set(fn.source.getMetadata("dbg"), { bindings: this.bindings.onArrival(lowering.blocks[0]), order: -1 });
   }
 
   /** The location for the nodes of an instruction. It is asked for each one of a block in turn. */

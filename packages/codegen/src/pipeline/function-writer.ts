@@ -79,13 +79,13 @@ export class FunctionWriter implements Emission {
     const { emitter } = this;
     const { output } = emitter;
     const { addresses, predecessors } = block;
+    this.ranges?.enter(block);
     if (block.alignment > 1) output.align(block.alignment);
     for (let i = 0; i < addresses.length; i++) output.label(emitter.symbolOf(constants.blockAddress(addresses[i])));
     const isOnlyFallenInto =
       predecessors.length === 1 && predecessors[0].source === previous && this.labels[block.id] === undefined;
     if (predecessors.length > 0 && !isOnlyFallenInto) output.label(this.symbolOf(block));
     if (this.hasLines) this.location = openingLocation(block);
-    this.ranges?.enter(block);
     for (let at = block.first; at !== null; at = at.next) {
       const { opcode } = at;
       if (opcode === CFI) this.writeDirective(at.payload as CfiDirective);
@@ -103,7 +103,7 @@ export class FunctionWriter implements Emission {
     if (endsPrologue) this.prologueEnd = null;
     this.location = instruction.location ?? this.location;
     if (this.prologueEnd === null) this.emitter.locate(this.location, endsPrologue);
-    this.ranges?.step(instruction, this.location);
+    this.ranges?.step(instruction, this.prologueEnd === null ? this.location : this.function.source.getMetadata("dbg"));
   }
 
   private writeDirective(directive: CfiDirective): void {

@@ -7,6 +7,7 @@
 // | A value is erased | They describe it by its operand, or say that it is not known |
 // | An operand of arithmetic is set | They say that it is not known, since it may have changed |
 // | An instruction moves or goes | The records around it stay where they were |
+// | An instruction moves to another block | It leaves its source line, at which the variables had other values |
 // | A store to a declared variable moves or goes | From there on that variable is not known |
 // | A block is erased | What it assigned is not known in its successors, since it may have been bypassed |
 //
@@ -54,6 +55,10 @@ function objectWrittenBy(instruction: Instruction | null): Value | undefined {
     ? baseOf(instruction.operand(0))
     : undefined;
 }
+
+/** Such a record is what a parameter is on entry, however soon it is overruled. */
+const namesArgument = ({ value, location }: DebugRecord): boolean =>
+  value?.kind === "argument" && !location?.node("inlinedAt");
 
 /** The debug records of one function. `IrFunction.addDebugRecord` makes it. */
 export class DebugRecords {
@@ -133,6 +138,12 @@ export class DebugRecords {
     if (operations === undefined) return;
     tracked.source = this.track(instruction.operand(0));
     tracked.operations = operations;
+  }
+
+  /** @internal A call keeps its location, which whatever is inlined there needs. */
+  noteMove(instruction: Instruction, target: Block): void {
+    if (target !== instruction.block && !instruction.isCall() && !instruction.isTerminator())
+      instruction.location = undefined;
   }
 
   /** @internal It is about to leave its block. */
@@ -222,7 +233,8 @@ export class DebugRecords {
       } else if (part.isRemoved || (isLost && part.record.variable === undefined)) continue;
       // A variable that is declared stays where it is, whichever way control comes.
       else if (part.record.kind === "declare" || part.record.variable === undefined) entries.push(part);
-      else if (assigned.add(part.record)) entries.push(isLost ? this.entryFor(part.record.holding()) : part);
+      else if (assigned.add(part.record) || (!isLost && namesArgument(part.record)))
+        entries.push(isLost ? this.entryFor(part.record.holding()) : part);
     }
     parts.length = 0;
     for (const entry of entries.reverse()) parts.push(entry);

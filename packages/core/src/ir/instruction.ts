@@ -232,12 +232,14 @@ export abstract class InstructionBase extends ValueBase {
   /** Places it before `position`, taking it from wherever it was. */
   moveBefore(position: Instruction): void {
     if ((position as InstructionBase) === this) return;
+    this.block?.function.debugRecords?.noteMove(this as unknown as Instruction, position.block);
     this.detach();
     position.block.insert(this as unknown as Instruction, position);
   }
 
   /** Places it at the end of `block`, taking it from wherever it was. */
   moveToEnd(block: Block): void {
+    this.block?.function.debugRecords?.noteMove(this as unknown as Instruction, block);
     this.detach();
     block.insert(this as unknown as Instruction, null);
   }
