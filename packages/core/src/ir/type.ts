@@ -10,7 +10,7 @@ import { quoteName } from "./names.ts";
 
 /** What every type has. */
 export interface TypeBase {
-  /** A number that no other type has, for hashing. */
+  /** A number that no other type has, for hashing. It is small for a scalar or vector, and otherwise may be negative. */
   readonly id: number;
   /** The width of an integer or floating-point type, and 0 for any other. */
   readonly bits: number;
@@ -88,12 +88,13 @@ export const MAX_INTEGER_BITS: number = 1 << 23;
 const MAX_VECTOR_LENGTH = 1 << 16;
 
 const NO_TYPES: readonly Type[] = [];
-let typeCount = 0;
+let lastingTypes = 0;
+let passingTypes = 0;
 
 /** @internal */
 export class TypeNode {
   readonly kind: Type["kind"];
-  readonly id: number = typeCount++;
+  readonly id: number;
   bits = 0;
   scalar = this as unknown as Type;
   format = "";
@@ -114,6 +115,7 @@ export class TypeNode {
 
   constructor(kind: Type["kind"]) {
     this.kind = kind;
+    this.id = kind === "array" || kind === "struct" || kind === "function" ? --passingTypes : lastingTypes++;
   }
 
   get result(): Type | null {
