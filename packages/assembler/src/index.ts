@@ -4,6 +4,7 @@
  *
  * @module
  */
+export { Archive, isArchive, sampleOfArchive } from "./archive.ts";
 export { alignUp, ByteWriter, storeInteger, storeWithin } from "./bytes.ts";
 export type {
   CompiledFunction,

@@ -25,3 +25,12 @@ export type {
   Source,
   TargetOptions,
 } from "./settings.ts";
+export type { HostFunction } from "./wasm/c-library.ts";
+export {
+  type AnyExports,
+  type Instance,
+  type InstantiateOptions,
+  instantiate,
+  type RunOptions,
+  runProgram,
+} from "./wasm/instantiate.ts";

@@ -1,4 +1,4 @@
-export { compile, createModule, type NodeCompileOptions, optimize } from "./node/compile.ts";
+export { compile, createModule, instantiate, type NodeCompileOptions, optimize } from "./node/compile.ts";
 export { type Configuration, findProjectFiles, readConfiguration } from "./node/configuration.ts";
 export { readInput, writeOutput } from "./node/files.ts";
 export { type ResolvedImport, watchImports } from "./node/import-hooks.ts";

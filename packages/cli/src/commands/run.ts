@@ -11,6 +11,7 @@ import { inputPaths, readLinkable } from "../inputs.ts";
 import { INTERRUPTS } from "../interrupts.ts";
 import { makeScratchFolder } from "../scratch.ts";
 import { Session } from "../session.ts";
+import { isWebAssembly, runWebAssembly } from "./run-wasm.ts";
 
 /** Runs a program to its end. One that a signal ends gives 128 plus the signal's number, as in a shell. */
 function awaitEnd(child: ChildProcess): Promise<number> {
@@ -54,5 +55,7 @@ export async function buildAndRun(request: Request, host: Host): Promise<number>
   await Session.run(request, host, "executable", async (session) => {
     program = await session.translate(inputs, "executable");
   });
-  return program === undefined ? 0 : execute(paths[0] === "-" ? "a.out" : parse(paths[0]).name, program, request.rest);
+  const name = paths[0] === "-" ? "a.out" : parse(paths[0]).name;
+  if (program instanceof Uint8Array && isWebAssembly(program)) return runWebAssembly(program, [name, ...request.rest]);
+  return program === undefined ? 0 : execute(name, program, request.rest);
 }

@@ -8,6 +8,12 @@ import {
   optimize as optimizeInMemory,
 } from "../compile.ts";
 import type { Input, Linkable, Options, OutputKind } from "../settings.ts";
+import {
+  type AnyExports,
+  type Instance,
+  type InstantiateOptions,
+  instantiate as instantiateInMemory,
+} from "../wasm/instantiate.ts";
 import { writeOutput } from "./files.ts";
 import { hostOptions, loadProject, withProject } from "./project.ts";
 
@@ -43,4 +49,12 @@ export async function compile<Kind extends OutputKind = "executable">(
   const result = await compileInMemory(input, await complete(options));
   if (output !== undefined) writeOutput(output, result, { executable: emit === "executable" });
   return result;
+}
+
+/** Compiles for `wasm32`, and returns what the module exports. Unless `plugins` are given, they are the project's. */
+export async function instantiate<Exports = AnyExports>(
+  input: Linkable | readonly Linkable[],
+  { imports, ...options }: InstantiateOptions = {},
+): Promise<Instance<Exports>> {
+  return instantiateInMemory(input, { ...(await complete(options)), imports });
 }

@@ -28,8 +28,8 @@ const REASONS: Readonly<Record<string, string>> = {
   ELOOP: "its links form a loop",
 };
 
-/** ELF files and archives begin with these. */
-const BINARY_SIGNATURES = ["\x7fELF", "!<arch>\n"];
+/** Objects and archives begin with these. */
+const BINARY_SIGNATURES = ["\x7fELF", "\0asm", "!<arch>\n"];
 const STANDARD_INPUT = 0;
 const STANDARD_OUTPUT = 1;
 

@@ -5,7 +5,9 @@
 import { realpathSync } from "node:fs";
 import { passNamesOf } from "../plugins/disabling.ts";
 import type { Plugin } from "../plugins/manifest.ts";
+import { Registry } from "../plugins/registry.ts";
 import type { Options } from "../settings.ts";
+import { WASM_TRIPLE } from "../wasm/instantiate.ts";
 import { readConfiguration } from "./configuration.ts";
 import { hostFiles } from "./files.ts";
 import { addHostFolder } from "./one-copy.ts";
@@ -90,11 +92,19 @@ function stillDisabled(disabled: readonly string[], enabled: readonly string[], 
     .filter((name) => !wanted.includes(name));
 }
 
+/** WebAssembly stands in for a host that no installed target serves. */
+function servedDefault(host: string | undefined, plugins: readonly Plugin[]): string | undefined {
+  const registry = new Registry(plugins, []);
+  const isServed = (triple: string): boolean => registry.findTarget(triple) !== undefined;
+  return host === undefined || isServed(host) || !isServed(WASM_TRIPLE) ? host : WASM_TRIPLE;
+}
+
 /** A project's options with others on top. What these enable or disable outranks the project's choice. */
 export function withProject<Given extends Options>(project: Options, options: Given): Given {
   const { enable = [], disable = [], plugins = project.plugins } = options;
   return {
     ...project,
+    defaultTriple: servedDefault(project.defaultTriple, plugins ?? []),
     ...options,
     plugins,
     set: { ...project.set, ...options.set },

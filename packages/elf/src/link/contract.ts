@@ -105,8 +105,9 @@ export interface LinkRequest {
 /** A path as a file holds it: UTF-8, one byte a character. */
 export const encodeName = (text: string): string => byteString(new TextEncoder().encode(text));
 
+/** The inverse of {@link encodeName}. */
+export const decodeName = (name: string): string =>
+  new TextDecoder().decode(Uint8Array.from(name, (character) => character.charCodeAt(0)));
+
 /** A name from a file, fit for a message. */
-export function printable(name: string): string {
-  const text = new TextDecoder().decode(Uint8Array.from(name, (character) => character.charCodeAt(0)));
-  return `'${text.replace(/\p{Cc}/gu, "?")}'`;
-}
+export const printable = (name: string): string => `'${decodeName(name).replace(/\p{Cc}/gu, "?")}'`;

@@ -1,15 +1,20 @@
 // Finds what `-lNAME` means: a shared library, an archive, or a linker script that names several. The system may have
 // no development packages, and so no `libNAME.so`.
+import { isArchive, sampleOfArchive } from "@ordo/assembler";
 import type { ElfMachine } from "../object/model.ts";
 import { fileTypeFor } from "../object/reader.ts";
 import { FileType } from "../object/records.ts";
-import { isArchive, isArchiveForOther } from "./archive.ts";
 import { LinkError, type LinkFile } from "./contract.ts";
 
 /** The files that can be searched. */
 export interface FileSource {
   readFile(path: string): Uint8Array | undefined;
   listFolder(path: string): readonly string[];
+}
+
+function isArchiveForOther(bytes: Uint8Array, machine: ElfMachine): boolean {
+  const member = sampleOfArchive(bytes);
+  return member?.[0] === 0x7f && fileTypeFor(member, machine) === undefined;
 }
 
 const SCRIPT_START = /^\s*(?:OUTPUT_FORMAT|OUTPUT_ARCH|GROUP|INPUT|SEARCH_DIR)\s*\(/;

@@ -1,5 +1,6 @@
 // Decides which sections are linked and what each global name means. A strong definition beats a common one, which
 // beats a weak one, and any of them beats a library's. Of comdat groups with one signature, the first is kept.
+import { Archive, isArchive } from "@ordo/assembler";
 import {
   type ElfMachine,
   type ElfObject,
@@ -15,8 +16,7 @@ import {
 import { readObject } from "../object/read.ts";
 import { fileTypeFor } from "../object/reader.ts";
 import { FileType } from "../object/records.ts";
-import { Archive, isArchive } from "./archive.ts";
-import { LinkError, type LinkFile, type LinkRequest, printable } from "./contract.ts";
+import { decodeName, LinkError, type LinkFile, type LinkRequest, printable } from "./contract.ts";
 import { SharedLibrary, type SharedSymbol } from "./shared-library.ts";
 
 /** What all the symbols of one name mean. */
@@ -207,7 +207,7 @@ export class Resolution {
   private searchForLibrary(name: string): void {
     if (this.globals.get(name)?.definition !== undefined) return;
     for (const source of this.searched) {
-      const member = source instanceof Archive ? source.take(name) : undefined;
+      const member = source instanceof Archive ? source.take(decodeName(name)) : undefined;
       if (member !== undefined) this.add(member, false);
       if (member !== undefined || (source instanceof SharedLibrary && source.find(name))) return;
     }
@@ -215,7 +215,7 @@ export class Resolution {
 
   private searchIn(source: SharedLibrary | Archive, global: GlobalName): void {
     if (source instanceof Archive) {
-      const member = global.neededBy === undefined ? undefined : source.take(global.name);
+      const member = global.neededBy === undefined ? undefined : source.take(decodeName(global.name));
       if (member !== undefined) this.add(member, false);
       return;
     }

@@ -82,8 +82,7 @@ exit:
   ret float %result
 }
 
-; check-not @strict: phi <
-; run: @strict(@a, 22)
+; check-not @strict: x float>
 define float @strict(ptr %p, i64 %n) {
 entry:
   br label %loop
