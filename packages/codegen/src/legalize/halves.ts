@@ -67,3 +67,12 @@ export function byHalves(context: LoweringContext, node: DagNode): DagNode {
   });
   return concat(context, low, high);
 }
+
+/** Whether a shuffle of wide vectors only takes low halves, which are there already, and so is a `concat`. */
+export function joinsLowHalves(context: LoweringContext, { type, mask }: DagNode): boolean {
+  if (!isWide(context, type)) return false;
+  const half = mask.length / 2;
+  return [mask.slice(0, half), mask.slice(half)].every((lanes) =>
+    [0, mask.length].some((start) => lanes.every((lane, i) => lane < 0 || lane === start + i)),
+  );
+}

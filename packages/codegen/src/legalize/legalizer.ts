@@ -8,6 +8,7 @@ import { isIrregularAccess, lowerAccess } from "./accesses.ts";
 import { lowerBitcast } from "./bitcasts.ts";
 import { divideByConstant } from "./constant-division.ts";
 import { expandFloatOperation, softenFloat } from "./floats.ts";
+import { joinsLowHalves } from "./halves.ts";
 import { expandIntegerOperation } from "./integer-operations.ts";
 import { lowerLimbs } from "./limbs.ts";
 import { hasConditions, isPlain, keyTypeOf, sourceTypeOf } from "./table-keys.ts";
@@ -114,7 +115,9 @@ export class Legalizer {
       case "insertelement":
         return node.operand(node.operandCount - 1).kind === "int" ? undefined : lowerVector(context, node);
       case "shufflevector":
-        return node.type === node.operand0.type ? undefined : lowerVector(context, node);
+        return node.type === node.operand0.type && !joinsLowHalves(context, node)
+          ? undefined
+          : lowerVector(context, node);
       default:
         return divideByConstant(context, node);
     }

@@ -1,5 +1,5 @@
-// `llvm.masked.*`: each lane is loaded or stored under a branch of its own.
-import { Builder, type CallInstruction, elementCount, types, type Value } from "@ordo/core";
+// `llvm.masked.*`. Unless the machine has the access, each lane is loaded or stored under a branch of its own.
+import { Builder, type CallInstruction, constants, elementCount, types, type Value } from "@ordo/core";
 import { splitBlock } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
 
@@ -10,13 +10,44 @@ const STORES = new Set(["masked.store", "masked.scatter", "masked.compressstore"
 export const isMaskedAccess = ({ intrinsic }: CallInstruction): boolean =>
   LOADS.has(intrinsic) || STORES.has(intrinsic);
 
-/** Whether the machine does the access by itself. */
-export function isLegalMaskedAccess(call: CallInstruction, table: LegalityTable): boolean {
+/** Leaves the call to the machine, in whole registers, if that has such accesses. False if it has none. */
+export function keepMaskedAccess(call: CallInstruction, table: LegalityTable): boolean {
   const isLoad = call.intrinsic === "masked.load";
   if (!isLoad && call.intrinsic !== "masked.store") return false;
-  const { type } = isLoad ? call : call.operand(0);
-  const isOrdinary = call.operand(isLoad ? 0 : 1).type === types.ptr;
-  return isOrdinary && table.isLegalType(type) && (table.description.hasMaskedAccess?.(type) ?? false);
+  const last = call.argumentCount - 1;
+  const [pointer, mask, vector] = (isLoad ? [0, last - 1, last] : [1, last, 0]).map((i) => call.operand(i));
+  const length = elementCount(vector.type);
+  const piece = table.vectorOf(vector.type.scalar, length);
+  if (piece === undefined || pointer.type !== types.ptr || !table.description.hasMaskedAccess?.(piece)) return false;
+  if (piece === vector.type) return true;
+
+  const builder = new Builder(call);
+  const lanes = (count: number, lane: (i: number) => number): number[] =>
+    Array.from({ length: count }, (_, i) => lane(i));
+  let result = vector;
+  for (let first = 0; first < length; first += piece.length) {
+    // The lanes past the end come from zeros, so the mask leaves them out.
+    const taken = lanes(piece.length, (i) => Math.min(first + i, length));
+    const [active, values] = [mask, vector].map((whole) => builder.shuffle(whole, constants.zero(whole.type), taken));
+    const address = builder.gep(piece.element, pointer, [constants.int(types.i32, first)]);
+    const args = isLoad ? [address, active, values] : [values, address, active];
+    const access = builder.intrinsic(call.intrinsic, args, isLoad ? piece : types.void, [piece, types.ptr]);
+    if (!isLoad) continue;
+    const isHere = (i: number): boolean => i >= first && i < first + piece.length;
+    const placed = builder.shuffle(
+      access,
+      access,
+      lanes(length, (i) => (isHere(i) ? i - first : -1)),
+    );
+    result = builder.shuffle(
+      result,
+      placed,
+      lanes(length, (i) => (isHere(i) ? length + i : i)),
+    );
+  }
+  if (isLoad) call.replaceWith(result);
+  else call.erase();
+  return true;
 }
 
 /** Replaces the call. Older IR has an alignment before the mask, which is ignored. */

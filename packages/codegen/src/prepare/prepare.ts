@@ -19,7 +19,7 @@ import { splitEdges } from "./edges.ts";
 import { hasLargeAggregates, holdLargeAggregatesInMemory } from "./large-aggregates.ts";
 import { inlineLibraryCall, isInlinedLibraryCall } from "./library-calls.ts";
 import { cutLongBlocks } from "./long-blocks.ts";
-import { expandMaskedAccess, isLegalMaskedAccess, isMaskedAccess } from "./masked-accesses.ts";
+import { expandMaskedAccess, isMaskedAccess, keepMaskedAccess } from "./masked-accesses.ts";
 import { sinkToUses } from "./sinking.ts";
 import { expandStrictFloat, isStrictFloat } from "./strict-floats.ts";
 import { lowerSwitch } from "./switches.ts";
@@ -129,7 +129,7 @@ function expand(instruction: Instruction, table: LegalityTable): void {
       invokeToCall(instruction);
       break;
     case "call":
-      if (isLegalMaskedAccess(instruction, table)) break;
+      if (keepMaskedAccess(instruction, table)) break;
       if (isMaskedAccess(instruction)) expandMaskedAccess(instruction);
       else if (isStrictFloat(instruction)) expandStrictFloat(instruction);
       else inlineLibraryCall(instruction, table);

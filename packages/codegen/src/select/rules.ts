@@ -72,7 +72,11 @@ interface Entry<Context, Result> {
 type Step<Context> = (root: DagNode, context: Context, match: Bindings) => boolean;
 
 /** One arrangement of a rule, with what is left to do once its shape fits. */
-interface Candidate<Context, Result> extends Entry<Context, Result> {
+interface Candidate<Context, Result> extends SelectionRule<Context, Result> {
+  readonly name: string;
+  /** The operands of the root that are `x` and `y`, or -1. Most rules name no more, and so have no steps. */
+  readonly x: number;
+  readonly y: number;
   readonly steps: readonly Step<Context>[];
 }
 
@@ -117,11 +121,13 @@ export class SelectionRules<Context, Result> {
     const candidates = (this.trees[node.kindIndex]?.[node.type.id] ?? this.plant(node)).find(node, READER);
     const match = { node, x: node, y: node, z: node, w: node, c: node, k: node, n: node, p: node };
     for (let i = 0; i < candidates.length; i++) {
-      const { name, rule, steps } = candidates[i];
+      const { name, x, y, steps, guard, emit } = candidates[i];
+      if (x >= 0) match.x = node.operand(x);
+      if (y >= 0) match.y = node.operand(y);
       let done = 0;
       while (done < steps.length && steps[done](node, context, match)) done++;
-      if (done < steps.length || (rule.guard !== undefined && !rule.guard(context, match))) continue;
-      const result = rule.emit(context, match);
+      if (done < steps.length || (guard !== undefined && !guard(context, match))) continue;
+      const result = emit(context, match);
       if (result === null) continue;
       applied?.(name);
       return result;
@@ -142,18 +148,26 @@ export class SelectionRules<Context, Result> {
         arrangementsOf(entry.rule.pattern, kind)
           .filter(({ tests }) => tests.filter(isOfType).every(isPassed))
           .map((root) => ({ ...root, kinds: [], tests: root.tests.filter((names) => !isOfType(names)) }))
-          .map((root) => ({ shape: shapeOf(root), item: { ...entry, steps: this.stepsOf(root, [], new Set()) } })),
+          .map((root) => ({ shape: shapeOf(root), item: this.candidateOf(entry, root) })),
       );
     this.trees[kindIndex] ??= [];
     this.trees[kindIndex][type.id] = new DecisionTree(patterns);
     return this.trees[kindIndex][type.id];
   }
 
+  private candidateOf({ name, rule }: Entry<Context, Result>, root: Term): Candidate<Context, Result> {
+    const [x, y] = ["x", "y"].map((wanted) => root.operands.findIndex(({ variable }) => variable === wanted));
+    const named = new Set(root.operands.filter((_, i) => i === x || i === y).map(({ variable }) => variable));
+    const operands = root.operands.map((term, i) => (i === x || i === y ? { ...term, variable: undefined } : term));
+    const { pattern, guard, emit } = rule;
+    return { name, pattern, guard, emit, x, y, steps: this.stepsOf({ ...root, operands }, [], named) };
+  }
+
   private testNamed(name: string): ((node: DagNode, context: Context) => boolean) | undefined {
     return this.vocabulary.tests?.[name] ?? commonTest(name);
   }
 
-  private stepsOf(term: Term, path: readonly number[], named: Set<Variable>): Step<Context>[] {
+  private stepsOf(term: Term, path: readonly number[], named: Set<Variable | undefined>): Step<Context>[] {
     const { variable, integer } = term;
     const steps = term.tests.map((names): Step<Context> => {
       const tests = names.map((name) => this.testNamed(name) ?? typeTest(name));
@@ -174,12 +188,9 @@ export class SelectionRules<Context, Result> {
   }
 }
 
-/** A store under a computed key is slow, so the commonest are spelled out. */
 function binder(variable: Variable, path: readonly number[]): Step<unknown> {
   return (root, _, match) => {
-    if (variable === "x") match.x = nodeAt(root, path);
-    else if (variable === "y") match.y = nodeAt(root, path);
-    else match[variable] = nodeAt(root, path);
+    match[variable] = nodeAt(root, path);
     return true;
   };
 }

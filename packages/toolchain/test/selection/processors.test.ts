@@ -1,7 +1,7 @@
 // What newer processors select, what they must not, and how options choose one.
 import { optimize } from "@ordo/driver/node";
 import { describe, expect, test } from "vitest";
-import { generate, irOf, link, objectOf, run, runOn, TARGETS, toolchain } from "../native.ts";
+import { generate, irOf, link, objectOf, run, runOn, scratch, TARGETS, toolchain } from "../native.ts";
 
 const [X86_64, I386] = TARGETS;
 const define = (header, body, attributes = "") =>
@@ -124,21 +124,39 @@ test("with cx16, every atomic operation on 16 bytes needs no library", async () 
   expect(run(link(X86_64, await objectOf(module, X86_64)))).toBe("");
 });
 
-test.each([X86_64, I386])("on $name, a masked access touches only its lanes, and halves convert", async (target) => {
+test.each([3, 8, 13])("a masked access of %i lanes touches only the active ones", async (length) => {
+  const [vector, mask] = ["i32", "i1"].map((lane) => `<${length} x ${lane}>`);
+  const body = `%bits = trunc i32 %n to i${length}; %m = bitcast i${length} %bits to ${mask}
+    %v = call ${vector} @llvm.masked.load(ptr %from, ${mask} %m, ${vector} splat (i32 1000))
+    store ${vector} %v, ptr %all, align 4; call void @llvm.masked.store(${vector} %v, ptr %some, ${mask} %m); ret void`;
+  const text = define("void @f(ptr %from, ptr %all, ptr %some, i32 %n)", body);
+  const main = `void f(int *, int *, int *, int);
+    int main(void) {
+      for (int n = 0; n < 1 << ${length}; n += 1 + n / 16) {
+        int from[16], all[16] = {0}, some[16] = {0};
+        for (int i = 0; i < 16; i++) from[i] = i + 1;
+        f(from, all, some, n);
+        for (int i = 0; i < 16; i++)
+          if (all[i] != (n >> i & 1 ? i + 1 : i < ${length} ? 1000 : 0) || some[i] != (n >> i & 1) * (i + 1)) return 1;
+      }
+    }`;
+  const options = { cpu: "x86-64-v3" };
+  expect(await mnemonics(text, options)).toMatch(/^[^j]*vmaskmovps[^j]*$/);
+  run("gcc", ["-c", "-xc", "-", "-o", scratch("main.o")], main);
+  expect(runOn("Haswell", X86_64, link(X86_64, scratch("main.o"), await objectOf(text, X86_64, options)))).toBe("");
+});
+
+test.each([X86_64, I386])("on $name, a float rounds to a half", async (target) => {
   const text = define(
     "i32 @main()",
     [
-      "%p = alloca <8 x i32>; store volatile <8 x i32> splat (i32 5), ptr %p; %q = alloca i8; store volatile i8 22, ptr %q",
-      "%bits = load volatile i8, ptr %q; %mask = bitcast i8 %bits to <8 x i1>",
-      `call void @llvm.masked.store.v8i32.p0(${V8} splat (i32 100), ptr %p, <8 x i1> %mask); %other = xor <8 x i1> %mask, <i1 1, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0, i1 0>`,
-      `%v = call ${V8} @llvm.masked.load.v8i32.p0(ptr %p, <8 x i1> %other, ${V8} splat (i32 1000))`,
-      `%sum = call i32 @llvm.vector.reduce.add.v8i32(${V8} %v)`,
+      "%p = alloca i32; store volatile i32 5205, ptr %p; %sum = load volatile i32, ptr %p",
       // 5205 lies between the halves 5204 and 5208.
       "%f = sitofp i32 %sum to float; %h = fptrunc float %f to half; %g = fpext half %h to float",
       "%isWrong = fcmp une float %g, 5204.0; %r = zext i1 %isWrong to i32; ret i32 %r",
     ].join("; "),
   );
   const options = { cpu: "x86-64-v3" };
-  expect(await mnemonics(text, options, target)).toMatch(/vmaskmovps.*vmaskmovps.*vcvtps2ph.*vcvtph2ps/);
+  expect(await mnemonics(text, options, target)).toMatch(/vcvtps2ph.*vcvtph2ps/);
   expect(runOn("Haswell", target, link(target, await objectOf(text, target, options)))).toBe("");
 });

@@ -46,6 +46,8 @@ const CHEAPER: readonly (readonly [Feature, names: string, scalar: number | unde
   ["lzcnt", "ctlz", 1],
   ["bmi", "cttz", 1],
   ["ssse3", "abs", undefined, [1, 1, 1, 4]],
+  ["ssse3", "bswap", undefined, [1, 1, 1, 1]],
+  ["ssse3", "ctpop", undefined, [6, 7, 8, 7]],
   ["sse4.1", "mul", undefined, [7, 1, 2, 8]],
   ["sse4.1", "select", undefined, [2, 2, 2, 2]],
   ["sse4.1", "smin smax umin umax", undefined, [1, 1, 1, 9]],

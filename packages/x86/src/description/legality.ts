@@ -142,6 +142,9 @@ function laterRows(features: Features, integers: readonly Type[]): LegalityRow[]
       ...[4, 8].map(fromHalves),
     ]),
     ...given("fma", () => [legal("fma", floats)]),
+    ...given("ssse3", () =>
+      (features.has("avx2") ? [128, 256] : [128]).map((bits) => legal("bswap ctpop", vectors(bits, INTEGER_LANES))),
+    ),
     ...given("sse4.1", () => [legal("integral", floats)]),
     ...given("popcnt", () => [legal("ctpop", integers.slice(2))]),
     ...given("cx16", () =>

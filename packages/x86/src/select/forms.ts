@@ -1,7 +1,7 @@
 // Chooses the form of an instruction for its inputs, from the table alone. A constant becomes an immediate, and a load
 // or a pooled constant a memory operand, wherever a row has such a form and it means the same. An instruction that
 // commutes has its inputs exchanged if that helps. So a rule says only what is computed.
-import { Address, classOfRegister, isVirtual, MachineInstruction, type Register } from "@ordo/codegen";
+import { type Address, classOfRegister, isVirtual, MachineInstruction, type Register } from "@ordo/codegen";
 import { type DagNode, isZero, unsupported } from "@ordo/core";
 import { GENERAL } from "../description/registers.ts";
 import type { Instruction } from "../instructions/index.ts";
@@ -27,13 +27,8 @@ function gainOf(code: Code, input: Input): number {
   return input.isConstant() ? 2 : inMemory(code, input) === null ? 0 : 1;
 }
 
-function kindOf(code: Code, input: Input): number {
-  if (typeof input === "number") {
-    const registerClass = isVirtual(input) ? code.function.classOf(input) : classOfRegister(input);
-    return registerClass === GENERAL ? InputKind.General : InputKind.Vector;
-  }
-  if (isNode(input)) return input.type.kind === "int" ? InputKind.General : InputKind.Vector;
-  return input instanceof Address ? InputKind.Memory : InputKind.Immediate;
+function isGeneral(code: Code, register: Register): boolean {
+  return (isVirtual(register) ? code.function.classOf(register) : classOfRegister(register)) === GENERAL;
 }
 
 /** `kinds` with the input at `index` changed to `kind`. */
@@ -56,52 +51,63 @@ function readsInPlace({ entry, readsMemoryOnly }: X86Opcode, value: DagNode): bo
   return value.memory.size >= entry!.memorySize && (!entry!.needsAlignedMemory || value.memory.align >= 16);
 }
 
+/** Whether a node is of a kind that an instruction may take otherwise than in a register. */
+const mayFold = ({ kind }: DagNode): boolean =>
+  kind === "int" || kind === "load" || kind === "float" || kind === "aggregate" || kind === "bitcast";
+
+/** Puts an immediate and an address in place of the nodes among `inputs` that can be such. Returns their new kinds. */
+function fold(code: Code, family: Family, inputs: Input[], plainKinds: number): number {
+  const last = inputs.length - 1;
+  let kinds = plainKinds;
+  for (let i = last; i >= 0; i--) {
+    const input = inputs[i];
+    if (!isNode(input)) continue;
+    const isInteger = input.kind === "int";
+    const value = isInteger ? (i === last ? input : null) : inMemory(code, input);
+    const wanted = changed(kinds, i, isInteger ? InputKind.Immediate : InputKind.Memory);
+    const opcode = value === null ? null : family.taking(wanted);
+    if (opcode === null) continue;
+    if (isInteger) {
+      const constant = immediateFor(opcode.entry!, input);
+      if (Number.isNaN(constant)) continue;
+      inputs[i] = { constant };
+    } else if (!readsInPlace(opcode, value!)) continue;
+    else inputs[i] = value!.kind === "load" ? addressOf(code, value!) : code.pooled(value!.constant);
+    kinds = wanted;
+  }
+  return kinds;
+}
+
 /** The instruction of `family` for `inputs`. Its first register is a fresh one, if it has a result. */
 export function instructionFor(code: Code, family: Family, inputs: Input[]): MachineInstruction {
-  const last = inputs.length - 1;
-  const mayExchange = family.commutes && last === 1 && isNode(inputs[0]);
-  if (mayExchange && gainOf(code, inputs[0]) > gainOf(code, inputs[1])) inputs.reverse();
+  const first = inputs[0];
+  const mayExchange = family.commutes && inputs.length === 2 && isNode(first) && mayFold(first);
+  if (mayExchange && gainOf(code, first) > gainOf(code, inputs[1])) inputs.reverse();
   let kinds = 0;
-  for (let i = 0; i <= last; i++) kinds |= kindOf(code, inputs[i]) << (InputKind.Bits * i);
-
-  let immediate: number | bigint = 0;
-  let immediateIndex = -1;
-  const final = inputs[last];
-  if (last >= 0 && isNode(final) && final.kind === "int") {
-    const opcode = family.taking(changed(kinds, last, InputKind.Immediate));
-    const value = opcode === null ? Number.NaN : immediateFor(opcode.entry!, final);
-    if (!Number.isNaN(value)) {
-      kinds = changed(kinds, last, InputKind.Immediate);
-      immediate = value;
-      immediateIndex = last;
+  let isPlain = true;
+  for (let i = 0; i < inputs.length; i++) {
+    const input = inputs[i];
+    let kind: number;
+    if (typeof input === "number") kind = isGeneral(code, input) ? InputKind.General : InputKind.Vector;
+    else if (!isNode(input)) kind = "constant" in input ? InputKind.Immediate : InputKind.Memory;
+    else {
+      kind = input.type.kind === "int" ? InputKind.General : InputKind.Vector;
+      isPlain &&= !mayFold(input);
     }
+    kinds |= kind << (InputKind.Bits * i);
   }
-
-  let folded: DagNode | null = null;
-  let foldedIndex = last;
-  for (; foldedIndex >= 0; foldedIndex--) {
-    const input = inputs[foldedIndex];
-    folded = isNode(input) ? inMemory(code, input) : null;
-    const opcode = folded === null ? null : family.taking(changed(kinds, foldedIndex, InputKind.Memory));
-    if (opcode === null || !readsInPlace(opcode, folded!)) continue;
-    kinds = changed(kinds, foldedIndex, InputKind.Memory);
-    break;
-  }
+  if (!isPlain) kinds = fold(code, family, inputs, kinds);
 
   const opcode = family.taking(kinds);
   if (opcode === null) throw unsupported(`${family.stem} with these operands`, code.function.source);
-  const registers: Register[] = opcode.resultSize > 0 ? [-1] : [];
-  let address: Address | null = null;
-  for (let i = 0; i <= last; i++) {
+  const instruction = new MachineInstruction(opcode, opcode.resultSize > 0 ? [-1] : []);
+  const { registers } = instruction;
+  for (let i = 0; i < inputs.length; i++, kinds >>= InputKind.Bits) {
     const input = inputs[i];
-    if (typeof input === "number") registers.push(input);
-    else if (i === foldedIndex)
-      address = folded!.kind === "load" ? addressOf(code, folded!) : code.pooled(folded!.constant);
-    else if (i === immediateIndex) continue;
-    else if (isNode(input)) registers.push(code.use(input));
-    else if (input instanceof Address) address = input;
-    else immediate = (input as Immediate).constant;
+    if ((kinds & InputKind.Mask) === InputKind.Memory) instruction.address = input as Address;
+    else if ((kinds & InputKind.Mask) === InputKind.Immediate) instruction.immediate = (input as Immediate).constant;
+    else registers.push(typeof input === "number" ? input : code.use(input as DagNode));
   }
   if (opcode.resultSize > 0) registers[0] = code.function.newRegister(opcode.resultClass, opcode.resultSize);
-  return new MachineInstruction(opcode, registers, address, immediate);
+  return instruction;
 }

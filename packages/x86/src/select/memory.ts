@@ -87,11 +87,14 @@ export const MEMORY: Rules = { on: ["any"], rules: {
   "store-swapped": rule("store:simple(_, bswap:once:i32|i64(x)) if movbe", (_, { node }) => storesWhole(node),
     (code, { node, x }) => code.op("movbe", working(x), addressOf(code, node), x)),
   "store-bits-of-float": rule("store:simple(_, bitcast(x:float))", (code, { node, x }) => storeLow(code, node, x)),
+  "store-high-half": rule("store:simple(_, z@half:once(x))", (_, { z }) => z.immediate === 1,
+    (code, { node, x }) => code.op("vextractf128", 256, addressOf(code, node), x, imm(1))),
   "store-low-lane": rule("store:simple(_, extractelement(x, 0))", (code, { node, x }) => storeLow(code, node, x)),
   "store-high-lane": rule("store:simple(_, extractelement(x, 1))", (_, { node }) => node.memory.size === 8,
     (code, { node, x }) => code.op("movhps", 0, addressOf(code, node), x)),
 
-  "store-by-exchange": rule("store(_, x:integer)", (_, { node }) => node.memory.ordering === "seq_cst",
+  "store-by-exchange": rule("store(_, x)",
+    (_, { node, x }) => node.memory.ordering === "seq_cst" && x.type.kind === "int",
     (code, { node, x }) => {
     const registers = [code.fresh(x.type.bits), code.use(x)];
     code.pin(code.emit("xchg", "mr", exact(node.memory), registers, addressOf(code, node)));

@@ -4,7 +4,7 @@ import { type DagNode, smallSplatOf } from "@ordo/core";
 import type { Code } from "../code.ts";
 import { imm, type Vector } from "../operands.ts";
 import { type Rules, rule } from "../rule.ts";
-import { facts, lane, leadingZeros, pick, pooledSplat, signMask, unpack, zeros } from "./operands.ts";
+import { facts, lane, leadingZeros, pick, pooledLanes, pooledSplat, signMask, unpack, zeros } from "./operands.ts";
 
 const SATURATING = { "uadd.sat": "paddus", "sadd.sat": "padds", "usub.sat": "psubus", "ssub.sat": "psubs" } as const;
 
@@ -78,6 +78,21 @@ function multiplyQuadwords(code: Code, x: DagNode, y: DagNode): Vector {
   return code.sse("paddq", low, code.sse("psllq", high, imm(32)));
 }
 
+const SIXTEEN = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+const ONES_IN_NIBBLE = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+
+/** Looks up each nibble, and then adds the bytes of each lane. */
+function countOnes(code: Code, value: Vector, bits: number): Vector {
+  const table = code.sse("movaps", pooledLanes(code, ONES_IN_NIBBLE));
+  const count = (nibbles: Vector): Vector =>
+    code.sse("pshufb", table, code.sse("pand", nibbles, pooledSplat(code, 8, 15)));
+  const bytes = code.sse("paddb", count(value), count(code.sse("psrlw", value, imm(4))));
+  if (bits === 8) return bytes;
+  if (bits === 64) return code.sse("psadbw", bytes, zeros(code));
+  const words = code.sse("pmaddubsw", bytes, pooledSplat(code, 8, 1));
+  return bits === 16 ? words : code.sse("pmaddwd", words, pooledSplat(code, 16, 1));
+}
+
 /** What SSE2 lacks is a short sequence. */
 // biome-ignore format: a rule reads best on one line
 export const VECTOR_ARITHMETIC: Rules = { on: ["vinteger"], rules: {
@@ -106,6 +121,12 @@ export const VECTOR_ARITHMETIC: Rules = { on: ["vinteger"], rules: {
   "signed-high-words": rule("smulhi:vi16(x, y)", (code, { x, y }) => code.sse("pmulhw", x, y)),
   "high-doublewords": rule("umulhi:vi32(x, y)", (code, { x, y }) => halvesOfProducts(code, x, y, 1)),
   "signed-high-doublewords": rule("smulhi:vi32(x, y)", (code, { x, y }) => signedHighProducts(code, x, y)),
+
+  "swap-bytes-of-lanes": rule("bswap(x) if ssse3", (code, { x }) => {
+    const reversed = SIXTEEN.map((byte) => byte ^ (x.type.scalar.bits / 8 - 1));
+    return code.sse("pshufb", x, pooledLanes(code, reversed));
+  }),
+  "count-ones-of-lanes": rule("ctpop(x) if ssse3", (code, { x }) => countOnes(code, code.use(x), x.type.scalar.bits)),
 
   "absolute-ssse3": rule("abs:vi8|vi16|vi32(x) if ssse3",
     (code, { x }) => code.sse(`pabs${lane<"b" | "w" | "d">(x)}`, x)),

@@ -19,6 +19,10 @@ function inLowLane(code: Code, x: DagNode): Vector {
   );
 }
 
+function broadcast(code: Code, x: DagNode): Vector {
+  return code.sse(`vpbroadcast${lane(x)}`, isFoldableLoad(code, x) ? addressOf(code, x) : inLowLane(code, x));
+}
+
 function splatByShuffles(code: Code, x: DagNode): Vector {
   const { bits, kind } = x.type;
   let value = inLowLane(code, x);
@@ -78,19 +82,28 @@ function build(code: Code, lanes: readonly DagNode[]): Vector {
   return lanes.reduce((vector, x, i) => (x.kind === "undef" ? vector : insert(code, vector, x, i)), zeros(code));
 }
 
-/** Builds a run of `insertelement`s at once, if it starts from `undef` or sets every lane. */
-function buildFromInsertions(code: Code, node: DagNode): Vector | null {
+/** The lanes of a run of `insertelement`s, if it starts from `undef` or sets every lane. */
+function insertedLanes(node: DagNode): DagNode[] | null {
   const lanes: DagNode[] = new Array(128 / node.type.scalar.bits).fill(null);
   let at = node;
   for (let steps = 0; at.kind === "insertelement" && (at === node || at.hasOneUse); steps++, at = at.operand0) {
     if (steps === lanes.length) return null;
     lanes[at.operand2.small] ??= at.operand1;
   }
-  if (at.kind !== "undef" && lanes.includes(null!)) return null;
-  return build(
-    code,
-    lanes.map((each) => each ?? at),
-  );
+  return at.kind !== "undef" && lanes.includes(null!) ? null : lanes.map((each) => each ?? at);
+}
+
+/** The one value in every lane of a run of `insertelement`s, or `null`. */
+function repeatedLane(node: DagNode): DagNode | null {
+  const lanes = insertedLanes(node);
+  return lanes?.every((each) => each === lanes[0]) ? lanes[0] : null;
+}
+
+function buildFromInsertions(code: Code, node: DagNode): Vector | null {
+  const repeated = repeatedLane(node);
+  if (repeated !== null) return code.has("avx2") ? broadcast(code, repeated) : splatByShuffles(code, repeated);
+  const lanes = insertedLanes(node);
+  return lanes && build(code, lanes);
 }
 
 function insertByte(code: Code, vector: Vector, byte: General, index: number): Vector {
@@ -120,9 +133,7 @@ export const LANES: Rules = { on: ["any"], rules: {
   "vector-constant": rule("aggregate", (code, { node }) => load(code, node.type, code.pooled(node.constant), 32)),
   "build": rule("buildvector", (code, { node }) => build(code, node.operands)),
 
-  "broadcast-load": rule("splat(x@load:foldable) if avx2",
-    (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, addressOf(code, x))),
-  "broadcast": rule("splat(x) if avx2", (code, { x }) => code.sse(`vpbroadcast${lane(x)}`, inLowLane(code, x))),
+  "broadcast": rule("splat(x) if avx2", (code, { x }) => broadcast(code, x)),
   "broadcast-float": rule("splat(x@load:f32:foldable) if avx",
     (code, { x }) => code.sse("vbroadcastss", addressOf(code, x))),
   "broadcast-double": rule("splat:v256(x@load:f64:foldable)",
@@ -139,6 +150,8 @@ export const LANES: Rules = { on: ["any"], rules: {
   "high-half": rule("half(x)", (code, { x }) => code.sse("vextractf128", code.use(x), imm(1))),
   "widen": rule("concat(x, undef)", (code, { x }) => code.use(x)),
   "widen-with-zeros": rule("concat(x, aggregate:zeros)", (code, { x }) => code.op("movups", 0, x)),
+  "broadcast-insertions": rule("concat(x@insertelement, x) if avx2", (_, { x }) => repeatedLane(x) !== null,
+    (code, { x }) => broadcast(code, repeatedLane(x)!)),
   "replace-low-half": rule("concat(y, z@half(x))", (_, { z }) => z.immediate === 1,
     (code, { x, y }) => code.sse("blendps", code.use(x), code.use(y), imm(0x0f))),
   "replace-high-half": rule("concat(half:low(x), y)",
