@@ -1,12 +1,12 @@
 // The entries for what the source declares: types, namespaces, the signatures of functions, global variables. Each
 // node of metadata gets an empty entry when it is first mentioned, and is described later, so nothing recurses.
-import { type MetadataNode, sourcePathOf } from "@ordo/core";
+import { MetadataNode, sourcePathOf } from "@ordo/core";
 import { ENCODINGS, Op, Tag } from "./constants.ts";
 import { Entry } from "./entries.ts";
 import { step } from "./programs.ts";
 
 /** The tag of each kind of node that has no `tag:` of its own. */
-const TAGS: Readonly<Record<string, keyof typeof Tag | undefined>> = {
+const TAGS: Readonly<Record<string, keyof typeof Tag>> = {
   DIBasicType: "base_type",
   DISubroutineType: "subroutine_type",
   DIEnumerator: "enumerator",
@@ -19,6 +19,12 @@ const TAGS: Readonly<Record<string, keyof typeof Tag | undefined>> = {
   DITemplateValueParameter: "template_value_parameter",
 };
 
+/** By the `tag:` of a node, or else by its kind. */
+const TAG_NUMBERS: ReadonlyMap<string, number> = new Map([
+  ...Object.entries(Tag).map(([name, tag]) => [`DW_TAG_${name}`, tag] as const),
+  ...Object.entries(TAGS).map(([kind, name]) => [kind, Tag[name]] as const),
+]);
+
 /** One node of these kinds may be in the lists of several types. */
 const SHARED = /^DI(?:Enumerator|Subrange|Template)/;
 const ACCESS = ["Public", "Protected", "Private"];
@@ -26,21 +32,20 @@ const MAX_SCOPE_DEPTH = 10_000;
 
 /** The nodes in the tuple that a field holds. */
 export function listOf(node: MetadataNode | undefined, field: string): MetadataNode[] {
-  const tuple = node?.node(field);
-  return tuple?.operands.flatMap((_, index) => tuple.node(index) ?? []) ?? [];
+  return node?.node(field)?.operands.filter((operand) => operand instanceof MetadataNode) ?? [];
 }
 
-/** Whether a node has `DIFlagNAME` or `DISPFlagNAME`. */
-export function hasFlag(node: MetadataNode, name: string): boolean {
-  const flags = `${node.text("flags")} ${node.text("spFlags")} `;
-  return flags.includes(`Flag${name} `);
-}
+/** The names in a node's `DIFlagNAME | DISPFlagNAME`. */
+type Flags = ReadonlySet<string>;
+
+const NO_FLAGS: Flags = new Set();
 
 /** A field that holds an integer of any size, in any of its spellings. */
 function integerOf(node: MetadataNode, field: string): bigint | undefined {
   const operand = node.get(field);
   if (typeof operand === "object" && operand?.kind === "int")
     return operand.type.bits > 1 ? operand.signed : operand.value;
+  if (operand === undefined) return undefined;
   const text = node.text(field) ?? String(node.number(field));
   return /^-?\d+$/.test(text) ? BigInt.asIntN(64, BigInt(text)) : undefined;
 }
@@ -52,6 +57,9 @@ export class Declarations {
   readonly locals: Map<MetadataNode | undefined, Entry> = new Map();
   private readonly files: Map<string, number>;
   private readonly entries = new Map<MetadataNode, Entry>();
+  private readonly fileNumbers = new Map<MetadataNode, number>();
+  /** By their spelling. */
+  private readonly flags = new Map<string, Flags>();
   private readonly pending: (readonly [MetadataNode, Entry])[] = [];
 
   /** `files` numbers the paths of the module, and is added to. */
@@ -60,18 +68,30 @@ export class Declarations {
   }
 
   fileOf(node: MetadataNode | undefined): number | undefined {
-    if (node?.node("file") === undefined) return undefined;
-    const path = sourcePathOf(node.node("file"));
-    if (!this.files.has(path)) this.files.set(path, this.files.size + 1);
-    return this.files.get(path);
+    const file = node?.node("file");
+    if (file === undefined) return undefined;
+    if (!this.fileNumbers.has(file)) {
+      const path = sourcePathOf(file);
+      if (!this.files.has(path)) this.files.set(path, this.files.size + 1);
+      this.fileNumbers.set(file, this.files.get(path)!);
+    }
+    return this.fileNumbers.get(file);
+  }
+
+  private flagsOf(node: MetadataNode, field: "flags" | "spFlags" = "flags"): Flags {
+    const text = node.text(field);
+    if (text === undefined) return NO_FLAGS;
+    if (!this.flags.has(text)) this.flags.set(text, new Set(text.match(/(?<=Flag)\w+/g)));
+    return this.flags.get(text)!;
   }
 
   /** The entry for a node, unless it is of a kind that DWARF has no use for here. */
   entryOf(node: MetadataNode | undefined): Entry | undefined {
-    if (node === undefined || this.entries.has(node)) return node && this.entries.get(node);
-    const name = node.text("tag")?.slice("DW_TAG_".length) ?? TAGS[node.tag] ?? "";
-    if (!Object.hasOwn(Tag, name)) return undefined;
-    const entry = new Entry(Tag[name as keyof typeof Tag]);
+    const known = node && this.entries.get(node);
+    if (node === undefined || known !== undefined) return known;
+    const tag = TAG_NUMBERS.get(node.text("tag") ?? node.tag);
+    if (tag === undefined) return undefined;
+    const entry = new Entry(tag);
     if (!SHARED.test(node.tag)) this.entries.set(node, entry);
     this.pending.push([node, entry]);
     return entry;
@@ -90,7 +110,7 @@ export class Declarations {
       decl_file: line && this.fileOf(node),
       decl_line: line,
       type: this.entryOf(type),
-      artificial: hasFlag(node, "Artificial"),
+      artificial: this.flagsOf(node).has("Artificial"),
     });
   }
 
@@ -120,11 +140,12 @@ export class Declarations {
   }
 
   private describe(node: MetadataNode, entry: Entry): void {
+    const flags = this.flagsOf(node);
     this.name(entry, node).set({
-      accessibility: ACCESS.findIndex((name) => hasFlag(node, name)) + 1 || undefined,
+      accessibility: ACCESS.findIndex((name) => flags.has(name)) + 1 || undefined,
       alignment: node.number("align") ? Math.ceil(node.number("align")! / 8) : undefined,
-      prototyped: node.tag === "DISubroutineType" ? !isUnprototyped(node) : hasFlag(node, "Prototyped"),
-      export_symbols: node.text("exportSymbols") === "true" || hasFlag(node, "ExportSymbols"),
+      prototyped: node.tag === "DISubroutineType" ? !isUnprototyped(node) : flags.has("Prototyped"),
+      export_symbols: node.text("exportSymbols") === "true" || flags.has("ExportSymbols"),
       import: this.entryOf(node.node("entity")),
     });
     if (node.tag === "DISubprogram") this.describeFunction(node, entry);
@@ -132,18 +153,18 @@ export class Declarations {
     else if (node.tag === "DIGlobalVariable") {
       entry.set({ external: node.text("isLocal") !== "true", declaration: node.text("isDefinition") === "false" });
     } else if (node.tag === "DISubrange") this.describeBounds(node, entry);
-    else if (hasFlag(node, "StaticMember"))
+    else if (flags.has("StaticMember"))
       entry.set({ external: true, declaration: true, const_value: integerOf(node, "extraData") });
-    else if (entry.tag === Tag.member || entry.tag === Tag.inheritance) describeMember(node, entry);
-    else this.describeType(node, entry);
+    else if (entry.tag === Tag.member || entry.tag === Tag.inheritance) describeMember(node, flags, entry);
+    else this.describeType(node, flags, entry);
   }
 
-  private describeType(node: MetadataNode, entry: Entry): void {
-    const isDeclaration = hasFlag(node, "FwdDecl");
+  private describeType(node: MetadataNode, flags: Flags, entry: Entry): void {
+    const isDeclaration = flags.has("FwdDecl");
     const hasSize =
       node.number("size") !== undefined || (node.tag === "DICompositeType" && entry.tag !== Tag.array_type);
     const isPointerToMember = entry.tag === Tag.ptr_to_member_type;
-    const passing = hasFlag(node, "TypePassByValue") ? 5 : hasFlag(node, "TypePassByReference") ? 4 : undefined;
+    const passing = flags.has("TypePassByValue") ? 5 : flags.has("TypePassByReference") ? 4 : undefined;
     const discriminant = this.entryOf(node.node("discriminator"));
     entry.set({
       byte_size:
@@ -153,8 +174,8 @@ export class Declarations {
       const_value: integerOf(node, "value"),
       containing_type: this.entryOf(node.node(isPointerToMember ? "extraData" : "vtableHolder")),
       calling_convention: passing,
-      enum_class: hasFlag(node, "EnumClass"),
-      GNU_vector: hasFlag(node, "Vector"),
+      enum_class: flags.has("EnumClass"),
+      GNU_vector: flags.has("Vector"),
       discr: discriminant && entry.adopt(discriminant),
     });
     for (const element of [...listOf(node, "elements"), ...listOf(node, "value")]) {
@@ -179,13 +200,14 @@ export class Declarations {
   }
 
   private describeFunction(node: MetadataNode, entry: Entry): void {
-    const isDeclaration = !hasFlag(node, "Definition") && node.text("isDefinition") !== "true";
-    const virtuality = hasFlag(node, "PureVirtual") ? 2 : hasFlag(node, "Virtual") ? 1 : undefined;
+    const flags = this.flagsOf(node, "spFlags");
+    const isDeclaration = !flags.has("Definition") && node.text("isDefinition") !== "true";
+    const virtuality = flags.has("PureVirtual") ? 2 : flags.has("Virtual") ? 1 : undefined;
     entry.set({
       declaration: isDeclaration,
-      external: !hasFlag(node, "LocalToUnit") && node.text("isLocal") !== "true",
-      noreturn: hasFlag(node, "NoReturn"),
-      main_subprogram: hasFlag(node, "MainSubprogram"),
+      external: !flags.has("LocalToUnit") && node.text("isLocal") !== "true",
+      noreturn: this.flagsOf(node).has("NoReturn"),
+      main_subprogram: flags.has("MainSubprogram") || this.flagsOf(node).has("MainSubprogram"),
       virtuality,
       vtable_elem_location: virtuality && step(Op.constu, node.number("virtualIndex") ?? 0),
       containing_type: virtuality && this.entryOf(node.node("containingType")),
@@ -198,7 +220,8 @@ export class Declarations {
     for (let index = 1; types !== undefined && index < types.operands.length; index++) {
       const type = types.node(index);
       const parameter = entry.adopt(new Entry(type === undefined ? Tag.unspecified_parameters : Tag.formal_parameter));
-      if (type !== undefined) parameter.set({ type: this.entryOf(type), artificial: hasFlag(type, "Artificial") });
+      if (type !== undefined)
+        parameter.set({ type: this.entryOf(type), artificial: this.flagsOf(type).has("Artificial") });
     }
   }
 }
@@ -219,10 +242,10 @@ function unsignedOf(node: MetadataNode, field: string): bigint | undefined {
   return typeof operand === "object" && operand?.kind === "int" ? BigInt.asIntN(64, operand.value) : undefined;
 }
 
-function describeMember(node: MetadataNode, entry: Entry): void {
+function describeMember(node: MetadataNode, flags: Flags, entry: Entry): void {
   const offset = node.number("offset") ?? 0;
-  if (hasFlag(node, "BitField")) entry.set({ bit_size: node.number("size") ?? 0, data_bit_offset: offset });
-  else if (!hasFlag(node, "Virtual")) entry.set({ data_member_location: Math.floor(offset / 8) });
+  if (flags.has("BitField")) entry.set({ bit_size: node.number("size") ?? 0, data_bit_offset: offset });
+  else if (!flags.has("Virtual")) entry.set({ data_member_location: Math.floor(offset / 8) });
   else {
     // The object's virtual table holds the distance to a virtual base, so many bytes before its start.
     const program = [Op.dup, Op.deref, ...step(Op.constu, offset), Op.minus, Op.deref, Op.plus];

@@ -24,10 +24,13 @@ export function endOf(table: Table): Field {
   return { form: "sec_offset", value: addressOf(table.start, table.length) };
 }
 
+const ATTRIBUTE_NUMBERS: ReadonlyMap<string, number> = new Map(Object.entries(Attribute));
+
 /** One entry. */
 export class Entry {
   tag: number;
-  readonly attributes: [name: number, value: AttributeValue][] = [];
+  /** The number and then the value of each attribute. */
+  readonly attributes: AttributeValue[] = [];
   readonly children: Entry[] = [];
   hasParent = false;
   /** Within its unit, once it is written. */
@@ -39,9 +42,10 @@ export class Entry {
 
   /** Adds the attributes that have a value. */
   set(attributes: { readonly [Name in keyof typeof Attribute]?: AttributeValue | undefined }): this {
-    for (const [name, value] of Object.entries(attributes)) {
+    for (const name in attributes) {
+      const value = attributes[name as keyof typeof Attribute];
       if (value !== undefined && value !== false && value !== "")
-        this.attributes.push([Attribute[name as keyof typeof Attribute], value]);
+        this.attributes.push(ATTRIBUTE_NUMBERS.get(name)!, value);
     }
     return this;
   }
@@ -55,8 +59,11 @@ export class Entry {
 }
 
 export function writeString(table: Table, text: string): void {
-  table.append(nameToBytes(text.replaceAll("\0", "")));
-  table.byte(0);
+  if (/^[ -~]*$/.test(text)) table.string(text);
+  else {
+    table.append(nameToBytes(text.replaceAll("\0", "")));
+    table.byte(0);
+  }
 }
 
 /** Writes a program after its length. */
@@ -75,11 +82,28 @@ function formOf(value: AttributeValue): number {
   return typeof value === "boolean" ? Form.flag_present : typeof value === "bigint" ? Form.sdata : Form.udata;
 }
 
+/** A tree of the abbreviations, in which each step is a tag or an attribute with its form. */
+class Shape {
+  code = 0;
+  private readonly longer = new Map<number, Shape>();
+
+  with(name: number, form: number): Shape {
+    const key = (name << 8) | form;
+    let shape = this.longer.get(key);
+    if (shape === undefined) {
+      shape = new Shape();
+      this.longer.set(key, shape);
+    }
+    return shape;
+  }
+}
+
 /** Writes the units of one module, which share their abbreviations. */
 export class EntryWriter {
   private readonly info = new Table(".debug_info");
   private readonly abbreviations = new Table(".debug_abbrev");
-  private readonly codes = new Map<string, number>();
+  private readonly shapes = new Shape();
+  private codeCount = 0;
   private readonly wordSize: number;
 
   constructor(wordSize: number) {
@@ -97,13 +121,20 @@ export class EntryWriter {
       /** `null` ends a list of children. */
       const pending: (Entry | null)[] = [root];
       for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
-        if (entry !== null) entry.offset = info.length - start;
-        info.uleb(entry === null ? 0 : this.codeOf(entry));
-        for (const [, value] of entry?.attributes ?? []) {
-          if (value instanceof Entry) references.push([info.length, value]);
+        if (entry === null) {
+          info.byte(0);
+          continue;
+        }
+        const { attributes, children } = entry;
+        entry.offset = info.length - start;
+        info.uleb(this.codeOf(entry));
+        for (let i = 1; i < attributes.length; i += 2) {
+          const value = attributes[i];
+          if (value instanceof Entry && value.offset === 0) references.push([info.length, value]);
           this.writeValue(value);
         }
-        if (entry?.children.length) for (const next of [null, ...entry.children.toReversed()]) pending.push(next);
+        if (children.length > 0) pending.push(null);
+        for (let i = children.length - 1; i >= 0; i--) pending.push(children[i]);
       }
     });
     for (const [at, target] of references) info.patch(at, 4, target.offset);
@@ -120,20 +151,21 @@ export class EntryWriter {
     else if (typeof value === "number") info.uleb(value);
     else if (typeof value === "bigint") info.sleb(value);
     else if (typeof value === "boolean") return;
-    else if (value instanceof Entry) info.zeros(4);
+    else if (value instanceof Entry) info.integer(value.offset, 4);
     else if ("form" in value) info.value(value.value, value.form === "addr" ? wordSize : 4);
     else writeProgram(info, value, wordSize);
   }
 
   private codeOf({ tag, children, attributes }: Entry): number {
-    const { codes } = this;
-    const shape = [tag, children.length > 0 ? 1 : 0];
-    for (const [name, value] of attributes) shape.push(name, formOf(value));
-    const key = shape.join();
-    if (!codes.has(key)) {
-      codes.set(key, codes.size + 1);
-      for (const number of [codes.size, ...shape, 0, 0]) this.abbreviations.uleb(number);
+    const hasChildren = children.length > 0 ? 1 : 0;
+    let shape = this.shapes.with(tag, hasChildren);
+    for (let i = 0; i < attributes.length; i += 2)
+      shape = shape.with(attributes[i] as number, formOf(attributes[i + 1]));
+    if (shape.code === 0) {
+      shape.code = ++this.codeCount;
+      const fields = attributes.map((item, i) => (i % 2 === 0 ? (item as number) : formOf(item)));
+      for (const number of [shape.code, tag, hasChildren, ...fields, 0, 0]) this.abbreviations.uleb(number);
     }
-    return codes.get(key)!;
+    return shape.code;
   }
 }

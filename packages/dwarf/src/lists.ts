@@ -61,6 +61,9 @@ export class Lists {
 
   /** The location of a variable, from those of its parts. The parts that hold at one place do not overlap. */
   locate(parts: readonly VariableLocation[], { places, end }: CompiledFunction): AttributeValue | undefined {
+    const [first] = parts[0].ranges;
+    if (parts.length === 1 && first?.from === 0 && (first.to ?? places.length) === places.length && places.length > 0)
+      return this.compose(parts, [first]);
     const sorted = parts.toSorted((a, b) => (a.fragment?.offset ?? 0) - (b.fragment?.offset ?? 0));
     const bounds = sorted.flatMap(({ ranges }) => ranges.flatMap(({ from, to = places.length }) => [from, to]));
     const cuts = [...new Set(bounds)].sort((a, b) => a - b);

@@ -59,6 +59,11 @@ const MAX_PHIS_TRIED = 16;
 const overlap = (a: Fragment | undefined, b: Fragment | undefined): boolean =>
   a === undefined || b === undefined || (a.offset < b.offset + b.size && b.offset < a.offset + a.size);
 
+function keyOf(isAddress: boolean, operations: readonly DebugOperation[]): string {
+  const kind = isAddress ? "address" : "value";
+  return operations.length === 0 ? kind : `${kind} ${operations}`;
+}
+
 /** What an entry of a table says. */
 export function bindingOf(entry: Binding | Join | undefined): Binding | undefined {
   return entry !== undefined && "block" in entry ? entry.binding : entry;
@@ -134,8 +139,10 @@ export class Bindings {
       for (let instruction = block.last; instruction !== null; instruction = instruction.previous) {
         for (let call = instruction.location?.node("inlinedAt"); !ends.has(call); call = call!.node("inlinedAt"))
           ends.set(call, instruction.next);
+        const before = records.before(instruction);
+        if (before.length === 0) continue;
         const assignments: Assignment[] = [];
-        for (const record of records.before(instruction)) {
+        for (const record of before) {
           const { variable, location } = record;
           if (variable?.tag !== "DILocalVariable" || !ends.has(location?.node("inlinedAt"))) continue;
           assignments.push([this.partOf(record), this.bindingFor(record, instruction)]);
@@ -187,7 +194,7 @@ export class Bindings {
   private intern(value: Value, operations: readonly DebugOperation[], isAddress: boolean, depth = 0): Binding {
     if (!this.byValue.has(value)) this.byValue.set(value, new Map());
     const known = this.byValue.get(value)!;
-    const key = `${isAddress} ${operations}`;
+    const key = keyOf(isAddress, operations);
     if (!known.has(key)) {
       const first = value.isInstruction() && depth < MAX_OPERANDS_DEEP ? debugOperationsOf(value) : undefined;
       const rest = operations.length > 0 || isAddress ? operations : ["DW_OP_stack_value"];
@@ -244,7 +251,7 @@ export class Bindings {
         const { operations, isAddress } = first;
         const gives = (phi: PhiInstruction, i: number): boolean =>
           incoming[i] !== undefined &&
-          incoming[i] === this.byValue.get(phi.incomingFor(predecessors[i]))?.get(`${isAddress} ${operations}`);
+          incoming[i] === this.byValue.get(phi.incomingFor(predecessors[i]))?.get(keyOf(isAddress, operations));
         const phi = phis
           .get(first.value)
           ?.slice(0, MAX_PHIS_TRIED)

@@ -78,10 +78,11 @@ export class Variables {
 
   /** Keeps the nodes of a block that has just been built, before they are rewritten. */
   noteBuilt(block: Block, nodeOf: (value: LocalValue) => DagNode | undefined): void {
-    this.built = [...block].flatMap((value) => {
+    this.built = [];
+    for (let value = block.first; value !== null && !this.isFixed; value = value.next) {
       const node = this.bindings.byValue.has(value) ? nodeOf(value) : undefined;
-      return node === undefined ? [] : [[value, node] as const];
-    });
+      if (node !== undefined) this.built.push([value, node]);
+    }
   }
 
   /** Finds the registers of those nodes, once the block is selected. */

@@ -37,8 +37,9 @@ export class DebugExpression {
   }
 
   static from(node: MetadataNode | undefined): DebugExpression {
-    const all = (node?.operands ?? []).map((_, index): DebugOperation => {
-      const text = node!.text(index) ?? String(node!.number(index));
+    if (node === undefined || node.operands.length === 0) return NO_OPERATIONS;
+    const all = node.operands.map((_, index): DebugOperation => {
+      const text = node.text(index) ?? String(node.number(index));
       return /^-?\d+$/.test(text) ? BigInt(text) : text;
     });
     if (all.at(-3) !== FRAGMENT) return new DebugExpression(all);
@@ -54,6 +55,8 @@ export class DebugExpression {
     return new MetadataNode(operands, false, "DIExpression");
   }
 }
+
+const NO_OPERATIONS = new DebugExpression();
 
 /** The bits in a `!DILocalVariable`, or in a type; 0 if that is not stated. */
 export function debugSizeOf(subject: MetadataNode | undefined): number {

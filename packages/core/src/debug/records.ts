@@ -196,6 +196,8 @@ export class DebugRecords {
   }
 
   private entryFor(record: DebugRecord): Entry {
+    const { kind, value } = record;
+    if (kind !== "assign" && value !== undefined) return { record, tracked: [this.track(value)], isRemoved: false };
     const tracked: TrackedValue[] = [];
     record.mapped((value) => void tracked.push(this.track(value)));
     return { record, tracked, isRemoved: false };
@@ -205,6 +207,9 @@ export class DebugRecords {
   private current({ record, tracked }: Entry): DebugRecord {
     const { owner } = this;
     const isAlone = record.value !== undefined;
+    const [only] = tracked;
+    if (isAlone && tracked.length === 1 && only.resolve(owner) === record.value && only.operations.length === 0)
+      return record;
     let next = 0;
     const result = record.mapped(() => {
       const value = tracked[next].resolve(owner);

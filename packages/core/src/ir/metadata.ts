@@ -30,8 +30,10 @@ export class MetadataNode {
 
   /** The operand at a position or with a field name; `undefined` if there is none. */
   get(key: number | string): Metadata | undefined {
-    const index = typeof key === "number" ? key : this.fieldNames.indexOf(key);
-    return index < 0 ? undefined : this.operands[index];
+    if (typeof key === "number") return this.operands[key];
+    const { fieldNames } = this;
+    for (let i = 0; i < fieldNames.length; i++) if (fieldNames[i] === key) return this.operands[i];
+    return undefined;
   }
 
   /** That operand, if it is a node. */

@@ -124,7 +124,7 @@ export class BodyReader {
       cursor.expect(Token.Equals);
     } else if (token === Token.Keyword) cursor.word.beginsStatement = true;
     else if (token === Token.DebugRecord) {
-      const kind = cursor.word.text.replace(/^dbg_/, "");
+      const kind = cursor.word.text === "dbg_declare" ? "declare" : cursor.word.text.replace(/^dbg_/, "");
       cursor.advance();
       this.addRecord(
         new DebugRecord(
@@ -182,9 +182,13 @@ export class BodyReader {
 
   /** A record may mention a value before its definition, and holds the placeholder until now. */
   private placeRecords(fn: IrFunction, all: Map<Instruction, DebugRecord[]>): void {
-    const resolve = (value: Value): Value => this.scope.replacements!.get(value) ?? value;
+    const replacements = this.scope.replacements!;
+    const resolve = (value: Value): Value => replacements.get(value) ?? value;
+    const mayBeEarly = ({ kind, value }: DebugRecord): boolean =>
+      kind === "assign" || value === undefined || replacements.has(value);
     for (const [instruction, records] of all) {
-      for (const record of records) fn.addDebugRecord(record.mapped(resolve), instruction);
+      for (const record of records)
+        fn.addDebugRecord(mayBeEarly(record) ? record.mapped(resolve) : record, instruction);
     }
   }
 

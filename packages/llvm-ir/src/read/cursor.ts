@@ -16,6 +16,9 @@ export const spell = (key: NameKey): string => (typeof key === "number" ? `${key
 /** A lexer with the means to demand and accept tokens. */
 export class Cursor extends Lexer {
   private depth = 0;
+  /** The items of the lists that are being read. An array that grows by itself keeps room for sixteen more. */
+  private readonly items: unknown[] = [];
+  private itemCount = 0;
 
   /** Whether the current token is of that kind. */
   is(token: Token): boolean {
@@ -106,14 +109,18 @@ export class Cursor extends Lexer {
   /** Reads items between commas from the opening bracket, which is current, to `close`. */
   list<T>(open: Token, close: Token, read: () => T): T[] {
     this.expect(open);
-    const items: T[] = [];
+    const first = this.itemCount;
     if (this.token !== close) {
       if (++this.depth > MAX_NESTING) throw this.nestsTooDeep();
-      do items.push(read());
-      while (this.accept(Token.Comma));
+      do {
+        const item = read();
+        this.items[this.itemCount++] = item;
+      } while (this.accept(Token.Comma));
       this.depth--;
     }
     if (!this.accept(close)) throw this.expected(`',' or '${String.fromCharCode(close)}'`);
+    const items = this.items.slice(first, this.itemCount) as T[];
+    this.itemCount = first;
     return items;
   }
 

@@ -3,7 +3,7 @@
 import { CompileError } from "@ordo/core";
 import { Byte, CLASSES, Class, MAX_SMALL_DIGITS } from "./bytes.ts";
 import type { Source } from "./source.ts";
-import { decodeText, type Word, WordTable } from "./words.ts";
+import { decodeText, internalized, type Word, WordTable } from "./words.ts";
 
 /** The kinds of token. Punctuation is its own character code. */
 export enum Token {
@@ -123,7 +123,8 @@ export class Lexer {
       this.readKeyword();
       return;
     }
-    const first = byte === Byte.Percent ? start + 1 : start;
+    const sigil = byte === Byte.Percent ? Token.Local : byte === Byte.Exclaim ? Token.Metadata : Token.End;
+    const first = sigil === Token.End ? start : start + 1;
     let number = 0;
     let at = first;
     for (; at < length && at - first < MAX_SMALL_DIGITS && CLASSES[bytes[at]] === Class.Digit; at++) {
@@ -133,8 +134,8 @@ export class Lexer {
       this.readOther(byte);
       return;
     }
-    const isLabel = byte !== Byte.Percent && bytes[at] === Byte.Colon;
-    this.token = byte === Byte.Percent ? Token.Local : isLabel ? Token.Label : Token.Integer;
+    const isLabel = sigil === Token.End && bytes[at] === Byte.Colon;
+    this.token = sigil !== Token.End ? sigil : isLabel ? Token.Label : Token.Integer;
     this.number = number;
     this.isLarge = false;
     this.isNumbered = true;
@@ -212,7 +213,7 @@ export class Lexer {
     this.setWord(word, this.start + word.length);
     if (this.acceptColon()) return;
     if (!word.isKeyword) {
-      word.text = Object.keys({ [word.text]: 0 })[0];
+      word.text = internalized(word.text);
       word.isKeyword = true;
     }
     this.token = word.text === "..." ? Token.Ellipsis : Token.Keyword;

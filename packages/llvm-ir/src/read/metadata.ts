@@ -1,8 +1,9 @@
-// Reading metadata. A numbered node is made empty when it is first mentioned, and filled at its definition.
-import { type Attachment, type DebugRecord, type Metadata, MetadataNode } from "@ordo/core";
+// Reading metadata.
+import { type Attachment, type DebugRecord, type Metadata, type MetadataLiteral, MetadataNode } from "@ordo/core";
 import { quote } from "../spelling.ts";
 import type { Cursor } from "./cursor.ts";
 import { Token } from "./lexer.ts";
+import { FieldList, NumberedNodes } from "./node-table.ts";
 import type { TypeReader } from "./types.ts";
 import type { ValueReader } from "./values.ts";
 
@@ -16,9 +17,20 @@ export class MetadataReader {
   private readonly cursor: Cursor;
   private readonly types: TypeReader;
   private readonly values: ValueReader;
-  private readonly nodes = new Map<number, MetadataNode>();
-  /** For each number that is not defined yet, where it is first mentioned. */
-  private readonly awaited = new Map<number, number>();
+  private readonly nodes = new NumberedNodes();
+  private readonly tags = new FieldList();
+  private readonly literals = new Map<string, MetadataLiteral>();
+  /** The fields so far of the node that is being read. */
+  private fields = this.tags;
+  private readonly readOperand = (): Metadata => this.read();
+  private readonly readNamedField = (): Metadata => {
+    const { cursor } = this;
+    if (cursor.token === Token.Label && !cursor.isNumbered) {
+      this.fields = this.fields.with(cursor.word);
+      cursor.advance();
+    }
+    return this.readField();
+  };
 
   constructor(cursor: Cursor, types: TypeReader, values: ValueReader) {
     this.cursor = cursor;
@@ -28,13 +40,7 @@ export class MetadataReader {
 
   /** The node with that number, which is mentioned at `start`. */
   use(number: number, start: number): MetadataNode {
-    let node = this.nodes.get(number);
-    if (node === undefined) {
-      node = new MetadataNode();
-      this.nodes.set(number, node);
-      this.awaited.set(number, start);
-    }
-    return node;
+    return this.nodes.use(number, start);
   }
 
   private readNumbered(): MetadataNode {
@@ -48,7 +54,7 @@ export class MetadataReader {
     const { cursor } = this;
     const { number, start } = cursor;
     const node = this.readNumbered();
-    if (!this.awaited.delete(number)) throw cursor.error(`!${number} is defined twice`, start);
+    if (!this.nodes.define(number)) throw cursor.error(`!${number} is defined twice`, start);
     cursor.expect(Token.Equals);
     this.readContents(node);
   }
@@ -64,21 +70,18 @@ export class MetadataReader {
     const { cursor } = this;
     node.isDistinct = cursor.acceptKeyword("distinct");
     if (cursor.accept(Token.Exclaim)) {
-      node.operands = cursor.list(Token.OpenBrace, Token.CloseBrace, () => this.read());
+      node.operands = cursor.list(Token.OpenBrace, Token.CloseBrace, this.readOperand);
       return node;
     }
     if (!cursor.is(Token.Metadata) || cursor.isNumbered) throw cursor.expected("a metadata node");
-    const names: string[] = [];
-    node.tag = cursor.word.text;
-    node.fieldNames = names;
+    const outer = this.fields;
+    this.fields = this.tags.with(cursor.word);
+    node.tag = this.fields.name;
     cursor.advance();
-    node.operands = cursor.list(Token.OpenParen, Token.CloseParen, () => {
-      if (cursor.is(Token.Label) && !cursor.isNumbered) {
-        names.push(cursor.word.text);
-        cursor.advance();
-      }
-      return this.readField();
-    });
+    node.operands = cursor.list(Token.OpenParen, Token.CloseParen, this.readNamedField);
+    const { names } = this.fields;
+    node.fieldNames = names;
+    this.fields = outer;
     if (names.length > 0 && names.length < node.operands.length)
       throw cursor.error(`a field of !${node.tag} has no name`, cursor.previousStart);
     return node;
@@ -115,7 +118,16 @@ export class MetadataReader {
       text = `${text || number} | ${cursor.spelling}`;
       cursor.advance();
     }
-    return text === "" ? number : { kind: "literal", text };
+    return text === "" ? number : this.literal(text);
+  }
+
+  private literal(text: string): MetadataLiteral {
+    let literal = this.literals.get(text);
+    if (literal === undefined) {
+      literal = { kind: "literal", text };
+      this.literals.set(text, literal);
+    }
+    return literal;
   }
 
   /** Whether the cursor is at the name of an attachment, as in `!dbg !1`. */
@@ -143,6 +155,7 @@ export class MetadataReader {
 
   /** Throws for the first node that was mentioned but never defined. */
   requireComplete(): void {
-    for (const [number, start] of this.awaited) throw this.cursor.error(`!${number} is not defined`, start);
+    const missing = this.nodes.findUndefined();
+    if (missing) throw this.cursor.error(`!${missing.number} is not defined`, missing.start);
   }
 }

@@ -12,7 +12,7 @@ export class Word {
   /** How many words were made before it. */
   readonly index: number;
   text: string;
-  /** Whether `text` is interned in the JavaScript engine, which makes comparing it with a literal one step. */
+  /** Whether `text` is {@link internalized}. */
   isKeyword = false;
   /** The type that the keyword names; `null` if it names none, and `undefined` until that is asked. */
   keywordType: Type | null | undefined = undefined;
@@ -48,6 +48,11 @@ export function decodeText(bytes: Uint8Array, start: number, end: number): strin
     text += String.fromCharCode(bytes[i]);
   }
   return text;
+}
+
+/** The engine's own copy of a string, which it compares with a literal in one step. */
+export function internalized(text: string): string {
+  return Object.keys({ [text]: 0 })[0];
 }
 
 /** An open-addressed table of words. */
