@@ -13,15 +13,24 @@ const TAIL_CONVENTIONS = ["tailcc", "swifttailcc"];
 const SHARED = "ccc fastcc coldcc swiftcc";
 const CONVENTIONS = {
   x86_64: `${SHARED} tailcc swifttailcc preserve_mostcc preserve_allcc preserve_nonecc win64cc`.split(" "),
-  i386: `${SHARED} x86_stdcallcc x86_fastcallcc`.split(" "),
+  i386: `${SHARED} x86_stdcallcc x86_fastcallcc x86_thiscallcc`.split(" "),
 };
 const VECTOR = "<4 x i32>";
 const WIDE = "<8 x i32>";
 const SCALARS = ["i8", "i32", "i32", "i64", "i64", "i64", "float", "double", VECTOR];
+const UNUSUAL = ["i1", "i16", "i128", "half", "x86_fp80", "fp128"];
+/** With unusual types, and at some seeds without, llc's code for these crashes by itself. */
+const FRAGILE = [...TAIL_CONVENTIONS, "x86_stdcallcc"];
+
+const hex = (n) => n.toString(16).padStart(2, "0");
 
 function literal(type, n) {
   if (type === VECTOR) return `<i32 ${n}, i32 1, i32 2, i32 ${-n}>`;
   if (type === WIDE) return `<${[n, 1, 2, 3, 4, 5, 6, -n].map((lane) => `i32 ${lane}`)}>`;
+  if (type === "i1") return `${n % 2}`;
+  if (type === "half") return `0xH3C${hex(n)}`;
+  if (type === "x86_fp80") return `0xK3FFF80000000000000${hex(n)}`;
+  if (type === "fp128") return `0xL00000000000000${hex(n)}3FFF0000000000${hex(n + 1)}`;
   if (type === "ptr") return `inttoptr (i32 ${n} to ptr)`;
   return type === "i64" ? `${n}000000007` : type[0] === "i" ? `${n}` : `${n}.5`;
 }
@@ -29,7 +38,8 @@ function literal(type, n) {
 /** Both sides' modules are this text, with `@own.` and `@other.` renamed. */
 class Program {
   constructor(target, random) {
-    this.types = target.hasAvx ? [...SCALARS, WIDE, WIDE, WIDE, WIDE] : SCALARS;
+    this.usual = target.hasAvx ? [...SCALARS, WIDE, WIDE, WIDE, WIDE] : SCALARS;
+    this.types = this.usual;
     this.kept = ["i32", target.hasAvx ? WIDE : "double"];
     this.attributes = `nounwind noinline "target-features"="${target.hasAvx ? "+avx2" : "+sse2"}"`;
     this.is64 = target.name === "x86_64";
@@ -62,7 +72,7 @@ class Program {
   /** Reports `id` unless two values have the same bits. */
   check(id, type, actual, expected) {
     const n = this.names++;
-    const bits = { float: 32, double: 64, [VECTOR]: 128, [WIDE]: 256 }[type];
+    const bits = { half: 16, x86_fp80: 80, fp128: 128, float: 32, double: 64, [VECTOR]: 128, [WIDE]: 256 }[type];
     const [a, b] = bits ? [`%x${n}`, `%y${n}`] : [actual, expected];
     const casts = bits
       ? `${a} = bitcast ${type} ${actual} to i${bits}\n${b} = bitcast ${type} ${expected} to i${bits}\n`
@@ -87,6 +97,7 @@ define dso_local ${convention} ${result} @own.${id}(${list}) ${this.attributes} 
   }
 
   addPair(id, convention) {
+    this.types = FRAGILE.includes(convention) ? this.usual : [...this.usual, ...UNUSUAL];
     const parameters = this.parameters(16);
     const isSwift = convention.startsWith("swift");
     if (isSwift) parameters.push({ type: "ptr", written: "ptr swiftself", name: "%self", value: literal("ptr", 64) });

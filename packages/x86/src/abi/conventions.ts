@@ -1,6 +1,6 @@
 // The calling conventions, as data. Clang has already split aggregates into scalars, and where no psABI speaks, as on
 // several results or `fastcc`, the rows follow LLVM, so that the two can call each other. `places.ts` reads them.
-import type { Register } from "@ordo/codegen";
+import { NO_REGISTER, type Register } from "@ordo/codegen";
 import type { AbiPart } from "@ordo/core";
 import type { Features } from "../description/features.ts";
 import {
@@ -39,13 +39,15 @@ export interface Convention {
   readonly vectorRegisters: number;
   /** Whether they take `float` and `double` too, and return them. */
   readonly floatsUseSse: boolean;
-  /** The arguments that have a register to themselves. Where a role has none, it is an ordinary pointer. */
+  /** The arguments that have a register to themselves, or may take none. Where a role is not listed, it is an ordinary pointer. */
   readonly roleRegisters: Readonly<Partial<Record<AbiPart["role"], Register>>>;
   /**
    * Microsoft's way. An argument's position chooses its register, whatever its class, and it has a word on the stack
    * all the same. What does not fit a word goes by the address of a copy.
    */
   readonly isPositional: boolean;
+  /** Whether an `i128` or `fp128` on the stack is aligned only as a word is. */
+  readonly packsWideScalars?: boolean;
   readonly integerResults: readonly Register[];
   /** How many SSE registers return scalars. Two more floats may come back on the x87 stack. */
   readonly floatResults: number;
@@ -104,6 +106,7 @@ const FAST_32: Convention = {
   needsInreg: false,
   floatsUseSse: true,
   roleRegisters: { nest: AX },
+  packsWideScalars: true,
   pops: "nothing",
 };
 
@@ -142,8 +145,21 @@ export const CONVENTIONS: Readonly<Record<WordBits, Readonly<Record<string, Conv
     fastcc: FAST_32,
     tailcc: { ...FAST_32, pops: "padded-arguments" },
     x86_stdcallcc: { ...SYSTEM_V_32, pops: "arguments" },
-    x86_fastcallcc: { ...SYSTEM_V_32, integerRegisters: [CX, DX], roleRegisters: { nest: AX }, pops: "arguments" },
-    x86_thiscallcc: { ...SYSTEM_V_32, integerRegisters: [CX], needsInreg: false, pops: "arguments" },
+    x86_fastcallcc: {
+      ...SYSTEM_V_32,
+      integerRegisters: [CX, DX],
+      roleRegisters: { nest: AX },
+      packsWideScalars: true,
+      pops: "arguments",
+    },
+    x86_thiscallcc: {
+      ...SYSTEM_V_32,
+      integerRegisters: [CX],
+      needsInreg: false,
+      roleRegisters: { nest: CX, sret: NO_REGISTER },
+      packsWideScalars: true,
+      pops: "arguments",
+    },
   },
 };
 

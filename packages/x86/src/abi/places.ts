@@ -1,11 +1,11 @@
 // Where a convention puts each part of the arguments and of the result. Caller and callee read the same answer.
-import type { Register } from "@ordo/codegen";
+import { NO_REGISTER, type Register } from "@ordo/codegen";
 import { type AbiPart, type Module, type Type, types } from "@ordo/core";
 import { STACK_ALIGNMENT, XMM0 } from "../description/registers.ts";
 import type { Convention } from "./conventions.ts";
 
 /** In place of a register: the part is on the stack. */
-export const ON_STACK = -1;
+export const ON_STACK: Register = NO_REGISTER;
 /** In place of a register: the result is on the x87 stack. */
 export const ON_X87 = -2;
 
@@ -106,11 +106,12 @@ export class ArgumentLayout {
     if (part.role === "byval" || type === types.x86_fp80) return ON_STACK;
     // A `va_list` has room for only the low half of a register. As in LLVM, the named arguments go the same way.
     if (convention.isVariadic && isWide(part)) return ON_STACK;
-    if (continuesRegister(part)) return this.registers.at(-1)!;
+    const isInGeneral = isInteger(part) || (!is64 && source === types.fp128);
+    if (!isInGeneral && continuesRegister(part)) return this.registers.at(-1)!;
     // An `i128` is never split between a register and the stack.
     const isWhole = is64 && source === types.i128;
     if (isWhole && part.index === 1 && this.registers.at(-1) === ON_STACK) return ON_STACK;
-    if (isInteger(part)) {
+    if (isInGeneral) {
       const { integerRegisters, narrowRegisters = integerRegisters, needsInreg } = convention;
       const needed = isWhole && part.index === 0 ? 2 : 1;
       if (this.integerCount + needed > integerRegisters.length || (needsInreg && !isMarked)) return ON_STACK;
@@ -140,7 +141,7 @@ export class ArgumentLayout {
     if (part.role === "byval") align = Math.max(word, part.align);
     else if (type.kind === "vector") align = sizeOf(part);
     else if (type === types.x86_fp80 && word === 8) align = 16;
-    else if (source.bits === 128 && part.index === 0) align = 16;
+    else if (source.bits === 128 && part.index === 0 && !this.convention.packsWideScalars) align = 16;
     else if (type === types.double && this.convention.floatsUseSse) align = 8;
     const offset = roundUp(this.stackSize, align);
     this.stackSize = offset + roundUp(sizeOf(part), word);
