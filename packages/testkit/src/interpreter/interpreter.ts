@@ -206,6 +206,8 @@ export class Interpreter implements Process {
           throw new UndefinedBehaviour("indirectbr goes to a block that it does not list");
         return target;
       }
+      case "callbr":
+        throw unsupported("interpreting callbr", terminator.function);
       default:
         throw new UndefinedBehaviour(`${terminator.kind} is reached in @${terminator.function.name}`);
     }
