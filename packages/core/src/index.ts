@@ -1,9 +1,9 @@
 export * from "./arithmetic/index.ts";
 export type { CClassifier, CPassing } from "./c-abi/passing.ts";
-export { CSignature, type CType } from "./c-abi/signature.ts";
+export { CSignature } from "./c-abi/signature.ts";
 export * from "./dag/index.ts";
 export * from "./debug/index.ts";
-export { CompileError, type ErrorDetails, type SourceLocation, unsupported } from "./diagnostics.ts";
+export { CompileError, type SourceLocation, unsupported } from "./diagnostics.ts";
 export * from "./fold/index.ts";
 export * from "./ir/index.ts";
 export * from "./plugin/index.ts";

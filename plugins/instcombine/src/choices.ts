@@ -1,6 +1,7 @@
 // Operations on a select or a phi, moved into its arms where they fold away there.
 import { simplifyInstruction } from "@ordo/analysis";
 import type { Instruction, PhiInstruction, SelectInstruction, Value } from "@ordo/core";
+import { Builder } from "@ordo/core";
 import { addPhi, branchWeights, setBranchWeights } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 
@@ -104,5 +105,5 @@ export function narrowBooleanPhi(phi: PhiInstruction, combiner: Combiner): Value
   phi.incomingBlocks.forEach((source, i) => {
     narrow.addIncoming(phi.operand(i) === phi ? narrow : combiner.cast("trunc", phi.operand(i), narrow.type), source);
   });
-  return combiner.builderAt(phi.block.firstInsertionPoint).cast("zext", narrow, phi.type);
+  return new Builder(phi.block.firstInsertionPoint).cast("zext", narrow, phi.type);
 }

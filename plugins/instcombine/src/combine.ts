@@ -154,7 +154,7 @@ function combineByConversion(cast: CastInstruction, combiner: Combiner): Value |
     case "bitcast":
       return cast.source.kind === "bitcast"
         ? combiner.cast("bitcast", cast.source.source, cast.type)
-        : loadAsCast(cast, combiner);
+        : loadAsCast(cast);
     case "fptrunc":
       return narrowFloatOperation(cast, combiner);
     case "uitofp":

@@ -3,7 +3,7 @@
 import { simplifyBinary, simplifyCast, type ValueFacts } from "@ordo/analysis";
 import {
   type BinaryOpcode,
-  Builder,
+  type Builder,
   type CastOpcode,
   type DataLayout,
   type DominatorTree,
@@ -42,11 +42,6 @@ export class Combiner {
   get tree(): DominatorTree {
     this.dominatorTree ??= this.facts.function.analysis(dominators);
     return this.dominatorTree;
-  }
-
-  /** A builder that stands before another instruction. */
-  builderAt(position: Instruction): Builder {
-    return new Builder(position);
   }
 
   /** Builds arithmetic, unless it comes to something simpler. */

@@ -3,7 +3,15 @@
 // An instruction with other users is never changed, though one use may go round it. One with a single user has its own
 // operands simplified in place; the bits that nobody demands then change, so it loses its flags.
 import { constantInteger } from "@ordo/analysis";
-import { allOnes, type BinaryInstruction, bitLength, constants, type Instruction, type Value } from "@ordo/core";
+import {
+  allOnes,
+  type BinaryInstruction,
+  Builder,
+  bitLength,
+  constants,
+  type Instruction,
+  type Value,
+} from "@ordo/core";
 import type { Combiner } from "./combiner.ts";
 
 const MAX_DEPTH = 4;
@@ -76,15 +84,15 @@ function demandedOf(instruction: Instruction, index: number, demanded: bigint): 
 }
 
 /** The unsigned form of an extension or shift whose copies of the sign are not demanded. */
-function withoutSign(instruction: Instruction, demanded: bigint, combiner: Combiner): Value | undefined {
+function withoutSign(instruction: Instruction, demanded: bigint): Value | undefined {
   const { type } = instruction;
   if (instruction.kind === "sext" && demanded <= allOnes(instruction.source.type.scalar.bits)) {
-    return combiner.builderAt(instruction).cast("zext", instruction.source, type);
+    return new Builder(instruction).cast("zext", instruction.source, type);
   }
   const amount = instruction.kind === "ashr" ? constantInteger(instruction.rhs)?.value : undefined;
   if (amount === undefined || amount >= type.scalar.bits || demanded << amount > allOnes(type.scalar.bits))
     return undefined;
-  return combiner.builderAt(instruction).binary("lshr", instruction.operand(0), instruction.operand(1));
+  return new Builder(instruction).binary("lshr", instruction.operand(0), instruction.operand(1));
 }
 
 function simplifyOperands(instruction: Instruction, demanded: bigint, depth: number, combiner: Combiner): boolean {
@@ -111,7 +119,7 @@ function simplify(instruction: Instruction, demanded: bigint, depth: number, com
   const equal = instruction.isBinary() ? equalOperand(instruction, demanded, combiner) : undefined;
   if (equal !== undefined || !instruction.hasOneUse || depth >= MAX_DEPTH) return equal;
   return (
-    withoutSign(instruction, demanded, combiner) ??
+    withoutSign(instruction, demanded) ??
     (simplifyOperands(instruction, demanded, depth + 1, combiner) ? instruction : undefined)
   );
 }

@@ -1,6 +1,7 @@
 // Loads, stores and block transfers, each by itself. What one access means for another is for passes that know aliasing.
 import { underlyingObject } from "@ordo/analysis";
 import {
+  Builder,
   type CallInstruction,
   type CastInstruction,
   constants,
@@ -33,11 +34,11 @@ function fillsBytes({ type }: Value): boolean {
 }
 
 /** Loads a value as the type that its only user casts it to. */
-export function loadAsCast(cast: CastInstruction, combiner: Combiner): Value | undefined {
+export function loadAsCast(cast: CastInstruction): Value | undefined {
   const load = cast.source;
   if (load.kind !== "load" || !load.hasOneUse || !load.isSimple || !fillsBytes(load) || !fillsBytes(cast))
     return undefined;
-  return copyAccessMetadata(combiner.builderAt(load).load(cast.type, load.pointer, { align: load.align }), load);
+  return copyAccessMetadata(new Builder(load).load(cast.type, load.pointer, { align: load.align }), load);
 }
 
 /** Stores a value as it was before a cast, and drops a store of nothing in particular. */

@@ -1,6 +1,14 @@
 // Computing an expression in the narrow type that it is truncated to, when its leaves were narrow to begin with.
 import { constantInteger } from "@ordo/analysis";
-import { type BinaryOpcode, type CastInstruction, foldCast, type Instruction, type Type, type Value } from "@ordo/core";
+import {
+  type BinaryOpcode,
+  Builder,
+  type CastInstruction,
+  foldCast,
+  type Instruction,
+  type Type,
+  type Value,
+} from "@ordo/core";
 import type { Combiner } from "./combiner.ts";
 
 const MAX_DEPTH = 5;
@@ -57,16 +65,16 @@ function extraCasts(value: Value, type: Type, depth: number, combiner: Combiner)
 /** The narrow form of an operand of `user`. Each part stays in its block, so that nothing moves into a loop. */
 function rebuild(value: Value, user: Instruction, type: Type, depth: number, combiner: Combiner): Value {
   if (value.kind === "zext" || value.kind === "sext" || value.kind === "trunc") {
-    return combiner.builderAt(value).resize(value.source, type, value.kind === "sext" ? "sext" : "zext");
+    return new Builder(value).resize(value.source, type, value.kind === "sext" ? "sext" : "zext");
   }
   if (value.isConstant())
-    return foldCast("trunc", value, type, combiner.layout) ?? combiner.builderAt(user).cast("trunc", value, type);
+    return foldCast("trunc", value, type, combiner.layout) ?? new Builder(user).cast("trunc", value, type);
   if (!value.isInstruction() || extraCasts(value, type, depth, combiner) > 0)
-    return combiner.builderAt(user).cast("trunc", value, type);
+    return new Builder(user).cast("trunc", value, type);
   const first = value.kind === "select" ? 1 : 0;
   const a = rebuild(value.operand(first), value, type, depth + 1, combiner);
   const b = rebuild(value.operand(first + 1), value, type, depth + 1, combiner);
-  const builder = combiner.builderAt(value);
+  const builder = new Builder(value);
   return value.isBinary() ? builder.binary(value.kind, a, b) : builder.select(value.operand(0), a, b);
 }
 

@@ -1,6 +1,7 @@
 // Moving an instruction down into the one successor that uses it, so that the other paths do not compute it. The
 // successor has no other way in, so nothing runs more often than it did, and nothing enters a loop.
-import { type Block, dominators, type Instruction, type IrFunction, reversePostorder, type Use } from "@ordo/core";
+import { type Block, dominators, type Instruction, type IrFunction, reversePostorder } from "@ordo/core";
+import { blockOfUse } from "@ordo/transform";
 
 /** Sinking a long expression past a long chain of branches would take time in the product of the two. */
 const MAX_MOVES = 6;
@@ -17,16 +18,14 @@ function armToward(block: Block, at: Block): Block | undefined {
   return undefined;
 }
 
-const placeOf = ({ user, index }: Use): Block => (user.kind === "phi" ? user.incomingBlocks[index] : user.block);
-
 /** The successor of the instruction's block that dominates all its uses, and that only this block leads to. */
 function destinationOf(instruction: Instruction): Block | undefined {
   const { block, firstUse } = instruction;
-  for (let use = firstUse; use !== null; use = use.next) if (placeOf(use) === block) return undefined;
-  const destination = firstUse === null ? undefined : armToward(block, placeOf(firstUse));
+  for (let use = firstUse; use !== null; use = use.next) if (blockOfUse(use) === block) return undefined;
+  const destination = firstUse === null ? undefined : armToward(block, blockOfUse(firstUse));
   if (destination === undefined) return undefined;
   for (let use = firstUse!.next; use !== null; use = use.next) {
-    const at = placeOf(use);
+    const at = blockOfUse(use);
     if (at !== destination && !block.function.analysis(dominators).dominates(destination, at)) return undefined;
   }
   return destination;

@@ -1,3 +1,3 @@
 export { loopConnectedness } from "./connectedness.ts";
 export { visitingOrder } from "./order.ts";
-export { type DataFlowNode, type DataFlowProblem, type DataFlowSummary, solveDataFlow } from "./solver.ts";
+export { type DataFlowNode, type DataFlowProblem, solveDataFlow } from "./solver.ts";

@@ -1,13 +1,7 @@
-export { type AliasAnalysis, type AliasResult, aliases, Effect, type Timing } from "./aliases.ts";
+export { type AliasAnalysis, aliases, Effect, type Timing } from "./aliases.ts";
 export { type Escapes, escapes } from "./escapes.ts";
 export { Footprint } from "./footprint.ts";
-export {
-  type AddressTerm,
-  computesAddress,
-  haveSameVariablePart,
-  type LinearAddress,
-  substituteInAddress,
-} from "./linear-address.ts";
+export { computesAddress, haveSameVariablePart, type LinearAddress, substituteInAddress } from "./linear-address.ts";
 export {
   argumentLocation,
   blockOperationOf,
@@ -16,6 +10,6 @@ export {
   locationOf,
   type MemoryLocation,
 } from "./location.ts";
-export { type LocationHistory, type MemorySsa, memorySsa } from "./memory-ssa.ts";
+export { type MemorySsa, memorySsa } from "./memory-ssa.ts";
 export type { MemoryState } from "./memory-view.ts";
 export { allocatorKinds, isIdentifiedObject, isLocalObject, objectSize, underlyingObject } from "./objects.ts";

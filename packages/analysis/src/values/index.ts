@@ -1,12 +1,5 @@
-export {
-  type Condition,
-  type ConditionSink,
-  DominatingConditions,
-  enteringBlock,
-  forEachTruth,
-  readEdge,
-} from "./conditions.ts";
-export { type FactOptions, ValueFacts } from "./facts.ts";
+export { type Condition, DominatingConditions, enteringBlock, forEachTruth, readEdge } from "./conditions.ts";
+export { ValueFacts } from "./facts.ts";
 export { impliedCompare, impliedCondition } from "./implication.ts";
 export { complementedOperand, constantInteger, type LogicalOperation, logicalOperation } from "./patterns.ts";
 export { isNeverPoison, isWellDefined, poisonImplies } from "./poison.ts";

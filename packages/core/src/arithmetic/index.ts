@@ -1,9 +1,6 @@
 export {
   classifyFloat,
   convertFloat,
-  type FloatClass,
-  type FloatFormat,
-  type FloatLayout,
   floatFromInteger,
   floatFromNumber,
   floatInfinity,
@@ -23,12 +20,10 @@ export {
   compareIntegers,
   evaluateInteger,
   exactLog2,
-  type IntegerOperation,
   isInexact,
   populationCount,
   signBit,
   trailingZeros,
-  type WrappingOperation,
   wrapsSigned,
   wrapsUnsigned,
 } from "./integers.ts";

@@ -1,6 +1,6 @@
 // The DAG of one block, with makers for the common nodes. They fold constants and the plainest identities, so that
 // code which expands an operation can be written for the general case. Everything cleverer is a rewrite rule.
-import { compareIntegers, evaluateInteger, type IntegerOperation } from "../arithmetic/index.ts";
+import { compareIntegers, evaluateInteger, type IntegerOperation } from "../arithmetic/integers.ts";
 import {
   type Constant,
   constants,

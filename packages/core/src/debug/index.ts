@@ -1,4 +1,4 @@
-export { DebugBuilder, type DebugScope, type DebugType, type SourcePlace } from "./builder.ts";
+export { DebugBuilder } from "./builder.ts";
 export {
   DebugExpression,
   type DebugOperation,
@@ -7,5 +7,4 @@ export {
   type Fragment,
   sourcePathOf,
 } from "./record.ts";
-export type { DebugRecords } from "./records.ts";
 export { debugOperationsOf } from "./tracked-value.ts";

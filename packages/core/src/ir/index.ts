@@ -1,7 +1,7 @@
-export { decomposeGep, type GepParts, isGep, type ScaledIndex, stripConstantOffsets } from "./address.ts";
+export { decomposeGep, type GepParts, isGep, stripConstantOffsets } from "./address.ts";
 export { AttributeList, AttributeSet, type AttributeValue, MemoryEffect } from "./attributes.ts";
 export type { Block } from "./block.ts";
-export { type AccessOptions, Builder, type CallOptions, type ExchangeOptions } from "./builder.ts";
+export { type AccessOptions, Builder, type CallOptions } from "./builder.ts";
 export { isTailConvention } from "./calling-conventions.ts";
 export {
   type AggregateConstant,
@@ -23,25 +23,14 @@ export {
   type SimpleConstant,
   splatOf,
 } from "./constant.ts";
-export type { LoopExits } from "./control-flow.ts";
 export { DataLayout } from "./data-layout.ts";
 export { type DominatorTree, dominators, reversePostorder } from "./dominators.ts";
 export { Argument, type IrFunction } from "./function.ts";
-export type {
-  Comdat,
-  Global,
-  GlobalAlias,
-  GlobalBase,
-  GlobalVariable,
-  Linkage,
-  ThreadLocalModel,
-  Visibility,
-} from "./global.ts";
-export type { InstructionBase } from "./instruction.ts";
+export type { Comdat, Global, GlobalAlias, GlobalVariable, Linkage } from "./global.ts";
 export type * from "./instruction-kinds.ts";
 export { nameWithOverloads } from "./intrinsics.ts";
 export { type Attachment, type Metadata, type MetadataLiteral, MetadataNode } from "./metadata.ts";
-export { type GlobalOptions, Module, type VariableOptions } from "./module.ts";
+export { Module } from "./module.ts";
 export { escapeBytes, nameFromBytes, nameToBytes, quoteName } from "./names.ts";
 export {
   ATOMIC_OPERATIONS,
@@ -74,9 +63,8 @@ export {
   type PointerType,
   type StructType,
   type Type,
-  type TypeBase,
   types,
   type UnsizedType,
   type VectorType,
 } from "./type.ts";
-export type { LocalValue, Use, Value, ValueBase } from "./value.ts";
+export type { LocalValue, Use, Value } from "./value.ts";

@@ -6,7 +6,8 @@
  * from the cursor, those put back from a heap. A new node takes the rank of the one being visited. Ranks alone cannot
  * order such nodes, so one whose operand is waiting, or has never been seen, stands aside until that has been visited.
  */
-import type { DagListener, DagNode } from "../dag/index.ts";
+import type { DagListener } from "../dag/graph.ts";
+import type { DagNode } from "../dag/node.ts";
 
 const UNSEEN = 0;
 /** The cursor has yet to reach it, and no edit has concerned it. */

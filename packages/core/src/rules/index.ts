@@ -5,4 +5,4 @@ export { DagRewriter, type DagRewrites } from "./rewrite-dag.ts";
 export { type FunctionEditor, type FunctionRewrites, rewriteFunction } from "./rewrite-function.ts";
 export type { RewriteSummary, Rewrites } from "./rewriting.ts";
 export { defineRules, Rule, RuleSet } from "./rule.ts";
-export type { Equation, Term, TermForm, TypeVariable } from "./term.ts";
+export type { Equation, Term } from "./term.ts";

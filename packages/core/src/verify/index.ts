@@ -1,4 +1,4 @@
 export { moduleFlagsProblem } from "./globals.ts";
 export { attachmentsProblem } from "./metadata.ts";
 export { castProblem, gepProblem } from "./typing.ts";
-export { type IrFault, type VerifyOptions, verifyFunction, verifyGlobal, verifyModule } from "./verifier.ts";
+export { type IrFault, verifyFunction, verifyGlobal, verifyModule } from "./verifier.ts";

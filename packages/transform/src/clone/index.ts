@@ -1,4 +1,4 @@
-export { cloneBlockList, cloneBody, type Surroundings } from "./function.ts";
+export { cloneBlockList, cloneBody } from "./function.ts";
 export { inliningObstacle, isLastCall } from "./inlinable.ts";
 export { inlineCall } from "./inline.ts";
 export { CloneMap, cloneBlocks, isDuplicable } from "./region.ts";
