@@ -176,6 +176,7 @@ export class IrFunction extends GlobalBase {
   eraseBody(): void {
     (this as Mutable<IrFunction>).debugRecords = undefined;
     while (this.lastBlock !== null) this.lastBlock.erase();
+    this.personality = undefined;
     this.forgetAnalyses();
   }
 

@@ -31,6 +31,8 @@ const TYPE_RULES = byName<(type: Type, value: AttributeValue) => boolean>(
 
 const isPowerOfTwo = (value: AttributeValue): boolean => Number.isInteger(Math.log2(value === true ? 0 : +`${value}`));
 const spelled = (pattern: RegExp) => (value: AttributeValue) => pattern.test(value === true ? "" : `${value}`);
+const listOf = (word: string) => spelled(RegExp(`^((${word})([\\s,]+|$))+$`));
+const QUALITY = "(uninitialized|zeroed|aligned)";
 const DENORMAL = "(ieee|preserve-sign|positive-zero|dynamic)";
 
 const VALUE_RULES = byName<readonly [string, (value: AttributeValue) => boolean]>(
@@ -41,7 +43,17 @@ const VALUE_RULES = byName<readonly [string, (value: AttributeValue) => boolean]
     ["a type that has a size", (type) => typeof type === "object" && isSized(type)],
   ],
   ["elementtype", ["a type", (type) => typeof type === "object"]],
-  ["allocsize", ["one or two indices of parameters", spelled(/^\d+(\s*,\s*\d+)?$/)]],
+  ["allocsize", ["one or two different indices of parameters", spelled(/^(\d+)(\s*,\s*(?!\1$)\d+)?$/)]],
+  [
+    "allockind",
+    ["one of alloc, realloc and free", spelled(RegExp(`^"(${QUALITY},)*(alloc|realloc|free)(,${QUALITY})*"$`))],
+  ],
+  [
+    "captures",
+    ["parts of a pointer, such as address", listOf("(ret\\s*:\\s*)?(none|address(_is_null)?|(read_)?provenance)")],
+  ],
+  ["nofpclass", ["classes, such as nan or pinf", listOf("all|[sq]?nan|[np]?(inf|norm|sub|zero)|\\d+")]],
+  ["uwtable", ["sync, async or nothing", spelled(/^(a?sync)?$/)]],
   ["range", ["a type and two different bounds", spelled(/^i\d+ +(0 *, *0|(-?\d+) *, *(?!\2$)-?\d+)$/)]],
   ["memory", ["accesses, such as argmem: read", spelled(/^(\s*(\w+\s*:\s*)?(none|read|write|readwrite)\s*(,|$))+$/)]],
   ['"frame-pointer"', ["all, non-leaf, reserved or none", spelled(/^(all|non-leaf(-no-reserve)?|reserved|none)$/)]],
@@ -55,6 +67,8 @@ const VALUE_RULES = byName<readonly [string, (value: AttributeValue) => boolean]
     ["true or false", spelled(/^(true|false)?$/)],
   ],
 );
+
+const UNCHECKED_VALUES = new Set(["dead_on_return", "denormal_fpenv", "initializes", "vscale_range"]);
 
 /** A set may have one attribute of each of these groups. */
 const EXCLUSIVE = [
@@ -83,13 +97,17 @@ function setProblem(set: AttributeSet, place: AttributePlace, type: Type): Probl
   for (const [name, value] of set) {
     if (findRequest(name)?.places?.includes(place) === false) return `a ${place} cannot have the attribute ${name}`;
     const [expected, isValid] = VALUE_RULES.get(name) ?? [];
+    if (isValid === undefined && value !== true && name[0] !== '"' && !UNCHECKED_VALUES.has(name))
+      return `the attribute ${name} takes no value`;
     if (isValid?.(value) === false) return `the attribute ${name} needs ${expected}`;
     if (place !== "function" && TYPE_RULES.get(name)?.(type, value) === false)
       return `a ${place} of type ${type} cannot have the attribute ${name}`;
   }
   for (const group of EXCLUSIVE) {
     const [first, second] = group.filter((name) => set.has(name));
-    if (second !== undefined) return `the attributes ${first} and ${second} contradict each other`;
+    // On a function, the old spellings of `memory` only narrow each other.
+    if (second !== undefined && !(place === "function" && first.startsWith("read")))
+      return `the attributes ${first} and ${second} contradict each other`;
   }
   if (set.has("optnone") && !set.has("noinline")) return "the attribute optnone needs noinline beside it";
   soundFor.set(set, { place, type });
@@ -104,6 +122,7 @@ export function attributesProblem(list: AttributeList, result: Type, parameters:
     if (set.size === 0) continue;
     if (i >= parameters.length) return `there is no parameter ${i + 1} to have attributes`;
     if (set.has("sret") && i > 1) return "only the first or second parameter can be sret";
+    if (set.has("inalloca") && i < parameters.length - 1) return "only the last parameter can be inalloca";
     if (set.has("returned") && parameters[i] !== result) return `a returned parameter must have the type ${result}`;
     const repeated = UNIQUE.find((name) => set.has(name) && list.parameters.findIndex((other) => other.has(name)) < i);
     problem = repeated ? `only one parameter can be ${repeated}` : setProblem(set, "parameter", parameters[i]);

@@ -8,6 +8,7 @@ import { signatureOf } from "../ir/intrinsic-signatures.ts";
 import { floatPredicates } from "../ir/opcodes.ts";
 import { elementCount, holdsData, type Type } from "../ir/type.ts";
 import type { Value } from "../ir/value.ts";
+import { findRequest } from "../requests/table.ts";
 import { attributesProblem } from "./attributes.ts";
 
 type Problem = string | undefined;
@@ -34,9 +35,28 @@ function constrainedProblem(call: Call): Problem {
 const threeWayProblem = ({ type }: Call): Problem =>
   type.scalar.bits > 1 ? undefined : "needs a result of two bits or more";
 
+/** Each bundle of an assumption says that a value has an attribute. */
+function assumptionProblem({ bundles }: Call): Problem {
+  for (const { tag, operands } of bundles) {
+    if (findRequest(tag)?.places === undefined && tag !== "ignore" && tag !== "separate_storage")
+      return `cannot assume "${tag}", which is no attribute`;
+    if (tag === "align" && operands.length !== 2 && operands.length !== 3)
+      return "needs a pointer and an alignment to assume";
+  }
+  return undefined;
+}
+
 /** What some intrinsics demand beyond their signatures. Each problem follows the intrinsic's name. */
 const INTRINSIC_RULES = new Map<string, (call: Call, fn: IrFunction) => Problem>([
   ["bswap", ({ type }) => (type.scalar.bits % 16 === 0 ? undefined : "needs an even number of bytes")],
+  ["assume", assumptionProblem],
+  [
+    "threadlocal.address",
+    (call) => {
+      const variable = call.operand(0);
+      return variable.isGlobal() && variable.threadLocal === "none" ? "needs a thread-local variable" : undefined;
+    },
+  ],
   ["scmp", threeWayProblem],
   ["ucmp", threeWayProblem],
   ["is.fpclass", (call) => (literal(call.operand(1)) < 1024 ? undefined : "needs a mask of ten bits")],
@@ -101,6 +121,17 @@ function assemblyProblem(call: Call, { constraints }: InlineAssembly): Problem {
     : `argument ${index + 1} of the assembly must have elementtype exactly if it is indirect`;
 }
 
+function ordinaryAttributesProblem({ attributes, functionType, callee }: Call): Problem {
+  for (const [i, set] of attributes.parameters.entries()) {
+    if (set.has("immarg") || set.has("elementtype")) return "only an intrinsic can have immarg or elementtype";
+    if (i >= functionType.parameters.length && set.has("sret")) return "a variadic argument cannot be sret";
+  }
+  const isCalleeSpeculatable = callee.kind === "function" && callee.hasAttribute("speculatable");
+  return attributes.function.has("speculatable") && !isCalleeSpeculatable
+    ? "a call is speculatable only if its callee is"
+    : undefined;
+}
+
 /** @internal What is wrong with a call in `fn`, judged by itself. */
 export function callProblem(call: Call, fn: IrFunction): Problem {
   const { callee, argumentCount, attributes } = call;
@@ -129,7 +160,9 @@ export function callProblem(call: Call, fn: IrFunction): Problem {
     const problem = intrinsicProblem(call, callee, fn);
     return problem && `${name()} ${problem}`;
   }
-  return call.type.kind === "token" ? "only an intrinsic can return a token" : undefined;
+  if (call.type.kind === "token" || parameters.some(({ kind }) => kind === "token" || kind === "metadata"))
+    return "only an intrinsic can take or return a token or metadata";
+  return attributes === AttributeList.empty ? undefined : ordinaryAttributesProblem(call);
 }
 
 /** These decide where an argument goes. */

@@ -108,6 +108,7 @@ function aliasProblem(alias: GlobalAlias): Problem {
   }
   if (alias.kind === "ifunc" && (link.kind !== "function" || link.functionType.result.kind !== "pointer"))
     return "needs a resolver: a function that returns a pointer";
+  if (!link.isGlobal() && alias.target.kind !== "expression") return "must stand for a global";
   if (link.isGlobal() && link.isDeclaration) return `stands for @${link.name}, which is only declared`;
   return mentionProblem(alias.target, alias.module);
 }
@@ -120,6 +121,7 @@ export function globalProblem(global: Global): Problem {
   if (!isDeclaration && linkage === "extern_weak") return "is defined, so it cannot be extern_weak";
   if (global.hasLocalLinkage && global.visibility !== "default")
     return `is ${linkage}, so it cannot be ${global.visibility}`;
+  if (global.dllStorage !== "" && global.hasLocalLinkage) return `is ${linkage}, so it cannot be ${global.dllStorage}`;
   if (global.comdat !== undefined && (isDeclaration || linkage === "available_externally"))
     return "is defined elsewhere, so it cannot be in a comdat";
   const associated = global.getMetadata("associated")?.operands;
@@ -135,6 +137,8 @@ export function globalProblem(global: Global): Problem {
 }
 
 const REQUIREMENT = 3;
+/** This behaviour takes the greatest of several numbers, and the next one the least. */
+const GREATEST = 7;
 
 /** What is wrong with `!llvm.module.flags`, if anything. */
 export function moduleFlagsProblem(module: Module): Problem {
@@ -143,6 +147,7 @@ export function moduleFlagsProblem(module: Module): Problem {
     const [behaviour, name] = [flag.number(0) ?? 0, flag.get(1)];
     if (flag.operands.length !== 3 || behaviour < 1 || behaviour > 8 || typeof name !== "string")
       return "a module flag must have a behaviour from 1 to 8, a name and a value";
+    if (behaviour >= GREATEST && flag.number(2) === undefined) return `the module flag "${name}" needs a number`;
     if (behaviour === REQUIREMENT) continue;
     if (names.has(name)) return `the module has two flags named "${name}"`;
     names.add(name);

@@ -27,6 +27,11 @@ const SIZE: Rule = [
   (node, instruction) => (loadsPointer(instruction) || instruction.kind === "inttoptr") && node.number(0) !== undefined,
 ];
 
+const SCOPES: Rule = [
+  "a list of scopes, each with its domain",
+  (node) => node.operands.every((_, i) => node.node(i)?.node(1) !== undefined),
+];
+
 const RULES = new Map<string, Rule>([
   ["range", ["a load or call, and pairs of different bounds of its type", isRange]],
   ["prof", ["one weight for each successor", hasWeights]],
@@ -38,6 +43,9 @@ const RULES = new Map<string, Rule>([
       (node, instruction) => loadsPointer(instruction) && Number.isInteger(Math.log2(node.number(0) ?? 0)),
     ],
   ],
+  ["tbaa", ["an access tag", (node) => node.operands.length > 0]],
+  ["alias.scope", SCOPES],
+  ["noalias", SCOPES],
   ["dereferenceable", SIZE],
   ["dereferenceable_or_null", SIZE],
 ]);

@@ -13,7 +13,6 @@ function dropAvailableBodies(module: Module): void {
     if (fn.linkage !== "available_externally") continue;
     fn.eraseBody();
     fn.linkage = "external";
-    fn.personality = undefined;
     fn.attachments = [];
   }
 }
