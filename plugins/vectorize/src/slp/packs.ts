@@ -104,6 +104,7 @@ export class PackTree {
   private readonly costs: TargetCosts;
   private readonly packs: Pack[] = [];
   private readonly byFirstLane = new Map<Value, Pack>();
+  private attempts = 0;
   private readonly root: Pack;
 
   constructor(
@@ -175,10 +176,26 @@ export class PackTree {
     const window = members?.[0].kind === "load" ? this.windowOf(members as LoadInstruction[]) : undefined;
     const kind =
       window !== undefined ? "load" : members !== undefined && hasLaneForm(members[0]) ? "operation" : "gather";
-    const pack: Pack = { scalars, kind, operands: [], window, vector: undefined };
+    const [count, costBefore] = [this.packs.length, this.vectorCost];
+    const pack = this.add({ scalars, kind, operands: [], window, vector: undefined }, members);
+    if (kind !== "operation" || pack.operands.some((operand) => operand.kind !== "gather")) return pack;
+    // Putting the results into their lanes may cost less than putting the operands there.
+    const gathered: Pack = { ...pack, kind: "gather", operands: [] };
+    const scalarWork = members!.reduce((sum, member) => sum + scalarCost(member, this.costs), 0);
+    if (this.vectorCost - costBefore <= this.costOf(gathered) + scalarWork) return pack;
+    for (const undone of this.packs.splice(count)) {
+      if (this.byFirstLane.get(undone.scalars[0]) === undone) this.byFirstLane.delete(undone.scalars[0]);
+    }
+    this.vectorCost = costBefore;
+    return this.add(gathered, members);
+  }
+
+  private add(pack: Pack, members: readonly Instruction[] | undefined): Pack {
+    const [first] = pack.scalars;
     this.packs.push(pack);
-    if (known === undefined || known.kind === "gather") this.byFirstLane.set(scalars[0], pack);
-    if (kind === "operation") pack.operands = this.operandsOf(members!).map((operands) => this.pack(operands));
+    this.attempts++;
+    if ((this.byFirstLane.get(first)?.kind ?? "gather") === "gather") this.byFirstLane.set(first, pack);
+    if (pack.kind === "operation") pack.operands = this.operandsOf(members!).map((operands) => this.pack(operands));
     const cost = this.costOf(pack);
     this.vectorCost += cost;
     return pack;
@@ -186,7 +203,7 @@ export class PackTree {
 
   private likeInstructions(scalars: readonly Value[]): readonly Instruction[] | undefined {
     const { block } = this.consumers[0];
-    if (this.packs.length >= MAX_PACKS || isRepeated(scalars)) return undefined;
+    if (this.attempts >= MAX_PACKS || isRepeated(scalars)) return undefined;
     if (!scalars.every((scalar): scalar is Instruction => scalar.isInstruction() && scalar.block === block))
       return undefined;
     const [first] = scalars;
