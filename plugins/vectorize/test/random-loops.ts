@@ -221,6 +221,14 @@ class LoopWriter {
     for (let i = hasRecords ? 1 + choices.below(2) : 0; i > 0; i--) this.record();
     if (hasRecords && choices.oneIn(4)) this.sum();
     if (choices.oneIn(3)) this.statement();
+    // A bound in the buffer, which stays small whatever overwrites it.
+    const loadsBound = choices.oneIn(8);
+    if (loadsBound)
+      this.lines.push(
+        "  %byte = load i8, ptr %bound.at",
+        "  %small = udiv i8 %byte, 7",
+        `  %bound = zext i8 %small to ${index}`,
+      );
     const phis = this.phis.map(
       ({ name, bits, start, next }) => `  ${name} = phi i${bits} [ ${start}, %entry ], [ ${next()}, %${this.block} ]`,
     );
@@ -230,12 +238,13 @@ class LoopWriter {
     );
     return `define void @f(ptr %a, ptr %b, ptr %c, ${index} %n, ${index} %step, i64 %seed) noinline {
 entry:
+  %bound.at = getelementptr i8, ptr %c, i32 ${choices.pick([-300, 5, 40])}
   br label %loop
 loop:
   %i = phi ${index} [ 0, %entry ], [ %next, %${this.block} ]
 ${[...phis, ...this.lines].join("\n")}
   %next = add nsw ${index} %i, 1
-  %more = icmp slt ${index} %next, ${choices.oneIn(4) ? choices.pick([3, 16, 19, 32]) : "%n"}
+  %more = icmp slt ${index} %next, ${loadsBound ? "%bound" : choices.oneIn(4) ? choices.pick([3, 16, 19, 32]) : "%n"}
   br i1 %more, label %loop, label %exit
 exit:
 ${reports.join("\n")}

@@ -1,8 +1,16 @@
 // What a loop must assume in order to be vectorized: that a stride known only at run time is 1, that a narrow counter
-// does not wrap, that a run is short enough. The vector loop is entered only if it all holds, and the scalar loop,
+// does not wrap, that a size or a base which it loads stays the same, that a run is short enough. The vector loop is entered only if it all holds, and the scalar loop,
 // which stays anyway, takes the other runs.
 import type { Expression, Loop, ScalarEvolution } from "@ordo/analysis";
-import { type IntPredicate, intPredicates, type Value } from "@ordo/core";
+import {
+  Builder,
+  type Instruction,
+  type IntPredicate,
+  intPredicates,
+  type LoadInstruction,
+  type PhiInstruction,
+  type Value,
+} from "@ordo/core";
 
 const MAX_UNIT_STRIDES = 4;
 const MAX_NARROW_STEP = 64;
@@ -26,6 +34,10 @@ function variableIn(step: Expression): Expression | undefined {
 /** The assumptions of one loop, and its expressions under them. */
 export class Assumptions {
   readonly unitStrides: Expression[] = [];
+  /** The copies before the loop of loads that it repeats. The overlap checks, which see the loads, keep them equal. */
+  readonly earlyLoads = new Map<LoadInstruction, Instruction>();
+  /** The phis that only hand such a load to the next iteration. */
+  readonly steadyPhis = new Set<PhiInstruction>();
   private readonly loop: Loop;
   private readonly evolution: ScalarEvolution;
   private readonly extendedCounters = new Set<Expression>();
@@ -49,6 +61,24 @@ export class Assumptions {
     });
   }
 
+  /** The load that gives a value in every iteration, if that is from one place and sure to run. */
+  private repeatedLoadOf(value: Value | undefined): LoadInstruction | undefined {
+    const { loop, evolution } = this;
+    const load = value?.kind === "phi" && value.block === loop.header ? value.incomingFor(loop.latch!) : value;
+    if (load?.kind !== "load" || !loop.contains(load.block) || !loop.isInvariant(load.pointer)) return undefined;
+    if (value?.kind === "phi" && !["load", "phi"].includes(value.incomingFor(loop.preheader!).kind)) return undefined;
+    return evolution.tree.dominates(load.block, loop.latch!) ? load : undefined;
+  }
+
+  /** It is frozen, since the loop may store there before its first load. */
+  private earlyCopyOf(load: LoadInstruction): Expression {
+    if (!this.earlyLoads.has(load)) {
+      const builder = new Builder(this.loop.preheader!.terminator);
+      this.earlyLoads.set(load, builder.freeze(builder.load(load.type, load.pointer, { align: load.align })));
+    }
+    return this.evolution.unknown(this.earlyLoads.get(load)!);
+  }
+
   /** The expression of a value, if the assumptions hold. An extended counter in it is assumed not to wrap. */
   expressionOf(value: Value): Expression {
     const { loop, evolution, unitStrides } = this;
@@ -61,7 +91,13 @@ export class Assumptions {
       part.operands[0].type.bits === 32 &&
       part.type.bits === 64 &&
       evolution.layout.indexType === part.type;
-    const withUnitStrides = evolution.substitute(evolution.of(value), (part) => {
+    const isLoaded = (part: Expression): boolean => this.repeatedLoadOf(part.value) !== undefined;
+    const withEarlyLoads = evolution.substitute(evolution.of(value), (part) => {
+      if (!isLoaded(part)) return part.some(isLoaded) ? undefined : part;
+      if (part.value!.kind === "phi") this.steadyPhis.add(part.value as PhiInstruction);
+      return this.earlyCopyOf(this.repeatedLoadOf(part.value)!);
+    });
+    const withUnitStrides = evolution.substitute(withEarlyLoads, (part) => {
       if (isStride(part)) return evolution.constant(part.type, 1);
       return part.some(isStride) ? undefined : part;
     });
@@ -108,6 +144,14 @@ export class Assumptions {
     const all = this.unitStrides.map(
       (lhs): Assumption => ({ predicate: "eq", lhs, rhs: evolution.constant(lhs.type, 1) }),
     );
+    for (const phi of this.steadyPhis) {
+      const values = [
+        evolution.unknown(phi.incomingFor(this.loop.preheader!)),
+        this.earlyCopyOf(this.repeatedLoadOf(phi)!),
+      ];
+      const lhs = evolution.subtract(values[0], values[1]);
+      all.push({ predicate: "eq", lhs, rhs: evolution.constant(lhs.type, 0) });
+    }
     for (const extended of this.extendedCounters) {
       // Within this limit the wide counter cannot overflow, so it is enough that its last value fits.
       this.limitBackedges(2n ** 32n - 1n);

@@ -4,7 +4,7 @@ import { type Expression, isSafeToSpeculate, type Loop, type ScalarEvolution } f
 import { type Block, type Instruction, type PhiInstruction, type Type, types } from "@ordo/core";
 import { canExpand } from "@ordo/transform";
 import { isLaneIntrinsic, isLaneType } from "../lanes.ts";
-import { type Assumption, Assumptions } from "./assumptions.ts";
+import type { Assumption, Assumptions } from "./assumptions.ts";
 import { findReduction, type Reduction } from "./reductions.ts";
 import { type Access, isOverwritten, Streams } from "./streams.ts";
 
@@ -31,6 +31,8 @@ export interface Candidate {
   readonly overwritten: ReadonlySet<Instruction>;
   /** What all of this rests on. */
   readonly assumptions: readonly Assumption[];
+  /** Whether its streams may reach, within the count, bytes that the scalar loop never touches. */
+  readonly mayOvershoot: boolean;
   readonly assumesStrides: boolean;
   /** Whether the scopes of `noalias` metadata begin anew in each iteration. */
   readonly declaresScopes: boolean;
@@ -84,11 +86,16 @@ export function isKnownOnEntry(expression: Expression, { header }: Loop): boolea
   return canExpand(expression) && !expression.some(({ loop }) => loop !== undefined && !loop.contains(header));
 }
 
-function findInductions(loop: Loop, assumptions: Assumptions): Map<PhiInstruction, Expression> {
+function findInductions(
+  loop: Loop,
+  assumptions: Assumptions,
+  evolution: ScalarEvolution,
+): Map<PhiInstruction, Expression> {
   const inductions = new Map<PhiInstruction, Expression>();
   for (const phi of loop.header.phis) {
-    const expression = assumptions.expressionOf(phi);
-    if (expression.loop === loop && isKnownOnEntry(expression.step, loop)) inductions.set(phi, expression.step);
+    const expression = evolution.of(phi).value === phi ? undefined : assumptions.expressionOf(phi);
+    if (assumptions.steadyPhis.has(phi)) inductions.set(phi, evolution.constant(phi.type, 0));
+    else if (expression?.loop === loop && isKnownOnEntry(expression.step, loop)) inductions.set(phi, expression.step);
   }
   return inductions;
 }
@@ -99,7 +106,7 @@ function fitsIndex(maximum: bigint, indexType: Type, always: readonly Access[]):
 }
 
 /** The loop as a candidate, or why it is none. */
-export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate | string {
+export function examineLoop(loop: Loop, evolution: ScalarEvolution, assumptions: Assumptions): Candidate | string {
   const { latch, header } = loop;
   if (loop.blockCount > MAX_BLOCKS) return "it is too large";
   if (latch === undefined || loop.exitingBlocks.length !== 1 || loop.exitingBlocks[0] !== latch) {
@@ -110,7 +117,6 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
   const body = collectBody(loop, conditionalBlocks);
   if (typeof body === "string") return body;
 
-  const assumptions = new Assumptions(loop, evolution);
   for (const each of body) if (each.kind === "load" || each.kind === "store") assumptions.guessStride(each.pointer);
   const count = assumptions.backedgeCount();
   if (count === undefined || !isKnownOnEntry(count, loop)) return "its trip count is unknown";
@@ -119,11 +125,16 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
   const { indexType } = evolution.layout;
   const maximum = evolution.maximumBackedgeCount(loop) ?? (1n << BigInt(count.type.bits)) - 1n;
   const always = accesses.filter(({ instruction }) => !conditionalBlocks.has(instruction.block));
-  if (!fitsIndex(maximum, indexType, always)) return "its trip count is wider than a pointer";
+  if (!fitsIndex(maximum, indexType, assumptions.earlyLoads.size > 0 ? [] : always))
+    return "its trip count is wider than a pointer";
   if (!accesses.every(({ stream }) => isKnownOnEntry(stream.start, loop))) return "an address is unknown on entry";
 
-  const inductions = findInductions(loop, assumptions);
+  const inductions = findInductions(loop, assumptions, evolution);
   const backedges = evolution.resize(count, indexType, false, header);
+  const mayOvershoot = assumptions.earlyLoads.size > 0 || accesses.some(({ masking }) => masking === "masked");
+  // Streams may then lie anywhere, but must not go all the way round.
+  const furthest = Math.max(1, ...accesses.map(({ stream }) => Math.abs(stream.stride)));
+  if (mayOvershoot) assumptions.limitBackedges(2n ** BigInt(indexType.bits - 1) / BigInt(furthest));
   const tests = assumptions.list(backedges, maximum);
   if (!tests.every(({ lhs }) => isKnownOnEntry(lhs, loop))) return "an address is unknown on entry";
   const overwritten = new Set<Instruction>(accesses.filter(isOverwritten).map(({ instruction }) => instruction));
@@ -135,6 +146,7 @@ export function examineLoop(loop: Loop, evolution: ScalarEvolution): Candidate |
     body,
     conditionalBlocks,
     backedges,
+    mayOvershoot,
     assumptions: tests,
     assumesStrides: assumptions.unitStrides.length > 0,
     maximumTrips: Number(maximum) + 1,

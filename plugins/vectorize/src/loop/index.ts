@@ -2,9 +2,10 @@
 // `channels`), asks whether iterations may run side by side (`dependences`), and chooses how many pay (`cost`). Only when
 // every loop has been decided does the control flow change (`skeleton`), so the analyses are computed once.
 import { aliases, type Loop, loopProperty, loops, scalarEvolution, ValueFacts } from "@ordo/analysis";
-import { defineFunctionPass, type FunctionPass, type IrFunction, type PassContext } from "@ordo/core";
-import { Expander, removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
+import { defineFunctionPass, type FunctionPass, type Instruction, type IrFunction, type PassContext } from "@ordo/core";
+import { Expander, eraseWithOperands, removeDeadCode, removeUnreachableBlocks } from "@ordo/transform";
 import { avoidsVectors } from "../lanes.ts";
+import { Assumptions } from "./assumptions.ts";
 import { examineLoop } from "./candidate.ts";
 import { joinChannels } from "./channels.ts";
 import { chooseLanes } from "./cost.ts";
@@ -31,10 +32,13 @@ function prepareLoops(fn: IrFunction, context: Context): VectorLoop[] {
   const aliasing = fn.analysis(aliases);
   const facts = new ValueFacts(fn);
   const expander = new Expander(evolution);
+  const earlyLoads: Instruction[] = [];
   const prepare = (loop: Loop): VectorLoop | string => {
     const requested = loopProperty(loop, "llvm.loop.vectorize.width")?.number(1) || context.options.lanes;
     if (requested === 1 || isForbidden(loop)) return "it is marked to stay as it is";
-    const candidate = examineLoop(loop, evolution);
+    const assumptions = new Assumptions(loop, evolution);
+    const candidate = examineLoop(loop, evolution, assumptions);
+    earlyLoads.push(...assumptions.earlyLoads.values());
     if (typeof candidate === "string") return candidate;
     const separate = planBody(candidate, facts);
     if (typeof separate === "string") return separate;
@@ -59,6 +63,7 @@ function prepareLoops(fn: IrFunction, context: Context): VectorLoop[] {
     else prepared.push(outcome);
   }
   aliasing.report(context);
+  if (prepared.length === 0) for (const load of earlyLoads) eraseWithOperands(load);
   return prepared;
 }
 

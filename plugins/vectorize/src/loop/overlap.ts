@@ -10,6 +10,7 @@ export interface LoopBounds {
   readonly starts: ReadonlyMap<Stream, Value>;
   readonly backedges: Value;
   readonly lanes: number;
+  readonly mayOvershoot: boolean;
 }
 
 /** Whether a check is one compare of a distance. */
@@ -49,8 +50,8 @@ function rangesAreDisjoint(builder: Builder, check: OverlapCheck, bounds: LoopBo
   const [low, high] = rangeOf(builder, check[0].first.stream, check, bounds);
   const [otherLow, otherHigh] = rangeOf(builder, check[0].second.stream, check, bounds);
   const areApart = builder.binary("or", builder.icmp("ule", high, otherLow), builder.icmp("ule", otherHigh, low));
-  if (check.every(({ first, second }) => first.masking !== "masked" && second.masking !== "masked")) return areApart;
-  // A masked range need not lie within an object, so it may wrap.
+  if (!bounds.mayOvershoot) return areApart;
+  // Such a range need not lie within an object, so it may wrap.
   const areOrdered = builder.binary("and", builder.icmp("ule", low, high), builder.icmp("ule", otherLow, otherHigh));
   return builder.binary("and", areApart, areOrdered);
 }

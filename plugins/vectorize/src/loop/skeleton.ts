@@ -137,6 +137,7 @@ export class VectorLoop {
   /** Enters the vector loop if there are iterations enough, and if then every check passes. */
   private guard(entry: Block, count: Value, vectorEntry: Block, scalarEntry: Block): void {
     const { lanes, minimumTrips, starts, backedges } = this;
+    const { mayOvershoot } = this.candidate;
     const { location } = entry.terminator;
     entry.terminator.erase();
     const builder = new Builder(entry);
@@ -145,7 +146,9 @@ export class VectorLoop {
       count.kind === "int" ? constants.bool(count.value >= lanes) : builder.icmp("uge", count, minimumTrips);
     const tests = [
       ...this.assumed.map((comparison) => (): Value => builder.icmp(...comparison)),
-      ...this.checks.map((check) => (): Value => isSafeAtRunTime(builder, check, { starts, backedges, lanes })),
+      ...this.checks.map(
+        (check) => (): Value => isSafeAtRunTime(builder, check, { starts, backedges, lanes, mayOvershoot }),
+      ),
     ];
     // What only some iterations use may be poison in a run that has none of those.
     const mayBePoison = this.candidate.conditionalBlocks.size > 0;

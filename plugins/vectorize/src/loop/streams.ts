@@ -72,9 +72,6 @@ export class Streams {
       access.masking = this.maskingOf(access, accesses);
       if (access.masking !== "none" && !access.isConsecutive)
         return `it ${kind}s at a stride, and only in some iterations`;
-      // The addresses of the other iterations may lie anywhere, but must not go all the way round.
-      if (access.masking === "masked")
-        this.assumptions.limitBackedges(2n ** BigInt(this.evolution.layout.pointerBits - 4));
     }
     return accesses;
   }

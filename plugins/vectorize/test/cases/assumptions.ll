@@ -70,3 +70,36 @@ join:
 exit:
   ret void
 }
+
+; The count and the base are loaded in each iteration. In the second run the loop overwrites the count.
+; check @loaded: store <4 x i32>
+; run: @describe(@b, 23)
+; run: @describe(@a, 23)
+define void @describe(ptr %counts, i32 %n) {
+  %count.at = getelementptr i32, ptr %counts, i64 9
+  store i32 %n, ptr %count.at
+  %base.at = alloca ptr
+  store ptr @a, ptr %base.at
+  call void @loaded(ptr %base.at, ptr %count.at)
+  ret void
+}
+
+define void @loaded(ptr %base.at, ptr %count.at) {
+entry:
+  %first = load ptr, ptr %base.at
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %p = phi ptr [ %first, %entry ], [ %base, %loop ]
+  %at = getelementptr i32, ptr %p, i32 %i
+  %old = load i32, ptr %at
+  %new = and i32 %old, 13
+  store i32 %new, ptr %at
+  %base = load ptr, ptr %base.at
+  %n = load i32, ptr %count.at
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
