@@ -62,6 +62,12 @@ describe("function passes", () => {
     expect(visits).toEqual(["a:f", "simplify", "a:f", "cleanup"]);
   });
 
+  test("see an unchanged function again if they print", async () => {
+    const code = defineFunctionPass((fn, context) => context.print(fn.name));
+    const plugins = [plugin("p", [{ name: "a", stages: ["simplify", "cleanup"], code }])];
+    expect((await logOf("define void @f() { ret void }", { plugins })).match(/f/g)).toHaveLength(2);
+  });
+
   test("are ordered without recursion along a long chain of calls", async () => {
     const visits = [];
     const chain = Array.from(

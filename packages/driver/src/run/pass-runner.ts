@@ -19,10 +19,9 @@ import type { LoadedStep } from "./load-pass.ts";
 export class PassRunner {
   readonly step: LoadedStep;
   readonly name: string;
-  /** Whether the pass has asked which stage it is in, so that a run in another stage may do something else. */
-  private dependsOnStage = false;
   private readonly idleRun: IdleRun;
-  private readonly maySkip: boolean;
+  /** It ends once the pass asks which stage it is in, or prints: another run may then do more than repeat this one. */
+  private maySkip: boolean;
   private readonly inspector: Inspector;
   private readonly context: PassContext;
   private readonly verifies: boolean;
@@ -54,10 +53,13 @@ export class PassRunner {
       recordMaximum,
       remark: inspector.remarker(name, false),
       remarkMissed: inspector.remarker(name, true),
-      print: (text) => inspector.log(text.trimEnd()),
+      print(text) {
+        runner.maySkip = false;
+        inspector.log(text.trimEnd());
+      },
       findAnalysis: (analysis) => step.analyses.get(analysis),
       get stage() {
-        runner.dependsOnStage = true;
+        runner.maySkip = false;
         return step.stage;
       },
     };
@@ -71,7 +73,7 @@ export class PassRunner {
     if (!this.step.isRequired && !this.inspector.allows(this.name, fn)) return;
     if (this.isWatched) this.runWatched(unit, fn);
     else this.invoke(unit, fn);
-    if (version === undefined || this.dependsOnStage || (unit as Versioned).version !== version) return;
+    if (version === undefined || !this.maySkip || (unit as Versioned).version !== version) return;
     idleRun.unit = unit;
     idleRun.version = version;
   }
@@ -100,7 +102,7 @@ export class PassRunner {
   private invoke(unit: object, fn: IrFunction | undefined): void {
     let result: unknown;
     try {
-      result = this.inspector.time(this.name, () => this.start(unit, fn));
+      result = this.inspector.options.timings === undefined ? this.start(unit, fn) : this.startTimed(unit, fn);
     } catch (cause) {
       if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
       throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);
@@ -109,6 +111,10 @@ export class PassRunner {
       result.catch(() => {});
       throw this.blame("returned a promise", fn, "passes are synchronous");
     }
+  }
+
+  private startTimed(unit: object, fn: IrFunction | undefined): unknown {
+    return this.inspector.time(this.name, () => this.start(unit, fn));
   }
 
   private start(unit: object, fn: IrFunction | undefined): unknown {
