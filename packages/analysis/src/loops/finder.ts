@@ -3,8 +3,10 @@
 // A block is a header if an edge that does not lead on in reverse postorder comes to it. Headers are taken last first,
 // so inner loops before outer ones, and each walks backwards from its latches, stepping over finished loops by
 // union-find. A walk that comes out above its header has found a side entry: the cycle is then a loop around the entry
-// that comes first, and its header does not dominate it. A caller that wants natural loops only says which back edges
-// count. The blocks are then laid out so that every loop is one range, which makes membership two comparisons.
+// that comes first, and its header does not dominate it, and a walk that steps over it must go on from its side
+// entries too. A caller that wants natural loops only says which back edges count.
+//
+// The blocks are then laid out so that every loop is one range, which makes membership two comparisons.
 
 /** A control-flow graph whose blocks have small ids. */
 export interface FlowGraph<Block extends { readonly id: number }, Edge> {
@@ -53,6 +55,10 @@ export interface LoopLayout<Block, Loop> {
 }
 
 type Filling<Loop> = { -readonly [Field in keyof Loop]: Loop[Field] };
+
+function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  if (lists.get(key)?.push(item) === undefined) lists.set(key, [item]);
+}
 
 function outermost<Loop extends FoundLoop<unknown>>(loop: Loop): Loop {
   let root = loop;
@@ -112,9 +118,13 @@ export function findLoops<Block extends { readonly id: number }, Edge, Loop exte
   const innermost: (Loop | undefined)[] = new Array(graph.idLimit).fill(undefined);
   const loops: Loop[] = [];
   const pending: Block[] = [];
-  let isReducible = true;
+  // A side entry waits under the rank of its source. Only headers from there up can have that source in their loops.
+  const enteredFrom = new Map<number, Loop[]>();
+  const sideEntries = new Map<FoundLoop<Block>, Block[]>();
   for (let top = order.length - 1; top >= 0; top--) {
     const header = order[top];
+    if (enteredFrom.size > 0)
+      for (const entered of enteredFrom.get(top) ?? []) append(sideEntries, outermost(entered), header);
     for (const edge of graph.edgesInto(header)) {
       const source = graph.sourceOf(edge);
       if (ranks[source.id] >= top && (graph.closesLoop?.(source, header) ?? true)) pending.push(source);
@@ -133,16 +143,17 @@ export function findLoops<Block extends { readonly id: number }, Edge, Loop exte
       else {
         inner.parent = inner.ancestor = loop;
         filling.height = Math.max(loop.height, inner.height + 1);
+        for (const source of sideEntries.get(inner) ?? []) pending.push(source);
       }
       for (const edge of graph.edgesInto(inner?.header ?? block)) {
         const source = graph.sourceOf(edge);
         const rank = ranks[source.id];
         if (rank > top) pending.push(source);
-        else if (rank < top && rank >= 0) isReducible = false;
+        else if (rank < top && rank >= 0) append(enteredFrom, rank, loop);
       }
     }
   }
   const kept = dissolveTallLoops(loops.reverse(), innermost, graph.tallestNest ?? Infinity);
   const blocks = kept.length === 0 ? order : layOut(order, innermost, ranks);
-  return { loops: kept, innermost, blocks, positions: ranks, isReducible };
+  return { loops: kept, innermost, blocks, positions: ranks, isReducible: enteredFrom.size === 0 };
 }
