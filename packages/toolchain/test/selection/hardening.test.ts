@@ -143,8 +143,8 @@ test("-mregparm passes a library call's integers in registers while they fit who
 
 test.each([
   ["SSE", 16, ["-mstack-alignment=8"], /movups\s+[-\d]*\(%rsp\)/],
-  ["AVX", 32, ["-mavx"], /vsubps\s+[-\d]*\(%rsp\)/],
+  ["AVX", 32, ["-mavx"], /vaddps\s+[-\d]*\(%rsp\)/],
 ])("a spill slot that is not aligned is an operand only with a VEX prefix: %s", async (_, size, flags, pattern) => {
-  const source = `typedef float V __attribute__((vector_size(${size}))); V g(void); V f(V v) { return g() - v; }`;
+  const source = `typedef float V __attribute__((vector_size(${size}))); V g(void); V f(V v) { return g() + v; }`;
   expect(await assemblyOf(source, TARGETS[0], ...flags)).toMatch(pattern);
 });

@@ -187,13 +187,18 @@ export class Family {
 /** AVX alone has the logic of 256 bits only under the names for floats. */
 const FLOAT_LOGIC: Partial<Record<Mnemonic, Mnemonic>> = { pand: "andps", pandn: "andnps", por: "orps", pxor: "xorps" };
 
+/** Whether an instruction only writes its first register, and its other two may trade places so that either is in memory. */
+export function exchangesSources({ isCommutative, form, operands, memoryTwins }: Instruction): boolean {
+  return isCommutative && form === "xxx" && !operands[0].isRead && memoryTwins[1] < 0;
+}
+
 /** Appends the constraints of one named operand, and returns the position of the first. */
 function constrain(set: InstructionSet, entry: Instruction, index: number, constraints: Constraint[]): number {
   const { kind, size, isRead, isWritten } = entry.operands[index];
   const position = constraints.length;
   if (kind === "c" || kind === "z") return constraints.push(fixedUse(kind === "c" ? CX : XMM0)) - 1;
   if (kind !== "r" && kind !== "x") return -1;
-  const twin = INSTRUCTIONS[entry.memoryTwins[index]];
+  const twin = INSTRUCTIONS[entry.memoryTwins[index === 1 && exchangesSources(entry) ? 2 : index]];
   const memoryBytes = twin?.needs.every((name) => set.features.has(name as Feature)) ? twin.memorySize : 0;
   // With a VEX prefix, only the moves that say so need their memory aligned.
   const memoryAlignment = twin?.needsAlignedMemory || ALIGNED_MOVES.test(entry.stem) ? memoryBytes : 1;
