@@ -1,49 +1,10 @@
 // Calls of the C library whose meaning the standard fixes. A function counts as the library's only if the module
 // merely declares it, with the right signature, and the call is not marked `nobuiltin`.
-import { isNeverBelowZero } from "@ordo/analysis";
-import {
-  type CallInstruction,
-  constantElement,
-  constants,
-  floatToNumber,
-  isZero,
-  readConstant,
-  stripConstantOffsets,
-  type Type,
-  types,
-  type Value,
-} from "@ordo/core";
+import { type CallInstruction, constants, Flag, isZero, types, type Value } from "@ordo/core";
 import type { Combiner } from "./combiner.ts";
-
-const MAX_STRING_BYTES = 1024;
-
-type Simplifier = (call: CallInstruction, args: Value[], combiner: Combiner) => Value | undefined;
-
-/** The constant bytes at an address: `limit` of them, or if `stopsAtZero` those before a zero among them. */
-function constantBytes(
-  pointer: Value,
-  limit: number,
-  stopsAtZero: boolean,
-  { layout }: Combiner,
-): number[] | undefined {
-  const { base, offset } = stripConstantOffsets(pointer, layout);
-  const contents = base.kind === "variable" && base.isReadOnly ? base.definiteInitializer : undefined;
-  if (contents === undefined) return undefined;
-  const bytes: number[] = [];
-  while (bytes.length < limit) {
-    const position = offset + bytes.length;
-    const byte =
-      bytes.length >= MAX_STRING_BYTES
-        ? undefined
-        : contents.kind === "bytes" && position >= 0 && position < contents.bytes.length
-          ? constantElement(contents, position)
-          : readConstant(contents, position, types.i8, layout);
-    if (byte?.kind !== "int") return undefined;
-    if (stopsAtZero && byte.small === 0) break;
-    bytes.push(byte.small & 0xff);
-  }
-  return bytes;
-}
+import { allowsBuiltin, constantBytes, libraryCall, type Simplifier, transfer, typeOf } from "./library.ts";
+import { MATHEMATICS } from "./mathematics.ts";
+import { OUTPUT } from "./output.ts";
 
 const lengthOf = (count: Value | undefined): number =>
   count === undefined ? Infinity : count.kind === "int" ? Number(count.value) : Number.NaN;
@@ -90,13 +51,6 @@ function compareWords(call: CallInstruction, [a, b, count]: Value[], { builder, 
   );
 }
 
-function transfer(name: "memcpy" | "memmove" | "memset", [target, source, length]: Value[], combiner: Combiner): Value {
-  const args = [target, name === "memset" ? combiner.cast("trunc", source, types.i8) : source, length, constants.false];
-  const overloads = name === "memset" ? [target.type, length.type] : [target.type, source.type, length.type];
-  combiner.editor.revisit(combiner.builder.intrinsic(name, args, types.void, overloads));
-  return target;
-}
-
 /** A transfer that `_FORTIFY_SOURCE` checks needs no check where the length fits, or the size is not known. */
 const checked =
   (name: "memcpy" | "memmove" | "memset"): Simplifier =>
@@ -131,24 +85,20 @@ const memoryCompare: Simplifier = (call, args, combiner) =>
   compareConstants(call, args, false, combiner) ?? compareWords(call, args, combiner);
 const stringCompare: Simplifier = (call, args, combiner) => compareConstants(call, args, true, combiner);
 const absolute: Simplifier = (_, [value], { builder }) => builder.intrinsic("abs", [value, constants.true]);
-const sameAs =
-  (name: string): Simplifier =>
-  (_, args, { builder }) =>
-    builder.intrinsic(name, args);
 
-/** A call that may set `errno` is left to the library. */
-const squareRoot: Simplifier = (call, args, { builder }) =>
-  call.mayWriteMemory && !isNeverBelowZero(args[0]) ? undefined : builder.intrinsic("sqrt", args);
-
-const power: Simplifier = (call, [base, exponent], { builder }) => {
-  const known = exponent.kind === "float" ? floatToNumber(exponent.type.format, exponent.bits) : undefined;
-  return known === 1 ? base : known === 2 && !call.mayWriteMemory ? builder.binary("fmul", base, base) : undefined;
+const stringAppend: Simplifier = (call, [target, source], combiner) => {
+  const bytes = constantBytes(source, Infinity, true, combiner);
+  const length = bytes && libraryCall("strlen", "zp", call, combiner)?.(target);
+  if (bytes === undefined || length === undefined) return undefined;
+  const end = combiner.builder.gep(types.i8, target, [length], Flag.InBounds);
+  transfer("memcpy", [end, source, constants.int(length.type, bytes.length + 1)], combiner);
+  return target;
 };
 
-/** Each signature lists the result and then the parameters: pointer, int, size, double or float. */
 const LIBRARY = new Map<string, readonly [signature: string, simplify: Simplifier]>([
   ["strlen", ["zp", stringLength]],
   ["strcpy", ["ppp", stringCopy]],
+  ["strcat", ["ppp", stringAppend]],
   ["strcmp", ["ipp", stringCompare]],
   ["strncmp", ["ippz", stringCompare]],
   ["memcmp", ["ippz", memoryCompare]],
@@ -170,21 +120,9 @@ const LIBRARY = new Map<string, readonly [signature: string, simplify: Simplifie
       (call, [code], { builder }) => builder.cast("zext", builder.icmp("ult", builder.add(code, -48), 10), call.type),
     ],
   ],
-  ["fabs", ["dd", sameAs("fabs")]],
-  ["fabsf", ["ff", sameAs("fabs")]],
-  ["sqrt", ["dd", squareRoot]],
-  ["sqrtf", ["ff", squareRoot]],
-  ["pow", ["ddd", power]],
-  ["powf", ["fff", power]],
+  ...MATHEMATICS,
+  ...OUTPUT,
 ]);
-
-const TYPES: Readonly<Record<string, Type>> = {
-  p: types.ptr,
-  i: types.i32,
-  d: types.double,
-  f: types.float,
-  v: types.void,
-};
 
 /** Simplifies a call of a known library function. */
 export function combineLibraryCall(call: CallInstruction, combiner: Combiner): Value | undefined {
@@ -192,14 +130,7 @@ export function combineLibraryCall(call: CallInstruction, combiner: Combiner): V
   const entry = callee?.isDeclaration ? LIBRARY.get(callee.name) : undefined;
   if (callee === undefined || entry === undefined || call.hasAttribute("nobuiltin") || call.tail === "musttail")
     return undefined;
-  const own = call.function.attributes.function;
-  if (own.string("no-builtins") !== undefined || own.string(`no-builtin-${callee.name}`) !== undefined)
-    return undefined;
   const [signature, simplify] = entry;
-  const { result, parameters, isVariadic } = callee.functionType;
-  if (isVariadic || signature.length !== parameters.length + 1) return undefined;
-  for (let i = 0; i < signature.length; i++) {
-    if ((i === 0 ? result : parameters[i - 1]) !== (TYPES[signature[i]] ?? combiner.layout.indexType)) return undefined;
-  }
-  return simplify(call, call.arguments, combiner);
+  const isLibrarys = allowsBuiltin(call.function, callee.name) && callee.functionType === typeOf(signature, combiner);
+  return isLibrarys ? simplify(call, call.arguments, combiner) : undefined;
 }

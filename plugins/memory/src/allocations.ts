@@ -26,6 +26,8 @@ const MAX_ALIGN = 64;
 class Uses {
   /** The allocation and the pointers computed from it. */
   readonly pointers = new Set<Instruction>();
+  /** The allocation and what it is reallocated as. */
+  readonly starts = new Set<Value>();
   readonly writes: Instruction[] = [];
   readonly frees: Call[] = [];
   readonly nullTests: Instruction[] = [];
@@ -45,9 +47,11 @@ const familyOf = (call: Call): string | undefined =>
 function addCall(uses: Uses, call: Call, { index, value }: Use, allocation: Call): boolean {
   if (index >= call.argumentCount || isMustTail(call)) return false;
   const attributes = call.argumentAttributes(index);
-  if (allocatorKinds(call).includes("free")) {
-    uses.frees.push(call);
-    return value === allocation && attributes.has("allocptr") && familyOf(call) === familyOf(allocation);
+  const kinds = allocatorKinds(call);
+  if (kinds.includes("free") || kinds.includes("realloc")) {
+    if (kinds.includes("free")) uses.frees.push(call);
+    else for (const set of [uses.starts, uses.pointers]) set.add(call);
+    return uses.starts.has(value) && attributes.has("allocptr") && familyOf(call) === familyOf(allocation);
   }
   uses.calls.push(call);
   if (blockOperationOf(call) !== undefined) {
@@ -83,7 +87,8 @@ function addUse(uses: Uses, use: Use, allocation: Call): boolean {
       return user.isSimple && index === 1;
     case "icmp": {
       const isEquality = user.predicate === "eq" || user.predicate === "ne";
-      if (isEquality && use.value === allocation && user.operand(1 - index).kind === "null") uses.nullTests.push(user);
+      if (isEquality && uses.starts.has(use.value) && user.operand(1 - index).kind === "null")
+        uses.nullTests.push(user);
       else uses.isRead = true;
       return true;
     }
@@ -94,6 +99,7 @@ function addUse(uses: Uses, use: Use, allocation: Call): boolean {
 
 function usesOf(allocation: Call): Uses | undefined {
   const uses = new Uses();
+  uses.starts.add(allocation);
   for (const pointer of uses.pointers.add(allocation))
     for (let use = pointer.firstUse; use !== null; use = use.next) if (!addUse(uses, use, allocation)) return undefined;
   return uses;
@@ -164,6 +170,7 @@ export const elideAllocations: FunctionPass = defineFunctionPass((fn, context) =
     // An alignment that is no power of two makes the allocation fail.
     if (uses === undefined || Number.isNaN(align)) continue;
     if (uses.isRead) {
+      if (uses.starts.size > 1) continue;
       // In a cycle, a phi may hold the object of an earlier trip.
       const isAlone = !uses.isChosen || forest.depthOf(allocation.block) === 0;
       if (!(isAlone && size > 0 && size <= Math.min(room, MAX_SLOT_SIZE) && align <= MAX_ALIGN)) continue;
@@ -176,7 +183,7 @@ export const elideAllocations: FunctionPass = defineFunctionPass((fn, context) =
     const slot = uses.isRead ? moveToStack(allocation, uses, size, align) : undefined;
     for (const free of uses.frees) eraseCall(free);
     for (const write of slot === undefined ? uses.writes : []) write.erase();
-    eraseCall(allocation, slot ?? constants.poison(types.ptr));
+    for (const start of uses.starts) eraseCall(start as Call, slot ?? constants.poison(types.ptr));
     for (const pointer of [...uses.pointers].reverse())
       if (slot === undefined && pointer.kind === "getelementptr") eraseIfDead(pointer);
     context.count(slot === undefined ? "removed" : "moved-to-stack");

@@ -13,7 +13,7 @@ import {
 } from "@ordo/core";
 import { metadataSeparates } from "./alias-metadata.ts";
 import { commonStride, haveSameVariablePart, type LinearAddress, linearize } from "./linear-address.ts";
-import { argumentLocation, locationAround, type MemoryLocation } from "./location.ts";
+import { argumentLocation, locationAround, type MemoryLocation, writesOnlyErrno } from "./location.ts";
 import {
   argumentHas,
   isEscapeSource,
@@ -288,6 +288,7 @@ export class AliasAnalysis {
     let effect = (memoryEffects & MemoryEffect.Other) >> 4;
     if (effect !== Effect.None && this.isPrivate(location.pointer) && !this.objectsOf(location.pointer)!.includes(call))
       effect = Effect.None;
+    if ((effect & Effect.Write) !== 0 && writesOnlyErrno(call) && !this.mayBeErrno(location)) effect &= Effect.Read;
     if (effect === Effect.Both) return effect;
     // An allocator is described as writing only memory of its own, but when it fails it sets `errno` too.
     const mayFail = (memoryEffects & MemoryEffect.WriteInaccessible) !== 0 && intrinsic === "";
@@ -300,6 +301,21 @@ export class AliasAnalysis {
     return effect;
   }
 
+  /** `errno` is an `int` of the C library's. */
+  private mayBeErrno({ pointer, size, access }: MemoryLocation): boolean {
+    const type = access?.kind === "load" || access?.kind === "store" ? access.accessType : undefined;
+    if (size > ERRNO_SIZE && size < Number.POSITIVE_INFINITY) return false;
+    if (
+      type !== undefined &&
+      (type.kind === "float" || type.kind === "pointer") &&
+      access!.getMetadata("tbaa") !== undefined
+    )
+      return false;
+    const isOther = (object: Value): boolean =>
+      isIdentifiedObject(object) && !(object.kind === "variable" && object.name.includes("errno"));
+    return this.objectsOf(pointer)?.every(isOther) !== true;
+  }
+
   /** Adds the queries since the last report to a pass's counters. */
   report(statistics: Statistics): void {
     if (this.queries > 0) statistics.count("alias-queries", this.queries);
@@ -309,6 +325,7 @@ export class AliasAnalysis {
   }
 }
 
+const ERRNO_SIZE = 4;
 const isErrno = (object: Value): boolean => object.isCall() && object.calledFunction?.name === "__errno_location";
 
 function isReadOnlyObject(object: Value): boolean {

@@ -40,10 +40,16 @@ export function blockOperationOf(instruction: Instruction): "copy" | "fill" | un
   }
 }
 
+/** Whether the only memory that a call writes, of what the module can name and does not hand it, is `errno`. */
+export function writesOnlyErrno(call: Call): boolean {
+  const text = call.attributes.function.get("memory") ?? call.calledFunction?.attributes.function.get("memory");
+  return typeof text === "string" && text.includes("errnomem") && !/(^|,)\s*(read)?write\s*(,|$)/.test(text);
+}
+
 /** Whether a call may write any memory that has escaped, so that asking about one such location after another is futile. */
 export function isOpaqueCall(call: Call): boolean {
   const writesAnywhere = call.intrinsic === "" && (call.memoryEffects & MemoryEffect.WriteOther) !== 0;
-  return writesAnywhere && call.getMetadata("noalias") === undefined;
+  return writesAnywhere && call.getMetadata("noalias") === undefined && !writesOnlyErrno(call);
 }
 
 /** What a call may touch through one of its pointer arguments. The size is known for a block operation's. */

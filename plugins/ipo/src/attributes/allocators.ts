@@ -8,6 +8,7 @@ const ALLOCATORS: readonly (readonly [names: string, family: string, kind: strin
   ["malloc", "malloc", PLAIN, "0"],
   ["calloc", "malloc", "alloc,zeroed", "0,1"],
   ["aligned_alloc", "malloc", `${PLAIN},aligned`, "1", 0],
+  ["realloc", "malloc", "realloc", "1"],
   ["free", "malloc", "free"],
   ["_Znwm _Znwj _ZnwmRKSt9nothrow_t _ZnwjRKSt9nothrow_t", "_Znwm", PLAIN, "0"],
   ["_Znam _Znaj _ZnamRKSt9nothrow_t _ZnajRKSt9nothrow_t", "_Znam", PLAIN, "0"],
@@ -34,7 +35,7 @@ export function describeAllocators(module: Module): number {
     const describe = (list: AttributeList): AttributeList => {
       const own = list.function.with("allockind", `"${kind}"`).with('"alloc-family"', family);
       const described = list.withFunction(size === undefined ? own : own.with("allocsize", size));
-      const [index, role] = kind === "free" ? [0, "allocptr"] : [align, "allocalign"];
+      const [index, role] = kind === "free" || kind === "realloc" ? [0, "allocptr"] : [align, "allocalign"];
       return index === undefined ? described : described.withParameter(index, described.parameter(index).with(role));
     };
     for (const name of names.split(" ")) {

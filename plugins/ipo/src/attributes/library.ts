@@ -36,6 +36,29 @@ const LIBRARY: readonly (readonly [names: string, signature: string, effects: nu
   ["fread", "nknnk", Any],
 ];
 
+/** The functions of `<math.h>` that take and return only numbers, and may set `errno`. Each also has an `f` and an `l` form. */
+const MATHEMATICS = `acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim fmod hypot ldexp log
+  log10 log1p log2 logb pow remainder scalbn sin sinh sqrt tan tanh tgamma`;
+
+const isLibrarys = (fn: IrFunction | undefined): fn is IrFunction =>
+  fn?.isDeclaration === true &&
+  !fn.hasAttribute("nobuiltin") &&
+  !fn.users.some((user) => user.isCall() && user.hasAttribute("nobuiltin"));
+
+function describeMathematics(fn: IrFunction): boolean {
+  const { result, parameters, isVariadic } = fn.functionType;
+  const own = fn.attributes.function;
+  if (isVariadic || result.kind !== "float" || parameters[0] !== result || own.memoryEffects !== Any) return false;
+  // With `strictfp` a call also reads the rounding mode and raises flags, so it keeps its place.
+  if (
+    parameters.some(({ kind }) => kind === "pointer") ||
+    fn.users.some((user) => user.function.hasAttribute("strictfp"))
+  )
+    return false;
+  fn.attributes = fn.attributes.withFunction(own.with("memory", "errnomem: write").with("nounwind").with("willreturn"));
+  return true;
+}
+
 function fits(type: Type, letter: string): boolean {
   return (type.kind === "pointer") === (letter !== "n");
 }
@@ -69,14 +92,12 @@ export const inferattrs: ModulePass = defineModulePass((module, context) => {
   for (const [names, signature, effects] of LIBRARY) {
     for (const name of names.split(" ")) {
       const fn = module.getFunction(name);
-      if (
-        !fn?.isDeclaration ||
-        fn.hasAttribute("nobuiltin") ||
-        fn.users.some((user) => user.isCall() && user.hasAttribute("nobuiltin"))
-      )
-        continue;
-      if (describe(fn, signature, effects)) context.count("functions");
+      if (isLibrarys(fn) && describe(fn, signature, effects)) context.count("functions");
     }
+  }
+  for (const name of MATHEMATICS.split(/\s+/).flatMap((stem) => [stem, `${stem}f`, `${stem}l`])) {
+    const fn = module.getFunction(name);
+    if (isLibrarys(fn) && describeMathematics(fn)) context.count("functions");
   }
   const allocators = describeAllocators(module);
   if (allocators > 0) context.count("allocators", allocators);

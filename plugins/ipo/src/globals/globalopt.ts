@@ -15,6 +15,7 @@ import {
 } from "@ordo/core";
 import { eraseWithOperands } from "@ordo/transform";
 import { summarizeUses, Usage } from "../attributes/pointer-uses.ts";
+import { boundVariable } from "./ranges.ts";
 import { forEachGlobalIn, forEachHiddenUse, heldConstants } from "./references.ts";
 
 function isCandidate(variable: GlobalVariable): boolean {
@@ -65,7 +66,7 @@ function optimizeVariable(variable: GlobalVariable, uses: readonly Use[], contex
       eraseWithOperands(user);
       context.count("dead-stores");
     }
-  }
+  } else if (boundVariable(variable, uses)) context.count("ranges");
 }
 
 /** Marks the local variables that are never written constant, and drops the stores to those never read. */

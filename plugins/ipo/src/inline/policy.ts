@@ -1,4 +1,5 @@
 // Whether a call is worth inlining: its cost against a threshold that depends on where it is and what it calls.
+import { underlyingObject } from "@ordo/analysis";
 import type { Call, IrFunction, PassContext } from "@ordo/core";
 import { inliningObstacle, isLastCall } from "@ordo/transform";
 import { callCosts, costOfCall } from "./cost.ts";
@@ -6,6 +7,8 @@ import type { Frequency } from "./frequency.ts";
 
 const HINT_FACTOR = 1.45;
 const COLD_THRESHOLD = 15;
+/** A cold call, such as a destructor's in a landing pad, keeps the slot that it is handed in memory on the hot paths too. */
+const COLD_SLOT_THRESHOLD = 45;
 const SIZE_THRESHOLD = 50;
 const STRAIGHT_LINE_BONUS = 0.5;
 const VECTOR_BONUS = 1.5;
@@ -49,7 +52,10 @@ function thresholdFor(call: Call, callee: IrFunction, site: Site, options: Inlin
   const caller = call.function;
   const next = call.kind === "invoke" ? call.normalTarget.firstNonPhi : call.block.terminator;
   if (next.kind === "unreachable" || caller.hasAttribute("minsize")) return 0;
-  if (site.frequency === "cold" || call.hasAttribute("cold")) return Math.min(base, COLD_THRESHOLD);
+  if (site.frequency === "cold" || call.hasAttribute("cold")) {
+    const isHandedSlot = call.arguments.some((argument) => underlyingObject(argument).kind === "alloca");
+    return Math.min(base, isHandedSlot ? COLD_SLOT_THRESHOLD : COLD_THRESHOLD);
+  }
   if (caller.hasAttribute("optsize")) return Math.min(base, SIZE_THRESHOLD);
   if (call.hasAttribute("inlinehint")) return base * HINT_FACTOR;
   // Copying a function into its many callers costs much code, which pays only where the call is likely to repeat. It
