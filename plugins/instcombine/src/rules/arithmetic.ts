@@ -69,6 +69,7 @@ export const arithmetic: RuleSet = defineRules({
   "mul-negations": "mul(neg(x), neg(y)) => mul(x, y)",
   "mul-negation-by-constant": "mul(neg(x), C) => mul(x, -C)",
   "mul-by-shifted-one": "mul(x, oneUse(shl(1, y))) => shl(x, y)",
+  "mul-exact-quotient": "mul(sdiv.exact(x, C1), C2) => mul(x, sdiv(C2, C1)) if sgt(C1, 0) && srem(C2, C1) == 0",
   "mul-by-boolean": "mul(x, zext(b:i1)) => select(b, x, 0)",
 
   "udiv-by-power-of-two": "udiv.exact?(x, C) => lshr.exact?(x, log2(C)) if powerOfTwo(C)",
@@ -81,6 +82,8 @@ export const arithmetic: RuleSet = defineRules({
   "urem-narrow": "urem(zext(x:T), zext(y:T)) => zext(urem(x, y))",
   "sdiv-by-minus-one": "sdiv(x, -1) => sub.nsw(0, x)",
   "exact-sdiv-by-power-of-two": "sdiv.exact(x, C) => ashr.exact(x, log2(C)) if powerOfTwo(C) && C != signedMin",
+  "sdiv-of-multiple": "sdiv(mul.nsw(x, C1), C2) => mul.nsw(x, sdiv(C1, C2)) if sgt(C2, 0) && srem(C1, C2) == 0",
+  "exact-sdiv-of-offset": "sdiv.exact(oneUse(add.nsw(x, C1)), C2) => add.nsw(sdiv.exact(x, C2), sdiv(C1, C2)) if sgt(C2, 0) && srem(C1, C2) == 0",
   "sdiv-of-non-negatives": "sdiv.exact?(x, y) => udiv.exact?(x, y) if nonNegative(y) && nonNegative(x)",
   "srem-of-non-negatives": "srem(x, y) => urem(x, y) if nonNegative(y) && nonNegative(x)",
 });
