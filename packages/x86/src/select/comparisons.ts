@@ -66,6 +66,7 @@ export function conditionLeftBy(value: DagNode): number {
 
 /** Whether `value` is an `i1` that can be had in the carry flag with no extra instruction. */
 export function isBelowTest(value: DagNode): boolean {
+  if (value.type.bits !== 1) return false;
   if (value.kind !== "icmp") return value.kind === "trunc" || conditionLeftBy(value) === Condition.Below;
   const { predicate } = value;
   if (predicate === "eq") return value.operand1.small === 0 && value.operand0.kind !== "and";
