@@ -32,7 +32,7 @@ export interface Leaf {
 export const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
 
 const leavesByType = new WeakMap<DataLayout, WeakMap<Type, readonly Leaf[]>>();
-const MOST_LEAVES = 1 << 20;
+const MOST_LEAVES = 1 << 18;
 
 /** The function that is being lowered, and the machine that it is lowered for. */
 export class LoweringContext {
@@ -83,7 +83,7 @@ export class LoweringContext {
       for (let i = 0; size > 0 && i < type.length; i++) this.collectLeaves(type.element, offset + i * size, leaves);
     } else if (type.scalar.bits > 0 || type.scalar.kind === "pointer") {
       if (leaves.push({ type, offset }) > MOST_LEAVES)
-        throw this.unsupported(`a value with over ${MOST_LEAVES} members`);
+        throw this.unsupported(`an argument or a volatile access with over ${MOST_LEAVES} members`);
     }
   }
 

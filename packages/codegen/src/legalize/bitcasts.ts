@@ -1,6 +1,6 @@
 // Reinterprets bits between any two types of one size. It stays in registers where the machine can: piece by piece
 // between vectors, through a lane between a vector and a scalar. Memory is the last resort.
-import { constants, type DagNode, elementCount, type Type, types } from "@ordo/core";
+import { constants, type Dag, type DagNode, elementCount, type Type, types } from "@ordo/core";
 import type { LoweringContext } from "../build/context.ts";
 import { laneRange } from "../build/vector-intrinsics.ts";
 import { spill } from "./accesses.ts";
@@ -55,22 +55,38 @@ function regather({ dag }: LoweringContext, floats: DagNode): DagNode | undefine
   );
 }
 
-function packLanes(context: LoweringContext, vector: DagNode, integer: Type): DagNode {
+/** Past this many lanes, a vector is taken by halves, since a shift costs as much as its integer is wide. */
+const MOST_SHIFTED_LANES = 64;
+
+const lowerHalfOf = (count: number): number => 2 ** (31 - Math.clz32(count - 1));
+
+function packLanes(context: LoweringContext, vector: DagNode, integer: Type, start = 0): DagNode {
   const { dag } = context;
   const lane = types.int(vector.type.scalar.bits);
-  return laneRange(0, elementCount(vector.type))
-    .map((i) => dag.cast("zext", dag.cast("bitcast", laneOf(context, vector, i), lane), integer))
-    .reduce((packed, bits, i) => dag.binary("or", packed, dag.binary("shl", bits, i * lane.bits)));
+  const count = integer.bits / lane.bits;
+  const step = count > MOST_SHIFTED_LANES ? lowerHalfOf(count) : 1;
+  const partAt = (i: number): DagNode =>
+    step === 1
+      ? dag.cast("bitcast", laneOf(context, vector, start + i), lane)
+      : packLanes(context, vector, types.int(Math.min(step, count - i) * lane.bits), start + i);
+  return laneRange(0, Math.ceil(count / step))
+    .map((i) => dag.cast("zext", partAt(i * step), integer))
+    .reduce((packed, bits, i) => dag.binary("or", packed, dag.binary("shl", bits, i * step * lane.bits)));
+}
+
+function splitBits(dag: Dag, bits: DagNode, laneBits: number): DagNode[] {
+  const count = bits.type.bits / laneBits;
+  const field = (start: number, length: number): DagNode =>
+    dag.cast("trunc", dag.binary("lshr", bits, start * laneBits), types.int(length * laneBits));
+  if (count <= MOST_SHIFTED_LANES) return laneRange(0, count).map((i) => field(i, 1));
+  const half = lowerHalfOf(count);
+  return [field(0, half), field(half, count - half)].flatMap((part) => splitBits(dag, part, laneBits));
 }
 
 function unpackLanes({ dag }: LoweringContext, bits: DagNode, type: Type): DagNode {
-  const lane = types.int(type.scalar.bits);
-  const lanes = laneRange(0, elementCount(type)).map((i) =>
-    dag.cast("trunc", dag.binary("lshr", bits, i * lane.bits), lane),
-  );
   return dag.buildVector(
     type,
-    lanes.map((each) => dag.cast("bitcast", each, type.scalar)),
+    splitBits(dag, bits, type.scalar.bits).map((each) => dag.cast("bitcast", each, type.scalar)),
   );
 }
 

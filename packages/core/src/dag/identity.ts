@@ -103,8 +103,12 @@ function keyOfParts(
   return key ^ (key >> 15);
 }
 
+/** A node is hashed again whenever an operand changes, which for a very long vector would be quadratic. */
+const MOST_SHARED_OPERANDS = 256;
+
 /** @internal Whether a node may stand for every other that is like it. */
 export function isShared(node: DagNode): boolean {
+  if (node.operandCount > MOST_SHARED_OPERANDS) return false;
   return (KIND_TRAITS[node.kindIndex] & DagTrait.Unique) === 0 && (node.kind !== "load" || node.isSimpleAccess);
 }
 

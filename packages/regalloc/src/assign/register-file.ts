@@ -6,6 +6,9 @@ import type { ClassStorage } from "../workspace.ts";
 import type { Bundle } from "./bundle.ts";
 import type { MaskTree } from "./mask-tree.ts";
 
+/** A long segment marks only one position in so many, since thousands may each take a register and be evicted. */
+const STRIDE = 128;
+
 /** The registers of one class. Fixed operands and clobbers *reserve* them for good; bundles *occupy* them. */
 export class RegisterFile {
   readonly description: RegisterClass;
@@ -21,7 +24,7 @@ export class RegisterFile {
   /** The registers that the function is known to write. */
   written = 0;
   private readonly positionCount: number;
-  /** By register and then position, where it is occupied: an index into `occupants`. */
+  /** By register and then position: an index into `occupants`. An entry may be stale, but a right one is close before. */
   private readonly owners: Int32Array;
   private readonly occupants: Segment[] = [];
 
@@ -84,7 +87,11 @@ export class RegisterFile {
   /** The first segment that occupies `register` anywhere from `from` up to `to`. */
   firstOccupant(register: number, from: number, to: number): Segment | null {
     const position = this.occupied.find(from, to, 1 << register);
-    return position < to ? this.occupants[this.owners[register * this.positionCount + position]] : null;
+    if (position >= to) return null;
+    for (let entry = register * this.positionCount + position; ; entry--) {
+      const segment: Segment | undefined = this.occupants[this.owners[entry]];
+      if (segment?.location === register && segment.from <= position && position < segment.to) return segment;
+    }
   }
 
   occupy(bundle: Bundle, register: number): void {
@@ -103,7 +110,7 @@ export class RegisterFile {
       const owner = occupants.length;
       occupants[owner] = segment;
       segment.location = segment.value.register = register;
-      for (let entry = row + from, end = row + to; entry < end; entry++) owners[entry] = owner;
+      for (let at = from; at < to; at += at < from + STRIDE ? 1 : STRIDE) owners[row + at] = owner;
       this.occupied.add(from, to, bit);
     }
     const { web } = segments[0].value;
