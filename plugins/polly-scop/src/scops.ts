@@ -8,6 +8,7 @@ import { detectNest } from "./detect/nest.ts";
 import { Region } from "./detect/region.ts";
 import { withRowLoops } from "./detect/rows.ts";
 import { isTooLarge, objectionToShape } from "./detect/shape.ts";
+import { attemptInPairs } from "./detect/swaps.ts";
 import { buildScop } from "./model/build.ts";
 import type { Scop } from "./model/scop.ts";
 import { Rejection, reject } from "./rejection.ts";
@@ -102,6 +103,11 @@ export function visitScops(
     const loop = fn.analysis(loops).loopOf(header);
     return loop?.header === header ? [loop] : [];
   };
+  const attemptNest = (header: Block): boolean | Rejection =>
+    withRowLoops(loopAt(header)[0], () => {
+      const [nest] = loopAt(header);
+      return objectionToShape(nest) ?? attempt(new Region([nest]));
+    });
   for (let changes = 0; pending.length > 0 && changes < MAX_CHANGES; ) {
     const header = pending.pop()!;
     const [root] = loopAt(header);
@@ -115,15 +121,12 @@ export function visitScops(
       continue;
     }
     const objection = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root, true);
-    const outcome =
-      objection ??
-      withRowLoops(root, () => {
-        const [nest] = loopAt(header);
-        return objectionToShape(nest) ?? attempt(new Region([nest]));
-      });
+    const children = root.children.map((child) => child.header);
+    if (objection === undefined && attemptInPairs(root, (pairs) => attemptNest(pairs) === true)) changes++;
+    const outcome = objection ?? attemptNest(header);
     if (outcome instanceof Rejection) {
       context.remarkMissed(outcome.where ?? header.terminator, `loop left as it is: ${outcome.reason}`);
-      pending.push(...root.children.map((child) => child.header).reverse());
+      pending.push(...children.reverse());
     } else if (outcome) {
       changes++;
     }

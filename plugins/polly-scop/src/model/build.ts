@@ -59,7 +59,7 @@ function changesNothing(steps: readonly Step[]): boolean {
  * iteration. Those before it are independent, and so are those after.
  */
 function splitAtPivot(domain: Polyhedron, accesses: readonly Access[], column: number): Polyhedron[] {
-  for (const { first: written } of accesses.filter(({ kind }) => kind !== "read")) {
+  for (const { first: written } of accesses.filter(({ kind }) => kind === "write")) {
     for (const { first: read } of accesses.filter(({ first }) => first.array === written.array)) {
       const gaps = written.subscripts.map((form, d) => minus(form, read.subscripts[d]));
       const gap = gaps.pop();

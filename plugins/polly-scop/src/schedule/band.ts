@@ -5,7 +5,7 @@
 // preference instead: each statement takes one of its iterators, perhaps reversed, plus a small multiple of the
 // hyperplanes before, plus a constant. The constants are the solution of a system of difference constraints. Every
 // such schedule is unimodular, so the loops that it gives have no holes.
-import { type Form, offset, plus, unit } from "../form.ts";
+import { type Form, isZeroFrom, offset, plus, unit } from "../form.ts";
 import type { Statement } from "../model/scop.ts";
 import type { Graph } from "./graph.ts";
 import { inPreferredOrder } from "./locality.ts";
@@ -24,11 +24,12 @@ export interface Member {
 
 /** Multiples of the band's first and latest hyperplanes. */
 const SKEWS = [
-  [0, 0],
   [1, 0],
   [2, 0],
   [0, 1],
   [1, 1],
+  [3, 0],
+  [4, 0],
 ] as const;
 /** A dependence that reaches further back than this is not cured by shifting a statement. */
 const MAX_SHIFT = 4;
@@ -87,7 +88,12 @@ function choicesFor({ space }: Graph, statement: Statement, free: readonly numbe
   const fixed = statement.loops
     .map((_, depth) => space.firstIterator + depth)
     .filter((column) => !free.includes(column));
-  return [...choices, ...[...fixed.reverse(), -1].map((column) => ({ form: unit(space.width, column), iterator: 0 }))];
+  // One that sets the boundary of a grid stands where it writes.
+  const places = statement.accesses
+    .flatMap(({ kind, first }) => (kind === "read" ? [] : first.subscripts))
+    .filter((form) => isZeroFrom(form, space.firstIterator) && form.some(Boolean));
+  const still = [...[...fixed.reverse(), -1].map((column) => unit(space.width, column)), ...places];
+  return [...choices, ...still.map((form) => ({ form, iterator: 0 }))];
 }
 
 /** Backtracks over the statements' choices, each with its own skew added. */
@@ -139,20 +145,23 @@ function nextMember(graph: Graph, free: FreeIterators, band: readonly Member[]):
   const rank = rankOf(graph, free);
   const order = graph.statements.toSorted((a, b) => free.get(b)!.length - free.get(a)!.length);
   const plain = order.map((statement) => choicesFor(graph, statement, free.get(statement)!, rank));
-  for (const [first, latest] of SKEWS) {
-    if (band.length < (latest > 0 ? 2 : first > 0 ? 1 : 0)) break;
-    const choices = order.map((statement, i) => {
-      if (first + latest === 0) return plain[i];
-      const [outermost, previous] = [band[0], band.at(-1)!].map(({ hyperplane }) =>
-        hyperplane.get(statement)!.with(0, 0),
-      );
-      return plain[i].map(({ form, iterator }) => ({
-        form: plus(plus(form, outermost, first), previous, latest),
-        iterator,
-      }));
-    });
-    const member = search(graph, order, choices, first + latest > 0);
-    if (member !== undefined) return member;
+  const straight = search(graph, order, plain, false);
+  if (straight !== undefined || band.length === 0) return straight;
+  // A larger skew costs less than taking the deepest statement's best iterator from its innermost loop.
+  const best = rank > 1 ? inPreferredOrder(order[0], free.get(order[0])!).at(-1) : undefined;
+  for (const takesBest of best === undefined ? [false] : [false, true]) {
+    for (const [first, latest] of SKEWS.filter(([, latest]) => latest === 0 || band.length > 1)) {
+      const choices = order.map((statement, i) => {
+        const [outermost, previous] = [band[0], band.at(-1)!].map(({ hyperplane }) =>
+          hyperplane.get(statement)!.with(0, 0),
+        );
+        return plain[i]
+          .filter(({ iterator }) => i > 0 || (iterator === best) === takesBest)
+          .map(({ form, iterator }) => ({ form: plus(plus(form, outermost, first), previous, latest), iterator }));
+      });
+      const member = search(graph, order, choices, true);
+      if (member !== undefined) return member;
+    }
   }
   return undefined;
 }

@@ -14,11 +14,19 @@ export class Graph {
   /** In their original order. */
   readonly statements: readonly Statement[];
   readonly dependences: readonly Dependence[];
+  /** The hyperplanes of the loops around. */
+  readonly enclosing: readonly Hyperplane[];
 
-  constructor(space: Space, statements: readonly Statement[], dependences: readonly Dependence[]) {
+  constructor(
+    space: Space,
+    statements: readonly Statement[],
+    dependences: readonly Dependence[],
+    enclosing: readonly Hyperplane[] = [],
+  ) {
     this.space = space;
     this.statements = statements;
     this.dependences = dependences;
+    this.enclosing = enclosing;
   }
 
   /** A bound from below on how far the target of a dependence lies past its source. */
@@ -52,7 +60,7 @@ export class Graph {
       const pairs = dependence.pairs.where([], [this.step(dependence, hyperplane)]);
       if (!pairs.isEmpty()) remaining.push({ source: dependence.source, target: dependence.target, pairs });
     }
-    return new Graph(this.space, this.statements, remaining);
+    return new Graph(this.space, this.statements, remaining, [...this.enclosing, hyperplane]);
   }
 
   among(statements: readonly Statement[]): Graph {
@@ -63,6 +71,7 @@ export class Graph {
       this.space,
       statements.toSorted((a, b) => a.index - b.index),
       kept,
+      this.enclosing,
     );
   }
 

@@ -58,7 +58,8 @@ class Scheduler {
       const band = asWavefront(graph, found, this.machine);
       const strips = tileStrips(graph, band, this.machine);
       const isSkewed = band.some((member) => member.isSkewed);
-      if (!isSkewed || strips.length > 0 || jamFactors(graph, band, this.machine).some((factor) => factor > 1)) {
+      const isBlocked = strips.length > 0 || jamFactors(graph, band, this.machine).some((factor) => factor > 1);
+      if (!isSkewed || (isBlocked && !turnsRowsToColumns(graph, band.at(-1)!))) {
         if (strips.length > 0) this.gains.add("tiled");
         if (isSkewed) this.gains.add("skewed");
         const schedule = tiled(strips, this.component(graph, band, true));
@@ -161,6 +162,16 @@ class Scheduler {
   }
 }
 
+/** Whether an innermost member makes a statement that ran along rows jump between them. No tiling repays that. */
+function turnsRowsToColumns({ space, statements }: Graph, { iterators }: Member): boolean {
+  const jumps = ({ accesses }: Statement, column: number): boolean =>
+    accesses.some((each) => motion(each, column) === "far");
+  return statements.some(
+    (each) =>
+      iterators.has(each) && jumps(each, iterators.get(each)!) && !jumps(each, iteratorsOf(space, each).at(-1)!),
+  );
+}
+
 /** Two hyperplanes as one, with the later held back by whole strips until it finds ready what it needs. */
 function trailing(graph: Graph, earlier: Hyperplane, later: Hyperplane): Hyperplane | undefined {
   for (let lag = 0; lag <= MAX_LAG; lag += SHARED_STRIP) {
@@ -182,8 +193,10 @@ function fuse(graph: Graph, belongTogether: (joined: Graph) => boolean): Graph[]
   return clusters;
 }
 
-function haveOneDomain({ statements: [first, ...others] }: Graph): boolean {
-  const describe = ({ domain, loops }: Statement): string => `${loops.length} ${domain.halfSpaces.join(" ")}`;
+/** Whether the statements have the same instances, in each iteration of the loops around. */
+function haveOneDomain({ statements: [first, ...others], enclosing }: Graph): boolean {
+  const describe = (statement: Statement): string =>
+    [statement.loops.length, ...statement.domain.halfSpaces, ...enclosing.map((each) => each.get(statement))].join(" ");
   return others.every((other) => describe(other) === describe(first));
 }
 
