@@ -2,63 +2,47 @@
  * Spells out the ways in which a pattern can lie on a value: one for each choice of order for the operands of its
  * commutative terms. Each has a shape for the decision tree, and is then matched in one pass, without backtracking.
  */
-import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
-import type { BoundRule } from "./binding.ts";
+import { intPredicates } from "../ir/opcodes.ts";
 import type { Shape } from "./decision-tree.ts";
-import { PREDICATE_TESTS, PREDICATES } from "./predicates.ts";
-import type { Rule } from "./rule.ts";
-import { INTEGER_TAGS, TAGS, Tag, tagOfInteger, VARIABLE_TAGS } from "./tags.ts";
+import { PREDICATES } from "./predicates.ts";
+import { INTEGER_TAGS, PREDICATE_TAGS, TAGS, Tag, tagOfInteger } from "./tags.ts";
 import type { TermNode } from "./term.ts";
 
-/** A rule, with an order for the first two operands of each term of its pattern. */
+/** A pattern, with an order for the first two operands of each term. */
 export interface Arrangement {
-  readonly rule: Rule;
-  readonly bound: BoundRule;
+  readonly shape: Shape;
   /** By slot: which operand of the value stands for the term's first. */
   readonly firsts: readonly number[];
 }
 
-/** The predicates that a compare of the pattern admits, as far as conditions such as `isSigned(P)` tell by themselves. */
-function predicatesOf({ predicate, slot }: TermNode, tests: readonly TermNode[]): IntPredicate[] {
-  const fixed = PREDICATES.get(predicate!.name);
-  if (fixed !== undefined) return [fixed];
-  const classes = tests.filter((test) => test.form === "fact" && test.predicate?.binding === slot);
-  return [...PREDICATES.values()].filter((each) => classes.every(({ name }) => PREDICATE_TESTS.get(name)!(each)));
-}
-
-/** Whether a condition is `!constant(x)`, of this term. */
-function deniesConstant({ name, operands: [asked, mask] }: TermNode, { slot }: TermNode): boolean {
-  const isNegation = name === "xor" && mask?.form === "literal" && mask.small === -1;
-  return isNegation && asked.form === "fact" && asked.name === "constant" && asked.operands[0].binding === slot;
-}
-
-function tagsOf(term: TermNode, isExchanged: boolean, tests: readonly TermNode[]): Shape["tags"] {
-  if (term.form === "value") return tests.some((test) => deniesConstant(test, term)) ? VARIABLE_TAGS : undefined;
-  if (term.form === "constant") return INTEGER_TAGS;
+function tagsOf(term: TermNode, first: number): Shape["tags"] {
+  if (term.form === "value") return undefined;
   // A positive literal is all ones in a type that is narrow enough.
   if (term.form === "literal")
     return term.literal > 0n ? [tagOfInteger(term.small), Tag.MinusOne] : [tagOfInteger(term.small)];
+  if (term.isConstant) return INTEGER_TAGS;
   if (term.predicate === undefined) return [TAGS.get(term.name)!];
-  return predicatesOf(term, tests).map((each) => TAGS.get(isExchanged ? intPredicates[each].swapped : each)!);
+  const fixed = PREDICATES.get(term.predicate.name);
+  return fixed === undefined ? PREDICATE_TAGS : [TAGS.get(first === 0 ? fixed : intPredicates[fixed].swapped)!];
 }
 
-function shapeOf(term: TermNode, exchanged: readonly TermNode[], tests: readonly TermNode[]): Shape {
-  const isExchanged = exchanged.includes(term);
-  const operands = term.operands.map((operand) => shapeOf(operand, exchanged, tests));
-  if (isExchanged) operands.unshift(...operands.splice(1, 1));
-  return { tags: tagsOf(term, isExchanged, tests), operands };
-}
-
-/** The arrangements of a rule, the written order first, and inner terms varying fastest. */
-export function arrangementsOf(rule: Rule): { shape: Shape; item: Arrangement }[] {
-  const { bound } = rule;
-  const { pattern, slots, tests } = bound;
-  let choices: TermNode[][] = [[]];
-  for (const term of slots) {
-    if (term.operation?.commutes) choices = choices.flatMap((exchanged) => [exchanged, [...exchanged, term]]);
+/** The arrangements of a pattern, the written order first, and later terms varying fastest. */
+export function arrangementsOf(term: TermNode): Arrangement[] {
+  let below: { shapes: Shape[]; firsts: number[] }[] = [{ shapes: [], firsts: [] }];
+  // A constant expression is matched as one constant, in one slot.
+  for (const operand of term.isConstant ? [] : term.operands) {
+    const ways = arrangementsOf(operand);
+    below = below.flatMap(({ shapes, firsts }) =>
+      ways.map((way) => ({ shapes: shapes.concat(way.shape), firsts: firsts.concat(way.firsts) })),
+    );
   }
-  return choices.map((exchanged) => ({
-    shape: shapeOf(pattern, exchanged, tests),
-    item: { rule, bound, firsts: slots.map((term) => Number(exchanged.includes(term))) },
-  }));
+  const arrangements: Arrangement[] = [];
+  for (let first = 0; first < (term.operation?.commutes && !term.isConstant ? 2 : 1); first++) {
+    const tags = tagsOf(term, first);
+    for (const { shapes, firsts } of below) {
+      const operands = first === 0 ? shapes : [shapes[1], shapes[0]].concat(shapes.slice(2));
+      arrangements.push({ shape: { tags, operands }, firsts: [first].concat(firsts) });
+    }
+  }
+  return arrangements;
 }

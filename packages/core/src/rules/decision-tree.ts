@@ -21,6 +21,12 @@ export interface ShapeReader<Node> {
   operand(node: Node, index: number): Node;
 }
 
+/** A pattern: its shape, and what to return where that fits. */
+export interface ShapedItem<Item> {
+  readonly shape: Shape;
+  readonly item: Item;
+}
+
 /** A demand on operand `index` of the value that was read at depth `parent`. */
 interface Demand {
   readonly parent: number;
@@ -34,6 +40,26 @@ interface Row<Item> {
 }
 
 const isTrivial = ({ tags, operands }: Shape): boolean => tags === undefined && operands.every(isTrivial);
+
+const admits = ({ tags }: Shape, tag: number): boolean => tags === undefined || tags.includes(tag);
+
+/** Appends what a shape demands of the operands of a value that was read at `depth`. */
+function addOperands(demands: Demand[], { operands }: Shape, depth: number): Demand[] {
+  for (let index = 0; index < operands.length; index++) {
+    if (!isTrivial(operands[index])) demands.push({ parent: depth, index, shape: operands[index] });
+  }
+  return demands;
+}
+
+function childAt<Item>(children: readonly (Branch<Item> | undefined)[], tag: number): Branch<Item> | undefined {
+  return tag < children.length ? children[tag] : undefined;
+}
+
+function setChild<Item>(children: (Branch<Item> | undefined)[], tag: number, child: Branch<Item>): Branch<Item> {
+  while (children.length <= tag) children.push(undefined);
+  children[tag] = child;
+  return child;
+}
 
 class Branch<Item> {
   /** The operand to read next, or `undefined` at a leaf. */
@@ -54,45 +80,54 @@ class Branch<Item> {
   /** Builds the child for a value with `tag`, which is read at `depth`. */
   grow(tag: number, depth: number): Branch<Item> {
     const { parent, index } = this.next!;
+    const isAsked = (demand: Demand): boolean => demand.parent === parent && demand.index === index;
     const rows: Row<Item>[] = [];
     let isNamed = false;
     for (const row of this.rows) {
-      const demand = row.demands.find((each) => each.parent === parent && each.index === index);
-      if (demand === undefined) rows.push(row);
-      else if (demand.shape.tags?.includes(tag) ?? true) {
-        isNamed ||= demand.shape.tags !== undefined;
-        const below = demand.shape.operands.map((shape, operand) => ({ parent: depth, index: operand, shape }));
-        rows.push({
-          item: row.item,
-          demands: [...row.demands, ...below].filter((each) => each !== demand && !isTrivial(each.shape)),
-        });
+      const at = row.demands.findIndex(isAsked);
+      if (at < 0) rows.push(row);
+      else if (admits(row.demands[at].shape, tag)) {
+        const { shape } = row.demands[at];
+        isNamed ||= shape.tags !== undefined;
+        rows.push({ item: row.item, demands: addOperands(row.demands.toSpliced(at, 1), shape, depth) });
       }
     }
     if (!isNamed) this.otherwise ??= new Branch(rows);
-    while (this.children.length <= tag) this.children.push(undefined);
-    this.children[tag] = isNamed ? new Branch(rows) : this.otherwise;
-    return this.children[tag]!;
+    return setChild(this.children, tag, isNamed ? new Branch(rows) : this.otherwise!);
   }
 }
 
 /** An index of patterns by their shapes. It keeps none of the values that it is asked about. */
 export class DecisionTree<Item> {
-  private readonly root: Branch<Item>;
+  private readonly patternsFor: (rootTag: number) => readonly ShapedItem<Item>[];
+  /** By the tag of the root. */
+  private readonly roots: (Branch<Item> | undefined)[] = [];
 
-  constructor(patterns: readonly { readonly shape: Shape; readonly item: Item }[]) {
-    this.root = new Branch(patterns.map(({ shape, item }) => ({ item, demands: [{ parent: -1, index: 0, shape }] })));
+  /** Takes the patterns, or a function that gives at least those which admit a root's tag, when that is first met. */
+  constructor(patterns: readonly ShapedItem<Item>[] | ((rootTag: number) => readonly ShapedItem<Item>[])) {
+    this.patternsFor = typeof patterns === "function" ? patterns : () => patterns;
   }
 
   /** The items whose shapes fit `node`, in the order of the patterns. `path` is scratch, which a hot caller reuses. */
   find<Node>(node: Node, reader: ShapeReader<Node>, path: Node[] = []): readonly Item[] {
-    let branch = this.root;
-    for (let depth = 0; branch.next !== undefined; depth++) {
-      const value = depth === 0 ? node : reader.operand(path[branch.next.parent], branch.next.index);
+    const rootTag = reader.tag(node);
+    let branch = childAt(this.roots, rootTag) ?? this.plant(rootTag);
+    path[0] = node;
+    for (let depth = 1; branch.next !== undefined; depth++) {
+      const value = reader.operand(path[branch.next.parent], branch.next.index);
       const tag = reader.tag(value);
-      const { children } = branch;
       path[depth] = value;
-      branch = (tag < children.length ? children[tag] : undefined) ?? branch.grow(tag, depth);
+      branch = childAt(branch.children, tag) ?? branch.grow(tag, depth);
     }
     return branch.items;
+  }
+
+  private plant(tag: number): Branch<Item> {
+    const patterns = this.patternsFor(tag).filter(({ shape }) => admits(shape, tag));
+    return setChild(
+      this.roots,
+      tag,
+      new Branch(patterns.map(({ shape, item }) => ({ item, demands: addOperands([], shape, 0) }))),
+    );
   }
 }

@@ -7,13 +7,12 @@ import { allOnes, compareIntegers } from "../arithmetic/integers.ts";
 import type { IntConstant } from "../ir/constant.ts";
 import { type IntPredicate, intPredicates } from "../ir/opcodes.ts";
 import { type Type, types } from "../ir/type.ts";
-import type { Arrangement } from "./arrangements.ts";
 import type { BoundRule } from "./binding.ts";
 import type { DecisionTree, ShapeReader } from "./decision-tree.ts";
 import type { Facts } from "./facts.ts";
 import type { InferredType } from "./inference.ts";
 import { PREDICATE_FUNCTIONS, PREDICATE_TESTS } from "./predicates.ts";
-import type { Rule, RuleSet } from "./rule.ts";
+import type { Candidate, Rule, RuleSet } from "./rule.ts";
 import type { TermNode } from "./term.ts";
 
 /** What values of the IR and of the DAG have in common. */
@@ -38,7 +37,7 @@ const lanes = (type: Type): number => (type.kind === "vector" ? type.length : 0)
 export class Matcher<V extends Matchable> {
   /** The rule that applied last. */
   rule: Rule = null!;
-  private readonly tree: DecisionTree<Arrangement>;
+  private readonly tree: DecisionTree<Candidate>;
   private readonly subject: Subject<V>;
   private readonly facts: Facts<V>;
   private bound: BoundRule = null!;
@@ -59,7 +58,8 @@ export class Matcher<V extends Matchable> {
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
     const arrangements = this.tree.find(value, this.subject, this.values);
-    for (const { rule, bound, firsts } of arrangements) {
+    for (const { rule, firsts } of arrangements) {
+      const { bound } = rule;
       if (!this.fill(bound.slots, firsts, value)) continue;
       this.rule = rule;
       this.bound = bound;

@@ -39,6 +39,11 @@ export function parseRule(text: string): ParsedRule {
   return new Parser(text, NO_TERMS, -1).rule();
 }
 
+/** Only the pattern, which is all that it takes to tell where a rule may apply. */
+export function parsePattern(text: string): TermNode {
+  return new Parser(text, NO_TERMS, -1).expression(0);
+}
+
 function literalTerm(value: bigint, column: number): TermNode {
   const term = new TermNode("literal", "", NO_TERMS, column);
   term.literal = value;
@@ -112,7 +117,7 @@ class Parser {
     throw new RuleMistake(`expected ${expected}, found ${this.token ? `\`${this.token}\`` : "the end"}`, this.column);
   }
 
-  private expression(lowest: number): TermNode {
+  expression(lowest: number): TermNode {
     let left = this.unary();
     for (let infix = INFIX.get(this.token); infix !== undefined && infix[0] >= lowest; infix = INFIX.get(this.token)) {
       const { column } = this;

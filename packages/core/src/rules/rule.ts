@@ -1,14 +1,15 @@
 /**
- * Rules and sets of them. Defining a rule only stores its text. The rules of a set are parsed, and its decision tree
- * is derived, when it is first run, and a rule is typed when its pattern first fits a value.
+ * Rules and sets of them. Defining a rule only stores its text. When a set is first run, its patterns are parsed, and
+ * its decision tree grows from them. The rest of a rule is read when its shape first fits a value.
  */
 import { CompileError } from "../diagnostics.ts";
-import { type Arrangement, arrangementsOf } from "./arrangements.ts";
+import { arrangementsOf } from "./arrangements.ts";
 import { type BoundRule, bindNames } from "./binding.ts";
-import { DecisionTree } from "./decision-tree.ts";
+import { DecisionTree, type ShapedItem } from "./decision-tree.ts";
 import { type InferredType, inferTypes } from "./inference.ts";
-import { parseRule } from "./parser.ts";
-import { type Equation, RuleMistake } from "./term.ts";
+import { parsePattern, parseRule } from "./parser.ts";
+import { PREDICATE_TAGS, TAGS } from "./tags.ts";
+import { type Equation, RuleMistake, type TermNode } from "./term.ts";
 
 /** One rewrite. Make it with {@link defineRules}. */
 export class Rule {
@@ -29,6 +30,17 @@ export class Rule {
   get equation(): Equation {
     const { pattern, conditions, replacement } = this.bound;
     return { pattern, conditions, replacement, types: this.types };
+  }
+
+  /** @internal */
+  get pattern(): TermNode {
+    try {
+      const pattern = parsePattern(this.text);
+      // Binding says what is wrong with any other.
+      return pattern.form === "operation" && !pattern.isConstant ? pattern : this.bound.pattern;
+    } catch (error) {
+      throw this.located(error);
+    }
   }
 
   /** @internal */
@@ -59,10 +71,30 @@ export class Rule {
   }
 }
 
+/** @internal A rule whose shape fits, with the operands in the order of an `Arrangement`. */
+export interface Candidate {
+  readonly rule: Rule;
+  readonly firsts: readonly number[];
+}
+
+function treeOf(rules: readonly Rule[]): DecisionTree<Candidate> {
+  const patterns = rules.map(({ pattern }) => pattern);
+  const byOperation = new Map<number, ShapedItem<Candidate>[]>();
+  return new DecisionTree((tag) => {
+    const operation = PREDICATE_TAGS.includes(tag) ? TAGS.get("icmp")! : tag;
+    const candidatesOf = (rule: Rule, i: number): ShapedItem<Candidate>[] =>
+      TAGS.get(patterns[i].name) !== operation
+        ? []
+        : arrangementsOf(patterns[i]).map(({ shape, firsts }) => ({ shape, item: { rule, firsts } }));
+    if (!byOperation.has(operation)) byOperation.set(operation, rules.flatMap(candidatesOf));
+    return byOperation.get(operation)!;
+  });
+}
+
 /** Rules in order: of those that fit a value, the first applies. Make one with {@link defineRules}. */
 export class RuleSet {
   readonly rules: readonly Rule[];
-  private index: DecisionTree<Arrangement> | undefined = undefined;
+  private index: DecisionTree<Candidate> | undefined = undefined;
 
   /** @internal */
   constructor(rules: readonly Rule[]) {
@@ -70,8 +102,8 @@ export class RuleSet {
   }
 
   /** @internal */
-  get tree(): DecisionTree<Arrangement> {
-    this.index ??= new DecisionTree(this.rules.flatMap(arrangementsOf));
+  get tree(): DecisionTree<Candidate> {
+    this.index ??= treeOf(this.rules);
     return this.index;
   }
 }

@@ -14,8 +14,7 @@ export const TAGS: ReadonlyMap<string, number> = new Map(
   [...PREDICATES.keys(), ...OPERATIONS.keys()].map((name, i) => [name, Tag.FirstName + i]),
 );
 
-/** The tags of all that is no integer constant. */
-export const VARIABLE_TAGS: readonly number[] = [Tag.Other, ...TAGS.values()];
+export const PREDICATE_TAGS: readonly number[] = [...PREDICATES.keys()].map((name) => TAGS.get(name)!);
 
 /** The tag of an integer constant that reads as `small`. */
 export function tagOfInteger(small: number): number {
