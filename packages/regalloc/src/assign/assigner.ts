@@ -102,6 +102,8 @@ class Assigner implements Placer {
       const value = definitions[index];
       const whole = value.web === null ? value.segments : value.web.segments;
       if (whole === null || whole[0].value !== value) continue;
+      // A fixed def that the next instruction overwrites has no open part to carry its hint.
+      if (value.web !== null && value.fixedRegister >= 0) value.web.register = value.fixedRegister;
       const segments = openParts(fn, whole);
       if (segments.length === 0) continue;
       if (fn.files[value.registerClass].allocatable === 0 || (value.home !== SPILLED && isBestFetched(value))) {

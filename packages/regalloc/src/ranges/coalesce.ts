@@ -19,6 +19,7 @@ import {
 
 /** A join that would shift more segments than this, for each one that it adds, is left to hints. */
 const MOST_SHIFTED = 2048;
+const NEARBY_OPERANDS = 8;
 
 /** Commutes instructions where that saves a move, and forms webs. */
 export function coalesce(problem: Problem): void {
@@ -29,7 +30,7 @@ export function coalesce(problem: Problem): void {
     const tie = ties[index];
     const { def, use } = tie;
     if (def.register >= 0) continue;
-    if (tie.other !== null) considerCommuting(tie);
+    if (tie.other !== null) considerCommuting(tie, problem.operands);
     def.value.carries = use.value.carries;
     use.kind = COPY;
     use.partner = def.value;
@@ -79,23 +80,33 @@ function inheritGoal(source: Value, def: Value): void {
   if (source.goal === null && segmentAt(source, def.definedAt + 1) === null) source.goal = def.goal;
 }
 
-function considerCommuting(tie: Tie): void {
+/** The register in which one of the next few operands wants the value that `def` defines, as a return does, or -1. */
+function wantedSoon({ index, value }: Use, operands: readonly Use[]): number {
+  const end = Math.min(operands.length, index + NEARBY_OPERANDS);
+  for (let next = index + 1; next < end; next++)
+    if (operands[next].value === value && operands[next].register >= 0) return operands[next].register;
+  return -1;
+}
+
+function considerCommuting(tie: Tie, operands: readonly Use[]): void {
   const { def, use } = tie;
   const other = tie.other!;
   if ((other.flags & LATE) !== 0 || other.register >= 0) return;
   const { value } = use;
-  if (fitness(other.value, def.value) <= fitness(value, def.value)) return;
+  const wanted = value.fixedRegister >= 0 || other.value.fixedRegister >= 0 ? wantedSoon(def, operands) : -1;
+  if (fitness(other.value, def.value, wanted) <= fitness(value, def.value, wanted)) return;
   use.value = other.value;
   other.value = value;
   tie.isCommuted = true;
 }
 
-/** How well `source` suits being overwritten by `def`: best if it dies, and is the same loop variable. */
-function fitness(source: Value, def: Value): number {
+/** How well `source` suits being overwritten by `def`: best if it dies, and is the same loop variable or arrives in `wanted`. */
+function fitness(source: Value, def: Value, wanted: number): number {
   if (segmentAt(source, def.definedAt + 1) !== null) return 0;
   if (source.home !== SPILLED) return 1;
   // Overwriting another loop variable would stretch its web over the place where its own next value is computed.
-  if (source.carries === null) return 3;
+  if (source.carries === null)
+    return wanted < 0 || source.fixedRegister < 0 ? 3 : source.fixedRegister === wanted ? 3.5 : 2.5;
   return source.carries === def.goal?.partner ? 4 : 2;
 }
 

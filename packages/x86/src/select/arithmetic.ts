@@ -15,6 +15,14 @@ function withCarry(code: Code, stem: "adc" | "sbb", x: DagNode, carry: DagNode):
   return code.op(stem, working(x), value, imm(0));
 }
 
+/** A result has its register, which `lea` writes whichever the terms are in. */
+function isReturnedSum(node: DagNode): boolean {
+  const isInRegister = ({ kind }: DagNode): boolean => kind !== "load" && kind !== "int";
+  return (
+    node.hasOneUse && node.firstUse!.user.kind === "ret" && isInRegister(node.operand0) && isInRegister(node.operand1)
+  );
+}
+
 /** Computes `node` with `lea`, if it is worth an address. */
 export function byAddress(code: Code, node: DagNode, isForced: boolean): General | null {
   const sum = matchSum(code, node, isForced || code.selection.flagsAreLive);
@@ -94,7 +102,7 @@ export const ARITHMETIC: Rules = { on: ["integer"], rules: {
   "wide-constant": rule("int", (code, { node }) => code.op("movabs", 64, imm(node.small || node.signed))),
 
   "add-carry-flag": rule("add|or:sum(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "adc", x, c)),
-  "add-by-address": rule("add|or:sum", (code, { node }) => byAddress(code, node, false)),
+  "add-by-address": rule("add|or:sum", (code, { node }) => byAddress(code, node, isReturnedSum(node))),
   "add": rule("add|or:sum(x, y)", (code, { x, y }) => code.op("add", working(x), x, y)),
   "negate": rule("sub(0, x)", (code, { x }) => code.op("neg", working(x), x)),
   "subtract-carry-flag": rule("sub(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "sbb", x, c)),
