@@ -1,10 +1,13 @@
 // `npm test` installs what the tests need, builds, and runs every check. `npm test -- ARGS` runs `vitest run ARGS`.
+import { nativeTests, runsNativeTests } from "./native-tests.mjs";
 import { installSystemPackages } from "./system-packages.mjs";
 import { buildWorkspace, run } from "./workspace.mjs";
 
 const vitestArguments = process.argv.slice(2);
 
-installSystemPackages();
+if (runsNativeTests) installSystemPackages();
+else
+  console.error(`Skipping the ${nativeTests().length} test files that start other programs: they need x86-64 Linux.`);
 buildWorkspace();
 if (vitestArguments.length === 0) run(["pnpm", "run", "lint"]);
 run(["vitest", "run", ...vitestArguments]);

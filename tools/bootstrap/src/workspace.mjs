@@ -13,8 +13,10 @@ const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 // npm describes itself and the running script in these variables, and pnpm would take them for its own settings.
 const NPM_STATE = /^npm_(config_(user_agent|global|prefix|local_prefix)$|execpath$|command$|package_|lifecycle_)/;
+// On Windows the variable is `Path`, and a child that is given both spellings gets either.
+const isKept = (name) => !NPM_STATE.test(name) && name.toUpperCase() !== "PATH";
 const environment = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !NPM_STATE.test(name))),
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name))),
   PATH: [join(toolFolder, "node_modules", ".bin"), join(root, "node_modules", ".bin"), process.env.PATH].join(
     delimiter,
   ),
@@ -31,7 +33,15 @@ export function fail(message) {
 /** Runs a command in the checkout, and ends the process if it fails. A quiet command is heard only then. */
 export function run([program, ...args], { quiet = false } = {}) {
   const stdio = quiet ? ["ignore", "pipe", "pipe"] : "inherit";
-  const result = spawnSync(program, args, { cwd: root, env: environment, stdio, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const options = { cwd: root, env: environment, stdio, encoding: "utf8", maxBuffer: 2 ** 28 };
+  // On Windows a package's command is a batch file, which only the shell can start.
+  const result =
+    process.platform === "win32"
+      ? spawnSync([program, ...args.map((word) => `"${word.replaceAll('"', '""')}"`)].join(" "), {
+          ...options,
+          shell: true,
+        })
+      : spawnSync(program, args, options);
   if (result.status === 0) return;
   if (quiet) process.stderr.write(`${result.stdout ?? ""}${result.stderr ?? ""}`);
   fail(`\`${[program, ...args].join(" ")}\` failed${result.error ? `: ${result.error.message}` : ""}`);
