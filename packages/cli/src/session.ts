@@ -1,6 +1,6 @@
 // What every compiling command does around its own work: it makes jobs of the command line, shows their progress,
 // and reports counters and times at the end.
-import type { Linkable, OutputKind } from "@ordo/driver";
+import type { Linkable, Options, OutputKind } from "@ordo/driver";
 import { writeOutput } from "@ordo/driver/node";
 import type { Host } from "./command.ts";
 import { Exit } from "./exit.ts";
@@ -34,15 +34,15 @@ export class Session {
     writeReports(request);
   }
 
-  /** The result of a task. */
-  async perform(task: Task): Promise<string | Uint8Array> {
+  /** The result of a task. `defaults` are options that those of the command line outrank. */
+  async perform(task: Task, defaults: Options = {}): Promise<string | Uint8Array> {
     const { request, host } = this;
     const terminal = new Terminal(this.start);
     const job = {
       task,
       host: host.folder,
       load: request.load,
-      options: request.options,
+      options: { ...defaults, ...request.options },
       reportsProgress: mayBeTerminal(),
       showsStacks: Boolean(process.env.ORDO_STACK_TRACE),
     };
@@ -58,11 +58,11 @@ export class Session {
     return result!;
   }
 
-  translate(inputs: readonly Linkable[], emit: OutputKind): Promise<string | Uint8Array> {
-    return this.perform({ kind: "compile", inputs, emit, makesPage: this.request.htmlFile !== undefined });
+  translate(inputs: readonly Linkable[], emit: OutputKind, defaults?: Options): Promise<string | Uint8Array> {
+    return this.perform({ kind: "compile", inputs, emit, makesPage: this.request.htmlFile !== undefined }, defaults);
   }
 
-  async compile(inputs: readonly Linkable[], emit: OutputKind, output: string): Promise<void> {
-    writeOutput(output, await this.translate(inputs, emit), { executable: emit === "executable" });
+  async compile(inputs: readonly Linkable[], emit: OutputKind, output: string, defaults?: Options): Promise<void> {
+    writeOutput(output, await this.translate(inputs, emit, defaults), { executable: emit === "executable" });
   }
 }

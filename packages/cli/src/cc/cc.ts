@@ -73,7 +73,10 @@ function withPrivateFiles(steps: readonly Step[], folder: () => string): Step[] 
   return steps.map((step) => step.map((word) => names.get(word) ?? word));
 }
 
-async function translate({ input, language, output, product, frontEnd }: Translation, session: Session): Promise<void> {
+async function translate(
+  { input, language, output, product, processor, frontEnd }: Translation,
+  session: Session,
+): Promise<void> {
   protectInputs([input], output);
   const source =
     language === "ir" && !input.endsWith(".bc")
@@ -83,7 +86,7 @@ async function translate({ input, language, output, product, frontEnd }: Transla
           await runStep(frontEnd(file));
           return { name: `<IR of ${input}>`, text: readFileSync(file) };
         });
-  await session.compile([source], product, output);
+  await session.compile([source], product, output, processor);
 }
 
 /** What clang's driver would have said itself: its diagnostics, and with `-v` its version and steps. */
@@ -143,7 +146,6 @@ export async function compileC(args: readonly string[], host: Host, isCpp: boole
   }
   if (request.printsPipeline && plan.steps.length === 0) plan = await planOf([...command, "-x", "c", "-"]);
   const [first] = plan.steps.flatMap((step) => translationOf(step) ?? []);
-  // These are the same for every source, and the pipeline and the reports go by them.
   Object.assign(request.options, { ...first?.options, ...request.options });
   await Session.run(request, host, first?.product ?? "object", (session) => follow(command, plan, session));
   return 0;

@@ -12,7 +12,10 @@ export interface Translation {
   readonly language: string;
   readonly output: string;
   readonly product: "ir" | "assembly" | "object";
+  /** These are the same for every source of a command. */
   readonly options: Options;
+  /** IR that clang did not write has not been told of the processor. */
+  readonly processor: Options;
   /** The step that writes the IR to a file, before any of LLVM's passes. */
   frontEnd(file: string): Step;
 }
@@ -85,7 +88,6 @@ function honour(options: readonly Option[]): Options {
   };
 }
 
-/** IR that clang did not write has not been told of the processor. */
 function processorOf(options: readonly Option[]): Options {
   const valuesOf = (wanted: string) => options.filter(({ name }) => name === wanted).map(({ value }) => value);
   return { cpu: valuesOf("-target-cpu").at(-1), features: valuesOf("-target-feature").join() };
@@ -111,7 +113,8 @@ export function translationOf(step: Step): Translation | undefined {
     language: wordAfter(step, "-x")!,
     output: step[outputAt],
     product,
-    options: { ...honour(options), ...(wordAfter(step, "-x") === "ir" && processorOf(options)) },
+    options: honour(options),
+    processor: wordAfter(step, "-x") === "ir" ? processorOf(options) : {},
     frontEnd: (file) => [
       ...step.with(outputAt, file).map((word) => (word in PRODUCTS ? "-emit-llvm" : word)),
       "-disable-llvm-passes",
