@@ -14,6 +14,9 @@ setFlagsFromString(
     "--max-inlined-bytecode-size-cumulative=100",
     "--no-turbo-loop-peeling",
     "--semi-space-growth-factor=16",
+    "--no-incremental-marking-task",
+    // Only the V8 of Node 20 has this one. Later ones count calls, and have a middle tier.
+    ...(process.versions.v8.startsWith("11.") ? ["--interrupt-budget=200000"] : []),
   ].join(" "),
 );
 

@@ -7,8 +7,13 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { LISTENING_DESCRIPTOR } from "./protocol.ts";
 
-/** Most of what a pass allocates is dead by the end of its function, and a small young generation would copy it. */
-const HEAP_FLAGS = ["--max-semi-space-size=64"];
+/** What V8 reads only as it starts. */
+const HEAP_FLAGS = [
+  // Most of what a pass allocates is dead by the end of its function, and a small young generation would copy it.
+  "--max-semi-space-size=64",
+  // In an idle process V8 would drop the shapes that have no live object, and with them half its optimized code.
+  "--no-memory-reducer",
+];
 
 function startProcess(listener: Server, path: string): void {
   const nothing = openSync("/dev/null", "r+");
