@@ -15,6 +15,8 @@ setFlagsFromString(
     "--no-turbo-loop-peeling",
     "--semi-space-growth-factor=16",
     "--no-incremental-marking-task",
+    // Left to itself the heap grows fourfold between collections.
+    "--heap-growing-percent=50",
     // Only the V8 of Node 20 has this one. Later ones count calls, and have a middle tier.
     ...(process.versions.v8.startsWith("11.") ? ["--interrupt-budget=200000"] : []),
   ].join(" "),
