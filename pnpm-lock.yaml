@@ -236,6 +236,9 @@ importers:
       '@ordo/target-i386':
         specifier: workspace:^
         version: link:../../plugins/target-i386
+      '@ordo/target-wasm32':
+        specifier: workspace:^
+        version: link:../../plugins/target-wasm32
       '@ordo/target-x86-64':
         specifier: workspace:^
         version: link:../../plugins/target-x86-64
@@ -533,6 +536,31 @@ importers:
       '@ordo/x86':
         specifier: workspace:^
         version: link:../../packages/x86
+    devDependencies:
+      '@ordo/codegen':
+        specifier: workspace:^
+        version: link:../../packages/codegen
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
+      '@ordo/llvm-ir':
+        specifier: workspace:^
+        version: link:../../packages/llvm-ir
+      '@ordo/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
+
+  plugins/target-wasm32:
+    dependencies:
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../../packages/assembler
+      '@ordo/regalloc':
+        specifier: workspace:^
+        version: link:../../packages/regalloc
     devDependencies:
       '@ordo/codegen':
         specifier: workspace:^

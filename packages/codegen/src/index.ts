@@ -5,7 +5,7 @@
  * @module
  */
 export type { LoweringHost } from "./build/context.ts";
-export { type FunctionLowering, loweringFor } from "./build/lowering.ts";
+export { type FunctionLowering, type Lowering, loweringFor } from "./build/lowering.ts";
 export type { Abi, CallingRules } from "./description/abi.ts";
 export type { Legality, LegalityRow, Lowered } from "./description/legality.ts";
 export { codeModelOf, isFarData } from "./emit/code-model.ts";

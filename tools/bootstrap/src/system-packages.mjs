@@ -13,14 +13,17 @@ const PACKAGES = {
   "g++-multilib": "g++",
   "gcc-multilib": "gcc",
   gdb: "gdb",
+  "libclang-rt-22-dev-wasm32": undefined,
   "libcsmith-dev": undefined,
   libisl23: undefined,
   "libstb-dev": undefined,
+  "lld-22": "wasm-ld-22",
   "llvm-22": "opt-22",
   "llvm-22-dev": undefined,
   make: "make",
   "qemu-user": "qemu-riscv32",
   "uthash-dev": undefined,
+  "wasi-libc": undefined,
 };
 
 const succeeds = (program, ...args) => spawnSync(program, args, { stdio: "ignore" }).status === 0;

@@ -4,8 +4,10 @@ import {
   type DagNode,
   decomposeGep,
   type ExpressionConstant,
+  Flag,
   type GepInstruction,
   type Type,
+  type Value,
 } from "@ordo/core";
 import type { LoweringContext } from "./context.ts";
 import type { Values } from "./values.ts";
@@ -34,7 +36,17 @@ export function buildAddress(values: Values, gep: GepInstruction | ExpressionCon
           : dag.binary("mul", wide, scale);
     address = dag.binary("add", address, scaled);
   }
-  return dag.offset(address, offset);
+  const isPlain =
+    address.kind !== "global" && address.kind !== "int" && !(address.kind === "add" && address.operand1.kind === "int");
+  const isExact =
+    isPlain && offset > 0 && type.kind === "int" && gep.kind !== "expression" && endsWithoutWrapping(gep, terms);
+  return isExact ? dag.binary("add", address, offset, Flag.NoUnsignedWrap) : dag.offset(address, offset);
+}
+
+/** Each step of an address within an object stays within it, so constant steps forwards that come last do not wrap. */
+function endsWithoutWrapping(gep: GepInstruction, terms: readonly { readonly index: Value }[]): boolean {
+  const areLast = terms.length === 0 || (terms.length === 1 && terms[0].index === gep.operand(1));
+  return (gep.flags & Flag.NoUnsignedWrap) !== 0 || ((gep.flags & Flag.InBounds) !== 0 && areLast);
 }
 
 function broadcast(context: LoweringContext, node: DagNode, type: Type): DagNode {

@@ -18,17 +18,24 @@ import { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
 import { prepareFunction } from "../prepare/prepare.ts";
 import { BlockBuilder } from "./builder.ts";
+import { Signature } from "./calls.ts";
 import { LoweringContext, type LoweringHost } from "./context.ts";
 
+/** The front half of the back end, for one machine. */
+export interface Lowering {
+  lower(fn: IrFunction, host: LoweringHost, context: EmitContext): FunctionLowering;
+  /** The parts that a function takes and returns. It may be a declaration. */
+  signatureOf(fn: IrFunction): Pick<FunctionLowering, "parameters" | "returns">;
+}
+
+const NO_HOST: LoweringHost = { newRegister: () => 0, newSlot: () => 0 };
+
 /** What lowers the functions of a machine that has these types and operations, and these rules for calls. */
-export function loweringFor(
-  legality: Legality,
-  calls: CallingRules,
-): (fn: IrFunction, host: LoweringHost, context: EmitContext) => FunctionLowering {
-  let table: LegalityTable | undefined;
-  return (fn, host, context) => {
-    table ??= new LegalityTable(legality, calls);
-    return context.time("prepare", () => new FunctionLowering(fn, table!, host, context));
+export function loweringFor(legality: Legality, calls: CallingRules): Lowering {
+  const table = new LegalityTable(legality, calls);
+  return {
+    lower: (fn, host, context) => context.time("prepare", () => new FunctionLowering(fn, table, host, context)),
+    signatureOf: (fn) => new Signature(new LoweringContext(fn, table, NO_HOST, false)),
   };
 }
 

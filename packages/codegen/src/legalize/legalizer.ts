@@ -92,7 +92,7 @@ export class Legalizer {
     const row = table.rowFor(node.kindIndex, type, from);
     if (row?.lower === undefined) {
       if (row !== undefined && isWellTyped) return node;
-    } else if (isWellTyped || !table.isLegalType(type) || (from !== undefined && !table.isLegalType(from))) {
+    } else if (isWellTyped || namesIllegalType(context, node, type, from)) {
       const lowered = row.lower(node, dag);
       if (lowered !== undefined) return lowered;
       // A target that declines an ordinary access has nothing against it.
@@ -123,6 +123,14 @@ export class Legalizer {
     }
   }
 }
+
+/** Whether the row of a node answers for its illegal types: its own, or a narrow lane of a vector that it takes apart or makes. */
+function namesIllegalType({ table }: LoweringContext, node: DagNode, type: Type, from: Type | undefined): boolean {
+  if (!table.isLegalType(type) || (from !== undefined && !table.isLegalType(from))) return true;
+  return LANE_KINDS.has(node.kind) && type.scalar.bits < 32 && !table.isLegalType(type.scalar);
+}
+
+const LANE_KINDS: ReadonlySet<string> = new Set(["splat", "buildvector", "insertelement", "extractelement"]);
 
 function expand(
   context: LoweringContext,

@@ -2,7 +2,7 @@
 import type { Constant, EmitContext, IrFunction, MachineStage } from "@ordo/core";
 import { RegisterAllocator } from "../allocate/allocate.ts";
 import type { LoweringHost } from "../build/context.ts";
-import type { loweringFor } from "../build/lowering.ts";
+import type { Lowering } from "../build/lowering.ts";
 import { Variables } from "../debug/variables.ts";
 import type { ModuleEmitter } from "../emit/module-emitter.ts";
 import { layOutFrame, resolveFrameAddresses } from "../frame/lay-out.ts";
@@ -23,20 +23,18 @@ import { SelectionDriver } from "../select/driver.ts";
 import type { MachineDescription } from "./description.ts";
 import { FunctionWriter } from "./function-writer.ts";
 
-type Lower = ReturnType<typeof loweringFor>;
-
 /** Compiles the functions of one module. */
 export class FunctionCompiler {
   private readonly description: MachineDescription;
-  private readonly lower: Lower;
+  private readonly lowering: Lowering;
   private readonly context: EmitContext;
   private readonly scheduler = new Scheduler();
   private readonly allocator: RegisterAllocator;
   private readonly writer: FunctionWriter;
 
-  constructor(description: MachineDescription, lower: Lower, emitter: ModuleEmitter, context: EmitContext) {
+  constructor(description: MachineDescription, lowering: Lowering, emitter: ModuleEmitter, context: EmitContext) {
     this.description = description;
-    this.lower = lower;
+    this.lowering = lowering;
     this.context = context;
     this.allocator = new RegisterAllocator(description, context.statistics("regalloc"), context.verifies);
     this.writer = new FunctionWriter(emitter, description);
@@ -69,7 +67,7 @@ export class FunctionCompiler {
 
   /** Gives the function its instructions, and returns the types that its landing pads know by number. */
   private select(fn: MachineFunction): readonly Constant[] {
-    const lowering = this.lower(fn.source, this.hostOf(fn), this.context);
+    const lowering = this.lowering.lower(fn.source, this.hostOf(fn), this.context);
     const { blocks } = lowering;
     if (fn.source.debugRecords !== undefined && fn.source.getMetadata("dbg") !== undefined) {
       fn.variables = new Variables(fn, lowering);

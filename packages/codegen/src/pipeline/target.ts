@@ -7,7 +7,7 @@ import {
   neutralProcessors,
   type Target,
 } from "@ordo/core";
-import { loweringFor } from "../build/lowering.ts";
+import { type Lowering, loweringFor } from "../build/lowering.ts";
 import { ModuleEmitter } from "../emit/module-emitter.ts";
 import { isEmitted, SECTION_REQUESTS } from "../emit/sections.ts";
 import type { MachineDescription, Subtarget } from "./description.ts";
@@ -15,7 +15,7 @@ import { FunctionCompiler } from "./function-compiler.ts";
 
 /** The target that compiles for the machine. Compiling changes the bodies of a module, but not what they do. */
 export function defineTarget(description: MachineDescription): Target {
-  const lowerings = new Map<Subtarget, ReturnType<typeof loweringFor>>();
+  const lowerings = new Map<Subtarget, Lowering>();
   const subtargetOf = (fn?: IrFunction): Subtarget => (fn && description.subtargetOf?.(fn)) ?? description;
   return {
     dataLayout: description.dataLayout,

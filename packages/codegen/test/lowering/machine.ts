@@ -33,7 +33,7 @@ export function lower(text, machine = smallMachine()) {
   module.dataLayout = new DataLayout("e-p:32:32-i64:64-n32-S128");
   const fn = module.getFunction("f");
   let count = 0;
-  const lowering = machine(fn, { newRegister: () => count++, newSlot: () => count++ }, CONTEXT);
+  const lowering = machine.lower(fn, { newRegister: () => count++, newSlot: () => count++ }, CONTEXT);
   const fault = verifyFunction(fn);
   if (fault) throw new Error(`the prepared IR is wrong: ${fault.message}`);
   const nodes = lowering.blocks.flatMap((block) => [...lowering.dagOf(block).sort()]);

@@ -23,7 +23,7 @@ test("a machine without registers gets legal DAGs, and its code comes back as a 
   const { output } = emitter;
   const fn = module.getFunction("f");
   let locals = 0;
-  const lowering = smallMachine()(fn, { newRegister: () => locals++, newSlot: () => 0 }, CONTEXT);
+  const lowering = smallMachine().lower(fn, { newRegister: () => locals++, newSlot: () => 0 }, CONTEXT);
   const nodes = lowering.blocks.flatMap((block) => [...lowering.dagOf(block).sort()]);
   emitter.beginFunction(fn);
   for (const { global, immediate } of nodes.filter(({ kind }) => kind === "global")) {

@@ -1,0 +1,1 @@
+export { linkWasm } from "./link.ts";
