@@ -20,7 +20,7 @@ export interface ModelOptions {
   readonly budget: number;
 }
 
-/** Each change makes the function's analyses stale, so their number is bounded. */
+/** Each change, even one that is undone, makes the function's analyses stale, so their number is bounded. */
 const MAX_CHANGES = 64;
 const MAX_FUSED_NESTS = 4;
 
@@ -122,13 +122,13 @@ export function visitScops(
     }
     const objection = (wantsAll ? undefined : objectionToProfit(root)) ?? objectionToShape(root, true);
     const children = root.children.map((child) => child.header);
-    if (objection === undefined && attemptInPairs(root, (pairs) => attemptNest(pairs) === true)) changes++;
+    const { controlFlowVersion } = fn;
+    if (objection === undefined) attemptInPairs(root, (pairs) => attemptNest(pairs) === true);
     const outcome = objection ?? attemptNest(header);
+    if (fn.controlFlowVersion !== controlFlowVersion) changes++;
     if (outcome instanceof Rejection) {
       context.remarkMissed(outcome.where ?? header.terminator, `loop left as it is: ${outcome.reason}`);
       pending.push(...children.reverse());
-    } else if (outcome) {
-      changes++;
     }
   }
 }

@@ -23,6 +23,7 @@ export interface DetectedArray extends Shape {
   readonly table: RowTable | undefined;
   /** With a table, the row of each access. The shape is then that of one row. */
   readonly rows: readonly Form[];
+  readonly rowPointers: readonly LoadInstruction[];
 }
 
 interface Group {
@@ -31,6 +32,7 @@ interface Group {
   readonly offsets: Term[][];
   /** For each access through a row pointer, where that lies in its table, in bytes. */
   readonly entries: Form[];
+  readonly rowPointers: LoadInstruction[];
 }
 
 function tableOf(entries: readonly Form[]): Pick<DetectedArray, "table" | "rows"> {
@@ -60,7 +62,13 @@ class Sorter {
     if (!invariants.holds(base)) reject("the base of an access changes in the nest", access);
     invariants.require(base);
     const key = `${base.id} ${entry === undefined}`;
-    const group = this.groups.get(key) ?? { base: base.value!, accesses: [], offsets: [], entries: [] };
+    const group = this.groups.get(key) ?? {
+      base: base.value!,
+      accesses: [],
+      offsets: [],
+      entries: [],
+      rowPointers: [],
+    };
     this.groups.set(key, group);
     group.accesses.push(access);
     group.offsets.push(offset);
@@ -68,6 +76,7 @@ class Sorter {
     if (!this.rowPointers.has(rowPointer) && invariants.threatsTo(rowPointer).length > 0)
       reject("the nest may overwrite a row pointer", rowPointer);
     this.rowPointers.add(rowPointer);
+    group.rowPointers.push(rowPointer);
     group.entries.push(affine.linear(entry!, affine.evolution.layout.indexType));
   }
 
@@ -98,11 +107,11 @@ export function detectArrays(affine: AffineTranslator): DetectedArray[] {
   for (const load of all.filter(mayServeOthers).reverse()) {
     if (invariants.availableFor(load) === undefined && !sorter.rowPointers.has(load)) sorter.add(load);
   }
-  return [...sorter.groups.values()].map(({ base, accesses, offsets, entries }) => {
+  return [...sorter.groups.values()].map(({ base, accesses, offsets, entries, rowPointers }) => {
     const elementSize = layout.sizeOf(accesses[0].accessType);
     const misfit = accesses.find(({ accessType }) => elementSize === 0 || layout.sizeOf(accessType) !== elementSize);
     if (misfit !== undefined) reject("an array is accessed with several sizes", misfit);
     const shape = delinearize(affine, offsets, elementSize, layout.indexType);
-    return { base, elementSize, accesses, ...shape, ...tableOf(entries) };
+    return { base, elementSize, accesses, rowPointers, ...shape, ...tableOf(entries) };
   });
 }

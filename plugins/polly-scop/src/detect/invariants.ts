@@ -14,6 +14,10 @@ const MAX_PHIS = 24;
 /** How far before the region a load is looked for that has read the memory as the region finds it. */
 const MAX_LOOK_BACK = 64;
 
+/** Metadata can make one load poison where another of the same memory is not. */
+const mayBePoisoned = (load: LoadInstruction): boolean =>
+  load.getMetadata("noundef") === undefined && ["range", "nonnull", "align"].some((name) => load.getMetadata(name));
+
 /** The instructions just before a region that no write follows, in order. */
 function lastInstructions(entry: Block): Instruction[] {
   const found: Instruction[] = [];
@@ -49,7 +53,7 @@ export class Invariants {
       }
     }
     for (const each of lastInstructions(region.entry)) {
-      if (each.kind === "load" ? each.isSimple : each.isPure && each.kind !== "phi")
+      if (each.kind === "load" ? each.isSimple && !mayBePoisoned(each) : each.isPure && each.kind !== "phi")
         this.leaders.set(each, this.firstEqualTo(each));
     }
     for (const load of loads) {

@@ -35,13 +35,13 @@ function writeStep(builder: Builder, loop: Loop, phis: readonly PhiInstruction[]
  * If a nest swaps pointers, offers the header of a loop over pairs of its steps to `attempt`. That loop stays only if
  * the attempt succeeds. The loops of the function may be found anew.
  */
-export function attemptInPairs(root: Loop, attempt: (header: Block) => boolean): boolean {
+export function attemptInPairs(root: Loop, attempt: (header: Block) => boolean): void {
   const phis = [...root.header.phis];
-  if (!phis.some((phi) => phi.type.kind === "pointer" && isSwapped(phi, root)) || !canCopyLoop(root)) return false;
+  if (!phis.some((phi) => phi.type.kind === "pointer" && isSwapped(phi, root)) || !canCopyLoop(root)) return;
   const fn = root.header.function;
   const evolution = fn.analysis(scalarEvolution);
   const count = evolution.backedgeCount(root);
-  if (count === undefined || count.type.bits < 2 || !canExpand(count)) return false;
+  if (count === undefined || count.type.bits < 2 || !canExpand(count)) return;
   const entry = root.preheader!;
   const pairs = new Expander(evolution).expand(
     evolution.divide(count, evolution.constant(count.type, 2)),
@@ -76,9 +76,8 @@ export function attemptInPairs(root: Loop, attempt: (header: Block) => boolean):
     phi.setOperand(phi.incomingBlocks.indexOf(rest), resumed);
   }
 
-  if (attempt(header)) return true;
+  if (attempt(header)) return;
   guard.setOperand(0, constants.false);
   foldTerminator(entry);
   removeUnreachableBlocks(fn);
-  return false;
 }

@@ -110,6 +110,9 @@ function cellsOfArray(detected: DetectedArray, name: string, splitter: Splitter,
         return true;
       });
   }
+  // The run-time checks read the pointer of every row in the domains.
+  const unsure = detected.rowPointers.find(({ block }) => sites.get(block)!.predicates.length > 0);
+  if (unsure !== undefined) reject("a row pointer is loaded under a condition on data", unsure);
   if (table !== undefined) {
     sizes.unshift(unit(space.width, 0, Number.POSITIVE_INFINITY));
     for (const [i, row] of rows.entries()) subscripts[i].unshift(space.form(row));
