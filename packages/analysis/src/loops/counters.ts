@@ -46,7 +46,7 @@ function carrierOf(instruction: Instruction, loop: Loop): number {
 }
 
 /** Follows a value back through increments, which it appends to the list, to a phi of the loop's header. */
-export function traceCounter(value: Value, loop: Loop, increments: Increment[]): PhiInstruction | undefined {
+function traceCounter(value: Value, loop: Loop, increments: Increment[]): PhiInstruction | undefined {
   let current = value;
   for (let steps = 0; steps < MAX_INCREMENTS && current.isInstruction() && loop.contains(current.block); steps++) {
     if (current.kind === "phi") return current.block === loop.header ? current : undefined;

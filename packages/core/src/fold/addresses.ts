@@ -14,7 +14,7 @@ function extentOf(base: Value, layout: DataLayout): number {
 }
 
 /** A constant address plus a number of bytes, in canonical form. */
-export function offsetConstant(pointer: Constant, bytes: number, layout: DataLayout): Constant {
+function offsetConstant(pointer: Constant, bytes: number, layout: DataLayout): Constant {
   const stripped = stripConstantOffsets(pointer, layout);
   const isExact = Number.isSafeInteger(stripped.offset + bytes);
   const base = isExact ? (stripped.base as Constant) : pointer;
