@@ -6,6 +6,7 @@ import { fail, run } from "./workspace.mjs";
 const PACKAGES = {
   binutils: "objdump",
   ccache: "ccache",
+  chromium: "chromium",
   "clang-22": "clang-22",
   cmake: "cmake",
   csmith: "csmith",

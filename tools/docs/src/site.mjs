@@ -1,8 +1,10 @@
-// Builds one site, in tools/docs/dist/site, from the types and comments of every library. A warning fails it.
+// Builds one site, in tools/docs/dist/site, from the types and comments of every library, with the playground.
+// A warning fails it.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Application } from "typedoc";
 import { entryPoints, workspacePackages } from "../../build/packages.mjs";
+import { buildPlayground } from "../../playground/build.mjs";
 
 const place = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url));
 const points = workspacePackages(["packages"]).flatMap(entryPoints);
@@ -17,6 +19,7 @@ const options = {
   entryPoints: files,
   tsconfig: place("tsconfig.json"),
   readme: "none",
+  navigationLinks: { Playground: "playground/index.html" },
   disableSources: true,
 };
 const application = await Application.bootstrap({ ...options, excludePrivate: true });
@@ -28,5 +31,6 @@ if (project !== undefined) {
   }
   application.validate(project);
   await application.generateDocs(project, place("site"));
+  await buildPlayground(place("site/playground"));
 }
 if (application.logger.hasErrors() || application.logger.hasWarnings()) process.exitCode = 1;
