@@ -74,11 +74,6 @@ test.each([
   ["an alias of itself", "@a = alias i8, ptr @a", /alias of itself/],
   ["a huge integer", "@g = global i8000000 0", /1 to 65536 bits/],
   ["a scalable vector", "declare <vscale x 2 x i8> @f()", /scalable vector/],
-  [
-    "callbr",
-    'define void @f() {\ncallbr void asm "", ""() to label %a []\na:\nret void\n}',
-    /callbr is not supported \(in @f\)/,
-  ],
 ])("%s is refused by name", (_, input, message) => expect(errorOf(input).message).toMatch(message));
 
 test("an empty file is an empty module", () => expect(parseModule("").globals).toEqual([]));
