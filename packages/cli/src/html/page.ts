@@ -7,7 +7,7 @@ import { html, Markup } from "./markup.ts";
 
 const STYLE = new Markup(`
 :root { color-scheme: light dark; font: 14px system-ui, sans-serif }
-nav { display: flex; flex-wrap: wrap; gap: 2px 14px; max-height: 9em; overflow-y: auto; font-family: monospace }
+nav { display: flex; flex-wrap: wrap; gap: 2px 14px; max-height: 9em; overflow-y: auto; font: 1em/1.6 monospace }
 nav a { text-decoration: none }
 body > svg { position: absolute }
 section:not(:target) { display: none }
