@@ -9,9 +9,6 @@ import type { GvnOptions } from "./index.ts";
 import { PartialRedundancies } from "./partial.ts";
 import { mayBeKnown, Search, type Source } from "./search.ts";
 
-/** How many joins a load is moved up through. */
-const MAX_MOVES = 1;
-
 /** Numbers and eliminates, region by region. */
 export class Elimination {
   /** The loads of the latest region that a guess about a back edge may settle. */
@@ -54,7 +51,8 @@ export class Elimination {
       if (parked.has(instruction) || instruction.kind === "br" || instruction.kind === "condbr") continue;
       if (isSparse && instruction.kind !== "phi" && !congruence.rewritten.has(instruction)) {
         if (instruction.kind === "getelementptr") memory.aliases.forget(instruction);
-      } else if (instruction.kind === "load" && instruction.isSimple) this.visitLoad(instruction, 0);
+      } else if (instruction.kind === "load" && instruction.isSimple) this.visitLoad(instruction, false);
+      else if (instruction.kind === "store") memory.addWriter(instruction);
       else if (instruction.isPure || !instruction.mayWriteMemory) this.visitOperation(instruction, isJoin);
       else if (instruction.kind === "call" && instruction.intrinsic === "assume")
         equalities.assume(instruction.operand(0), true, { block, after: instruction });
@@ -74,22 +72,18 @@ export class Elimination {
     }
   }
 
-  private visitLoad(load: LoadInstruction, moves: number): void {
+  private visitLoad(load: LoadInstruction, isNew: boolean): void {
     const { congruence, partial } = this;
     const address = congruence.memory.addressOf(load.pointer);
     const isPromising =
       congruence.memory.addLoad(load, address) || this.mayBeCarried(load, address) || mayBeKnown(congruence, address);
     const search = isPromising ? new Search(congruence, load, partial.fill) : undefined;
     const source = search?.run();
+    let leader = source && congruence.numberLoad(load, source);
     // The table knows a twin at any distance.
-    const leader =
-      source === undefined
-        ? search?.isExhausted
-          ? congruence.number(load)
-          : undefined
-        : congruence.numberLoad(load, source);
+    if (source === undefined && search?.isExhausted) leader = congruence.number(load);
     if (leader !== undefined) this.retire(load, leader, "loads-eliminated");
-    else if (source !== undefined) this.mergeLoad(load, source, moves);
+    else if (source !== undefined) this.mergeLoad(load, source, isNew);
     else {
       congruence.enter(load);
       if (search?.hasMetBackEdge && (search.hasMetConstant || this.context.options.guess === "always"))
@@ -103,14 +97,15 @@ export class Elimination {
     return pre && this.congruence.reachability.isHead(block) && (carry || !computesAddress(block, address));
   }
 
-  private mergeLoad(load: LoadInstruction, source: Source, moves: number): void {
+  private mergeLoad(load: LoadInstruction, source: Source, isNew: boolean): void {
     const { congruence, partial } = this;
     this.retire(load, partial.mergeLoad(load, source), "loads-merged");
     for (const phi of [...partial.phis.values()].reverse()) {
       const twin = congruence.number(phi);
       if (twin !== undefined) this.replace(phi, twin);
     }
-    if (partial.newLoad !== undefined && moves < MAX_MOVES) this.visitLoad(partial.newLoad, moves + 1);
+    // The load that fills the gap may be partly redundant in its turn.
+    if (partial.newLoad !== undefined && !isNew) this.visitLoad(partial.newLoad, true);
   }
 
   private redirect(instruction: Instruction, leader: Value): void {

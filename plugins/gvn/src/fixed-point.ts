@@ -104,13 +104,21 @@ export class FixedPoint {
   }
 
   private update(block: Block, cycle: Loop): boolean {
-    const { congruence, active } = this;
-    const { reachability, leaders } = congruence;
+    const { congruence } = this;
+    const { reachability } = congruence;
     let hasChanged = reachability.enter(block);
     const hasPhis = block.first!.kind === "phi";
     if (hasPhis && reachability.decided > 0 && !block.predecessors.every((from) => reachability.isLive(from, block)))
       this.activate(block.first!, cycle);
-    for (const instruction of this.activeBlocks.has(block) ? this.inOrder(block) : []) {
+    if (this.activeBlocks.has(block) && this.numberActive(block, cycle)) hasChanged = true;
+    return reachability.leave(block, congruence.conditionOf(block)) || hasChanged;
+  }
+
+  private numberActive(block: Block, cycle: Loop): boolean {
+    const { congruence, active } = this;
+    const { leaders } = congruence;
+    let hasChanged = false;
+    for (const instruction of this.inOrder(block)) {
       if (!active.has(instruction)) continue;
       const leader = this.number(instruction);
       if (leader !== undefined) congruence.share(leader);
@@ -123,7 +131,7 @@ export class FixedPoint {
         if (!leader.isConstant()) this.activateUsers(leader, MAX_LEADER_USES, cycle);
       }
     }
-    return reachability.leave(block, congruence.conditionOf(block)) || hasChanged;
+    return hasChanged;
   }
 
   private inOrder(block: Block): Iterable<Instruction> {

@@ -54,12 +54,7 @@ const isSamePlace = (a: Place, b: Place): boolean =>
 const partOf = ({ base, terms }: LinearAddress, i: number): Value => (i === 0 ? base : terms[i - 1].index);
 
 /** The address at the end of a predecessor of `join`, unless it is computed after the join. */
-function translate(
-  { fn, tree }: Congruence,
-  address: LinearAddress,
-  from: Block,
-  join: Block,
-): LinearAddress | undefined {
+function translate({ tree }: Congruence, address: LinearAddress, from: Block, join: Block): LinearAddress | undefined {
   let hasPhis = false;
   for (let i = 0; i <= address.terms.length; i++) {
     const part = partOf(address, i);
@@ -67,8 +62,11 @@ function translate(
     if (part.kind !== "phi" || part.block !== join) return undefined;
     hasPhis = true;
   }
-  return hasPhis ? substituteInAddress(address, (part) => incoming(part, from, join), fn.module.dataLayout) : address;
+  return hasPhis ? onEdge(address, from, join) : address;
 }
+
+const onEdge = (address: LinearAddress, from: Block, join: Block): LinearAddress | undefined =>
+  substituteInAddress(address, (part) => incoming(part, from, join), join.function.module.dataLayout);
 
 /** What a value that is used in `join` is at the end of a predecessor, if it is a phi there. */
 export const incoming = (value: Value, from: Block, join: Block): Value =>
@@ -154,15 +152,23 @@ export class Search {
     const { address } = place;
     let source = this.congruence.memory.initialContents(place) ?? this.scan(last, block, place, filler);
     for (let i = 0; source === undefined && i <= address.terms.length; i++) {
-      const select = partOf(address, i);
-      if (select.kind !== "select" || this.isExhausted) continue;
-      const arm = (value: Value): Source | undefined =>
-        this.contentsAtAddress(last, block, place, choose(this.congruence, address, select, value));
-      const ifTrue = arm(select.ifTrue);
-      const ifFalse = ifTrue && arm(select.ifFalse);
-      source = ifFalse && { kind: "select", select, inputs: [ifTrue, ifFalse] };
+      const part = partOf(address, i);
+      if (part.kind === "select" && !this.isExhausted) source = this.contentsOfArms(last, block, place, part);
     }
     return source;
+  }
+
+  private contentsOfArms(
+    last: Instruction | null,
+    block: Block,
+    place: Place,
+    select: SelectInstruction,
+  ): Source | undefined {
+    const arm = (value: Value): Source | undefined =>
+      this.contentsAtAddress(last, block, place, choose(this.congruence, place.address, select, value));
+    const ifTrue = arm(select.ifTrue);
+    const ifFalse = ifTrue && arm(select.ifFalse);
+    return ifFalse && { kind: "select", select, inputs: [ifTrue, ifFalse] };
   }
 
   private contentsAtAddress(
@@ -188,13 +194,14 @@ export class Search {
     for (let block = start, at = last; ; block = block.predecessors[0], at = block.last) {
       for (; at !== null && at.kind !== "phi"; at = at.previous) {
         if (++this.steps > MAX_STEPS) return undefined;
-        if (at.isPure) continue;
+        if (at.isPure || at.kind === "br" || at.kind === "condbr") continue;
         if (at === base) return memory.freshContents(place);
         if (at.kind === "load" && at.isSimple) {
           const loaded = memory.loadedContents(place, at);
           // What has replaced a load keeps its promises, and is out of reach here.
           if (loaded !== undefined && !(parked.has(at) && (!leaders.has(at) || restrictsResult(at)))) return loaded;
-        } else if (at.mayWriteMemory && this.mayWrite(at, place)) return this.writtenContents(at, place);
+        } else if ((at.kind === "store" || at.mayWriteMemory) && this.mayWrite(at, place))
+          return this.writtenContents(at, place);
       }
       this.timing = "any-scopes";
       if (block.predecessors.length > 1) return this.contentsOfEdges(place, block, filler);
