@@ -52,6 +52,8 @@ export class Congruence {
   /** Instructions that are in a block but not part of it: replaced already, or waiting to move onto an edge. */
   readonly parked: ValueSet;
   round: Round | undefined = undefined;
+  /** How many searches for a load's contents have run out of steps. */
+  longSearches = 0;
   /** They ignore flags, which may yet be dropped. */
   private readonly facts: ValueFacts;
   /** A pipeline simplifies instructions anyway, so there only those that this pass changes need it. */

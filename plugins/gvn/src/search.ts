@@ -43,6 +43,9 @@ export type GapFiller = (load: LoadInstruction, from: Block, join: Block, isTran
 /** How many instructions the search for one load may pass, and as how many a join counts. */
 const MAX_STEPS = 1200;
 const STEPS_PER_JOIN = 6;
+/** Once so many searches of a function have run out, the rest turn to memory SSA sooner. */
+const MAX_LONG_SEARCHES = 32;
+const FEWER_STEPS = 100;
 /** How many phis and selects deep an address that nothing has named is tried. */
 const MAX_CHOICES = 2;
 const MAX_EDGES = 100;
@@ -125,6 +128,7 @@ export class Search {
   private readonly load: LoadInstruction;
   private readonly filler: GapFiller | undefined;
   private readonly joins: Join[] = [];
+  private readonly maxSteps: number;
   private steps = 0;
   /** A scope of `noalias` metadata is trusted only until the search passes a place where it may begin. */
   private timing: Timing = "same-iteration";
@@ -133,10 +137,11 @@ export class Search {
     this.congruence = congruence;
     this.load = load;
     this.filler = filler;
+    this.maxSteps = congruence.longSearches < MAX_LONG_SEARCHES ? MAX_STEPS : FEWER_STEPS;
   }
 
   get isExhausted(): boolean {
-    return this.steps > MAX_STEPS;
+    return this.steps > this.maxSteps;
   }
 
   run(): Source | undefined {
@@ -144,7 +149,9 @@ export class Search {
     const { memory } = this.congruence;
     const place = memory.placeAt(memory.addressOf(load.pointer), load.type, load);
     const source = this.contentsAfter(load.previous, load.block, place, this.filler);
-    return source === undefined && this.isExhausted ? memory.distantContents(place, load) : source;
+    if (source !== undefined || !this.isExhausted) return source;
+    this.congruence.longSearches++;
+    return memory.distantContents(place, load);
   }
 
   /** The contents of a place after `last`, or with `null` at the start of the block. */
@@ -193,7 +200,7 @@ export class Search {
     const { base } = place.address;
     for (let block = start, at = last; ; block = block.predecessors[0], at = block.last) {
       for (; at !== null && at.kind !== "phi"; at = at.previous) {
-        if (++this.steps > MAX_STEPS) return undefined;
+        if (++this.steps > this.maxSteps) return undefined;
         if (at.isPure || at.kind === "br" || at.kind === "condbr") continue;
         if (at === base) return memory.freshContents(place);
         if (at.kind === "load" && at.isSimple) {
