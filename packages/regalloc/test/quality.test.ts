@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isRegister, NOWHERE, OperandFlag, slotOf } from "../src/index.ts";
+import { NOWHERE } from "../src/allocation.ts";
+import { isRegister, OperandFlag, slotOf } from "../src/index.ts";
 import {
   branch,
   call,

@@ -18,7 +18,7 @@ test.each([
 });
 
 test("an allocation does not depend on those before it", () => {
-  const snapshot = (seed) => structuredClone(solve(randomProblem(seed, 20)));
+  const snapshot = (seed) => structuredClone({ ...solve(randomProblem(seed, 20)), firstLocationOf: undefined });
   const first = snapshot(7);
   snapshot(8);
   expect(snapshot(7)).toEqual(first);

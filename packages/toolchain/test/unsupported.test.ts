@@ -82,7 +82,10 @@ const REFUSED = [
     "a stack frame of",
     inFunction("%a = alloca [2000000000 x i8]\n%b = alloca [2000000000 x i8]\ncall void (...) @g(ptr %a, ptr %b)", G),
   ],
-  [inF("a value with over 1048576 members"), inFunction("%v = load volatile [2000000 x i8], ptr %p")],
+  [
+    inF("an argument or a volatile access with over 262144 members"),
+    inFunction("%v = load volatile [2000000 x i8], ptr %p"),
+  ],
   [
     inF("multiplying integers of 65536 bits"),
     inFunction("%v = load i65536, ptr %p\n%w = mul i65536 %v, %v\nstore i65536 %w, ptr %p"),
