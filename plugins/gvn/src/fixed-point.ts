@@ -52,6 +52,7 @@ export class FixedPoint {
         redundant.push([instruction, congruence.leaderOf(instruction)]);
     }
     context.count("fixed-points");
+    context.count("unsettled-cycles", 0);
     if (context.wantsStatistics) context.recordMaximum("loop-connectedness", this.connectedness(cycle));
     for (const instruction of active) {
       leaders.delete(instruction);
