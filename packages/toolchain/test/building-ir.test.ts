@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Builder, Module, types } from "@ordo/core";
+import { runProgram } from "@ordo/driver";
 import { compile } from "@ordo/driver/node";
 import { expect, test } from "vitest";
 import { run, scratch, TARGETS, toolchain } from "./native.ts";
@@ -67,4 +68,35 @@ test("the modules of a program are optimized together, unless their assembly has
   };
   expect(await inlinings(answer())).toBe(1);
   expect(await inlinings(`module asm "here:"\ndefine i32 @f() {\nret i32 42\n}`)).toBe(0);
+});
+
+test("a coroutine hands over on a target without tail calls, whatever the host's processor", async () => {
+  const text = `@frame = global [8 x i64] zeroinitializer
+define ptr @next(ptr %awaiter, ptr %handle) {
+  %idle = call ptr @llvm.coro.noop()
+  ret ptr %idle
+}
+define void @start() presplitcoroutine {
+  %id = call token @llvm.coro.id(i32 4, ptr null, ptr null, ptr null)
+  %handle = call ptr @llvm.coro.begin(token %id, ptr @frame)
+  %first = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %first, label %end [ i8 0, label %resumed ]
+resumed:
+  %save = call token @llvm.coro.save(ptr null)
+  call void @llvm.coro.await.suspend.handle(ptr null, ptr %handle, ptr @next)
+  %last = call i8 @llvm.coro.suspend(token %save, i1 true)
+  br label %end
+end:
+  call void @llvm.coro.end(ptr %handle, i1 false, token none)
+  ret void
+}
+define i32 @main() {
+  call void @start()
+  call void @llvm.coro.resume(ptr @frame)
+  %done = call i1 @llvm.coro.done(ptr @frame)
+  %status = select i1 %done, i32 7, i32 1
+  ret i32 %status
+}`;
+  const program = await compile(text, { ...toolchain, triple: "wasm32", cpu: "native", level: 0 });
+  expect(await runProgram(program, { write() {} })).toBe(7);
 });

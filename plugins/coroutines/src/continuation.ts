@@ -9,6 +9,7 @@ import {
   constants,
   type Instruction,
   type IrFunction,
+  type TailKind,
   types,
   type Value,
 } from "@ordo/core";
@@ -94,7 +95,7 @@ function copyCoroutine(ramp: IrFunction, fn: IrFunction): CloneMap {
 }
 
 /** The continuation of a coroutine whose slots and states are in its frame. */
-export function buildContinuation(shape: Shape, frame: Frame): Continuation {
+export function buildContinuation(shape: Shape, frame: Frame, transferKind: TailKind): Continuation {
   const ramp = shape.function;
   const fn = addEntry(ramp.module, `${ramp.name}.resume`);
   const builder = new Builder(fn.addBlock("dispatch"));
@@ -120,7 +121,7 @@ export function buildContinuation(shape: Shape, frame: Frame): Continuation {
   for (const end of shape.ends) returnBefore(copyOf(end));
   for (const transfer of shape.transfers.map(copyOf)) {
     returnBefore(transfer.next!);
-    transfer.tail = "musttail";
+    transfer.tail = transferKind;
   }
   settleSide(fn, false);
   return { function: fn, originals };

@@ -11,6 +11,7 @@ import {
   defineModulePass,
   type IrFunction,
   type ModulePass,
+  type TailKind,
   unsupported,
 } from "@ordo/core";
 import { removeUnreachableBlocks } from "@ordo/transform";
@@ -22,12 +23,12 @@ import { findShape } from "./shape.ts";
 import { moveSlotsToFrame } from "./slots.ts";
 import { spillAcrossSuspensions } from "./spills.ts";
 
-function split(begin: CallInstruction): Frame {
+function split(begin: CallInstruction, transferKind: TailKind): Frame {
   const shape = findShape(begin);
   const frame = new Frame(shape);
   moveSlotsToFrame(shape, frame);
   recordStates(shape, frame);
-  const continuation = buildContinuation(shape, frame);
+  const continuation = buildContinuation(shape, frame, transferKind);
   spillAcrossSuspensions(shape, frame, continuation);
   finishRamp(shape, frame, continuation.function);
   for (const fn of [shape.function, continuation.function]) answerSizes(fn, frame);
@@ -52,7 +53,7 @@ export const coroSplit: ModulePass = defineModulePass((module, context) => {
     const fn = begin.function;
     removeUnreachableBlocks(fn);
     if (!begin.isAttached) continue;
-    const { size } = split(begin as CallInstruction);
+    const { size } = split(begin as CallInstruction, context.costs.mayLackTailCalls ? "tail" : "musttail");
     context.count("split");
     context.remark(fn, `its frame has ${size} bytes`);
   }

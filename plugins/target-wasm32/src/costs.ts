@@ -58,6 +58,7 @@ function costsWith(vectorBits: number): TargetCosts {
     integerRegisters: 12,
     vectorRegisters: 16,
     vectorBits,
+    mayLackTailCalls: true,
     isLegalAddress: ({ hasGlobal, hasBase, scale, offset }) => scale === 0 && offset >= 0 && !(hasGlobal && hasBase),
     operationCost(operation, type, operandType = type) {
       const scalar = scalarCost(operation, type.scalar, operandType.scalar);

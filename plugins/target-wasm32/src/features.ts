@@ -52,7 +52,9 @@ export function featuresOfModule(module: Module): Features {
   return new Set([...USED].filter((feature) => all.has(feature)));
 }
 
-export function chooseProcessor(module: Module, { cpu, features }: ProcessorChoice): void {
+export function chooseProcessor(module: Module, { cpu: chosen, features }: ProcessorChoice): void {
+  // The host's processor says nothing of what its engine accepts.
+  const cpu = chosen === "native" ? undefined : chosen;
   if (cpu !== undefined) featuresOfProcessor(cpu);
   const wrong = features?.split(",").find((change) => !/^[-+]/.test(change) || !USED.has(change.slice(1)));
   if (wrong)

@@ -19,6 +19,8 @@ export interface TargetCosts {
   readonly vectorRegisters: number;
   /** The width of a vector register, or 0 if there are none. */
   readonly vectorBits: number;
+  /** Whether a `musttail` call may be refused even between equal signatures, so that no pass should add one. */
+  readonly mayLackTailCalls?: boolean;
   /** Whether a load or store can compute such an address at no cost. */
   isLegalAddress(mode: AddressingMode): boolean;
   /**
