@@ -8,6 +8,7 @@ import {
   constants,
   defineFunctionPass,
   type FunctionPass,
+  type SwitchInstruction,
   type Value,
 } from "@ordo/core";
 import {
@@ -27,10 +28,20 @@ const MAX_ROUNDS = 4;
 /** How many loops' worth of the size limit one function may grow by. */
 const GROWTH_FACTOR = 4;
 
-const isInvariantBranch = (block: Block, loop: Loop): boolean => {
-  const { terminator } = block;
-  return terminator.kind === "condbr" && !terminator.condition.isConstant() && loop.isInvariant(terminator.condition);
-};
+function isInvariantBranch({ terminator }: Block, loop: Loop): boolean {
+  const { kind, successors } = terminator;
+  // Each round takes one case of a switch.
+  const isShortSwitch =
+    kind === "switch" &&
+    successors.length > 1 &&
+    successors.length <= MAX_ROUNDS + 1 &&
+    new Set(successors).size === successors.length;
+  return (
+    (kind === "condbr" || isShortSwitch) &&
+    !terminator.operand(0).isConstant() &&
+    loop.isInvariant(terminator.operand(0))
+  );
+}
 
 /** An invariant branch out of the loop that every iteration reaches before it has any effect. */
 function findTrivialBranch(loop: Loop): ConditionalBranchInstruction | undefined {
@@ -79,6 +90,19 @@ function unswitchByCopying(loop: Loop, { condition }: ConditionalBranchInstructi
   for (const block of blocks) foldTerminator(block);
 }
 
+/** One version of the loop takes the first case, and the other has a switch without it. */
+function unswitchFirstCase(loop: Loop, choice: SwitchInstruction): void {
+  const { condition, cases, block } = choice;
+  const builder = new Builder(loop.preheader!.terminator);
+  const isFirst = builder.icmp("eq", condition, cases[0]);
+  const copy = versionLoop(loop, isWellDefined(condition) ? isFirst : builder.freeze(isFirst));
+  const rest = copy.block(block).terminator as SwitchInstruction;
+  branchOnlyTo(choice, choice.successors[1]);
+  rest.successors[1].removePhiEntries(rest.block);
+  rest.removeCase(0);
+  if (rest.cases.length === 0) branchOnlyTo(rest, rest.defaultTarget);
+}
+
 /** The `simple-loop-unswitch` pass. */
 export const simpleLoopUnswitch: FunctionPass<{ threshold: number }> = defineFunctionPass((fn, context) => {
   if (loopsOf(fn) === undefined) return;
@@ -98,14 +122,15 @@ export const simpleLoopUnswitch: FunctionPass<{ threshold: number }> = defineFun
       loop.height > 0 || budget <= 0
         ? undefined
         : loop.blocks.find((block) => isInvariantBranch(block, loop))?.terminator;
-    if (branch?.kind !== "condbr") return undefined;
+    if (branch?.kind !== "condbr" && branch?.kind !== "switch") return undefined;
     const size = loopSize(loop, limit);
     // Beside a call, a well-predicted branch costs too little to pay for a copy.
     if (size > Math.min(limit, budget) || !everyInstruction(loop, (each) => !isRealCall(each)) || !canCopyLoop(loop))
       return undefined;
     budget -= size;
     return () => {
-      unswitchByCopying(loop, branch);
+      if (branch.kind === "switch") unswitchFirstCase(loop, branch);
+      else unswitchByCopying(loop, branch);
       context.count("copied");
     };
   };

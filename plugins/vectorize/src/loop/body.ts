@@ -74,6 +74,11 @@ class BodyWriter {
         const start = initialLanes(this.before, reduction, initials.get(reduction.phi)!, lanes);
         return this.carry(start, () => this.vectors.get(this.plan.results.get(reduction)!)!);
       }
+      case "fold": {
+        const terms = this.vectors.get(operands[0])!;
+        const before = this.carry(initials.get(action.reduction.phi)!, () => this.vectors.get(step)!);
+        return this.within.intrinsic("vector.reduce.fadd", [before, terms], type, [terms.type]);
+      }
       case "delay": {
         const current = this.vectors.get(operands[0])!;
         const previous = this.carry(broadcast(this.before, initials.get(action.phi)!, lanes), () => current);

@@ -12,6 +12,8 @@ import type { Access, Stream } from "./streams.ts";
 const LOOP_OVERHEAD = 2;
 /** A branch on data, which is not always foreseen. */
 const BRANCH_COST = 2;
+/** Additions that wait for one another take this much longer than the costs say. */
+const LATENCY_OVER_THROUGHPUT = 4;
 /** What is taken for a trip count that is not known. */
 const ASSUMED_TRIPS = 128;
 /** Entering the vector loop, and leaving it for the remainder. */
@@ -108,6 +110,12 @@ class Prices {
     switch (action.kind) {
       case "induction":
         return this.of("add", type);
+      case "fold": {
+        // A target that fuses the product into the sum would round otherwise in the scalar loop.
+        const [fused, plain] = ["fma", "fmuladd"].map((name) => this.costs.operationCost(name, type));
+        if (action.reduction.inOrder!.kind === "call" && fused <= plain) return Number.POSITIVE_INFINITY;
+        return this.lanes * LATENCY_OVER_THROUGHPUT * this.costs.operationCost("fadd", type);
+      }
       case "delay":
         return 3 * this.registers(type);
       case "interleave":

@@ -14,6 +14,7 @@ import {
 } from "@ordo/core";
 import { inputsOf, isLaneType, operationOf, plainOperation } from "../lanes.ts";
 import type { Candidate } from "./candidate.ts";
+import type { Reduction } from "./reductions.ts";
 import { type Action, liveSteps, type Plan, type Step } from "./steps.ts";
 import { isOverwritten } from "./streams.ts";
 import { Widths } from "./widths.ts";
@@ -119,6 +120,16 @@ class Planner {
     return this.add({ kind: "operation", operation, origin: instruction }, laneType(instruction), operands);
   }
 
+  /** What the next trip gets of a reduction. */
+  resultOf(reduction: Reduction): Step {
+    const { phi, inOrder } = reduction;
+    if (inOrder === undefined) return this.lanesOf(phi.incomingFor(this.candidate.loop.latch!));
+    const inputs = inputsOf(inOrder).flatMap((input) => (input === phi ? [] : [this.lanesOf(input)]));
+    const term =
+      inOrder.kind === "fadd" ? inputs[0] : this.apply(inOrder.kind === "fsub" ? "fneg" : "fmul", phi.type, inputs);
+    return this.add({ kind: "fold", reduction }, phi.type, [term]);
+  }
+
   /** A phi of the header that is no counter. */
   private carry(phi: PhiInstruction): Step {
     const { loop, reductions } = this.candidate;
@@ -181,7 +192,7 @@ export function planBody(candidate: Candidate, facts: ValueFacts): Plan | string
   const planner = new Planner(candidate, widths);
   planner.planAccesses();
   for (const phi of loop.header.phis) if (!inductions.has(phi)) planner.lanesOf(phi);
-  const results = new Map(reductions.map((one) => [one, planner.lanesOf(one.phi.incomingFor(loop.latch!))]));
+  const results = new Map(reductions.map((one) => [one, planner.resultOf(one)]));
   if (planner.obstacle !== undefined) return planner.obstacle;
   const replaced = body.filter((instruction) => instruction.kind === "store" || widths.isDemanded(instruction));
   return { steps: liveSteps(planner.steps, results.values()), results, replaced, sinksStores: false };

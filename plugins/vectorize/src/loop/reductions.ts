@@ -3,6 +3,8 @@
 //
 // A search, `found = test ? mark : found`, is one too if the mark is a constant, or a counter that rises. Each lane then
 // begins with a blank that is less than any mark, and the greatest of the lanes is the last mark that was taken.
+//
+// A sum of floats that may not be reordered has its terms computed in lanes, and then added one by one.
 import type { Loop, ScalarEvolution } from "@ordo/analysis";
 import {
   type Builder,
@@ -26,6 +28,8 @@ export interface Reduction {
   readonly members: ReadonlySet<Value>;
   /** For a search, what a lane holds until it takes a mark. */
   readonly blank?: Value;
+  /** For a sum of floats that must keep its order, the instruction that adds each term. */
+  readonly inOrder?: Instruction;
 }
 
 /** For each operation its neutral element, or `undefined` if repeating an operand changes nothing. */
@@ -95,6 +99,14 @@ export function findReduction(
   const result = phi.incomingFor(loop.latch!);
   if (!result.isInstruction() || !members.has(result)) return undefined;
   if (members.size === 2 && result.kind === "select") return findSearch(phi, result, loop, evolution);
+  const [adds, place] = ONE_SIDED.get(operationOf(result).name) ?? [result.kind, result.operands.indexOf(phi)];
+  const isPlainSum =
+    members.size === 2 &&
+    adds === "fadd" &&
+    result.operands.lastIndexOf(phi) === place &&
+    result.operands.indexOf(phi) === place;
+  if (isPlainSum && !result.hasFlags(Flag.AllowReassociation))
+    return { phi, operation: adds, members, inOrder: result };
   const operations = new Set([...members].slice(1).map((member) => gatheringOf(member, members)));
   operations.delete(CHOICE);
   const [operation] = operations;
@@ -114,7 +126,13 @@ export function initialLanes(builder: Builder, { operation, blank }: Reduction, 
 }
 
 /** The reduction's value, from that of its lanes. */
-export function combineLanes(builder: Builder, { operation, blank }: Reduction, start: Value, partials: Value): Value {
+export function combineLanes(
+  builder: Builder,
+  { operation, blank, inOrder }: Reduction,
+  start: Value,
+  partials: Value,
+): Value {
+  if (inOrder !== undefined) return partials;
   const { type } = start;
   const isFloat = type.kind === "float";
   const args = isFloat ? [start, partials] : [partials];

@@ -13,6 +13,8 @@ export type Action =
   | { readonly kind: "induction"; readonly phi: PhiInstruction }
   /** The partial results of a reduction, as the trip before left them. */
   | { readonly kind: "accumulator"; readonly reduction: Reduction }
+  /** A scalar sum, to which the lanes of the operand are added in order. */
+  | { readonly kind: "fold"; readonly reduction: Reduction }
   /** A phi that takes the operand one iteration late: its lanes, moved up by one. */
   | { readonly kind: "delay"; readonly phi: PhiInstruction }
   /** The lanes of the operands, in turn. */
@@ -57,7 +59,7 @@ export function isMirrored({ steps, sinksStores }: Plan): boolean {
   const walksDown = (step: Step): boolean =>
     "access" in step.action && step.action.access.isConsecutive && step.action.access.stream.stride < 0;
   const suits = (step: Step): boolean =>
-    "access" in step.action ? walksDown(step) || isUniform(step) : step.action.kind !== "delay";
+    "access" in step.action ? walksDown(step) || isUniform(step) : !["delay", "fold"].includes(step.action.kind);
   return !sinksStores && steps.some(walksDown) && steps.every(suits);
 }
 

@@ -82,7 +82,8 @@ exit:
   ret float %result
 }
 
-; check-not @strict: x float>
+; check-not @strict: phi <
+; run: @strict(@a, 22)
 define float @strict(ptr %p, i64 %n) {
 entry:
   br label %loop
