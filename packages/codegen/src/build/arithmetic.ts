@@ -7,7 +7,6 @@ import {
   Flag,
   type GepInstruction,
   type Type,
-  type Value,
 } from "@ordo/core";
 import type { LoweringContext } from "./context.ts";
 import type { Values } from "./values.ts";
@@ -20,6 +19,12 @@ export function buildAddress(values: Values, gep: GepInstruction | ExpressionCon
   const { base, offset, terms } = decomposeGep(gep, context.layout);
   let address = values.get(base);
   if (address.type !== type) address = broadcast(context, address, type);
+  const flags = gep.kind === "expression" || type.kind === "vector" ? 0 : gep.flags;
+  const isInBounds = (flags & Flag.InBounds) !== 0;
+  // From the start of a variable, the only way within it is forwards.
+  const isFromStart =
+    isInBounds && base.kind === "variable" && !base.isDeclaration && offset === 0 && terms.length === 1;
+  const noWrap = isFromStart ? Flag.NoUnsignedWrap : flags & Flag.NoUnsignedWrap;
   for (let i = 0; i < terms.length; i++) {
     const { index, scale } = terms[i];
     const node = values.get(index);
@@ -34,19 +39,15 @@ export function buildAddress(values: Values, gep: GepInstruction | ExpressionCon
         : isPowerOfTwo
           ? dag.binary("shl", wide, 31 - Math.clz32(scale))
           : dag.binary("mul", wide, scale);
-    address = dag.binary("add", address, scaled);
+    address = dag.binary("add", address, scaled, noWrap);
   }
-  const isPlain =
-    address.kind !== "global" && address.kind !== "int" && !(address.kind === "add" && address.operand1.kind === "int");
-  const isExact =
-    isPlain && offset > 0 && type.kind === "int" && gep.kind !== "expression" && endsWithoutWrapping(gep, terms);
+  // Each step of an address within an object stays within it, so constant steps forwards that come last do not wrap.
+  const isLast =
+    terms.length === 0 || (terms.length === 1 && gep.kind !== "expression" && terms[0].index === gep.operand(1));
+  const folds =
+    address.isConstant() || address.kind === "global" || (address.kind === "add" && address.operand1.kind === "int");
+  const isExact = offset > 0 && !folds && (noWrap !== 0 || (isInBounds && isLast));
   return isExact ? dag.binary("add", address, offset, Flag.NoUnsignedWrap) : dag.offset(address, offset);
-}
-
-/** Each step of an address within an object stays within it, so constant steps forwards that come last do not wrap. */
-function endsWithoutWrapping(gep: GepInstruction, terms: readonly { readonly index: Value }[]): boolean {
-  const areLast = terms.length === 0 || (terms.length === 1 && terms[0].index === gep.operand(1));
-  return (gep.flags & Flag.NoUnsignedWrap) !== 0 || ((gep.flags & Flag.InBounds) !== 0 && areLast);
 }
 
 function broadcast(context: LoweringContext, node: DagNode, type: Type): DagNode {

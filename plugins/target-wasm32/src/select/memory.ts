@@ -49,7 +49,7 @@ export function pushAddress(selector: Selector, address: DagNode, offset = 0): O
   const isExact =
     (kind === "add" && address.hasFlags(Flag.NoUnsignedWrap)) || (kind === "or" && address.hasFlags(Flag.Disjoint));
   if (isExact && offset === 0 && operand1.small > 0) return pushAddress(selector, operand0, operand1.small);
-  if (isExact && offset < MAX_OFFSET / 2 && (isData(operand0) || isData(operand1))) {
+  if (isExact && address.hasOneUse && offset < MAX_OFFSET / 2 && (isData(operand0) || isData(operand1))) {
     selector.push(isData(operand0) ? operand1 : operand0);
     return dataAt(isData(operand0) ? operand0 : operand1);
   }
