@@ -9,6 +9,8 @@ const PROCESSORS: ReadonlyMap<string, readonly string[]> = new Map([
   ["mvp", []],
   ["lime1", LIME],
   ["generic", [...LIME, "bulk-memory"]],
+  // What every engine that can run Ordo has.
+  ["native", [...LIME, "bulk-memory", "simd128"]],
   ["bleeding-edge", [...LIME, "bulk-memory", "simd128", "tail-call"]],
 ]);
 

@@ -89,8 +89,8 @@ function emitPower(b: Builder, [base, exponent]: readonly Value[], library: Libr
 }
 
 /** The floating-point helpers of a machine with such a word. */
-export function floatHelpers(word: Type): Helper[] {
-  const integers = [types.i32, types.i64, types.i128].filter(({ bits }) => bits <= 2 * word.bits);
+export function floatHelpers(word: Type, widest: Type): Helper[] {
+  const integers = [types.i32, types.i64, types.i128].filter(({ bits }) => bits <= 2 * widest.bits);
   const formatConversions = FORMATS.flatMap((from) =>
     FORMATS.filter((to) => to.bits !== from.bits).map(
       (to): Helper => ({

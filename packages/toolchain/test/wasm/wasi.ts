@@ -22,5 +22,8 @@ export async function outputOf(text, options = {}, ...more) {
   writeFileSync(scratch("guard.c"), GUARD);
   const linking = ["-w", "--no-wasm-opt", "-Wl,-z,stack-size=1048576", scratch("guard.c")];
   run("clang-22", [...WASI.flags, ...linking, output, ...more, "-o", program]);
-  return run(process.execPath, ["--no-warnings", "-e", LAUNCHER, program]);
+  return runCommand(program);
 }
+
+/** What a linked command prints. It must succeed. */
+export const runCommand = (program) => run(process.execPath, ["--no-warnings", "-e", LAUNCHER, program]);

@@ -5,7 +5,7 @@
 // - Otherwise it is for a host to call. It exports what its own objects define, and imports what they only declare. If
 //   it has constructors, the host calls `_initialize` first.
 import { runtimeHelpers } from "@ordo/codegen";
-import { CompileError, type DataLayout, type LinkContext, type LinkInput } from "@ordo/core";
+import { CompileError, type DataLayout, type LinkContext, type LinkInput, types } from "@ordo/core";
 import { Image, LINKER } from "./image.ts";
 import { type Chunk, newChunk, SymbolFlag, type WasmSymbol } from "./read.ts";
 import { Resolution } from "./resolution.ts";
@@ -42,10 +42,10 @@ function sequenceOf(callees: readonly WasmSymbol[]): Chunk {
 }
 
 function resolve(resolution: Resolution, context: LinkContext, layout: DataLayout): void {
-  for (let helpers = runtimeHelpers(resolution.search(), layout); helpers !== undefined; ) {
+  for (let helpers = runtimeHelpers(resolution.search(), layout, types.i64); helpers !== undefined; ) {
     helpers.triple = context.triples[0] ?? "wasm32-unknown-unknown";
     resolution.add({ name: "the run-time helpers", bytes: context.compile(helpers) });
-    helpers = runtimeHelpers(resolution.search(), layout);
+    helpers = runtimeHelpers(resolution.search(), layout, types.i64);
   }
 }
 

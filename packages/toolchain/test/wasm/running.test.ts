@@ -1,0 +1,104 @@
+import { readFileSync } from "node:fs";
+import { Builder, Module, types } from "@ordo/core";
+import { compile, instantiate, runProgram } from "@ordo/driver";
+import { describe, expect, test } from "vitest";
+import { generate, irOf, run, scratch, toolchain } from "../native.ts";
+import { runCommand, WASI } from "./wasi.ts";
+
+const options = { plugins: toolchain.plugins };
+
+describe("instantiate", () => {
+  test("runs the example of the docs", async () => {
+    const page = readFileSync(new URL("../../../../docs/webassembly.md", import.meta.url), "utf8");
+    const seen = [];
+    const imports = { report: (value) => seen.push(value) };
+    const { exports } = await instantiate(page.match(/`(@calls[^`]*)`/)[1], { ...options, imports });
+    expect([exports.square(12n), seen]).toEqual([144n, [144n]]);
+    expect(new Int32Array(exports.memory.buffer, exports.calls.value, 1)[0]).toBe(1);
+  });
+
+  test("calls a function that was just built", async () => {
+    const module = new Module();
+    const fn = module.addFunction("rest", types.function(types.double, [types.double, types.double]));
+    const builder = new Builder(fn.addBlock());
+    builder.ret(builder.binary("frem", ...fn.arguments));
+    expect((await instantiate(module, options)).exports.rest(7.5, 2)).toBe(1.5);
+  });
+
+  test("runs constructors, and gives an import no meaning from its name", async () => {
+    const seen = [];
+    await instantiate(
+      `@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @first, ptr null }]
+      declare double @sin(double)
+      define internal void @first() {
+        call double @sin(double 0.0)
+        ret void
+      }`,
+      { ...options, imports: { sin: (x) => seen.push(x) } },
+    );
+    expect(seen).toEqual([0]);
+  });
+
+  test("names a missing import, and a module for another machine", async () => {
+    const calls = "declare void @toString()\ndefine void @f() {\n call void @toString()\n ret void\n}";
+    await expect(instantiate(calls, options)).rejects.toThrow("nothing defines the function 'toString'");
+    await expect(instantiate('target triple = "x86_64-linux-gnu"', options)).rejects.toThrow("this is for x86_64");
+  });
+
+  test("shows a function's name where it traps", async () => {
+    const { exports } = await instantiate("define void @falls() {\n call void @llvm.trap()\n ret void\n}", options);
+    expect(await (async () => exports.falls())().catch(({ stack }) => stack)).toContain("falls");
+  });
+});
+
+const PROGRAM = `#include <complex.h>
+  #include <stdio.h>
+  #include <stdlib.h>
+  #include <string.h>
+  int absent(void) __attribute__((weak));
+  int (*volatile measure)(const char *, const char *) = strcmp;
+  volatile unsigned __int128 wide = (unsigned __int128)1 << 100;
+  volatile long double third = 3;
+  volatile double complex turn = 2 * I;
+  volatile float complex small = 3 * I;
+  __attribute__((constructor)) static void first(void) { if (!absent) puts("start"); }
+  int main(int count, char **words) {
+    char *volatile text = realloc(strcpy(malloc(4), "abc"), 1 << 20);
+    printf("%d %s %d %lld %.3f", count, text, measure(text, "abd") < 0, (long long)(wide / (wide >> 5)), (double)(1 / third));
+    printf(" %g %g\\n", creal(turn * turn), creal(small * small));
+    exit(0);
+  }`;
+const PRINTED = "start\n1 abc 1 32 0.333 -4 -9\n";
+
+test("a program runs with Ordo's few C functions", async () => {
+  const executable = await compile(irOf(PROGRAM, WASI), options);
+  const pieces = [];
+  expect(await runProgram(executable, { write: (bytes) => pieces.push(bytes) })).toBe(0);
+  expect(Buffer.concat(pieces).toString()).toBe(PRINTED);
+});
+
+describe("the linker", () => {
+  const link = (inputs, more) => compile(inputs, { ...toolchain, triple: WASI.triple, ...more });
+  const objectOf = (source) => {
+    run("clang-22", [...WASI.flags, "-w", "-c", "-xc", "-", "-o", scratch("clang.o")], source);
+    return { name: "clang.o", bytes: readFileSync(scratch("clang.o")) };
+  };
+
+  test("makes a WASI command with wasi-libc", async () => {
+    await generate(irOf(PROGRAM, WASI), WASI, { libraries: ["c"], output: scratch("own.wasm") });
+    expect(runCommand(scratch("own.wasm"))).toBe(PRINTED);
+  });
+
+  test("takes LLVM's objects, and drops what is unused", async () => {
+    const object = objectOf("int never_called(void) { return 1; } int main(void) { return 0; }");
+    expect(Buffer.from(await link([object], { libraries: ["c"] })).includes("never_called")).toBe(false);
+  });
+
+  test("names the symbol or file at fault", async () => {
+    const [caller, callee] = [objectOf("int f(int); int main(void) { return f(1); }"), objectOf("void f(void) {}")];
+    await expect(link([caller], { libraries: ["c"] })).rejects.toThrow("undefined symbol 'f'");
+    await expect(link([caller, callee])).rejects.toThrow("'f' is declared with two different types");
+    await expect(link([callee, callee])).rejects.toThrow("'f' is defined twice");
+    await expect(link([{ name: "cut.o", bytes: callee.bytes.subarray(0, 30) }])).rejects.toThrow("cut.o is damaged");
+  });
+});
