@@ -109,6 +109,8 @@ class Hoisting {
     if (best === null || (instruction.has(OpcodeTrait.WritesFlags) && areFlagsReadAfter(instruction))) return block;
     block.remove(instruction);
     best.block.insert(instruction, best.block.last);
+    // At its own line, a debugger would show the variables of the loop before they are set.
+    instruction.location = undefined;
     if (twin !== undefined) {
       instruction.become(Pseudo.copy, [instruction.registers[0], twin.registers[0]]);
       instruction.address = instruction.target = null;

@@ -47,6 +47,7 @@ export function hoistMoves(fn: MachineFunction): number {
       if (!isOverwrittenIn(successors[1 - side].target, move.registers[0])) continue;
       target.remove(move);
       block.insert(move, branch);
+      move.location = undefined;
       count++;
       break;
     }
