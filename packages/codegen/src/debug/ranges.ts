@@ -1,5 +1,6 @@
 // Says where each variable is, while the finished instructions are written. It keeps the bindings and the holdings
 // of the latest instruction, and looks again only at the variables that a difference in either touches.
+
 import type { ValuePlace, VariableRange } from "@ordo/assembler";
 import { type Constant, type MetadataNode, stripConstantOffsets, type Type } from "@ordo/core";
 import type { ModuleEmitter } from "../emit/module-emitter.ts";
@@ -14,6 +15,7 @@ import { OpcodeTrait } from "../machine/opcode.ts";
 import { FIRST_VIRTUAL, type Register } from "../machine/register.ts";
 import { type Binding, type BindingTable, bindingOf, type Part } from "./bindings.ts";
 import { type Cell, type HoldingTable, registerOf, sizeOf } from "./holdings.ts";
+import { openingLocation } from "./statements.ts";
 import type { InFrame, Origin, Variables } from "./variables.ts";
 
 /** How often variables may be looked at again, for each instruction and beyond that. Then the rest are optimized out. */
@@ -147,9 +149,10 @@ export class VariableRanges {
   private findLateStores(block: MachineBlock): void {
     /** Each instruction that is further on in the source than all before it. */
     const leaders: [order: number, instruction: MachineInstruction][] = [];
+    const opening = this.variables.points.get(openingLocation(block))?.order ?? -1;
     for (let at = block.first; at !== null; at = at.next) {
       const order = this.variables.points.get(at.location)?.order ?? -1;
-      if (leaders.length === 0 || order > leaders.at(-1)![0]) leaders.push([order, at]);
+      if (leaders.length === 0 || order > leaders.at(-1)![0]) leaders.push([Math.max(order, opening), at]);
       if (!at.has(OpcodeTrait.Stores) || !at.address?.resolvedObject?.alloca) continue;
       let [low, high] = [0, leaders.length];
       while (low < high) {
