@@ -48,7 +48,7 @@ function cyclesOf(blocks: readonly CodeBlock[]): CodeBlock[][] {
 }
 
 /** The innermost loop of each block that is in one. It may add blocks, which `sortBlocks` then finds. */
-export function findLoops(fn: CodeFunction): Map<CodeBlock, Loop | undefined> {
+export function makeReducible(fn: CodeFunction): Map<CodeBlock, Loop | undefined> {
   const loops = new Map<CodeBlock, Loop | undefined>();
   const sources = new Map(fn.blocks.map((block) => [block, new Set<CodeBlock>()]));
   for (const block of fn.blocks) for (const successor of block.successors) sources.get(successor)!.add(block);

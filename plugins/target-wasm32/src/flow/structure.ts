@@ -5,7 +5,7 @@
 // reached by leaving loops follows the outermost of them instead. A branch to a header goes round its `loop`.
 import type { CodeBlock, CodeFunction } from "../function.ts";
 import { Instruction, OPCODES, type Opcode, op } from "../instructions.ts";
-import { findLoops, type Loop } from "./loops.ts";
+import { type Loop, makeReducible } from "./loops.ts";
 
 const [BLOCK, LOOP, IF, END, BR, BR_IF, BR_TABLE] = "block loop if end br br_if br_table".split(" ").map(op);
 const [EQZ, RETURN, UNREACHABLE] = ["i32.eqz", "return", "unreachable"].map(op);
@@ -53,7 +53,7 @@ class Structurer {
   constructor(fn: CodeFunction) {
     skipEmptyBlocks(fn);
     fn.sortBlocks();
-    this.loops = findLoops(fn);
+    this.loops = makeReducible(fn);
     fn.sortBlocks();
     this.within = fn.blocks.map(() => []);
     this.after = fn.blocks.map(() => []);
