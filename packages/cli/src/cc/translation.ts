@@ -88,9 +88,13 @@ function honour(options: readonly Option[]): Options {
   };
 }
 
+/** Clang names one of these when nobody has asked for any, and a target need not know processors at all. */
+const UNASKED_PROCESSORS: readonly (string | undefined)[] = ["x86-64", "generic"];
+
 function processorOf(options: readonly Option[]): Options {
   const valuesOf = (wanted: string) => options.filter(({ name }) => name === wanted).map(({ value }) => value);
-  return { cpu: valuesOf("-target-cpu").at(-1), features: valuesOf("-target-feature").join() };
+  const cpu = valuesOf("-target-cpu").at(-1);
+  return { cpu: UNASKED_PROCESSORS.includes(cpu) ? undefined : cpu, features: valuesOf("-target-feature").join() };
 }
 
 /** Ordo's part in a step, if it has one. Whatever it cannot honour there is refused. */
