@@ -642,7 +642,17 @@ importers:
         specifier: workspace:^
         version: link:../../packages/transform
 
-  tools/bench: {}
+  tools/bench:
+    dependencies:
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
+      '@ordo/toolchain':
+        specifier: workspace:^
+        version: link:../../packages/toolchain
 
   tools/bootstrap: {}
 

@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { measureCorpus } from "./corpus.ts";
+import { measureInstantiate } from "./instantiate.ts";
 import { TARGETS } from "./programs.ts";
 import { measureResident } from "./resident.ts";
 import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
@@ -18,13 +19,14 @@ const { values: options, positionals } = parseArgs({
 const onTargets = (level: number): (() => void)[] =>
   options.target.map((target) => () => measureCorpus(target, level, new RegExp(options.only), Number(options.rounds)));
 
-const BENCHMARKS: Readonly<Record<string, readonly (() => void)[]>> = {
+const BENCHMARKS: Readonly<Record<string, readonly (() => void | Promise<void>)[]>> = {
   resident: [() => measureResident(new RegExp(options.only), Number(options.rounds))],
   optimized: onTargets(2),
   unoptimized: onTargets(0),
   scaling: [measureScaling],
   growth: [() => measureGrowth(new RegExp(options.only))],
   "start-up": [measureStartUp],
+  instantiate: [measureInstantiate],
   "gvn-order": [measureGvnOrder],
 };
 
@@ -41,5 +43,5 @@ if (
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
 for (const measure of names.flatMap((name) => BENCHMARKS[name])) {
   console.log();
-  measure();
+  await measure();
 }
