@@ -22,7 +22,7 @@ describe("the programs that need no x86, thread or exception", () => {
     const own = /^\/\/ cflags: (.*)/m.exec(source)?.[1].split(" ") ?? [];
     const flags = ["-mtail-call", ...own];
     const text = name.endsWith(".ll") ? source : unoptimized(source, "-ffp-contract=off", ...flags);
-    const peer = source.includes("// peer:") ? ["-O1", "-DPEER", ...flags, folder + name] : flags;
+    const peer = source.includes("// peer:") ? ["-O1", "-DPEER", ...flags, folder + name] : ["-mtail-call"];
     await outputOf(text, { level: 0, passes: undefined }, ...peer);
     await outputOf(text, { passes: undefined, emit: name.includes("quoted") ? "object" : "assembly" }, ...peer);
   });
