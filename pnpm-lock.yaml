@@ -233,6 +233,9 @@ importers:
       '@ordo/sroa':
         specifier: workspace:^
         version: link:../../plugins/sroa
+      '@ordo/target-aarch64':
+        specifier: workspace:^
+        version: link:../../plugins/target-aarch64
       '@ordo/target-i386':
         specifier: workspace:^
         version: link:../../plugins/target-i386
@@ -527,6 +530,31 @@ importers:
       '@ordo/transform':
         specifier: workspace:^
         version: link:../../packages/transform
+
+  plugins/target-aarch64:
+    dependencies:
+      '@ordo/assembler':
+        specifier: workspace:^
+        version: link:../../packages/assembler
+      '@ordo/elf':
+        specifier: workspace:^
+        version: link:../../packages/elf
+    devDependencies:
+      '@ordo/codegen':
+        specifier: workspace:^
+        version: link:../../packages/codegen
+      '@ordo/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@ordo/driver':
+        specifier: workspace:^
+        version: link:../../packages/driver
+      '@ordo/llvm-ir':
+        specifier: workspace:^
+        version: link:../../packages/llvm-ir
+      '@ordo/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
 
   plugins/target-i386:
     dependencies:

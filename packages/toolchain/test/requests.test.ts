@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findRequest, REQUESTS } from "@ordo/core";
 import { compile } from "@ordo/driver/node";
+import { target as aarch64 } from "@ordo/target-aarch64";
 import { target as i386 } from "@ordo/target-i386";
 import { target as wasm32 } from "@ordo/target-wasm32";
 import { target as x86_64 } from "@ordo/target-x86-64";
 import { expect, test } from "vitest";
 import { irOf, run, scratch, TARGETS, toolchain } from "./native.ts";
 
-const TARGET_CODE = { "x86-64": x86_64, i386, wasm32 };
+const TARGET_CODE = { "x86-64": x86_64, i386, aarch64, wasm32 };
 const headers = run("llvm-config-22", ["--includedir"]).trim();
 const header = (name) => readFileSync(join(headers, "llvm/IR", name), "utf8");
 const matches = (text, pattern) => [...text.matchAll(pattern)].map((match) => match.slice(1));

@@ -12,10 +12,18 @@ export interface Passing {
   readonly isInRegister: boolean;
   readonly byValueType: Type | undefined;
   readonly align: number;
+  readonly stackAlign: number;
 }
 
 /** A value without attributes. */
-export const PLAIN: Passing = { extension: undefined, role: "", isInRegister: false, byValueType: undefined, align: 0 };
+export const PLAIN: Passing = {
+  extension: undefined,
+  role: "",
+  isInRegister: false,
+  byValueType: undefined,
+  align: 0,
+  stackAlign: 0,
+};
 /** The address at which a callee leaves a result that registers cannot return. */
 export const HIDDEN_RESULT: Passing = { ...PLAIN, role: "sret" };
 
@@ -29,9 +37,12 @@ export function passingOf(attributes: AttributeSet, fallback = AttributeSet.empt
     const extension = attributes.has("signext") ? "sext" : attributes.has("zeroext") ? "zext" : undefined;
     const role = ROLES.find((name) => attributes.has(name)) ?? "";
     const isInRegister = attributes.has("inreg");
-    const align = attributes.number("alignstack") || attributes.number("align");
-    const isPlain = extension === undefined && role === "" && !isInRegister;
-    passing = isPlain ? PLAIN : { extension, role, isInRegister, byValueType: attributes.type("byval"), align };
+    const stackAlign = attributes.number("alignstack");
+    const align = stackAlign || attributes.number("align");
+    const isPlain = extension === undefined && role === "" && !isInRegister && stackAlign === 0;
+    passing = isPlain
+      ? PLAIN
+      : { extension, role, isInRegister, byValueType: attributes.type("byval"), align, stackAlign };
     passings.set(attributes, passing);
   }
   return passing === PLAIN && fallback.size > 0 ? passingOf(fallback) : passing;
@@ -54,7 +65,7 @@ export function describeParts(
   parts: AbiPart[],
 ): AbiPart[] {
   const { layout } = context;
-  const { role, isInRegister, byValueType } = passing;
+  const { role, isInRegister, byValueType, stackAlign } = passing;
   const leaves = context.leavesOf(type);
   for (let i = 0; i < leaves.length; i++) {
     const source = leaves[i].type;
@@ -64,7 +75,20 @@ export function describeParts(
     const byValueSize = byValueType === undefined ? 0 : layout.sizeOf(byValueType);
     const align = byValueType === undefined ? layout.alignOf(source) : passing.align || layout.alignOf(byValueType);
     for (let index = 0; index < count; index++) {
-      parts.push({ type: registers[index], source, index, count, isVariadic, role, isInRegister, byValueSize, align });
+      parts.push({
+        type: registers[index],
+        source,
+        index,
+        count,
+        isVariadic,
+        role,
+        isInRegister,
+        byValueSize,
+        align,
+        whole: type,
+        startsWhole: i + index === 0,
+        stackAlign,
+      });
     }
   }
   return parts;

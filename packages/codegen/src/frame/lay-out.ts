@@ -35,10 +35,13 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
     return;
   }
   frame.savedRegisters = chooseSavedRegisters(frame, model, written);
-  const savedSize = -(frame.savedRegisters.at(-1)?.offset ?? -hooks.returnAddressSize - frame.tailCallRoom);
+  const savedSize = frame.savedRegisters.reduce(
+    (most, { offset }) => Math.max(most, -offset),
+    hooks.returnAddressSize + frame.tailCallRoom,
+  );
 
   const needsAlignedStack = frame.makesCalls || frame.hasDynamicSize;
-  let alignment = needsAlignedStack ? frame.callAlignment : 1;
+  let alignment = needsAlignedStack || hooks.isAlwaysAligned ? frame.callAlignment : 1;
   frame.dynamicArea.offset = roundUp(frame.outgoingSize, frame.callAlignment);
   let top = frame.hasDynamicSize ? frame.dynamicArea.offset : frame.outgoingSize;
   for (const slot of slots) {
@@ -102,7 +105,11 @@ function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readon
   const hooks = model.abi.frame;
   const registers: Register[] = [];
   if (frame.usesFramePointer) registers.push(hooks.framePointer);
-  if (frame.makesCalls && hooks.linkRegister !== undefined) registers.push(hooks.linkRegister);
+  if ((frame.makesCalls || frame.usesFramePointer) && hooks.linkRegister !== undefined)
+    registers.push(hooks.linkRegister);
+  const hasRecord = registers.length === 2;
+  // Whoever walks the chain of frame pointers expects the return address just above each.
+  if (hasRecord) registers.reverse();
   for (let number = 0; number < classes.length; number++) {
     for (let mask = frame.preserved[number] & written[number]; mask !== 0; mask &= mask - 1) {
       const register = physicalRegister(number, 31 - Math.clz32(mask & -mask));
@@ -110,11 +117,12 @@ function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readon
     }
   }
   let offset = -hooks.returnAddressSize - frame.tailCallRoom;
-  return registers.map((register) => {
-    const { size } = classes[classOfRegister(register)];
+  const saved = registers.map((register) => {
+    const { size: whole, preservedSize: size = whole } = classes[classOfRegister(register)];
     offset = -roundUp(size - offset, size);
     return { register, offset };
   });
+  return hasRecord ? [saved[1], saved[0], ...saved.slice(2)] : saved;
 }
 
 /** The slots of the objects that are still in use, from the stack pointer up. */
@@ -162,6 +170,7 @@ export function isRealigned(object: FrameObject, frame: Frame): boolean {
 
 function isAtFramePointer({ kind }: FrameObject, frame: Frame): boolean {
   if (!frame.usesFramePointer || kind === "dynamic") return false;
+  if (frame.prefersStackPointer && !frame.hasDynamicSize && frame.realignment === 0) return false;
   return kind === "incoming" || frame.realignment === 0 || (kind === "spill" && frame.hasDynamicSize);
 }
 

@@ -44,6 +44,8 @@ export class Frame {
   hasDynamicSize = false;
   /** Selection may set it, as for `frameaddress`. It is final before allocation. */
   usesFramePointer = false;
+  /** Selection sets it if offsets upwards reach further, so that the frame pointer is a base only where it must be. */
+  prefersStackPointer = false;
   /** If the function asks for a stack protector: the place of its canary, which an overflowing buffer reaches first. */
   guard: FrameObject | null = null;
   /** For each class, the mask of the registers to preserve. Selection sets it for an unusual calling convention. */
@@ -63,7 +65,7 @@ export class Frame {
   makesCalls = false;
   /** What the prologue rounds the stack pointer down to, after allocating; 0 if it need not. */
   realignment = 0;
-  /** In order of falling address, the frame pointer first if it is used. */
+  /** The frame pointer if it is used, and then the others in order of falling address. */
   savedRegisters: readonly SavedRegister[] = [];
   /** The bytes that the prologue allocates below the saved registers. */
   localSize = 0;

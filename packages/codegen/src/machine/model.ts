@@ -17,6 +17,8 @@ export interface RegisterClass {
   readonly calleeSaved: number;
   /** The bytes in a whole register. */
   readonly size: number;
+  /** How many of those a function must preserve, if not all. The target keeps wider values out of them at calls. */
+  readonly preservedSize?: number;
   /** Whether `InstructionHooks.swap` serves this class. */
   readonly canSwap: boolean;
 }
@@ -57,12 +59,14 @@ export interface InstructionHooks {
 export interface FrameHooks {
   readonly stackPointer: Register;
   readonly framePointer: Register;
-  /** The register in which a call leaves the return address, if any. A function that calls saves it. */
+  /** The register in which a call leaves the return address, if any. A function that calls or has a frame pointer saves it. */
   readonly linkRegister?: Register;
   /** The bytes that a call pushes. */
   readonly returnAddressSize: number;
   /** What the stack pointer is a multiple of at a call, unless the module overrides it. */
   readonly stackAlignment: number;
+  /** Whether that holds in a function without calls as well. */
+  readonly isAlwaysAligned?: boolean;
   /** The bytes below the stack pointer that a function without calls may use. */
   readonly redZone: number;
   /** Whether the prologue of a frame of about this many bytes needs the frame pointer. */

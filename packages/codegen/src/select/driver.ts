@@ -114,6 +114,7 @@ export class SelectionDriver implements Selection {
       this.preamble.remove(at);
       entry.insert(at, first);
     }
+    this.selector.finish?.();
   }
 
   private selectExport(node: DagNode): void {

@@ -103,6 +103,11 @@ export interface AbiPart {
   readonly byValueSize: number;
   /** The alignment of the `byval` copy, or else that of `source`. */
   readonly align: number;
+  /** The type of the whole argument or result, and whether this is the first of all its parts. */
+  readonly whole: Type;
+  readonly startsWhole: boolean;
+  /** What the argument's `alignstack` says, or 0. */
+  readonly stackAlign: number;
 }
 
 /** What a `call`, `invoke` or `tailcall` passes and gets back. */

@@ -38,7 +38,8 @@ export interface RelocationRule {
     | "block-offset"
     | "table"
     | { readonly slot: SlotKind };
-  readonly origin: "zero" | "field" | "table";
+  /** `page` is the field's address rounded down to 4096, which suits the low 12 bits too. `table-page` is the GOT's. */
+  readonly origin: "zero" | "field" | "page" | "table" | "table-page";
   /** The bytes of the field. */
   readonly size: number;
   /** Stores the value, and says whether it fits. */

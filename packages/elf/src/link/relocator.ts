@@ -10,6 +10,12 @@ const NO_RELOCATION = 0;
 
 const isFixed = ({ section }: ElfSymbol): boolean => section === undefined;
 
+function originOf({ origin }: RelocationRule, field: number, table: number): number {
+  if (origin === "zero") return 0;
+  const address = origin === "field" || origin === "page" ? field : table;
+  return origin === "page" || origin === "table-page" ? address - (address % 4096) : address;
+}
+
 /** Relocates the sections of a link. */
 export class Relocator {
   private readonly target: LinkTarget;
@@ -100,7 +106,7 @@ export class Relocator {
         rule.write(bytes, offset, section.name === ".debug_ranges" || section.name === ".debug_loc" ? 1 : 0);
         continue;
       }
-      const origin = rule.origin === "zero" ? 0 : rule.origin === "field" ? start + offset : table;
+      const origin = originOf(rule, start + offset, table);
       const value = this.quantity(rule, referent, table) + this.addendOf(section, relocation) - origin;
       if (!rule.write(bytes, offset, value))
         throw this.error(section, relocation, `is out of reach of its ${rule.size}-byte field`);

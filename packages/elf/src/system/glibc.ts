@@ -42,10 +42,19 @@ function systemFolders({ architecture, target }: GlibcMachine, context: LinkCont
       .listFolder(folder)
       .toSorted((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10) || (a < b ? -1 : 1))
       .map((name) => `${folder}/${name}`);
-  const gcc = within("/usr/lib/gcc")
+  const gcc = ["/usr/lib/gcc", "/usr/lib/gcc-cross"]
+    .flatMap(within)
     .filter((folder) => folder.includes("linux"))
     .flatMap(within);
-  return [...own, "/usr/local/lib", "/usr/lib", "/lib", ...gcc.flatMap((folder) => [folder, `${folder}/${bits}`])];
+  const cross = `/usr/${architecture}-linux-gnu/lib`;
+  return [
+    ...own,
+    cross,
+    "/usr/local/lib",
+    "/usr/lib",
+    "/lib",
+    ...gcc.flatMap((folder) => [folder, `${folder}/${bits}`]),
+  ];
 }
 
 /** Other C libraries have other structures and symbols, so code that was compiled for one must not meet glibc. */

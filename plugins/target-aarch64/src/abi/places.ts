@@ -1,0 +1,95 @@
+// Where AAPCS64 puts each part of an argument or result. A front end passes a small struct as an array, which goes in
+// consecutive registers or else wholly on the stack.
+import { alignUp } from "@ordo/assembler";
+import type { CallingRules, Register } from "@ordo/codegen";
+import type { AbiPart } from "@ordo/core";
+import { V0 } from "../registers.ts";
+import { STACK_ALIGNMENT } from "./frame.ts";
+
+/** How many registers of each class carry arguments. */
+export const ARGUMENT_REGISTERS = 8;
+/** The offsets of the fields of a `va_list`, and its size. */
+export const VaList = {
+  Stack: 0,
+  GeneralTop: 8,
+  VectorTop: 16,
+  GeneralOffset: 24,
+  VectorOffset: 28,
+  Size: 32,
+} as const;
+/** The register of a part that has none. */
+export const ON_STACK = -1;
+
+const ROLE_REGISTERS: Readonly<Record<string, Register>> = { sret: 8, nest: 15 };
+
+/** The places of a list of parts. */
+export interface Places {
+  readonly registers: Register[];
+  readonly offsets: number[];
+  /** How many general and how many vector registers are taken. */
+  readonly counts: [number, number];
+  stackSize: number;
+}
+
+/** A `half` and a vector of one lane are integers to the rest of the back end, but travel in vector registers. */
+const usesVectorRegister = ({ type, source, count }: AbiPart): boolean =>
+  type.kind !== "int" || (count === 1 && (source.kind === "float" || (source.kind === "vector" && type.bits === 64)));
+
+/** The bytes of a part in memory. */
+export function bytesOf({ type, source }: AbiPart): number {
+  if (type.kind !== "vector") return type.bits / 8;
+  return source.kind === "vector" && source.element === type.element && source.length * source.element.bits <= 64
+    ? 8
+    : 16;
+}
+
+/** How many parts from `start` on must stay together. */
+function lengthOfBlock(parts: readonly AbiPart[], start: number): number {
+  const first = parts[start];
+  if (first.whole.kind !== "array" || !first.startsWhole || !(usesVectorRegister(first) || first.type.bits === 64))
+    return 1;
+  let end = start + 1;
+  for (; end < parts.length && !parts[end].startsWhole; end++) if (parts[end].source !== first.source) return 1;
+  return end - start;
+}
+
+/** Places arguments, or results. */
+export function place(parts: readonly AbiPart[]): Places {
+  const places: Places = { registers: [], offsets: [], counts: [0, 0], stackSize: 0 };
+  const { registers, offsets, counts } = places;
+  const push = (size: number, align: number): void => {
+    offsets[registers.length] = alignUp(places.stackSize, align);
+    places.stackSize = offsets[registers.length] + size;
+    registers.push(ON_STACK);
+  };
+  while (registers.length < parts.length) {
+    const part = parts[registers.length];
+    if (part.role in ROLE_REGISTERS) registers.push(ROLE_REGISTERS[part.role]);
+    else if (part.role === "byval") push(part.byValueSize, Math.max(part.align, 8));
+    else {
+      const bank = usesVectorRegister(part) ? 1 : 0;
+      const length = lengthOfBlock(parts, registers.length);
+      const startsPair = part.source.kind === "int" && part.count > 1 && part.index === 0;
+      if (startsPair && length === 1) counts[0] = alignUp(counts[0], 2);
+      if (counts[bank] + length <= ARGUMENT_REGISTERS) {
+        for (let i = 0; i < length; i++) registers.push(V0 * bank + counts[bank]++);
+      } else {
+        counts[bank] = ARGUMENT_REGISTERS;
+        const size = bytesOf(part);
+        const align = Math.max(8, startsPair ? 16 : size, part.startsWhole ? part.stackAlign : 0);
+        for (let i = 0; i < length; i++) push(size, i === 0 ? Math.min(align, STACK_ALIGNMENT) : 1);
+      }
+    }
+    places.stackSize = alignUp(places.stackSize, 8);
+  }
+  return places;
+}
+
+const fitsRegisters = (parts: readonly AbiPart[]): boolean => !place(parts).registers.includes(ON_STACK);
+
+/** What building a call must know. A variadic `musttail` would have to pass on registers that no parameter names. */
+export const callingRules: CallingRules = {
+  canReturn: fitsRegisters,
+  canTailCall: (call) => fitsRegisters(call.arguments) && !(call.mustJump && call.isVariadic),
+  vaListSize: () => VaList.Size,
+};
