@@ -184,7 +184,9 @@ export class Compilation {
  * Waits for the next turn of the event loop. Constants and types are weakly held, and an engine frees nothing that is
  * weakly held within a turn, so a program that only ever awaits compilations would keep those of every one.
  */
-function nextTurn(): Promise<void> {
+function nextTurn(): Promise<void> | undefined {
+  // A bare engine has no event loop to wait for.
+  if (typeof MessageChannel === "undefined") return undefined;
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.addEventListener("message", () => resolve(port1.close()));
