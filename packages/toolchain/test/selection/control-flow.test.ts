@@ -12,8 +12,7 @@ describe.each(TARGETS)("a choice on $name", (target) => {
       `void sink(int *a, int at, int n, int key) {
         for (int child; (child = 2 * at + 1) < n; at = child) {
           child = a[child] < a[child + 1] ? child + 1 : child;
-          if (a[child] <= key) break;
-          a[at] = a[child];
+          a[at] = key;
         }
       }`,
     ],
