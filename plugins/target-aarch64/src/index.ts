@@ -10,6 +10,7 @@ import { linker } from "./encode/link.ts";
 import { encoding } from "./encode/machine.ts";
 import { MACHINE } from "./encode/relocations.ts";
 import { Writer } from "./encode/writer.ts";
+import { PROTECTIONS, protectionsOf } from "./instructions/branch-protection.ts";
 import { instructions } from "./instructions/hooks.ts";
 import { legality } from "./legality.ts";
 import { dwarfNumber, registers } from "./registers.ts";
@@ -20,7 +21,14 @@ const DATA_LAYOUT = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i6
 /** AArch64 Linux: Armv8.0-A with NEON. */
 export const target: Target = defineTarget({
   dataLayout: DATA_LAYOUT,
-  honours: ["ssp", "sspstrong", "sspreq", '"probe-stack"=inline-asm', "coldcc"],
+  honours: [
+    "ssp",
+    "sspstrong",
+    "sspreq",
+    '"probe-stack"=inline-asm',
+    "coldcc",
+    ...PROTECTIONS.flatMap((name) => [`"${name}"`, `!"${name}"`]),
+  ],
   costs,
   legality,
   registers,
@@ -34,6 +42,6 @@ export const target: Target = defineTarget({
   },
   dwarfNumber,
   jumpTableEntries: () => "relative",
-  objectFormat: elfFormat(MACHINE),
+  objectFormat: elfFormat(MACHINE, protectionsOf),
   link: linker(DATA_LAYOUT),
 });

@@ -46,6 +46,8 @@ export interface InstructionHooks {
   jump(target: MachineBlock): MachineInstruction;
   /** Makes a conditional branch test the opposite. */
   invertBranch(branch: MachineInstruction): void;
+  /** Runs just before allocation, when no instruction will move any more. */
+  beforeAllocation?(fn: MachineFunction): void;
   /**
    * Runs last, on laid-out code with no frame objects left: expands the target's pseudo-instructions, which may use
    * labels, and applies its peepholes. The flags are never live from one block into another.

@@ -49,6 +49,7 @@ export class FunctionCompiler {
     const typeInfos = this.select(fn);
     const nest = this.phase("improve", fn, () => this.improve(fn));
     this.runStage("before-allocation", fn);
+    description.instructions.beforeAllocation?.(fn);
     const written = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description)));
     this.runStage("after-allocation", fn);
     this.phase("frame", fn, () => this.buildFrame(fn, written));

@@ -114,7 +114,6 @@ export class SelectionDriver implements Selection {
       this.preamble.remove(at);
       entry.insert(at, first);
     }
-    this.selector.finish?.();
   }
 
   private selectExport(node: DagNode): void {

@@ -23,8 +23,6 @@ export interface Selector {
   select(node: DagNode): void;
   /** Emits what puts `value` in the flags again. Only a selector that calls `readFlags` needs it. */
   restoreFlags?(value: DagNode): void;
-  /** Runs when the function has all its instructions. */
-  finish?(): void;
 }
 
 /** How a function takes its arguments and gives its result. */

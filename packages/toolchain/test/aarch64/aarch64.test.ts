@@ -54,8 +54,16 @@ test.each([
   emulate(await linkWithOrdo(irOfFile("system.c", ...flags), options));
 });
 
-test("exceptions", async () => {
-  emulate(linkWithLld(await objectOf(irOfFile("../programs/lowering-unwinding.cpp"), ARM)));
+test.each(["none", "standard"])("exceptions, with -mbranch-protection=%s", async (protection) => {
+  const ir = irOfFile("../programs/lowering-unwinding.cpp", `-mbranch-protection=${protection}`);
+  emulate(linkWithLld(await objectOf(ir, ARM)));
+});
+
+test("computed jumps pass where the processor checks their targets", async () => {
+  const object = await objectOf(irOfFile("targets.c", "-mbranch-protection=standard"), ARM);
+  const program = linkWithLld("-nostdlib", "-static", object);
+  expect(run("llvm-readelf-22", ["-n", program])).toContain("BTI, PAC");
+  emulate(program);
 });
 
 test("LLVM assembles the text to the code of the object", async () => {
@@ -85,8 +93,8 @@ test("a large frame is probed at each page", async () => {
 });
 
 test.each([
-  ["-mbranch-protection=standard", /branch-protection/],
-  ["-mbranch-protection=pac-ret", /branch-protection/],
+  ["-mbranch-protection=pac-ret+b-key", /b_key/],
+  ["-mbranch-protection=pac-ret+pc", /pauth-lr/],
   ["-mgeneral-regs-only", /-fp-armv8|-neon/],
   ["-mstrict-align", /strict-align/],
   ["-ffixed-x20", /reserve-x20/],
@@ -97,3 +105,10 @@ test.each([
   );
   expect(`${error.message} ${error.notes}`).toMatch(message);
 });
+
+test.each(["<8 x half>", "<4 x i8>", "<4 x i1>", "<1 x i32>"])(
+  "refuses to pass %s to other compilers' code",
+  async (type) => {
+    await expect(textOf(`define ${type} @f(${type} %x) { ret ${type} %x }`)).rejects.toThrow(`passing ${type}`);
+  },
+);

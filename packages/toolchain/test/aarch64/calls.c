@@ -51,6 +51,14 @@ BOTH(void, scribble, void) {
 static volatile Wide lanes = {1, 2, 3, 4};
 static volatile double real = 2.5;
 
+// The constant is made once, before the loop, and so lives across the calls.
+__attribute__((noinline)) static void add_in_loop(int count) {
+  while (count--) {
+    OTHER(scribble)();
+    lanes += (Wide){0, 0, 0, 10};
+  }
+}
+
 int OTHER(check)(void);
 int OWN(check)(void) {
   Floats f = {1, 2, 3};
@@ -65,6 +73,8 @@ int OWN(check)(void) {
   OTHER(scribble)();
   lanes = kept;
   CHECK(lanes[3] == 4 && scalar == 2.5);
+  add_in_loop(2 * real);
+  CHECK(lanes[3] == 54);
   return 0;
 }
 

@@ -8,7 +8,7 @@ import {
   type Reference,
   type Register,
 } from "@ordo/codegen";
-import { type AbiPart, type DagNode, types, unsupported } from "@ordo/core";
+import { type AbiPart, type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
 import { opcodeOf } from "../instructions/opcodes.ts";
 import { FAIL_UNLESS_EQUAL, FROM_TABLE } from "../instructions/sequences.ts";
 import type { Name } from "../instructions/table.ts";
@@ -16,7 +16,7 @@ import { loadOf, storeOf } from "../instructions/transfers.ts";
 import { CALL_CLOBBERS, GENERAL, SP, V0, VECTOR, widthOf } from "../registers.ts";
 import type { Code } from "../select/code.ts";
 import { STACK_ALIGNMENT } from "./frame.ts";
-import { ARGUMENT_REGISTERS, bytesOf, ON_STACK, place, VaList } from "./places.ts";
+import { ARGUMENT_REGISTERS, bytesOf, isUnusualVector, ON_STACK, place, VaList } from "./places.ts";
 
 const FIRST_ARGUMENT = 2;
 const fixed = (make: typeof Constraint.use): Constraint[] =>
@@ -66,6 +66,16 @@ function checkGuard(code: Code): void {
   code.selection.emit(FAIL_UNLESS_EQUAL).target = external("__stack_chk_fail");
 }
 
+/** Within a module any convention will do, as long as both sides have it. */
+function requireSharedConvention(code: Code, callee: IrFunction | undefined, parts: readonly AbiPart[]): void {
+  const unusual = callee?.hasLocalLinkage ? undefined : parts.find(isUnusualVector);
+  if (unusual !== undefined)
+    throw unsupported(
+      `passing ${unusual.source} to or from a function that is not internal, on AArch64,`,
+      code.function.source,
+    );
+}
+
 /** Stores the argument registers of one class that no parameter takes, so that they end where the area does. */
 function saveUnnamed(code: Code, first: Register, taken: number): FrameObject {
   const isVector = first === V0;
@@ -87,6 +97,7 @@ export function enter(code: Code): void {
   const { registers, offsets, counts } = place(parameters);
   const later: (() => void)[] = [];
   frame.prefersStackPointer = true;
+  requireSharedConvention(code, source, [...parameters, ...selection.lowering.returns]);
   parameters.forEach((part, i) => {
     const target = parameterRegisters[i];
     if (registers[i] !== ON_STACK) selection.arrive(receiveIn(code, part, target, registers[i], later), registers[i]);
@@ -156,6 +167,7 @@ export function selectCall(code: Code, node: DagNode): void {
   const { call, operand1: callee } = node;
   const { frame } = code.function;
   const { registers, offsets, stackSize } = place(call.arguments);
+  requireSharedConvention(code, call.instruction?.calledFunction, [...call.arguments, ...call.results]);
   const isTail = node.kind === "tailcall";
   // Throwing is a way out too.
   if (isTail || (frame.guard !== null && call.instruction?.hasAttribute("noreturn") && call.instruction.mayThrow))

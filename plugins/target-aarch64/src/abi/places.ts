@@ -35,6 +35,18 @@ export interface Places {
 const usesVectorRegister = ({ type, source, count }: AbiPart): boolean =>
   type.kind !== "int" || (count === 1 && (source.kind === "float" || (source.kind === "vector" && type.bits === 64)));
 
+/** Whether other compilers would pass it otherwise: a vector whose lanes they widen, or that has no register here. */
+export function isUnusualVector({ source, type }: AbiPart): boolean {
+  if (source.kind !== "vector") return false;
+  const { element, length } = source;
+  const laneBits = element.kind === "pointer" ? 64 : element.bits;
+  if (length === 1) return laneBits !== 64;
+  const bits = length * laneBits;
+  return (
+    type.kind !== "vector" || type.element.bits !== laneBits || bits <= 32 || (bits > 128 && (bits & (bits - 1)) !== 0)
+  );
+}
+
 /** The bytes of a part in memory. */
 export function bytesOf({ type, source }: AbiPart): number {
   if (type.kind !== "vector") return type.bits / 8;

@@ -7,8 +7,10 @@ import {
   NO_REGISTER,
   OpcodeTrait,
 } from "@ordo/codegen";
+import { protectVectors } from "../abi/calls.ts";
 import { FAR_BRANCH } from "../encode/writer.ts";
 import { SP, V0 } from "../registers.ts";
+import { protectBranches } from "./branch-protection.ts";
 import { opcodeOf } from "./opcodes.ts";
 import { SequenceOpcode } from "./sequences.ts";
 import { loadOf, PairMode, storeOf, TransferOpcode } from "./transfers.ts";
@@ -70,11 +72,13 @@ export const instructions: InstructionHooks = {
   invertBranch(branch) {
     branch.condition ^= 1;
   },
+  beforeAllocation: protectVectors,
   finish(fn) {
     for (const block of fn.options.level > 0 ? fn.blocks : []) {
       for (let at = block.first; at !== null; at = at.next)
         if (at.opcode instanceof TransferOpcode) pairWithNext(block, at, at.opcode);
     }
+    protectBranches(fn);
     markFarBranches(fn);
   },
   loopAlignment: 1,

@@ -156,6 +156,8 @@ const UNSIZED = {
   "bl": ["bl @", 0x94000000, Call], "blr": ["blr Xn", 0xd63f0000, Call],
   "ret": ["ret", 0xd65f03c0, Exit], "tail": ["b @", 0x14000000, Exit], "tail-indirect": ["br Xn", 0xd61f0000, Exit],
   "svc": ["svc <code>", 0xd4000001], "dmb-stores": ["dmb ishst", 0xd5033abf], "dmb-system": ["dmb sy", 0xd5033fbf],
+  "paciasp": ["paciasp", 0xd503233f], "autiasp": ["autiasp", 0xd50323bf], "xpaclri": ["xpaclri", 0xd50320ff],
+  "bti-call": ["hint #34", 0xd503245f], "bti-jump": ["hint #36", 0xd503249f],
   "brk": ["brk <code>", 0xd4200000, PINNED], "nop": ["nop", 0xd503201f], "yield": ["yield", 0xd503203f],
   "dmb": ["dmb ish", 0xd5033bbf, PINNED], "dmb-loads": ["dmb ishld", 0xd50339bf, PINNED], "isb": ["isb", 0xd5033fdf],
   "prefetch": ["prfm pldl1keep, [An]", 0xf9800000, PINNED],

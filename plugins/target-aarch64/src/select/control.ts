@@ -4,6 +4,7 @@ import { type Dag, type DagNode, type Type, types } from "@ordo/core";
 import { leave, selectCall, startList } from "../abi/calls.ts";
 import { STACK_ALIGNMENT } from "../abi/frame.ts";
 import { PROBE_DOWN_TO, probeIntervalOf } from "../abi/probes.ts";
+import { STRIP_SIGNATURE } from "../instructions/branch-protection.ts";
 import { STACK_ADDRESS } from "../instructions/sequences.ts";
 import { loadOf } from "../instructions/transfers.ts";
 import { FP, SP } from "../registers.ts";
@@ -49,6 +50,10 @@ function frameRecord(code: Code, depth: number): Register {
   return record;
 }
 
+function returnAddress(code: Code, depth: number): Register {
+  return code.sequence(STRIP_SIGNATURE, [code.load(loadOf(false, 8), new Address(frameRecord(code, depth), 8))], null);
+}
+
 /** The control register numbers the rounding modes from "to nearest", which C calls 1. */
 const ROUNDING_POSITION = 22;
 const ROUNDING_MASK = 3n << BigInt(ROUNDING_POSITION);
@@ -70,7 +75,7 @@ const INTRINSICS = new Map<string, (code: Code, args: readonly DagNode[]) => Sel
   ["ubsantrap", (code, [kind]) => code.effect("brk", 0, [], 0x5500 | (kind.small & 0xff))],
   ["prefetch", (code, [address]) => code.effect("prefetch", 0, [address])],
   ["frameaddress", (code, [depth]) => frameRecord(code, depth.small)],
-  ["returnaddress", (code, [depth]) => code.load(loadOf(false, 8), new Address(frameRecord(code, depth.small), 8))],
+  ["returnaddress", (code, [depth]) => returnAddress(code, depth.small)],
   ["thread.pointer", (code) => code.op("thread-pointer", 0, [])],
   ["readcyclecounter", (code) => code.op("counter", 0, [])],
   ["get.rounding", getRounding],

@@ -1,7 +1,7 @@
 // The rules, in the order in which they are tried, and the selector that applies them to one function.
 import { type Selection, SelectionRules, type Selector } from "@ordo/codegen";
 import { type IrFunction, unsupported } from "@ordo/core";
-import { enter, protectVectors } from "../abi/calls.ts";
+import { enter } from "../abi/calls.ts";
 import { Code, NODE_TESTS } from "./code.ts";
 import { CONDITIONS, restoreFlags } from "./conditions.ts";
 import { CONTROL } from "./control.ts";
@@ -36,6 +36,5 @@ export function newSelector(selection: Selection): Selector {
       if (value !== undefined) code.assign(selection.define(node), value);
     },
     restoreFlags: (value) => restoreFlags(code, value),
-    finish: () => protectVectors(selection.function),
   };
 }
