@@ -66,13 +66,16 @@ test("computed jumps pass where the processor checks their targets", async () =>
   emulate(program);
 });
 
-test("LLVM assembles the text to the code of the object", async () => {
-  const ir = irOfFile("system.c", "-fPIC");
-  await textOf(ir);
-  run("llvm-mc-22", ["-triple=aarch64-linux-gnu", "-filetype=obj", scratch("ordo.s"), "-o", scratch("llvm.o")]);
-  const codeOf = (object) => run("llvm-readelf-22", ["-x", ".text", object]);
-  expect(codeOf(await objectOf(ir, ARM))).toBe(codeOf(scratch("llvm.o")));
-});
+test.each(["-fPIC", "-fPIE", "-ftls-model=initial-exec"])(
+  "LLVM assembles the text to the code of the object, with %s",
+  async (flag) => {
+    const ir = irOfFile("system.c", "-fPIC", "-mbranch-protection=standard", flag);
+    await textOf(ir);
+    run("llvm-mc-22", ["-triple=aarch64-linux-gnu", "-filetype=obj", scratch("ordo.s"), "-o", scratch("llvm.o")]);
+    const codeOf = (object) => run("llvm-readelf-22", ["-x", ".text", object]);
+    expect(codeOf(await objectOf(ir, ARM))).toBe(codeOf(scratch("llvm.o")));
+  },
+);
 
 test.each([
   ["unsigned _BitInt(256) f(unsigned _BitInt(256) *p) { return p[0] + p[1]; }", /adds.*adcs.*adcs.*adcs/s],
@@ -85,6 +88,11 @@ test.each([
   ["void f(void) { __atomic_thread_fence(__ATOMIC_RELEASE); }", /dmb ish\n/],
 ])("selects %s", async (source, pattern) => {
   expect(await textOf(irOf(source, ARM, "-Xclang", "-fexperimental-max-bitint-width=256"))).toMatch(pattern);
+});
+
+test("a function without attributes has the protection that its module promises", async () => {
+  const flag = '!llvm.module.flags = !{!0}\n!0 = !{i32 8, !"branch-target-enforcement", i32 1}';
+  expect(await textOf(`define void @f() { ret void }\n${flag}`)).toContain("hint #34");
 });
 
 test("a large frame is probed at each page", async () => {
@@ -112,3 +120,10 @@ test.each(["<8 x half>", "<4 x i8>", "<4 x i1>", "<1 x i32>"])(
     await expect(textOf(`define ${type} @f(${type} %x) { ret ${type} %x }`)).rejects.toThrow(`passing ${type}`);
   },
 );
+
+test.each([
+  'define void @f() "aarch64_new_za" { ret void }',
+  'declare void @g() "aarch64_pstate_sm_enabled"\ndefine void @f() { call void @g()\nret void }',
+])("refuses the state of SME in %s", async (text) => {
+  await expect(textOf(text)).rejects.toThrow('the attribute "aarch64_');
+});

@@ -8,7 +8,7 @@ import {
   type Reference,
   type Register,
 } from "@ordo/codegen";
-import { type AbiPart, type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
+import { type AbiPart, type Call, type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
 import { opcodeOf } from "../instructions/opcodes.ts";
 import { FAIL_UNLESS_EQUAL, FROM_TABLE } from "../instructions/sequences.ts";
 import type { Name } from "../instructions/table.ts";
@@ -66,6 +66,18 @@ function checkGuard(code: Code): void {
   code.selection.emit(FAIL_UNLESS_EQUAL).target = external("__stack_chk_fail");
 }
 
+/** The attributes by which SME changes what a call must do. */
+const MATRIX_ATTRIBUTES = [
+  ...["enabled", "body", "compatible"].map((mode) => `"aarch64_pstate_sm_${mode}"`),
+  ...["new", "in", "out", "inout", "preserves"].flatMap((use) => [`"aarch64_${use}_za"`, `"aarch64_${use}_zt0"`]),
+  '"aarch64_za_state_agnostic"',
+];
+
+function refuseMatrixState(code: Code, owner: IrFunction | Call | undefined): void {
+  const name = MATRIX_ATTRIBUTES.find((each) => owner?.hasAttribute(each));
+  if (name !== undefined) throw unsupported(`the attribute ${name}`, code.function.source);
+}
+
 /** Within a module any convention will do, as long as both sides have it. */
 function requireSharedConvention(code: Code, callee: IrFunction | undefined, parts: readonly AbiPart[]): void {
   const unusual = callee?.hasLocalLinkage ? undefined : parts.find(isUnusualVector);
@@ -97,6 +109,7 @@ export function enter(code: Code): void {
   const { registers, offsets, counts } = place(parameters);
   const later: (() => void)[] = [];
   frame.prefersStackPointer = true;
+  refuseMatrixState(code, source);
   requireSharedConvention(code, source, [...parameters, ...selection.lowering.returns]);
   parameters.forEach((part, i) => {
     const target = parameterRegisters[i];
@@ -168,6 +181,7 @@ export function selectCall(code: Code, node: DagNode): void {
   const { frame } = code.function;
   const { registers, offsets, stackSize } = place(call.arguments);
   requireSharedConvention(code, call.instruction?.calledFunction, [...call.arguments, ...call.results]);
+  refuseMatrixState(code, call.instruction);
   const isTail = node.kind === "tailcall";
   // Throwing is a way out too.
   if (isTail || (frame.guard !== null && call.instruction?.hasAttribute("noreturn") && call.instruction.mayThrow))

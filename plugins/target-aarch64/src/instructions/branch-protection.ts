@@ -79,13 +79,21 @@ function markBranchTargets({ blocks, callsReturnsTwice }: MachineFunction): void
   }
 }
 
-/** Adds the protections that the function's attributes ask for. */
+/** Adds the protections that the function asks for, and those that the module's note promises of all its code. */
 export function protectBranches(fn: MachineFunction): void {
   const attributes = fn.source.attributes.function;
-  const scope = attributes.string("sign-return-address") ?? "none";
+  const { module } = fn.source;
+  const usualScope = module.flag("sign-return-address-all")
+    ? "all"
+    : module.flag("sign-return-address")
+      ? "non-leaf"
+      : "none";
+  const scope = attributes.string("sign-return-address") ?? usualScope;
   const signs =
     scope === "all" || (scope !== "none" && fn.frame.savedRegisters.some(({ register }) => register === LR));
-  const marksTargets = (attributes.string("branch-target-enforcement") ?? "false") !== "false";
+  const marksTargets =
+    Boolean(module.flag("branch-target-enforcement")) ||
+    (attributes.string("branch-target-enforcement") ?? "false") !== "false";
   if (marksTargets) markBranchTargets(fn);
   // Signing allows a call too.
   if (signs) signReturnAddress(fn);

@@ -150,7 +150,7 @@ const UNSIZED = {
   "tbl": ["tbl Vd.16b, {Vn.16b}, Vm.16b", 0x4e000000], "tbx": ["tbx Vx.16b, {Vn.16b}, Vm.16b", 0x4e001000],
   "ext": ["ext Vd.16b, Vn.16b, Vm.16b, <byte>", 0x6e000000],
   "zeros": ["movi Vd.2d, #0", 0x6f00e400], "ones": ["movi Vd.2d, #0xffffffffffffffff", 0x6f07e7e0],
-  "adrp": ["adrp Xd, @", 0x90000000], "add@": ["add Xd, Xn, @", 0x91000000], "add@high": ["add Xd, Xn, @, lsl #12", 0x91400000],
+  "adrp": ["adrp Xd, @", 0x90000000], "add@": ["add Xd, Xn, @", 0x91000000], "add@high": ["add Xd, Xn, #@, lsl #12", 0x91400000],
   "ldr@": ["ldr Xd, [An, @]", 0xf9400000],
   "b": ["b @", 0x14000000, Jump], "b.if": ["b.<when> @", 0x54000000, Branch | READS], "br": ["br Xn", 0xd61f0000, IndirectJump],
   "bl": ["bl @", 0x94000000, Call], "blr": ["blr Xn", 0xd63f0000, Call],
