@@ -590,6 +590,9 @@ importers:
         specifier: workspace:^
         version: link:../../packages/regalloc
     devDependencies:
+      '@ordo/analysis':
+        specifier: workspace:^
+        version: link:../../packages/analysis
       '@ordo/codegen':
         specifier: workspace:^
         version: link:../../packages/codegen

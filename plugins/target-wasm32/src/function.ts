@@ -14,7 +14,7 @@ export class CodeBlock {
   parameters: readonly number[] = [];
   arguments: readonly number[] = [];
   /** Its index in the latest reverse postorder. */
-  position = -1;
+  id = -1;
 }
 
 /** Until they are shared, each local is set in one place, which dominates its uses. */
@@ -41,6 +41,6 @@ export class CodeFunction {
       else if (seen.size < seen.add(block).size) path.push({ block, left: block.successors.length });
     }
     this.blocks = postorder.reverse();
-    for (const [position, block] of this.blocks.entries()) block.position = position;
+    for (const [id, block] of this.blocks.entries()) block.id = id;
   }
 }

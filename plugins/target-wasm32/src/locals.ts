@@ -1,12 +1,14 @@
 // Gives a function few locals. A value that is read only straight after it is written stays on the operand stack. The
 // others are an allocation problem for a machine without registers, in which a local is a spill slot.
 import { allocate, checkAllocation, Problem, slotOf, type Workspace } from "@ordo/regalloc";
+import { loopsOf } from "./flow/loops.ts";
 import type { CodeBlock, CodeFunction } from "./function.ts";
 import { DROP, GET, Instruction, SET, TEE, VALUE_TYPES } from "./instructions.ts";
 
 const CLASSES = VALUE_TYPES.map(() => ({ order: [], calleeSaved: 0, size: 4, canSwap: false }));
 /** What a turn of a loop is taken to be worth, so that the copies in loops are the first to go. */
 const LOOP_WEIGHT = 8;
+const DEEPEST_WEIGHED = 6;
 
 /** Removes the accesses of locals that the stack makes needless. */
 export function keepValuesOnStack({ blocks, locals }: CodeFunction): void {
@@ -31,32 +33,17 @@ export function keepValuesOnStack({ blocks, locals }: CodeFunction): void {
   }
 }
 
-/** By position, a guess at how often each block runs: the blocks between the ends of a backward edge are a loop. */
-function frequenciesOf({ blocks }: CodeFunction): number[] {
-  const lastSources = blocks.map(() => -1);
-  for (const { successors, position } of blocks) {
-    for (const target of successors) if (target.position <= position) lastSources[target.position] = position;
-  }
-  const changes = new Int32Array(blocks.length + 1);
-  let depth = 0;
-  return lastSources.map((last, position) => {
-    if (last >= 0) changes[last + 1]--;
-    depth += changes[position] + (last >= 0 ? 1 : 0);
-    return LOOP_WEIGHT ** Math.min(depth, 6);
-  });
-}
-
 /** Makes values that are never alive together share a local, and turns the arguments of jumps into copies. */
 export function shareLocals(fn: CodeFunction, workspace: Workspace, verifies: boolean): void {
+  const frequencies = loopsOf(fn).innermost.map((loop) => LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, DEEPEST_WEIGHED));
   const { blocks, locals, parameters } = fn;
   const problem = new Problem(CLASSES);
-  const frequencies = frequenciesOf(fn);
   const accesses: [Instruction, operand: number][] = [];
   const edgeSources: CodeBlock[] = [];
   let arrivals: number[] = [];
   for (const type of locals) problem.addValue(VALUE_TYPES.indexOf(type), 4);
   for (const block of blocks) {
-    problem.addBlock(frequencies[block.position]);
+    problem.addBlock(frequencies[block.id]);
     for (const parameter of block.parameters) problem.addParameter(parameter);
     if (block === blocks[0]) {
       problem.addInstruction();
@@ -71,7 +58,7 @@ export function shareLocals(fn: CodeFunction, workspace: Workspace, verifies: bo
     }
     problem.addInstruction();
     for (const successor of new Set(block.successors)) {
-      problem.addEdge(successor.position, Math.min(frequencies[block.position], frequencies[successor.position]));
+      problem.addEdge(successor.id, Math.min(frequencies[block.id], frequencies[successor.id]));
       edgeSources.push(block);
       for (const argument of block.arguments) problem.addArgument(argument);
     }

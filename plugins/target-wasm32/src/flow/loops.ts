@@ -1,105 +1,105 @@
-// Finds the loops of a function, and gives each one way in, as WebAssembly demands.
+// The loops of a function, and how each gets one way in, as WebAssembly demands.
 //
-// A loop is a strongly connected set of blocks, and those within it are what is still connected once its header is
-// taken away. A set with several entries gets a new header: every edge to an entry sets a local to the entry's number
-// and goes to that header, which branches on it. No code is copied, and a block is an entry only once, so the function
-// grows by at most one small block for each of its own.
+// A loop with a side entry, together with those directly within it that have one too, becomes a single loop with a new
+// header. Each edge that enters the whole, and each that leads back to one of the old headers, sets a local to the
+// number of its target and goes to the new header, which branches on that. Every other edge among them leads forward or
+// closes a loop that has one entry, so one round is enough. No code is copied, and the function grows by at most two
+// small blocks for each of its own.
+import { FoundLoop, findLoops } from "@ordo/analysis";
 import { CodeBlock, type CodeFunction } from "../function.ts";
 import { CONST, GET, Instruction, SET } from "../instructions.ts";
 
-export interface Loop {
-  readonly header: CodeBlock;
-  readonly parent: Loop | undefined;
-  readonly depth: number;
+export class Loop extends FoundLoop<CodeBlock> {
+  /** 1 for an outermost loop. */
+  depth = 1;
 }
 
-/** The sets of `blocks` that are cycles, by Tarjan's algorithm. */
-function cyclesOf(blocks: readonly CodeBlock[]): CodeBlock[][] {
-  /** 0 before a block is met, and infinite once its set is found. */
-  const numbers = new Map(blocks.map((block) => [block, 0]));
-  const cycles: CodeBlock[][] = [];
-  const open: CodeBlock[] = [];
-  const path: { readonly block: CodeBlock; readonly number: number; least: number; next: number }[] = [];
-  const enter = (block: CodeBlock): void => {
-    const number = open.push(block);
-    numbers.set(block, number);
-    path.push({ block, number, least: number, next: 0 });
-  };
-  for (const root of blocks) {
-    if (numbers.get(root) === 0) enter(root);
-    for (let top = path.at(-1); top !== undefined; top = path.at(-1)) {
-      const { block, number, least } = top;
-      if (top.next < block.successors.length) {
-        const successor = block.successors[top.next++];
-        if (numbers.get(successor) === 0) enter(successor);
-        else top.least = Math.min(least, numbers.get(successor) ?? least);
-        continue;
-      }
-      path.pop();
-      if (least < number) path.at(-1)!.least = Math.min(path.at(-1)!.least, least);
-      else {
-        const members = open.splice(number - 1);
-        for (const member of members) numbers.set(member, Number.POSITIVE_INFINITY);
-        if (members.length > 1 || block.successors.includes(block)) cycles.push(members);
-      }
+export interface Loops {
+  /** Outer before inner. */
+  readonly loops: readonly Loop[];
+  /** By block id, the innermost loop that holds it. */
+  readonly innermost: readonly (Loop | undefined)[];
+  readonly isReducible: boolean;
+}
+
+/** Sorts the blocks, and finds their loops. */
+export function loopsOf(fn: CodeFunction): Loops {
+  fn.sortBlocks();
+  const { blocks } = fn;
+  const sources = blocks.map((): CodeBlock[] => []);
+  for (const block of blocks) for (const { id } of block.successors) sources[id].push(block);
+  const layout = findLoops<CodeBlock, CodeBlock, Loop>(
+    {
+      reversePostorder: blocks,
+      idLimit: blocks.length,
+      edgesInto: ({ id }) => sources[id],
+      sourceOf: (block) => block,
+    },
+    (header) => new Loop(header),
+  );
+  for (const loop of layout.loops) loop.depth += loop.parent?.depth ?? 0;
+  return layout;
+}
+
+/** The header that takes the place of several. */
+class Dispatcher {
+  /** The id of the first block of the loop. An edge from an earlier block enters it. */
+  readonly first: number;
+  private readonly label: number;
+  private readonly header = new CodeBlock();
+  private readonly numbers = new Map<CodeBlock, number>();
+  private readonly stubs: CodeBlock[] = [];
+
+  constructor(first: number, label: number) {
+    this.first = first;
+    this.label = label;
+    this.header.code = [new Instruction(GET, label)];
+    this.header.exit = "table";
+  }
+
+  /** The block through which `source` reaches `target`. One that served both sides would be another entry. */
+  stubFor(source: CodeBlock, target: CodeBlock): CodeBlock {
+    const { header, numbers, stubs } = this;
+    if (!numbers.has(target)) numbers.set(target, header.successors.push(target) - 1);
+    const number = numbers.get(target)!;
+    const index = 2 * number + Number(source.id < this.first);
+    const code = [new Instruction(CONST, number), new Instruction(SET, this.label)];
+    stubs[index] ??= Object.assign(new CodeBlock(), { code, exit: "jump", successors: [header] });
+    return stubs[index];
+  }
+}
+
+/** The loops that some edge enters other than at their header. */
+function loopsWithSideEntries(blocks: readonly CodeBlock[], { loops, innermost }: Loops): Loop[] {
+  // For each loop, the earliest block with an edge to any block of it but the header.
+  const earliest = new Map(loops.map((loop) => [loop, loop.header.id]));
+  const note = (loop: Loop | undefined, id: number): unknown =>
+    loop && id < earliest.get(loop)! && earliest.set(loop, id);
+  for (const { id, successors } of blocks) {
+    for (const target of successors) {
+      const loop = innermost[target.id];
+      note(loop?.header === target ? loop.parent : loop, id);
     }
   }
-  return cycles;
+  for (const loop of loops.toReversed()) note(loop.parent, earliest.get(loop)!);
+  return loops.filter((loop) => earliest.get(loop)! < loop.header.id);
 }
 
-/** The innermost loop of each block that is in one. It may add blocks, which `sortBlocks` then finds. */
-export function makeReducible(fn: CodeFunction): Map<CodeBlock, Loop | undefined> {
-  const loops = new Map<CodeBlock, Loop | undefined>();
-  const sources = new Map(fn.blocks.map((block) => [block, new Set<CodeBlock>()]));
-  for (const block of fn.blocks) for (const successor of block.successors) sources.get(successor)!.add(block);
-  let label: number | undefined;
-
-  /** Returns the new header. The blocks that set the label for an edge from within are added to `members`. */
-  const joinEntries = (entries: readonly CodeBlock[], members: Set<CodeBlock>, outer: Loop | undefined): CodeBlock => {
-    label ??= fn.newLocal("i32");
-    const header = Object.assign(new CodeBlock(), {
-      code: [new Instruction(GET, label)],
-      exit: "table",
-      successors: entries,
+/** Gives each loop one entry, and returns the loops. It may add blocks and a local. */
+export function makeReducible(fn: CodeFunction): Loops {
+  const found = loopsOf(fn);
+  if (found.isReducible) return found;
+  const label = fn.newLocal("i32");
+  const dispatchers = new Map<Loop | undefined, Dispatcher>();
+  for (const loop of loopsWithSideEntries(fn.blocks, found))
+    dispatchers.set(loop, dispatchers.get(loop.parent) ?? new Dispatcher(loop.header.id, label));
+  for (const source of fn.blocks) {
+    source.successors = source.successors.map((target) => {
+      const loop = found.innermost[target.id];
+      if (target.id <= source.id) return dispatchers.get(loop)?.stubFor(source, target) ?? target;
+      const around = dispatchers.get(loop) ?? (loop?.header === target ? dispatchers.get(loop.parent) : undefined);
+      return around !== undefined && source.id < around.first ? around.stubFor(source, target) : target;
     });
-    const numbers = new Map(entries.map((entry, number) => [entry, number]));
-    const stubs = new Map<number, CodeBlock>();
-    const stubFor = (number: number, isWithin: boolean): CodeBlock => {
-      const key = 2 * number + Number(isWithin);
-      if (!stubs.has(key)) {
-        const code = [new Instruction(CONST, number), new Instruction(SET, label)];
-        const stub = Object.assign(new CodeBlock(), { code, exit: "jump", successors: [header] });
-        stubs.set(key, stub);
-        sources.set(stub, new Set());
-        if (isWithin) members.add(stub);
-        else loops.set(stub, outer);
-      }
-      return stubs.get(key)!;
-    };
-    for (const source of new Set(entries.flatMap((entry) => [...sources.get(entry)!]))) {
-      source.successors = source.successors.map((target) => {
-        if (!numbers.has(target) || target === source) return target;
-        const stub = stubFor(numbers.get(target)!, members.has(source));
-        sources.get(stub)!.add(source);
-        return stub;
-      });
-    }
-    for (const entry of entries) sources.set(entry, new Set([header]));
-    return header;
-  };
-
-  const pending: [readonly CodeBlock[], Loop | undefined][] = [[fn.blocks, undefined]];
-  for (let region = pending.pop(); region !== undefined; region = pending.pop()) {
-    const [blocks, parent] = region;
-    for (const cycle of cyclesOf(blocks)) {
-      const members = new Set(cycle);
-      const entries = cycle.filter((block) => [...sources.get(block)!].some((source) => !members.has(source)));
-      const header = entries.length === 1 ? entries[0] : joinEntries(entries, members, parent);
-      const loop = { header, parent, depth: (parent?.depth ?? 0) + 1 };
-      for (const member of members.add(header)) loops.set(member, loop);
-      members.delete(header);
-      pending.push([[...members], loop]);
-    }
   }
-  return loops;
+  return loopsOf(fn);
 }

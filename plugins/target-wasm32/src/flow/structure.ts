@@ -40,11 +40,11 @@ function skipEmptyBlocks({ blocks }: CodeFunction): void {
 
 class Structurer {
   readonly items: Item[] = [];
-  private readonly loops: ReadonlyMap<CodeBlock, Loop | undefined>;
-  /** By position, in order: the followers that stand within a header's `loop`, and those that stand after it. */
+  private readonly loops: readonly (Loop | undefined)[];
+  /** By block id, in order: the followers that stand within a header's `loop`, and those that stand after it. */
   private readonly within: CodeBlock[][];
   private readonly after: CodeBlock[][];
-  /** By position: what a forward branch to a follower leaves, and what a backward branch goes round. */
+  /** By block id: what a forward branch to a follower leaves, and what a backward branch goes round. */
   private readonly exits: (Label | undefined)[] = [];
   private readonly turns: (Label | undefined)[] = [];
   /** What is still to be written, last first: a block with all that it dominates, or the end of a label. */
@@ -52,9 +52,7 @@ class Structurer {
 
   constructor(fn: CodeFunction) {
     skipEmptyBlocks(fn);
-    fn.sortBlocks();
-    this.loops = makeReducible(fn);
-    fn.sortBlocks();
+    this.loops = makeReducible(fn).innermost;
     this.within = fn.blocks.map(() => []);
     this.after = fn.blocks.map(() => []);
     this.placeFollowers(fn.blocks);
@@ -69,11 +67,11 @@ class Structurer {
     const dominators = new Int32Array(blocks.length).fill(-1);
     const needsLabel = new Uint8Array(blocks.length);
     for (const block of blocks) {
-      const { position } = block;
-      if (position > 0) this.place(block, blocks[dominators[position]], needsLabel[position] === 1);
-      for (const { position: target } of block.successors) {
-        if (target <= position) continue;
-        let [a, b] = [position, dominators[target]];
+      const { id } = block;
+      if (id > 0) this.place(block, blocks[dominators[id]], needsLabel[id] === 1);
+      for (const { id: target } of block.successors) {
+        if (target <= id) continue;
+        let [a, b] = [id, dominators[target]];
         if (b >= 0 || block.exit === "table") needsLabel[target] = 1;
         while (b >= 0 && a !== b) {
           if (a > b) a = dominators[a];
@@ -85,15 +83,15 @@ class Structurer {
   }
 
   private place(block: CodeBlock, dominator: CodeBlock, needsLabel: boolean): void {
-    let own = this.loops.get(block);
+    let own = this.loops[block.id];
     if (own?.header === block) own = own.parent;
     let left: Loop | undefined;
-    for (let loop = this.loops.get(dominator); loop !== undefined && loop.depth > (own?.depth ?? 0); loop = loop.parent)
+    for (let loop = this.loops[dominator.id]; loop !== undefined && loop.depth > (own?.depth ?? 0); loop = loop.parent)
       left = loop;
-    if (left !== undefined) this.after[left.header.position].push(block);
-    else if (needsLabel) this.within[dominator.position].push(block);
+    if (left !== undefined) this.after[left.header.id].push(block);
+    else if (needsLabel) this.within[dominator.id].push(block);
     else return;
-    this.exits[block.position] = { opcode: BLOCK, branches: 0, level: 0 };
+    this.exits[block.id] = { opcode: BLOCK, branches: 0, level: 0 };
   }
 
   private open(label: Label): void {
@@ -116,20 +114,20 @@ class Structurer {
   private openFollowers(followers: readonly CodeBlock[]): void {
     for (const follower of followers.toReversed()) {
       this.pending.push(follower);
-      this.open(this.exits[follower.position]!);
+      this.open(this.exits[follower.id]!);
     }
   }
 
   private write(block: CodeBlock): void {
-    const { position, code, exit, successors } = block;
-    this.openFollowers(this.after[position]);
-    if (this.loops.get(block)?.header === block) {
-      this.turns[position] = { opcode: LOOP, branches: 0, level: 0 };
-      this.open(this.turns[position]);
+    const { id, code, exit, successors } = block;
+    this.openFollowers(this.after[id]);
+    if (this.loops[block.id]?.header === block) {
+      this.turns[id] = { opcode: LOOP, branches: 0, level: 0 };
+      this.open(this.turns[id]);
     }
-    this.openFollowers(this.within[position]);
+    this.openFollowers(this.within[id]);
     for (const instruction of code) this.items.push(instruction);
-    const labels = successors.map((target) => (target.position <= position ? this.turns : this.exits)[target.position]);
+    const labels = successors.map((target) => (target.id <= id ? this.turns : this.exits)[target.id]);
     const goTo = (index: number): void => {
       if (labels[index] === undefined) this.pending.push(successors[index]);
       else this.branch(BR, [labels[index]]);
@@ -142,7 +140,7 @@ class Structurer {
       goTo(0);
     } else if (exit === "branch") {
       // The one that may need no branch goes second: that without a label, or else the nearer one ahead.
-      const distance = (index: number): number => (successors[index].position - position - 1) >>> 0;
+      const distance = (index: number): number => (successors[index].id - id - 1) >>> 0;
       const taken = labels[0] === undefined || (labels[1] !== undefined && distance(0) < distance(1)) ? 1 : 0;
       if (taken === 1) this.negate();
       this.branch(BR_IF, [labels[taken]!]);
