@@ -1,7 +1,8 @@
 // Where test programs come from, and what each must print.
 import { printModule } from "@ordo/llvm-ir";
 import { interpret, randomModule } from "@ordo/testkit";
-import { ABNORMAL_END, observe, scratch, TARGETS, type TargetName, tool } from "./native.ts";
+import { ABNORMAL_END, observe, scratch, tool } from "./processes.ts";
+import { TARGETS } from "./targets.ts";
 
 /** A program in IR, and its right output. */
 export interface Subject {
@@ -10,16 +11,17 @@ export interface Subject {
 }
 
 /** Makes the subject of a seed; `undefined` if that program does not end soon. */
-export type Generator = (seed: number, target: TargetName) => Subject | undefined;
+export type Generator = (seed: number, target: string) => Subject | undefined;
 
-function frontEnd(source: string, target: TargetName, ...flags: string[]): string {
+function frontEnd(source: string, target: string, ...flags: string[]): string {
   const unoptimized = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"];
   return tool("clang-22", [...TARGETS[target].flags, ...flags, "-w", ...unoptimized, "-xc", "-", "-o", "-"], source);
 }
 
-function outputUnderLlvm(ir: string, target: TargetName): string {
-  tool("clang-22", [...TARGETS[target].flags, "-w", "-O0", "-xir", "-", "-o", scratch("reference")], ir);
-  return observe(scratch("reference"), 1);
+function outputUnderLlvm(ir: string, target: string): string {
+  const { flags, linkFlags = [] } = TARGETS[target];
+  tool("clang-22", [...flags, ...linkFlags, "-w", "-O0", "-xir", "-", "-o", scratch("reference")], ir);
+  return observe(scratch("reference"), TARGETS[target], 1);
 }
 
 let lastCsmith = { seed: -1, source: "", ends: true };

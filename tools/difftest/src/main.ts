@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { OptimizationLevel } from "@ordo/core";
 import { GENERATORS, type Subject } from "./generators.ts";
-import { TARGETS, type TargetName } from "./native.ts";
 import { reduce } from "./reduce.ts";
+import { TARGETS } from "./targets.ts";
 import { blame, failureOf, type Setup, WRONG_OUTPUT } from "./trial.ts";
 
-const USAGE = `usage: npm run difftest -- ${Object.keys(GENERATORS).join("|")} [--seeds 1-100] [--target x86_64|i386]...
+const USAGE = `usage: npm run difftest -- ${Object.keys(GENERATORS).join("|")} [--seeds 1-100]
+       [--target ${Object.keys(TARGETS).join("|")}]...
        [--level 0|1|2|3]... [--verify] [--reduce] [--out FOLDER]`;
 
 const { values: options, positionals } = parseArgs({
@@ -40,7 +41,7 @@ async function report(label: string, failure: string, subject: Subject, setup: S
 const [first, last = first] = options.seeds.split("-").map(Number);
 const tally = { passed: 0, failed: 0, skipped: 0 };
 for (let seed = first; seed <= last; seed++) {
-  for (const target of options.target as TargetName[]) {
+  for (const target of options.target) {
     const subject = GENERATORS[name](seed, target);
     if (subject === undefined) tally.skipped += options.level.length;
     for (const level of subject === undefined ? [] : options.level) {

@@ -4,11 +4,12 @@ import type { Options } from "@ordo/driver";
 import { compile } from "@ordo/driver/node";
 import { loadToolchain } from "@ordo/toolchain";
 import type { Subject } from "./generators.ts";
-import { observe, scratch, TARGETS, type TargetName } from "./native.ts";
+import { observe, scratch } from "./processes.ts";
+import { TARGETS } from "./targets.ts";
 
 /** How a subject is compiled. */
 export interface Setup {
-  readonly target: TargetName;
+  readonly target: string;
   readonly level: OptimizationLevel;
   /** Further options for the driver, such as `verifyEach` or other plugins. */
   readonly options?: Options;
@@ -26,13 +27,13 @@ export async function failureOf(
   { target, level, options }: Setup,
 ): Promise<string | undefined> {
   const executable = scratch("subject");
-  const settings = { ...(await toolchain), triple: TARGETS[target].triple, level, ...options };
+  const settings = { ...(await toolchain), ...TARGETS[target].options, level, ...options };
   try {
     await compile(ir, { ...settings, output: executable });
   } catch (error) {
     return (error as Error).message.split("\n")[0];
   }
-  return observe(executable, RUN_SECONDS) === expected ? undefined : WRONG_OUTPUT;
+  return observe(executable, TARGETS[target], RUN_SECONDS) === expected ? undefined : WRONG_OUTPUT;
 }
 
 /** The first run of a pass after which a failing subject fails, by bisection. */

@@ -3,12 +3,14 @@ import { blame, failureOf, GENERATORS, reduce, WRONG_OUTPUT } from "@ordo/diffte
 import { loadToolchain } from "@ordo/toolchain";
 import { describe, expect, test } from "vitest";
 
-describe.each(["x86_64", "i386"])("on %s", (target) => {
-  test.each([
-    ["csmith", 3],
-    ["random", 20],
-    ["random-llvm", 3],
-  ])("%s programs run right", async (name, seeds) => {
+describe.each([
+  ["x86_64", { csmith: 3, random: 20, "random-llvm": 3 }],
+  ["i386", { csmith: 3, random: 20, "random-llvm": 3 }],
+  ["aarch64", { random: 8, "random-llvm": 1 }],
+  ["wasm32", { csmith: 1, random: 8, "random-llvm": 1 }],
+  ["wasm32-simd", { random: 8 }],
+])("on %s", (target, counts) => {
+  test.each(Object.entries(counts))("%s programs run right", async (name, seeds) => {
     let runs = 0;
     for (let seed = 1; seed <= seeds; seed++) {
       const subject = GENERATORS[name](seed, target);

@@ -1,8 +1,6 @@
 // The code that the WebAssembly target makes, run under WASI. ORDO_OPERATIONS=all runs the whole catalogue.
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { printModule } from "@ordo/llvm-ir";
-import { interpret, randomModule } from "@ordo/testkit";
 import { describe, expect, test } from "vitest";
 import { generate, irOf, randomNumbers } from "../native.ts";
 import { catalogue } from "../operations/catalogue.ts";
@@ -41,12 +39,6 @@ test.each([
   const text = programFor(operations, 12, random).replace("@main()", "@__main_void()");
   const wrong = [...(await outputOf(text, options)).matchAll(/^(\d+) /gm)];
   expect(wrong.map(([, number]) => operations[number].body)).toEqual([]);
-});
-
-test.each([1, 2, 3, 4, 5, 6, 7, 8])("the random program %i prints what the interpreter does", async (seed) => {
-  const module = randomModule(seed, { blocks: 16 });
-  const options = { level: seed % 2 === 0 ? 0 : 2, passes: undefined, ...(seed > 4 ? SIMD : {}) };
-  expect(await outputOf(printModule(module), options)).toBe(interpret(module).output);
 });
 
 test("any graph of blocks keeps its paths, however many ways lead into its loops", async () => {

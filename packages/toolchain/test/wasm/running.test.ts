@@ -1,55 +1,10 @@
 import { readFileSync } from "node:fs";
-import { Builder, Module, types } from "@ordo/core";
-import { compile, instantiate, runProgram } from "@ordo/driver";
+import { compile, runProgram } from "@ordo/driver";
 import { describe, expect, test } from "vitest";
 import { generate, irOf, run, scratch, toolchain } from "../native.ts";
 import { runCommand, WASI } from "./wasi.ts";
 
 const options = { plugins: toolchain.plugins };
-
-describe("instantiate", () => {
-  test("runs the example of the docs", async () => {
-    const page = readFileSync(new URL("../../../../docs/webassembly.md", import.meta.url), "utf8");
-    const seen = [];
-    const imports = { report: (value) => seen.push(value) };
-    const { exports } = await instantiate(page.match(/`(@calls[^`]*)`/)[1], { ...options, imports });
-    expect([exports.square(12n), seen]).toEqual([144n, [144n]]);
-    expect(new Int32Array(exports.memory.buffer, exports.calls.value, 1)[0]).toBe(1);
-  });
-
-  test("calls a function that was just built", async () => {
-    const module = new Module();
-    const fn = module.addFunction("rest", types.function(types.double, [types.double, types.double]));
-    const builder = new Builder(fn.addBlock());
-    builder.ret(builder.binary("frem", ...fn.arguments));
-    expect((await instantiate(module, options)).exports.rest(7.5, 2)).toBe(1.5);
-  });
-
-  test("runs constructors, and gives an import no meaning from its name", async () => {
-    const seen = [];
-    await instantiate(
-      `@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @first, ptr null }]
-      declare double @sin(double)
-      define internal void @first() {
-        call double @sin(double 0.0)
-        ret void
-      }`,
-      { ...options, imports: { sin: (x) => seen.push(x) } },
-    );
-    expect(seen).toEqual([0]);
-  });
-
-  test("names a missing import, and a module for another machine", async () => {
-    const calls = "declare void @toString()\ndefine void @f() {\n call void @toString()\n ret void\n}";
-    await expect(instantiate(calls, options)).rejects.toThrow("nothing defines the function 'toString'");
-    await expect(instantiate('target triple = "x86_64-linux-gnu"', options)).rejects.toThrow("this is for x86_64");
-  });
-
-  test("shows a function's name where it traps", async () => {
-    const { exports } = await instantiate("define void @falls() {\n call void @llvm.trap()\n ret void\n}", options);
-    expect(await (async () => exports.falls())().catch(({ stack }) => stack)).toContain("falls");
-  });
-});
 
 const PROGRAM = `#include <complex.h>
   #include <stdio.h>

@@ -1,17 +1,12 @@
-// Building and running native programs, in a folder that is removed at exit.
+// Building and running programs, in a folder that is removed at exit.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Machine } from "./targets.ts";
 
-/** The machines that are tested, with what clang and gcc need to know of each. */
-export const TARGETS = {
-  x86_64: { triple: "x86_64-unknown-linux-gnu", flags: ["-m64"] },
-  i386: { triple: "i386-unknown-linux-gnu", flags: ["-m32", "-msse2", "-mfpmath=sse"] },
-} as const;
-
-/** The name of a machine. */
-export type TargetName = keyof typeof TARGETS;
+/** How much longer a program may take where another one runs it. */
+const LAUNCHED_SLOWDOWN = 2;
 
 const folder = mkdtempSync(join(tmpdir(), "ordo-difftest-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
@@ -32,9 +27,9 @@ export function tool(program: string, args: readonly string[], input?: string): 
 }
 
 /** What a program prints, followed by how it ended if that was not well. The limit counts processor time. */
-export function observe(executable: string, seconds: number): string {
-  const script = `ulimit -c 0; ulimit -t ${seconds}; exec "$0"`;
-  const { status, signal, stdout } = spawnSync("sh", ["-c", script, executable], {
+export function observe(executable: string, { launcher = [] }: Machine, seconds: number): string {
+  const script = `ulimit -c 0; ulimit -t ${launcher.length > 0 ? LAUNCHED_SLOWDOWN * seconds : seconds}; exec "$@"`;
+  const { status, signal, stdout } = spawnSync("sh", ["-c", script, "sh", ...launcher, executable], {
     encoding: "latin1",
     timeout: 120_000,
   });
