@@ -1,7 +1,7 @@
 // What every compiling command does around its own work: it makes jobs of the command line, shows their progress,
 // and reports counters and times at the end.
 import type { Linkable, Options, OutputKind } from "@ordo/driver";
-import { writeOutput } from "@ordo/driver/node";
+import { writeExecutable, writeOutput } from "@ordo/driver/node";
 import type { Host } from "./command.ts";
 import { Exit } from "./exit.ts";
 import type { Request } from "./flags.ts";
@@ -63,6 +63,8 @@ export class Session {
   }
 
   async compile(inputs: readonly Linkable[], emit: OutputKind, output: string, defaults?: Options): Promise<void> {
-    writeOutput(output, await this.translate(inputs, emit, defaults), { executable: emit === "executable" });
+    const result = await this.translate(inputs, emit, defaults);
+    if (emit === "executable") writeExecutable(output, result as Uint8Array, this.request.options.triple);
+    else writeOutput(output, result);
   }
 }

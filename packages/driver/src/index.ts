@@ -31,6 +31,5 @@ export {
   type Instance,
   type InstantiateOptions,
   instantiate,
-  type RunOptions,
-  runProgram,
 } from "./wasm/instantiate.ts";
+export { type RunOptions, runProgram } from "./wasm/run.ts";

@@ -6,8 +6,7 @@ import { buildWorkspace, run } from "./workspace.mjs";
 const vitestArguments = process.argv.slice(2);
 
 if (runsNativeTests) installSystemPackages();
-else
-  console.error(`Skipping the ${nativeTests().length} test files that start other programs: they need x86-64 Linux.`);
+else console.error(`Skipping the ${nativeTests().length} test files that need native programs of x86-64 Linux.`);
 buildWorkspace();
 if (vitestArguments.length === 0) run(["pnpm", "run", "lint"]);
 run(["vitest", "run", ...vitestArguments]);

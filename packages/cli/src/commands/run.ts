@@ -4,14 +4,13 @@ import { rmSync } from "node:fs";
 import { constants } from "node:os";
 import { join, parse } from "node:path";
 import { CompileError } from "@ordo/core";
-import { writeOutput } from "@ordo/driver/node";
+import { isWebAssembly, runWebAssembly, writeOutput } from "@ordo/driver/node";
 import type { Host } from "../command.ts";
 import type { Request } from "../flags.ts";
 import { inputPaths, readLinkable } from "../inputs.ts";
 import { INTERRUPTS } from "../interrupts.ts";
 import { makeScratchFolder } from "../scratch.ts";
 import { Session } from "../session.ts";
-import { isWebAssembly, runWebAssembly } from "./run-wasm.ts";
 
 /** Runs a program to its end. One that a signal ends gives 128 plus the signal's number, as in a shell. */
 function awaitEnd(child: ChildProcess): Promise<number> {

@@ -14,6 +14,7 @@ import {
   type InstantiateOptions,
   instantiate as instantiateInMemory,
 } from "../wasm/instantiate.ts";
+import { writeExecutable } from "./executable.ts";
 import { writeOutput } from "./files.ts";
 import { hostOptions, loadProject, withProject } from "./project.ts";
 
@@ -47,7 +48,9 @@ export async function compile<Kind extends OutputKind = "executable">(
 ): Promise<Output<Kind>> {
   const { output, emit = "executable" } = options;
   const result = await compileInMemory(input, await complete(options));
-  if (output !== undefined) writeOutput(output, result, { executable: emit === "executable" });
+  if (output === undefined) return result;
+  if (emit === "executable") writeExecutable(output, result as Uint8Array, options.triple);
+  else writeOutput(output, result);
   return result;
 }
 

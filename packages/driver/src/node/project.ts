@@ -10,16 +10,10 @@ import type { Options } from "../settings.ts";
 import { WASM_TRIPLE } from "../wasm/instantiate.ts";
 import { readConfiguration } from "./configuration.ts";
 import { hostFiles } from "./files.ts";
+import { hostTriple } from "./host.ts";
 import { addHostFolder } from "./one-copy.ts";
 import { findPackage, findUpwards, readPackage, toPath } from "./packages.ts";
 import { loadPlugin, loadPluginFile, pluginOfPackage } from "./plugin.ts";
-
-const ARCHITECTURES: Readonly<Record<string, string>> = { x64: "x86_64", ia32: "i386", arm64: "aarch64" };
-const SYSTEMS: Readonly<Record<string, string>> = {
-  linux: "unknown-linux-gnu",
-  darwin: "apple-darwin",
-  win32: "pc-windows-msvc",
-};
 
 /** Where to look for a project. */
 export interface ProjectOptions {
@@ -78,10 +72,7 @@ export async function loadProject({ folder = ".", host, load = [] }: ProjectOpti
 }
 
 /** The machine that this process runs on. */
-export const hostOptions: Options = {
-  defaultTriple: `${ARCHITECTURES[process.arch] ?? process.arch}-${SYSTEMS[process.platform] ?? `unknown-${process.platform}`}`,
-  files: hostFiles,
-};
+export const hostOptions: Options = { defaultTriple: hostTriple, files: hostFiles };
 
 /** What is left of `disabled` once some passes and packages are enabled. One may be named by way of the other. */
 function stillDisabled(disabled: readonly string[], enabled: readonly string[], plugins: readonly Plugin[]): string[] {

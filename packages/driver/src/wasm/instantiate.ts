@@ -1,9 +1,10 @@
-// Runs WebAssembly in the process that compiled it: as functions for a program to call, or as a whole program.
+// Compiles to WebAssembly, for the program that asks to call.
 import { CompileError, Module } from "@ordo/core";
 import { parseModule } from "@ordo/llvm-ir";
 import { compile } from "../compile.ts";
 import type { Input, Linkable, Options } from "../settings.ts";
-import { CLibrary, Exit, type HostFunction } from "./c-library.ts";
+import { CLibrary, type HostFunction } from "./c-library.ts";
+import { start } from "./run.ts";
 
 /** The triple that serves wherever Ordo runs. */
 export const WASM_TRIPLE = "wasm32-unknown-unknown";
@@ -22,30 +23,6 @@ export interface Instance<Exports> {
 
 /** What {@link instantiate} takes the exports to be, unless it is told. An `i64` is a `bigint`. */
 export type AnyExports = Record<string, ((...args: (number | bigint)[]) => unknown) & { readonly value: number }>;
-
-async function start(
-  bytes: Uint8Array,
-  functions: Readonly<Record<string, HostFunction>>,
-  library: CLibrary,
-  remedy: string,
-): Promise<WebAssembly.Exports> {
-  const module = await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>);
-  const wanted = WebAssembly.Module.imports(module);
-  const missing = wanted.filter(({ name }) => !Object.hasOwn(functions, name) || typeof functions[name] !== "function");
-  if (missing.length > 0) {
-    const names = missing.map(({ name }) => `'${name}'`).join(", ");
-    throw new CompileError(`nothing defines the function${missing.length > 1 ? "s" : ""} ${names}`, {
-      notes: [remedy],
-    });
-  }
-  const { exports } = await WebAssembly.instantiate(
-    module,
-    Object.fromEntries(wanted.map((each) => [each.module, functions])),
-  );
-  library.attach(exports);
-  (exports._initialize as (() => void) | undefined)?.();
-  return exports;
-}
 
 /** What the host supplies under a name of the C library, such as `printf`, need not do what C says. */
 function withOwnMeanings(input: Input, names: readonly string[]): Module {
@@ -87,31 +64,4 @@ export async function instantiate<Exports = AnyExports>(
     "give each in `imports`, under its name",
   );
   return { exports: exports as Instance<Exports>["exports"] };
-}
-
-/** The options of {@link runProgram}. */
-export interface RunOptions {
-  /** What `main` gets, the program's name first. */
-  readonly args?: readonly string[];
-  /** Is given the standard output, piece by piece. */
-  write(bytes: Uint8Array): void;
-}
-
-/** Runs the `main` of a `wasm32` executable that has no C library, and resolves to its exit status. A trap rejects. */
-export async function runProgram(executable: Uint8Array, { args = ["a.out"], write }: RunOptions): Promise<number> {
-  const library = new CLibrary();
-  try {
-    const exports = await start(
-      executable,
-      library.all(write),
-      library,
-      "link a C library, such as wasi-libc with -lc",
-    );
-    const main = exports.__main_argc_argv ?? exports.main ?? exports.__main_void;
-    if (typeof main !== "function") throw new CompileError("undefined symbol 'main'");
-    return main(args.length, library.argumentVector(args)) ?? 0;
-  } catch (error) {
-    if (error instanceof Exit) return error.status;
-    throw error;
-  }
 }
