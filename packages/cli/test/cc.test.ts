@@ -46,7 +46,10 @@ test("every option of clang's compiler proper has a row", () => {
 
 test("the driver's own products survive: warnings, kept files and a compilation database", () => {
   const { ordo, read } = project(FILES);
-  expect(ordo("cc -S plain.c -save-temps -MJ plain.json -O4").stderr).toContain("-O4 is equivalent to -O3");
+  expect(ordo("cc -S plain.c -save-temps -MJ plain.json -O4")).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("-O4 is equivalent to -O3"),
+  });
   expect([read("plain.s"), read("plain.i"), read("plain.json")]).toEqual([
     "assembly -O3 plain",
     expect.stringContaining("int plain"),
@@ -84,6 +87,20 @@ test("ccache reuses an object until the configuration or a plugin's import chang
   writeFileSync(join(folder, "src/other.mjs"), SCRIPT_TARGET);
   writeFileSync(join(folder, "src/ordo.config.json"), '{ "load": ["other.mjs"] }');
   expect(compile()).toBe("object -O1 plain");
+});
+
+test.each([
+  ["a preprocessed source", ["plain.i"], {}],
+  ["depend_mode", ["-MD", "plain.c"], { CCACHE_DEPEND: "1" }],
+])("ccache stores nothing for %s, which it does not preprocess", (_, args, settings) => {
+  const target = (word) => SCRIPT_TARGET.replace("Buffer.from(", `Buffer.from("${word} " + `);
+  const { folder, read } = project({ ...FILES, "plain.i": FILES["plain.c"], "plain.o": "earlier" });
+  const env = { ...process.env, ...settings, CCACHE_DIR: join(folder, "cache") };
+  for (const word of ["one", "two"]) {
+    writeFileSync(join(folder, "target.mjs"), target(word));
+    execFileSync("ccache", [COMMAND.replace(/\.js$/, "-cc.js"), "-c", ...args, "-o", "plain.o"], { cwd: folder, env });
+    expect(read("plain.o")).toBe(`${word} object -O0 plain`);
+  }
 });
 
 test("response files nest and quote, and may not include themselves", () => {

@@ -1,6 +1,6 @@
 // `ordo cc`: a C compiler's command line. Clang plans the steps. Ordo takes over the end of each that would reach LLVM,
 // and runs the others as they are. A plan with none of the former is clang's alone.
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { findFlag, readArguments } from "../arguments.ts";
 import type { Host } from "../command.ts";
@@ -10,7 +10,7 @@ import { protectInputs, readSource } from "../inputs.ts";
 import { withScratchFolder } from "../scratch.ts";
 import { Session } from "../session.ts";
 import { mayBeTerminal } from "../terminal.ts";
-import { markPreprocessed, preprocessesForCcache } from "./ccache.ts";
+import { markPreprocessed, preprocessesForCcache, wouldBeCachedBlindly } from "./ccache.ts";
 import { findClang, type Plan, planOf, runStep, type Step, wordAfter } from "./clang.ts";
 import { expandResponseFiles } from "./response-files.ts";
 import { type Translation, translationOf } from "./translation.ts";
@@ -110,8 +110,14 @@ async function follow(command: Step, plan: Plan, session: Session): Promise<void
     if (preprocessesForCcache(plan)) await markPreprocessed(plan, session);
     return;
   }
+  const output = wordAfter(plan.steps.at(-1)!, "-o") ?? "-";
+  protectInputs(sources, output);
+  if (wouldBeCachedBlindly(plan)) {
+    // ccache would take an earlier object for the result.
+    if (statSync(output, { throwIfNoEntry: false })?.isFile()) rmSync(output);
+    return;
+  }
   showRemarks(plan);
-  protectInputs(sources, wordAfter(plan.steps.at(-1)!, "-o") ?? "-");
   // The driver writes a compilation database itself, and not when it only plans.
   if (command.some((word) => word.startsWith("-MJ"))) await runStep(withFlags(command, "-fdriver-only"));
   await withScratchFolder(async (folder) => {
