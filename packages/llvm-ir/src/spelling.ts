@@ -44,6 +44,9 @@ export const FLAGS_OF: ReadonlyMap<string, FlagSpellings> = new Map(
   GROUPS.flatMap(([opcodes, flags]) => opcodes.split(" ").map((opcode) => [opcode, flags] as const)),
 );
 
+/** Whether an opcode takes fast-math flags at some types only. */
+export const mayLackFloats = (opcode: string): boolean => /^(select|phi|call)$/.test(opcode);
+
 /** The attributes that carry a type. */
 export const TYPE_ATTRIBUTES: ReadonlySet<string> = new Set(
   "byval byref sret inalloca preallocated elementtype".split(" "),

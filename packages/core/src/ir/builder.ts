@@ -393,8 +393,8 @@ export class Builder {
 
   /**
    * Calls `llvm.NAME`, declaring it if need be, and checks the types. `result` is needed only where the arguments do not
-   * decide it. A machine's own intrinsic returns the type of its first argument by default, and may need `overloads`,
-   * the types that end its name.
+   * decide it. An intrinsic whose signature Ordo does not know returns the type of its first argument by default, and
+   * may need `overloads`, the types that end its name.
    */
   intrinsic(
     name: string,

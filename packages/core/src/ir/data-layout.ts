@@ -63,7 +63,7 @@ export class DataLayout {
       if (part === "E") throw unsupported("a big-endian data layout");
       if (/^ni(:\d+)+$/.test(part)) this.nonIntegralSpaces = part.split(":").slice(1).map(Number);
       // `s` once gave the alignment of stack objects, and LLVM passes over it.
-      if (/^(e|m:.|ni(:\d+)+|[PAG]\d+|F[in]\d+|s\d*(:\d+)*)$/.test(part)) continue;
+      if (/^(e|m:[elmoxwa]|ni(:[1-9]\d*)+|[PAG]\d+|F[in]\d+|s\d*(:\d+)*)$/.test(part)) continue;
       const match = /^([pifvanS])(\d*)((?::\d+)*)$/.exec(part);
       if (match === null) throw new CompileError(`the data layout has a part '${part}' that means nothing`);
       const [letter, first] = [match[1], Number(match[2])];
@@ -76,6 +76,8 @@ export class DataLayout {
         if (![abi, preferred].every((bytes) => bytes === powerOfTwoCeiling(bytes))) {
           throw new CompileError(`the part '${part}' of the data layout needs an alignment that is a power of two`);
         }
+        if (preferred < abi || (letter + first === "i8" && abi !== 1))
+          throw new CompileError(`the part '${part}' of the data layout has an alignment that it cannot have`);
         this.specified.set(letter + first, { abi, preferred });
       }
     }

@@ -58,6 +58,7 @@ export {
   type FloatType,
   type FloatTypeName,
   type FunctionType,
+  holdsFloats,
   type IntType,
   isSized,
   type PointerType,

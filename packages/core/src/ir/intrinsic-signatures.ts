@@ -1,10 +1,11 @@
-// The signatures of the intrinsics that belong to no machine. One table serves the verifier, the reader, which gives
+// The signatures of intrinsics. One table serves the verifier, the reader, which gives
 // a declaration the suffixes of its types, and the builder, which works out a result from the arguments.
 //
 // A signature is `RESULTS = PARAMETERS`; several results are a struct. A capital letter is a type that the intrinsic is
 // overloaded on, and those types end its name, in order. `?X` is `i1` in the shape of X, `*X` is X's element, and `/X`
 // is half of the vector X. A parameter with `!` must be a literal number. `|` parts the signatures of LLVM's versions.
 import { elementCount, type FunctionType, type Type, types } from "./type.ts";
+import { x86SignatureOf } from "./x86-signatures.ts";
 
 const isInt = (type: Type): boolean => type.scalar.kind === "int";
 const isFloat = (type: Type): boolean => type.scalar.kind === "float";
@@ -23,6 +24,7 @@ const VARIABLES: Readonly<Record<string, readonly [string, (type: Type) => boole
   Q: ["a pointer", isPointer],
   V: ["a vector", isVector],
   W: ["a vector", isVector],
+  B: ["a vector of i1", (type) => isVector(type) && type.scalar === types.i1],
   X: ["a vector of integers", (type) => isVector(type) && isInt(type)],
   Y: ["a vector of floats", (type) => isVector(type) && isFloat(type)],
   T: ["any type", (type) => type.kind !== "void"],
@@ -31,6 +33,11 @@ const LANEWISE = "IJFGA";
 
 const FIXED: Readonly<Record<string, Type>> = {
   ...Object.fromEntries([1, 8, 16, 32, 64].map((bits) => [`i${bits}`, types.int(bits)])),
+  ...Object.fromEntries(
+    [types.i8, types.i16, types.i32, types.i64, types.float, types.double].flatMap((lane) =>
+      [128 / lane.bits, 256 / lane.bits].map((n) => [`v${n}${lane.kind[0]}${lane.bits}`, types.vector(lane, n)]),
+    ),
+  ),
   double: types.double,
   ptr: types.ptr,
   token: types.token,
@@ -86,7 +93,7 @@ const TABLE: readonly (readonly [signatures: string, names: string])[] = [
   ["V = /V /V", "vector.interleave2"],
   ["/V /V = V", "vector.deinterleave2"],
   ["X =", "stepvector"],
-  ["X = N N", "get.active.lane.mask"],
+  ["B = N N", "get.active.lane.mask"],
   ["N = X i1!", "experimental.cttz.elts"],
   ["*V = V ?V *V", "experimental.vector.extract.last.active"],
   ["V = P ?V V | V = P i32! ?V V", "masked.load"],
@@ -234,7 +241,8 @@ export class IntrinsicSignature {
 
   toString(): string {
     const spell = (word: string): string =>
-      ({ "?": `i1 per lane of ${word[1]}`, "*": `element of ${word[1]}`, "/": `half of ${word[1]}` })[word[0]] ?? word;
+      ({ "?": `i1 per lane of ${word[1]}`, "*": `element of ${word[1]}`, "/": `half of ${word[1]}` })[word[0]] ??
+      `${FIXED[word] ?? word}`;
     const results = this.results.map(spell).join(", ");
     const parameters = [...this.parameters.map(spell), ...(this.isVariadic ? ["..."] : [])].join(", ");
     const letters = [...new Set([...this.results, ...this.parameters])].filter((word) => word in VARIABLES);
@@ -250,15 +258,21 @@ const SIGNATURES = new Map(
   }),
 );
 
+function signaturesOf(intrinsic: string): readonly IntrinsicSignature[] | undefined {
+  if (!intrinsic.startsWith("x86.")) return SIGNATURES.get(intrinsic);
+  const text = x86SignatureOf(intrinsic);
+  return text === undefined ? undefined : [new IntrinsicSignature(text)];
+}
+
 /** @internal The signature of an intrinsic with so many parameters, or else its newest; none if it is not in the table. */
 export function signatureOf(intrinsic: string, parameterCount: number): IntrinsicSignature | undefined {
-  const signatures = SIGNATURES.get(intrinsic);
+  const signatures = signaturesOf(intrinsic);
   return signatures?.find((signature) => signature.parameterCount === parameterCount) ?? signatures?.[0];
 }
 
 /** @internal The types that end the name of an intrinsic of this type, or `undefined` if it cannot have the type. */
 export function overloadsOf(intrinsic: string, type: FunctionType): Type[] | undefined {
-  for (const signature of SIGNATURES.get(intrinsic) ?? []) {
+  for (const signature of signaturesOf(intrinsic) ?? []) {
     const overloads = signature.overloadsOf(type);
     if (overloads !== undefined) return overloads;
   }

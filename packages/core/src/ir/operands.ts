@@ -22,7 +22,8 @@ export function requireValue(value: Value): Value {
 /** @internal The type of an operand that has one. */
 export const typeOf = (operand: Operand): Type | undefined => (typeof operand === "object" ? operand?.type : undefined);
 
-function fits(number: number | bigint, bits: number): boolean {
+/** @internal Whether a number fits so many bits, as a signed or an unsigned one. */
+export function fits(number: number | bigint, bits: number): boolean {
   if (typeof number === "number") return number >= -(2 ** (bits - 1)) && number < 2 ** bits;
   return number === (number < 0n ? BigInt.asIntN(bits, number) : BigInt.asUintN(bits, number));
 }

@@ -316,3 +316,10 @@ export function isSized(type: Type): boolean {
 }
 
 const sizedStructs = new WeakSet<Type>();
+
+/** Whether a type is made of one type of float, and so may have fast-math flags and `nofpclass`. */
+export function holdsFloats(type: Type): boolean {
+  if (type.kind === "array") return holdsFloats(type.element);
+  if (type.kind !== "struct") return type.scalar.kind === "float";
+  return type.fields[0]?.scalar.kind === "float" && type.fields.every((field) => field === type.fields[0]);
+}

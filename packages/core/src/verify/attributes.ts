@@ -1,7 +1,8 @@
 // Whether attributes stand where they may, on values of the types that they describe, and beside none that they
 // contradict.
 import type { AttributeList, AttributeSet, AttributeValue } from "../ir/attributes.ts";
-import { isSized, type Type, types } from "../ir/type.ts";
+import { fits } from "../ir/operands.ts";
+import { holdsFloats, isSized, type Type, types } from "../ir/type.ts";
 import type { AttributePlace } from "../requests/request.ts";
 import { findRequest } from "../requests/table.ts";
 
@@ -10,15 +11,15 @@ type Problem = string | undefined;
 const byName = <T>(...rows: (readonly [string, T])[]): ReadonlyMap<string, T> =>
   new Map(rows.flatMap(([names, row]) => names.split(/\s+/).map((name) => [name, row] as const)));
 
-function holdsFloats(type: Type): boolean {
-  if (type.kind === "array") return holdsFloats(type.element);
-  return type.kind === "struct" ? type.fields.every(holdsFloats) : type.scalar.kind === "float";
+function isRangeOf({ scalar }: Type, value: AttributeValue): boolean {
+  const [type, ...bounds] = `${value}`.split(/[ ,]+/);
+  return scalar.kind === "int" && type === `${scalar}` && bounds.every((bound) => fits(BigInt(bound), scalar.bits));
 }
 
 const TYPE_RULES = byName<(type: Type, value: AttributeValue) => boolean>(
   ["allocalign", (type) => type.kind === "int"],
   ["noext signext zeroext", (type) => type.kind === "int"],
-  ["range", (type, value) => type.scalar.kind === "int" && `${value}`.startsWith(`${type.scalar} `)],
+  ["range", isRangeOf],
   [
     `allocptr byref byval captures dead_on_return dead_on_unwind dereferenceable dereferenceable_or_null elementtype
     inalloca initializes nest noalias nocapture nonnull preallocated readnone readonly sret swifterror writable`,
@@ -33,6 +34,7 @@ const isPowerOfTwo = (value: AttributeValue): boolean => Number.isInteger(Math.l
 const spelled = (pattern: RegExp) => (value: AttributeValue) => pattern.test(value === true ? "" : `${value}`);
 const listOf = (word: string) => spelled(RegExp(`^((${word})([\\s,]+|$))+$`));
 const QUALITY = "(uninitialized|zeroed|aligned)";
+const LOCATION = "(argmem|inaccessiblemem|errnomem|target_mem[01])";
 const DENORMAL = "(ieee|preserve-sign|positive-zero|dynamic)";
 
 const VALUE_RULES = byName<readonly [string, (value: AttributeValue) => boolean]>(
@@ -55,8 +57,10 @@ const VALUE_RULES = byName<readonly [string, (value: AttributeValue) => boolean]
   ["nofpclass", ["classes, such as nan or pinf", listOf("all|[sq]?nan|[np]?(inf|norm|sub|zero)|\\d+")]],
   ["uwtable", ["sync, async or nothing", spelled(/^(a?sync)?$/)]],
   ["range", ["a type and two different bounds", spelled(/^i\d+ +(0 *, *0|(-?\d+) *, *(?!\2$)-?\d+)$/)]],
-  ["memory", ["accesses, such as argmem: read", spelled(/^(\s*(\w+\s*:\s*)?(none|read|write|readwrite)\s*(,|$))+$/)]],
+  ["memory", ["accesses, such as argmem: read", listOf(`(${LOCATION}\\s*:\\s*)?(none|read|write|readwrite)`)]],
   ['"frame-pointer"', ["all, non-leaf, reserved or none", spelled(/^(all|non-leaf(-no-reserve)?|reserved|none)$/)]],
+  ['"sign-return-address"', ["all, non-leaf or none", spelled(/^(all|non-leaf|none)$/)]],
+  ['"sign-return-address-key"', ["a_key or b_key", spelled(/^[ab]_key$/)]],
   ['"patchable-function-entry" "patchable-function-prefix" "warn-stack-size"', ["a number", spelled(/^\d+$/)]],
   [
     '"denormal-fp-math" "denormal-fp-math-f32"',

@@ -96,14 +96,23 @@ function intrinsicProblem(call: Call, callee: IrFunction, fn: IrFunction): Probl
   return INTRINSIC_RULES.get(intrinsic)?.(call, fn);
 }
 
+/** An output, a clobber, a label or an input, with any register's name in braces. */
+const CONSTRAINT = /^(?:~\{[^{}]*\}|(?:=\*?&?|=&\*|!|\*)?%?(?:[^{}~=&*%]|\{[^{}]*\})(?:[^{}]|\{[^{}]*\})*)$/;
+
 /** Constraints list outputs, then inputs, then clobbers. An output that is not in memory is part of the result. */
 function assemblyProblem(call: Call, { constraints }: InlineAssembly): Problem {
   const all = constraints === "" ? [] : constraints.split(",");
+  const ties = all.filter((constraint) => /^\d+$/.test(constraint));
+  const wrong =
+    all.find((constraint) => !CONSTRAINT.test(constraint)) ??
+    ties.find((tie, i) => all[Number(tie)]?.[0] !== "=" || ties.indexOf(tie) < i);
+  if (wrong !== undefined) return `the constraint "${wrong}" is malformed, or names no output of its own`;
+  if (call.functionType.isVariadic) return "inline assembly cannot be variadic";
   const isResult = (constraint: string): boolean => /^=(?!&?\*)/.test(constraint);
   const results = all.filter(isResult).length;
   const inputs = all.filter((constraint) => !isResult(constraint) && !/^[~!]/.test(constraint));
   const given = call.type.kind === "void" ? 0 : call.type.kind === "struct" ? elementCount(call.type) : 1;
-  if (results !== given || inputs.length !== call.argumentCount)
+  if (results !== given || (results === 1 && call.type.kind === "struct") || inputs.length !== call.argumentCount)
     return `the constraints "${constraints}" do not fit the type ${call.functionType}`;
   const labels = call.kind === "callbr" ? call.successors.length - 1 : 0;
   if (all.filter((constraint) => constraint[0] === "!").length !== labels)

@@ -110,6 +110,12 @@ function aliasProblem(alias: GlobalAlias): Problem {
     return "needs a resolver: a function that returns a pointer";
   if (!link.isGlobal() && alias.target.kind !== "expression") return "must stand for a global";
   if (link.isGlobal() && link.isDeclaration) return `stands for @${link.name}, which is only declared`;
+  if (
+    alias.kind === "alias" &&
+    link.isGlobal() &&
+    (link.linkage === "available_externally") !== (alias.linkage === "available_externally")
+  )
+    return `must be available_externally exactly if @${link.name} is`;
   return mentionProblem(alias.target, alias.module);
 }
 
@@ -122,6 +128,10 @@ export function globalProblem(global: Global): Problem {
   if (global.hasLocalLinkage && global.visibility !== "default")
     return `is ${linkage}, so it cannot be ${global.visibility}`;
   if (global.dllStorage !== "" && global.hasLocalLinkage) return `is ${linkage}, so it cannot be ${global.dllStorage}`;
+  if (global.dllStorage !== "" && global.visibility === "hidden")
+    return `is hidden, so it cannot be ${global.dllStorage}`;
+  if (global.dllStorage === "dllimport" && !isDeclaration && linkage !== "available_externally")
+    return "is defined here, so it cannot be dllimport";
   if (global.comdat !== undefined && (isDeclaration || linkage === "available_externally"))
     return "is defined elsewhere, so it cannot be in a comdat";
   const associated = global.getMetadata("associated")?.operands;
@@ -137,6 +147,8 @@ export function globalProblem(global: Global): Problem {
 }
 
 const REQUIREMENT = 3;
+/** A requirement, and the two behaviours that append lists. */
+const WITH_NODE = [REQUIREMENT, 5, 6];
 /** This behaviour takes the greatest of several numbers, and the next one the least. */
 const GREATEST = 7;
 
@@ -148,6 +160,7 @@ export function moduleFlagsProblem(module: Module): Problem {
     if (flag.operands.length !== 3 || behaviour < 1 || behaviour > 8 || typeof name !== "string")
       return "a module flag must have a behaviour from 1 to 8, a name and a value";
     if (behaviour >= GREATEST && flag.number(2) === undefined) return `the module flag "${name}" needs a number`;
+    if (WITH_NODE.includes(behaviour) && flag.node(2) === undefined) return `the module flag "${name}" needs a node`;
     if (behaviour === REQUIREMENT) continue;
     if (names.has(name)) return `the module has two flags named "${name}"`;
     names.add(name);

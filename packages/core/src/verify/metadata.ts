@@ -10,15 +10,26 @@ function isRange({ operands }: MetadataNode, instruction: Instruction): boolean 
   const { scalar } = instruction.type;
   const isBound = (bound: IntConstant | null, i: number): boolean =>
     bound?.kind === "int" && bound.type === scalar && bound !== operands[i ^ 1];
-  return operands.length > 0 && operands.length % 2 === 0 && (operands as IntConstant[]).every(isBound);
+  const bounds = operands as IntConstant[];
+  if (bounds.length === 0 || bounds.length % 2 !== 0 || !bounds.every(isBound)) return false;
+  // Only the last interval may wrap, and it must end short of the first.
+  const last = bounds.length - 1;
+  for (let i = 1; i < last; i++) if (bounds[i - 1].signed >= bounds[i].signed) return false;
+  return last === 1 || bounds[last].signed > bounds[last - 1].signed || bounds[last].signed < bounds[0].signed;
 }
 
 function hasWeights(node: MetadataNode, instruction: Instruction): boolean {
-  if (node.get(0) !== "branch_weights") return true;
+  if (node.get(0) !== "branch_weights") return typeof node.get(0) === "string";
   const count = node.operands.filter((_, i) => node.number(i) !== undefined).length;
   if (instruction.isCall() && count === 1) return true;
   return count === (instruction.kind === "select" ? 2 : instruction.successors.length);
 }
+
+/** A tag is two types and an offset. Before LLVM 4 it was one type, which begins with its name. */
+const isAccessTag = (node: MetadataNode): boolean =>
+  typeof node.get(0) === "string" ||
+  (node.node(0) !== undefined &&
+    (node.operands.length < 3 || (node.node(1) !== undefined && node.number(2) !== undefined)));
 
 const loadsPointer = ({ kind, type }: Instruction): boolean => kind === "load" && type.kind === "pointer";
 
@@ -33,9 +44,12 @@ const SCOPES: Rule = [
 ];
 
 const RULES = new Map<string, Rule>([
-  ["range", ["a load or call, and pairs of different bounds of its type", isRange]],
+  ["range", ["a load or call, and rising pairs of bounds of its type, for intervals that do not touch", isRange]],
   ["prof", ["one weight for each successor", hasWeights]],
-  ["nonnull", ["a load of a pointer", (_, instruction) => loadsPointer(instruction)]],
+  [
+    "nonnull",
+    ["a load of a pointer, and an empty node", ({ operands }, load) => loadsPointer(load) && operands.length === 0],
+  ],
   [
     "align",
     [
@@ -43,7 +57,7 @@ const RULES = new Map<string, Rule>([
       (node, instruction) => loadsPointer(instruction) && Number.isInteger(Math.log2(node.number(0) ?? 0)),
     ],
   ],
-  ["tbaa", ["an access tag", (node) => node.operands.length > 0]],
+  ["tbaa", ["an access tag", isAccessTag]],
   ["alias.scope", SCOPES],
   ["noalias", SCOPES],
   ["dereferenceable", SIZE],

@@ -100,7 +100,7 @@ function accessProblem(access: MemoryAccess): Problem {
   const { kind, accessType, ordering } = access;
   if (!isSized(accessType)) return `${kind} cannot access ${accessType}, which has no size`;
   if (ordering !== "none") {
-    const { bits } = accessType;
+    const bits = accessType.scalar.bits * (lanes(accessType) || 1);
     if (accessType.kind === "struct" || accessType.kind === "array" || bits % 8 !== 0 || (bits & (bits - 1)) !== 0) {
       return `an atomic ${kind} cannot access ${accessType}`;
     }

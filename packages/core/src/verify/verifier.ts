@@ -132,6 +132,8 @@ class FunctionVerifier {
         return `a ${instruction.kind} must come before the other instructions of its block`;
       }
     }
+    if (instruction.kind === "landingpad" && instruction.block === this.fn.entry)
+      return "the entry block cannot be a landing pad";
     if (instruction.kind === "phi") return this.phiProblem(instruction);
     if (instruction.kind === "landingpad" || instruction.kind === "resume") {
       if (this.fn.personality === undefined) return `${instruction.kind} needs @${this.fn.name} to have a personality`;

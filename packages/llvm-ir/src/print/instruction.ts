@@ -3,14 +3,14 @@ import {
   type Block,
   type Call,
   type DebugRecord,
+  holdsFloats,
   type Instruction,
   type MemoryAccess,
   type Metadata,
-  type Type,
   types,
   type Value,
 } from "@ordo/core";
-import { quote } from "../spelling.ts";
+import { mayLackFloats, quote } from "../spelling.ts";
 import { type OperandPrinter, printFlags } from "./operands.ts";
 
 const label = (printer: OperandPrinter, block: Block): string => `label %${printer.locals.block(block)}`;
@@ -20,12 +20,6 @@ function ordering({ syncScope, ordering }: Pick<MemoryAccess, "syncScope" | "ord
 }
 
 const volatile = (access: MemoryAccess): string => (access.isVolatile ? " volatile" : "");
-
-/** Only an operation on floats may spell fast-math flags. */
-function holdsFloats(type: Type): boolean {
-  if (type.kind === "array") return holdsFloats(type.element);
-  return type.kind === "struct" ? type.fields.every(holdsFloats) : type.scalar.kind === "float";
-}
 
 function call(printer: OperandPrinter, instruction: Call): string {
   const { attributes, functionType, callingConvention, bundles, callee } = instruction;
@@ -133,8 +127,8 @@ export function instructionText(printer: OperandPrinter, instruction: Instructio
   const { kind, type, location } = instruction;
   const result = type === types.void ? "" : `${printer.value(instruction)} = `;
   const tail = instruction.kind === "call" && instruction.tail !== "" ? `${instruction.tail} ` : "";
-  const mayLackFloats = kind === "select" || kind === "phi" || kind === "call";
-  const flags = mayLackFloats && !holdsFloats(type) ? "" : printFlags(kind, instruction.flags);
+  const flags =
+    instruction.flags !== 0 && mayLackFloats(kind) && !holdsFloats(type) ? "" : printFlags(kind, instruction.flags);
   const body = `${result}${tail}${kind === "condbr" ? "br" : kind}${flags}${operands(printer, instruction)}`;
   return `${body}${location ? `, !dbg ${printer.metadata(location)}` : ""}${printer.attachments(instruction.attachments, ", ")}`;
 }

@@ -7,6 +7,7 @@ import {
   Builder,
   CompileError,
   DebugRecord,
+  holdsFloats,
   type Instruction,
   type IrFault,
   type IrFunction,
@@ -14,6 +15,7 @@ import {
   type Value,
   verifyFunction,
 } from "@ordo/core";
+import { mayLackFloats } from "../spelling.ts";
 import { spell } from "./cursor.ts";
 import type { Grammar } from "./grammar.ts";
 import { InstructionReader } from "./instruction.ts";
@@ -149,6 +151,9 @@ export class BodyReader {
       this.addRecord(instruction);
       return undefined;
     }
+    const { kind, type, flags } = instruction;
+    if (flags !== 0 && mayLackFloats(kind) && !holdsFloats(type))
+      throw cursor.error(`this ${kind} gives ${type}, so it cannot have fast-math flags`, start);
     if (this.reader.tookComma || cursor.accept(Token.Comma)) this.readAttachments(instruction);
     if (instruction.attachments.length > 0) this.annotated.set(instruction, start);
     this.repeats.remember(instruction, this.scope);

@@ -155,14 +155,19 @@ export class GlobalReader {
     if (!isDeclaration) variable.initializer = values.readConstant(variable.valueType);
     while (cursor.accept(Token.Comma)) {
       if (this.acceptProperty(variable)) continue;
-      const annotation = cursor.acceptKeyword("code_model")
-        ? `code_model "${cursor.readText().replace(/\W/g, "")}"`
-        : cursor.acceptOneOf(ANNOTATIONS);
+      const annotation = cursor.acceptKeyword("code_model") ? this.readCodeModel() : cursor.acceptOneOf(ANNOTATIONS);
       if (annotation === undefined) throw cursor.expected("a property such as align or section");
       variable.annotations = [...variable.annotations, annotation];
     }
     variable.attributes = attributes.read(true);
     return variable;
+  }
+
+  private readCodeModel(): string {
+    const { cursor } = this.grammar;
+    const model = cursor.readText();
+    if (/^(tiny|small|kernel|medium|large)$/.test(model)) return `code_model "${model}"`;
+    throw cursor.error("a code model must be tiny, small, kernel, medium or large", cursor.previousStart);
   }
 
   private readAliasRest(alias: GlobalAlias): Global {

@@ -5,6 +5,7 @@ import {
   type AtomicOrdering,
   type Block,
   type Builder,
+  CompileError,
   type Constant,
   constantElement,
   type DebugRecord,
@@ -225,8 +226,12 @@ export class InstructionReader {
     const isAtomic = cursor.acceptKeyword("atomic");
     const isVolatile = cursor.acceptKeyword("volatile");
     const type = this.grammar.types.read();
-    if (opcode === "load") return builder.load(type, this.nextTyped(), this.readAccessOptions(isVolatile, isAtomic));
-    return builder.store(this.values.read(type), this.nextTyped(), this.readAccessOptions(isVolatile, isAtomic));
+    const value = opcode === "store" ? this.values.read(type) : undefined;
+    const pointer = this.nextTyped();
+    const options = this.readAccessOptions(isVolatile, isAtomic);
+    if (isAtomic && options.align === 0)
+      throw new CompileError(`an atomic ${opcode} must state its alignment, as in ", align 4"`);
+    return value === undefined ? builder.load(type, pointer, options) : builder.store(value, pointer, options);
   }
 
   private readExchange(): Instruction {
@@ -252,6 +257,8 @@ export class InstructionReader {
       else if (cursor.keyword !== "addrspace") count = this.values.readTyped();
       else if (cursor.readAddressSpace() !== 0) throw unsupported("an alloca in another address space", this.scope.fn);
     }
+    if (isSwiftError && (type.kind !== "pointer" || count !== 1))
+      throw new CompileError("a swifterror alloca must hold one pointer");
     const alloca = this.builder.alloca(type, count, align);
     if (isSwiftError) alloca.isSwiftError = true;
     return alloca;

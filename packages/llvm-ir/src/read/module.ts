@@ -97,6 +97,7 @@ class ModuleReader {
     else if (cursor.is(Token.Metadata)) metadata.readDefinition();
     else if (cursor.is(Token.Comdat)) {
       const comdat = module.comdat(this.globals.readComdatName());
+      if (this.comdats.has(comdat)) throw cursor.error(`$${comdat.name} is defined twice`, cursor.previousStart);
       this.comdats.add(comdat);
       cursor.expect(Token.Equals);
       cursor.expectKeyword("comdat");
