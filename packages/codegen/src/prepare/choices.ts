@@ -13,6 +13,7 @@ import type { Legality } from "../description/legality.ts";
 const PREDICTABLE_RATIO = 100;
 const LONGEST_SEARCH = 48;
 const LONGEST_GAP = 16;
+const DEEPEST_SOURCE = 16;
 
 const isOwnedBy = (value: Value, block: Block): value is Instruction =>
   value.isInstruction() && value.block === block && value.kind !== "phi" && value.hasOneUse;
@@ -27,7 +28,27 @@ function doubles(instruction: Instruction): boolean {
   return (instruction.kind === "shl" || instruction.kind === "mul") && instruction.rhs.isConstant();
 }
 
-/** Whether the choice gives the address of a load that decides a computed jump, or the same choice a level deeper. */
+/** What the loads that decide computed jumps take their addresses from, to a depth of a few steps. */
+function sourcesOfJumps(fn: IrFunction): Set<Value> {
+  const sources = new Set<Value>();
+  const unloaded = new Set<Value>();
+  let layer: [Value, boolean][] = [];
+  for (let block: Block | null = fn.entry; block !== null; block = block.next)
+    if (block.terminator.kind === "indirectbr") layer.push([block.terminator.operand(0), false]);
+  for (let depth = 0; depth < DEEPEST_SOURCE && layer.length > 0; depth++) {
+    layer = layer.flatMap(([value, isAddress]) => {
+      const seen = isAddress ? sources : unloaded;
+      if (!value.isInstruction() || seen.has(value)) return [];
+      seen.add(value);
+      if (value.kind !== "load" && value.kind !== "phi" && !value.isPure) return [];
+      const inputs = value.kind === "select" ? [value.ifTrue, value.ifFalse] : value.operands;
+      return inputs.map((input): [Value, boolean] => [input, isAddress || value.kind === "load"]);
+    });
+  }
+  return sources;
+}
+
+/** Whether the choice gives the address of a load that decides the same choice a level deeper. */
 function steersLoads(select: SelectInstruction): boolean {
   const pending: [Instruction, number][] = [[select, 0]];
   const seen = new Map<Instruction, number>();
@@ -36,7 +57,6 @@ function steersLoads(select: SelectInstruction): boolean {
     for (let use = value.firstUse, count = 0; use !== null && count < LONGEST_SEARCH; use = use.next, count++) {
       const { user } = use;
       const isLoaded = (passed & Passed.Load) !== 0;
-      if (isLoaded && user.kind === "indirectbr") return true;
       if (user === select.condition && passed === (Passed.Load | Passed.Doubling)) return true;
       if (user.kind !== "load" && user.kind !== "phi" && !user.isPure) continue;
       const now =
@@ -54,7 +74,7 @@ function steersLoads(select: SelectInstruction): boolean {
   return false;
 }
 
-function prefersBranch(select: SelectInstruction, machine: Legality): boolean {
+function prefersBranch(select: SelectInstruction, machine: Legality, steerJumps: ReadonlySet<Value>): boolean {
   const { condition, type, block } = select;
   if (type.kind !== "int" && type.kind !== "pointer" && type.kind !== "float") return false;
   if (type.bits === 1 || condition.isConstant() || select.getMetadata("unpredictable") !== undefined) return false;
@@ -63,7 +83,7 @@ function prefersBranch(select: SelectInstruction, machine: Legality): boolean {
   const weights = select.attachments.length > 0 ? branchWeights(select) : undefined;
   if (weights !== undefined && Math.max(...weights) > PREDICTABLE_RATIO * Math.min(...weights)) return true;
   if ([select.ifTrue, select.ifFalse].some((value) => isSlow(value) && isOwnedBy(value, block))) return true;
-  return type.kind !== "float" && steersLoads(select);
+  return type.kind !== "float" && (steerJumps.has(select) || steersLoads(select));
 }
 
 /** The selects on one condition that can share a branch just before the last, which comes first. */
@@ -114,10 +134,11 @@ function branchInstead(last: SelectInstruction): Block[] {
 /** Rewrites the selects of a function that are better as branches. */
 export function branchForSelects(fn: IrFunction, machine: Legality): void {
   const pending = [...fn.blocks];
+  const steerJumps = sourcesOfJumps(fn);
   for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
     // Going backwards, splitting a block never moves the same instruction twice.
     for (let at = block.last; at !== null; at = at.previous) {
-      if (at.kind !== "select" || !prefersBranch(at, machine)) continue;
+      if (at.kind !== "select" || !prefersBranch(at, machine, steerJumps)) continue;
       pending.push(...branchInstead(at));
       at = block.terminator;
     }

@@ -5,6 +5,8 @@ const unoptimized = (source, target) => irOf(source, target, "-O2", "-Xclang", "
 const assemblyOf = (source, target) =>
   generate(unoptimized(source, target), target, { emit: "assembly", passes: undefined });
 
+const HANDLERS = Array.from({ length: 30 }, (_, i) => i);
+
 describe.each(TARGETS)("a choice on $name", (target) => {
   test.each([
     [
@@ -14,6 +16,17 @@ describe.each(TARGETS)("a choice on $name", (target) => {
           child = a[child] < a[child + 1] ? child + 1 : child;
           a[at] = key;
         }
+      }`,
+    ],
+    [
+      "of an interpreter's next instruction",
+      `long run(const unsigned *pc, const unsigned *start, long *r) {
+        static void *const handlers[] = {&&jump, &&done, ${HANDLERS.map((i) => `&&add${i}`)}};
+        unsigned word;
+        goto *handlers[(word = *pc++) & 31];
+        jump: if (r[word >> 8 & 15]) pc = start + (word >> 24); goto *handlers[(word = *pc++) & 31];
+        ${HANDLERS.map((i) => `add${i}: r[word >> 8 & 15] += ${i} ^ word >> 16; goto *handlers[(word = *pc++) & 31];`).join("\n")}
+        done: return r[0];
       }`,
     ],
     ["that is expected", "int f(int a, int b, int c) { return __builtin_expect(a > 3, 1) ? b : c; }"],
@@ -32,6 +45,16 @@ describe.each(TARGETS)("a choice on $name", (target) => {
     ["of plain integers", "int f(int a, int b, int c) { return a > 3 ? b : c; }"],
   ])("%s stays a conditional move", async (_, source) => {
     expect(await assemblyOf(source, target)).toContain("cmov");
+  });
+
+  test("between doubles by many tests of a byte is not vectorized into spills", async () => {
+    const terms = [1, 2, 4, 8, 16, 32].flatMap((bit) =>
+      [0, 1, 2].map((at) => `(k[i + ${at}] & ${bit} ? x[i] : -x[i])`),
+    );
+    const source = `void f(const char *k, const double *x, double *restrict y, long n) {
+      for (long i = 0; i < n; i++) y[i] = ${terms.join(" + ")};
+    }`;
+    expect(await assemblyOf(source, target)).not.toMatch(/movaps\s+%xmm\d+, .*\(%[er]sp\)|psra/);
   });
 
   test("between floats shares its branch, and computes only the side that it needs", async () => {

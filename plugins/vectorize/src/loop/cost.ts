@@ -90,7 +90,11 @@ class Prices {
   /** Bringing a mask to lanes of another width. */
   private resizeMask(mask: Step, type: Type): number {
     const [from, to] = [heldType(mask), type].map((held) => types.int(this.bitsOf(held)));
-    return from === to || isUniform(mask) ? 0 : Math.max(this.registers(from), this.registers(to));
+    if (isUniform(mask)) return 0;
+    let cost = 0;
+    for (let bits = Math.max(from.bits, to.bits); bits > Math.min(from.bits, to.bits); bits /= 2)
+      cost += this.registers(types.int(bits));
+    return cost;
   }
 
   private operation(name: string, step: Step): number {
@@ -143,19 +147,25 @@ class Prices {
   }
 }
 
-/** Whether the values that go round the loop stay in registers. Invariants can be read from memory at little cost. */
+/**
+ * Whether the values that go round the loop stay in registers, beside the narrow ones that wait while each part of a
+ * wide one is computed. Invariants can be read from memory at little cost.
+ */
 function fitsRegisters({ steps }: Plan, pricesOf: (step: Step) => Prices, costs: TargetCosts): boolean {
   let carried = 0;
   let widest = 0;
+  const waiting = new Set<Step>();
+  const registersOf = (step: Step): number => pricesOf(step).registers(heldType(step));
   for (const step of steps) {
     const { kind } = step.action;
-    const registers = pricesOf(step).registers(heldType(step));
+    const registers = registersOf(step);
+    for (const operand of step.operands)
+      if (!isUniform(operand) && registersOf(operand) < registers) waiting.add(operand);
     widest = Math.max(widest, registers);
     if (kind === "accumulator" || kind === "induction" || kind === "delay") carried += registers;
   }
-  return (
-    widest === 1 || (widest <= MAX_REGISTERS_PER_VALUE && carried + WORKING_VALUES * widest <= costs.vectorRegisters)
-  );
+  const needed = carried + Math.max(waiting.size, WORKING_VALUES * widest);
+  return widest === 1 || (widest <= MAX_REGISTERS_PER_VALUE && needed <= costs.vectorRegisters);
 }
 
 const sumOf = <T>(items: readonly T[], price: (item: T) => number): number =>

@@ -112,6 +112,8 @@ export const VECTOR_CONVERSIONS: Rules = { on: ["vector"], rules: {
   "sign-extend-low": rule("sext|sexthalf:low if sse4.1", (code, { node }) => extendLow(code, node, "s")),
   "zero-extend-half": rule("zexthalf(x)",
     (code, { node, x }) => code.sse(unpack(node.immediate === 1, x.type.scalar.bits), x, zeros(code))),
+  "widen-mask": rule("sexthalf(x)", (_, { x }) => facts.signBits(x) === x.type.scalar.bits,
+    (code, { node, x }) => code.sse(unpack(node.immediate === 1, x.type.scalar.bits), x, code.use(x))),
   "sign-extend-doublewords": rule("sexthalf(x:vi32)",
     (code, { node, x }) => code.sse(unpack(node.immediate === 1, 32), x, signMask(code, 32, code.use(x)))),
   "sign-extend-half": rule("sexthalf(x)", (code, { node, x }) => {
