@@ -93,6 +93,7 @@ export class Variables {
         const { kind, type, operand0 } = node;
         if (kind === "register") return node.immediate;
         if (kind === "int" || kind === "float") return node.constant;
+        if (kind === "result" && operand0?.kind === "mulcarry") break;
         if (!node.isDead && registerOf(node) !== NO_REGISTER) return registerOf(node);
         const replacement = node.isDead ? replacements.get(node) : undefined;
         if (replacement?.type === type) node = replacement;

@@ -40,7 +40,7 @@ assign(Role.KeepsFlags, [
   "export",
   "tokenfactor",
 ]);
-assign(Role.Link, ["addcarry", "subborrow", "sborrow"]);
+assign(Role.Link, ["addcarry", "subborrow", "sborrow", "mulcarry"]);
 
 /** Whether it costs no register until just before its user. */
 export function isConstantLike(node: DagNode): boolean {

@@ -117,6 +117,11 @@ export const DAG_KINDS = {
   smuloverflow: COMMUTATIVE,
   /** `a, b` -> low half, high half of the unsigned product. */
   umullohi: COMMUTATIVE,
+  /**
+   * `a, b, carry, c` -> low half, high half of the unsigned `a * b + carry + c`, a step of a multiply row. It is made only
+   * where it is legal. Between two steps, a machine may hold a part of the high half in its flags.
+   */
+  mulcarry: COMMUTATIVE,
   /** `a, b` -> low half, high half of the signed product. */
   smullohi: COMMUTATIVE,
   /** `a, b` -> quotient, remainder. */

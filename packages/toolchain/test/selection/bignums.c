@@ -10,7 +10,7 @@ typedef long long signed_wide;
 #define BITS (8 * sizeof(limb))
 #define KERNELS(K) K(add_widened) K(add_compared) K(add_checked) K(subtract_masked) K(subtract_compared) \
   K(subtract_signed) K(multiply_row) K(add_three) K(add_any_carry) K(in_place) K(signed_limbs) K(signed_pairs) \
-  K(columns) K(tested_bits)
+  K(columns) K(tested_bits) K(rows) K(rows_compared) K(rows_in_place) K(rows_interrupted) K(rows_reduced)
 #define DECLARE(name) limb name(limb *restrict r, const limb *a, const limb *b, long n);
 KERNELS(DECLARE)
 
@@ -67,6 +67,35 @@ KERNEL(columns) {
   }
   return w0;
 }
+
+#define FOUR(i) _Pragma("unroll") for (int i = 0; i < 4; i++)
+#define STEP(x, y, word) { wide p = (wide)(x) * (y) + word + c; word = p, c = p >> BITS; }
+#define PRODUCT(t, ...) FOUR(i) { limb c = 0; FOUR(j) __VA_ARGS__ t[i + 4] = c; }
+#define RETURN(t) FOUR(i) r[i] = t[i], r[i + 4] = t[i + 4]; return 0;
+KERNEL(rows) { limb t[8] = {0}; PRODUCT(t, STEP(a[j], b[i], t[i + j])) RETURN(t) }
+KERNEL(rows_compared) {
+  limb t[8] = {0};
+  PRODUCT(t, {
+    wide p = (wide)a[j] * b[i];
+    limb s = t[i + j] + c, high = (p >> BITS) + (s < c);
+    t[i + j] = s + (limb)p, c = high + (t[i + j] < s);
+  })
+  RETURN(t)
+}
+KERNEL(rows_in_place) { limb c = n; FOUR(j) STEP(a[j], *b, r[j]) return c; }
+// Other arithmetic comes between the steps, and one of them has its high word read twice.
+KERNEL(rows_interrupted) {
+  limb t[8] = {0}, seen = 0;
+  PRODUCT(t, { STEP(a[j] ^ (i == 1 ? t[j] : 0), b[i], t[i + j]) if (i == 2 && j == 1) seen = c; })
+  FOUR(i) r[i] = t[i] ^ seen, r[i + 4] = t[i + 4];
+  return 0;
+}
+KERNEL(rows_reduced) {
+  limb t[8] = {r[0], r[1], r[2], r[3]};
+  FOUR(i) { limb c = 0, m = t[i] * *b; FOUR(j) STEP(m, j == 2 ? -1ul : a[j], t[i + j]) t[i + 4] = c; }
+  RETURN(t)
+}
+
 KERNEL(tested_bits) {
   r[0] += a[0] + (b[0] >> 13 & 1);
   r[1] -= b[1] >> (a[1] % BITS) & 1;

@@ -37,7 +37,7 @@ function scalarRows(integers: readonly Type[], wide: readonly Type[]): LegalityR
     legal("addcarry subborrow sborrow saddoverflow ssuboverflow", integers),
     legal("icmp select", [i1, ...integers]),
     legal("zext sext", integers, [i1, ...integers]),
-    legal("udiv sdiv urem srem udivrem sdivrem umulhi smulhi umullohi smullohi", wide),
+    legal("udiv sdiv urem srem udivrem sdivrem umulhi smulhi umullohi smullohi mulcarry", wide),
     legal("umuloverflow smuloverflow fshl fshr ctlz cttz", wide),
     legal("bswap", [i16, ...wide]),
     { ...legal("fshl fshr", [i8, i16]), lower: lowerRotation },

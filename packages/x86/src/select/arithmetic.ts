@@ -15,9 +15,10 @@ function withCarry(code: Code, stem: "adc" | "sbb", x: DagNode, carry: DagNode):
   return code.op(stem, working(x), value, imm(0));
 }
 
-/** A result has its register, which `lea` writes whichever the terms are in. */
-function isReturnedSum(node: DagNode): boolean {
-  const isInRegister = ({ kind }: DagNode): boolean => kind !== "load" && kind !== "int";
+/** A result has its register, which `lea` writes whichever the terms are in. On i386 arguments are in memory. */
+function isReturnedSum(code: Code, node: DagNode): boolean {
+  const isInRegister = ({ kind }: DagNode): boolean =>
+    kind !== "load" && kind !== "int" && (kind !== "register" || code.wordBits === 64);
   return (
     node.hasOneUse && node.firstUse!.user.kind === "ret" && isInRegister(node.operand0) && isInRegister(node.operand1)
   );
@@ -55,31 +56,6 @@ function multiplyBySteps(code: Code, x: DagNode, factor: number): General | null
   return step === 0 ? null : code.op(step > 0 ? "add" : "sub", width, shifted(code.use(x), factor - step), code.use(x));
 }
 
-/** Multiplies the operands of `node` into two registers. `mulx` has one factor in %dx, and the others in %ax. */
-export function wideProduct(
-  code: Code,
-  stem: "mul" | "imul" | "mulx",
-  node: DagNode,
-  low: General,
-  high: General,
-): void {
-  const width = working(node);
-  const { operand0: x, operand1: y } = node;
-  // A constant is best made in the fixed register.
-  const isSwapped = y.kind === "int" || (isFoldableLoad(code, x) && !isFoldableLoad(code, y));
-  const fixed = code.use(isSwapped ? y : x);
-  const other = isSwapped ? x : y;
-  const address = isFoldableLoad(code, other) ? addressOf(code, other) : null;
-  const named = address === null ? [code.use(other)] : [];
-  if (stem === "mulx") code.emit(stem, address ? "rrm" : "rrr", width, [high, low, ...named, fixed], address);
-  else code.emit(stem, address ? "m" : "r", width, [...named, low, high, fixed], address);
-}
-
-function bothHalves(code: Code, stem: "mul" | "imul" | "mulx", node: DagNode): void {
-  if (node.kind.endsWith("mulhi")) wideProduct(code, stem, node, code.fresh(node.type.bits), code.define(node));
-  else wideProduct(code, stem, node, code.defineResult(node, 0), code.defineResult(node, 1));
-}
-
 function divide(code: Code, stem: "div" | "idiv", node: DagNode): void {
   const width = working(node);
   const { kind, operand1: divisor } = node;
@@ -102,7 +78,7 @@ export const ARITHMETIC: Rules = { on: ["integer"], rules: {
   "wide-constant": rule("int", (code, { node }) => code.op("movabs", 64, imm(node.small || node.signed))),
 
   "add-carry-flag": rule("add|or:sum(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "adc", x, c)),
-  "add-by-address": rule("add|or:sum", (code, { node }) => byAddress(code, node, isReturnedSum(node))),
+  "add-by-address": rule("add|or:sum", (code, { node }) => byAddress(code, node, isReturnedSum(code, node))),
   "add": rule("add|or:sum(x, y)", (code, { x, y }) => code.op("add", working(x), x, y)),
   "negate": rule("sub(0, x)", (code, { x }) => code.op("neg", working(x), x)),
   "subtract-carry-flag": rule("sub(x, zext:once(c:below))", (code, { x, c }) => withCarry(code, "sbb", x, c)),
@@ -118,11 +94,6 @@ export const ARITHMETIC: Rules = { on: ["integer"], rules: {
 
   "multiply-by-steps": rule("mul(x, k@int:imm)", (code, { x, k }) => multiplyBySteps(code, x, k.small)),
   "multiply": rule("mul(x, y)", (code, { x, y }) => code.op("imul", working(x), x, y)),
-  "low-product": rule("umullohi|smullohi(x, y)", (code, { node }) => !code.needs(node, 1),
-    (code, { x, y }) => code.op("imul", working(x), x, y)),
-  "wide-product-bmi2": rule("umulhi|umullohi if bmi2", (code, { node }) => bothHalves(code, "mulx", node)),
-  "wide-product": rule("umulhi|umullohi", (code, { node }) => bothHalves(code, "mul", node)),
-  "wide-signed-product": rule("smulhi|smullohi", (code, { node }) => bothHalves(code, "imul", node)),
   "divide": rule("udiv|urem|udivrem", (code, { node }) => divide(code, "div", node)),
   "divide-signed": rule("sdiv|srem|sdivrem", (code, { node }) => divide(code, "idiv", node)),
 } };

@@ -2,10 +2,10 @@
 import type { Register } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
 import { Condition } from "../machine/conditions.ts";
-import { wideProduct } from "./arithmetic.ts";
 import type { Code } from "./code.ts";
 import { conditionLeftBy, saveCondition, setFlags } from "./comparisons.ts";
 import { exact, type General, working } from "./operands.ts";
+import { wideProduct } from "./rows.ts";
 import { type Rules, rule } from "./rule.ts";
 
 /** Saves the `i1` that `node` gives from the flags, if a register must hold it. */

@@ -36,6 +36,8 @@ export class Code {
   readonly zeroExtended: Set<Register> = new Set();
   /** The width of `sse` instructions: 256 for a node on vectors of that size. So one rule serves both sizes. */
   vectorWidth: 0 | 256 = 0;
+  /** Those of the full product that was selected last. */
+  lastFactors: readonly DagNode[] = [];
   /** The instruction that was appended last. */
   last: MachineInstruction = null!;
   /** The fresh register that `last` defines, or -1. */

@@ -21,6 +21,7 @@ import { selectInlineAssembly } from "./inline-assembly.ts";
 import { NAMED } from "./intrinsics.ts";
 import { MEMORY } from "./memory.ts";
 import { NODE_TESTS } from "./node-tests.ts";
+import { clearCarries, ROWS } from "./rows.ts";
 import { type Rules, rule, type Selected } from "./rule.ts";
 import { STACK } from "./stack.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -45,7 +46,7 @@ const CALLS: Rules = {
 // biome-ignore format: one group a line
 export const FAMILIES: readonly Rules[] = [
   MEMORY, ATOMICS, STACK, SYMBOLS, CONTROL, CALLS,
-  BITS, ARITHMETIC, CARRIES, COMPARISONS, INTEGER_CHOICES, EXTENSIONS,
+  BITS, ARITHMETIC, ROWS, CARRIES, COMPARISONS, INTEGER_CHOICES, EXTENSIONS,
   X87, FUSED, FLOATS, FLOAT_CONVERSIONS, OTHER_CHOICES,
   VECTOR_ARITHMETIC, VECTOR_SHIFTS, VECTOR_COMPARISONS, VECTOR_CONVERSIONS, LANES, SHUFFLES,
   NAMED,
@@ -93,7 +94,8 @@ class X86Selector implements Selector {
   }
 
   restoreFlags(value: DagNode): void {
-    testBoolean(this.code, this.code.use(value), conditionLeftBy(value));
+    if (value.type.bits > 1) clearCarries(this.code, value);
+    else testBoolean(this.code, this.code.use(value), conditionLeftBy(value));
   }
 }
 

@@ -9,6 +9,7 @@ import { hasLinks, hasUsedFlag, isLink, isNot, isSum } from "./flags.ts";
 import { extendComparison } from "./lexicographic.ts";
 import { simplifyLink } from "./links.ts";
 import { adopt, type Carry, recognizeCarry, recognizeTopBit } from "./recognize.ts";
+import { fuseRowStep } from "./rows.ts";
 import { mayHaveBits, Sum } from "./sum.ts";
 import { isUnsignedTest, turnIntoFlag } from "./tests.ts";
 import { isReadInParts, narrowWidenedSum } from "./widened.ts";
@@ -41,6 +42,11 @@ function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statis
     return root;
   }
   return hasBits && !isTestedForCarry(root) ? absorbBits(dag, root, new Sum(root, facts), statistics) : undefined;
+}
+
+function mayEndRowStep(dag: Dag, link: DagNode): boolean {
+  if (!dag.isLegalized || link.kind !== "addcarry" || hasUsedFlag(link)) return false;
+  return mayHaveBits(link) && dag.legality.isLegal("mulcarry", link.type);
 }
 
 function hasOperand(sum: DagNode, operand: DagNode): boolean {
@@ -78,6 +84,10 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
       return combineSum(dag, facts, node, statistics);
     case "addcarry":
     case "subborrow":
+      if (mayEndRowStep(dag, node) && fuseRowStep(dag, facts, node, new Sum(node, facts))) {
+        statistics.count("row-steps");
+        return node;
+      }
       return simplifyLink(dag, facts, node) ?? combineSum(dag, facts, node, statistics);
     case "sborrow":
       if (!isUnsignedTest(dag, node.operand2)) return undefined;
