@@ -1,7 +1,7 @@
 // What the linker is given, and what it must be told about a machine.
 import type { ByteWriter } from "@ordo/assembler";
 import { CompileError } from "@ordo/core";
-import type { ElfMachine } from "../object/model.ts";
+import type { ElfMachine, ElfSymbol } from "../object/model.ts";
 import { byteString } from "../object/reader.ts";
 
 /** An object, an archive or a shared library. */
@@ -60,6 +60,29 @@ export interface DynamicRelocationTypes {
   readonly descriptor: number;
 }
 
+/** How the linker leads control elsewhere, on a machine whose instructions have one size and whose jumps reach only so far. */
+export interface Detours {
+  /** The instruction of a jump. */
+  readonly jump: Uint8Array;
+  /** The type of its relocation, and then the others that may go through a veneer. All hold any distance below `reach`. */
+  readonly types: readonly number[];
+  readonly reach: number;
+  /**
+   * The offsets of the instructions that must run from somewhere else, when a section with these local symbols is at
+   * `address`. Only the address within a page of 4096 bytes may matter.
+   */
+  findHazards(bytes: Uint8Array, address: number, symbols: readonly ElfSymbol[]): number[];
+}
+
+/** A GNU property whose bits the output has if all of its objects do. */
+export interface Protections {
+  readonly property: number;
+  /** The bits that the linker's own code suits. */
+  readonly features: number;
+  /** The dynamic tags that say so of the PLT. */
+  readonly tags: readonly number[];
+}
+
 /** A machine, as the linker sees it. */
 export interface LinkTarget {
   readonly machine: ElfMachine;
@@ -80,6 +103,8 @@ export interface LinkTarget {
   readonly stubsNeedTable: boolean;
   /** Writes the entry at `address`, which jumps to what the word at `slot` holds. With `table`, it works at any address. */
   writeStub(out: ByteWriter, address: number, slot: number, table: number | undefined): void;
+  readonly detours?: Detours;
+  readonly protections?: Protections;
 }
 
 /** What to link. */

@@ -6,6 +6,7 @@ import { recordSizes, type SectionHeader, StringTable, writeRelocation, writeSym
 import { encodeName, type LinkRequest, type LinkTarget } from "./contract.ts";
 import type { Indirection, LoaderRelocation } from "./indirection.ts";
 import type { Layout } from "./layout.ts";
+import { PROPERTY_NOTE } from "./properties.ts";
 import type { GlobalName, Resolution } from "./resolution.ts";
 import type { SharedLibrary } from "./shared-library.ts";
 
@@ -230,6 +231,7 @@ export class DynamicSections {
       tag(Tag.VerneedCount, this.versions.size);
       describe(".gnu.version", Tag.Versym);
     }
+    if (this.layout.named(PROPERTY_NOTE)) for (const name of this.target.protections?.tags ?? []) tag(name, 0);
     const isLibrary = this.request.kind === "library";
     tag(Tag.Flags, BIND_NOW | (isLibrary && this.indirection.hasSlots("thread-offset") ? STATIC_TLS : 0));
     tag(Tag.MoreFlags, MORE_BIND_NOW | (this.layout.isMovable && !isLibrary ? MORE_PIE : 0));

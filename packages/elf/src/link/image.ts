@@ -13,6 +13,7 @@ import {
 import type { LinkTarget } from "./contract.ts";
 import { type DynamicSections, placedSymbol } from "./dynamic.ts";
 import { type Layout, Region, SEGMENT_COUNT, type Span } from "./layout.ts";
+import { PROPERTY_NOTE } from "./properties.ts";
 import type { Resolution } from "./resolution.ts";
 
 const Segment = {
@@ -24,6 +25,7 @@ const Segment = {
   EhFrame: 0x6474e550,
   Stack: 0x6474e551,
   Relro: 0x6474e552,
+  Property: 0x6474e553,
 } as const;
 const [EXECUTE, WRITE, READ] = [1, 2, 4];
 
@@ -64,6 +66,7 @@ export function programHeaders(target: LinkTarget, layout: Layout, isStackExecut
   add(Segment.EhFrame, READ, named(".eh_frame_hdr"));
   add(Segment.Stack, READ | WRITE | (isStackExecutable ? EXECUTE : 0), { start: 0, end: 0, fileEnd: 0, align: 16 });
   add(Segment.Relro, READ, { ...wholePages, align: 1 });
+  add(Segment.Property, READ, named(PROPERTY_NOTE));
   return out.bytes;
 }
 

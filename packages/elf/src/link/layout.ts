@@ -47,7 +47,7 @@ export interface Span {
 }
 
 /** The number of program headers. Those that a program does not need are null. */
-export const SEGMENT_COUNT = 11;
+export const SEGMENT_COUNT = 12;
 
 const LOADER_WRITTEN = [".preinit_array", ".init_array", ".fini_array", ".data.rel.ro", ".dynamic", ".got"];
 const GATHERED = [
@@ -114,6 +114,13 @@ export class Layout {
     this.owners.set(section, output);
   }
 
+  /** Adds a section directly after one that is there. */
+  addAfter(member: ElfSection, section: ElfSection): void {
+    const output = this.owners.get(member)!;
+    output.members.splice(output.members.indexOf(member) + 1, 0, section);
+    this.owners.set(section, output);
+  }
+
   named(name: string): OutputSection | undefined {
     return this.byName.get(name);
   }
@@ -163,6 +170,7 @@ export class Layout {
     if (threadData !== undefined) threadData.align = Math.max(threadData.align, this.named(".tbss")?.align ?? 1);
     let offset = sizes.fileHeader + SEGMENT_COUNT * sizes.programHeader;
     let region: number = Region.ReadOnly;
+    this.fileSize = 0;
     this.sections.forEach((section, index) => {
       if (section.region !== region)
         offset = section.region === Region.NotLoaded ? this.fileSize : alignUp(offset, pageSize);
@@ -181,6 +189,7 @@ export class Layout {
 
   private placeMembers(section: OutputSection): void {
     if (section.name.endsWith("_array")) section.members.sort((a, b) => priority(a) - priority(b));
+    section.size = 0;
     for (const member of section.members) {
       // Padding in the unwind table would read as its end.
       const offset = alignUp(section.size, section.name === ".eh_frame" ? 4 : member.align);

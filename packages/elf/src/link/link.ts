@@ -7,7 +7,9 @@ import { LinkError, type LinkRequest, type LinkTarget, printable } from "./contr
 import { DynamicSections } from "./dynamic.ts";
 import { finishImage, programHeaders } from "./image.ts";
 import { Indirection } from "./indirection.ts";
+import { Islands } from "./islands.ts";
 import { Layout } from "./layout.ts";
+import { commonProperties } from "./properties.ts";
 import { Relocator } from "./relocator.ts";
 import { Resolution } from "./resolution.ts";
 import { dropUnusedSections } from "./unused.ts";
@@ -26,6 +28,8 @@ export function linkExecutable(request: LinkRequest, target: LinkTarget): Uint8A
   const layout = new Layout(target);
   const indirection = new Indirection(target, request, resolution, layout);
   for (const section of [...sections, indirection.table, indirection.stubs, indirection.zeros]) layout.add(section);
+  const properties = commonProperties(resolution.propertyNotes, target);
+  if (properties !== undefined) layout.add(properties);
   const placeBoundaries = defineBoundaries(request, resolution, layout, indirection.table);
   requireDefinitions(resolution);
   if (kind !== "library" && start === undefined) throw new LinkError(`undefined symbol '${ENTRY}'`);
@@ -46,6 +50,7 @@ export function linkExecutable(request: LinkRequest, target: LinkTarget): Uint8A
   dynamic.fill();
 
   layout.assign();
+  if (target.detours !== undefined) new Islands(target.detours, layout, relocator, resolution.locals).settle();
   placeBoundaries();
   indirection.fill();
   unwindIndex.fill();

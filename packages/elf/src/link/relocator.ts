@@ -1,6 +1,14 @@
 // Goes over the relocations twice: before layout, to learn which slots, stubs and copies they need, and after it, to
 // fill in their fields.
-import { type ElfSection, ElfSymbol, type Relocation, SectionFlag, SymbolType } from "../object/model.ts";
+import {
+  type ElfSection,
+  ElfSymbol,
+  type Relocation,
+  SectionFlag,
+  SpecialSection,
+  SymbolBinding,
+  SymbolType,
+} from "../object/model.ts";
 import { LinkError, type LinkRequest, type LinkTarget, printable, type RelocationRule } from "./contract.ts";
 import { type Indirection, isFunction, type Referent } from "./indirection.ts";
 import type { Layout } from "./layout.ts";
@@ -119,6 +127,18 @@ export class Relocator {
     return this.layout.symbolAddress(relocation.symbol) + this.addendOf(section, relocation);
   }
 
+  /** Where a call goes, unless that is to a weak symbol that nothing defines. */
+  targetOf(section: ElfSection, relocation: Relocation): { referent: Referent; address: number } | undefined {
+    const referent = this.referentOf(section, relocation, this.ruleOf(section, relocation));
+    const isMissing =
+      referent instanceof ElfSymbol &&
+      isFixed(referent) &&
+      referent.special === SpecialSection.Undefined &&
+      referent.binding === SymbolBinding.weak;
+    if (isMissing) return undefined;
+    return { referent, address: this.indirection.addressOf(referent) + this.addendOf(section, relocation) };
+  }
+
   private quantity({ quantity }: RelocationRule, referent: Referent, table: number): number {
     const { indirection } = this;
     if (typeof quantity === "object") return table + indirection.slot(quantity.slot, referent);
@@ -194,7 +214,9 @@ export class Relocator {
   }
 
   private error(section: ElfSection, { symbol, offset }: Relocation, problem: string, ...notes: string[]): LinkError {
-    const place = `offset ${offset} of ${printable(section.name)} in ${this.resolution.sections.get(section)}`;
+    const file = this.resolution.sections.get(section);
+    const place =
+      file === undefined ? "a jump that the linker adds" : `offset ${offset} of ${printable(section.name)} in ${file}`;
     return new LinkError(`${printable(symbol.name || (symbol.section?.name ?? ""))} ${problem}`, [
       `it is used at ${place}`,
       ...notes,

@@ -17,6 +17,7 @@ import { readObject } from "../object/read.ts";
 import { fileTypeFor } from "../object/reader.ts";
 import { FileType } from "../object/records.ts";
 import { decodeName, LinkError, type LinkFile, type LinkRequest, printable } from "./contract.ts";
+import { PROPERTY_NOTE } from "./properties.ts";
 import { SharedLibrary, type SharedSymbol } from "./shared-library.ts";
 
 /** What all the symbols of one name mean. */
@@ -68,6 +69,8 @@ export class Resolution {
   readonly globals = new Map<string, GlobalName>();
   /** The shared libraries that the program loads. */
   readonly libraries: SharedLibrary[] = [];
+  /** For each object, the sections in which it states its GNU properties. */
+  readonly propertyNotes: ElfSection[][] = [];
   needsExecutableStack = false;
   private readonly request: LinkRequest;
   private readonly machine: ElfMachine;
@@ -140,6 +143,7 @@ export class Resolution {
 
   private addObject({ sections, symbols }: ElfObject, file: string): void {
     const hasDebugInfo = !sections.some((section) => section.flags & SectionFlag.Compressed);
+    this.propertyNotes.push(sections.filter(({ name }) => name === PROPERTY_NOTE));
     for (const section of sections) {
       if (/^\.(?:[cd]tors\b|init$|fini$)/.test(section.name))
         throw new LinkError(`the section ${printable(section.name)} of ${file} is not supported`);
@@ -225,7 +229,7 @@ export class Resolution {
   }
 }
 
-/** Each object's properties hold for the program only if all have them, and so none is claimed. */
+/** Each object's properties hold for the program only if all have them, and so its notes are not copied. */
 function isPropertyNote({ type, name }: ElfSection): boolean {
   return type === SectionType.Note && name.startsWith(".note.gnu.");
 }

@@ -1,7 +1,16 @@
 // The system part of a GNU/Linux target: where its libraries and its loader are, which of them a program gets without
 // asking, and its start-up code. It needs only the system's run-time libraries, and no development package, unless the
 // executable is static.
-import { DataLayout, type LinkContext, type LinkInput, type Module, type Target } from "@ordo/core";
+import {
+  constants,
+  DataLayout,
+  type LinkContext,
+  type LinkInput,
+  MetadataNode,
+  type Module,
+  type Target,
+  types,
+} from "@ordo/core";
 import { LinkError, type LinkFile, type LinkTarget } from "../link/contract.ts";
 import { findLibrary } from "../link/library-search.ts";
 import { linkExecutable } from "../link/link.ts";
@@ -24,6 +33,8 @@ export interface GlibcMachine {
    * process began with, and the function that the loader wants called at exit.
    */
   readonly entry: string;
+  /** The module flags with which the linker's own modules suit the target's `protections`. */
+  readonly flags?: readonly string[];
   /** A module that defines those of `names` that compiled code takes from libgcc, if there are any. */
   helpers(names: readonly string[], layout: DataLayout): Module | undefined;
 }
@@ -85,6 +96,12 @@ function link(machine: GlibcMachine, inputs: readonly LinkInput[], context: Link
   const compile = (name: string, module: Module | undefined): LinkFile[] => {
     if (module === undefined) return [];
     module.triple = `${architecture}-unknown-linux-gnu`;
+    const one = constants.int(types.i32, 1);
+    if (machine.flags)
+      module.namedMetadata.set(
+        "llvm.module.flags",
+        machine.flags.map((flag) => new MetadataNode([one, flag, one])),
+      );
     return [{ name, bytes: context.compile(module) }];
   };
   const files = [...inputs, ...libraries.flatMap((name) => required(name))];

@@ -37,17 +37,26 @@ export const STRIP_SIGNATURE = new SequenceOpcode(
 /** Each is an attribute and a module flag. A guarded control stack asks nothing of compiled code. */
 export const PROTECTIONS = ["branch-target-enforcement", "sign-return-address", "guarded-control-stack"];
 
-/** `GNU_PROPERTY_AARCH64_FEATURE_1_AND`, with a bit for each protection that all the module's code suits. */
+/** `GNU_PROPERTY_AARCH64_FEATURE_1_AND`, which has a bit for each. */
+export const PROTECTION_PROPERTY = 0xc0000000;
+
+/** That property, with the protections that all the module's code suits. */
 export function protectionsOf(module: Module): [type: number, features: number][] {
-  return [[0xc0000000, PROTECTIONS.reduce((bits, name, i) => bits | (module.flag(name) ? 1 << i : 0), 0)]];
+  return [[PROTECTION_PROPERTY, PROTECTIONS.reduce((bits, name, i) => bits | (module.flag(name) ? 1 << i : 0), 0)]];
 }
 
 const plain = (name: Name): MachineInstruction => new MachineInstruction(opcodeOf(name, 0));
 const toggle = (): MachineInstruction => new MachineInstruction(TOGGLE_SIGNED);
 
-function signReturnAddress({ blocks, source }: MachineFunction): void {
+function signReturnAddress({ blocks, source, frame }: MachineFunction): void {
   const key = source.attributes.function.string("sign-return-address-key") ?? "a_key";
   if (key !== "a_key") throw unsupported(`-mbranch-protection with ${key}`, source);
+  // The signature depends on the stack pointer, which such a call leaves below where it was.
+  if (frame.tailCallRoom > 0)
+    throw unsupported(
+      "a tail call with more arguments on the stack than its caller, under -mbranch-protection,",
+      source,
+    );
   blocks.forEach((block, i) => {
     const exit = block.last;
     if (!exit?.has(OpcodeTrait.Exit)) return;
