@@ -10,6 +10,7 @@ export type { Abi, CallingRules } from "./description/abi.ts";
 export type { Legality, LegalityRow, Lowered } from "./description/legality.ts";
 export { codeModelOf, isFarData } from "./emit/code-model.ts";
 export { ModuleEmitter } from "./emit/module-emitter.ts";
+export { lowerPairExchange, PAIR_COMPARE_EXCHANGE } from "./legalize/pair-exchange.ts";
 export { Address, type ExternalSymbol, type Label, type Reference } from "./machine/address.ts";
 export { type Edge, MachineBlock } from "./machine/block.ts";
 export { Constraint } from "./machine/constraint.ts";

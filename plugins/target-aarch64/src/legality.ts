@@ -1,5 +1,5 @@
 // What the selector takes as it is. The legalizer expands everything else into these.
-import type { Legality, LegalityRow, Lowered } from "@ordo/codegen";
+import { type Legality, type LegalityRow, type Lowered, lowerPairExchange } from "@ordo/codegen";
 import { type Dag, type DagKind, type DagNode, type Type, types } from "@ordo/core";
 import { lowerVaArg } from "./abi/varargs.ts";
 import { UPDATES } from "./instructions/sequences.ts";
@@ -35,13 +35,20 @@ const lowerFromHalf = ({ type, operand0 }: DagNode, dag: Dag): Lowered =>
 const lowerToHalf = ({ operand0 }: DagNode, dag: Dag): Lowered =>
   dag.cast("bitcast", dag.target("to-half", i16, [operand0]), half);
 
-const SCALAR_ROWS: readonly LegalityRow[] = [
+const INTEGER_ROWS: readonly LegalityRow[] = [
   legal("add sub mul and or xor shl", INTEGERS),
   legal("lshr ashr udiv sdiv urem srem umulhi smulhi umin umax smin smax abs icmp", WORDS),
-  legal("ctlz cttz ctpop bswap bitreverse addcarry subborrow sborrow saddoverflow ssuboverflow", WORDS),
+  legal("ctlz cttz bswap bitreverse addcarry subborrow sborrow saddoverflow ssuboverflow", WORDS),
   { ...legal("fshl fshr", WORDS), lower: lowerFunnel },
   legal("zext sext", INTEGERS, [i1, ...INTEGERS]),
-  legal("select", [i1, ...INTEGERS, ...FLOATS, fp128, ...VECTORS]),
+  legal("select", [i1, ...INTEGERS]),
+  { ...legal("cmpxchg", [i128]), lower: lowerPairExchange },
+  { ...legal("vaarg", [i64]), lower: lowerVaArg },
+];
+
+const FLOAT_ROWS: readonly LegalityRow[] = [
+  legal("ctpop", WORDS),
+  legal("select", [...FLOATS, fp128, ...VECTORS]),
   legal("fadd fsub fmul fdiv fneg fabs sqrt minnum maxnum fma integral fcmp", FLOATS),
   legal("fpext fptrunc", FLOATS, FLOATS),
   legal("sitofp uitofp", FLOATS, WORDS),
@@ -54,7 +61,6 @@ const SCALAR_ROWS: readonly LegalityRow[] = [
   { ...legal("bitcast", [fp128], [i128]), lower: lowerQuadOfBits },
   { ...legal("fpext", FLOATS, [half]), lower: lowerFromHalf },
   { ...legal("fptrunc", [half], FLOATS), lower: lowerToHalf },
-  { ...legal("vaarg", [i64]), lower: lowerVaArg },
 ];
 
 const VECTOR_ROWS: readonly LegalityRow[] = [
@@ -72,12 +78,24 @@ const VECTOR_ROWS: readonly LegalityRow[] = [
   legal("blend splat buildvector extractelement insertelement shufflevector", VECTORS),
 ];
 
+/** What a function may forbid. */
+export interface Restrictions {
+  /** It touches no register for floats and vectors, as in a kernel. */
+  readonly isGeneralOnly: boolean;
+  /** It makes no misaligned access. */
+  readonly isAlignedOnly: boolean;
+}
+
 /** Armv8.0-A. An `fp128` has a register, in which helpers take it, but no arithmetic. */
-export const legality: Legality = {
-  types: [...INTEGERS, ...FLOATS, fp128, ...VECTORS],
-  operations: [...SCALAR_ROWS, ...VECTOR_ROWS],
-  allowsMisalignedAccess: true,
-  widestAtomic: 64,
-  hasAtomicUpdate: (operation, type) => operation in UPDATES && type.kind === "int",
-  buildIntrinsic,
-};
+export function legalityOf({ isGeneralOnly, isAlignedOnly }: Restrictions): Legality {
+  return {
+    types: isGeneralOnly ? INTEGERS : [...INTEGERS, ...FLOATS, fp128, ...VECTORS],
+    operations: isGeneralOnly ? INTEGER_ROWS : [...INTEGER_ROWS, ...FLOAT_ROWS, ...VECTOR_ROWS],
+    labelStubs: { assign: (operand, value) => `mov ${operand}, #${value}`, jump: (label) => `b ${label}` },
+    allowsMisalignedAccess: !isAlignedOnly,
+    widestAtomic: 64,
+    widestExchange: 128,
+    hasAtomicUpdate: (operation, type) => operation in UPDATES && type.kind === "int",
+    buildIntrinsic,
+  };
+}

@@ -4,6 +4,7 @@ import {
   type DagNode,
   decomposeGep,
   type ExpressionConstant,
+  type Extension,
   Flag,
   type GepInstruction,
   type Type,
@@ -55,17 +56,25 @@ function broadcast(context: LoweringContext, node: DagNode, type: Type): DagNode
   return context.dag.buildVector(type, new Array(type.length).fill(node));
 }
 
-/** A conversion to a type of the IR. */
+/** How a narrow pointer becomes a wider one. Only `__uptr`, which is in address space 271, is unsigned. */
+export const pointerExtension = (addressSpace: number): Extension => (addressSpace === 271 ? "zext" : "sext");
+
+/** How a conversion to or from a pointer extends an operand of this type of the IR. */
+export const castExtension = (kind: string, { scalar }: Type): Extension =>
+  kind === "addrspacecast" && scalar.kind === "pointer" ? pointerExtension(scalar.addressSpace) : "zext";
+
+/** A conversion between types of the IR. */
 export function buildCast(
   context: LoweringContext,
   kind: CastOpcode,
   source: DagNode,
+  from: Type,
   to: Type,
   flags: number,
 ): DagNode {
   const type = context.nodeType(to);
   if (kind === "ptrtoint" || kind === "ptrtoaddr" || kind === "inttoptr" || kind === "addrspacecast") {
-    return context.dag.resize(source, type, "zext");
+    return context.dag.resize(source, type, castExtension(kind, from));
   }
   return context.dag.cast(kind, source, type, flags);
 }

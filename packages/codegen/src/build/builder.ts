@@ -111,7 +111,7 @@ export class BlockBuilder {
       // A load may have done it already.
       if (values.isBuilt(instruction)) return;
       const { kind, source, type, flags } = instruction;
-      values.define(instruction, buildCast(context, kind, this.defined(source), type, flags));
+      values.define(instruction, buildCast(context, kind, this.defined(source), source.type, type, flags));
     } else if (isAggregate(instruction.type) || instruction.kind === "extractvalue") {
       values.defineLeaves(instruction, this.buildAggregate(instruction));
     } else values.define(instruction, this.buildValue(instruction));

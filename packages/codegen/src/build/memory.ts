@@ -12,6 +12,7 @@ import {
   type Type,
   types,
 } from "@ordo/core";
+import { pointerExtension } from "./arithmetic.ts";
 import type { LoweringContext } from "./context.ts";
 
 /** The access to a `type` that an instruction makes. */
@@ -82,7 +83,7 @@ export class Memory {
       const flags = type === types.i1 ? Flag.NoUnsignedWrap : 0;
       return dag.cast("bitcast", dag.cast("trunc", bytes, types.int(bitsOf(type)), flags), type);
     }
-    const pointer = this.asPointer(address);
+    const pointer = this.asPointer(address, memory);
     if (memory.isVolatile || memory.ordering !== "none") return this.advance(dag.load(this.flush(), pointer, memory));
     const known = dag.nodes.length;
     const load = dag.load(this.last, pointer, memory, resultType);
@@ -96,12 +97,14 @@ export class Memory {
       const type = types.int(memory.size * 8);
       const bits = dag.cast("bitcast", value, types.int(bitsOf(value.type)));
       this.store(address, dag.cast("zext", bits, type), dagMemory(type, {}, memory));
-    } else this.advance(dag.store(this.flush(), this.asPointer(address), value, memory));
+    } else this.advance(dag.store(this.flush(), this.asPointer(address, memory), value, memory));
   }
 
-  private asPointer(address: DagNode): DagNode {
+  private asPointer(address: DagNode, { addressSpace }: DagMemory): DagNode {
     const { dag } = this.context;
-    return address.type === dag.pointerType ? address : dag.resize(address, dag.pointerType, "zext");
+    return address.type === dag.pointerType
+      ? address
+      : dag.resize(address, dag.pointerType, pointerExtension(addressSpace));
   }
 
   /** The leaves of a value of any type of the IR. `whole` describes the access to its first byte. */

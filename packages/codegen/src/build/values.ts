@@ -238,7 +238,7 @@ export class Values {
       case "no_cfi":
         return this.constant(operands[0]);
       default:
-        return buildCast(this.context, opcode, this.constant(operands[0]), type, 0);
+        return buildCast(this.context, opcode, this.constant(operands[0]), operands[0].type, type, 0);
     }
   }
 

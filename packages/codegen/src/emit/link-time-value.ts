@@ -8,6 +8,7 @@ import {
   type ExpressionConstant,
   type Global,
 } from "@ordo/core";
+import { castExtension } from "../build/arithmetic.ts";
 
 /** What a symbol can stand for. */
 export type Addressable = Global | BlockAddress;
@@ -85,7 +86,8 @@ function evaluateExpression(expression: ExpressionConstant, layout: DataLayout):
     case "inttoptr":
     case "addrspacecast": {
       const from = layout.bitsOf(operands[0].type);
-      if (isNumber(left)) return { ...left, addend: BigInt.asUintN(from, left.addend) };
+      const extend = castExtension(opcode, operands[0].type) === "sext" ? BigInt.asIntN : BigInt.asUintN;
+      if (isNumber(left)) return { ...left, addend: extend(from, left.addend) };
       // Widening would need the high bits of a sum that has wrapped, which only a whole address is sure not to have.
       return layout.bitsOf(type) <= from || (operands[0].type.kind === "pointer" && !left.minus) ? left : undefined;
     }

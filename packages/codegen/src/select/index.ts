@@ -1,3 +1,4 @@
+export { type AssemblyText, fillInAssembly, type OperandSpelling, spellSymbol } from "./assembly-template.ts";
 export {
   type RuleFamily,
   type RuleVocabulary,

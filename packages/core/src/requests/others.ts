@@ -62,7 +62,8 @@ export const OTHER_REQUESTS: readonly Request[] = [
   ...rows(
     "calling convention",
     "some targets",
-    `anyregcc cfguard_checkcc coldcc cxx_fast_tlscc ghccc graalcc intel_ocl_bicc preserve_allcc preserve_mostcc
+    `aarch64_sve_vector_pcs aarch64_vector_pcs
+    anyregcc cfguard_checkcc coldcc cxx_fast_tlscc ghccc graalcc intel_ocl_bicc preserve_allcc preserve_mostcc
     preserve_nonecc swiftcc swifttailcc tailcc win64cc x86_64_sysvcc x86_fastcallcc x86_intrcc x86_regcallcc
     x86_stdcallcc x86_thiscallcc x86_vectorcallcc`,
   ),

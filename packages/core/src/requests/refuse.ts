@@ -17,6 +17,7 @@ class RequestChecker {
   private readonly honoured: ReadonlySet<string>;
   /** Most functions and calls share their attributes with others. */
   private readonly seen = new Set<AttributeSet>();
+  private readonly callees = new Set<IrFunction>();
   private owner: Global | undefined = undefined;
 
   constructor(module: Module, honours: readonly string[]) {
@@ -65,10 +66,17 @@ class RequestChecker {
     this.checkSet(call.attributes.function);
     this.checkSignature(call.attributes);
     const callee = call.calledFunction;
-    if (callee !== undefined) this.checkSignature(callee.attributes);
+    if (callee !== undefined) this.checkCallee(callee);
     // The bundles of an assumption are facts about values, each named after an attribute.
     if (call.intrinsic === "assume") return;
     for (const { tag } of call.bundles) this.checkOpenEnded("operand bundle", `["${tag}"]`);
+  }
+
+  private checkCallee(callee: IrFunction): void {
+    if (this.callees.has(callee)) return;
+    this.callees.add(callee);
+    this.checkSignature(callee.attributes);
+    for (const [name] of callee.attributes.function) if (findRequest(name)?.bindsCallers) this.check(name);
   }
 
   private checkSignature({ result, parameters }: AttributeList): void {

@@ -60,6 +60,8 @@ export interface Request {
   readonly neutralValues?: readonly string[];
   /** A global that LLVM's own pass adds as it carries the request out, which leaves nothing to do. */
   readonly doneMark?: string;
+  /** Whether an attribute of a function changes what its callers must do. */
+  readonly bindsCallers?: boolean;
   /** For a `plugin` request, the package that honours it. */
   readonly plugin?: string;
   /** For an attribute without quotes. */

@@ -113,7 +113,7 @@ export class AttributeReader {
       cursor.advance();
       return conventionNumbered(Number(keyword.slice(2)));
     }
-    if (!keyword.endsWith("cc")) return "ccc";
+    if (!keyword.endsWith("cc") && !keyword.startsWith("aarch64_")) return "ccc";
     cursor.advance();
     return keyword;
   }

@@ -1,34 +1,14 @@
 // The AArch64 target, with its programs run under qemu-user. ORDO_OPERATIONS=all runs the whole catalogue.
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { expect, test, vi } from "vitest";
-import { generate, irOf, objectOf, run, scratch } from "../native.ts";
+import { irOf, objectOf, run, scratch } from "../native.ts";
 import { catalogue } from "../operations/catalogue.ts";
 import { programFor, randomSource } from "../operations/program.ts";
+import { ARM, emulate, irOfFile, linkWithLld, linkWithOrdo, pathOf, textOf } from "./emulator.ts";
 
 vi.setConfig({ testTimeout: 600_000 });
 
-const ARM = { triple: "aarch64-unknown-linux-gnu", flags: ["--target=aarch64-linux-gnu"] };
 const ONE_IN = process.env.ORDO_OPERATIONS === "all" ? 1 : 48;
-const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
-const emulate = (program) => run("qemu-aarch64", ["-L", "/usr/aarch64-linux-gnu", program]);
-const irOfFile = (name, ...flags) =>
-  run("clang-22", [...ARM.flags, "-O1", "-w", ...flags, "-S", "-emit-llvm", "-o", "-", pathOf(name)]);
-
-function linkWithLld(...inputs) {
-  run("clang++-22", [...ARM.flags, "-fuse-ld=lld", ...inputs, "-o", scratch("program")]);
-  return scratch("program");
-}
-
-async function linkWithOrdo(text, options) {
-  await generate(text, ARM, { output: scratch("program"), libraries: ["m"], ...options });
-  return scratch("program");
-}
-
-const textOf = async (ir) => {
-  await generate(ir, ARM, { emit: "assembly", output: scratch("ordo.s") });
-  return readFileSync(scratch("ordo.s"), "utf8");
-};
 
 test.each([0, 2])("operations agree with the interpreter at -O%i", async (level) => {
   const random = randomSource(level + 1);
@@ -103,8 +83,8 @@ test("a large frame is probed at each page", async () => {
 test.each([
   ["-mbranch-protection=pac-ret+b-key", /b_key/],
   ["-mbranch-protection=pac-ret+pc", /pauth-lr/],
-  ["-mgeneral-regs-only", /-fp-armv8|-neon/],
-  ["-mstrict-align", /strict-align/],
+  ["-march=armv8-a+nosimd", /-neon without/],
+  ["-mtp=el1", /tpidr-el1/],
   ["-ffixed-x20", /reserve-x20/],
   ["-mharden-sls=all", /harden-sls/],
 ])("refuses %s", async (flag, message) => {
@@ -126,4 +106,64 @@ test.each([
   'declare void @g() "aarch64_pstate_sm_enabled"\ndefine void @f() { call void @g()\nret void }',
 ])("refuses the state of SME in %s", async (text) => {
   await expect(textOf(text)).rejects.toThrow('the attribute "aarch64_');
+});
+
+test.each([
+  ["define aarch64_vector_pcs void @f() { ret void }", "the calling convention aarch64_vector_pcs"],
+  [
+    "define void @f(ptr addrspace(270) %p) { atomicrmw add ptr addrspace(270) %p, i8 1 monotonic\nret void }",
+    "address space 270",
+  ],
+  ["define void @f(ptr addrspace(271) %p) { call addrspace(271) void %p()\nret void }", "a pointer of 32 bits"],
+  [
+    'define void @f(ptr %p) "target-features"="-fp-armv8,-neon" { atomicrmw fadd ptr %p, float 1.0 monotonic\nret void }',
+    "-mgeneral-regs-only",
+  ],
+  ['define void @f() { call void asm "", "I"(i32 4097)\nret void }', 'the constraint "I"'],
+])("refuses %s", async (text, message) => {
+  await expect(textOf(text)).rejects.toThrow(message);
+});
+
+test.each([
+  [270, /sbfm x\d, x0, #0, #31/g, 2n ** 64n - 16n],
+  [271, /mov w\d, w0/g, 2n ** 32n - 16n],
+])("a pointer of address space %i is widened by its own sign", async (space, pattern, constant) => {
+  const narrow = `ptr addrspace(${space})`;
+  const text = await textOf(`@p = global ptr addrspacecast (${narrow} inttoptr (i32 -16 to ${narrow}) to ptr)
+    define ptr @f(${narrow} %p) { %q = addrspacecast ${narrow} %p to ptr\nret ptr %q }
+    define i8 @g(${narrow} %p) { %x = load i8, ${narrow} %p\nret i8 %x }`);
+  expect(text.match(pattern)).toHaveLength(2);
+  expect(text).toMatch(new RegExp(`\\.quad\\s+${constant}\\n`));
+});
+
+test.each([0, 2])("inline assembly and wide atomics at -O%i", async (level) => {
+  emulate(await linkWithOrdo(irOfFile("assembly.c"), { level }));
+});
+
+test.each([0, 2])("tail calls with arguments on the stack at -O%i", async (level) => {
+  emulate(await linkWithOrdo(readFileSync(pathOf("tail-calls.ll"), "utf8"), { level }));
+});
+
+const COPIES = `#include <stdarg.h>
+  struct __attribute__((packed)) loose { char tag; long value; };
+  struct bytes { char all[40]; };
+  long value(struct loose *p) { return p->value; }
+  void copy(struct bytes *a, struct bytes *b) { *a = *b; }
+  void add(int *restrict a, int *b, int n) { for (int i = 0; i < n; i++) a[i] += __builtin_popcount(b[i]); }
+  void clear(int *a) { a[0] = a[1] = a[2] = a[3] = 0; }
+  int second(int n, ...) { va_list list; va_start(list, n); return va_arg(list, int); }`;
+
+test("-mgeneral-regs-only keeps to the general registers", async () => {
+  const codeOf = (...flags) => textOf(irOf(COPIES, ARM, ...flags), { passes: undefined });
+  const vectorRegister = /\b[vqdsb]\d+\b/;
+  expect(await codeOf()).toMatch(vectorRegister);
+  expect(await codeOf("-mgeneral-regs-only")).not.toMatch(vectorRegister);
+});
+
+test("-mstrict-align makes no access that is wider than its alignment", async () => {
+  const codeOf = async (...flags) =>
+    (await textOf(irOf(COPIES, ARM, ...flags), { passes: undefined })).split("\nsecond:")[0];
+  const wideAccess = /\t(?:ld|st)(?:u?r|p) [xqd]\d+.*\[x[0-9]\b/;
+  expect(await codeOf()).toMatch(wideAccess);
+  expect(await codeOf("-mstrict-align")).not.toMatch(wideAccess);
 });

@@ -1,5 +1,5 @@
 // What the selector takes as it is, in each mode. The legalizer expands everything else into these.
-import type { Legality, LegalityRow } from "@ordo/codegen";
+import { type Legality, type LegalityRow, lowerPairExchange } from "@ordo/codegen";
 import { type DagKind, type Type, types } from "@ordo/core";
 import { lowerVaArg } from "../abi/varargs.ts";
 import { hasAtomicUpdate } from "../select/atomics.ts";
@@ -10,7 +10,6 @@ import {
   lowerFloatToPair,
   lowerFromHalf,
   lowerPairAccess,
-  lowerPairExchange,
   lowerPairToFloat,
   lowerRotation,
   lowerToHalf,

@@ -1,11 +1,10 @@
 // Operations that x86 does in a way of its own, rewritten during legalization. Most concern `i64` on i386, which is a
 // pair of registers to the rest of the back end but one value to SSE and the x87.
 import type { Lowered } from "@ordo/codegen";
-import { type Dag, type DagNode, dagMemory, elementCount, types, unsupported } from "@ordo/core";
-import { PAIR_COMPARE_EXCHANGE } from "../select/atomics.ts";
+import { type Dag, type DagNode, dagMemory, elementCount, types } from "@ordo/core";
 import { FROM_PAIR, TO_PAIR } from "../select/x87.ts";
 
-const { i1, i32, i64, double, x86_fp80 } = types;
+const { i32, i64, double, x86_fp80 } = types;
 const v4i32 = types.vector(i32, 4);
 const v4f32 = types.vector(types.float, 4);
 const FROM_HALVES = "x86.vcvtph2ps";
@@ -41,16 +40,6 @@ function lowerLaneStore(node: DagNode, dag: Dag): Lowered {
   if (!isLane || lane % 2 !== 0) return undefined;
   const whole = dag.extractElement(dag.cast("bitcast", vector, v2f64), lane / 2);
   return dag.store(node.operand0, node.operand1, whole, dagMemory(double, {}, node.memory));
-}
-
-/** Lowers a `cmpxchg` of two words. */
-export function lowerPairExchange(node: DagNode, dag: Dag): Lowered {
-  const [chain, address, ...values] = node.operands;
-  const { addressSpace } = node.memory;
-  if (addressSpace >= 256) throw unsupported(`a cmpxchg of two words in address space ${addressSpace}`, dag.function);
-  const halves = values.flatMap((value) => value.operands);
-  const exchange = dag.nodeOf("targeteffect", halves[0].type, [chain, address, ...halves], 0, PAIR_COMPARE_EXCHANGE);
-  return { results: [pairOf(dag, exchange), dag.result(exchange, 2, i1)], chain: exchange };
 }
 
 /** Lowers `fpext` from a `half`, which is an integer by now, with F16C. */

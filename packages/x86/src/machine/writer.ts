@@ -1,13 +1,10 @@
 // Hands finished machine instructions to the encoder or the assembly printer.
-import type { Address, Emission, MachineInstruction } from "@ordo/codegen";
+import type { Address, AssemblyText, Emission, MachineInstruction } from "@ordo/codegen";
 import { createWriter, type Address as EncodedAddress, type InstructionWriter } from "../encode/index.ts";
 import { NO_REGISTER, RIP } from "../instructions/index.ts";
 import type { X86Opcode } from "./opcodes.ts";
 import { CALLING_ASSEMBLY, INLINE_ASSEMBLY, LOAD_GLOBAL_OFFSET_TABLE, PATCH_SITE } from "./pseudos.ts";
 import { MODIFIERS, SEGMENT_NAMES } from "./relocations.ts";
-
-/** The payload of inline assembly: its text, once the instruction's registers are known. */
-export type AssemblyText = (instruction: MachineInstruction, emission: Emission) => string;
 
 /** Writes the instructions of one module. */
 export class MachineWriter {

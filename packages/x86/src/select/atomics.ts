@@ -39,10 +39,7 @@ export function hasAtomicUpdate(operation: AtomicOperation, isResultUsed: boolea
   return !isResultUsed && (operation === "and" || operation === "or" || operation === "xor");
 }
 
-/** A `targeteffect`: `chain, address, expected low and high, new low and high` -> old low and high, success. */
-export const PAIR_COMPARE_EXCHANGE = "exchange-pair";
-
-/** Selects {@link PAIR_COMPARE_EXCHANGE}. */
+/** Selects `PAIR_COMPARE_EXCHANGE`. */
 export function selectPairCompareExchange(code: Code, node: DagNode): void {
   const [address, oldLow, oldHigh, newLow, newHigh] = node.operands.slice(1).map((operand) => code.use(operand));
   const registers = [code.defineResult(node, 0), code.defineResult(node, 1), oldLow, newHigh, oldHigh, newLow];

@@ -1,6 +1,6 @@
 // Inline assembly. Each operand is bound to a register, an address or an immediate by its constraint. After allocation
 // the template is filled in, and goes to the assembler as text.
-import { type Address, Constraint, type Register } from "@ordo/codegen";
+import { type Address, Constraint, fillInAssembly, type OperandSpelling, type Register } from "@ordo/codegen";
 import { type AssemblyOperand, type DagNode, unsupported } from "@ordo/core";
 import {
   AX,
@@ -19,7 +19,7 @@ import {
 import { CONDITIONS, registerName } from "../instructions/index.ts";
 import { CALLING_ASSEMBLY, CallMark, INLINE_ASSEMBLY } from "../machine/pseudos.ts";
 import { matchAddress } from "./addresses.ts";
-import { fillIn, type Spelling, spellImmediate, spellRegister } from "./assembly-template.ts";
+import { spellImmediate, spellRegister } from "./assembly-operands.ts";
 import type { Code } from "./code.ts";
 import { saveCondition } from "./comparisons.ts";
 import { zeroExtend } from "./extensions.ts";
@@ -73,7 +73,7 @@ class Binding {
   private readonly clobbers = [0, 0];
   /** By operand: the position of its first register, and how it is spelled. */
   private readonly positions: number[] = [];
-  private readonly spellings: Spelling[] = [];
+  private readonly spellings: OperandSpelling[] = [];
   /** What takes the outputs from where the statement leaves them. Those in the flags come first. */
   private readonly afterwards: (() => void)[] = [];
   /** The one operand in the frame that takes no register. */
@@ -108,7 +108,7 @@ class Binding {
     )
       instruction.condition = CallMark.GivesWideVector;
     if ((this.clobbers[GENERAL] & (1 << BP)) !== 0) code.function.frame.redZone = 0;
-    instruction.payload = fillIn(text, this.spellings, code.function.source);
+    instruction.payload = fillInAssembly(text, this.spellings, code.function.source, "#");
     for (const step of this.afterwards) step();
     // An input stays on the x87 stack unless the statement overwrites or pops it.
     const taken = operands.filter((operand) => operand.isOutput && X87_CODES.has(operand.codes[0])).length;
@@ -126,7 +126,7 @@ class Binding {
     this.clobbers[register >> 5] |= 1 << (register & 31);
   }
 
-  private bind(operand: AssemblyOperand, index: number): Spelling {
+  private bind(operand: AssemblyOperand, index: number): OperandSpelling {
     const { code, node } = this;
     const { codes, isOutput, tiedTo, start } = operand;
     if (operand.isIndirect) {
@@ -166,7 +166,7 @@ class Binding {
     return letter === "R" ? 0xff : ["r", "l", "g", "X", "x", "v"].includes(letter) ? -1 : 0;
   }
 
-  private bindRegisters(operand: AssemblyOperand, letter: string, index: number): Spelling {
+  private bindRegisters(operand: AssemblyOperand, letter: string, index: number): OperandSpelling {
     const { code, node } = this;
     const isVector = /^(x|v|Yz|\{[xyz]mm\d+\})$/.test(letter) || (letter === "X" && operand.types[0].kind !== "int");
     // A value of two words takes any two registers, and the text names the low one.
@@ -207,7 +207,7 @@ class Binding {
     return this.registers.push(register) - 1;
   }
 
-  private bindTied({ tiedTo, start, types: parts }: AssemblyOperand): Spelling {
+  private bindTied({ tiedTo, start, types: parts }: AssemblyOperand): OperandSpelling {
     const { code, node } = this;
     const output = node.assembly.operands[tiedTo];
     if (X87_CODES.has(output.codes[0])) this.x87Inputs[isSecondOnX87(output) ? 1 : 0] = node.operand(start);
@@ -228,7 +228,7 @@ class Binding {
     return this.spellings[tiedTo];
   }
 
-  private bindX87(operand: AssemblyOperand): Spelling {
+  private bindX87(operand: AssemblyOperand): OperandSpelling {
     const { code, node } = this;
     const [type] = operand.types;
     if (type.kind !== "float") this.refuse(`${operand.source} on the x87 stack`);
@@ -238,7 +238,7 @@ class Binding {
     return () => (isSecondOnX87(operand) ? "%st(1)" : "%st");
   }
 
-  private bindFlag({ codes, start, types: [type] }: AssemblyOperand): Spelling {
+  private bindFlag({ codes, start, types: [type] }: AssemblyOperand): OperandSpelling {
     const { code, node } = this;
     const name = codes[0].slice("{@cc".length, -1);
     const condition = CONDITIONS.indexOf(CONDITION_ALIASES[name] ?? name);
@@ -250,7 +250,7 @@ class Binding {
   }
 
   /** Any other address is in a register, which no output may take, since the statement may use it last. */
-  private bindAddress(pointer: DagNode): Spelling {
+  private bindAddress(pointer: DagNode): OperandSpelling {
     const { code } = this;
     const spell = (modifier: string, displacement: number, base: Register): string =>
       `${displacement + (modifier === "H" ? 8 : 0) || ""}(%${registerName(base, code.wordBits / 8)})`;

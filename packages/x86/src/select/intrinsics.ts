@@ -1,10 +1,10 @@
 // The intrinsics that only the target knows. One becomes general nodes if it can, so that it can be combined, and
 // otherwise a node that keeps its name until it is selected.
-import type { Lowered } from "@ordo/codegen";
+import { type Lowered, PAIR_COMPARE_EXCHANGE } from "@ordo/codegen";
 import { type Dag, type DagKind, type DagNode, type Type, types, unsupported } from "@ordo/core";
 import { selectLongJump, selectSetJump, selectUnwindInit } from "../abi/jumps.ts";
 import { matchAddress } from "./addresses.ts";
-import { PAIR_COMPARE_EXCHANGE, selectPairCompareExchange } from "./atomics.ts";
+import { selectPairCompareExchange } from "./atomics.ts";
 import type { Code } from "./code.ts";
 import { getRounding, setRounding } from "./rounding.ts";
 import { type Rules, rule, type Selected } from "./rule.ts";

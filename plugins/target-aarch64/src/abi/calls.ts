@@ -1,4 +1,6 @@
-// Calls, parameters and returns. Arguments on the stack go into an area that the frame reserves.
+// Calls, parameters and returns. Arguments on the stack go into an area that the frame reserves, and those of a tail
+// call over the function's own, which are in registers by then. The immediate of a call is the bytes that its callee
+// takes off the stack, and that of an exit is how far above the CFA it leaves the stack pointer.
 import {
   Address,
   Constraint,
@@ -8,7 +10,7 @@ import {
   type Reference,
   type Register,
 } from "@ordo/codegen";
-import { type AbiPart, type Call, type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
+import { type AbiPart, type DagNode, type IrFunction, types, unsupported } from "@ordo/core";
 import { opcodeOf } from "../instructions/opcodes.ts";
 import { FAIL_UNLESS_EQUAL, FROM_TABLE } from "../instructions/sequences.ts";
 import type { Name } from "../instructions/table.ts";
@@ -16,7 +18,16 @@ import { loadOf, storeOf } from "../instructions/transfers.ts";
 import { CALL_CLOBBERS, GENERAL, SP, V0, VECTOR, widthOf } from "../registers.ts";
 import type { Code } from "../select/code.ts";
 import { STACK_ALIGNMENT } from "./frame.ts";
-import { ARGUMENT_REGISTERS, bytesOf, isUnusualVector, ON_STACK, place, VaList } from "./places.ts";
+import {
+  ARGUMENT_REGISTERS,
+  bytesOf,
+  isUnusualVector,
+  ON_STACK,
+  place,
+  poppedBy,
+  RESULT_ADDRESS,
+  VaList,
+} from "./places.ts";
 
 const FIRST_ARGUMENT = 2;
 const fixed = (make: typeof Constraint.use): Constraint[] =>
@@ -43,13 +54,20 @@ function receiveIn(code: Code, part: AbiPart, target: Register, register: Regist
   return arrived;
 }
 
-function emitWith(code: Code, name: Name, operands: readonly Operand[], target: Reference | null = null): void {
+function emitWith(
+  code: Code,
+  name: Name,
+  operands: readonly Operand[],
+  target: Reference | null = null,
+  popped = 0,
+): void {
   const instruction = code.selection.emit(
     opcodeOf(name, 0),
     operands.map(([register]) => register),
   );
   instruction.constraints = operands.map(([, constraint]) => constraint);
   instruction.target = target;
+  instruction.immediate = popped;
   if (instruction.has(OpcodeTrait.Call)) instruction.clobbers = CALL_CLOBBERS;
 }
 
@@ -66,20 +84,14 @@ function checkGuard(code: Code): void {
   code.selection.emit(FAIL_UNLESS_EQUAL).target = external("__stack_chk_fail");
 }
 
-/** The attributes by which SME changes what a call must do. */
-const MATRIX_ATTRIBUTES = [
-  ...["enabled", "body", "compatible"].map((mode) => `"aarch64_pstate_sm_${mode}"`),
-  ...["new", "in", "out", "inout", "preserves"].flatMap((use) => [`"aarch64_${use}_za"`, `"aarch64_${use}_zt0"`]),
-  '"aarch64_za_state_agnostic"',
-];
-
-function refuseMatrixState(code: Code, owner: IrFunction | Call | undefined): void {
-  const name = MATRIX_ATTRIBUTES.find((each) => owner?.hasAttribute(each));
-  if (name !== undefined) throw unsupported(`the attribute ${name}`, code.function.source);
-}
-
 /** Within a module any convention will do, as long as both sides have it. */
 function requireSharedConvention(code: Code, callee: IrFunction | undefined, parts: readonly AbiPart[]): void {
+  const needsVectorRegister = ({ source }: AbiPart): boolean => source.kind === "float" || source.kind === "vector";
+  if (code.restrictions.isGeneralOnly && parts.some(needsVectorRegister))
+    throw unsupported(
+      "a call with floats or vectors, or arithmetic on floats, under -mgeneral-regs-only",
+      code.function.source,
+    );
   const unusual = callee?.hasLocalLinkage ? undefined : parts.find(isUnusualVector);
   if (unusual !== undefined)
     throw unsupported(
@@ -88,16 +100,25 @@ function requireSharedConvention(code: Code, callee: IrFunction | undefined, par
     );
 }
 
+function receiveUnnamed(code: Code, physical: Register): Register {
+  const value = physical >= V0 ? code.function.newRegister(VECTOR, 16) : code.function.newRegister(GENERAL, 8);
+  code.selection.arrive(value, physical);
+  code.unnamed.set(physical, value);
+  return value;
+}
+
 /** Stores the argument registers of one class that no parameter takes, so that they end where the area does. */
 function saveUnnamed(code: Code, first: Register, taken: number): FrameObject {
   const isVector = first === V0;
   const size = isVector ? 16 : 8;
-  const area = code.function.frame.addLocal(size * ARGUMENT_REGISTERS, size);
-  for (let i = taken; i < ARGUMENT_REGISTERS; i++) {
-    const value = code.function.newRegister(isVector ? VECTOR : GENERAL, size);
-    code.selection.arrive(value, first + i);
-    code.selection.emit(storeOf(isVector, size), [value], Address.inFrame(area, size * i));
-  }
+  const count = isVector && code.restrictions.isGeneralOnly ? 0 : ARGUMENT_REGISTERS - taken;
+  const area = code.function.frame.addLocal(size * count, size);
+  for (let i = 0; i < count; i++)
+    code.selection.emit(
+      storeOf(isVector, size),
+      [receiveUnnamed(code, first + taken + i)],
+      Address.inFrame(area, size * i),
+    );
   return area;
 }
 
@@ -109,7 +130,6 @@ export function enter(code: Code): void {
   const { registers, offsets, counts } = place(parameters);
   const later: (() => void)[] = [];
   frame.prefersStackPointer = true;
-  refuseMatrixState(code, source);
   requireSharedConvention(code, source, [...parameters, ...selection.lowering.returns]);
   parameters.forEach((part, i) => {
     const target = parameterRegisters[i];
@@ -123,14 +143,16 @@ export function enter(code: Code): void {
       );
   });
   for (const move of later) move();
-  if (source.functionType.isVariadic)
+  if (source.functionType.isVariadic) {
     code.unnamedAreas = [saveUnnamed(code, 0, counts[0]), saveUnnamed(code, V0, counts[1])];
+    if (!registers.includes(RESULT_ADDRESS)) receiveUnnamed(code, RESULT_ADDRESS);
+  }
   if (frame.guard !== null) selection.emit(storeOf(false, 8), [loadSecret(code)], Address.inFrame(frame.guard));
 }
 
 /** Selects `vastart`. */
 export function startList(code: Code, list: DagNode): void {
-  const { counts, stackSize } = place(code.selection.lowering.parameters);
+  const { stackSize } = place(code.selection.lowering.parameters);
   const [general, vector] = code.unnamedAreas;
   if (general === undefined) throw unsupported("va_start in a function that is not variadic", code.function.source);
   const set = (field: number, bytes: number, value: Register): void =>
@@ -138,9 +160,12 @@ export function startList(code: Code, list: DagNode): void {
   set(VaList.Stack, 8, code.address(incoming(code, 0, stackSize)));
   set(VaList.GeneralTop, 8, code.address(Address.inFrame(general, general.size)));
   set(VaList.VectorTop, 8, code.address(Address.inFrame(vector, vector.size)));
-  set(VaList.GeneralOffset, 4, code.integer(32, BigInt(8 * counts[0] - general.size)));
-  set(VaList.VectorOffset, 4, code.integer(32, BigInt(16 * counts[1] - vector.size)));
+  set(VaList.GeneralOffset, 4, code.integer(32, BigInt(-general.size)));
+  set(VaList.VectorOffset, 4, code.integer(32, BigInt(-vector.size)));
 }
+
+const poppedOnReturn = (code: Code): number =>
+  poppedBy(code.function.source.callingConvention, code.selection.lowering.parameters);
 
 /** Selects `ret`. */
 export function leave(code: Code, node: DagNode): void {
@@ -150,22 +175,35 @@ export function leave(code: Code, node: DagNode): void {
     code,
     "ret",
     place(returns).registers.map((register, i) => passIn(code, returns[i], node.operand(1 + i), register)),
+    null,
+    poppedOnReturn(code),
   );
 }
 
-function storeArgument(code: Code, part: AbiPart, value: DagNode, offset: number): void {
+function storeArgument(code: Code, part: AbiPart, value: DagNode, slot: Address): void {
   const { selection } = code;
   if (part.role !== "byval") {
-    selection.emit(storeOf(part.type.kind !== "int", bytesOf(part)), [code.useOrZero(value)], new Address(SP, offset));
+    selection.emit(storeOf(part.type.kind !== "int", bytesOf(part)), [code.useOrZero(value)], slot);
     return;
   }
   if (part.align > STACK_ALIGNMENT)
     throw unsupported(`a byval argument aligned to ${part.align} bytes`, code.function.source);
-  for (let done = 0, size = 8; done < part.byValueSize; done += size) {
+  const widest = code.restrictions.isAlignedOnly ? Math.min(part.align, 8) || 1 : 8;
+  for (let done = 0, size = widest; done < part.byValueSize; done += size) {
     while (done + size > part.byValueSize) size /= 2;
     const piece = code.load(loadOf(false, size), new Address(code.use(value), done));
-    selection.emit(storeOf(false, size), [piece], new Address(SP, offset + done));
+    selection.emit(storeOf(false, size), [piece], slot.clone(done));
   }
+}
+
+/** Calls a function of the library that takes words and gives nothing. */
+export function callLibrary(code: Code, name: string, args: readonly DagNode[]): void {
+  emitWith(
+    code,
+    "bl",
+    args.map((value, i) => [code.use(value), FIXED_USES[i]]),
+    external(name),
+  );
 }
 
 function directTarget(callee: DagNode): Reference | null {
@@ -181,21 +219,30 @@ export function selectCall(code: Code, node: DagNode): void {
   const { frame } = code.function;
   const { registers, offsets, stackSize } = place(call.arguments);
   requireSharedConvention(code, call.instruction?.calledFunction, [...call.arguments, ...call.results]);
-  refuseMatrixState(code, call.instruction);
   const isTail = node.kind === "tailcall";
   // Throwing is a way out too.
   if (isTail || (frame.guard !== null && call.instruction?.hasAttribute("noreturn") && call.instruction.mayThrow))
     checkGuard(code);
-  frame.outgoingSize = Math.max(frame.outgoingSize, stackSize);
+  if (callee.type !== types.i64) throw unsupported("a call through a pointer of 32 bits", code.function.source);
+  const popped = poppedBy(call.convention, call.arguments);
+  // The arguments of a tail call end where the function's own do, if its callee is to take them off the stack.
+  const shift = isTail ? poppedOnReturn(code) - popped : 0;
+  if (isTail) frame.tailCallRoom = Math.max(frame.tailCallRoom, -shift);
+  else frame.outgoingSize = Math.max(frame.outgoingSize, stackSize, popped);
+  const slotAt = (offset: number): Address =>
+    isTail ? incoming(code, stackSize - offset, shift + offset) : new Address(SP, offset);
   const target = directTarget(callee);
   const operands: Operand[] = target === null ? [[code.use(callee), isTail ? TAIL_TARGET : ANY_TARGET]] : [];
   call.arguments.forEach((part, i) => {
     const value = node.operand(FIRST_ARGUMENT + i);
-    if (registers[i] === ON_STACK) storeArgument(code, part, value, offsets[i]);
+    if (registers[i] === ON_STACK) storeArgument(code, part, value, slotAt(offsets[i]));
     else operands.push(passIn(code, part, value, registers[i]));
   });
   if (isTail) {
-    emitWith(code, target === null ? "tail-indirect" : "tail", operands, target);
+    if (call.mustJump)
+      for (const [physical, value] of code.unnamed)
+        if (!registers.includes(physical)) operands.push([value, FIXED_USES[physical]]);
+    emitWith(code, target === null ? "tail-indirect" : "tail", operands, target, shift);
     return;
   }
   const later: (() => void)[] = [];
@@ -204,7 +251,7 @@ export function selectCall(code: Code, node: DagNode): void {
     const result = node.kind === "call" ? code.selection.define(node.result(i)!) : call.resultRegisters[i];
     operands.push([receiveIn(code, call.results[i], result, register, later), FIXED_DEFS[register]]);
   });
-  emitWith(code, target === null ? "blr" : "bl", operands, target);
+  emitWith(code, target === null ? "blr" : "bl", operands, target, popped);
   for (const move of later) move();
 }
 

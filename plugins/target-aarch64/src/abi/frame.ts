@@ -7,10 +7,11 @@ import {
   type FrameHooks,
   type MachineFunction,
   MachineInstruction,
+  OpcodeTrait,
   type Register,
   type SavedRegister,
 } from "@ordo/codegen";
-import { opcodeOf } from "../instructions/opcodes.ts";
+import { opcodeOf, RealOpcode } from "../instructions/opcodes.ts";
 import { STACK_ADDRESS } from "../instructions/sequences.ts";
 import { loadOf, PairMode, storeOf } from "../instructions/transfers.ts";
 import { FP, LR, SCRATCH, SP, V0, ZERO } from "../registers.ts";
@@ -32,7 +33,7 @@ const sum = (target: Register, base: Register, offset: number): MachineInstructi
 const frameIsAt = (register: Register, offset: number): MachineInstruction => cfi({ kind: "cfa", register, offset });
 
 /** The groups from the lowest up, the aligned bytes that they take, and whether the lowest moves the stack pointer. */
-function planSaves({ savedRegisters }: Frame): { groups: Group[]; depth: number; movesStack: boolean } {
+function planSaves({ savedRegisters, tailCallRoom }: Frame): { groups: Group[]; depth: number; movesStack: boolean } {
   const left = savedRegisters.toSorted((a, b) => a.offset - b.offset);
   const groups: Group[] = [];
   for (let upper = left.pop(); upper !== undefined; upper = left.pop()) {
@@ -41,10 +42,10 @@ function planSaves({ savedRegisters }: Frame): { groups: Group[]; depth: number;
     groups.unshift({ offset: saved[0].offset, saved });
   }
   const [lowest] = groups;
-  const depth = STACK_ALIGNMENT * Math.ceil((8 * savedRegisters.length) / STACK_ALIGNMENT);
+  const depth = tailCallRoom + STACK_ALIGNMENT * Math.ceil((8 * savedRegisters.length) / STACK_ALIGNMENT);
   const isWhole = lowest?.saved.length === 2 && lowest.offset === -depth;
   const canPad = lowest?.saved.length === 1 && lowest.saved[0].register < V0;
-  return { groups, depth, movesStack: isWhole || canPad };
+  return { groups, depth, movesStack: tailCallRoom === 0 && (isWhole || canPad) };
 }
 
 function transfer(isLoad: boolean, { saved }: Group, offset: number, mode: number): MachineInstruction {
@@ -82,6 +83,23 @@ function allocateLocals(fn: MachineFunction, depth: number): MachineInstruction[
   return code;
 }
 
+/** On laid-out code: takes arguments off the stack before each exit that must, and restores their room after each such call. */
+export function popArguments({ blocks, frame: { size, usesFramePointer } }: MachineFunction): void {
+  for (const block of blocks) {
+    for (let at = block.first; at !== null; at = at.next) {
+      if (!at.has(OpcodeTrait.Call | OpcodeTrait.Exit) || !(at.opcode instanceof RealOpcode) || at.immediate <= 0)
+        continue;
+      const popped = Number(at.immediate);
+      const { next } = at;
+      if (at.has(OpcodeTrait.Exit)) block.insert(sum(SP, SP, popped), at);
+      else if (usesFramePointer) block.insert(sum(SP, SP, -popped), next);
+      else
+        for (const each of [frameIsAt(SP, size - popped), sum(SP, SP, -popped), frameIsAt(SP, size)])
+          block.insert(each, next);
+    }
+  }
+}
+
 /** How the stack is kept. */
 export const frame: FrameHooks = {
   stackPointer: SP,
@@ -112,7 +130,7 @@ export const frame: FrameHooks = {
     return [...code, ...allocateLocals(fn, depth)];
   },
 
-  epilogue({ frame }) {
+  epilogue({ frame }, exit) {
     const { size, usesFramePointer, savedRegisters } = frame;
     const { groups, depth, movesStack } = planSaves(frame);
     const code: MachineInstruction[] = [];
@@ -121,8 +139,12 @@ export const frame: FrameHooks = {
     if (usesFramePointer || size > depth) code.push(frameIsAt(SP, depth));
     for (const group of groups.slice(movesStack ? 1 : 0).reverse())
       code.push(transfer(true, group, depth + group.offset, PairMode.Offset));
-    if (depth > 0)
-      code.push(movesStack ? transfer(true, groups[0], depth, PairMode.After) : sum(SP, SP, depth), frameIsAt(SP, 0));
+    const kept = Math.max(-Number(exit.immediate), 0);
+    if (depth > kept)
+      code.push(
+        movesStack ? transfer(true, groups[0], depth, PairMode.After) : sum(SP, SP, depth - kept),
+        frameIsAt(SP, kept),
+      );
     return [...code, ...savedRegisters.map(({ register }) => cfi({ kind: "restored", register }))];
   },
 };

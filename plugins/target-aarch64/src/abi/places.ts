@@ -2,7 +2,7 @@
 // consecutive registers or else wholly on the stack.
 import { alignUp } from "@ordo/assembler";
 import type { CallingRules, Register } from "@ordo/codegen";
-import type { AbiPart } from "@ordo/core";
+import type { AbiPart, DagCall } from "@ordo/core";
 import { V0 } from "../registers.ts";
 import { STACK_ALIGNMENT } from "./frame.ts";
 
@@ -20,7 +20,10 @@ export const VaList = {
 /** The register of a part that has none. */
 export const ON_STACK = -1;
 
-const ROLE_REGISTERS: Readonly<Record<string, Register>> = { sret: 8, nest: 15 };
+/** Holds the address of a result that is returned in memory. */
+export const RESULT_ADDRESS = 8;
+
+const ROLE_REGISTERS: Readonly<Record<string, Register>> = { sret: RESULT_ADDRESS, nest: 15 };
 
 /** The places of a list of parts. */
 export interface Places {
@@ -97,11 +100,25 @@ export function place(parts: readonly AbiPart[]): Places {
   return places;
 }
 
-const fitsRegisters = (parts: readonly AbiPart[]): boolean => !place(parts).registers.includes(ON_STACK);
+/** The bytes of arguments that a callee takes off the stack. */
+export const poppedBy = (convention: string, parts: readonly AbiPart[]): number =>
+  convention === "tailcc" ? alignUp(place(parts).stackSize, STACK_ALIGNMENT) : 0;
 
-/** What building a call must know. A variadic `musttail` would have to pass on registers that no parameter names. */
+function canTailCall(
+  { arguments: parts, convention, mustJump, instruction }: DagCall,
+  parameters: readonly AbiPart[],
+): boolean {
+  const { stackSize } = place(parts);
+  // These are read from memory that the new arguments may overwrite.
+  if (stackSize > 0 && [...parts, ...parameters].some(({ role }) => role === "byval")) return false;
+  if (mustJump) return true;
+  const ownPopped = poppedBy(instruction!.function.callingConvention, parameters);
+  return poppedBy(convention, parts) === ownPopped && (stackSize === 0 || stackSize <= place(parameters).stackSize);
+}
+
+/** What building a call must know. */
 export const callingRules: CallingRules = {
-  canReturn: fitsRegisters,
-  canTailCall: (call) => fitsRegisters(call.arguments) && !(call.mustJump && call.isVariadic),
+  canReturn: (parts) => !place(parts).registers.includes(ON_STACK),
+  canTailCall,
   vaListSize: () => VaList.Size,
 };

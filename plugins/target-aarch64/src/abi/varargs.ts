@@ -11,7 +11,8 @@ export function lowerVaArg(node: DagNode, dag: Dag): Lowered {
   const size = alignUp(dag.function.module.dataLayout.sizeOf(type), 8);
   const isGeneral = type.kind === "int" || type.kind === "pointer";
   const isVector = type.kind === "float" || (type.kind === "vector" && type.length * type.element.bits === 8 * size);
-  if (size > 16 || !(isGeneral || isVector)) throw unsupported(`va_arg of ${type} on AArch64`, dag.function);
+  if (size > 16 || !(isGeneral || (isVector && dag.legality.isLegalType(types.double))))
+    throw unsupported(`va_arg of ${type} on AArch64`, dag.function);
   const aligned = (value: DagNode): DagNode =>
     size > 8 ? dag.binary("and", dag.binary("add", value, 15), -16) : value;
   const [offsetField, pointerField] = [dagMemory(types.i32, { align: 4 }), dagMemory(types.i64, { align: 8 })];

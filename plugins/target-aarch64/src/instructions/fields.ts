@@ -6,6 +6,10 @@ export const Condition = {
   eq: 0, ne: 1, hs: 2, lo: 3, mi: 4, pl: 5, vs: 6, vc: 7, hi: 8, ls: 9, ge: 10, lt: 11, gt: 12, le: 13,
 } as const;
 const CONDITION_NAMES = Object.keys(Condition);
+/** The same, by every name that assembly has for them. */
+export const NAMED_CONDITIONS: ReadonlyMap<string, number> = new Map(
+  Object.entries({ ...Condition, cs: Condition.hs, cc: Condition.lo }),
+);
 
 const SHIFTS = ["lsl", "lsr", "asr", "ror"] as const;
 /** The immediate of an instruction whose last register is shifted. */
@@ -31,6 +35,13 @@ export function encodeMask(mask: bigint, width: number): number {
   if (ones === 0 || ones === size) return -1;
   const rotation = (digits + digits).indexOf("1".repeat(ones).padStart(size, "0"));
   return rotation < 0 ? -1 : (size === 64 ? 0x1000 : 0) | (rotation << 6) | ((-2 * size) & 0x3f) | (ones - 1);
+}
+
+/** Whether one instruction sets a register of `width` bits to the unsigned `value`. */
+export function isOneMove(value: bigint, width: number): boolean {
+  const isOneHalfword = (bits: bigint): boolean =>
+    [0n, 16n, 32n, 48n].some((shift) => (bits & ~(0xffffn << shift)) === 0n);
+  return isOneHalfword(value) || isOneHalfword(BigInt.asUintN(width, ~value)) || encodeMask(value, width) >= 0;
 }
 
 /** The number that the eight bits of `fmov` stand for. */

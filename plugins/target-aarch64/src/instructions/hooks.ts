@@ -8,6 +8,7 @@ import {
   OpcodeTrait,
 } from "@ordo/codegen";
 import { protectVectors } from "../abi/calls.ts";
+import { popArguments } from "../abi/frame.ts";
 import { FAR_BRANCH } from "../encode/writer.ts";
 import { SP, V0 } from "../registers.ts";
 import { protectBranches } from "./branch-protection.ts";
@@ -79,6 +80,7 @@ export const instructions: InstructionHooks = {
         if (at.opcode instanceof TransferOpcode) pairWithNext(block, at, at.opcode);
     }
     protectBranches(fn);
+    popArguments(fn);
     markFarBranches(fn);
   },
   loopAlignment: 1,

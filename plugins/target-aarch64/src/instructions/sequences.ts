@@ -154,3 +154,23 @@ export const COMPARE_EXCHANGE = new SequenceOpcode(
     writer.output.label(done);
   },
 );
+
+/** `old low and high, a temporary, address, expected low and high, new low and high`. It leaves the flags likewise. */
+export const EXCHANGE_PAIR = new SequenceOpcode(
+  "exchange-pair",
+  7,
+  ATOMIC | WritesFlags,
+  [EARLY_DEF, EARLY_DEF, EARLY_DEF, USE, USE, USE, USE, USE],
+  (writer, { registers: [low, high, status, address, expectedLow, expectedHigh, newLow, newHigh] }) => {
+    const again = writer.output.newLabel();
+    writer.output.label(again);
+    writer.put("ldaxp", 64, [low, high, address]);
+    writer.put("cmp", 64, [low, expectedLow]);
+    writer.put("ccmp", 64, [high, expectedHigh], 0, Condition.eq);
+    // The two words were read at one time only if a store succeeds, so a failure stores them back.
+    writer.put("csel", 64, [SCRATCH, newLow, low], 0, Condition.eq);
+    writer.put("csel", 64, [SECOND_SCRATCH, newHigh, high], 0, Condition.eq);
+    writer.put("stlxp", 64, [status, SCRATCH, SECOND_SCRATCH, address]);
+    writer.branch(opcodeOf("cbz", 32), [status], 0, Condition.ne, again);
+  },
+);

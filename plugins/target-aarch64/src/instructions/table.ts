@@ -39,6 +39,7 @@ const INTEGER = {
   "and": ["and Rd, Rn, Rm<shift>", 0x0a000000], "bic": ["bic Rd, Rn, Rm<shift>", 0x0a200000],
   "orr": ["orr Rd, Rn, Rm<shift>", 0x2a000000], "orn": ["orn Rd, Rn, Rm<shift>", 0x2a200000],
   "eor": ["eor Rd, Rn, Rm<shift>", 0x4a000000], "eon": ["eon Rd, Rn, Rm<shift>", 0x4a200000],
+  "ldaxp": ["ldaxp Rt, Ra, [An]", wide(0x887f8000, 0x40000000)], "stlxp": ["stlxp Ws, Rt, Ra, [An]", wide(0x88208000, 0x40000000)],
   "mov": ["mov Rd, Rm", 0x2a0003e0],
   "add#": ["add Pd, Pn, <number>", 0x11000000], "sub#": ["sub Pd, Pn, <number>", 0x51000000],
   "adds#": ["adds Rd, Pn, <number>", 0x31000000, WRITES], "subs#": ["subs Rd, Pn, <number>", 0x71000000, WRITES],

@@ -12,12 +12,13 @@ import {
   type SelectionRuleMaker,
   selectionRule,
 } from "@ordo/codegen";
-import type { DagNode } from "@ordo/core";
+import type { DagNode, Type } from "@ordo/core";
 import { encodeMask, isArithmeticImmediate } from "../instructions/fields.ts";
 import { opcodeOf, type RealOpcode } from "../instructions/opcodes.ts";
 import { ADDRESS, CONSTANT } from "../instructions/sequences.ts";
 import type { Name } from "../instructions/table.ts";
 import type { TransferOpcode } from "../instructions/transfers.ts";
+import type { Restrictions } from "../legality.ts";
 import { GENERAL, VECTOR, widthOf, ZERO } from "../registers.ts";
 
 /** A node, or a register that is at hand. */
@@ -61,12 +62,16 @@ const BANK_BYTES: Readonly<Record<string, number>> = { W: 4, X: 8, B: 4, H: 4, S
 export class Code {
   readonly selection: Selection;
   readonly function: MachineFunction;
+  readonly restrictions: Restrictions;
   /** Where a variadic function keeps its general and its vector argument registers. */
   unnamedAreas: readonly FrameObject[] = [];
+  /** By each register that such a function has no parameter in, what that held on entry. */
+  readonly unnamed = new Map<Register, Register>();
   /** The latest instruction that defined a new register. */
   private producer: MachineInstruction | null = null;
 
-  constructor(selection: Selection) {
+  constructor(selection: Selection, restrictions: Restrictions) {
+    this.restrictions = restrictions;
     this.selection = selection;
     this.function = selection.function;
   }
@@ -82,6 +87,11 @@ export class Code {
 
   needs(node: DagNode, result: number): boolean {
     return this.selection.isNeeded(node.result(result));
+  }
+
+  /** The register for a result of the current node that is written whether or not it is wanted. */
+  result(node: DagNode, index: number, type: Type): Register {
+    return this.needs(node, index) ? this.selection.define(node.result(index)!) : this.selection.temporary(type);
   }
 
   /** Emits an instruction that defines a new register of a bank, and gives that. */

@@ -1,7 +1,7 @@
 // Calls, computed jumps, the stack, and the intrinsics that only the target knows.
 import { Address, type Lowered, type Register } from "@ordo/codegen";
 import { type Dag, type DagNode, type Type, types } from "@ordo/core";
-import { leave, selectCall, startList } from "../abi/calls.ts";
+import { callLibrary, leave, selectCall, startList } from "../abi/calls.ts";
 import { STACK_ALIGNMENT } from "../abi/frame.ts";
 import { PROBE_DOWN_TO, probeIntervalOf } from "../abi/probes.ts";
 import { STRIP_SIGNATURE } from "../instructions/branch-protection.ts";
@@ -74,6 +74,7 @@ const INTRINSICS = new Map<string, (code: Code, args: readonly DagNode[]) => Sel
   ["debugtrap", (code) => code.effect("brk", 0, [], 0xf000)],
   ["ubsantrap", (code, [kind]) => code.effect("brk", 0, [], 0x5500 | (kind.small & 0xff))],
   ["prefetch", (code, [address]) => code.effect("prefetch", 0, [address])],
+  ["clear_cache", (code, bounds) => callLibrary(code, "__clear_cache", bounds)],
   ["frameaddress", (code, [depth]) => frameRecord(code, depth.small)],
   ["returnaddress", (code, [depth]) => returnAddress(code, depth.small)],
   ["thread.pointer", (code) => code.op("thread-pointer", 0, [])],

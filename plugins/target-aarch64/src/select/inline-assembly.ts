@@ -1,134 +1,219 @@
 // Inline assembly: operands get registers by their constraints, and are spelled into the text once they have them.
-import { Constraint, type MachineInstruction, OpcodeTrait, type Register } from "@ordo/codegen";
-import { type AssemblyOperand, type DagNode, type IrFunction, unsupported } from "@ordo/core";
-import type { Writer } from "../encode/writer.ts";
+import {
+  type AssemblyText,
+  Constraint,
+  fillInAssembly,
+  OpcodeTrait,
+  type OperandSpelling,
+  type Register,
+  spellSymbol,
+} from "@ordo/codegen";
+import { type AssemblyOperand, type DagNode, type Type, types, unsupported } from "@ordo/core";
+import { encodeMask, isArithmeticImmediate, isOneMove, NAMED_CONDITIONS } from "../instructions/fields.ts";
 import { SequenceOpcode } from "../instructions/sequences.ts";
-import { GENERAL, LR, registers as registerFile, registerName, V0, VECTOR } from "../registers.ts";
+import {
+  classOf,
+  FP,
+  GENERAL,
+  LR,
+  registers as registerFile,
+  registerName,
+  V0,
+  VECTOR,
+  widthOf,
+} from "../registers.ts";
 import type { Code } from "./code.ts";
-
-/** An operand: a constant, or the position of its register, which may hold its address. */
-type Place = { readonly constant: bigint } | { readonly position: number; readonly isIndirect: boolean };
-
-interface Statement {
-  readonly text: string;
-  readonly places: readonly Place[];
-}
-
-function spell(place: Place | undefined, modifier: string, registers: readonly Register[]): string | undefined {
-  if (place === undefined) return undefined;
-  if ("constant" in place) {
-    if (place.constant === 0n && /^[wx]$/.test(modifier)) return `${modifier}zr`;
-    return /^[cwx]?$/.test(modifier) ? `${place.constant}` : undefined;
-  }
-  const register = registers[place.position];
-  if (place.isIndirect || modifier === "a") return `[x${register}]`;
-  const banks = register < V0 ? "xw" : "vbhsdq";
-  return banks.includes(modifier) ? registerName((modifier || banks[0]).toUpperCase(), register) : undefined;
-}
-
-function write({ emission }: Writer, { payload, registers }: MachineInstruction): void {
-  const { text, places } = payload as Statement;
-  const expanded = text.replace(
-    /\$(?:(\d+)|\{(\d+)(?::(\w))?\}|\$|\{[^}]*\}|.)/gs,
-    (whole, bare, braced, modifier = "") => {
-      const spelled = whole === "$$" ? "$" : spell(places[bare ?? braced], modifier, registers);
-      if (spelled === undefined) throw unsupported(`the operand ${whole} of inline assembly`, emission.function.source);
-      return spelled;
-    },
-  );
-  emission.emitter.assemble(expanded);
-}
 
 const { Loads, Stores, SideEffects, WritesFlags, Call } = OpcodeTrait;
 const TRAITS = Loads | Stores | SideEffects | WritesFlags;
 /** The immediate bounds its words. One that destroys the link register counts as a call, so that this is saved. */
 const [ASSEMBLY, CALLING_ASSEMBLY] = [TRAITS, TRAITS | Call].map(
-  (traits) => new SequenceOpcode("assembly", 0, traits, [], write),
+  (traits) =>
+    new SequenceOpcode("assembly", 0, traits, [], ({ emission }, instruction) =>
+      emission.emitter.assemble((instruction.payload as AssemblyText)(instruction, emission)),
+    ),
 );
 /** What a statement is taken to need if it has directives, which can make any amount of code. */
 const UNKNOWN_WORDS = 2 ** 18;
 
+const isWord = ({ value }: DagNode): boolean => value < 2n ** 32n;
+/** The constants that each constraint takes. */
+const IMMEDIATES = new Map<string, (node: DagNode) => boolean>([
+  ...[..."inX"].map((code) => [code, () => true] as const),
+  ...[..."Zz"].map((code) => [code, ({ small }: DagNode) => small === 0] as const),
+  ["I", ({ small }) => isArithmeticImmediate(small)],
+  ["J", ({ small }) => isArithmeticImmediate(-small)],
+  ["K", (node) => isWord(node) && encodeMask(node.value, 32) >= 0],
+  ["L", ({ value }) => encodeMask(value, 64) >= 0],
+  ["M", (node) => isWord(node) && isOneMove(node.value, 32)],
+  ["N", ({ value }) => isOneMove(value, 64)],
+]);
+
+/** A class, and those of its registers that will do. */
+type Choice = readonly [registerClass: number, mask: number];
+const CHOICES = new Map<string, Choice>([
+  ["r", [GENERAL, -1]],
+  ["w", [VECTOR, -1]],
+  ["x", [VECTOR, 0xffff]],
+  ["y", [VECTOR, 0xff]],
+]);
+/** What a statement may destroy that holds no value. */
+const STATE = new Set(["memory", "cc", "nzcv", "fpsr", "fpcr"]);
+
 function registerNamed(name: string): Register | undefined {
-  const match = /^([wxvbhsdq])(\d+)$/.exec(name === "lr" ? "x30" : name);
-  return match === null || Number(match[2]) > 31 ? undefined : Number(match[2]) + ("wx".includes(match[1]) ? 0 : V0);
+  const match = /^([wxrvbhsdq])(\d+)$/.exec(name === "lr" ? "x30" : name);
+  return match === null || Number(match[2]) > 31 ? undefined : Number(match[2]) + ("wxr".includes(match[1]) ? 0 : V0);
 }
 
-/** The registers that an operand may be in. */
-function maskFor({ codes, types, isIndirect }: AssemblyOperand, fn: IrFunction): number {
-  const isGeneral = types[0]?.kind === "int";
-  for (const code of types.length === 1 ? codes : []) {
-    if (isIndirect ? "mQo".includes(code) : code === (isGeneral ? "r" : "w")) return -1;
-    const register = isIndirect || code[0] !== "{" ? undefined : registerNamed(code.slice(1, -1));
-    const { order } = registerFile.classes[isGeneral ? GENERAL : VECTOR];
-    if (register !== undefined && register < V0 === isGeneral && order.includes(register & 31))
-      return 1 << (register & 31);
+function spellRegister(register: Register, modifier: string): string | undefined {
+  if (modifier === "a") return `[x${register}]`;
+  const banks = register < V0 ? "xw" : "vbhsdq";
+  return banks.includes(modifier) ? registerName((modifier || banks[0]).toUpperCase(), register) : undefined;
+}
+
+function spellConstant(value: DagNode, code: string): OperandSpelling {
+  const number = /[K-N]/.test(code) || value.type === types.i1 ? value.value : value.signed;
+  return (modifier) => {
+    if (number === 0n && /^[wx]$/.test(modifier || (code === "z" ? "x" : ""))) return `${modifier || "x"}zr`;
+    return /^[cnwx]?$/.test(modifier) ? `${modifier === "n" ? -number : number}` : undefined;
+  };
+}
+
+/** Binds the operands of one statement. */
+class Binding {
+  private readonly code: Code;
+  private readonly node: DagNode;
+  private readonly registers: Register[] = [];
+  private readonly constraints: Constraint[] = [];
+  private readonly clobbers = [0, 0];
+  /** What takes the outputs from where the statement leaves them. */
+  private readonly afterwards: (() => void)[] = [];
+
+  constructor(code: Code, node: DagNode) {
+    this.code = code;
+    this.node = node;
   }
-  throw unsupported(`the constraint "${codes.join("")}" for (${types.join(", ")}) in inline assembly on AArch64`, fn);
+
+  emit(): void {
+    const { code, clobbers } = this;
+    const { assembly } = this.node;
+    const { text } = assembly;
+    if (assembly.canUnwind) this.refuse("unwinding");
+    for (const name of assembly.clobbers) {
+      const register = registerNamed(name);
+      if (register !== undefined && register !== FP) clobbers[register >> 5] |= 1 << (register & 31);
+      else if (!STATE.has(name)) this.refuse(`destroying ${name}`);
+    }
+    const spellings: OperandSpelling[] = [];
+    for (const operand of assembly.operands) {
+      if (assembly.operands[operand.tiedTo]?.isIndirect) this.refuse("an input tied to memory");
+      spellings.push(operand.tiedTo >= 0 ? spellings[operand.tiedTo] : this.bind(operand));
+    }
+    const words = /(?:^|[\s;:])\.[a-z]/.test(text) ? UNKNOWN_WORDS : text.split(/[;\n]/).length;
+    const instruction = code.selection.emit(
+      clobbers[GENERAL] & (1 << LR) ? CALLING_ASSEMBLY : ASSEMBLY,
+      this.registers,
+      null,
+      words,
+    );
+    instruction.constraints = this.constraints;
+    instruction.clobbers = clobbers;
+    instruction.payload = fillInAssembly(text, spellings, code.function.source, "//");
+    for (const step of this.afterwards) step();
+  }
+
+  private refuse(what: string): never {
+    throw unsupported(`${what} in inline assembly on AArch64`, this.code.function.source);
+  }
+
+  private add(register: Register, constraint: Constraint): number {
+    this.constraints.push(constraint);
+    return this.registers.push(register) - 1;
+  }
+
+  private bind(operand: AssemblyOperand): OperandSpelling {
+    const { codes, isOutput, isIndirect, start } = operand;
+    if (isOutput && !isIndirect) return codes[0].startsWith("{@cc") ? this.bindFlag(operand) : this.bindOutput(operand);
+    const value = this.node.operand(start);
+    if (operand.types.length === 1 && !isIndirect) {
+      const immediate = value.kind === "int" ? codes.find((each) => IMMEDIATES.get(each)?.(value)) : undefined;
+      if (immediate !== undefined) return spellConstant(value, immediate);
+      if (value.kind === "global" && codes.some((each) => /^[iSsX]$/.test(each)))
+        return (_, __, emission) => spellSymbol(value, emission);
+    }
+    const [registerClass, mask] = this.choose(operand);
+    // An output may be written before an address is used. An input must not share the register of a tied one that has the same value.
+    const isExclusive =
+      isIndirect || this.node.assembly.operands.some(({ tiedTo }, _, all) => all[tiedTo]?.isEarlyClobber);
+    const position = this.add(this.inClass(value, registerClass), Constraint.use({ mask, isExclusive }));
+    return (modifier, { registers }) => spellRegister(registers[position], isIndirect ? "a" : modifier);
+  }
+
+  /** No operand may be in a register that the statement destroys, unless it names that. */
+  private choose({ codes, types: parts, isIndirect, source }: AssemblyOperand): Choice {
+    for (const code of parts.length === 1 ? codes : []) {
+      const register = code[0] === "{" ? registerNamed(code.slice(1, -1)) : undefined;
+      const isAllocated = register !== undefined && registerFile.classes[register >> 5].order.includes(register & 31);
+      const isAddress = /^(?:[mQo]|Ump)$/.test(code) && parts[0] === types.i64;
+      const choice = isIndirect
+        ? CHOICES.get(isAddress ? "r" : "")
+        : isAllocated
+          ? [register >> 5, 1 << (register & 31)]
+          : CHOICES.get(code === "X" ? "r" : code);
+      if (choice === undefined) continue;
+      const [registerClass, mask] = choice;
+      if (registerClass === GENERAL ? widthOf(parts[0]) > 64 : this.code.restrictions.isGeneralOnly) continue;
+      return [registerClass, isAllocated ? mask : mask & ~this.clobbers[registerClass]];
+    }
+    return this.refuse(`the constraint "${codes.join("")}" for ${source}`);
+  }
+
+  private inClass(value: DagNode, registerClass: number): Register {
+    if (classOf(value.type) === registerClass) return this.code.use(value);
+    return this.code.op(registerClass === VECTOR ? "fmov-in" : "fmov-out", widthOf(value.type), [value]);
+  }
+
+  /** The register that the statement writes for an output. */
+  private written(start: number, type: Type, registerClass: number): Register {
+    const { code } = this;
+    const result = code.result(this.node, start, type);
+    if (classOf(type) === registerClass) return result;
+    const other = code.function.newRegister(registerClass, 8);
+    this.afterwards.push(() =>
+      code.assign(result, code.op(registerClass === VECTOR ? "fmov-out" : "fmov-in", widthOf(type), [other])),
+    );
+    return other;
+  }
+
+  private bindOutput(operand: AssemblyOperand): OperandSpelling {
+    const { node } = this;
+    const { operands } = node.assembly;
+    const [registerClass, mask] = this.choose(operand);
+    const tied = operands.find(({ tiedTo }) => operands[tiedTo] === operand);
+    if (tied !== undefined && tied.types.length !== 1) this.refuse("an input tied to a narrower output");
+    const position = this.add(
+      this.written(operand.start, operand.types[0], registerClass),
+      Constraint.def({ mask, isExclusive: operand.isEarlyClobber }),
+    );
+    if (tied !== undefined) {
+      const tiedTo = this.add(this.inClass(node.operand(tied.start), registerClass), Constraint.use({ mask }));
+      this.constraints[position] = Constraint.def({ mask, tiedTo });
+    }
+    return (modifier, { registers }) => spellRegister(registers[position], modifier);
+  }
+
+  private bindFlag({ codes: [name], start, types: [type] }: AssemblyOperand): OperandSpelling {
+    const { code } = this;
+    const condition = NAMED_CONDITIONS.get(name.slice("{@cc".length, -1));
+    if (condition === undefined || type.kind !== "int") this.refuse(`the constraint "${name}"`);
+    this.afterwards.push(() =>
+      code.assign(code.result(this.node, start, type), code.op("cset", widthOf(type), [], 0, condition)),
+    );
+    return () => undefined;
+  }
 }
 
 /** Selects `asm`. */
 export function selectInlineAssembly(code: Code, node: DagNode): void {
-  const { selection } = code;
-  const { source } = code.function;
-  const { operands, clobbers, text } = node.assembly;
-  const destroyed = [0, 0];
-  for (const name of clobbers) {
-    const register = registerNamed(name);
-    if (name === "memory" || name === "cc") continue;
-    if (register === undefined || register === LR - 1)
-      throw unsupported(`inline assembly that destroys ${name}`, source);
-    destroyed[register >> 5] |= 1 << (register & 31);
-  }
-  const registers: Register[] = [];
-  const constraints: Constraint[] = [];
-  const add = (register: Register, constraint: Constraint, isIndirect = false): Place => {
-    registers.push(register);
-    return { position: constraints.push(constraint) - 1, isIndirect };
-  };
-  /** No operand may be in a register that the statement destroys. */
-  const allowed = (operand: AssemblyOperand): number => {
-    const mask = maskFor(operand, source);
-    return mask === -1 ? ~destroyed[operand.types[0].kind === "int" ? GENERAL : VECTOR] : mask;
-  };
-  const places: Place[] = [];
-  operands.forEach((operand, i) => {
-    if (operand.isOutput && !operand.isIndirect) return;
-    const value = node.operand(operand.start);
-    if (operand.tiedTo >= 0 && operand.types.length === 1)
-      places[i] = add(code.use(value), Constraint.use({ mask: allowed(operands[operand.tiedTo]) }));
-    else if (value.kind === "int" && !operand.isIndirect && operand.codes.some((each) => /^[inI-NZ]$/.test(each)))
-      places[i] = { constant: value.signed };
-    else places[i] = add(code.use(value), Constraint.use({ mask: allowed(operand) }), operand.isIndirect);
-  });
-  const hasEarlyTie = operands.some(({ tiedTo }) => operands[tiedTo]?.isEarlyClobber);
-  // An input with the same value as a tied one must not share a register that is overwritten early.
-  operands.forEach((operand, i) => {
-    const place = places[i];
-    if (hasEarlyTie && operand.tiedTo < 0 && place !== undefined && "position" in place)
-      constraints[place.position] = Constraint.use({ mask: allowed(operand), isExclusive: true });
-  });
-  operands.forEach((operand, i) => {
-    if (places[i] !== undefined) return;
-    const mask = allowed(operand);
-    const result = code.needs(node, operand.start)
-      ? selection.define(node.result(operand.start)!)
-      : selection.temporary(operand.types[0]);
-    const tied = places[operands.findIndex(({ tiedTo }) => tiedTo === i)];
-    places[i] = add(
-      result,
-      Constraint.def(
-        tied && "position" in tied ? { tiedTo: tied.position } : { mask, isExclusive: operand.isEarlyClobber },
-      ),
-    );
-  });
-  const words = /(?:^|[\s;:])\.[a-z]/.test(text) ? UNKNOWN_WORDS : text.split(/[;\n]/).length;
-  const instruction = selection.emit(
-    destroyed[GENERAL] & (1 << LR) ? CALLING_ASSEMBLY : ASSEMBLY,
-    registers,
-    null,
-    words,
-  );
-  instruction.constraints = constraints;
-  instruction.clobbers = destroyed;
-  instruction.payload = { text, places } satisfies Statement;
+  new Binding(code, node).emit();
 }

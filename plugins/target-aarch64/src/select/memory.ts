@@ -1,12 +1,13 @@
 // Addresses, and the accesses to them. The machine is weakly ordered, so an atomic access says what it orders.
-import { Address, NO_REGISTER, type Reference, type Register } from "@ordo/codegen";
-import { type Constant, constants, type DagNode, type Global } from "@ordo/core";
+import { Address, NO_REGISTER, PAIR_COMPARE_EXCHANGE, type Reference, type Register } from "@ordo/codegen";
+import { type Constant, constants, type DagNode, type Global, types, unsupported } from "@ordo/core";
 import { Condition, extensionOf } from "../instructions/fields.ts";
 import {
   ATOMIC_UPDATE,
   acquires,
   COMPARE_EXCHANGE,
   DESCRIPTOR_CALL,
+  EXCHANGE_PAIR,
   FROM_TABLE,
   INITIAL_EXEC,
   LOCAL_EXEC,
@@ -113,6 +114,13 @@ function storeReleasing(code: Code, node: DagNode, pointer: DagNode, value: DagN
   code.effect("stlr", bits, [value.type.kind === "int" ? value : code.op("fmov-out", bits, [value]), pointer]);
 }
 
+function exchangePair(code: Code, node: DagNode): void {
+  const { selection } = code;
+  const results = [code.result(node, 0, types.i64), code.result(node, 1, types.i64), selection.temporary(types.i32)];
+  selection.emit(EXCHANGE_PAIR, [...results, ...node.operands.slice(1).map((operand) => code.use(operand))]);
+  if (code.needs(node, 2)) code.assign(selection.define(node.result(2)!), code.op("cset", 32, [], 0, Condition.eq));
+}
+
 // biome-ignore format: a rule reads best on one line
 /** The rules for addresses and accesses. */
 export const MEMORY: Rules = { on: ["any"], rules: {
@@ -122,6 +130,9 @@ export const MEMORY: Rules = { on: ["any"], rules: {
   "slot": rule("slot", (code, { node }) => code.address(Address.inFrame(code.selection.frameObject(node.immediate)))),
   "within-slot": rule("add(x@slot, k:number)", (code, { x, k }) => code.address(Address.inFrame(code.selection.frameObject(x.immediate), k.small))),
 
+  "narrow-pointer": rule("atomicrmw|cmpxchg(_:i32)", (code, { node }) => {
+    throw unsupported(`an atomic update in address space ${node.memory.addressSpace}`, code.function.source);
+  }),
   "load-acquire": rule("load(p)", (_, { node }) => acquires(node.memory), (code, { node, p }) => loadAcquiring(code, node, p)),
   "store-release": rule("store(p, x)", (_, { node }) => releases(node.memory), (code, { node, p, x }) => storeReleasing(code, node, p, x)),
   "load": rule("load(p)", (code, { node, p }) => load(code, node, p)),
@@ -131,6 +142,7 @@ export const MEMORY: Rules = { on: ["any"], rules: {
     code.assign(code.selection.define(node), code.sequence(COMPARE_EXCHANGE, [p, x, y], null, node.memory));
     if (code.needs(node, 1)) code.assign(code.selection.define(node.result(1)!), code.op("cset", 32, [], 0, Condition.eq));
   }),
+  "exchange-pair": rule("targeteffect", (_, { node }) => node.name === PAIR_COMPARE_EXCHANGE, (code, { node }) => exchangePair(code, node)),
   // Its place in the chain already keeps the compiler from moving accesses across it.
   "fence": rule("fence", (code, { node }) => {
     if (!node.memory.isSingleThread) code.effect(node.memory.ordering === "acquire" ? "dmb-loads" : "dmb", 0, []);

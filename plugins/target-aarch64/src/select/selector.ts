@@ -1,7 +1,8 @@
 // The rules, in the order in which they are tried, and the selector that applies them to one function.
 import { type Selection, SelectionRules, type Selector } from "@ordo/codegen";
-import { type IrFunction, unsupported } from "@ordo/core";
+import { unsupported } from "@ordo/core";
 import { enter } from "../abi/calls.ts";
+import type { Restrictions } from "../legality.ts";
 import { Code, NODE_TESTS } from "./code.ts";
 import { CONDITIONS, restoreFlags } from "./conditions.ts";
 import { CONTROL } from "./control.ts";
@@ -14,20 +15,10 @@ const RULES = new SelectionRules([MEMORY, CONTROL, CONDITIONS, INTEGERS, LANES, 
   tests: NODE_TESTS,
 });
 
-/** The features that forbid or demand something. Any other only allows instructions, which need not be used. */
-const RESTRICTION =
-  /(?<=^|,)(?:-fp-armv8|-neon|\+strict-align|\+reserve-(?!x18)|\+call-saved-|\+harden-sls|\+tpidr|\+fix-cortex|\+tagged-globals|\+execute-only)[^,]*/;
-
-function refuseRestrictions(fn: IrFunction): void {
-  const feature = RESTRICTION.exec(fn.attributes.function.string("target-features") ?? "");
-  if (feature !== null) throw unsupported(`the target feature ${feature[0]} on AArch64`, fn);
-}
-
 /** Makes the selector of one function. */
-export function newSelector(selection: Selection): Selector {
-  const code = new Code(selection);
+export function newSelector(selection: Selection, restrictions: Restrictions): Selector {
+  const code = new Code(selection, restrictions);
   const { source } = selection.function;
-  refuseRestrictions(source);
   return {
     enter: () => enter(code),
     select(node) {
