@@ -51,3 +51,19 @@ function quoteLine(text: string, column: number): string[] {
 export function unsupported(construct: string, where?: { readonly name: string }): CompileError {
   return new CompileError(`${construct} is not supported${where ? ` (in @${where.name})` : ""}`);
 }
+
+/** @internal Throws unless a word is one of those that are allowed. */
+export function requireOneOf<Word>(word: Word, allowed: readonly unknown[], role: string): Word {
+  if (allowed.includes(word)) return word;
+  throw new CompileError(`${role} must be one of ${allowed.filter(Boolean).join(", ")}, but is ${word}`);
+}
+
+/** @internal Throws if an object literal has a key that means nothing. An instruction may stand for its own options. */
+export function requireKeys(options: object, allowed: readonly string[], owner: string): void {
+  if (typeof options !== "object")
+    throw new CompileError(`the options of ${owner} must be an object, but are ${options}`);
+  if (options.constructor !== Object) return;
+  for (const key in options) {
+    if (!allowed.includes(key)) throw new CompileError(`${owner} has no option ${key}; it takes ${allowed.join(", ")}`);
+  }
+}

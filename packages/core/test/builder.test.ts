@@ -38,6 +38,23 @@ test.each([
   ["no intrinsic named llvm.ctpopp", ({ b, byte }) => b.intrinsic("ctpopp", [byte])],
   ["expected I (I, I)", ({ b, byte, wide }) => b.intrinsic("smax", [byte, wide])],
   ["literal number", ({ b, byte, flag }) => b.intrinsic("ctlz", [byte, flag])],
+  ["no intrinsic named llvm.sadd.with.overflw", ({ b, byte }) => b.intrinsic("sadd.with.overflw", [byte, byte])],
+  ["load has no option volatile", ({ b, pointer }) => b.load(i8, pointer, { volatile: true })],
+  ["must be an object", ({ b, pointer }) => b.load(i8, pointer, 4)],
+  ["an ordering must be one of", ({ b, pointer }) => b.load(i8, pointer, { ordering: "relaxed" })],
+  ["the operation of atomicrmw", ({ b, pointer, byte }) => b.atomicrmw("plus", pointer, byte)],
+  ["tail must be one of", ({ b, printf }) => b.call(printf, [0], { tail: true })],
+  ["must be an array", ({ b, printf, pointer }) => b.call(printf, pointer)],
+  ["bits of Flag", ({ b, byte }) => b.add(byte, 1, "nsw")],
+  ["no binary operation named br", ({ b, byte }) => b.binary("br", byte, byte)],
+  ["no cast named freeze", ({ b, byte }) => b.cast("freeze", byte, i8)],
+  ["must be a type", ({ b, byte }) => b.phi(byte)],
+  ["name before its value", ({ b }) => b.variable(i8, 5)],
+  ["while takes functions", ({ b, flag }) => b.while(flag, () => {})],
+  ["has no option init", ({ module }) => module.addVariable("g", i8, { init: 3 })],
+  ["a linkage must be one of", ({ module }) => module.addVariable("g", i8, { linkage: "static" })],
+  ["an array of types", () => types.function(i32)],
+  ["type ptr cannot have", ({ b, printf }) => b.call(printf, [0]).addArgumentAttribute(0, "zeroext")],
   ["no attribute named noinlnie", ({ fn }) => fn.addAttribute("noinlnie")],
   ["type i8 cannot have the attribute noalias", ({ byte }) => byte.addAttribute("noalias")],
   ["cannot be declared as", ({ module }) => module.declareFunction("printf", types.function(i32, [ptr]))],
@@ -74,4 +91,10 @@ test("equal strings share a global until it is changed", () => {
   expect(b.string("a")).toBe(first);
   first.isReadOnly = false;
   expect(b.string("a")).not.toBe(first);
+});
+
+test("a call takes attributes by name", () => {
+  const { b, byte, printf } = start();
+  const call = b.call(printf, [0, byte]).addAttribute("cold").addArgumentAttribute(1, "zeroext");
+  expect([call.hasAttribute("cold"), call.argumentAttributes(1).has("zeroext")]).toEqual([true, true]);
 });

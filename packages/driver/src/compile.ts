@@ -26,9 +26,6 @@ export async function optimize(input: Input, options: Options = {}): Promise<Mod
 
 async function produce(inputs: readonly Linkable[], options: CompileOptions): Promise<string | Uint8Array> {
   const { emit = "executable" } = options;
-  if (!["ir", "assembly", "object", "executable"].includes(emit)) {
-    throw new CompileError(`emit must be "ir", "assembly", "object" or "executable", not ${JSON.stringify(emit)}`);
-  }
   const compilation = new Compilation(options, emit !== "ir");
   if (emit === "executable") return compilation.link(inputs);
   const [input] = inputs;

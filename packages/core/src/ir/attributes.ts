@@ -57,9 +57,10 @@ function unknownAttribute(name: string): CompileError {
   return new CompileError(`there is no attribute named ${name}`, { notes });
 }
 
-/** @internal A name as a set holds it: one that LLVM knows only as a string attribute may come without its quotes. */
-export function attributeName(name: string): string {
-  return findRequest(name)?.places === undefined && findRequest(`"${name}"`) !== undefined ? `"${name}"` : name;
+/** @internal Adds an attribute as a front end names it: one that LLVM knows only as a string may come without its quotes. */
+export function withNamed(set: AttributeSet, name: string, value: AttributeValue): AttributeSet {
+  const key = findRequest(name)?.places === undefined && findRequest(`"${name}"`) !== undefined ? `"${name}"` : name;
+  return set.with(key, key[0] === '"' && typeof value === "number" ? `${value}` : value);
 }
 
 /** The attributes of one function, parameter or result. A string attribute's name keeps its quotes: `"frame-pointer"`. */

@@ -1,104 +1,47 @@
 // The builder makes instructions at an insertion point. It checks each one against the verifier's typing rules before
 // placing it, so a mistake throws at the faulty call and leaves the function as it was. It never folds.
-import { CompileError } from "../diagnostics.ts";
+import { CompileError, requireOneOf } from "../diagnostics.ts";
 import { typingProblem } from "../verify/typing.ts";
-import { AttributeList } from "./attributes.ts";
 import type { Block } from "./block.ts";
 import { constants, type IntConstant } from "./constant.ts";
 import { buildChoice, buildIf, buildWhile, type LoopExits } from "./control-flow.ts";
 import type { IrFunction } from "./function.ts";
 import type { GlobalVariable } from "./global.ts";
 import type * as Kinds from "./instruction-kinds.ts";
-import { type AccessDetails, type CallDetails, InstructionNode, SIMPLE_ACCESS } from "./instruction-node.ts";
+import type { InstructionNode } from "./instruction-node.ts";
 import { resolveIntrinsic } from "./intrinsic-calls.ts";
 import type { MetadataNode } from "./metadata.ts";
 import type { Module } from "./module.ts";
 import {
+  type AccessOptions,
+  accessNode,
+  type CallOptions,
+  callNode,
+  type ExchangeOptions,
+  memberType,
+  NO_OPTIONS,
+  node,
+  withOperands,
+} from "./new-instruction.ts";
+import {
+  ATOMIC_OPERATIONS,
   type AtomicOperation,
   type AtomicOrdering,
   type BinaryOpcode,
   type CastOpcode,
   Flag,
   type FloatPredicate,
-  INSTRUCTION_TRAITS,
   type IntPredicate,
+  isBinaryOpcode,
+  isCastOpcode,
 } from "./opcodes.ts";
-import { type Operand, pointeeOf, requireValue, toValue, toVariadicValue, typeOf } from "./operands.ts";
-import { elementType, type FunctionType, type Type, types } from "./type.ts";
+import { type Operand, pointeeOf, requireValue, toValue, typeOf } from "./operands.ts";
+import { requireType, type Type, types } from "./type.ts";
 import { type Value, ValueBase } from "./value.ts";
-
-/** How memory is accessed. The default is a plain access at the type's natural alignment. */
-export interface AccessOptions {
-  readonly align?: number;
-  readonly isVolatile?: boolean;
-  readonly ordering?: AtomicOrdering;
-  readonly syncScope?: string;
-}
-
-/** How a `cmpxchg` accesses memory. Both orderings are `seq_cst` by default. */
-export interface ExchangeOptions extends AccessOptions {
-  readonly failureOrdering?: AtomicOrdering;
-  readonly isWeak?: boolean;
-}
-
-/** The parts of a call besides callee and arguments. */
-export interface CallOptions {
-  /** The signature. A call of a function takes it from there; any other call must give it. */
-  readonly type?: FunctionType;
-  readonly attributes?: AttributeList;
-  /** By default that of the called function, or `ccc`. */
-  readonly callingConvention?: string;
-  readonly tail?: Kinds.TailKind;
-  readonly bundles?: readonly Kinds.OperandBundle[];
-  readonly flags?: number;
-}
-
-const NO_OPTIONS = {};
-const NO_BUNDLES: CallDetails["bundles"] = [];
 
 function toStored(value: Operand, pointer: Value): Value {
   requireValue(pointer);
   return typeof value === "object" ? requireValue(value) : toValue(value, pointeeOf(pointer));
-}
-
-function node(kind: string, type: Type, details?: InstructionNode["details"], subject?: Type): InstructionNode {
-  const traits = INSTRUCTION_TRAITS.get(kind);
-  if (traits === undefined) throw new CompileError(`there is no instruction named ${kind}`);
-  return new InstructionNode(kind, type, traits, details, subject);
-}
-
-function access(
-  kind: string,
-  type: Type,
-  options: ExchangeOptions,
-  implied: AtomicOrdering,
-  operation = "",
-): InstructionNode {
-  const { align = 0, isVolatile = false, ordering = implied, syncScope = "", isWeak = false } = options;
-  let details: AccessDetails = SIMPLE_ACCESS;
-  if (isVolatile || ordering !== "none") {
-    details = {
-      isVolatile,
-      ordering,
-      syncScope,
-      failureOrdering: options.failureOrdering ?? implied,
-      isWeak,
-      operation,
-    };
-  }
-  const made = node(kind, type, details);
-  made.alignment = align;
-  return made;
-}
-
-function memberType(aggregate: Type, indices: readonly number[]): Type {
-  let type: Type | undefined = aggregate;
-  for (const index of indices)
-    type = type === undefined || type.kind === "vector" ? undefined : elementType(type, index);
-  if (type === undefined || indices.length === 0) {
-    throw new CompileError(`the type ${aggregate} has no member at the indices ${indices.join(", ")}`);
-  }
-  return type;
 }
 
 /** Makes instructions, each after the one before. */
@@ -160,7 +103,10 @@ export class Builder {
     made.location = this.location;
     const instruction = made as unknown as T;
     const { block, before } = this;
-    const problem = this.placementProblem() ?? typingProblem(instruction, block.function);
+    const problem =
+      (flags | 0) === flags
+        ? (this.placementProblem() ?? typingProblem(instruction, block.function))
+        : `flags must be bits of Flag, such as Flag.NoSignedWrap, but are ${flags}`;
     if (problem !== undefined) {
       made.erase();
       throw new CompileError(problem);
@@ -175,13 +121,8 @@ export class Builder {
     return isTerminated ? `the block %${name} already ends in ${last!.kind}; start another block` : undefined;
   }
 
-  private withOperands(made: InstructionNode, operands: readonly Value[]): InstructionNode {
-    for (let i = 0; i < operands.length; i++) requireValue(operands[i]);
-    for (let i = 0; i < operands.length; i++) made.pushOperand(operands[i]);
-    return made;
-  }
-
   binary(kind: BinaryOpcode, lhs: Operand, rhs: Operand, flags = 0): Kinds.BinaryInstruction {
+    if (!isBinaryOpcode(kind)) throw new CompileError(`there is no binary operation named ${kind}`);
     const left = toValue(lhs, typeOf(rhs));
     return this.place(node(kind, left.type), left, toValue(rhs, left.type), undefined, flags);
   }
@@ -212,6 +153,7 @@ export class Builder {
   }
 
   cast(kind: CastOpcode, value: Value, type: Type, flags = 0): Kinds.CastInstruction {
+    if (!isCastOpcode(kind)) throw new CompileError(`there is no cast named ${kind}`);
     return this.place(node(kind, type), requireValue(value), undefined, undefined, flags);
   }
 
@@ -242,9 +184,15 @@ export class Builder {
     return this.compare("fcmp", predicate, lhs, rhs, flags);
   }
 
-  select(condition: Value, ifTrue: Operand, ifFalse: Operand, flags = 0): Kinds.SelectInstruction {
+  select(condition: Operand, ifTrue: Operand, ifFalse: Operand, flags = 0): Kinds.SelectInstruction {
     const first = toValue(ifTrue, typeOf(ifFalse));
-    return this.place(node("select", first.type), requireValue(condition), first, toValue(ifFalse, first.type), flags);
+    return this.place(
+      node("select", first.type),
+      toValue(condition, types.i1),
+      first,
+      toValue(ifFalse, first.type),
+      flags,
+    );
   }
 
   /** A phi, at the insertion point like any instruction. Entries can also be added later, with `addIncoming`. */
@@ -257,30 +205,25 @@ export class Builder {
     }
     const made = node("phi", type);
     made.blocks = incoming?.map(([, block]) => block) ?? [];
-    return this.place(
-      incoming
-        ? this.withOperands(
-            made,
-            incoming.map(([value]) => toValue(value, type)),
-          )
-        : made,
-    );
+    const values = incoming?.map(([value]) => toValue(value, type));
+    return this.place(values ? withOperands(made, values) : made);
   }
 
   /** Stack memory for `count` values of `type`. In the entry block it costs nothing at run time. */
   alloca(type: Type, count: Operand = 1, align = 0): Kinds.AllocaInstruction {
-    const made = node("alloca", types.ptr, false, type);
+    if (typeof count === "number" && count < 0) throw new CompileError(`alloca cannot hold ${count} values`);
+    const made = node("alloca", types.ptr, false, requireType(type, "what an alloca holds"));
     made.alignment = align;
     return this.place(made, toValue(count, types.i32));
   }
 
   load(type: Type, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.LoadInstruction {
-    return this.place(access("load", type, options, "none"), requireValue(pointer));
+    return this.place(accessNode("load", type, options, "none"), requireValue(pointer));
   }
 
   /** A number takes the type of the stack slot, the global or the member that `pointer` is the address of. */
   store(value: Operand, pointer: Value, options: AccessOptions = NO_OPTIONS): Kinds.StoreInstruction {
-    return this.place(access("store", types.void, options, "none"), toStored(value, pointer), pointer);
+    return this.place(accessNode("store", types.void, options, "none"), toStored(value, pointer), pointer);
   }
 
   /** The ordering is `seq_cst` by default. */
@@ -290,8 +233,9 @@ export class Builder {
     value: Operand,
     options: AccessOptions = NO_OPTIONS,
   ): Kinds.AtomicUpdateInstruction {
+    requireOneOf(operation, ATOMIC_OPERATIONS, "the operation of atomicrmw");
     const operand = toStored(value, pointer);
-    return this.place(access("atomicrmw", operand.type, options, "seq_cst", operation), operand, pointer);
+    return this.place(accessNode("atomicrmw", operand.type, options, "seq_cst", operation), operand, pointer);
   }
 
   cmpxchg(
@@ -301,17 +245,18 @@ export class Builder {
     options: ExchangeOptions = NO_OPTIONS,
   ): Kinds.CompareExchangeInstruction {
     const old = typeof replacement === "object" ? toValue(expected, typeOf(replacement)) : toStored(expected, pointer);
-    const made = access("cmpxchg", types.struct([old.type, types.i1]), options, "seq_cst");
+    const made = accessNode("cmpxchg", types.struct([old.type, types.i1]), options, "seq_cst");
     return this.place(made, old, requireValue(pointer), toValue(replacement, old.type));
   }
 
   fence(ordering: AtomicOrdering, syncScope = ""): Kinds.FenceInstruction {
-    return this.place(access("fence", types.void, { ordering, syncScope }, "none"));
+    return this.place(accessNode("fence", types.void, { ordering, syncScope }, "none"));
   }
 
   /** A `getelementptr`. An index given as a number is an `i32`, or an `i64` if it needs one. */
   gep(sourceType: Type, pointer: Value, indices: readonly Operand[], flags = 0): Kinds.GepInstruction {
     let { type } = requireValue(pointer);
+    if (!Array.isArray(indices)) throw new CompileError("the indices of gep must be an array");
     const operands = [pointer];
     for (const operand of indices) {
       const index = toValue(operand, typeof operand === "number" && (operand | 0) === operand ? types.i32 : types.i64);
@@ -319,7 +264,7 @@ export class Builder {
       operands.push(index);
     }
     const implied = (flags & Flag.InBounds) !== 0 ? Flag.NoSignedWrap : 0;
-    const made = this.withOperands(node("getelementptr", type, null, sourceType), operands);
+    const made = withOperands(node("getelementptr", type, null, sourceType), operands);
     return this.place(made, undefined, undefined, undefined, flags | implied);
   }
 
@@ -359,12 +304,12 @@ export class Builder {
   }
 
   landingPad(type: Type, clauses: readonly Value[], isCleanup: boolean): Kinds.LandingPadInstruction {
-    return this.place(this.withOperands(node("landingpad", type, isCleanup), clauses));
+    return this.place(withOperands(node("landingpad", type, isCleanup), clauses));
   }
 
   /** A call. Past the parameters of a variadic function, a whole number is an `i32`, a bigint an `i64` and a fraction a `double`. */
   call(callee: Value, args: readonly Operand[] = [], options: CallOptions = NO_OPTIONS): Kinds.CallInstruction {
-    return this.place(this.makeCall("call", callee, args, options), callee, undefined, undefined, options.flags);
+    return this.place(callNode("call", callee, args, options), callee, undefined, undefined, options.flags);
   }
 
   invoke(
@@ -374,7 +319,7 @@ export class Builder {
     unwind: Block,
     options: CallOptions = NO_OPTIONS,
   ): Kinds.InvokeInstruction {
-    const made = this.makeCall("invoke", callee, args, options);
+    const made = callNode("invoke", callee, args, options);
     made.blocks = [normal, unwind];
     return this.place(made, callee, undefined, undefined, options.flags);
   }
@@ -386,7 +331,7 @@ export class Builder {
     targets: readonly Block[],
     options: CallOptions,
   ): Kinds.CallBranchInstruction {
-    const made = this.makeCall("callbr", assembly, args, options);
+    const made = callNode("callbr", assembly, args, options);
     made.blocks = targets.slice();
     return this.place(made, assembly);
   }
@@ -419,24 +364,6 @@ export class Builder {
     return this.intrinsic("memset", [target, byte, toValue(size, this.module.dataLayout.indexType), false]);
   }
 
-  private makeCall(kind: string, callee: Value, args: readonly Operand[], options: CallOptions): InstructionNode {
-    const called = requireValue(callee).kind === "function" ? (callee as IrFunction) : undefined;
-    const type = options.type ?? called?.functionType;
-    if (type === undefined) throw new CompileError("a call through a pointer needs its signature: pass `{ type }`");
-    const operands = args.map((argument, i) =>
-      i < type.parameters.length ? toValue(argument, type.parameters[i]) : toVariadicValue(argument),
-    );
-    for (const bundle of options.bundles ?? []) operands.push(...bundle.operands);
-    const details: CallDetails = {
-      attributes: options.attributes ?? AttributeList.empty,
-      callingConvention: options.callingConvention ?? called?.callingConvention ?? "ccc",
-      tail: options.tail ?? "",
-      argumentCount: args.length,
-      bundles: options.bundles?.map(({ tag, operands }) => ({ tag, count: operands.length })) ?? NO_BUNDLES,
-    };
-    return this.withOperands(node(kind, type.result, details, type), operands);
-  }
-
   /** A private, read-only global that holds `text` in UTF-8 and a closing zero. Equal texts share one. */
   string(text: string): GlobalVariable {
     return this.module.string(text);
@@ -447,6 +374,7 @@ export class Builder {
    * address stays put. `initial` is stored at the insertion point.
    */
   variable(type: Type, name = "", initial?: Operand): Kinds.AllocaInstruction {
+    if (typeof name !== "string") throw new CompileError(`a variable takes its name before its value, but has ${name}`);
     const value = initial === undefined ? undefined : toValue(initial, type);
     if (value !== undefined && value.type !== type)
       throw new CompileError(`a variable of type ${type} cannot start as a ${value.type}`);

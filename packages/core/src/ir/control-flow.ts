@@ -26,14 +26,16 @@ function fallThrough(builder: Builder, target: Block): boolean {
 }
 
 /** Comes before any block is added, so that a mistake leaves the function as it was. */
-function requireOpenBlock(builder: Builder, construct: string): void {
+function requireOpenBlock(builder: Builder, construct: string, callbacks: readonly unknown[]): void {
+  if (callbacks.some((callback) => typeof callback !== "function"))
+    throw new CompileError(`${construct} takes functions that build its parts, as in () => builder.ret(0)`);
   const { isTerminated, name } = builder.block;
   if (isTerminated) throw new CompileError(`${construct} needs a block that has not ended, and %${name} has`);
 }
 
 /** @internal Returns what each arm that reaches the join returned, and the block that it comes from. */
 export function buildIf<T>(builder: Builder, condition: Operand, arms: readonly (() => T)[]): (readonly [T, Block])[] {
-  requireOpenBlock(builder, "if");
+  requireOpenBlock(builder, "if", arms);
   const test = toValue(condition, types.i1);
   if (test.type !== types.i1)
     throw new CompileError(`the condition of if must have type i1, but has type ${test.type}`);
@@ -66,7 +68,7 @@ export function buildChoice(
 
 /** @internal */
 export function buildWhile(builder: Builder, condition: () => Operand, body: (loop: LoopExits) => void): void {
-  requireOpenBlock(builder, "while");
+  requireOpenBlock(builder, "while", [condition, body]);
   const [test, start, exit] = ["while", "do", "endwhile"].map((name) => builder.function.addBlock(name));
   builder.br(test);
   builder.moveTo(test);

@@ -5,7 +5,7 @@ import { DebugRecords } from "../debug/records.ts";
 import { CompileError } from "../diagnostics.ts";
 import type { Analysis } from "../plugin/analysis.ts";
 import { attributesProblem } from "../verify/attributes.ts";
-import { AttributeList, type AttributeSet, type AttributeValue, attributeName } from "./attributes.ts";
+import { AttributeList, type AttributeSet, type AttributeValue, withNamed } from "./attributes.ts";
 import { Block } from "./block.ts";
 import { type Constant, noteConstantUse } from "./constant.ts";
 import { GlobalBase } from "./global.ts";
@@ -15,11 +15,6 @@ import { BlockIterator, InstructionIterator } from "./iterators.ts";
 import type { Module } from "./module.ts";
 import type { FunctionType, Type } from "./type.ts";
 import { type Mutable, ValueBase } from "./value.ts";
-
-function extended(set: AttributeSet, name: string, value: AttributeValue): AttributeSet {
-  const spelled = attributeName(name);
-  return set.with(spelled, spelled[0] === '"' && typeof value === "number" ? `${value}` : value);
-}
 
 function setChecked(fn: IrFunction, attributes: AttributeList): void {
   const problem = attributesProblem(attributes, fn.functionType.result, fn.functionType.parameters);
@@ -55,7 +50,7 @@ export class Argument extends ValueBase {
   /** Gives the parameter an attribute, such as `noalias`, or `align` with a number. */
   addAttribute(name: string, value: AttributeValue = true): this {
     const { attributes } = this.function;
-    setChecked(this.function, attributes.withParameter(this.index, extended(this.attributes, name, value)));
+    setChecked(this.function, attributes.withParameter(this.index, withNamed(this.attributes, name, value)));
     return this;
   }
 }
@@ -122,13 +117,13 @@ export class IrFunction extends GlobalBase {
 
   /** Gives it a function attribute, such as `noinline`, or `frame-pointer` with the value `all`. */
   addAttribute(name: string, value: AttributeValue = true): this {
-    setChecked(this, this.attributes.withFunction(extended(this.attributes.function, name, value)));
+    setChecked(this, this.attributes.withFunction(withNamed(this.attributes.function, name, value)));
     return this;
   }
 
   /** Gives its result an attribute, such as `zeroext`. */
   addResultAttribute(name: string, value: AttributeValue = true): this {
-    setChecked(this, this.attributes.withResult(extended(this.attributes.result, name, value)));
+    setChecked(this, this.attributes.withResult(withNamed(this.attributes.result, name, value)));
     return this;
   }
 

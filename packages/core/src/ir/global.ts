@@ -9,19 +9,23 @@ import { Trait } from "./opcodes.ts";
 import { type Type, types } from "./type.ts";
 import { type Mutable, nextConstantId, ValueBase } from "./value.ts";
 
-/** How the linker treats a symbol. */
-export type Linkage =
-  | "external"
-  | "private"
-  | "internal"
-  | "available_externally"
-  | "linkonce"
-  | "linkonce_odr"
-  | "weak"
-  | "weak_odr"
-  | "common"
-  | "appending"
-  | "extern_weak";
+/** The ways in which the linker treats a symbol. */
+export const LINKAGES = [
+  "private",
+  "internal",
+  "available_externally",
+  "linkonce",
+  "linkonce_odr",
+  "weak",
+  "weak_odr",
+  "common",
+  "appending",
+  "extern_weak",
+  "external",
+] as const;
+
+/** One of those. */
+export type Linkage = (typeof LINKAGES)[number];
 
 /** Who outside the linked program or library sees a symbol. */
 export type Visibility = "default" | "hidden" | "protected";

@@ -1,7 +1,7 @@
 export { decomposeGep, type GepParts, isGep, stripConstantOffsets } from "./address.ts";
 export { AttributeList, AttributeSet, type AttributeValue, MemoryEffect } from "./attributes.ts";
 export type { Block } from "./block.ts";
-export { type AccessOptions, Builder, type CallOptions } from "./builder.ts";
+export { Builder } from "./builder.ts";
 export { isTailConvention } from "./calling-conventions.ts";
 export {
   type AggregateConstant,
@@ -26,14 +26,16 @@ export {
 export { DataLayout } from "./data-layout.ts";
 export { type DominatorTree, dominators, reversePostorder } from "./dominators.ts";
 export { Argument, type IrFunction } from "./function.ts";
-export type { Comdat, Global, GlobalAlias, GlobalVariable, Linkage } from "./global.ts";
+export { type Comdat, type Global, type GlobalAlias, type GlobalVariable, LINKAGES, type Linkage } from "./global.ts";
 export type * from "./instruction-kinds.ts";
 export { nameWithOverloads } from "./intrinsics.ts";
 export { type Attachment, type Metadata, type MetadataLiteral, MetadataNode } from "./metadata.ts";
 export { Module } from "./module.ts";
 export { escapeBytes, nameFromBytes, nameToBytes, quoteName } from "./names.ts";
+export type { AccessOptions, CallOptions } from "./new-instruction.ts";
 export {
   ATOMIC_OPERATIONS,
+  ATOMIC_ORDERINGS,
   type AtomicOperation,
   type AtomicOrdering,
   type BinaryOpcode,

@@ -1,7 +1,7 @@
 // The instructions, kind by kind. Each interface is a view of the one class in `instruction-node.ts`, and `kind`
 // tells them apart. Named operands are read through getters and written with `setOperand`; each comment lists the
 // operands in order.
-import type { AttributeList, AttributeSet } from "./attributes.ts";
+import type { AttributeList, AttributeSet, AttributeValue } from "./attributes.ts";
 import type { Block } from "./block.ts";
 import type { AssemblyConstant, IntConstant } from "./constant.ts";
 import type { IrFunction } from "./function.ts";
@@ -228,6 +228,10 @@ export interface CallBase extends InstructionBase {
   /** The `MemoryEffect` bits that both the call and its callee allow. */
   readonly memoryEffects: number;
   setCallee(callee: Value): void;
+  /** Gives the call a function attribute, such as `cold`. */
+  addAttribute(name: string, value?: AttributeValue): this;
+  /** Gives an argument an attribute, such as `zeroext`, or `byval` with a type. */
+  addArgumentAttribute(index: number, name: string, value?: AttributeValue): this;
   /** Whether the call or its callee has the function attribute. */
   hasAttribute(name: string): boolean;
   /** The attributes of an argument, from both the call and its callee. */

@@ -1,6 +1,8 @@
 // The one class behind every kind of instruction. A single fixed shape keeps each property access monomorphic, which
 // a subclass per opcode does not. `instruction-kinds.ts` says which members each kind has, and what they mean.
-import { type AttributeList, type AttributeSet, MemoryEffect } from "./attributes.ts";
+import { CompileError } from "../diagnostics.ts";
+import { attributesProblem } from "../verify/attributes.ts";
+import { type AttributeList, type AttributeSet, type AttributeValue, MemoryEffect, withNamed } from "./attributes.ts";
 import type { Block } from "./block.ts";
 import { positionIn, putAt, removeAt } from "./block-lists.ts";
 import type { IntConstant } from "./constant.ts";
@@ -284,7 +286,7 @@ export class InstructionNode extends InstructionBase {
   }
   addIncoming(incoming: Operand, block: Block): void {
     const value = typeof incoming === "object" ? incoming : toValue(incoming, this.type);
-    if (value.type !== this.type) throw new TypeError(`a phi of type ${this.type} cannot take a ${value.type}`);
+    if (value.type !== this.type) throw new CompileError(`a phi of type ${this.type} cannot take a ${value.type}`);
     this.pushOperand(value);
     putAt(this.blocks, this.blocks.length, block);
     this.touch();
@@ -340,6 +342,20 @@ export class InstructionNode extends InstructionBase {
   }
   set attributes(attributes: AttributeList) {
     if (attributes !== this.attributes) this.change({ ...this.call, attributes });
+  }
+  addAttribute(name: string, value: AttributeValue = true): this {
+    return this.setChecked(this.attributes.withFunction(withNamed(this.attributes.function, name, value)));
+  }
+  addArgumentAttribute(index: number, name: string, value: AttributeValue = true): this {
+    const { attributes } = this;
+    return this.setChecked(attributes.withParameter(index, withNamed(attributes.parameter(index), name, value)));
+  }
+  private setChecked(attributes: AttributeList): this {
+    const given = this.arguments.map(({ type }) => type);
+    const problem = attributesProblem(attributes, this.type, given);
+    if (problem !== undefined) throw new CompileError(problem);
+    this.attributes = attributes;
+    return this;
   }
   get tail(): TailKind {
     return (this.details as CallDetails).tail;
@@ -397,7 +413,7 @@ export class InstructionNode extends InstructionBase {
   addCase(label: IntConstant | number | bigint, target: Block): void {
     const { type } = this.condition;
     const value = toValue(label, type) as IntConstant;
-    if (value.type !== type) throw new TypeError(`a switch on ${type} cannot have a case of type ${value.type}`);
+    if (value.type !== type) throw new CompileError(`a switch on ${type} cannot have a case of type ${value.type}`);
     this.cases.push(value);
     this.blocks.push(target);
     if (this.block !== null) target.addEdgeFrom(this.block);

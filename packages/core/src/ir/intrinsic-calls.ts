@@ -1,7 +1,7 @@
 // Works out, for the builder, which declaration a call of an intrinsic needs and what types its plain numbers have.
 import { CompileError } from "../diagnostics.ts";
 import type { IrFunction } from "./function.ts";
-import { signatureOf } from "./intrinsic-signatures.ts";
+import { mayBeMissingFromTable, signatureOf } from "./intrinsic-signatures.ts";
 import type { Module } from "./module.ts";
 import { type Operand, toValue, typeOf } from "./operands.ts";
 import { type Type, types } from "./type.ts";
@@ -16,8 +16,7 @@ export function resolveIntrinsic(
   overloads: readonly Type[] | undefined,
 ): [IrFunction, Value[]] {
   const signature = signatureOf(name, args.length);
-  // Only a family, such as a machine's own, has names that the table lacks.
-  if (signature === undefined && (!name.includes(".") || name.startsWith("llvm.")))
+  if (signature === undefined && !mayBeMissingFromTable(name))
     throw new CompileError(`there is no intrinsic named llvm.${name}`);
   const inferred = signature?.infer(result, args.map(typeOf));
   const values = args.map((argument, i) => toValue(argument, inferred?.parameters[i]));

@@ -278,3 +278,12 @@ export function overloadsOf(intrinsic: string, type: FunctionType): Type[] | und
   }
   return undefined;
 }
+
+/** @internal Whether a name is in a family that the table has only in part or not at all, such as a machine's own. */
+export function mayBeMissingFromTable(intrinsic: string): boolean {
+  const family = /^\w+\./.exec(intrinsic)?.[0];
+  if (family === undefined || family === "llvm.") return false;
+  return (
+    /^(experimental|coro|eh)\./.test(family) || ![...SIGNATURES.keys()].some((name) => `${name}.`.startsWith(family))
+  );
+}

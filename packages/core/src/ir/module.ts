@@ -1,15 +1,15 @@
 // A module: one translation unit, with its globals in the order in which they were added.
 import type { CClassifier } from "../c-abi/passing.ts";
-import { CompileError } from "../diagnostics.ts";
+import { CompileError, requireKeys, requireOneOf } from "../diagnostics.ts";
 import { type Constant, constants } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
-import { type Comdat, type Global, GlobalAlias, GlobalVariable, type Linkage } from "./global.ts";
+import { type Comdat, type Global, GlobalAlias, GlobalVariable, LINKAGES, type Linkage } from "./global.ts";
 import { Interner, noteNewModule } from "./interner.ts";
 import { mangleType, nameWithOverloads } from "./intrinsics.ts";
 import type { MetadataNode } from "./metadata.ts";
 import { constantOf, type Literal } from "./operands.ts";
-import type { FunctionType, Type } from "./type.ts";
+import { type FunctionType, requireType, type Type } from "./type.ts";
 import type { Mutable } from "./value.ts";
 
 /** What can be said of a global when it is made. */
@@ -25,6 +25,9 @@ export interface VariableOptions extends GlobalOptions {
   readonly initializer?: Literal;
   readonly isReadOnly?: boolean;
 }
+
+const GLOBAL_KEYS = ["linkage", "addressSpace"];
+const VARIABLE_KEYS = [...GLOBAL_KEYS, "initializer", "isReadOnly"];
 
 /** A translation unit. */
 export class Module {
@@ -95,6 +98,7 @@ export class Module {
   /** Adds a function, which is a declaration until it has a block. The name must be free. */
   addFunction(name: string, type: FunctionType, options: GlobalOptions = {}): IrFunction {
     if (type?.kind !== "function") throw new CompileError(`@${name} needs a function type, not ${type}`);
+    requireKeys(options, GLOBAL_KEYS, "a function");
     // It throws if an intrinsic cannot have the type.
     nameWithOverloads(name, type);
     return this.add(new IrFunction(this, name, type, options.addressSpace ?? 0), options);
@@ -102,7 +106,13 @@ export class Module {
 
   /** Adds a global variable. The name must be free. */
   addVariable(name: string, type: Type, options: VariableOptions = {}): GlobalVariable {
-    const variable = new GlobalVariable(this, name, type, options.addressSpace ?? 0);
+    requireKeys(options, VARIABLE_KEYS, "a variable");
+    const variable = new GlobalVariable(
+      this,
+      name,
+      requireType(type, `what @${name} holds`),
+      options.addressSpace ?? 0,
+    );
     const { initializer } = options;
     const isPlain = typeof initializer !== "object" || Array.isArray(initializer);
     variable.initializer =
@@ -225,7 +235,7 @@ export class Module {
 
   private add<T extends Global>(global: T, { linkage = "external" }: GlobalOptions): T {
     this.requireFree(global.name);
-    global.linkage = linkage;
+    global.linkage = requireOneOf(linkage, LINKAGES, "a linkage");
     this.byName.set(global.name, global);
     this.members.add(global);
     return global;

@@ -167,7 +167,10 @@ export const floatPredicates = Object.fromEntries(
 ) as Readonly<Record<FloatPredicate, FloatPredicateTraits>>;
 
 /** How strongly a memory access orders others; `none` is not atomic. */
-export type AtomicOrdering = "none" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst";
+export type AtomicOrdering = "none" | (typeof ATOMIC_ORDERINGS)[number];
+
+/** The orderings of atomic accesses. */
+export const ATOMIC_ORDERINGS = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"] as const;
 
 /** The operations of `atomicrmw`. */
 export const ATOMIC_OPERATIONS = [

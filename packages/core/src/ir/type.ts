@@ -168,11 +168,19 @@ function derive<T extends Type>(key: string, make: () => T): T {
   return (derivedTypes.get(key) ?? derivedTypes.add(key, make())) as T;
 }
 
-const idsOf = (parts: readonly Type[]): string => parts.map((part) => part.id).join();
+function idsOf(parts: readonly Type[], role: string): string {
+  if (!Array.isArray(parts)) throw new CompileError(`${role} must be an array of types, but are ${parts}`);
+  return parts.map((part) => requireType(part, "a field or parameter").id).join();
+}
+
+/** @internal */
+export function requireType(type: Type, role: string): Type {
+  if (type instanceof TypeNode) return type as Type;
+  throw new CompileError(`${role} must be a type, but is ${type}`);
+}
 
 function checkElement(type: Type, role: string): void {
-  if (!(type instanceof TypeNode)) throw new CompileError(`${role} must be a type, but is ${type}`);
-  const { kind } = type as Type;
+  const { kind } = requireType(type, role);
   if (kind === "void" || kind === "label" || kind === "metadata" || kind === "function") {
     throw new CompileError(`${role} cannot have the type ${type}`);
   }
@@ -225,7 +233,7 @@ function array(element: Type, length: number): ArrayType {
 
 function struct(fields: readonly Type[], isPacked = false): StructType {
   const make = (): StructType => makeType<StructType>("struct", { fields: checkFields(fields), isPacked });
-  return derive(`${isPacked ? "<{" : "{"}${idsOf(fields)}`, make);
+  return derive(`${isPacked ? "<{" : "{"}${idsOf(fields, "the fields of a struct")}`, make);
 }
 
 function namedStruct(name: string, fields?: readonly Type[], isPacked = false): StructType {
@@ -235,7 +243,7 @@ function namedStruct(name: string, fields?: readonly Type[], isPacked = false): 
 }
 
 function functionType(result: Type, parameters: readonly Type[], isVariadic = false): FunctionType {
-  return derive(`${isVariadic ? "(." : "("}${result.id} ${idsOf(parameters)}`, () => {
+  return derive(`${isVariadic ? "(." : "("}${result.id} ${idsOf(parameters, "the parameters of a function")}`, () => {
     if (result !== voidType) checkElement(result, "the result of a function");
     for (const parameter of parameters) if (parameter.kind !== "metadata") checkElement(parameter, "a parameter");
     return makeType<FunctionType>("function", { element: result, fields: parameters.slice(), isVariadic });

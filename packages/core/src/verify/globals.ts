@@ -1,7 +1,7 @@
 // The rules of globals, apart from the bodies of functions, and of the module's flags.
 import { type Constant, constantParts, type ExpressionConstant, isZero } from "../ir/constant.ts";
 import type { IrFunction } from "../ir/function.ts";
-import type { Global, GlobalAlias, GlobalVariable } from "../ir/global.ts";
+import { type Global, type GlobalAlias, type GlobalVariable, LINKAGES } from "../ir/global.ts";
 import type { Module } from "../ir/module.ts";
 import { isSized, type Type, types } from "../ir/type.ts";
 import { attributesProblem } from "./attributes.ts";
@@ -78,6 +78,7 @@ function variableProblem(variable: GlobalVariable): Problem {
   const { linkage, valueType, initializer } = variable;
   if (!isSized(valueType) && (initializer !== undefined || (valueType.kind !== "struct" && valueType.kind !== "array")))
     return `has the type ${valueType}, which has no size`;
+  if (initializer?.isConstant() === false) return "must start as a constant";
   if (linkage === "appending" && valueType.kind !== "array") return "is appending, so it must be an array";
   if (linkage === "common" && (!isZero(initializer!) || variable.isReadOnly || variable.comdat !== undefined))
     return "is common, so it must start as zeros, be writable and have no comdat";
@@ -122,6 +123,7 @@ function aliasProblem(alias: GlobalAlias): Problem {
 /** @internal What is wrong with a global, in words that follow its name. */
 export function globalProblem(global: Global): Problem {
   const { linkage, isDeclaration } = global;
+  if (!LINKAGES.includes(linkage)) return `has the linkage ${linkage}, which is none of ${LINKAGES.join(", ")}`;
   if (isDeclaration && linkage !== "external" && linkage !== "extern_weak")
     return `has ${linkage} linkage but no definition`;
   if (!isDeclaration && linkage === "extern_weak") return "is defined, so it cannot be extern_weak";

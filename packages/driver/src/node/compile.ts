@@ -7,6 +7,7 @@ import {
   type Output,
   optimize as optimizeInMemory,
 } from "../compile.ts";
+import { checkOptions } from "../option-checks.ts";
 import type { Input, Linkable, Options, OutputKind } from "../settings.ts";
 import {
   type AnyExports,
@@ -25,10 +26,10 @@ export interface NodeCompileOptions<Kind extends OutputKind = OutputKind> extend
 }
 
 async function complete<Given extends Options>(options: Given): Promise<Given> {
-  return withProject(options.plugins === undefined ? await loadProject() : hostOptions, {
-    ...options,
-    output: undefined,
-  });
+  const given = { ...options, output: undefined };
+  // Merging would take a string for a list of its letters.
+  checkOptions(given);
+  return withProject(options.plugins === undefined ? await loadProject() : hostOptions, given);
 }
 
 /** An empty module with the triple and data layout of its target, which is the host unless `triple` names another. */

@@ -138,8 +138,6 @@ class Planner {
 /** The steps that the options ask for, up to IR or up to machine code. */
 export function planPipeline(registry: Registry, options: PipelineOptions, generatesCode: boolean): Plan {
   const { level = 2, passes } = options;
-  if (![0, 1, 2, 3].includes(level))
-    throw new CompileError(`the level must be 0, 1, 2 or 3, not ${JSON.stringify(level)}`);
   const planner = new Planner(registry, options);
   const ir =
     passes === undefined

@@ -10,7 +10,7 @@ import {
 } from "@ordo/core";
 import { parseModule, printModule } from "@ordo/llvm-ir";
 import { requireValid } from "../builtin/verify.ts";
-import { refuseUnknownOptions } from "../option-names.ts";
+import { checkOptions } from "../option-checks.ts";
 import { type Plan, planPipeline, type Step } from "../pipeline/plan.ts";
 import { Registry } from "../plugins/registry.ts";
 import type { Input, Linkable, Options } from "../settings.ts";
@@ -33,7 +33,7 @@ export class Compilation {
   private readonly changes = new ChangeRecord();
 
   constructor(options: Options, generatesCode: boolean) {
-    refuseUnknownOptions(options);
+    checkOptions(options);
     this.options = options;
     this.registry = new Registry(options.plugins ?? [], options.disable);
     this.plan = planPipeline(this.registry, options, generatesCode);

@@ -7,6 +7,7 @@ import {
   type GlobalAlias,
   type GlobalVariable,
   type IrFunction,
+  LINKAGES,
   types,
 } from "@ordo/core";
 import { BodyReader } from "./body.ts";
@@ -16,19 +17,6 @@ import { Token } from "./lexer.ts";
 import { type ParameterName, ParameterReader } from "./parameters.ts";
 import { debugRecordKind, upgradeIntrinsic } from "./upgrade.ts";
 
-const LINKAGES = [
-  "private",
-  "internal",
-  "available_externally",
-  "linkonce",
-  "linkonce_odr",
-  "weak",
-  "weak_odr",
-  "common",
-  "appending",
-  "extern_weak",
-  "external",
-] as const;
 const UNNAMED_ADDRESSES = ["unnamed_addr", "local_unnamed_addr"] as const;
 const ANNOTATIONS = ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
 

@@ -2,7 +2,7 @@
 import {
   type AccessOptions,
   ATOMIC_OPERATIONS,
-  type AtomicOrdering,
+  ATOMIC_ORDERINGS,
   type Block,
   type Builder,
   CompileError,
@@ -25,7 +25,6 @@ import { Token } from "./lexer.ts";
 import type { Scope } from "./scope.ts";
 import { FLOAT_PREDICATES, INT_PREDICATES, type ValueReader } from "./values.ts";
 
-const ORDERINGS: readonly AtomicOrdering[] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 const FOREIGN_OPCODES = ["catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret"];
 
 /** Reads the instructions of one function. */
@@ -185,7 +184,7 @@ export class InstructionReader {
       }
       case "fence": {
         const syncScope = this.readSyncScope();
-        return builder.fence(cursor.expectOneOf(ORDERINGS), syncScope);
+        return builder.fence(cursor.expectOneOf(ATOMIC_ORDERINGS), syncScope);
       }
       case "atomicrmw": {
         const isVolatile = cursor.acceptKeyword("volatile");
@@ -217,7 +216,7 @@ export class InstructionReader {
 
   private readAccessOptions(isVolatile: boolean, isAtomic: boolean): AccessOptions {
     const syncScope = isAtomic ? this.readSyncScope() : "";
-    const ordering = isAtomic ? this.cursor.expectOneOf(ORDERINGS) : "none";
+    const ordering = isAtomic ? this.cursor.expectOneOf(ATOMIC_ORDERINGS) : "none";
     return { isVolatile, syncScope, ordering, align: this.readAlign() };
   }
 
@@ -240,7 +239,7 @@ export class InstructionReader {
     const isVolatile = cursor.acceptKeyword("volatile");
     const [pointer, expected, replacement] = [this.values.readTyped(), this.nextTyped(), this.nextTyped()];
     const syncScope = this.readSyncScope();
-    const [ordering, failureOrdering] = [cursor.expectOneOf(ORDERINGS), cursor.expectOneOf(ORDERINGS)];
+    const [ordering, failureOrdering] = [cursor.expectOneOf(ATOMIC_ORDERINGS), cursor.expectOneOf(ATOMIC_ORDERINGS)];
     const options = { isWeak, isVolatile, syncScope, ordering, failureOrdering, align: this.readAlign() };
     return this.builder.cmpxchg(pointer, expected, replacement, options);
   }
