@@ -60,7 +60,7 @@ export interface CompiledFunction {
   readonly end: AssemblySymbol;
   readonly frame: FrameDescription;
   /** Each position, with the offset in the section at which it begins, in order. */
-  readonly rows: { readonly offset: number; readonly position: SourcePosition }[];
+  readonly rows: (SourcePosition & { readonly offset: number })[];
   /** The labels that spans and variables know by number, in order. The first is `start`. */
   readonly places: AssemblySymbol[];
   /** The scope of the source that the code is in, each from a place up to that of the next. */

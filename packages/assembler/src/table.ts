@@ -29,8 +29,13 @@ export class Table extends ByteWriter {
 
   /** Writes a field that holds `value`. */
   value(value: Expression, size: number): void {
-    this.references.push({ offset: this.length, size, value });
+    this.valueAt(this.length, value, size);
     this.zeros(size);
+  }
+
+  /** Has a field of zeros hold `value`. */
+  valueAt(offset: number, value: Expression, size: number): void {
+    this.references.push({ offset, size, value });
   }
 
   /** Writes a field that holds the address of `symbol`, or its distance from the field. */
@@ -59,8 +64,9 @@ export function withTables(module: CompiledModule, tables: readonly Table[]): Co
     output.align(alignment);
     output.label(start);
     let copied = 0;
-    for (const { offset, size, value } of references) {
-      output.bytes(bytes.subarray(copied, offset));
+    for (const { offset, size, value } of references.sort((a, b) => a.offset - b.offset)) {
+      if (output.kind === "object") output.code.copy(bytes, copied, offset);
+      else output.bytes(bytes.subarray(copied, offset));
       output.value(value, size);
       copied = offset + size;
     }

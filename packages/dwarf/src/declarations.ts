@@ -1,8 +1,8 @@
 // The entries for what the source declares: types, namespaces, the signatures of functions, global variables. Each
 // node of metadata gets an empty entry when it is first mentioned, and is described later, so nothing recurses.
 import { MetadataNode, sourcePathOf } from "@ordo/core";
-import { ENCODINGS, Op, Tag } from "./constants.ts";
-import { Entry } from "./entries.ts";
+import { Attribute, ENCODINGS, Op, Tag } from "./constants.ts";
+import { Entry, type Unit } from "./entries.ts";
 import { step } from "./programs.ts";
 
 /** The tag of each kind of node that has no `tag:` of its own. */
@@ -26,13 +26,20 @@ const TAG_NUMBERS: ReadonlyMap<string, number> = new Map([
 ]);
 
 /** One node of these kinds may be in the lists of several types. */
-const SHARED = /^DI(?:Enumerator|Subrange|Template)/;
+const SHARED: ReadonlySet<string> = new Set([
+  "DIEnumerator",
+  "DISubrange",
+  "DISubrangeType",
+  "DITemplateTypeParameter",
+  "DITemplateValueParameter",
+]);
 const ACCESS = ["Public", "Protected", "Private"];
 const MAX_SCOPE_DEPTH = 10_000;
+const NO_NODES: readonly MetadataNode[] = [];
 
 /** The nodes in the tuple that a field holds. */
-export function listOf(node: MetadataNode | undefined, field: string): MetadataNode[] {
-  return node?.node(field)?.operands.filter((operand) => operand instanceof MetadataNode) ?? [];
+export function listOf(node: MetadataNode | undefined, field: string): readonly MetadataNode[] {
+  return node?.node(field)?.operands.filter((operand) => operand instanceof MetadataNode) ?? NO_NODES;
 }
 
 /** The names in a node's `DIFlagNAME | DISPFlagNAME`. */
@@ -52,7 +59,7 @@ function integerOf(node: MetadataNode, field: string): bigint | undefined {
 
 /** The declarations of one unit. */
 export class Declarations {
-  readonly root: Entry = new Entry(Tag.compile_unit);
+  readonly unit: Unit;
   /** The entry of each local variable that has only one, such as the length of an array. */
   readonly locals: Map<MetadataNode | undefined, Entry> = new Map();
   private readonly files: Map<string, number>;
@@ -60,10 +67,13 @@ export class Declarations {
   private readonly fileNumbers = new Map<MetadataNode, number>();
   /** By their spelling. */
   private readonly flags = new Map<string, Flags>();
-  private readonly pending: (readonly [MetadataNode, Entry])[] = [];
+  /** The nodes that are yet to be described, and the entry of each. */
+  private readonly pendingNodes: MetadataNode[] = [];
+  private readonly pendingEntries: Entry[] = [];
 
   /** `files` numbers the paths of the module, and is added to. */
-  constructor(files: Map<string, number>) {
+  constructor(unit: Unit, files: Map<string, number>) {
+    this.unit = unit;
     this.files = files;
   }
 
@@ -91,9 +101,10 @@ export class Declarations {
     if (node === undefined || known !== undefined) return known;
     const tag = TAG_NUMBERS.get(node.text("tag") ?? node.tag);
     if (tag === undefined) return undefined;
-    const entry = new Entry(tag);
-    if (!SHARED.test(node.tag)) this.entries.set(node, entry);
-    this.pending.push([node, entry]);
+    const entry = new Entry(this.unit, tag);
+    if (!SHARED.has(node.tag)) this.entries.set(node, entry);
+    this.pendingNodes.push(node);
+    this.pendingEntries.push(entry);
     return entry;
   }
 
@@ -104,26 +115,26 @@ export class Declarations {
       node.tag === "DISubprogram" || node.tag === "DISubroutineType"
         ? resultOf(node)
         : (node.node("type") ?? node.node("baseType"));
-    return entry.set({
-      name: node.text("name"),
-      linkage_name: node.text("linkageName"),
-      decl_file: line && this.fileOf(node),
-      decl_line: line,
-      type: this.entryOf(type),
-      artificial: this.flagsOf(node).has("Artificial"),
-    });
+    return entry
+      .set(Attribute.name, node.text("name"))
+      .set(Attribute.linkage_name, node.text("linkageName"))
+      .set(Attribute.decl_file, line && this.fileOf(node))
+      .set(Attribute.decl_line, line)
+      .set(Attribute.type, this.entryOf(type))
+      .set(Attribute.artificial, this.flagsOf(node).has("Artificial"));
   }
 
   /** Describes every node that has been mentioned, and those that they mention. */
   finish(): void {
-    for (const [node, entry] of this.pending) {
+    for (let index = 0; index < this.pendingNodes.length; index++) {
+      const node = this.pendingNodes[index];
+      const entry = this.pendingEntries[index];
       if (!entry.hasParent) this.scopeOf(node).adopt(entry);
       const declaration = this.entryOf(node.node("declaration"));
       if (declaration === undefined) this.describe(node, entry);
-      else entry.set({ specification: declaration, linkage_name: node.text("linkageName") });
+      else entry.set(Attribute.specification, declaration).set(Attribute.linkage_name, node.text("linkageName"));
       for (const parameter of listOf(node, "templateParams")) this.addChild(entry, parameter);
     }
-    this.pending.length = 0;
   }
 
   /** A definition that has a declaration stands at the top, and what a block declares stands in its function. */
@@ -131,7 +142,7 @@ export class Declarations {
     let scope = node.node("declaration") ? undefined : node.node("scope");
     for (let depth = 0; scope?.tag.startsWith("DILexicalBlock") && depth < MAX_SCOPE_DEPTH; depth++)
       scope = scope.node("scope");
-    return (scope !== node && this.entryOf(scope)) || this.root;
+    return (scope !== node && this.entryOf(scope)) || this.unit.root;
   }
 
   private addChild(parent: Entry, node: MetadataNode): void {
@@ -141,20 +152,27 @@ export class Declarations {
 
   private describe(node: MetadataNode, entry: Entry): void {
     const flags = this.flagsOf(node);
-    this.name(entry, node).set({
-      accessibility: ACCESS.findIndex((name) => flags.has(name)) + 1 || undefined,
-      alignment: node.number("align") ? Math.ceil(node.number("align")! / 8) : undefined,
-      prototyped: node.tag === "DISubroutineType" ? !isUnprototyped(node) : flags.has("Prototyped"),
-      export_symbols: node.text("exportSymbols") === "true" || flags.has("ExportSymbols"),
-      import: this.entryOf(node.node("entity")),
-    });
+    this.name(entry, node)
+      .set(
+        Attribute.accessibility,
+        flags === NO_FLAGS ? undefined : ACCESS.findIndex((name) => flags.has(name)) + 1 || undefined,
+      )
+      .set(Attribute.alignment, Math.ceil((node.number("align") ?? 0) / 8) || undefined)
+      .set(Attribute.prototyped, node.tag === "DISubroutineType" ? !isUnprototyped(node) : flags.has("Prototyped"))
+      .set(Attribute.export_symbols, node.text("exportSymbols") === "true" || flags.has("ExportSymbols"))
+      .set(Attribute.import, this.entryOf(node.node("entity")));
     if (node.tag === "DISubprogram") this.describeFunction(node, entry);
     else if (node.tag === "DISubroutineType") this.addParameters(node, entry);
     else if (node.tag === "DIGlobalVariable") {
-      entry.set({ external: node.text("isLocal") !== "true", declaration: node.text("isDefinition") === "false" });
+      entry
+        .set(Attribute.external, node.text("isLocal") !== "true")
+        .set(Attribute.declaration, node.text("isDefinition") === "false");
     } else if (node.tag === "DISubrange") this.describeBounds(node, entry);
     else if (flags.has("StaticMember"))
-      entry.set({ external: true, declaration: true, const_value: integerOf(node, "extraData") });
+      entry
+        .set(Attribute.external, true)
+        .set(Attribute.declaration, true)
+        .set(Attribute.const_value, integerOf(node, "extraData"));
     else if (entry.tag === Tag.member || entry.tag === Tag.inheritance) describeMember(node, flags, entry);
     else this.describeType(node, flags, entry);
   }
@@ -166,52 +184,51 @@ export class Declarations {
     const isPointerToMember = entry.tag === Tag.ptr_to_member_type;
     const passing = flags.has("TypePassByValue") ? 5 : flags.has("TypePassByReference") ? 4 : undefined;
     const discriminant = this.entryOf(node.node("discriminator"));
-    entry.set({
-      byte_size:
+    entry
+      .set(
+        Attribute.byte_size,
         hasSize && !isDeclaration && !isPointerToMember ? Math.ceil((node.number("size") ?? 0) / 8) : undefined,
-      encoding: ENCODINGS.get(node.text("encoding")) ?? node.number("encoding"),
-      declaration: isDeclaration,
-      const_value: integerOf(node, "value"),
-      containing_type: this.entryOf(node.node(isPointerToMember ? "extraData" : "vtableHolder")),
-      calling_convention: passing,
-      enum_class: flags.has("EnumClass"),
-      GNU_vector: flags.has("Vector"),
-      discr: discriminant && entry.adopt(discriminant),
-    });
-    for (const element of [...listOf(node, "elements"), ...listOf(node, "value")]) {
-      if (entry.tag !== Tag.variant_part) this.addChild(entry, element);
-      else
-        this.addChild(
-          entry.adopt(new Entry(Tag.variant).set({ discr_value: unsignedOf(element, "extraData") })),
-          element,
-        );
+      )
+      .set(Attribute.encoding, ENCODINGS.get(node.text("encoding")) ?? node.number("encoding"))
+      .set(Attribute.declaration, isDeclaration)
+      .set(Attribute.const_value, integerOf(node, "value"))
+      .set(Attribute.containing_type, this.entryOf(node.node(isPointerToMember ? "extraData" : "vtableHolder")))
+      .set(Attribute.calling_convention, passing)
+      .set(Attribute.enum_class, flags.has("EnumClass"))
+      .set(Attribute.GNU_vector, flags.has("Vector"))
+      .set(Attribute.discr, discriminant && entry.adopt(discriminant));
+    for (const element of listOf(node, "elements")) {
+      const isVariant = entry.tag === Tag.variant_part;
+      const parent = isVariant
+        ? entry.addChild(Tag.variant).set(Attribute.discr_value, unsignedOf(element, "extraData"))
+        : entry;
+      this.addChild(parent, element);
     }
+    for (const element of listOf(node, "value")) this.addChild(entry, element);
   }
 
   private describeBounds(node: MetadataNode, entry: Entry): void {
     const bound = (field: string): bigint | Entry | undefined =>
       integerOf(node, field) ?? this.locals.get(node.node(field));
     const count = bound("count");
-    entry.set({
-      count: count === -1n ? undefined : count,
-      lower_bound: bound("lowerBound"),
-      upper_bound: bound("upperBound"),
-    });
+    entry
+      .set(Attribute.count, count === -1n ? undefined : count)
+      .set(Attribute.lower_bound, bound("lowerBound"))
+      .set(Attribute.upper_bound, bound("upperBound"));
   }
 
   private describeFunction(node: MetadataNode, entry: Entry): void {
     const flags = this.flagsOf(node, "spFlags");
     const isDeclaration = !flags.has("Definition") && node.text("isDefinition") !== "true";
     const virtuality = flags.has("PureVirtual") ? 2 : flags.has("Virtual") ? 1 : undefined;
-    entry.set({
-      declaration: isDeclaration,
-      external: !flags.has("LocalToUnit") && node.text("isLocal") !== "true",
-      noreturn: this.flagsOf(node).has("NoReturn"),
-      main_subprogram: flags.has("MainSubprogram") || this.flagsOf(node).has("MainSubprogram"),
-      virtuality,
-      vtable_elem_location: virtuality && step(Op.constu, node.number("virtualIndex") ?? 0),
-      containing_type: virtuality && this.entryOf(node.node("containingType")),
-    });
+    entry
+      .set(Attribute.declaration, isDeclaration)
+      .set(Attribute.external, !flags.has("LocalToUnit") && node.text("isLocal") !== "true")
+      .set(Attribute.noreturn, this.flagsOf(node).has("NoReturn"))
+      .set(Attribute.main_subprogram, flags.has("MainSubprogram") || this.flagsOf(node).has("MainSubprogram"))
+      .set(Attribute.virtuality, virtuality)
+      .set(Attribute.vtable_elem_location, virtuality && step(Op.constu, node.number("virtualIndex") ?? 0))
+      .set(Attribute.containing_type, virtuality && this.entryOf(node.node("containingType")));
     if (isDeclaration) this.addParameters(node.node("type"), entry);
   }
 
@@ -219,9 +236,11 @@ export class Declarations {
     const types = signature?.node("types");
     for (let index = 1; types !== undefined && index < types.operands.length; index++) {
       const type = types.node(index);
-      const parameter = entry.adopt(new Entry(type === undefined ? Tag.unspecified_parameters : Tag.formal_parameter));
+      const parameter = entry.addChild(type === undefined ? Tag.unspecified_parameters : Tag.formal_parameter);
       if (type !== undefined)
-        parameter.set({ type: this.entryOf(type), artificial: this.flagsOf(type).has("Artificial") });
+        parameter
+          .set(Attribute.type, this.entryOf(type))
+          .set(Attribute.artificial, this.flagsOf(type).has("Artificial"));
     }
   }
 }
@@ -244,11 +263,12 @@ function unsignedOf(node: MetadataNode, field: string): bigint | undefined {
 
 function describeMember(node: MetadataNode, flags: Flags, entry: Entry): void {
   const offset = node.number("offset") ?? 0;
-  if (flags.has("BitField")) entry.set({ bit_size: node.number("size") ?? 0, data_bit_offset: offset });
-  else if (!flags.has("Virtual")) entry.set({ data_member_location: Math.floor(offset / 8) });
+  if (flags.has("BitField"))
+    entry.set(Attribute.bit_size, node.number("size") ?? 0).set(Attribute.data_bit_offset, offset);
+  else if (!flags.has("Virtual")) entry.set(Attribute.data_member_location, Math.floor(offset / 8));
   else {
     // The object's virtual table holds the distance to a virtual base, so many bytes before its start.
     const program = [Op.dup, Op.deref, ...step(Op.constu, offset), Op.minus, Op.deref, Op.plus];
-    entry.set({ data_member_location: program, virtuality: 1 });
+    entry.set(Attribute.data_member_location, program).set(Attribute.virtuality, 1);
   }
 }

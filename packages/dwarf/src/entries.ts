@@ -1,8 +1,12 @@
 // The tree of debugging information entries, and its bytes in `.debug_info` and `.debug_abbrev`. Strings stand in
 // their entries, so only addresses and the offsets of lists need relocations.
-import { addressOf, type Expression, Table } from "@ordo/assembler";
+//
+// A large unit has hundreds of thousands of entries, all alive until the last is described. So an entry keeps no
+// values: each is encoded as it is set, into bytes that the unit's entries share, and writing the unit only puts those
+// in the order of the tree and fills in the fields that depend on it.
+import { addressOf, ByteWriter, type Expression, Table } from "@ordo/assembler";
 import { nameToBytes } from "@ordo/core";
-import { Attribute, Form } from "./constants.ts";
+import { Form, Tag } from "./constants.ts";
 
 export const VERSION = 5;
 const COMPILE_UNIT = 1;
@@ -24,74 +28,157 @@ export function endOf(table: Table): Field {
   return { form: "sec_offset", value: addressOf(table.start, table.length) };
 }
 
-const ATTRIBUTE_NUMBERS: ReadonlyMap<string, number> = new Map(Object.entries(Attribute));
-
 /** One entry. */
 export class Entry {
-  tag: number;
-  /** The number and then the value of each attribute. */
-  readonly attributes: AttributeValue[] = [];
-  readonly children: Entry[] = [];
+  readonly tag: number;
+  /** Its tag, and the name and form of each attribute. */
+  shape: Shape;
+  /** Its values are so many bytes of those of its unit. */
+  from = 0;
+  length = 0;
+  firstChild: Entry | null = null;
+  nextSibling: Entry | null = null;
   hasParent = false;
   /** Within its unit, once it is written. */
   offset = 0;
+  private lastChild: Entry | null = null;
+  private readonly unit: Unit;
 
-  constructor(tag: number) {
+  constructor(unit: Unit, tag: number) {
+    this.unit = unit;
     this.tag = tag;
+    this.shape = unit.shapes.with(tag, 0);
   }
 
-  /** Adds the attributes that have a value. */
-  set(attributes: { readonly [Name in keyof typeof Attribute]?: AttributeValue | undefined }): this {
-    for (const name in attributes) {
-      const value = attributes[name as keyof typeof Attribute];
-      if (value !== undefined && value !== false && value !== "")
-        this.attributes.push(ATTRIBUTE_NUMBERS.get(name)!, value);
-    }
+  /** Adds an attribute, if it has a value. */
+  set(name: number, value: AttributeValue | undefined): this {
+    if (value !== undefined && value !== false && value !== "")
+      this.shape = this.shape.with(name, this.unit.append(this, value));
     return this;
   }
 
   /** Makes an entry its child, unless that is another's. */
   adopt(child: Entry): Entry {
-    if (!child.hasParent) this.children.push(child);
+    if (child.hasParent) return child;
+    if (this.lastChild === null) this.firstChild = child;
+    else this.lastChild.nextSibling = child;
+    this.lastChild = child;
     child.hasParent = true;
     return child;
   }
+
+  addChild(tag: number): Entry {
+    return this.adopt(new Entry(this.unit, tag));
+  }
 }
 
-export function writeString(table: Table, text: string): void {
-  if (/^[ -~]*$/.test(text)) table.string(text);
+/** A field that is filled in once the entries have their places. It is `at` bytes into the values of its `owner`. */
+interface Hole {
+  readonly owner: Entry;
+  readonly at: number;
+  readonly size: number;
+  readonly value: Entry | Expression;
+}
+
+/** The entries of one unit. */
+export class Unit {
+  readonly shapes: Shape;
+  readonly root: Entry;
+  readonly values: ByteWriter = new ByteWriter();
+  readonly holes: Hole[] = [];
+  private readonly wordSize: number;
+
+  constructor(shapes: Shape, wordSize: number) {
+    this.shapes = shapes;
+    this.wordSize = wordSize;
+    this.root = new Entry(this, Tag.compile_unit);
+  }
+
+  /** Adds a value to those of an entry, and returns its form. */
+  append(entry: Entry, value: AttributeValue): number {
+    const { values } = this;
+    const { from, length } = entry;
+    // An entry's values stay together, so one that is taken up again moves them to the end.
+    if (from + length !== values.length) {
+      entry.from = values.length;
+      values.copy(values.room(length), from, from + length);
+    }
+    const form = this.encode(entry, value);
+    entry.length = values.length - entry.from;
+    return form;
+  }
+
+  private encode(entry: Entry, value: AttributeValue): number {
+    const { values, wordSize } = this;
+    switch (typeof value) {
+      case "boolean":
+        return Form.flag_present;
+      case "string":
+        writeString(values, value);
+        return Form.string;
+      case "number":
+        values.uleb(value);
+        return Form.udata;
+      case "bigint":
+        values.sleb(value);
+        return Form.sdata;
+    }
+    if (value instanceof Entry) {
+      this.leaveHole(entry, value, 4);
+      return Form.ref4;
+    }
+    if ("form" in value) {
+      this.leaveHole(entry, value.value, value.form === "addr" ? wordSize : 4);
+      return Form[value.form];
+    }
+    writeProgram(values, value, wordSize, (word) => this.leaveHole(entry, word, wordSize));
+    return Form.exprloc;
+  }
+
+  private leaveHole(owner: Entry, value: Entry | Expression, size: number): void {
+    this.holes.push({ owner, at: this.values.length - owner.from, size, value });
+    this.values.zeros(size);
+  }
+}
+
+export function writeString(out: ByteWriter, text: string): void {
+  if (/^[ -~]*$/.test(text)) out.string(text);
   else {
-    table.append(nameToBytes(text.replaceAll("\0", "")));
-    table.byte(0);
+    out.append(nameToBytes(text.replaceAll("\0", "")));
+    out.byte(0);
   }
 }
 
 /** Writes a program after its length. */
-export function writeProgram(table: Table, program: Program, wordSize: number): void {
-  table.uleb(program.reduce<number>((size, item) => size + (typeof item === "number" ? 1 : wordSize), 0));
+export function writeProgram(
+  out: ByteWriter,
+  program: Program,
+  wordSize: number,
+  writeWord: (word: Expression) => void,
+): void {
+  out.uleb(program.reduce<number>((size, item) => size + (typeof item === "number" ? 1 : wordSize), 0));
   for (const item of program) {
-    if (typeof item === "number") table.byte(item);
-    else table.value(item, wordSize);
+    if (typeof item === "number") out.byte(item);
+    else writeWord(item);
   }
 }
 
-function formOf(value: AttributeValue): number {
-  if (typeof value === "object")
-    return value instanceof Entry ? Form.ref4 : "form" in value ? Form[value.form] : Form.exprloc;
-  if (typeof value === "string") return Form.string;
-  return typeof value === "boolean" ? Form.flag_present : typeof value === "bigint" ? Form.sdata : Form.udata;
-}
-
-/** A tree of the abbreviations, in which each step is a tag or an attribute with its form. */
+/** A tree of the abbreviations, in which the first step is a tag and each further one an attribute with its form. */
 class Shape {
-  code = 0;
+  readonly steps: readonly number[];
+  /** The codes of an entry without children and of one with, or 0 until there is such an entry. */
+  readonly codes: number[] = [0, 0];
   private readonly longer = new Map<number, Shape>();
+
+  constructor(steps: readonly number[] = []) {
+    this.steps = steps;
+  }
 
   with(name: number, form: number): Shape {
     const key = (name << 8) | form;
     let shape = this.longer.get(key);
     if (shape === undefined) {
-      shape = new Shape();
+      shape = new Shape([...this.steps, name, form]);
       this.longer.set(key, shape);
     }
     return shape;
@@ -110,34 +197,24 @@ export class EntryWriter {
     this.wordSize = wordSize;
   }
 
-  writeUnit(root: Entry): void {
+  newUnit(): Unit {
+    return new Unit(this.shapes, this.wordSize);
+  }
+
+  writeUnit({ root, values, holes }: Unit): void {
     const { info } = this;
     const start = info.length;
-    const references: [at: number, target: Entry][] = [];
     info.record(() => {
       info.integer(VERSION, 2);
       info.append([COMPILE_UNIT, this.wordSize]);
       info.reference(this.abbreviations.start, 4);
-      /** `null` ends a list of children. */
-      const pending: (Entry | null)[] = [root];
-      for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
-        if (entry === null) {
-          info.byte(0);
-          continue;
-        }
-        const { attributes, children } = entry;
-        entry.offset = info.length - start;
-        info.uleb(this.codeOf(entry));
-        for (let i = 1; i < attributes.length; i += 2) {
-          const value = attributes[i];
-          if (value instanceof Entry && value.offset === 0) references.push([info.length, value]);
-          this.writeValue(value);
-        }
-        if (children.length > 0) pending.push(null);
-        for (let i = children.length - 1; i >= 0; i--) pending.push(children[i]);
-      }
+      this.writeTree(root, values.bytes, start);
     });
-    for (const [at, target] of references) info.patch(at, 4, target.offset);
+    for (const { owner, at, size, value } of holes) {
+      if (owner.offset === 0) continue;
+      if (value instanceof Entry) info.patch(owner.from + at, size, value.offset);
+      else info.valueAt(owner.from + at, value, size);
+    }
   }
 
   finish(): Table[] {
@@ -145,27 +222,31 @@ export class EntryWriter {
     return [this.info, this.abbreviations];
   }
 
-  private writeValue(value: AttributeValue): void {
-    const { info, wordSize } = this;
-    if (typeof value === "string") writeString(info, value);
-    else if (typeof value === "number") info.uleb(value);
-    else if (typeof value === "bigint") info.sleb(value);
-    else if (typeof value === "boolean") return;
-    else if (value instanceof Entry) info.integer(value.offset, 4);
-    else if ("form" in value) info.value(value.value, value.form === "addr" ? wordSize : 4);
-    else writeProgram(info, value, wordSize);
+  /** Afterwards the `from` of each entry in the tree counts in the section. */
+  private writeTree(root: Entry, values: Uint8Array, unitStart: number): void {
+    const { info } = this;
+    /** What follows at each level, where `null` ends a list of children. */
+    const pending: (Entry | null)[] = [root];
+    for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
+      if (entry === null) {
+        info.byte(0);
+        continue;
+      }
+      const { from, length, firstChild } = entry;
+      entry.offset = info.length - unitStart;
+      info.uleb(this.codeOf(entry.shape, firstChild === null ? 0 : 1));
+      entry.from = info.length;
+      info.copy(values, from, from + length);
+      if (entry !== root) pending.push(entry.nextSibling);
+      if (firstChild !== null) pending.push(firstChild);
+    }
   }
 
-  private codeOf({ tag, children, attributes }: Entry): number {
-    const hasChildren = children.length > 0 ? 1 : 0;
-    let shape = this.shapes.with(tag, hasChildren);
-    for (let i = 0; i < attributes.length; i += 2)
-      shape = shape.with(attributes[i] as number, formOf(attributes[i + 1]));
-    if (shape.code === 0) {
-      shape.code = ++this.codeCount;
-      const fields = attributes.map((item, i) => (i % 2 === 0 ? (item as number) : formOf(item)));
-      for (const number of [shape.code, tag, hasChildren, ...fields, 0, 0]) this.abbreviations.uleb(number);
+  private codeOf({ codes, steps }: Shape, hasChildren: 0 | 1): number {
+    if (codes[hasChildren] === 0) {
+      codes[hasChildren] = ++this.codeCount;
+      for (const number of [this.codeCount, ...steps.with(1, hasChildren), 0, 0]) this.abbreviations.uleb(number);
     }
-    return shape.code;
+    return codes[hasChildren];
   }
 }

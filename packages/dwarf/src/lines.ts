@@ -58,13 +58,13 @@ function writeSequence(table: Table, sequence: CompiledFunction, wordSize: numbe
   table.reference(sequence.start, wordSize);
   let address = sequence.start.offset;
   let previous: SourcePosition = { file: 1, line: 1, column: 0, endsPrologue: false };
-  for (const { offset, position } of sequence.rows) {
-    if (position.file !== previous.file) operation(table, Standard.SetFile, position.file);
-    if (position.column !== previous.column) operation(table, Standard.SetColumn, position.column);
-    if (position.endsPrologue) table.byte(Standard.EndPrologue);
-    addRow(table, offset - address, position.line - previous.line);
-    address = offset;
-    previous = position;
+  for (const row of sequence.rows) {
+    if (row.file !== previous.file) operation(table, Standard.SetFile, row.file);
+    if (row.column !== previous.column) operation(table, Standard.SetColumn, row.column);
+    if (row.endsPrologue) table.byte(Standard.EndPrologue);
+    addRow(table, row.offset - address, row.line - previous.line);
+    address = row.offset;
+    previous = row;
   }
   operation(table, Standard.AdvancePc, sequence.end.offset - address);
   table.append([Standard.Extended, 1, Extended.EndSequence]);

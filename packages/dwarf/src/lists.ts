@@ -9,7 +9,7 @@ import {
   type VariableLocation,
 } from "@ordo/assembler";
 import { debugSizeOf } from "@ordo/core";
-import { Op } from "./constants.ts";
+import { Attribute, Op } from "./constants.ts";
 import { type AttributeValue, type Entry, endOf, type Program, VERSION, writeProgram } from "./entries.ts";
 import { type Description, piecesOf, step } from "./programs.ts";
 
@@ -44,24 +44,18 @@ export class Lists {
   /** Says which code an entry covers. */
   cover(entry: Entry, stretches: readonly Stretch[]): void {
     const [[start, end]] = stretches;
-    if (stretches.length > 1)
-      entry.set({
-        ranges: this.write(
-          this.ranges,
-          RANGE_KINDS,
-          stretches.map((each) => [each]),
-        ),
-      });
-    else
-      entry.set({
-        low_pc: { form: "addr", value: addressOf(start) },
-        high_pc: { form: "data4", value: distance(start, end) },
-      });
+    if (stretches.length > 1) {
+      const list = stretches.map((each) => [each] as const);
+      entry.set(Attribute.ranges, this.write(this.ranges, RANGE_KINDS, list));
+    } else {
+      entry.set(Attribute.low_pc, { form: "addr", value: addressOf(start) });
+      entry.set(Attribute.high_pc, { form: "data4", value: distance(start, end) });
+    }
   }
 
   /** The location of a variable, from those of its parts. The parts that hold at one place do not overlap. */
   locate(parts: readonly VariableLocation[], { places, end }: CompiledFunction): AttributeValue | undefined {
-    const [first] = parts[0].ranges;
+    const first = parts[0].ranges[0];
     if (parts.length === 1 && first?.from === 0 && (first.to ?? places.length) === places.length && places.length > 0)
       return this.compose(parts, [first]);
     const sorted = parts.toSorted((a, b) => (a.fragment?.offset ?? 0) - (b.fragment?.offset ?? 0));
@@ -85,11 +79,14 @@ export class Lists {
     parts: readonly VariableLocation[],
     current: readonly (Description | undefined)[],
   ): Program | undefined {
+    const all = current.map((description) => description && piecesOf(description, this.wordSize));
+    // Most variables are in memory, whatever their size.
+    if (parts[0].fragment === undefined && all[0]?.[0]?.[1] === Number.POSITIVE_INFINITY) return all[0][0][0];
     const whole = Math.ceil(debugSizeOf(parts[0].variable) / 8);
     const program: Program[number][] = [];
     let done = 0;
     for (const [index, { fragment }] of parts.entries()) {
-      const pieces = current[index] && piecesOf(current[index], this.wordSize);
+      const pieces = all[index];
       if (fragment === undefined && pieces?.length === 1 && pieces[0][1] >= whole) return pieces[0][0];
       let at = (fragment?.offset ?? 0) / 8;
       const end = fragment === undefined ? whole : at + fragment.size / 8;
@@ -128,7 +125,8 @@ export class Lists {
         table.byte(kinds.offsets);
         for (const label of [start, end]) table.uleb(label.offset - base.offset);
       }
-      if (program !== undefined) writeProgram(table, program, this.wordSize);
+      if (program !== undefined)
+        writeProgram(table, program, this.wordSize, (word) => table.value(word, this.wordSize));
     }
     table.byte(0);
     return place;

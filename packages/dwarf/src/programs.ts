@@ -19,14 +19,16 @@ const PLAIN_STEPS: ReadonlyMap<DebugOperation, readonly [opcode: number, operand
 
 /** An opcode and its operand. */
 export function step(opcode: number, operand: number | bigint, encoding: "uleb" | "sleb" = "uleb"): number[] {
-  const out = new ByteWriter(16);
-  out.byte(opcode);
-  out[encoding](operand);
-  return [...out.bytes];
+  const bytes = [opcode];
+  const isSigned = encoding === "sleb";
+  let rest = BigInt(operand);
+  for (; isSigned ? rest >= 64n || rest < -64n : rest >= 128n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
+  bytes.push(Number(rest & 127n));
+  return bytes;
 }
 
 /** What leaves the value in a place on the stack. */
-function push(place: ValuePlace, bytes: number): Program {
+function push(place: ValuePlace, bytes: number): Program[number][] {
   switch (place.kind) {
     case "register":
       return place.register < 32 ? [Op.breg0 + place.register, 0] : [...step(Op.bregx, place.register), 0];
@@ -36,14 +38,11 @@ function push(place: ValuePlace, bytes: number): Program {
       return [Op.addr, addressOf(place.symbol, place.offset)];
     case "frame": {
       const { realigned, offset, isLoaded } = place;
-      const rounding = realigned
-        ? [...step(Op.consts, -realigned.align, "sleb"), Op.and, ...step(Op.plus_uconst, offset)]
-        : [];
-      return [
-        ...step(Op.fbreg, realigned?.offset ?? offset, "sleb"),
-        ...rounding,
-        ...(isLoaded ? [Op.deref_size, bytes] : []),
-      ];
+      const program = step(Op.fbreg, realigned?.offset ?? offset, "sleb");
+      if (realigned)
+        program.push(...step(Op.consts, -realigned.align, "sleb"), Op.and, ...step(Op.plus_uconst, offset));
+      if (isLoaded) program.push(Op.deref_size, bytes);
+      return program;
     }
   }
 }
@@ -75,7 +74,8 @@ export function piecesOf(description: Description, wordSize: number): [Program, 
   if (operations.length === 0 && !isAddress && bits % 8 === 0)
     return places.map((place) => [locate(place, bytes), bytes]);
   if (bits > wordBits || places.length > 1) return undefined;
-  const program = [...push(places[0], bytes), ...(bits % 8 === 0 ? [] : extend(bits, false, wordBits))];
+  const program = push(places[0], bytes);
+  if (bits % 8 !== 0) program.push(...extend(bits, false, wordBits));
   // A value whose last step is a load is in memory.
   const last = operations.at(-1);
   const count = operations.length - (last === "DW_OP_stack_value" || (last === "DW_OP_deref" && !isAddress) ? 1 : 0);

@@ -2,13 +2,13 @@
 // type or an inlined function that two of them need is described in both.
 import { type AssemblySymbol, addressOf, type CompiledFunction, type CompiledModule, Table } from "@ordo/assembler";
 import { DebugExpression, type MetadataNode, sourcePathOf } from "@ordo/core";
-import { LANGUAGES, Op } from "./constants.ts";
+import { Attribute, LANGUAGES, Op } from "./constants.ts";
 import { Declarations, listOf } from "./declarations.ts";
 import { type AttributeValue, EntryWriter, endOf } from "./entries.ts";
 import { writeLineTable } from "./lines.ts";
 import { Lists } from "./lists.ts";
 import { piecesOf } from "./programs.ts";
-import { FunctionScopes } from "./scopes.ts";
+import { copiedSubprograms, FunctionScopes } from "./scopes.ts";
 
 /** `DW_INL_inlined`. */
 const INLINED = 1;
@@ -22,18 +22,18 @@ export function debugTables(module: CompiledModule): Table[] {
   const [lines, lists, writer] = [new Table(".debug_line"), new Lists(module), new EntryWriter(wordSize)];
   const symbols = symbolsByDescription(module);
   for (const [unit, functions] of units) {
-    const declarations = new Declarations(files);
+    const declarations = new Declarations(writer.newUnit(), files);
+    const { root } = declarations.unit;
     const file = unit?.node("file");
-    declarations.root.set({
-      producer: unit?.text("producer") || "Ordo",
-      language: LANGUAGES.get(unit?.text("language")) ?? unit?.number("language"),
-      name: file?.text("filename") || sourcePathOf(file),
-      comp_dir: file?.text("directory"),
-      stmt_list: endOf(lines),
-    });
+    root
+      .set(Attribute.producer, unit?.text("producer") || "Ordo")
+      .set(Attribute.language, LANGUAGES.get(unit?.text("language")) ?? unit?.number("language"))
+      .set(Attribute.name, file?.text("filename") || sourcePathOf(file))
+      .set(Attribute.comp_dir, file?.text("directory"))
+      .set(Attribute.stmt_list, endOf(lines));
     if (functions.length > 0)
       lists.cover(
-        declarations.root,
+        root,
         functions.map(({ start, end }) => [start, end]),
       );
     describeFunctions(functions, declarations, lists);
@@ -42,12 +42,12 @@ export function debugTables(module: CompiledModule): Table[] {
       if (!global.node("var")?.text("name")) continue;
       const location = locateGlobal(global, symbols.get(global), module);
       const entry = declarations.entryOf(global.node("var"));
-      if (entry?.attributes.length === 0) entry.set({ location });
+      if (entry?.length === 0) entry.set(Attribute.location, location);
     }
     for (const field of ["enums", "retainedTypes", "imports"])
       for (const node of listOf(unit, field)) declarations.entryOf(node);
     declarations.finish();
-    writer.writeUnit(declarations.root);
+    writer.writeUnit(declarations.unit);
     if (module.text === undefined) writeLineTable(lines, file, [...files.keys()], functions, wordSize);
     else if (!lines.files.has(0)) lines.files.set(0, sourcePathOf(file));
   }
@@ -69,15 +69,12 @@ function functionsByUnit({ source, functions }: CompiledModule): Map<MetadataNod
 }
 
 function describeFunctions(functions: readonly CompiledFunction[], declarations: Declarations, lists: Lists): void {
-  const all = functions.map((fn) => new FunctionScopes(fn, fn.source!.getMetadata("dbg")!));
-  const [seen, copied] = [new Set<MetadataNode>(), new Set<MetadataNode>()];
-  for (const { subprograms } of all) {
-    for (const [index, subprogram] of subprograms.entries())
-      (index > 0 || seen.has(subprogram) ? copied : seen).add(subprogram);
+  const copied = copiedSubprograms(functions);
+  for (const subprogram of copied) declarations.entryOf(subprogram)!.set(Attribute.inline, INLINED);
+  for (const fn of functions) {
+    const subprogram = fn.source!.getMetadata("dbg")!;
+    new FunctionScopes(fn, subprogram).describe(declarations, lists, !copied.has(subprogram));
   }
-  for (const subprogram of copied) declarations.entryOf(subprogram)!.set({ inline: INLINED });
-  for (const [index, scopes] of all.entries())
-    scopes.describe(declarations, lists, !copied.has(functions[index].source!.getMetadata("dbg")!));
 }
 
 /** The symbol of each `!DIGlobalVariableExpression` that is attached to a definition. */

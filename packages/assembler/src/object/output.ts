@@ -88,8 +88,8 @@ export class ObjectOutput extends OutputBase {
     this.function.frame.steps.push(this.layout.mark({ offset: 0, part: 0, directive }));
   }
 
-  locate(position: SourcePosition): void {
-    this.function.rows.push(this.layout.mark({ offset: 0, part: 0, position }));
+  locate({ file, line, column, endsPrologue }: SourcePosition): void {
+    this.function.rows.push(this.layout.mark({ offset: 0, part: 0, file, line, column, endsPrologue }));
   }
 
   protected contents(): Pick<CompiledModule, "text" | "sections" | "symbols"> {

@@ -64,6 +64,11 @@ function keyOf(isAddress: boolean, operations: readonly DebugOperation[]): strin
   return operations.length === 0 ? kind : `${kind} ${operations}`;
 }
 
+function slotDeclaredBy({ kind, value, expression: { operations } }: DebugRecord): Binding | undefined {
+  const isSlot = kind === "declare" && value?.kind === "alloca" && value.isStatic;
+  return isSlot ? { value, operations, isAddress: true, otherwise: undefined } : undefined;
+}
+
 /** What an entry of a table says. */
 export function bindingOf(entry: Binding | Join | undefined): Binding | undefined {
   return entry !== undefined && "block" in entry ? entry.binding : entry;
@@ -84,13 +89,7 @@ export class Bindings {
 
   /** `blocks` are in reverse postorder. */
   constructor(blocks: readonly Block[], isOptimized: boolean) {
-    this.readRecords(blocks);
-    for (const assignments of isOptimized ? [] : this.assignments.values()) {
-      for (const [part, binding] of assignments) {
-        const isSlot = binding?.isAddress && binding.value.kind === "alloca" && binding.value.isStatic;
-        if (isSlot && part.recordCount === 1) part.fixed = binding;
-      }
-    }
+    this.readRecords(blocks, isOptimized);
     this.tables = new SharedTables(this.parts.length);
     if (this.isFixed) return;
     let rounds = 0;
@@ -108,8 +107,10 @@ export class Bindings {
   at(instruction: Instruction, previous: BindingTable): BindingTable {
     const { tables } = this;
     let table = instruction.previous === null ? this.onEntry.get(instruction.block) : previous;
-    for (const [part, binding] of this.assignments.get(instruction) ?? []) {
-      if (part.fixed !== undefined || part.siblings.length > MAX_FRAGMENTS) continue;
+    const assignments = this.assignments.get(instruction);
+    if (assignments === undefined) return table;
+    for (const [part, binding] of assignments) {
+      if (part.siblings.length > MAX_FRAGMENTS) continue;
       for (const other of part.siblings) {
         if (overlap(part.fragment, other.fragment))
           table = tables.with(table, other.index, other === part ? binding : undefined);
@@ -131,48 +132,53 @@ export class Bindings {
   }
 
   /** The variables of an inlined call end with its last instruction, which keeps the tables small. */
-  private readRecords(blocks: readonly Block[]): void {
+  private readRecords(blocks: readonly Block[], isOptimized: boolean): void {
     const records = blocks[0].function.debugRecords!;
     /** For each call that has code at or after the place in hand, the instruction after the last of that code. */
-    const ends = new Map<MetadataNode | undefined, Instruction | null>([[undefined, null]]);
-    for (const block of blocks.toReversed()) {
-      for (let instruction = block.last; instruction !== null; instruction = instruction.previous) {
-        for (let call = instruction.location?.node("inlinedAt"); !ends.has(call); call = call!.node("inlinedAt"))
-          ends.set(call, instruction.next);
+    const ends = new Map<MetadataNode | undefined, Instruction | null>().set(undefined, null);
+    const found: { readonly part: Part; readonly record: DebugRecord; readonly instruction: Instruction }[] = [];
+    let location: MetadataNode | undefined;
+    for (let index = blocks.length - 1; index >= 0; index--) {
+      for (let instruction = blocks[index].last; instruction !== null; instruction = instruction.previous) {
+        let call = instruction.location === location ? undefined : instruction.location?.node("inlinedAt");
+        for (; call !== undefined && !ends.has(call); call = call.node("inlinedAt")) ends.set(call, instruction.next);
+        location = instruction.location;
         const before = records.before(instruction);
-        if (before.length === 0) continue;
-        const assignments: Assignment[] = [];
-        for (const record of before) {
-          const { variable, location } = record;
-          if (variable?.tag !== "DILocalVariable" || !ends.has(location?.node("inlinedAt"))) continue;
-          assignments.push([this.partOf(record), this.bindingFor(record, instruction)]);
+        for (let i = 0; i < before.length; i++) {
+          const record = before[i];
+          const inlinedAt = record.location?.node("inlinedAt");
+          if (record.variable?.tag === "DILocalVariable" && ends.has(inlinedAt))
+            found.push({ part: this.partOf(record, inlinedAt), record, instruction });
         }
-        if (assignments.length > 0) this.assignments.set(instruction, assignments);
       }
     }
+    for (const { part, record, instruction } of found) {
+      if (!isOptimized && part.recordCount === 1) part.fixed = slotDeclaredBy(record);
+      if (part.fixed === undefined) this.assign(instruction, part, this.bindingFor(record, instruction));
+    }
     for (const part of this.parts) {
-      const end = ends.get(part.inlinedAt);
-      if (end && !this.assignments.get(end)?.push([part, undefined])) this.assignments.set(end, [[part, undefined]]);
+      const end = part.fixed === undefined && ends.get(part.inlinedAt);
+      if (end) this.assign(end, part, undefined);
     }
   }
 
-  private partOf(record: DebugRecord): Part {
-    const [variable, inlinedAt, { fragment }] = [
-      record.variable!,
-      record.location?.node("inlinedAt"),
-      record.expression,
-    ];
+  private assign(instruction: Instruction, part: Part, binding: Binding | undefined): void {
+    if (!this.assignments.get(instruction)?.push([part, binding])) this.assignments.set(instruction, [[part, binding]]);
+  }
+
+  private partOf(record: DebugRecord, inlinedAt: MetadataNode | undefined): Part {
+    const variable = record.variable!;
+    const { fragment } = record.expression;
     if (!this.partsByCall.has(inlinedAt)) this.partsByCall.set(inlinedAt, new Map());
     const byVariable = this.partsByCall.get(inlinedAt)!;
-    if (!byVariable.has(variable)) byVariable.set(variable, []);
-    const siblings = byVariable.get(variable)!;
+    const siblings = byVariable.get(variable) ?? [];
     let part = siblings.find(
       (each) => each.fragment?.offset === fragment?.offset && each.fragment?.size === fragment?.size,
     );
     if (part === undefined && siblings.length > MAX_FRAGMENTS) return siblings[0];
     if (part === undefined) {
       part = { index: this.parts.length, variable, inlinedAt, fragment, siblings, recordCount: 0, fixed: undefined };
-      siblings.push(part);
+      if (siblings.push(part) === 1) byVariable.set(variable, siblings);
       this.parts.push(part);
     }
     part.recordCount++;

@@ -42,8 +42,6 @@ export class VariableRanges {
     [];
   private readonly cellsOf = new Index<Register, Cell>();
   private readonly partsIn = new Index<Register | FrameObject, Part>();
-  /** The objects that the code mentions, which alone have a place in the frame. */
-  private readonly placed = new Set<FrameObject | null>();
   private readonly stale = new Set<Part>();
   private bindings: BindingTable = undefined;
   private holdings: HoldingTable = undefined;
@@ -60,11 +58,10 @@ export class VariableRanges {
     this.variables = variables;
     this.emitter = emitter;
     this.dwarfNumber = dwarfNumber;
-    for (const block of fn.blocks) {
-      for (let at = block.first; at !== null; at = at.next) if (at.address) this.placed.add(at.address.resolvedObject);
-    }
-    this.ranges = variables.bindings.parts.map(() => []);
-    for (const part of variables.bindings.parts) if (part.fixed !== undefined) this.update(part, part.fixed, () => 0);
+    this.ranges = variables.bindings.parts.map(({ fixed }) => {
+      const places = fixed && this.placesOf(fixed, [], []);
+      return places === undefined ? [] : [this.rangeOf(fixed!, places, 0)];
+    });
     if (!variables.isFixed) variables.holdings.solve(new LoopNest(fn).blocks);
   }
 
@@ -96,6 +93,7 @@ export class VariableRanges {
   }
 
   private updateStale(): void {
+    if (this.stale.size === 0) return;
     const { bindings } = this.variables;
     let label: number | undefined;
     const here = (): number => {
@@ -115,6 +113,7 @@ export class VariableRanges {
   }
 
   private bind(table: BindingTable): void {
+    if (table === this.bindings) return;
     const { bindings, origins, holdings } = this.variables;
     const index = (part: Part, binding: Binding | undefined, isIn: boolean): void => {
       for (const origin of (binding && origins.get(binding.value)) ?? []) {
@@ -132,6 +131,7 @@ export class VariableRanges {
   }
 
   private hold(table: HoldingTable): void {
+    if (table === this.holdings) return;
     this.variables.holdings.tables.compare(this.holdings, table, (cell, old, holding) => {
       this.work--;
       if (old !== undefined) this.cellsOf.change(registerOf(old), cell, false);
@@ -185,10 +185,12 @@ export class VariableRanges {
     if (places === undefined ? open === undefined : open?.binding === binding && open!.key === key) return;
     if (open !== undefined) ranges.at(-1)!.to = here();
     this.open[part.index] = places && { binding: binding!, key, cells };
-    if (places === undefined) return;
-    const { value, operations, isAddress } = binding!;
+    if (places !== undefined) ranges.push(this.rangeOf(binding!, places, here()));
+  }
+
+  private rangeOf({ value, operations, isAddress }: Binding, places: ValuePlace[], from: number): VariableRange {
     const bits = this.fn.source.module.dataLayout.bitsOf(value.type);
-    ranges.push({ from: here(), to: undefined, places, bits, operations, isAddress });
+    return { from, to: undefined, places, bits, operations, isAddress };
   }
 
   /** Adds the cells that it chooses to `cells`, and prefers those that are in use. */
@@ -230,7 +232,7 @@ export class VariableRanges {
     const object = address.frameObject!;
     const offset = object.offset + address.displacement;
     if (object.kind === "incoming") return { kind: "frame", offset, isLoaded };
-    if (!this.placed.has(object) || this.lagging.get(object)?.size) return undefined;
+    if (object.useCount === 0 || this.lagging.get(object)?.size) return undefined;
     if (!isRealigned(object, frame)) return { kind: "frame", offset: offset - frame.size, isLoaded };
     return { kind: "frame", realigned: { offset: -frame.size, align: frame.realignment }, offset, isLoaded };
   }

@@ -6,6 +6,7 @@ export type SharedTable<Entry> = readonly (SharedTable<Entry> | Entry)[] | undef
 
 const BITS = 4;
 const WIDTH = 1 << BITS;
+const EMPTY: readonly undefined[] = Array.from({ length: WIDTH });
 
 /** The operations on the tables whose keys are below a limit. */
 export class SharedTables<Entry> {
@@ -26,7 +27,10 @@ export class SharedTables<Entry> {
     const index = (key >> shift) % WIDTH;
     const old = table?.[index];
     const child = shift === 0 ? entry : this.with(old as SharedTable<Entry>, key, entry, shift - BITS);
-    return child === old ? table : (table ?? new Array(WIDTH).fill(undefined)).with(index, child);
+    if (child === old) return table;
+    const copy = (table ?? EMPTY).slice();
+    copy[index] = child;
+    return copy;
   }
 
   /** `first`, with whatever `combine` gives for each key at which `second` differs. */
@@ -40,7 +44,8 @@ export class SharedTables<Entry> {
     if (first === second) return first;
     let copy: (SharedTable<Entry> | Entry)[] | undefined;
     for (let index = 0; index < WIDTH; index++) {
-      const [a, b] = [first?.[index], second?.[index]];
+      const a = first?.[index];
+      const b = second?.[index];
       if (a === b) continue;
       const key = base + (index << shift);
       const child =
@@ -48,7 +53,7 @@ export class SharedTables<Entry> {
           ? combine(key, a as Entry | undefined, b as Entry | undefined)
           : this.merge(a as SharedTable<Entry>, b as SharedTable<Entry>, combine, shift - BITS, key);
       if (child === a) continue;
-      copy ??= first?.slice() ?? new Array(WIDTH).fill(undefined);
+      copy ??= (first ?? EMPTY).slice();
       copy[index] = child;
     }
     if (copy === undefined) return first;

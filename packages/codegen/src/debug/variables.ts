@@ -62,13 +62,13 @@ export class Variables {
     this.bindings = new Bindings(lowering.blocks, fn.options.level > 0);
     this.holdings = new Holdings(fn);
     this.isFixed = this.bindings.isFixed;
+    if (this.isFixed) return;
     this.points.set(fn.source.getMetadata("dbg"), { bindings: this.bindings.onArrival(lowering.blocks[0]), order: -1 });
   }
 
   /** The location for the nodes of an instruction. It is asked for each one of a block in turn. */
   locationOf(instruction: Instruction): MetadataNode | undefined {
     const { location } = instruction;
-    if (this.isFixed) return location;
     this.table = this.bindings.at(instruction, this.table);
     if (location === undefined) return undefined;
     const copy = new MetadataNode(location.operands, false, location.tag, location.fieldNames);
@@ -79,7 +79,7 @@ export class Variables {
   /** Keeps the nodes of a block that has just been built, before they are rewritten. */
   noteBuilt(block: Block, nodeOf: (value: LocalValue) => DagNode | undefined): void {
     this.built = [];
-    for (let value = block.first; value !== null && !this.isFixed; value = value.next) {
+    for (let value = block.first; value !== null; value = value.next) {
       const node = this.bindings.byValue.has(value) ? nodeOf(value) : undefined;
       if (node !== undefined) this.built.push([value, node]);
     }
@@ -122,7 +122,7 @@ export class Variables {
       if (frameObject.alloca === null) continue;
       origins.set(frameObject.alloca, [{ kind: "frame", address: { frameObject, displacement: 0 }, isLoaded: false }]);
     }
-    for (let at = fn.blocks[0].first; at !== null; at = at.next) {
+    for (let at = fn.blocks[0].first; at !== null && !this.isFixed; at = at.next) {
       const { registers, constraints, address, opcode } = at;
       if (opcode === Pseudo.arrive) {
         for (const [i, { mask }] of constraints.entries()) {

@@ -88,16 +88,13 @@ function resolveWithoutFrame(address: Address, hooks: FrameHooks): void {
 
 const isPlaced = ({ kind }: FrameObject): boolean => kind === "local" || kind === "spill";
 
-/** By frame object: how many addresses name it. */
-function countUses({ blocks, frame }: MachineFunction): number[] {
-  const uses = frame.objects.map(() => 0);
+function countUses({ blocks }: MachineFunction): void {
   for (let index = 0; index < blocks.length; index++) {
     for (let at = blocks[index].first; at !== null; at = at.next) {
       const { address } = at;
-      if (address !== null && address.frameObject !== null) uses[address.frameObject.id]++;
+      if (address !== null && address.frameObject !== null) address.frameObject.useCount++;
     }
   }
-  return uses;
 }
 
 function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readonly number[]): SavedRegister[] {
@@ -129,16 +126,16 @@ function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readon
 function orderedSlots(fn: MachineFunction): Slot[] {
   const { frame } = fn;
   if (!frame.objects.some(isPlaced)) return [];
-  const uses = countUses(fn);
+  countUses(fn);
   const layers: FrameObject[][] = [];
   for (const object of frame.objects) {
-    if (!isPlaced(object) || uses[object.id] === 0) continue;
+    if (!isPlaced(object) || object.useCount === 0) continue;
     const layer = layerOf(object, frame);
     layers[layer] ??= [];
     layers[layer].push(object);
   }
   return layers.flatMap((layer) => {
-    const slots = shareSlots(fn, layer).map((objects) => slotOf(objects, uses));
+    const slots = shareSlots(fn, layer).map(slotOf);
     slots.sort((a, b) => b.density - a.density);
     return isAtFramePointer(layer[0], frame) ? slots.reverse() : slots;
   });
@@ -151,14 +148,14 @@ function layerOf(object: FrameObject, frame: Frame): number {
   return frame.guard === null || object.alloca === null ? Exposure.None : exposureOf(object.alloca);
 }
 
-function slotOf(objects: readonly FrameObject[], uses: readonly number[]): Slot {
+function slotOf(objects: readonly FrameObject[]): Slot {
   let size = 1;
   let align = 1;
   let count = 0;
   for (const object of objects) {
     size = Math.max(size, object.size);
     align = Math.max(align, object.align);
-    count += uses[object.id];
+    count += object.useCount;
   }
   return { objects, size, align, density: count / size };
 }

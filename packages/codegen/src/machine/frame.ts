@@ -25,6 +25,8 @@ export interface FrameObject {
   readonly alloca: AllocaInstruction | null;
   /** From the CFA for an incoming object; for the others, once laid out, from the stack pointer after the prologue. */
   offset: number;
+  /** @internal Once the frame is laid out, how many addresses name it. A local or spill that none does has no place. */
+  useCount: number;
 }
 
 /** A register that the prologue saves, at `CFA + offset`. */
@@ -99,7 +101,7 @@ export class Frame {
     alloca: AllocaInstruction | null,
     offset: number,
   ): FrameObject {
-    const object: FrameObject = { id: this.objects.length, kind, size, align, alloca, offset };
+    const object: FrameObject = { id: this.objects.length, kind, size, align, alloca, offset, useCount: 0 };
     this.objects.push(object);
     return object;
   }

@@ -72,7 +72,7 @@ export class FunctionCompiler {
     const { blocks } = lowering;
     if (fn.source.debugRecords !== undefined && fn.source.getMetadata("dbg") !== undefined) {
       fn.variables = new Variables(fn, lowering);
-      lowering.follow(fn.variables);
+      if (!fn.variables.isFixed) lowering.follow(fn.variables);
     }
     const driver = new SelectionDriver(
       fn,
@@ -90,7 +90,7 @@ export class FunctionCompiler {
       if (passed === undefined) {
         const dag = lowering.dagOf(block);
         this.context.time("select", () => driver.selectBlock(dag));
-        fn.variables?.noteSelected(dag.replacements!, (node) => driver.registerOf(node));
+        if (dag.replacements !== null) fn.variables!.noteSelected(dag.replacements, (node) => driver.registerOf(node));
       } else driver.selectJump(block, block.successors[0], passed);
     }
     driver.finish();

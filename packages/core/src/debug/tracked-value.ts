@@ -26,6 +26,12 @@ export class TrackedValue {
 
   /** The value that `operations` then apply to, if `owner` still has it. Each link on the way is shortened. */
   resolve(owner: IrFunction): Value | undefined {
+    if (this.source instanceof TrackedValue) this.shorten();
+    const value = this.source as Value | undefined;
+    return value !== undefined && exists(value, owner) ? value : undefined;
+  }
+
+  private shorten(): void {
     const chain: TrackedValue[] = [this];
     for (let link = this.source; link instanceof TrackedValue; link = link.source) chain.push(link);
     for (let i = chain.length - 2; i >= 0; i--) {
@@ -34,8 +40,6 @@ export class TrackedValue {
       chain[i].operations = isTooLong ? [] : operations.concat(chain[i].operations);
       chain[i].source = isTooLong ? undefined : source;
     }
-    const value = this.source as Value | undefined;
-    return value !== undefined && exists(value, owner) ? value : undefined;
   }
 }
 
