@@ -7,6 +7,7 @@ import { Workspace } from "@ordo/regalloc";
 import { callingRules } from "./abi.ts";
 import { type Features, featuresOfModule } from "./features.ts";
 import { structure } from "./flow/structure.ts";
+import { shareTails } from "./flow/tails.ts";
 import { CodeFunction } from "./function.ts";
 import { valueTypeOf } from "./instructions.ts";
 import { legalityFor } from "./legality.ts";
@@ -88,7 +89,10 @@ function compileFunction(source: IrFunction, { lowering, symbols, features, work
     keepValuesOnStack(fn);
     shareLocals(fn, workspace, context.verifies);
   });
-  const code = context.time("structure", () => structure(fn));
+  const code = context.time("structure", () => {
+    if (context.level > 0) shareTails(fn);
+    return structure(fn);
+  });
   const body = { signature: fn.signature, locals: fn.locals.slice(fn.parameters.length), code };
   context.statistics("locals").count("declared", body.locals.length);
   context.observer?.show("structure", source, "machine", () => printBody(body, (symbol) => symbol.name).join("\n"));

@@ -56,6 +56,8 @@ export class Instruction {
   symbol: AssemblySymbol | undefined;
   /** The bytes of a float or vector, the depths of a `br_table`, or a signature; the logarithm of an alignment. */
   detail: readonly number[] | Signature | number = 0;
+  /** Whether the operand stack is known to be empty before it. */
+  startsStatement = false;
 
   constructor(opcode: Opcode, immediate: number | bigint = 0, symbol?: AssemblySymbol) {
     this.opcode = opcode;
@@ -78,7 +80,7 @@ const extensions = (from: string): string =>
  */
 // biome-ignore format: one run a line
 const RUNS: readonly (readonly [prefix: number, first: number, operands: Operands, names: string])[] = [
-  [0, 0x00, "none", "unreachable"], [0, 0x02, "block", "block loop if"], [0, 0x0b, "none", "end"],
+  [0, 0x00, "none", "unreachable"], [0, 0x02, "block", "block loop if"], [0, 0x05, "none", "else"], [0, 0x0b, "none", "end"],
   [0, 0x0c, "index", "br br_if"], [0, 0x0e, "table", "br_table"], [0, 0x0f, "none", "return"],
   [0, 0x10, "function", "call - return_call"], [0, 0x11, "signature", "call_indirect - return_call_indirect"],
   [0, 0x1a, "none", "drop select"], [0, 0x20, "index", "local. get set tee"], [0, 0x23, "global", "global. get set"],

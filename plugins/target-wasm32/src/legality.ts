@@ -128,6 +128,7 @@ export function legalityFor(features: Features): Legality {
       row("vaarg", [i32], { lower: lowerVaArg }),
       row("asm", [types.void, ...SCALARS, ...vectors], { lower: lowerAssembly }),
     ],
+    dividesByConstants: true,
     allowsMisalignedAccess: true,
     widestAtomic: 64,
     hasAtomicUpdate: () => false,

@@ -1,7 +1,7 @@
 // Gives a function few locals. A value that is read only straight after it is written stays on the operand stack. The
 // others are an allocation problem for a machine without registers, in which a local is a spill slot.
 import { allocate, checkAllocation, Problem, slotOf, type Workspace } from "@ordo/regalloc";
-import { loopsOf } from "./flow/loops.ts";
+import { type Loops, loopsOf } from "./flow/loops.ts";
 import type { CodeBlock, CodeFunction } from "./function.ts";
 import { DROP, GET, Instruction, SET, TEE, VALUE_TYPES } from "./instructions.ts";
 
@@ -35,7 +35,8 @@ export function keepValuesOnStack({ blocks, locals }: CodeFunction): void {
 
 /** Makes values that are never alive together share a local, and turns the arguments of jumps into copies. */
 export function shareLocals(fn: CodeFunction, workspace: Workspace, verifies: boolean): void {
-  const frequencies = loopsOf(fn).innermost.map((loop) => LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, DEEPEST_WEIGHED));
+  const loops = loopsOf(fn);
+  const frequencies = loops.innermost.map((loop) => LOOP_WEIGHT ** Math.min(loop?.depth ?? 0, DEEPEST_WEIGHED));
   const { blocks, locals, parameters } = fn;
   const problem = new Problem(CLASSES);
   const accesses: [Instruction, operand: number][] = [];
@@ -83,7 +84,31 @@ export function shareLocals(fn: CodeFunction, workspace: Workspace, verifies: bo
     const [source, target] = [from, to].map((location) => localAt(location, VALUE_TYPES[registerClass]));
     const last = code.at(-1);
     if (last?.opcode === SET && last.immediate === source) last.opcode = TEE;
-    else code.push(new Instruction(GET, source));
+    else code.push(Object.assign(new Instruction(GET, source), { startsStatement: true }));
     code.push(new Instruction(SET, target));
+  }
+  dropFirstZeros(fn, loops);
+}
+
+function isZero({ opcode, immediate, symbol, detail }: Instruction): boolean {
+  if (opcode.operands === "integer") return symbol === undefined && Number(immediate) === 0;
+  return opcode.name.endsWith(".const") && (detail as number[]).every((byte) => byte === 0);
+}
+
+/** A local starts as zero, so it need not be set to that outside loops before anything else has set it. */
+function dropFirstZeros(fn: CodeFunction, { blocks, innermost }: Loops): void {
+  const isSet = new Uint8Array(fn.locals.length).fill(1, 0, fn.parameters.length);
+  for (const { id, code } of blocks) {
+    let length = 0;
+    for (const instruction of code) {
+      const { opcode, immediate } = instruction;
+      const isFirst = (opcode === SET || opcode === TEE) && isSet[immediate as number] === 0;
+      if (isFirst && opcode === SET && innermost[id] === undefined && isZero(code[length - 1])) length--;
+      else {
+        if (isFirst) isSet[immediate as number] = 1;
+        code[length++] = instruction;
+      }
+    }
+    code.length = length;
   }
 }

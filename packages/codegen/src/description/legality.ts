@@ -52,6 +52,8 @@ export interface Legality {
   readonly operations: readonly LegalityRow[];
   /** Without these, `asm goto` is refused. */
   readonly labelStubs?: LabelStubs;
+  /** Whether a legal scalar division by a constant is better left as it is, as it is for an engine that compiles again. */
+  readonly dividesByConstants?: boolean;
   /** Whether loads and stores may be misaligned. If not, such accesses are split. */
   readonly allowsMisalignedAccess: boolean;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */

@@ -46,6 +46,8 @@ export function divideByConstant(context: LoweringContext, node: DagNode): DagNo
   const shift = exactLog2(magnitude);
   if (kind === "urem" && shift >= 0) return dag.binary("and", dividend, magnitude - 1n);
   if (shift < 0 && type.kind === "int") {
+    if (table.description.dividesByConstants && table.isLegal(kind, type) && !node.hasFlags(Flag.Exact))
+      return undefined;
     // Promotion comes first, and so does dropping limbs that are zero.
     const { piece, count } = table.shapeOf(type);
     const isNarrow =

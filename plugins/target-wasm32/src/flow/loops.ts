@@ -19,6 +19,8 @@ export interface Loops {
   readonly loops: readonly Loop[];
   /** By block id, the innermost loop that holds it. */
   readonly innermost: readonly (Loop | undefined)[];
+  /** In reverse postorder, but with each loop contiguous. */
+  readonly blocks: readonly CodeBlock[];
   readonly isReducible: boolean;
 }
 

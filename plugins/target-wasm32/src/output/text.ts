@@ -80,7 +80,7 @@ export function printBody({ locals, code }: Body, spell: Speller): string[] {
         : name === "select"
           ? `${VALUE_TYPES[Number(instruction.immediate)]}.select`
           : name;
-    const indent = " ".repeat(Math.min(open.length, MAX_INDENT));
+    const indent = " ".repeat(Math.min(open.length - Number(name === "else"), MAX_INDENT));
     if (operands === "block") open.push(name);
     return `\t${indent}${spelled} ${spellOperands(instruction, spell)}`.trimEnd();
   });

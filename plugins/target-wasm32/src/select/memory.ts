@@ -1,6 +1,7 @@
 // Loads, stores and addresses. An access adds its offset without wrapping, so only a sum that cannot wrap is folded in.
+import { underlyingObject } from "@ordo/analysis";
 import type { AssemblySymbol } from "@ordo/assembler";
-import { type DagNode, Flag } from "@ordo/core";
+import { type DagMemory, type DagNode, type DataLayout, decomposeGep, Flag, type Value } from "@ordo/core";
 import { CONST, GET, op, valueTypeOf } from "../instructions.ts";
 import type { Selector } from "./selector.ts";
 
@@ -10,7 +11,36 @@ export interface Offset {
   readonly symbol?: AssemblySymbol;
 }
 
+/** What the IR says of an address, where the DAG's sums have no flags: it lies `distance` or more bytes past `base`. */
+interface Floor {
+  readonly base: Value | undefined;
+  readonly distance: number;
+}
+
+const NO_FLOOR: Floor = { base: undefined, distance: 0 };
 const MAX_OFFSET = 2 ** 31;
+const MAX_STEPS = 8;
+
+function floorOf({ pointer, offset }: DagMemory, layout: DataLayout): Floor {
+  if (pointer === undefined || offset < 0) return NO_FLOOR;
+  let [base, distance] = [pointer, offset];
+  for (let steps = 0; base.kind === "getelementptr" && steps < MAX_STEPS; steps++) {
+    const parts = decomposeGep(base, layout);
+    const isForwards = base.hasFlags(Flag.NoUnsignedWrap) || (base.hasFlags(Flag.InBounds) && parts.terms.length === 0);
+    if (!isForwards || parts.offset < 0) break;
+    [base, distance] = [parts.base, distance + parts.offset];
+  }
+  return { base, distance };
+}
+
+/** Whether an address, less `offset`, is known not to lie below a place in a variable. */
+function isPast({ global, immediate }: DagNode, { base, distance }: Floor, offset: number): boolean {
+  // A linker may define what is only declared as the end of something.
+  if (base === undefined || global.kind !== "variable" || global.isDeclaration) return false;
+  return base === global
+    ? immediate + offset <= distance
+    : immediate + offset === 0 && underlyingObject(base) === global;
+}
 
 /** Leaves the address of a place in the frame. */
 export function pushInFrame(selector: Selector, offset: number): void {
@@ -29,7 +59,7 @@ export function offsetInFrame(selector: Selector, node: DagNode): number | undef
 }
 
 /** Leaves as little of an address as it can, and returns the rest. */
-export function pushAddress(selector: Selector, address: DagNode, offset = 0): Offset {
+export function pushAddress(selector: Selector, address: DagNode, floor = NO_FLOOR, offset = 0): Offset {
   const { kind, operand0, operand1 } = address;
   const inFrame = offsetInFrame(selector, address) ?? -1;
   const isData = (node: DagNode): boolean =>
@@ -48,10 +78,14 @@ export function pushAddress(selector: Selector, address: DagNode, offset = 0): O
   }
   const isExact =
     (kind === "add" && address.hasFlags(Flag.NoUnsignedWrap)) || (kind === "or" && address.hasFlags(Flag.Disjoint));
-  if (isExact && offset === 0 && operand1.small > 0) return pushAddress(selector, operand0, operand1.small);
-  if (isExact && address.hasOneUse && offset < MAX_OFFSET / 2 && (isData(operand0) || isData(operand1))) {
-    selector.push(isData(operand0) ? operand1 : operand0);
-    return dataAt(isData(operand0) ? operand0 : operand1);
+  if (isExact || kind === "add") {
+    if (offset === 0 && operand1.small > 0 && (isExact || operand1.small <= floor.distance))
+      return pushAddress(selector, operand0, floor, operand1.small);
+    const [data, rest] = isData(operand0) ? [operand0, operand1] : [operand1, operand0];
+    if (isData(data) && address.hasOneUse && offset < MAX_OFFSET / 2 && (isExact || isPast(data, floor, offset))) {
+      selector.push(rest);
+      return dataAt(data);
+    }
   }
   selector.push(address);
   return { offset };
@@ -74,7 +108,7 @@ export function selectAccess(selector: Selector, node: DagNode): void {
   const { kind, memory, operand1: address, operand2: value } = node;
   const { type } = kind === "store" ? value : node;
   if (memory.addressSpace !== 0) throw selector.refuse(`the address space ${memory.addressSpace}`);
-  const offset = pushAddress(selector, address);
+  const offset = pushAddress(selector, address, floorOf(memory, selector.source.module.dataLayout));
   if (kind === "store") selector.push(value);
   selector.follow(node);
   const isNarrow = type.kind === "int" && 8 * memory.size < Math.max(type.bits, 32);

@@ -38,11 +38,32 @@ function conversionOf(kind: string, to: Type, from: Type): string | undefined {
   return result === "i32" ? "i32.wrap_i64" : `i64.extend_i32_${sign}`;
 }
 
+/** Whether a condition that is yet to be written compares an `i32` with zero, which any `i32` can stand for. */
+function testsZero(selector: Selector, condition: DagNode, predicate: "eq" | "ne"): boolean {
+  const { kind, operand0, operand1 } = condition;
+  const isTest = kind === "icmp" && condition.predicate === predicate && operand1.small === 0;
+  return isTest && operand0.type.bits === 32 && !selector.isWritten(condition);
+}
+
 /** Leaves what is not zero just when `condition` holds. */
 export function pushCondition(selector: Selector, condition: DagNode): void {
-  const { kind, operand0, operand1 } = condition;
-  const isTest = kind === "icmp" && condition.predicate === "ne" && operand1.small === 0 && operand0.type.bits === 32;
-  selector.push(isTest && !selector.isWritten(condition) ? operand0 : condition);
+  selector.push(testsZero(selector, condition, "ne") ? condition.operand0 : condition);
+}
+
+/** Writes `(x >> a & mask) << b`, a field that serves as an index, with one shift. */
+function selectScaledField(selector: Selector, { type, operand0: field, operand1: scale }: DagNode): boolean {
+  if (type.bits !== 32 || field.kind !== "and" || !field.hasOneUse || field.operand1.kind !== "int") return false;
+  const { kind, hasOneUse, operand0: word, operand1: start } = field.operand0;
+  if (kind !== "lshr" || !hasOneUse || !(scale.small >= 0 && scale.small <= start.small && start.small < 32))
+    return false;
+  selector.push(word);
+  if (start.small > scale.small) {
+    selector.emit(CONST, start.small - scale.small);
+    selector.emit(op("i32.shr_u"));
+  }
+  selector.emit(CONST, field.operand1.small << scale.small);
+  selector.emit(op("i32.and"));
+  return true;
 }
 
 /** Writes a shorter form of a binary operation on scalars, if there is one. */
@@ -68,7 +89,7 @@ function selectShortForm(selector: Selector, node: DagNode): boolean {
   ) {
     // The instruction takes its count modulo the width.
     selector.apply(`${prefix}.${SCALAR_OPERATIONS.get(kind)}`, operand0, operand1.operand0);
-  } else return false;
+  } else return kind === "shl" && selectScaledField(selector, node);
   return true;
 }
 
@@ -81,12 +102,16 @@ export function selectOperation(selector: Selector, node: DagNode): void {
     else if (!selectShortForm(selector, node)) selector.apply(`${prefixOf(type)}.${name}`, operand0, operand1);
   } else if (kind === "icmp") {
     const prefix = prefixOf(operand0.type);
-    if (node.predicate === "eq" && operand1.small === 0) selector.apply(`${prefix}.eqz`, operand0);
-    else selector.apply(`${prefix}.${COMPARISONS.get(node.predicate)}`, operand0, operand1);
+    if (operand1.small === 0 && (node.predicate === "eq" || node.predicate === "ne")) {
+      selector.apply(`${prefix}.eqz`, operand0);
+      if (node.predicate === "ne") selector.emit(op("i32.eqz"));
+    } else selector.apply(`${prefix}.${COMPARISONS.get(node.predicate)}`, operand0, operand1);
   } else if (kind === "select") {
-    selector.push(operand1);
-    selector.push(operand2);
-    pushCondition(selector, operand0);
+    const isSwapped = testsZero(selector, operand0, "eq");
+    selector.push(isSwapped ? operand2 : operand1);
+    selector.push(isSwapped ? operand1 : operand2);
+    if (isSwapped) selector.push(operand0.operand0);
+    else pushCondition(selector, operand0);
     selector.emit(op("select"), VALUE_TYPES.indexOf(valueTypeOf(type)));
   } else if (kind === "integral") selector.apply(`${prefixOf(type)}.${ROUNDINGS.get(node.name)}`, operand0);
   else if (CONVERSIONS.has(kind)) {

@@ -19,7 +19,7 @@ export class Selector extends StackWriter {
   readonly frame: Frame;
   readonly symbols: Symbols;
   readonly features: Features;
-  private readonly source: IrFunction;
+  readonly source: IrFunction;
 
   constructor(source: IrFunction, fn: CodeFunction, frame: Frame, symbols: Symbols, features: Features) {
     super(fn);
@@ -63,9 +63,9 @@ export class Selector extends StackWriter {
     if (kind === "ret" || kind === "tailcall") this.frame.exits.push(block);
     if (kind === "tailcall") selectCall(this, root);
     else if (kind === "br") {
-      for (const value of values) this.finish(value);
-      this.follow(root);
-      block.arguments = values.map((value) => this.localOf(value));
+      for (const value of values) this.writeStatement(value);
+      this.writeStatement(root.operand0);
+      block.arguments = values.map((value) => this.writeToLocal(value));
     } else {
       if (kind === "condbr") pushCondition(this, operand1);
       else for (const value of values) this.push(value);

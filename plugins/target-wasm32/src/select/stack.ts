@@ -52,16 +52,36 @@ export abstract class StackWriter {
       let depth = 0;
       for (let i = 0; i < node.operandCount; i++) depth = Math.max(depth, depths[node.operand(i).order] + 1);
       const isDue = isEffect(node) && !flowsInto(node, effects[++count] ?? dag.root);
-      if (isDue || depth >= MAX_DEPTH) this.finish(node);
+      if (isDue || depth >= MAX_DEPTH) this.writeStatement(node);
       else depths[node.order] = depth;
     }
     for (const { operand0, immediate } of dag.exports) {
-      if (this.exported[operand0.order] === immediate) this.finish(operand0);
-      else {
-        this.push(operand0);
-        this.emit(SET, immediate);
-      }
+      if (this.exported[operand0.order] === immediate) this.writeStatement(operand0);
+      else this.writeCopy(operand0, immediate);
     }
+  }
+
+  /** As {@link finish}, where the stack is empty. */
+  protected writeStatement(node: DagNode): void {
+    const start = this.code.length;
+    this.finish(node);
+    if (this.code.length > start) this.code[start].startsStatement = true;
+  }
+
+  /** Puts a value in a local where the stack is empty, and returns that. */
+  protected writeToLocal(node: DagNode): number {
+    if (node.kind === "register") return node.immediate;
+    if (isCheap(node)) return this.writeCopy(node, this.fn.newLocal(valueTypeOf(node.type)));
+    this.writeStatement(node);
+    return this.localOf(node);
+  }
+
+  private writeCopy(node: DagNode, local: number): number {
+    const start = this.code.length;
+    this.push(node);
+    this.emit(SET, local);
+    this.code[start].startsStatement = true;
+    return local;
   }
 
   emit(opcode: Opcode, immediate: number | bigint = 0): Instruction {
@@ -90,14 +110,8 @@ export abstract class StackWriter {
     this.finish(node.operand0);
   }
 
-  /** Puts a value in a local, and returns that. */
-  localOf(node: DagNode): number {
-    if (node.kind === "register") return node.immediate;
-    if (isCheap(node)) {
-      this.push(node);
-      return this.emit(SET, this.fn.newLocal(valueTypeOf(node.type))).immediate as number;
-    }
-    this.finish(node);
+  /** The local of a value that is written. */
+  private localOf(node: DagNode): number {
     const tee = this.written[node.order]!;
     if (tee.immediate === NO_LOCAL) tee.immediate = this.fn.newLocal(valueTypeOf(node.type));
     return tee.immediate as number;
