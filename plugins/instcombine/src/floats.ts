@@ -48,13 +48,14 @@ function reciprocal(divisor: Value, flags: number): Value | undefined {
   return constants.splat(divisor.type, constants.floatFromBits(constant.type, inverse));
 }
 
-/** Absorbs negations into arithmetic, and multiplies instead of dividing. */
+/** Absorbs negations into arithmetic, adds instead of subtracting a constant, and multiplies instead of dividing. */
 export function combineFloatArithmetic(
   { kind, lhs, rhs, flags }: BinaryInstruction,
   { builder }: Combiner,
 ): Value | undefined {
   if (kind === "fadd" || kind === "fsub") {
     if (rhs.kind === "fneg") return builder.binary(kind === "fadd" ? "fsub" : "fadd", lhs, rhs.source, flags);
+    if (kind === "fsub" && rhs.kind === "float") return builder.binary("fadd", lhs, builder.fneg(rhs), flags);
     return kind === "fadd" && lhs.kind === "fneg" ? builder.binary("fsub", rhs, lhs.source, flags) : undefined;
   }
   if (lhs.kind === "fneg" && rhs.kind === "fneg") return builder.binary(kind, lhs.source, rhs.source, flags);

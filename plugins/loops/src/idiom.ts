@@ -22,6 +22,7 @@ import {
   type Value,
 } from "@ordo/core";
 import { canExpand, Expander, removeDeadCode } from "@ordo/transform";
+import { countBitsAtOnce } from "./bit-counts.ts";
 import { rewriteExitValues } from "./indvars/exit-values.ts";
 import { LoopMemory, sweptBy } from "./licm/memory.ts";
 import { loopsOf } from "./rounds.ts";
@@ -108,7 +109,7 @@ function mayCallLibrary(fn: IrFunction): boolean {
 /** The `loop-idiom` pass. */
 export const loopIdiom: FunctionPass = defineFunctionPass((fn, context) => {
   const forest = loopsOf(fn);
-  if (forest === undefined || !mayCallLibrary(fn)) return;
+  if (forest === undefined) return;
   const { version } = fn;
   const evolution = fn.analysis(scalarEvolution);
   const expander = new Expander(evolution);
@@ -121,6 +122,9 @@ export const loopIdiom: FunctionPass = defineFunctionPass((fn, context) => {
       loop.exitingBlocks[0] !== latch
     )
       continue;
+    const counted = countBitsAtOnce(loop, evolution, expander, context.costs);
+    if (counted !== undefined) context.count(counted);
+    if (counted !== undefined || !mayCallLibrary(fn)) continue;
 
     const finder = new IdiomFinder(loop, evolution, expander);
     const before = fn.version;

@@ -63,7 +63,7 @@ function canVary(instruction: Instruction, index: number, operand: Value): boole
     case "getelementptr":
       return false;
     default:
-      return index === 0 || !operand.isConstant();
+      return index === 0 || !operand.isConstant() || (operand.kind === "float" && instruction.kind === "fadd");
   }
 }
 

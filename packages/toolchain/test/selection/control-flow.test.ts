@@ -47,6 +47,16 @@ describe.each(TARGETS)("a choice on $name", (target) => {
     expect(await assemblyOf(source, target)).toContain("cmov");
   });
 
+  test("of a constant to add to a float needs no branch", async () => {
+    expect(await assemblyOf("int f(float v) { return v < 0 ? v - 0.5f : v + 0.5f; }", target)).not.toMatch(/\tj/);
+  });
+
+  test("of a tree's child is part of its address", async () => {
+    const source = `struct node { long key; struct node *left, *right; };
+      struct node *child(struct node *n, long key) { return n->key < key ? n->right : n->left; }`;
+    expect(await assemblyOf(source, target)).not.toMatch(/\t(j|lea|cmov)/);
+  });
+
   test("between doubles by many tests of a byte is not vectorized into spills", async () => {
     const terms = [1, 2, 4, 8, 16, 32].flatMap((bit) =>
       [0, 1, 2].map((at) => `(k[i + ${at}] & ${bit} ? x[i] : -x[i])`),

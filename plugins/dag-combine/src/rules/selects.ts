@@ -19,6 +19,10 @@ export const selects = {
   "select-next-constant": "select(c, C1, C2) => add(zext(c), C2) if C1 == C2 + 1",
   "select-previous-constant":
     "select(oneUse(icmp(P, x, y)), C1, C2) => add(zext(icmp(inverse(P), x, y)), C1) if C2 == C1 + 1",
+  "add-scaled-choice":
+    "add(x, oneUse(select(c, C1, C2))) => add(add(x, shl(zext(c), log2(C1 - C2))), C2) if C1 - C2 == 4 || C1 - C2 == 8",
+  "add-scaled-opposite":
+    "add(x, oneUse(select(oneUse(icmp(P, y, z)), C1, C2))) => add(add(x, shl(zext(icmp(inverse(P), y, z)), log2(C2 - C1))), C1) if C2 - C1 == 4 || C2 - C1 == 8",
   "select-of-bits": "select(c, zext(x:i1), zext(y)) => zext(select(c, x, y))",
   "select-of-bit-or-constant": "select(c, zext(x:i1), C) => zext(select(c, x, C == 1)) if C <= 1",
   "select-of-constant-or-bit": "select(c, C, zext(y:i1)) => zext(select(c, C == 1, y)) if C <= 1",

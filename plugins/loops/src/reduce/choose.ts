@@ -84,8 +84,8 @@ export class CounterSearch {
     this.exit = exit;
     this.evolution = evolution;
     this.costs = costs;
-    this.setUpWeight =
-      1 / Math.min(exit?.maxTrips ?? USUAL_TRIPS, loop.exitingBlocks.length > 1 ? USUAL_TRIPS / 4 : USUAL_TRIPS);
+    const seemsShort = loop.exitingBlocks.length > 1 || survey.hasCall;
+    this.setUpWeight = 1 / Math.min(exit?.maxTrips ?? USUAL_TRIPS, seemsShort ? USUAL_TRIPS / 4 : USUAL_TRIPS);
     const usable = survey.hasCall
       ? Math.round(costs.integerRegisters * PRESERVED_SHARE)
       : costs.integerRegisters - TEMPORARIES;
