@@ -115,6 +115,10 @@ describe.each(TARGETS)("the linker for $name", (target) => {
     expect(headers(program)).not.toContain("libidle");
     write("libloop.so", "INPUT(-lloop)");
     await expect(link([printsAnswer], { libraries: ["loop"] })).rejects.toThrow("names itself");
+    write("libempty.so", "");
+    await expect(link([printsAnswer], { libraries: ["empty"] })).rejects.toThrow("libempty.so is no library");
+    write("libplaced.so", "SECTIONS { }");
+    await expect(link([printsAnswer], { libraries: ["placed"] })).rejects.toThrow("SECTIONS in the linker script");
   });
 
   test("an archive for the other word size is passed over", async () => {

@@ -17,7 +17,7 @@ import {
 } from "@ordo/core";
 
 /** The signature of the two functions. */
-export const ENTRY_TYPE: FunctionType = types.function(types.void, [types.ptr]);
+const ENTRY_TYPE: FunctionType = types.function(types.void, [types.ptr]);
 /** How they are called. */
 export const ENTRY_CALL: CallOptions = {
   type: ENTRY_TYPE,

@@ -6,6 +6,7 @@ import {
   elementCount,
   elementType,
   Flag,
+  isAggregate,
   type LoadInstruction,
   type StoreInstruction,
   type Type,
@@ -19,11 +20,6 @@ interface Member {
   readonly path: readonly number[];
   readonly offset: number;
   readonly type: Type;
-}
-
-/** Whether a type is a struct or an array. */
-export function isAggregate(type: Type): boolean {
-  return type.kind === "struct" || type.kind === "array";
 }
 
 function scalarMembers(member: Member, layout: DataLayout): Member[] {

@@ -8,11 +8,12 @@ import {
   defineFunctionPass,
   type FunctionPass,
   type IrFunction,
+  isAggregate,
   type PassContext,
   stripConstantOffsets,
 } from "@ordo/core";
 import { isPromotable, promoteSlots, removeUnreachableBlocks } from "@ordo/transform";
-import { isAggregate, splitAggregateAccess } from "./aggregates.ts";
+import { splitAggregateAccess } from "./aggregates.ts";
 import { unfoldChoices } from "./choices.ts";
 import { replaceByConstant } from "./constant-copies.ts";
 import { unfoldIndex } from "./indices.ts";

@@ -11,8 +11,6 @@ export interface DataFlowNode<Node> {
   readonly index: number;
   /** The nodes that its fact is computed from. */
   readonly inputs: readonly Node[];
-  /** The next in a ring of nodes that must be guessed together, though no fact flows between them. */
-  readonly companion?: Node | undefined;
 }
 
 /** A problem whose facts start optimistic, and are kept by the problem itself. */
@@ -21,8 +19,6 @@ export interface DataFlowProblem<Node> {
   readonly nodes: readonly Node[];
   /** Recomputes a node's fact from its inputs, and says whether it changed. */
   update(node: Node): boolean;
-  /** Called before each round over a cycle. Rounds count from 1. */
-  beginRound?(round: number): void;
   /** Gives facts that are sure to be right to a cycle that has not settled in `maxRounds`. */
   widen(cycle: readonly Node[]): void;
   readonly maxRounds: number;
@@ -59,14 +55,11 @@ export function forEachComponent<Node extends DataFlowNode<Node>>(
       const node = path[top];
       const { inputs, index } = node;
       let next = nextInputs[top];
-      let input = next < inputs.length ? inputs[next] : node.companion;
-      while (input !== undefined && low[input.index] !== 0) {
-        if (low[input.index] < low[index]) low[index] = low[input.index];
-        input = ++next < inputs.length ? inputs[next] : next === inputs.length ? node.companion : undefined;
-      }
-      if (input !== undefined) {
+      for (; next < inputs.length && low[inputs[next].index] !== 0; next++)
+        low[index] = Math.min(low[index], low[inputs[next].index]);
+      if (next < inputs.length) {
         nextInputs[top] = next;
-        enter(input);
+        enter(inputs[next]);
         continue;
       }
       path.pop();
@@ -85,17 +78,13 @@ export function forEachComponent<Node extends DataFlowNode<Node>>(
   }
 }
 
-/** Solves a problem. With the order `listed`, all nodes are visited as listed, in every round, until none changes. */
-export function solveDataFlow<Node extends DataFlowNode<Node>>(
-  problem: DataFlowProblem<Node>,
-  order: "dependences" | "listed" = "dependences",
-): DataFlowSummary<Node> {
+/** Solves a problem. */
+export function solveDataFlow<Node extends DataFlowNode<Node>>(problem: DataFlowProblem<Node>): DataFlowSummary<Node> {
   const cycles: (readonly Node[])[] = [];
   let rounds = 1;
   const settle = (cycle: readonly Node[]): void => {
     cycles.push(cycle);
     for (let round = 1; round <= problem.maxRounds; round++) {
-      problem.beginRound?.(round);
       rounds = Math.max(rounds, round);
       let hasChanged = false;
       for (let i = 0; i < cycle.length; i++) if (problem.update(cycle[i])) hasChanged = true;
@@ -103,7 +92,6 @@ export function solveDataFlow<Node extends DataFlowNode<Node>>(
     }
     problem.widen(cycle);
   };
-  if (order === "listed") settle(problem.nodes);
-  else forEachComponent(problem.nodes, (node) => problem.update(node), settle);
+  forEachComponent(problem.nodes, (node) => problem.update(node), settle);
   return { rounds, cycles };
 }

@@ -131,7 +131,7 @@ const FRONT_END = `
   -mdisable-tail-calls`;
 
 /** The rows, each a list of names between white space. */
-export const OPTION_TABLE: Readonly<Record<Treatment, string>> = {
+const OPTION_TABLE: Readonly<Record<Treatment, string>> = {
   honoured: `${HONOURED} `,
   hint: `${HINTS} `,
   refused: `${REFUSED} `,

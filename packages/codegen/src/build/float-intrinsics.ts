@@ -13,7 +13,7 @@ import {
 } from "@ordo/core";
 
 /** The float with these bits, in every lane if `type` is a vector. */
-export const floatConstant = (dag: Dag, type: Type, bits: bigint): DagNode =>
+const floatConstant = (dag: Dag, type: Type, bits: bigint): DagNode =>
   dag.constant(constants.splat(type, constants.floatFromBits(type.scalar, bits)));
 
 /** The float that is nearest to an integer, in every lane if `type` is a vector. */

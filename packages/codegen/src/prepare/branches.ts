@@ -1,23 +1,10 @@
 // Control flow that a machine does better in another shape: two branches for a branch on two comparisons.
-import { type Block, Builder, constants, type Instruction, type Value } from "@ordo/core";
+import { logicalOperation } from "@ordo/analysis";
+import { type Block, Builder, type Instruction, type Value } from "@ordo/core";
 import { branchWeights, copyPhiEntries, setBranchWeights } from "@ordo/transform";
 
-interface Junction {
-  readonly isAnd: boolean;
-  readonly first: Value;
-  readonly second: Value;
-}
-
-function junctionOf(value: Value): Junction | undefined {
-  if (value.kind === "and" || value.kind === "or")
-    return { isAnd: value.kind === "and", first: value.lhs, second: value.rhs };
-  if (value.kind !== "select") return undefined;
-  if (value.ifFalse === constants.false) return { isAnd: true, first: value.condition, second: value.ifTrue };
-  return value.ifTrue === constants.true ? { isAnd: false, first: value.condition, second: value.ifFalse } : undefined;
-}
-
 const isTest = (value: Value): boolean =>
-  value.kind === "icmp" || value.kind === "fcmp" || junctionOf(value) !== undefined;
+  value.kind === "icmp" || value.kind === "fcmp" || logicalOperation(value) !== undefined;
 
 const MOST_MOVED = 8;
 const MOST_PREDECESSORS = 256;
@@ -44,10 +31,10 @@ export function splitCondition(block: Block): boolean {
   const branch = block.terminator;
   if (branch.kind !== "condbr") return false;
   const { condition } = branch;
-  const junction = condition.kind === "icmp" ? undefined : junctionOf(condition);
+  const junction = condition.kind === "icmp" ? undefined : logicalOperation(condition);
   if (junction === undefined || !condition.isInstruction() || !condition.hasOneUse || condition.block !== block)
     return false;
-  const { isAnd, first, second } = junction;
+  const { isAnd, lhs: first, rhs: second } = junction;
   const { trueTarget, falseTarget } = branch;
   const [shared, own] = isAnd ? [falseTarget, trueTarget] : [trueTarget, falseTarget];
   if (shared === own || !(isTest(first) || isTest(second)) || branch.getMetadata("unpredictable") !== undefined)

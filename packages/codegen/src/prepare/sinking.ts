@@ -2,6 +2,7 @@
 // comparisons to their branches and selects, addresses to their loads and stores, and free casts to anything. What
 // only one later block needs is moved there, off the other paths. Blocks are visited last to first, so that an
 // instruction's operands get their turn after it.
+
 import { cycles, type LoopForest } from "@ordo/analysis";
 import {
   type Block,
@@ -16,6 +17,7 @@ import {
   type Use,
   type Value,
 } from "@ordo/core";
+import { blockOfUse } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
 import { extendAtSource } from "./extensions.ts";
 
@@ -53,8 +55,6 @@ function isUsedElsewhere(instruction: Instruction): boolean {
   for (let use = instruction.firstUse; use !== null; use = use.next) if (use.user.block !== block) return true;
   return false;
 }
-
-const blockOfUse = ({ user, index }: Use): Block => (user.kind === "phi" ? user.incomingBlocks[index] : user.block);
 
 function copyToUses(instruction: Instruction, absorbs: Absorbs): void {
   let copies: Map<Block, Instruction> | undefined;

@@ -12,7 +12,7 @@ import {
 import { splitBlock } from "@ordo/transform";
 
 /** Emits the loop before `position`, and gives the unsigned quotient and remainder. */
-export function emitLongDivision(position: Instruction, dividend: Value, divisor: Value): [Value, Value] {
+function emitLongDivision(position: Instruction, dividend: Value, divisor: Value): [Value, Value] {
   const { type } = dividend;
   const before = position.block;
   const after = splitBlock(position);

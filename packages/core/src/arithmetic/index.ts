@@ -11,8 +11,15 @@ export {
   floatToNumber,
   isFloatNaN,
 } from "./float-formats.ts";
-export * from "./floats.ts";
-export * from "./integer-intrinsics.ts";
+export {
+  compareFloats,
+  evaluateFloat,
+  evaluateFloatIntrinsic,
+  isFloatIntrinsic,
+  isInFloatClasses,
+  negateFloat,
+} from "./floats.ts";
+export { evaluateIntegerIntrinsic, isIntegerIntrinsic } from "./integer-intrinsics.ts";
 export * from "./integer-range.ts";
 export {
   allOnes,

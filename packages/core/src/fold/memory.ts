@@ -3,7 +3,7 @@
 import { stripConstantOffsets } from "../ir/address.ts";
 import { type Constant, constantElement, constants } from "../ir/constant.ts";
 import type { DataLayout } from "../ir/data-layout.ts";
-import { elementCount, elementType, isSized, type Type } from "../ir/type.ts";
+import { elementCount, elementType, isAggregate, isSized, type Type } from "../ir/type.ts";
 
 const MAX_READ_BYTES = 256;
 
@@ -64,8 +64,6 @@ function elementAtOffset(type: Type, offset: number, layout: DataLayout): number
   if (type.kind === "struct") return layout.fieldOffsets(type).findLastIndex((start) => start <= offset);
   return Math.min(Math.floor(offset / Math.max(layout.sizeOf(elementType(type, 0)!), 1)), elementCount(type) - 1);
 }
-
-const isAggregate = (type: Type): boolean => type.kind === "array" || type.kind === "struct";
 
 /** The bytes from `start` up to `end` as one little-endian number. Those outside the constant are zero. */
 function readBytes(constant: Constant, start: number, end: number, layout: DataLayout): bigint | undefined {

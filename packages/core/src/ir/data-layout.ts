@@ -46,8 +46,6 @@ export class DataLayout {
   readonly pointerBits: number;
   /** The integer type as wide as such a pointer, in which addresses are computed. */
   readonly indexType: IntType;
-  /** The widths of integer that the machine computes in, ascending; empty if the layout does not say. */
-  readonly nativeIntegerWidths: readonly number[] = [];
   /** The alignment of the stack at calls; 0 if the layout does not say. */
   readonly stackAlign: number = 0;
   private readonly nonIntegralSpaces: readonly number[] = [];
@@ -68,9 +66,8 @@ export class DataLayout {
       if (match === null) throw new CompileError(`the data layout has a part '${part}' that means nothing`);
       const [letter, first] = [match[1], Number(match[2])];
       const numbers = match[3].split(":").slice(1).map(Number);
-      if (letter === "n") this.nativeIntegerWidths = [first, ...numbers].sort((a, b) => a - b);
-      else if (letter === "S") this.stackAlign = first / 8;
-      else {
+      if (letter === "S") this.stackAlign = first / 8;
+      else if (letter !== "n") {
         if (letter === "p") this.pointerWidths.set(first, numbers.shift() ?? 0);
         const [abi, preferred = abi] = numbers.map((bits) => Math.max(1, bits / 8));
         if (![abi, preferred].every((bytes) => bytes === powerOfTwoCeiling(bytes))) {

@@ -4,10 +4,7 @@ export type { Block } from "./block.ts";
 export { Builder } from "./builder.ts";
 export { isTailConvention } from "./calling-conventions.ts";
 export {
-  type AggregateConstant,
-  type AssemblyConstant,
   type BlockAddress,
-  type BytesConstant,
   type Constant,
   constantElement,
   constantParts,
@@ -15,12 +12,9 @@ export {
   type ExpressionConstant,
   type ExpressionOpcode,
   type ExpressionOptions,
-  type FloatConstant,
   type InlineAssembly,
   type IntConstant,
   isZero,
-  type MetadataConstant,
-  type SimpleConstant,
   splatOf,
 } from "./constant.ts";
 export { DataLayout } from "./data-layout.ts";
@@ -62,12 +56,11 @@ export {
   type FunctionType,
   holdsFloats,
   type IntType,
+  isAggregate,
   isSized,
-  type PointerType,
   type StructType,
   type Type,
   types,
-  type UnsizedType,
   type VectorType,
 } from "./type.ts";
 export type { LocalValue, Use, Value } from "./value.ts";

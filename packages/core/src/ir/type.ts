@@ -284,6 +284,9 @@ export const types = {
   withScalar: (type: Type, scalar: Type): Type => (type.kind === "vector" ? vector(scalar, type.length) : scalar),
 } as const;
 
+/** Whether a type is a struct or an array. */
+export const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
+
 /** How many elements or fields a vector, array or struct has; 0 for any other type. */
 export function elementCount(type: Type): number {
   if (type.kind === "struct") return type.fields.length;

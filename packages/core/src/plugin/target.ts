@@ -19,8 +19,6 @@ export interface EmitContext {
   readonly dataSections?: boolean;
   /** Whether to run the back end's own checks, such as the allocator's checker (`-verify-each`). */
   readonly verifies: boolean;
-  /** Whether the module is not needed afterwards, so that each body may be changed, and freed once it is emitted. */
-  readonly ownsModule: boolean;
   /** Whether any pass or rule is contributed to the stage. */
   hasPasses(stage: DagStage | MachineStage): boolean;
   /**

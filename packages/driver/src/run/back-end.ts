@@ -39,7 +39,7 @@ export class BackEnd {
     }
   }
 
-  emit(module: Module, format: EmitContext["format"], ownsModule: boolean): Uint8Array {
+  emit(module: Module, format: EmitContext["format"]): Uint8Array {
     const { inspector, options, stages } = this;
     carryOutLastRequests(module, inspector.log);
     refuseUnhonouredRequests(module, this.target.code.honours ?? []);
@@ -51,7 +51,6 @@ export class BackEnd {
       functionSections: options.functionSections,
       dataSections: options.dataSections,
       verifies: options.verifyEach ?? false,
-      ownsModule,
       hasPasses: (stage) => stages.has(stage) || (noteProgress !== undefined && stage === "before-emission"),
       runStage(stage, unit, fn) {
         noteProgress?.(fn);
@@ -83,7 +82,7 @@ export class BackEnd {
         triples,
         readFile: (path) => files.readFile(path),
         listFolder: (path) => files.listFolder(path),
-        compile: (module) => this.emit(module, "object", true),
+        compile: (module) => this.emit(module, "object"),
       }),
     );
   }

@@ -63,7 +63,7 @@ export class Compilation {
   }
 
   async emit(input: Input, format: EmitContext["format"]): Promise<Uint8Array> {
-    return this.generate(this.read(input), format, !(input instanceof Module));
+    return this.generate(this.read(input), format);
   }
 
   async link(inputs: readonly Linkable[]): Promise<Uint8Array> {
@@ -74,8 +74,8 @@ export class Compilation {
     const joinsModules = this.options.level !== 0 && !this.options.shared;
     const group = new ModuleGroup();
     const compileGroup = async (): Promise<void> => {
-      const { name, module, isOwned } = group.link();
-      objects.push({ name, bytes: await this.generate(module, "object", isOwned) });
+      const { name, module } = group.link();
+      objects.push({ name, bytes: await this.generate(module, "object") });
     };
     for (const input of inputs) {
       if (typeof input === "object" && "bytes" in input) {
@@ -100,13 +100,13 @@ export class Compilation {
     return (await this.backEnd(target)).link(objects, triples);
   }
 
-  private async generate(module: Module, format: EmitContext["format"], ownsModule: boolean): Promise<Uint8Array> {
+  private async generate(module: Module, format: EmitContext["format"]): Promise<Uint8Array> {
     const target = await this.requireTarget(module);
     const runners = await this.load(this.plan.ir, target);
     const backEnd = await this.backEnd(target);
     instrumentFunctions(module);
     runIrPasses(module, runners, this.inspector, this.changes);
-    return backEnd.emit(module, format, ownsModule);
+    return backEnd.emit(module, format);
   }
 
   private async backEnd(target: LoadedTarget): Promise<BackEnd> {

@@ -17,7 +17,7 @@ function isArchiveForOther(bytes: Uint8Array, machine: ElfMachine): boolean {
   return member?.[0] === 0x7f && fileTypeFor(member, machine) === undefined;
 }
 
-const SCRIPT_START = /^\s*(?:OUTPUT_FORMAT|OUTPUT_ARCH|GROUP|INPUT|SEARCH_DIR)\s*\(/;
+const SCRIPT_START = /^\s*[A-Z_]+\s*[({]/;
 const LONGEST_SCRIPT = 1 << 16;
 const DEEPEST_SCRIPT = 8;
 
@@ -74,9 +74,11 @@ class LibrarySearch {
       ? !isArchiveForOther(bytes, this.machine)
       : type === FileType.Shared || type === FileType.Relocatable;
     if (isUsable) return [{ name: path, bytes }];
-    if (bytes.length > LONGEST_SCRIPT) return undefined;
-    const text = new TextDecoder().decode(bytes).replace(/\/\*.*?\*\//gs, " ");
-    return SCRIPT_START.test(text) ? this.readScript(path, text, depth + 1) : undefined;
+    // What is for another machine is passed over.
+    if (isArchive(bytes) || bytes[0] === 0x7f) return undefined;
+    const text = bytes.length > LONGEST_SCRIPT ? "" : new TextDecoder().decode(bytes).replace(/\/\*.*?\*\//gs, " ");
+    if (SCRIPT_START.test(text)) return this.readScript(path, text, depth + 1);
+    throw new LinkError(`${path} is no library, archive or linker script`);
   }
 
   /** Understands the commands that stand for a library. A script for another word size is passed over. */

@@ -10,6 +10,7 @@ import {
   constantElement,
   type DebugRecord,
   elementCount,
+  FLOAT_PREDICATES,
   type Instruction,
   type IntConstant,
   isBinaryOpcode,
@@ -23,7 +24,7 @@ import type { Cursor } from "./cursor.ts";
 import type { Grammar } from "./grammar.ts";
 import { Token } from "./lexer.ts";
 import type { Scope } from "./scope.ts";
-import { FLOAT_PREDICATES, INT_PREDICATES, type ValueReader } from "./values.ts";
+import { INT_PREDICATES, type ValueReader } from "./values.ts";
 
 const FOREIGN_OPCODES = ["catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret"];
 

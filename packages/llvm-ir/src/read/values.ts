@@ -10,8 +10,7 @@ import {
   type ExpressionOpcode,
   type ExpressionOptions,
   evaluateInteger,
-  type FloatPredicate,
-  floatPredicates,
+  FLOAT_PREDICATES,
   type Global,
   gepProblem,
   type IntBinaryOpcode,
@@ -43,9 +42,8 @@ const KEPT_EXPRESSIONS = [
   "addrspacecast",
 ];
 
-/** The predicates of `icmp` and `fcmp`. */
+/** The predicates of `icmp`. */
 export const INT_PREDICATES = Object.keys(intPredicates) as IntPredicate[];
-export const FLOAT_PREDICATES = Object.keys(floatPredicates) as FloatPredicate[];
 
 const areConstant = (values: readonly Value[]): values is Constant[] => values.every((value) => value.isConstant());
 

@@ -5,6 +5,7 @@ import {
   type DataLayout,
   elementCount,
   elementType,
+  isAggregate,
   type Type,
   types,
 } from "@ordo/core";
@@ -14,7 +15,6 @@ type InSystemV = Exclude<CPassing, "reference">;
 const WORD = 8;
 const ARGUMENT_REGISTERS = { integer: 6, sse: 8 };
 
-const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
 const isLongDouble = (type: Type): boolean => type === types.x86_fp80;
 const usesSse = (type: Type): boolean => type.kind === "vector" || (type.kind === "float" && !isLongDouble(type));
 

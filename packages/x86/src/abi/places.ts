@@ -1,4 +1,5 @@
 // Where a convention puts each part of the arguments and of the result. Caller and callee read the same answer.
+import { alignUp } from "@ordo/assembler";
 import { NO_REGISTER, type Register } from "@ordo/codegen";
 import { type AbiPart, type Module, type Type, types } from "@ordo/core";
 import { STACK_ALIGNMENT, XMM0 } from "../description/registers.ts";
@@ -8,8 +9,6 @@ import type { Convention } from "./conventions.ts";
 export const ON_STACK: Register = NO_REGISTER;
 /** In place of a register: the result is on the x87 stack. */
 export const ON_X87 = -2;
-
-const roundUp = (size: number, align: number): number => Math.ceil(size / align) * align;
 
 /** Whether the part is a lane of a vector of `half` or `bfloat`. */
 function isNarrowLane({ source }: AbiPart): boolean {
@@ -85,7 +84,7 @@ export class ArgumentLayout {
     if (isPositional) this.stackSize = word * Math.max(this.integerCount, integerRegisters.length);
     if (pops === "padded-arguments") {
       const alignment = module.flag("override-stack-alignment") || STACK_ALIGNMENT;
-      this.stackSize = roundUp(this.stackSize + word, alignment) - word;
+      this.stackSize = alignUp(this.stackSize + word, alignment) - word;
     }
     if (pops === "result-address") this.popped = parts[0]?.role === "sret" && this.registers[0] === ON_STACK ? word : 0;
     else this.popped = pops === "nothing" ? 0 : this.stackSize;
@@ -134,7 +133,7 @@ export class ArgumentLayout {
     const { type, source } = part;
     const word = this.convention.wordBits / 8;
     if (isNarrowLane(part)) {
-      if (!continuesRegister(part)) this.stackSize = roundUp(this.stackSize, 16) + 16;
+      if (!continuesRegister(part)) this.stackSize = alignUp(this.stackSize, 16) + 16;
       return this.stackSize - 16 + 2 * (part.index % 8);
     }
     let align = word;
@@ -143,8 +142,8 @@ export class ArgumentLayout {
     else if (type === types.x86_fp80 && word === 8) align = 16;
     else if (source.bits === 128 && part.index === 0 && !this.convention.packsWideScalars) align = 16;
     else if (type === types.double && this.convention.floatsUseSse) align = 8;
-    const offset = roundUp(this.stackSize, align);
-    this.stackSize = offset + roundUp(sizeOf(part), word);
+    const offset = alignUp(this.stackSize, align);
+    this.stackSize = offset + alignUp(sizeOf(part), word);
     this.stackAlignment = Math.max(this.stackAlignment, part.role === "byval" || isWide(part) ? align : 1);
     return offset;
   }

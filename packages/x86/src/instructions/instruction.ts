@@ -62,8 +62,6 @@ export class Instruction {
   readonly isFoldable: boolean;
   /** For each operand, the opcode that has memory in its place, or -1. */
   readonly memoryTwins: number[] = [];
-  /** The opcode that has a register in place of the memory operand, or -1. */
-  registerTwin = -1;
 
   /** The bytes that come before any REX prefix. */
   readonly prefixes: number[] = [];

@@ -68,9 +68,7 @@ function pairWithMemoryForms(family: readonly Instruction[], instruction: Instru
   for (let i = 0; i < form.length; i++) {
     if (form[i] !== "r" && form[i] !== "x") continue;
     const twin = sibling(family, instruction, `${form.slice(0, i)}m${form.slice(i + 1)}`);
-    if (twin === undefined) continue;
-    instruction.memoryTwins[i] = twin.opcode;
-    twin.registerTwin = instruction.opcode;
+    if (twin !== undefined) instruction.memoryTwins[i] = twin.opcode;
   }
 }
 

@@ -44,7 +44,7 @@ export function store(code: Code, type: Type, address: Address, align: number, v
 }
 
 /** Whether the store `node` may do the load `x` of its own address itself, and so update memory in one instruction. */
-export function updatesInPlace(code: Code, { node: { memory }, x }: { node: DagNode; x: DagNode }): boolean {
+function updatesInPlace(code: Code, { node: { memory }, x }: { node: DagNode; x: DagNode }): boolean {
   if (memory.type.kind !== "int" || x.memory.type !== memory.type || code.selection.flagsAreLive) return false;
   return x.memory.addressSpace === memory.addressSpace && code.selection.canFoldLoad(x);
 }

@@ -26,7 +26,7 @@ function usageByCall(call: Call, index: number): number {
 }
 
 /** Whether an instruction's result is its pointer operand, moved or chosen. */
-export function passesPointerOn({ kind }: Instruction): boolean {
+function passesPointerOn({ kind }: Instruction): boolean {
   return kind === "getelementptr" || kind === "phi" || kind === "select";
 }
 

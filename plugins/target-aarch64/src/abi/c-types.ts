@@ -5,12 +5,12 @@ import {
   type DataLayout,
   elementCount,
   elementType,
+  isAggregate,
   type Type,
   types,
 } from "@ordo/core";
 
 const MOST_MEMBERS = 4;
-const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
 
 function leavesOf(type: Type): Type[] {
   return isAggregate(type)

@@ -82,7 +82,7 @@ function hasInnerCycle({ blocks, latch }: Loop): boolean {
 }
 
 /** Whether an expression can be computed before the loop, without a counter of some earlier loop. */
-export function isKnownOnEntry(expression: Expression, { header }: Loop): boolean {
+function isKnownOnEntry(expression: Expression, { header }: Loop): boolean {
   return canExpand(expression) && !expression.some(({ loop }) => loop !== undefined && !loop.contains(header));
 }
 
