@@ -58,12 +58,16 @@ export function requireOneOf<Word>(word: Word, allowed: readonly unknown[], role
   throw new CompileError(`${role} must be one of ${allowed.filter(Boolean).join(", ")}, but is ${word}`);
 }
 
-/** @internal Throws if an object literal has a key that means nothing. An instruction may stand for its own options. */
-export function requireKeys(options: object, allowed: readonly string[], owner: string): void {
+/**
+ * @internal Throws if options spell one of their keys in a likely wrong way. `meant` gives the right key for each such
+ * spelling. Any other key is passed over, since a wider object may serve as options.
+ */
+export function refuseMisspeltKeys(options: object, meant: ReadonlyMap<string, string>, owner: string): void {
   if (typeof options !== "object")
     throw new CompileError(`the options of ${owner} must be an object, but are ${options}`);
-  if (options.constructor !== Object) return;
   for (const key in options) {
-    if (!allowed.includes(key)) throw new CompileError(`${owner} has no option ${key}; it takes ${allowed.join(", ")}`);
+    const right = meant.get(key);
+    if (right !== undefined && !(right in options))
+      throw new CompileError(`${owner} has no option ${key}, but ${right}`);
   }
 }

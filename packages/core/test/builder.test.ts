@@ -98,3 +98,9 @@ test("a call takes attributes by name", () => {
   const call = b.call(printf, [0, byte]).addAttribute("cold").addArgumentAttribute(1, "zeroext");
   expect([call.hasAttribute("cold"), call.argumentAttributes(1).has("zeroext")]).toEqual([true, true]);
 });
+
+test("a wider object, or an instruction, serves as the options of an access", () => {
+  const { b, pointer } = start();
+  const first = b.load(i8, pointer, { align: 2, isVolatile: true, array: "cells" });
+  expect(b.load(i8, pointer, first)).toMatchObject({ align: 2, isVolatile: true });
+});

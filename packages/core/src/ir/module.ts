@@ -1,6 +1,6 @@
 // A module: one translation unit, with its globals in the order in which they were added.
 import type { CClassifier } from "../c-abi/passing.ts";
-import { CompileError, requireKeys, requireOneOf } from "../diagnostics.ts";
+import { CompileError, refuseMisspeltKeys, requireOneOf } from "../diagnostics.ts";
 import { type Constant, constants } from "./constant.ts";
 import { DataLayout } from "./data-layout.ts";
 import { IrFunction } from "./function.ts";
@@ -26,8 +26,10 @@ export interface VariableOptions extends GlobalOptions {
   readonly isReadOnly?: boolean;
 }
 
-const GLOBAL_KEYS = ["linkage", "addressSpace"];
-const VARIABLE_KEYS = [...GLOBAL_KEYS, "initializer", "isReadOnly"];
+const MISSPELT = new Map([
+  ...["init", "value"].map((key) => [key, "initializer"] as const),
+  ...["constant", "isConstant", "readonly", "readOnly"].map((key) => [key, "isReadOnly"] as const),
+]);
 
 /** A translation unit. */
 export class Module {
@@ -98,7 +100,6 @@ export class Module {
   /** Adds a function, which is a declaration until it has a block. The name must be free. */
   addFunction(name: string, type: FunctionType, options: GlobalOptions = {}): IrFunction {
     if (type?.kind !== "function") throw new CompileError(`@${name} needs a function type, not ${type}`);
-    requireKeys(options, GLOBAL_KEYS, "a function");
     // It throws if an intrinsic cannot have the type.
     nameWithOverloads(name, type);
     return this.add(new IrFunction(this, name, type, options.addressSpace ?? 0), options);
@@ -106,7 +107,7 @@ export class Module {
 
   /** Adds a global variable. The name must be free. */
   addVariable(name: string, type: Type, options: VariableOptions = {}): GlobalVariable {
-    requireKeys(options, VARIABLE_KEYS, "a variable");
+    refuseMisspeltKeys(options, MISSPELT, "a variable");
     const variable = new GlobalVariable(
       this,
       name,

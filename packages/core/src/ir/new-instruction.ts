@@ -1,6 +1,6 @@
 // Makes the node of an instruction from what a builder's caller gave. The caller may have no type checker, so whatever
 // would otherwise pass for a default, such as a misspelt `isVolatile`, is refused here.
-import { CompileError, requireKeys, requireOneOf } from "../diagnostics.ts";
+import { CompileError, refuseMisspeltKeys, requireOneOf } from "../diagnostics.ts";
 import { AttributeList } from "./attributes.ts";
 import type { IrFunction } from "./function.ts";
 import type { OperandBundle, TailKind } from "./instruction-kinds.ts";
@@ -39,8 +39,9 @@ export interface CallOptions {
 /** @internal */
 export const NO_OPTIONS = {};
 const NO_BUNDLES: CallDetails["bundles"] = [];
-const ACCESS_KEYS = ["align", "isVolatile", "ordering", "syncScope", "failureOrdering", "isWeak"];
-const CALL_KEYS = ["type", "attributes", "callingConvention", "tail", "bundles", "flags"];
+const MISSPELT = new Map(
+  Object.entries({ volatile: "isVolatile", alignment: "align", order: "ordering", atomic: "ordering", weak: "isWeak" }),
+);
 const TAIL_KINDS = ["", "tail", "musttail", "notail"];
 
 /** @internal */
@@ -65,7 +66,7 @@ export function accessNode(
   implied: AtomicOrdering,
   operation = "",
 ): InstructionNode {
-  if (options !== NO_OPTIONS) requireKeys(options, ACCESS_KEYS, kind);
+  if (options !== NO_OPTIONS) refuseMisspeltKeys(options, MISSPELT, kind);
   const { align = 0, isVolatile = false, ordering = implied, syncScope = "", isWeak = false } = options;
   let details: AccessDetails = SIMPLE_ACCESS;
   if (isVolatile || ordering !== "none") {
@@ -81,7 +82,6 @@ export function accessNode(
 /** @internal A call with all its operands but the callee. */
 export function callNode(kind: string, callee: Value, args: readonly Operand[], options: CallOptions): InstructionNode {
   const called = requireValue(callee).kind === "function" ? (callee as IrFunction) : undefined;
-  if (options !== NO_OPTIONS) requireKeys(options, CALL_KEYS, kind);
   const type = options.type ?? called?.functionType;
   if (type === undefined) throw new CompileError("a call through a pointer needs its signature: pass `{ type }`");
   if (!Array.isArray(args)) throw new CompileError("the arguments of a call must be an array");
