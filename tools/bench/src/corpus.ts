@@ -14,7 +14,11 @@ interface Result {
 
 const ratio = ([ours, theirs]: Pair): number => ours / theirs;
 const codeBytes = (object: string): number =>
-  sum([...run(["size", "-A", object]).matchAll(/^\.text\S*\s+(\d+)/gm)].map(([, bytes]) => Number(bytes)));
+  sum(
+    [...run(["llvm-size-22", "-A", object]).matchAll(/^(?:\.text\S*|CODE)\s+(\d+)/gm)].map(([, bytes]) =>
+      Number(bytes),
+    ),
+  );
 
 function compilers(ir: string, level: number, [ours, theirs]: readonly string[]): Command[] {
   if (level === 2) {
@@ -33,7 +37,7 @@ function compilers(ir: string, level: number, [ours, theirs]: readonly string[])
 function compare(program: Program, target: string, level: number, rounds: number): Result {
   const objects = [scratch("ordo.o"), scratch("llvm.o")];
   const builds = race(compilers(program.emitIr(target), level, objects), rounds);
-  const executables = objects.map((object) => [program.link(object, target)]);
+  const executables = objects.map((object) => program.link(object, target));
   if (run(executables[0]) !== run(executables[1]))
     throw new Error(`${program.name} prints something else than under LLVM`);
   return {

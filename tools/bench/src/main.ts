@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { measureCorpus } from "./corpus.ts";
 import { measureInstantiate } from "./instantiate.ts";
+import { measureNests } from "./nests.ts";
 import { TARGETS } from "./programs.ts";
 import { measureResident } from "./resident.ts";
 import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
@@ -10,7 +11,7 @@ import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    target: { type: "string", multiple: true, default: Object.keys(TARGETS) },
+    target: { type: "string", multiple: true, default: ["x86_64", "i386"] },
     only: { type: "string", default: "" },
     rounds: { type: "string", default: "2" },
   },
@@ -23,6 +24,7 @@ const BENCHMARKS: Readonly<Record<string, readonly (() => void | Promise<void>)[
   resident: [() => measureResident(new RegExp(options.only), Number(options.rounds))],
   optimized: onTargets(2),
   unoptimized: onTargets(0),
+  nests: options.target.map((target) => () => measureNests(target, new RegExp(options.only), Number(options.rounds))),
   scaling: [measureScaling],
   growth: [() => measureGrowth(new RegExp(options.only))],
   "start-up": [measureStartUp],
@@ -36,7 +38,7 @@ if (
   options.target.some((target) => !Object.hasOwn(TARGETS, target))
 ) {
   console.error(
-    `usage: npm run bench -- [${Object.keys(BENCHMARKS).join("|")}]... [--target x86_64|i386] [--only REGEX] [--rounds N]`,
+    `usage: npm run bench -- [${Object.keys(BENCHMARKS).join("|")}]... [--target ${Object.keys(TARGETS).join("|")}] [--only REGEX] [--rounds N]`,
   );
   process.exit(2);
 }

@@ -1,12 +1,35 @@
 // The corpus: its programs, their IR as the front end writes it before any pass, and linking them.
 import { readdirSync, readFileSync } from "node:fs";
-import { extname, join } from "node:path";
-import { asset, run, scratch } from "./processes.ts";
+import { basename, extname, join } from "node:path";
+import { asset, type Command, run, scratch } from "./processes.ts";
 
-/** The machines that are measured, with what clang and gcc need to know of each. */
-export const TARGETS: Readonly<Record<string, readonly string[]>> = {
-  x86_64: ["-m64"],
-  i386: ["-m32", "-msse2", "-mfpmath=sse"],
+/** How programs are built and run for a machine. */
+interface Target {
+  /** The name that a program's `// targets:` comment uses. */
+  readonly machine: string;
+  readonly flags: readonly string[];
+  readonly linker?: Command;
+  /** Runs what the host cannot. */
+  readonly launcher?: Command;
+}
+
+/** The machines that are measured. */
+export const TARGETS: Readonly<Record<string, Target>> = {
+  x86_64: { machine: "x86_64", flags: ["-m64"] },
+  i386: { machine: "i386", flags: ["-m32", "-msse2", "-mfpmath=sse"] },
+  v3: { machine: "x86_64", flags: ["-m64", "-march=x86-64-v3"] },
+  aarch64: {
+    machine: "aarch64",
+    flags: ["--target=aarch64-linux-gnu"],
+    linker: ["clang-22", "-fuse-ld=lld"],
+    launcher: ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"],
+  },
+  wasm32: {
+    machine: "wasm32",
+    flags: ["--target=wasm32-wasi", "-Wno-deprecated"],
+    linker: ["clang-22", "--no-wasm-opt", "-Wl,-z,stack-size=8388608", asset("support/stack-guard.c")],
+    launcher: ["env", process.execPath, "--no-warnings", "--no-liftoff", asset("support/wasi.mjs")],
+  },
 };
 
 /** The kinds of IR that a front end is asked for. */
@@ -18,23 +41,24 @@ const FLAVOURS = {
   debug: { clang: ["-O0", "-g"], rustc: ["-Copt-level=0", "-g"] },
 };
 
-/** A program of the corpus. */
+/** A program that is measured. */
 export class Program {
   readonly name: string;
   private readonly path: string;
 
-  constructor(name: string) {
-    this.name = name;
-    this.path = asset(`corpus/${name}`);
+  /** `path` is from the root of this package. */
+  constructor(path: string) {
+    this.name = basename(path);
+    this.path = asset(path);
   }
 
   /** The programs for a target whose names match. */
-  static all(target: string, only: RegExp): Program[] {
-    const programs = readdirSync(asset("corpus"))
+  static all(target: string, only: RegExp, folder = "corpus"): Program[] {
+    const programs = readdirSync(asset(folder))
       .sort()
-      .map((name) => new Program(name));
+      .map((name) => new Program(`${folder}/${name}`));
     return programs.filter(
-      (program) => only.test(program.name) && (program.directive("targets")?.includes(target) ?? true),
+      (program) => only.test(program.name) && (program.directive("targets")?.includes(TARGETS[target].machine) ?? true),
     );
   }
 
@@ -45,7 +69,7 @@ export class Program {
 
   /** What clang needs to compile a C or C++ program. */
   sourceArguments(target: string): string[] {
-    return [...TARGETS[target], ...(this.directive("cflags") ?? []), "-ffp-contract=off", "-w", this.path];
+    return [...TARGETS[target].flags, ...(this.directive("cflags") ?? []), "-ffp-contract=off", "-w", this.path];
   }
 
   /** Writes the IR, and returns its path. */
@@ -58,10 +82,11 @@ export class Program {
     return ir;
   }
 
-  /** Links an object of the program with gcc, and returns the executable's path. */
-  link(object: string, target: string): string {
-    run(["gcc", ...TARGETS[target], object, ...this.libraries(), "-o", `${object}.out`]);
-    return `${object}.out`;
+  /** Links an object of the program with the system's tools, and returns the command that runs it. */
+  link(object: string, target: string): Command {
+    const { flags, linker = ["gcc"], launcher = [] } = TARGETS[target];
+    run([...linker, ...flags, object, ...this.libraries(), "-o", `${object}.out`]);
+    return [...launcher, `${object}.out`];
   }
 
   private libraries(): string[] {

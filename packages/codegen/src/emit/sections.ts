@@ -186,10 +186,16 @@ export function holdsAddresses(constant: Constant): boolean {
 }
 
 const LARGE_VARIABLE = 16;
+/** Arrays of this size start on a line of the cache, so that wide vectors do not straddle two. */
+const HUGE_VARIABLE = 65536;
+const CACHE_LINE = 64;
 
 /** The alignment of a variable. Code from other compilers may assume that a large one suits vector accesses. */
-export function alignOfVariable({ align, module, valueType, section }: GlobalVariable): number {
-  if (align > 0) return align;
-  const isLarge = section === undefined && module.dataLayout.sizeOf(valueType) >= LARGE_VARIABLE;
-  return Math.max(module.dataLayout.preferredAlignOf(valueType), isLarge ? LARGE_VARIABLE : 1);
+export function alignOfVariable(variable: GlobalVariable): number {
+  const { align, module, valueType, section } = variable;
+  const size = section === undefined ? module.dataLayout.sizeOf(valueType) : 0;
+  const usual =
+    align || Math.max(module.dataLayout.preferredAlignOf(valueType), size >= LARGE_VARIABLE ? LARGE_VARIABLE : 1);
+  // An attribute may name a section, where padding would show.
+  return size >= HUGE_VARIABLE && variable.attributes === AttributeSet.empty ? Math.max(usual, CACHE_LINE) : usual;
 }
