@@ -12,6 +12,8 @@ setFlagsFromString(
   [
     "--max-inlined-bytecode-size=30",
     "--max-inlined-bytecode-size-cumulative=100",
+    // A value of the IR has one of six shapes, and V8 stops telling them apart at four.
+    "--max-valid-polymorphic-map-count=10",
     "--no-turbo-loop-peeling",
     "--semi-space-growth-factor=16",
     "--no-incremental-marking-task",

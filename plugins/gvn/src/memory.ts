@@ -202,7 +202,7 @@ export class Memory {
     const offset = blockOperationOf(writer) === "copy" ? this.offsetInBlock(place, writer) : -1;
     if (offset < 0) return undefined;
     const source = this.addressOf(writer.operand(1));
-    return { ...source, offset: source.offset + offset };
+    return { base: source.base, offset: source.offset + offset, terms: source.terms, isCutShort: source.isCutShort };
   }
 
   private offsetInBlock(place: Place, call: Instruction): number {

@@ -40,7 +40,7 @@ export class Expression {
   /** The loop of a recurrence. */
   readonly loop: Loop | undefined;
   /** A constant's value, read as signed. NaN for any other expression, and if it is not a safe integer. */
-  readonly small: number;
+  readonly small: number = undefined!; // A field that has held no number leaves small integers unboxed.
   /** The last block that defines one of its unknowns or heads one of its loops; `undefined` if there is none. */
   readonly definedIn: Block | undefined;
   /** How many nodes it has, as a tree. */

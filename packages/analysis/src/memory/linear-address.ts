@@ -1,7 +1,16 @@
 // An address as `base + offset + the sum of scale * index`, through any chain of getelementptrs and through the adds,
 // shifts and multiplications of their indices. An extension is looked through only where a flag says that the
 // arithmetic inside it does not wrap.
-import { type Block, type DataLayout, decomposeGep, Flag, type GepInstruction, isGep, type Value } from "@ordo/core";
+import {
+  type Block,
+  type DataLayout,
+  decomposeGep,
+  Flag,
+  type GepInstruction,
+  isGep,
+  unboxed,
+  type Value,
+} from "@ordo/core";
 
 /** One variable part of an address. */
 export interface AddressTerm {
@@ -78,7 +87,7 @@ class Linearizer {
       return true;
     }
     if (!isExact || rhs.kind !== "int" || !(rhs.small >= 0) || (kind !== "mul" && kind !== "shl")) return false;
-    const scaled = scale * (kind === "mul" ? rhs.small : 2 ** rhs.small);
+    const scaled = scale * (kind === "mul" ? rhs.small : unboxed(2 ** rhs.small));
     if (isModest(scaled)) this.addIndex(lhs, isZeroExtended, scaled, depth);
     return isModest(scaled);
   }
@@ -108,7 +117,7 @@ export function linearize(pointer: Value, layout: DataLayout): LinearAddress {
   if (sum !== undefined) offset += sum.offset;
   if (!Number.isSafeInteger(offset * 4) || sum?.isExact === false)
     return { base: pointer, offset: 0, terms: NO_TERMS, isCutShort: true };
-  if (layout.pointerBits === 32) offset |= 0;
+  offset = layout.pointerBits === 32 ? offset | 0 : unboxed(offset);
   return { base, offset, terms: sum === undefined ? NO_TERMS : sum.terms, isCutShort };
 }
 
@@ -126,7 +135,7 @@ export function substituteInAddress(
   const offset = address.offset + start.offset + sum.offset;
   if (!sum.isExact || !isModest(offset)) return undefined;
   const { base, isCutShort } = start;
-  return { base, offset: layout.pointerBits === 32 ? offset | 0 : offset, terms: sum.terms, isCutShort };
+  return { base, offset: layout.pointerBits === 32 ? offset | 0 : unboxed(offset), terms: sum.terms, isCutShort };
 }
 
 /** Whether the block computes the base or an index, so that the address may differ from one visit to the next. */

@@ -1,3 +1,4 @@
+export { unboxed } from "./boxing.ts";
 export {
   classifyFloat,
   convertFloat,

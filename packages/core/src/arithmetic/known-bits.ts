@@ -25,6 +25,10 @@ function join(low: number, high: number): bigint {
   return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
 }
 
+function joinAsNumber(low: number, high: number): number {
+  return high === 0 ? low >>> 0 : (high >>> 0) * HALF + (low >>> 0);
+}
+
 function leadingOnes(width: number, low: number, high: number): number {
   const gapsHigh = ~high & highMask(width);
   return width - (gapsHigh !== 0 ? 64 - Math.clz32(gapsHigh) : 32 - Math.clz32(~low & lowMask(width)));
@@ -120,13 +124,13 @@ export class KnownBits {
 
   /** The least unsigned value as a number; above 2^53 it is rounded. */
   get smallMinimum(): number {
-    return this.wide ? Number(this.wide.one) : (this.oneHigh >>> 0) * HALF + (this.oneLow >>> 0);
+    return this.wide ? Number(this.wide.one) : joinAsNumber(this.oneLow, this.oneHigh);
   }
 
   /** The greatest unsigned value as a number; above 2^53 it is rounded. */
   get smallMaximum(): number {
     if (this.wide) return Number(this.maximum);
-    return ((~this.zeroHigh & highMask(this.width)) >>> 0) * HALF + ((~this.zeroLow & lowMask(this.width)) >>> 0);
+    return joinAsNumber(~this.zeroLow & lowMask(this.width), ~this.zeroHigh & highMask(this.width));
   }
 
   /** Whether every bit is known. */

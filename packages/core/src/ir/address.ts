@@ -1,4 +1,5 @@
 // What a `getelementptr` computes, in bytes: a base, a constant offset, and a sum of scaled indices.
+import { unboxed } from "../arithmetic/boxing.ts";
 import { type ExpressionConstant, splatOf } from "./constant.ts";
 import type { DataLayout } from "./data-layout.ts";
 import type { GepInstruction } from "./instruction-kinds.ts";
@@ -30,7 +31,8 @@ export function isGep(value: Value): value is GepInstruction | (ExpressionConsta
   return value.kind === "getelementptr" || (value.kind === "expression" && value.opcode === "getelementptr");
 }
 
-const wrapOffset = (offset: number, layout: DataLayout): number => (layout.pointerBits === 32 ? offset | 0 : offset);
+const wrapOffset = (offset: number, layout: DataLayout): number =>
+  layout.pointerBits === 32 ? offset | 0 : unboxed(offset);
 
 /** Splits a `getelementptr` into its base, its constant offset and its variable terms. */
 export function decomposeGep(gep: GepInstruction | ExpressionConstant, layout: DataLayout): GepParts {

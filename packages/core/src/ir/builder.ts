@@ -1,5 +1,6 @@
 // The builder makes instructions at an insertion point. It checks each one against the verifier's typing rules before
 // placing it, so a mistake throws at the faulty call and leaves the function as it was. It never folds.
+import { unboxed } from "../arithmetic/boxing.ts";
 import { CompileError, requireOneOf } from "../diagnostics.ts";
 import { typingProblem } from "../verify/typing.ts";
 import type { Block } from "./block.ts";
@@ -213,7 +214,7 @@ export class Builder {
   alloca(type: Type, count: Operand = 1, align = 0): Kinds.AllocaInstruction {
     if (typeof count === "number" && count < 0) throw new CompileError(`alloca cannot hold ${count} values`);
     const made = node("alloca", types.ptr, false, requireType(type, "what an alloca holds"));
-    made.alignment = align;
+    made.alignment = unboxed(align);
     return this.place(made, toValue(count, types.i32));
   }
 

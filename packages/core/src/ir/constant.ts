@@ -1,6 +1,8 @@
 // Constants are immutable and interned, so `===` compares them. The exception is large arrays and structs, which only
 // initializers hold. A constant is interned on its type, unless it mentions a global: then it would keep the global's
 // module alive, so that module holds it. One class of fixed shape holds every kind; the interfaces are views of it.
+
+import { unboxed } from "../arithmetic/boxing.ts";
 import { floatFromNumber } from "../arithmetic/float-formats.ts";
 import { CompileError } from "../diagnostics.ts";
 import type { Block } from "./block.ts";
@@ -121,7 +123,8 @@ export type ExpressionOptions = Partial<Pick<ExpressionConstant, "flags" | "sour
 type Expression = Required<Pick<ExpressionConstant, "opcode" | "operands" | "flags" | "sourceType" | "inRange">>;
 
 class ConstantNode extends ValueBase {
-  readonly small: number;
+  /** Once it has held something other than a number, V8 boxes only those of its values that need it. */
+  readonly small: number = undefined!;
   /** What the kind holds. For an integer it is the unsigned value, made when it is first wanted. */
   private content: unknown;
   /** For a constant with parts, the module whose globals it mentions. */
@@ -135,7 +138,7 @@ class ConstantNode extends ValueBase {
     self.id = nextConstantId();
     self.traits = Trait.Constant;
     self.firstUse = null;
-    this.small = small;
+    this.small = unboxed(small);
     this.content = content;
   }
 
@@ -393,8 +396,9 @@ export function isZero(value: Value): boolean {
 /** The constant in every lane of a constant vector, if they all hold the same. */
 export function splatOf(value: Value): Constant | undefined {
   if (value.kind !== "aggregate" || value.type.kind !== "vector") return undefined;
-  const [first] = value.elements;
-  return value.elements.every((element) => element === first) ? first : undefined;
+  const { elements } = value;
+  for (let i = 1; i < elements.length; i++) if (elements[i] !== elements[0]) return undefined;
+  return elements[0];
 }
 
 /** An element of a constant vector, array or struct in any form, or `undefined` if it is out of range or not known. */

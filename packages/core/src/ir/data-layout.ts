@@ -1,4 +1,6 @@
 // The sizes and alignments of types, from a module's `target datalayout` string.
+
+import { unboxed } from "../arithmetic/boxing.ts";
 import { CompileError, unsupported } from "../diagnostics.ts";
 import { type IntType, type StructType, type Type, type TypeNode, types } from "./type.ts";
 
@@ -24,8 +26,8 @@ const DEFAULTS = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64
 /** What the 64-bit targets have in common, and LLVM's defaults lack. */
 const PROVISIONAL = "i64:64-i128:128-f80:128";
 
-const alignUp = (size: number, align: number): number => Math.ceil(size / align) * align;
-const powerOfTwoCeiling = (size: number): number => (size <= 1 ? 1 : 2 ** (32 - Math.clz32(size - 1)));
+const alignUp = (size: number, align: number): number => unboxed(Math.ceil(size / align) * align);
+const powerOfTwoCeiling = (size: number): number => (size <= 1 ? 1 : unboxed(2 ** (32 - Math.clz32(size - 1))));
 
 /** How a target lays values out in memory. Sizes and alignments are in bytes. Only little-endian layouts are taken. */
 export class DataLayout {

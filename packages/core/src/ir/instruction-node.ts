@@ -1,5 +1,6 @@
 // The one class behind every kind of instruction. A single fixed shape keeps each property access monomorphic, which
 // a subclass per opcode does not. `instruction-kinds.ts` says which members each kind has, and what they mean.
+import { unboxed } from "../arithmetic/boxing.ts";
 import { CompileError } from "../diagnostics.ts";
 import { attributesProblem } from "../verify/attributes.ts";
 import { type AttributeList, type AttributeSet, type AttributeValue, MemoryEffect, withNamed } from "./attributes.ts";
@@ -217,7 +218,7 @@ export class InstructionNode extends InstructionBase {
   }
   set align(align: number) {
     if (align === this.alignment) return;
-    this.alignment = align;
+    this.alignment = unboxed(align);
     this.touch();
   }
   get isSimple(): boolean {
@@ -308,6 +309,11 @@ export class InstructionNode extends InstructionBase {
   private get call(): CallDetails {
     return this.details as CallDetails;
   }
+  /** The fields are written out as the builder has them, since a spread would give the details a second shape. */
+  private changeCall(attributes: AttributeList, callingConvention: string, tail: TailKind): void {
+    const { argumentCount, bundles } = this.call;
+    this.change({ attributes, callingConvention, tail, argumentCount, bundles });
+  }
   setCallee(callee: Value): void {
     this.setOperand(this.operandCount - 1, callee);
   }
@@ -335,13 +341,13 @@ export class InstructionNode extends InstructionBase {
     return (this.details as CallDetails).callingConvention;
   }
   set callingConvention(callingConvention: string) {
-    if (callingConvention !== this.callingConvention) this.change({ ...this.call, callingConvention });
+    if (callingConvention !== this.callingConvention) this.changeCall(this.attributes, callingConvention, this.tail);
   }
   get attributes(): AttributeList {
     return (this.details as CallDetails).attributes;
   }
   set attributes(attributes: AttributeList) {
-    if (attributes !== this.attributes) this.change({ ...this.call, attributes });
+    if (attributes !== this.attributes) this.changeCall(attributes, this.callingConvention, this.tail);
   }
   addAttribute(name: string, value: AttributeValue = true): this {
     return this.setChecked(this.attributes.withFunction(withNamed(this.attributes.function, name, value)));
@@ -361,7 +367,7 @@ export class InstructionNode extends InstructionBase {
     return (this.details as CallDetails).tail;
   }
   set tail(tail: TailKind) {
-    if (tail !== this.tail) this.change({ ...this.call, tail });
+    if (tail !== this.tail) this.changeCall(this.attributes, this.callingConvention, tail);
   }
   get memoryEffects(): number {
     const own = (this.details as CallDetails).attributes.function.memoryEffects;

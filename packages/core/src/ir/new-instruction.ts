@@ -1,5 +1,6 @@
 // Makes the node of an instruction from what a builder's caller gave. The caller may have no type checker, so whatever
 // would otherwise pass for a default, such as a misspelt `isVolatile`, is refused here.
+import { unboxed } from "../arithmetic/boxing.ts";
 import { CompileError, refuseMisspeltKeys, requireOneOf } from "../diagnostics.ts";
 import { AttributeList } from "./attributes.ts";
 import type { IrFunction } from "./function.ts";
@@ -75,7 +76,7 @@ export function accessNode(
     details = { isVolatile, ordering, syncScope, failureOrdering, isWeak, operation };
   }
   const made = node(kind, type, details);
-  made.alignment = align;
+  made.alignment = unboxed(align);
   return made;
 }
 

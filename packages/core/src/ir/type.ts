@@ -2,6 +2,8 @@
 // Scalars and vectors, of which programs have few, last as long as the process, so a target may table them by id.
 // Arrays, structs and signatures last while they are in use.
 // One class of fixed shape holds every kind; the exported interfaces are views of it.
+
+import { unboxed } from "../arithmetic/boxing.ts";
 import { CompileError } from "../diagnostics.ts";
 import type { Constant } from "./constant.ts";
 import type { Measures } from "./data-layout.ts";
@@ -200,7 +202,7 @@ function int(bits: number): IntType {
   if (!Number.isInteger(bits) || bits < 1 || bits > MAX_INTEGER_BITS) {
     throw new CompileError(`an integer type has 1 to ${MAX_INTEGER_BITS} bits, not ${bits}`);
   }
-  intTypes[bits] = makeType<IntType>("int", { bits });
+  intTypes[bits] = makeType<IntType>("int", { bits: unboxed(bits) });
   return intTypes[bits];
 }
 
@@ -221,14 +223,15 @@ function vector(element: Type, length: number): VectorType {
   const owner = element as unknown as TypeNode;
   owner.vectors ??= new Map();
   const { vectors } = owner;
-  if (!vectors.has(length)) vectors.set(length, makeType<VectorType>("vector", { element, length, scalar: element }));
+  if (!vectors.has(length))
+    vectors.set(length, makeType<VectorType>("vector", { element, length: unboxed(length), scalar: element }));
   return vectors.get(length)!;
 }
 
 function array(element: Type, length: number): ArrayType {
   checkElement(element, "an element of an array");
   if (!Number.isSafeInteger(length) || length < 0) throw new CompileError(`an array cannot have ${length} elements`);
-  return derive(`[${length} ${element.id}`, () => makeType<ArrayType>("array", { element, length }));
+  return derive(`[${length} ${element.id}`, () => makeType<ArrayType>("array", { element, length: unboxed(length) }));
 }
 
 function struct(fields: readonly Type[], isPacked = false): StructType {

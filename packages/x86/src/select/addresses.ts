@@ -1,7 +1,7 @@
 // Matches a tree of additions against `symbol + base + index * scale + displacement`. Matching only looks at nodes,
 // and backtracks to a fixed depth; registers are asked for once the match is settled.
 import { Address, NO_REGISTER } from "@ordo/codegen";
-import { type DagNode, Flag, unsupported } from "@ordo/core";
+import { type DagNode, Flag, unboxed, unsupported } from "@ordo/core";
 import { Relocation, Segment } from "../machine/relocations.ts";
 import type { Code } from "./code.ts";
 import { isExported } from "./operands.ts";
@@ -55,7 +55,7 @@ class AddressMatch {
     if (node.kind === "slot" || node.kind === "global") return this.addAnchor(node) || this.addRegister(node);
     if (depth < DEEPEST && (depth === 0 || this.isWorthOpening(node))) {
       if (isAddition(node) && this.addBoth(node.operand0, node.operand1, depth + 1)) return true;
-      if (node.kind === "shl" && this.addScaled(node.operand0, 2 ** node.operand1.small)) return true;
+      if (node.kind === "shl" && this.addScaled(node.operand0, unboxed(2 ** node.operand1.small))) return true;
       if (node.kind === "mul" && this.addScaled(node.operand0, node.operand1.small)) return true;
     }
     return this.addRegister(node);
@@ -88,7 +88,7 @@ class AddressMatch {
     const sum = this.displacement + bytes;
     if (!(Math.abs(sum) < LARGEST_DISPLACEMENT)) return false;
     if (this.anchor?.kind === "global" && !isNearOffset(this.code, sum)) return false;
-    this.displacement = sum;
+    this.displacement = unboxed(sum);
     return true;
   }
 
