@@ -1,6 +1,6 @@
 // The resident compiler: `node server.cjs SOCKET INODE`. This thread performs one job at a time, in the client's
 // working directory and environment, and with its standard streams. The doorkeeper's thread has the socket.
-import { deserialize, serialize, setFlagsFromString } from "node:v8";
+import { deserialize, getHeapSpaceStatistics, serialize, setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { remoteObserver } from "./jobs/job.ts";
 import { LoadedCode } from "./resident/loaded-code.ts";
@@ -8,6 +8,8 @@ import type { Relayed, Surroundings } from "./resident/protocol.ts";
 
 /** A process that a job has left larger than this makes way for a new one. */
 const MOST_BYTES_KEPT = 1.5 * 2 ** 30;
+/** Even an empty collection takes as long as a small job, so this much garbage may wait for the next. */
+const MOST_YOUNG_BYTES_KEPT = 24 * 2 ** 20;
 
 /**
  * The compiler is thousands of small functions, none of them very hot. With its usual inlining V8's optimizing compiler
@@ -18,11 +20,12 @@ const TUNING = [
   "--max-inlined-bytecode-size=60",
   "--max-inlined-bytecode-size-cumulative=60",
   "--max-inlined-bytecode-size-absolute=300",
+  // A value of the IR has one of six shapes, and V8 stops telling them apart at four.
+  "--max-valid-polymorphic-map-count=10",
   "--no-turbo-loop-peeling",
   "--no-allocation-site-pretenuring",
   "--no-parallel-scavenge",
   "--no-flush-bytecode",
-  "--semi-space-growth-factor=16",
 ];
 
 const [path, inode] = process.argv.slice(2);
@@ -73,6 +76,12 @@ async function serve(code: LoadedCode, surroundings: Surroundings, job: Uint8Arr
   return { answer: { kind: "outcome" }, body: serialize(outcome), retires };
 }
 
+/** Between jobs nearly all is dead, and a collection copies nothing. During one it would copy the whole module. */
+function collectYoungGarbage(): void {
+  const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space");
+  if (young !== undefined && young.space_used_size > MOST_YOUNG_BYTES_KEPT) gc!({ type: "minor" });
+}
+
 const starting = LoadedCode.start().then((code) => {
   for (const flag of TUNING) setFlagsFromString(flag);
   relayOutput(code, "stdout");
@@ -84,4 +93,5 @@ const starting = LoadedCode.start().then((code) => {
 doorkeeper.on("message", async ({ surroundings, job }: { surroundings: Surroundings; job: Uint8Array }) => {
   relay(await serve(await starting, surroundings, job));
   process.chdir("/");
+  collectYoungGarbage();
 });

@@ -9,8 +9,11 @@ import { LISTENING_DESCRIPTOR } from "./protocol.ts";
 
 /** What V8 reads only as it starts. */
 const HEAP_FLAGS = [
-  // Most of what a pass allocates is dead by the end of its function, and a small young generation would copy it.
-  "--max-semi-space-size=64",
+  // Most jobs allocate less than this, and the server collects between jobs, so their IR is never copied. Only as much
+  // of it is touched as the largest job needs.
+  "--min-semi-space-size=128",
+  "--max-semi-space-size=128",
+  "--expose-gc",
   // In an idle process V8 would drop the shapes that have no live object, and with them half its optimized code.
   "--no-memory-reducer",
 ];
