@@ -5,7 +5,8 @@ import { findUser } from "./users.ts";
 function findQuotient(remainder: DagNode): DagNode | undefined {
   const kind = remainder.kind === "urem" ? "udiv" : "sdiv";
   const [dividend, divisor] = remainder.operands;
-  return findUser(divisor, (user) => user.kind === kind && user.operand0 === dividend && user.operand1 === divisor);
+  const rarer = dividend.useCount < divisor.useCount ? dividend : divisor;
+  return findUser(rarer, (user) => user.kind === kind && user.operand0 === dividend && user.operand1 === divisor);
 }
 
 /** Returns what replaces the node, or the node itself if it has been dealt with. */
