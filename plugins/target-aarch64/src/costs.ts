@@ -20,7 +20,10 @@ const VECTOR_COSTS = table(
   [0, "bitcast ptrtoint inttoptr freeze phi"],
   [1, "add sub and or xor shl lshr ashr abs icmp select load store shufflevector fneg fabs zext sext trunc"],
   [1, "smin smax umin umax uadd.sat usub.sat sadd.sat ssub.sat"],
-  [2, "mul fadd fsub fmul fma fmuladd fcmp minnum maxnum sitofp uitofp fptosi fptoui fpext fptrunc"],
+  [
+    2,
+    "mul fadd fsub fmul fma fmuladd fcmp minnum maxnum floor ceil rint nearbyint roundeven sitofp uitofp fptosi fptoui fpext fptrunc",
+  ],
   [2, "insertelement extractelement"],
   [3, "fshl fshr copysign"],
   [12, "fdiv sqrt"],

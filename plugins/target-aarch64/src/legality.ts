@@ -65,10 +65,10 @@ const FLOAT_ROWS: readonly LegalityRow[] = [
 
 const VECTOR_ROWS: readonly LegalityRow[] = [
   legal("add sub and or xor shl lshr ashr abs uadd.sat sadd.sat usub.sat ssub.sat icmpmask", vectors(...INTEGERS)),
-  legal("mul umulhi smulhi umin umax smin smax truncpair", vectors(i8, i16, i32)),
+  legal("mul umulhi smulhi umin umax smin smax ctlz truncpair", vectors(i8, i16, i32)),
   legal("ctpop", vectors(i8)),
   legal("zexthalf sexthalf", vectors(i16, i32, i64)),
-  legal("fadd fsub fmul fdiv fneg fabs sqrt minnum maxnum fma fcmpmask", vectors(...FLOATS)),
+  legal("fadd fsub fmul fdiv fneg fabs sqrt minnum maxnum fma integral fcmpmask", vectors(...FLOATS)),
   legal("sitofp uitofp", vectors(float), vectors(i32)),
   legal("sitofp uitofp", vectors(double), vectors(i64)),
   legal("fptosi fptoui", vectors(i32), vectors(float)),

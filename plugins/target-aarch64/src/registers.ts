@@ -55,3 +55,14 @@ export function registerName(bank: string, register: Register, allowsStackPointe
   if (register !== SP) return bank.toLowerCase() + (register & 31);
   return allowsStackPointer ? (bank === "W" ? "wsp" : "sp") : `${bank.toLowerCase()}zr`;
 }
+
+/** The register that has this name in a bank, if any does. */
+export function registerNamed(
+  name: string | undefined,
+  bank: string,
+  allowsStackPointer = false,
+): Register | undefined {
+  const index = Number(/\d+$/.exec(name ?? "")?.[0] ?? SP);
+  const register = bank === "W" || bank === "X" ? index : V0 + index;
+  return index <= 31 && registerName(bank, register, allowsStackPointer) === name ? register : undefined;
+}

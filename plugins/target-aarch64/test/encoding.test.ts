@@ -7,8 +7,10 @@ import { expect, test } from "vitest";
 import { Assembler } from "../src/encode/assembler.ts";
 import { encoding } from "../src/encode/machine.ts";
 import { MACHINE } from "../src/encode/relocations.ts";
+import { ASSEMBLY_FAMILIES } from "../src/instructions/assembly-rows.ts";
 import { encodeMask } from "../src/instructions/fields.ts";
-import { allOpcodes } from "../src/instructions/opcodes.ts";
+import { opcodesOf } from "../src/instructions/opcodes.ts";
+import { FAMILIES } from "../src/instructions/table.ts";
 import { TRANSFERS } from "../src/instructions/transfers.ts";
 
 /** What `write` makes, as bytes or as text. */
@@ -21,7 +23,11 @@ function assemble(format, write) {
 }
 
 function byLlvm(input) {
-  const object = execFileSync("llvm-mc-22", ["-triple=aarch64-linux-gnu", "-filetype=obj"], { input });
+  const object = execFileSync(
+    "llvm-mc-22",
+    ["-triple=aarch64-linux-gnu", "-mattr=+lse,+crc,+rcpc,+aes,+bti,+el3", "-filetype=obj"],
+    { input },
+  );
   const { bytes } = readObject(new Uint8Array(object), MACHINE).sections.find(({ name }) => name === ".text");
   return Buffer.from(bytes).toString("hex").match(/.{8}/g);
 }
@@ -38,10 +44,10 @@ function expectSameAsLlvm(write) {
 // biome-ignore format: a table
 const SAMPLES = {
   shift: 0x45, extend: 0x2b, number: 0x7b000, mask: 0xff0n, halfword: 0x11234, bitfield: 0x149, position: 7, byte: 9,
-  code: 0x1234, flags: 0x15a, float: 0xc3, lane: 1, left: 5, right: 3,
+  code: 0x1234, flags: 0x15a, float: 0xc3, octet: 0xb5, hint: 21, barrier: 10, prefetch: 19, system: 0xde83, lane: 1, left: 5, right: 3,
 };
 const fieldsOf = ({ pieces }) => pieces.flatMap((piece) => piece.name ?? []);
-const rows = allOpcodes().filter(({ pieces }) => !pieces.includes("@"));
+const rows = opcodesOf([...FAMILIES, ...ASSEMBLY_FAMILIES]).filter(({ pieces }) => !pieces.includes("@"));
 
 function writeRow(assembler, opcode, top) {
   const registers = opcode.operands.map(({ bank, position }) => ("WX".includes(bank) ? 0 : 32) + top - 3 * position);
@@ -63,6 +69,7 @@ test("every load and store, in every mode", () => {
       for (const extension of [0, 2, 6])
         for (const isScaled of [false, opcode.bytes > 1])
           assembler.accessIndexed(opcode, register, 3, 9, extension, isScaled);
+      for (const mode of [1, 3]) assembler.accessStepping(opcode, register, 3, -77, mode);
       for (const mode of opcode.pair ? [1, 2, 3] : [])
         assembler.accessPair(opcode.pair, [register, register - 2], 31, -32, mode);
     }
@@ -86,13 +93,21 @@ test("every mask", () => {
 });
 
 test("the parser reads the rows and their usual other spellings", () => {
-  const readable = rows.filter((opcode) => !fieldsOf(opcode).some((name) => name === "float" || name === "small"));
+  const readable = rows.filter((opcode) => !fieldsOf(opcode).some((name) => name === "float"));
   const text = `${assemble("assembly", (output) => {
     for (const opcode of readable) writeRow(new Assembler(output), opcode, 31);
   })}
     1: mov x29, sp; mov w3, #77; neg x1, x2; mvn w1, w2; lsl x1, x2, #3; lsr w1, w2, 4; asr x1, x2, #63; ror w1, w2, #7
     ldr x1, [sp, #16]; strb w1, [x2]; ldr q3, [x2, #-16]; ADD X1, X2, X3
-    cbnz w1, 1b; tbz x3, #40, 2f; b.cs 1b; bne 2f; b 1b; bl 2f
+    cbnz w1, 1b; tbz x3, #40, 2f; tbnz x3, #4, 2f; b.cs 1b; bne 2f; b 1b; bl 2f
+    mov x1, #-3; add fp, lr, #(1 << 4) + 2; mov w1, #0xffff0000; mov x2, #0xff00ff00ff00ff00; mov w2, #-65537; mov v1.16b, v2.16b; mov v1.s[2], w3; mov x1, v2.d[1]
+    add x1, x2, #-8; cmp w1, #-1; subs x1, x2, -4; and x1, x2, #-16; tst w1, #-2; bic w1, w2, #3; eor x1, x2, x3, ror #5
+    negs x1, x2; ngc w1, w2; mneg x1, x2, x3; cinc x1, x2, ne; cneg w1, w2, lt; cinv x1, x2, cs; sxtb w1, w2; sxth x1, w2; uxth w1, w2
+    ubfx x1, x2, #3, #61; sbfx w1, w2, #0, #5; ubfiz w1, w2, #3, #4; sbfiz x1, x2, #63, #1; bfi x1, x2, #0, #9; bfxil w1, w2, #7, #3
+    ldr x1, [x2], #8; strb w1, [x2, #-1]!; ldur x1, [x2, #8]; ldr w1, [x2, x3]; ldr x1, [x2, w3, sxtw #3]; ldrh w1, [x2, x3, lsl #1]
+    ldp x1, x2, [sp]; stp q1, q2, [x3, #-32]!; ldp w1, w2, [x3], 8; ldxr x1, [x2, #0]; ldr d1, [x2, w3, uxtw]
+    mrs x1, cntfrq_el0; msr fpsr, x2; mrs x1, MIDR_EL1; isb sy; bti jc; wfe; .inst 0xd503201f; .arch_extension lse
+    adr x1, 1b; adrp x1, far; add x1, x1, :lo12:far+8; ldr w2, [x1, #:lo12:far]; adrp x2, :got:far; ldr x2, [x2, :got_lo12:far]
     2: ret`;
   expect(byParser(text)).toEqual(byLlvm(text));
 });
@@ -104,5 +119,19 @@ test.each([
   "ldr x1, [x2, #40000]",
   "lsl w1, w2, #32",
   "mov x31, x1",
-  "casal x1, x2, [x3]",
+  "add x1, x2, x3, ror #1",
+  "ubfx w1, w2, #30, #3",
+  "bfi x1, x2, #3, #0",
+  "mov x1, #0x12345",
+  "mov w1, #0x100000000",
+  "and w1, w2, #-0x100000002",
+  "ldr x1, [x1], #8",
+  "ldp x1, x1, [x2]",
+  "ldp x1, x2, [x3, #4]",
+  "ldr x1, [x2, x3, lsl #2]",
+  "ldr x1, [x2, w3]",
+  "ldur x1, [x2, #256]",
+  "add x1, x1, :got:far",
+  "dmb oshx",
+  "fjcvtzs w1, d2",
 ])("the parser refuses %s", (text) => expect(() => byParser(text)).toThrow(/is not supported/));

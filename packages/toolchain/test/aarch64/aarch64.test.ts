@@ -61,6 +61,17 @@ test.each([
   ["unsigned _BitInt(256) f(unsigned _BitInt(256) *p) { return p[0] + p[1]; }", /adds.*adcs.*adcs.*adcs/s],
   ["int f(int *p, int i) { return p[i]; }", /ldr w0, \[x0, w1, sxtw #2\]/],
   ["long f(long a, long b) { return a ^ (b >> 7); }", /eor x0, x\d, x1, asr #7/],
+  ["char *f(char *p, char *c) { *c = *p; return p + 1; }", /ldrb w\d, \[x0\], #1/],
+  ["long *f(long *p, long x) { *--p = x; return p; }", /str x1, \[x0, #-8\]!/],
+  ["long *f(long *p, long x) { p[0] = p[1] = x; return p + 2; }", /stp x1, x1, \[x0\], #16/],
+  ["long f(long *p, long x) { return (p[0] * x ^ x) - p[1]; }", /ldp/],
+  ["long f(long *p, long *q) { long a = p[0]; *q = 1; return a - p[1]; }", /ldr.*str.*ldr/s],
+  ["struct s { int a : 3, b : 7; }; void f(struct s *p, int x) { p->b = x; }", /bfi w\d, w1, #3, #7/],
+  ["long f(long x, long y) { return x & ~255 | y >> 9 & 255; }", /bfxil x0, x1, #9, #8/],
+  ["long f(long x) { return x << 20 >> 50; }", /sbfx x0, x0, #30, #14/],
+  ["long f(int a, int b, long c) { return (long)a * b + c; }", /smaddl x0, w\d, w\d, x2/],
+  ["int f(int a, int b) { return a > 7 && b != -3 ? a : b; }", /cmp.*ccmn.*csel/s],
+  ["long f(long a, int b) { return a + 4 * (long)b; }", /add x0, x0, w1, sxtw #2/],
   ["int f(int *p) { return __atomic_load_n(p, __ATOMIC_ACQUIRE); }", /ldar w0/],
   ["void f(int *p) { __atomic_store_n(p, 1, __ATOMIC_SEQ_CST); }", /stlr w/],
   ["int f(int *p) { return __atomic_fetch_add(p, 1, __ATOMIC_ACQ_REL); }", /ldaxr.*stlxr/s],
@@ -125,7 +136,7 @@ test.each([
 });
 
 test.each([
-  [270, /sbfm x\d, x0, #0, #31/g, 2n ** 64n - 16n],
+  [270, /sxtw x\d, w0/g, 2n ** 64n - 16n],
   [271, /mov w\d, w0/g, 2n ** 32n - 16n],
 ])("a pointer of address space %i is widened by its own sign", async (space, pattern, constant) => {
   const narrow = `ptr addrspace(${space})`;

@@ -13,7 +13,7 @@ import {
 } from "@ordo/codegen";
 import { opcodeOf, RealOpcode } from "../instructions/opcodes.ts";
 import { STACK_ADDRESS } from "../instructions/sequences.ts";
-import { loadOf, PairMode, storeOf } from "../instructions/transfers.ts";
+import { Indexing, loadOf, storeOf } from "../instructions/transfers.ts";
 import { FP, LR, SCRATCH, SP, V0, ZERO } from "../registers.ts";
 import { PROBE, PROBE_DOWN_TO, probeIntervalOf, UNPROBED_BYTES } from "./probes.ts";
 
@@ -52,7 +52,7 @@ function transfer(isLoad: boolean, { saved }: Group, offset: number, mode: numbe
   const registers = saved.map(({ register }) => register);
   const opcode = (isLoad ? loadOf : storeOf)(registers[0] >= V0, 8);
   // Only a pair can move the stack pointer, so a lone register is paired with zero.
-  if (mode !== PairMode.Offset && registers.length === 1) registers.unshift(ZERO);
+  if (mode !== Indexing.Offset && registers.length === 1) registers.unshift(ZERO);
   if (registers.length === 1) return new MachineInstruction(opcode, registers, new Address(SP, offset));
   return Object.assign(new MachineInstruction(opcode.pair!, registers, new Address(SP, offset)), { condition: mode });
 }
@@ -119,11 +119,11 @@ export const frame: FrameHooks = {
     const code: MachineInstruction[] = [];
     if (depth > 0)
       code.push(
-        movesStack ? transfer(false, groups[0], -depth, PairMode.Before) : sum(SP, SP, -depth),
+        movesStack ? transfer(false, groups[0], -depth, Indexing.Before) : sum(SP, SP, -depth),
         frameIsAt(SP, depth),
       );
     for (const group of groups.slice(movesStack ? 1 : 0))
-      code.push(transfer(false, group, depth + group.offset, PairMode.Offset));
+      code.push(transfer(false, group, depth + group.offset, Indexing.Offset));
     if (usesFramePointer)
       code.push(sum(FP, SP, depth + savedRegisters[0].offset), frameIsAt(FP, -savedRegisters[0].offset));
     for (const saved of savedRegisters) code.push(cfi({ kind: "saved", ...saved }));
@@ -138,11 +138,11 @@ export const frame: FrameHooks = {
     else if (size > depth) code.push(sum(SP, SP, size - depth));
     if (usesFramePointer || size > depth) code.push(frameIsAt(SP, depth));
     for (const group of groups.slice(movesStack ? 1 : 0).reverse())
-      code.push(transfer(true, group, depth + group.offset, PairMode.Offset));
+      code.push(transfer(true, group, depth + group.offset, Indexing.Offset));
     const kept = Math.max(-Number(exit.immediate), 0);
     if (depth > kept)
       code.push(
-        movesStack ? transfer(true, groups[0], depth, PairMode.After) : sum(SP, SP, depth - kept),
+        movesStack ? transfer(true, groups[0], depth, Indexing.After) : sum(SP, SP, depth - kept),
         frameIsAt(SP, kept),
       );
     return [...code, ...savedRegisters.map(({ register }) => cfi({ kind: "restored", register }))];

@@ -4,12 +4,16 @@ import { OpcodeTrait, type Register } from "@ordo/codegen";
 import { EXTENSIONS, encodeMask, isArithmeticImmediate } from "../instructions/fields.ts";
 import { opcodeOf, type RealOpcode } from "../instructions/opcodes.ts";
 import type { Name } from "../instructions/table.ts";
-import { PairMode, type PairOpcode, type TransferOpcode } from "../instructions/transfers.ts";
+import { Indexing, type PairOpcode, type TransferOpcode } from "../instructions/transfers.ts";
 import { registerName, SCRATCH, ZERO } from "../registers.ts";
+import { usualSpelling } from "./aliases.ts";
 import { LOW_BITS, RELOCATIONS, type Relocation } from "./relocations.ts";
 
 const WHOLE_REGISTER = EXTENSIONS.indexOf("uxtx");
 const baseName = (register: Register): string => registerName("X", register, true);
+
+const spellOffset = (offset: number, mode: number): string =>
+  mode === Indexing.After ? `], #${offset}` : `, #${offset}]${mode === Indexing.Before ? "!" : ""}`;
 
 /** The relocation for the target of a branch, a jump or a call. */
 export function relocationOfJump({ name, traits }: RealOpcode): Relocation {
@@ -34,7 +38,10 @@ export class Assembler {
   ): void {
     const { output } = this;
     if (output.kind === "object") output.code.integer(opcode.encode(registers, immediate, condition), 4);
-    else output.line(opcode.spell(registers, immediate, condition, symbol));
+    else
+      output.line(
+        usualSpelling(opcode, registers, Number(immediate)) ?? opcode.spell(registers, immediate, condition, symbol),
+      );
   }
 
   put(name: Name, size: number, registers: readonly Register[], immediate: number | bigint = 0, condition = 0): void {
@@ -114,7 +121,7 @@ export class Assembler {
   ): void {
     const { output } = this;
     if (output.kind === "object") output.code.integer(opcode.bits | bits | (base << 5) | (register & 31), 4);
-    else output.line(`${name} ${registerName(opcode.bank, register)}, [${baseName(base)}${rest}]`);
+    else output.line(`${name} ${registerName(opcode.bank, register)}, [${baseName(base)}${rest}`);
   }
 
   accessAt(opcode: TransferOpcode, register: Register, base: Register, offset: number): void {
@@ -124,15 +131,23 @@ export class Assembler {
         register,
         base,
         (1 << 24) | ((offset / opcode.bytes) << 10),
-        offset === 0 ? "" : `, #${offset}`,
+        offset === 0 ? "]" : `, #${offset}]`,
       );
-    } else if (opcode.fits(offset)) {
-      this.access(opcode, register, base, (offset & 0x1ff) << 12, `, #${offset}`, opcode.name.replace("r", "ur"));
-    } else {
+    } else if (opcode.fits(offset)) this.accessUnscaled(opcode, register, base, offset);
+    else {
       const rest = opcode.fits(offset & 0xfff) ? offset & 0xfff : 0;
       this.sum(SCRATCH, base, offset - rest);
       this.accessAt(opcode, register, SCRATCH, rest);
     }
+  }
+
+  accessUnscaled(opcode: TransferOpcode, register: Register, base: Register, offset: number): void {
+    this.access(opcode, register, base, (offset & 0x1ff) << 12, `, #${offset}]`, opcode.name.replace("r", "ur"));
+  }
+
+  /** An access that also adds `step` to its base, before or after. */
+  accessStepping(opcode: TransferOpcode, register: Register, base: Register, step: number, mode: number): void {
+    this.access(opcode, register, base, ((step & 0x1ff) << 12) | (mode << 10), spellOffset(step, mode));
   }
 
   /** An `extension` of 0 takes the whole of `index`. */
@@ -148,13 +163,17 @@ export class Assembler {
     const text =
       extension === 0 ? `x${index}${amount && `, lsl${amount}`}` : `w${index}, ${EXTENSIONS[extension]}${amount}`;
     const bits = 0x200800 | (index << 16) | ((extension || WHOLE_REGISTER) << 13) | (isScaled ? 1 << 12 : 0);
-    this.access(opcode, register, base, bits, `, ${text}`);
+    this.access(opcode, register, base, bits, `, ${text}]`);
   }
 
   /** The address must be a multiple of the size. */
   accessSymbol(opcode: TransferOpcode, register: Register, value: Expression): void {
     this.putSymbol("adrp", [SCRATCH], RELOCATIONS.ADR_PREL_PG_HI21, value);
-    this.access(opcode, register, SCRATCH, 1 << 24, `, ${this.relocate(LOW_BITS[opcode.bytes], value)}`);
+    this.accessInPage(opcode, register, SCRATCH, value);
+  }
+
+  accessInPage(opcode: TransferOpcode, register: Register, page: Register, value: Expression): void {
+    this.access(opcode, register, page, 1 << 24, `, ${this.relocate(LOW_BITS[opcode.bytes], value)}]`);
   }
 
   accessPair(
@@ -171,7 +190,7 @@ export class Assembler {
       output.code.integer(opcode.bits | (mode << 23) | operands, 4);
       return;
     }
-    const rest = mode === PairMode.After ? `], #${offset}` : `, #${offset}]${mode === PairMode.Before ? "!" : ""}`;
+    const rest = spellOffset(offset, mode);
     output.line(
       `${opcode.name} ${registerName(bank, first)}, ${registerName(bank, second)}, [${baseName(base)}${rest}`,
     );

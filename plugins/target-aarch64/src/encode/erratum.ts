@@ -2,8 +2,8 @@
 // words of a page, another access follows the `adrp`, and at most one instruction lies between the two accesses. Any
 // such access is found, and a few that are harmless.
 //
-// Compiled code is never one: its `adrp` serves only the next instruction. So its objects need no mapping symbols, by
-// which other linkers find the code to search.
+// Compiled code is never one: its `adrp` serves only the next instruction. So only an `adrp` in inline assembly gets
+// a mapping symbol, by which other linkers find the code to search.
 import type { ElfSymbol } from "@ordo/elf";
 
 const PAGE_SIZE = 4096;

@@ -1,6 +1,7 @@
 // Reads the instructions of inline and module assembly. A statement is matched against the text of each row of the
-// instruction table that has its mnemonic, so the parser knows what the code generator does. It refuses anything else.
+// instruction table, so the parser knows what the code generator does, and some rows more. It refuses anything else.
 import {
+  type Expression,
   type ExpressionReader,
   type InstructionParser,
   type ObjectOutput,
@@ -9,11 +10,23 @@ import {
 } from "@ordo/assembler";
 import { OpcodeTrait, type Register } from "@ordo/codegen";
 import { CompileError } from "@ordo/core";
-import { Condition, EXTENSIONS, encodeMask, isArithmeticImmediate, shiftedBy } from "../instructions/fields.ts";
-import { allOpcodes, type Piece, type RealOpcode } from "../instructions/opcodes.ts";
-import { TRANSFERS } from "../instructions/transfers.ts";
-import { dwarfNumber, registerName, SP, V0 } from "../registers.ts";
+import { ASSEMBLY_FAMILIES } from "../instructions/assembly-rows.ts";
+import {
+  Condition,
+  EXTENSIONS,
+  encodeMask,
+  isArithmeticImmediate,
+  NAMED_CONDITIONS,
+  OPTIONS,
+  shiftedBy,
+} from "../instructions/fields.ts";
+import { opcodesOf, type Piece, type RealOpcode } from "../instructions/opcodes.ts";
+import { FAMILIES } from "../instructions/table.ts";
+import { dwarfNumber, registerNamed } from "../registers.ts";
+import { DIGITS, tableSpelling } from "./aliases.ts";
 import { Assembler, relocationOfJump } from "./assembler.ts";
+import { parseAccess } from "./parse-access.ts";
+import { RELOCATIONS as R, type Relocation } from "./relocations.ts";
 
 /** What has been read of an instruction. */
 interface Parsed {
@@ -22,19 +35,22 @@ interface Parsed {
   condition: number;
 }
 
-const NUMBER = "#?(0x[\\da-f]+|0|[1-9]\\d*)";
+const NUMBER = `#?(${DIGITS})`;
 const CONDITION = "([a-z]{2})";
-const CONDITIONS: Readonly<Record<string, number>> = { ...Condition, cs: Condition.hs, cc: Condition.lo };
 
 const below = (text: string, limit: number): number => (Number(text) < limit ? Number(text) : Number.NaN);
 const bounded = (limit: (size: number) => number): Reader => [NUMBER, (size, value) => below(value, limit(size))];
+const oneOf = (names: readonly string[]): Reader => [
+  "(\\w+)",
+  (_, name) => (names.includes(name) ? names.indexOf(name) : Number.NaN),
+];
 
 /** A field's pattern, and the immediate for its groups, which is NaN if they are out of range. */
 type Reader = readonly [pattern: string, read: (size: number, ...groups: string[]) => number | bigint];
 
 // biome-ignore format: one field a line
 const READERS: Readonly<Record<string, Reader>> = {
-  shift: [`(?:,(lsl|lsr|asr)${NUMBER})?`, (size, kind = "lsl", amount = "0") => shiftedBy(kind as "lsl", 0) + below(amount, size)],
+  shift: [`(?:,(lsl|lsr|asr|ror)${NUMBER})?`, (size, kind = "lsl", amount = "0") => shiftedBy(kind as "lsl", 0) + below(amount, size)],
   extend: [`([us]xt[bhw])(?:${NUMBER})?`, (_, kind, amount = "0") => 8 * EXTENSIONS.indexOf(kind as "uxtb") + below(amount, 5)],
   number: [`${NUMBER}(,lsl#?12)?`, (_, text, shift) => (shift ? 0x1000 * below(text, 0x1000) : isArithmeticImmediate(Number(text)) ? Number(text) : Number.NaN)],
   mask: [NUMBER, (size, text) => (BigInt(text) >> BigInt(size) === 0n && encodeMask(BigInt(text), size) >= 0 ? BigInt(text) : Number.NaN)],
@@ -43,50 +59,21 @@ const READERS: Readonly<Record<string, Reader>> = {
   position: bounded((size) => size),
   left: bounded((size) => size),
   byte: bounded(() => 16),
+  octet: bounded(() => 256),
   flags: bounded(() => 16),
   code: bounded(() => 0x10000),
   lane: bounded((size) => 128 / size),
   right: [NUMBER, (size, text) => below(text, size + 1) || Number.NaN],
+  small: [NUMBER, (_, text) => 16 * below(text, 32)],
+  hint: bounded(() => 128),
+  barrier: oneOf(OPTIONS.barrier),
+  prefetch: oneOf(OPTIONS.prefetch),
+  system: ["s([23])_([0-7])_c(\\d+)_c(\\d+)_([0-7])", (_, ...parts) => [4, 8, 16, 16, 8].reduce((sum, limit, i) => sum * limit + below(parts[i], limit), 0)],
   bit: [NUMBER, (size, text) => (Number(text) >= size - 32 ? below(text, size) : Number.NaN)],
 };
 
-/** Other spellings, as those of the table. A register's bank says how wide a shift is. */
-const ALIASES: readonly (readonly [RegExp, (...groups: string[]) => string])[] = [
-  [/^mov (sp,\w+|\w+,sp)$/, (_, operands) => `add ${operands},#0`],
-  [/^mov ([wx]\d+,#?\d\w*)$/, (_, operands) => `movz ${operands}`],
-  [
-    /^(neg|mvn) (([wx])\w+),(.*)$/,
-    (_, name, target, bank, rest) => `${name === "neg" ? "sub" : "orn"} ${target},${bank}zr,${rest}`,
-  ],
-  [/^(lsl|lsr|asr|ror) (([wx])\w+),(\w+),#?(0|[1-9]\d*)$/, shiftByConstant],
-  [/^b([a-z]{2}) /, (whole, condition) => (condition in CONDITIONS ? `b.${condition} ` : whole)],
-];
-
-function shiftByConstant(
-  whole: string,
-  name: string,
-  target: string,
-  bank: string,
-  source: string,
-  text: string,
-): string {
-  const [size, amount] = [bank === "x" ? 64 : 32, Number(text)];
-  if (amount >= size) return whole;
-  if (name === "ror") return `extr ${target},${source},${source},#${amount}`;
-  const field = name === "lsl" ? [(size - amount) % size, size - 1 - amount] : [amount, size - 1];
-  return `${name === "asr" ? "sbfm" : "ubfm"} ${target},${source},${field}`;
-}
-
-function registerNamed(name: string | undefined, bank: string, allowsStackPointer: boolean): Register | undefined {
-  const isGeneral = bank === "W" || bank === "X";
-  const index = Number(/\d+$/.exec(name ?? "")?.[0] ?? SP);
-  const register = isGeneral ? index : V0 + index;
-  return index <= 31 && registerName(bank, register, allowsStackPointer) === name ? register : undefined;
-}
-
 /** Reads one piece from the start of `text`, and gives the rest. */
 function readPiece(piece: Piece, text: string, size: number, parsed: Parsed): string | undefined {
-  if (piece === "@") return text === "" ? undefined : "";
   if (typeof piece === "string") {
     const literal = piece.replaceAll(", ", ",");
     return text.startsWith(literal) ? text.slice(literal.length) : undefined;
@@ -102,93 +89,118 @@ function readPiece(piece: Piece, text: string, size: number, parsed: Parsed): st
   const pattern = isCondition ? CONDITION : piece.name === "zero" ? "(n?z)" : READERS[piece.name]?.[0];
   const match = pattern === undefined ? null : new RegExp(`^${pattern}`).exec(text);
   if (match === null) return undefined;
-  if (piece.name in READERS) parsed.immediate = READERS[piece.name][1](size, ...match.slice(1));
-  else parsed.condition = isCondition ? CONDITIONS[match[1]] : match[1] === "z" ? Condition.eq : Condition.ne;
+  if (piece.name in READERS) {
+    const value = READERS[piece.name][1](size, ...match.slice(1));
+    parsed.immediate = typeof value === "bigint" ? value : Number(parsed.immediate) + value;
+  } else
+    parsed.condition = isCondition ? NAMED_CONDITIONS.get(match[1])! : match[1] === "z" ? Condition.eq : Condition.ne;
   return Number.isNaN(parsed.immediate) || parsed.condition === undefined ? undefined : text.slice(match[0].length);
 }
 
-function match({ pieces, size }: RealOpcode, text: string): Parsed | undefined {
+function match({ pieces, size, row }: RealOpcode, text: string): Parsed | undefined {
+  // Only the logical instructions rotate an operand.
+  if (/^(?:adds?|subs?|cmp|cmn)$/.test(row) && text.includes(",ror")) return undefined;
   const parsed: Parsed = { registers: [], immediate: 0, condition: 0 };
   let rest: string | undefined = text;
   for (const piece of pieces) if (rest !== undefined) rest = readPiece(piece, rest, size, parsed);
   return rest === "" ? parsed : undefined;
 }
 
-const LEAVES = OpcodeTrait.Terminator | OpcodeTrait.Call;
+/** By the row, and what stands between colons before its symbol. */
+const SYMBOL_RELOCATIONS = new Map<string, Relocation>([
+  ["adr:", R.ADR_PREL_LO21],
+  ["adrp:", R.ADR_PREL_PG_HI21],
+  ["adrp:got", R.GOT_PAGE],
+  ["add@:lo12", R.ADD_LO12],
+  ["ldr@:got_lo12", R.GOT_LO12],
+]);
+const ENDS_IN_SYMBOL = new RegExp(`^(?:bl?|b\\.?(?:${[...NAMED_CONDITIONS.keys()].join("|")})|[ct]bn?z|adrp?)$`);
+/** These say which instructions to allow, and all are. */
+const ARCHITECTURE_DIRECTIVES = [".arch", ".arch_extension", ".cpu"];
+const OTHER_NAMES: Readonly<Record<string, string>> = { fp: "x29", lr: "x30" };
+
+/** A statement's text has `@` in place of its symbol. */
+interface Spelled {
+  readonly text: string;
+  readonly symbol?: Expression;
+  readonly modifier?: string;
+}
 
 /** The parser of one module. */
 export class Parser implements InstructionParser {
+  readonly synonyms = { ".inst": ".long", ".xword": ".quad", ".dword": ".quad" };
   private readonly assembler: Assembler;
   private readonly expressions: ExpressionReader;
-  /** A symbol can be read only as the target of a jump. */
-  private readonly opcodes = allOpcodes().filter(
-    ({ pieces, traits }) => !pieces.includes("@") || (traits & LEAVES) !== 0,
-  );
+  /** By the first two letters of their text. */
+  private readonly opcodes = new Map<string, RealOpcode[]>();
 
   constructor(output: ObjectOutput, expressions: ExpressionReader) {
     this.assembler = new Assembler(output);
     this.expressions = expressions;
+    for (const opcode of opcodesOf([...FAMILIES, ...ASSEMBLY_FAMILIES])) {
+      const key = (opcode.pieces[0] as string).slice(0, 2);
+      if (!this.opcodes.get(key)?.push(opcode)) this.opcodes.set(key, [opcode]);
+    }
   }
 
   parse(name: string, statement: Statement): boolean {
+    if (ARCHITECTURE_DIRECTIVES.includes(name)) return statement.rawText() !== "";
     if (name[0] === ".") return false;
+    const spelled = this.read(name, statement);
+    const { text, symbol, modifier } = spelled;
+    if (this.opcodes.get(text.slice(0, 2))?.some((opcode) => this.write(opcode, spelled))) return true;
+    if (parseAccess(this.assembler, text, modifier === "lo12" ? symbol : undefined)) return true;
+    throw new CompileError(`the instruction '${name}' is not supported with these operands`, {
+      notes: ["write assembly text with -S, and give it to an assembler"],
+    });
+  }
+
+  private read(name: string, statement: Statement): Spelled {
+    let commas = 0;
+    for (let i = 0; statement.peek(i) !== ""; i++) if (statement.peek(i) === ",") commas++;
     let text = `${name} `;
-    for (let i = 0; statement.peek(i) !== ""; i++) text += statement.peek(i).toLowerCase();
-    text = ALIASES.reduce((spelled, [pattern, replace]) => spelled.replace(pattern, replace), text.trim());
-    for (const opcode of this.opcodes) {
-      const parsed = match(opcode, text);
-      if (parsed === undefined) continue;
-      if (opcode.pieces.includes("@")) this.writeJump(opcode, parsed, text.split(",").length - 1, statement);
+    let symbol: Expression | undefined;
+    let modifier = "";
+    while (!statement.isAtEnd) {
+      if (symbol === undefined && (statement.peek() === ":" || (commas === 0 && ENDS_IN_SYMBOL.test(name)))) {
+        if (statement.accept(":")) {
+          modifier = statement.next().toLowerCase();
+          statement.expect(":");
+        }
+        symbol = toExpression(this.expressions.sum(statement));
+        if (symbol.modifier !== "") throw new CompileError(`the modifier @${symbol.modifier} is not supported`);
+        text = `${text.replace(/#$/, "")}@`;
+      } else if (statement.peek() === "(" && /[#, ]$/.test(text)) text += this.expressions.constant(statement);
       else {
-        this.assembler.write(opcode, parsed.registers, parsed.immediate, parsed.condition);
-        statement.rawText();
+        const token = statement.next().toLowerCase();
+        if (token === ",") commas--;
+        text += Object.hasOwn(OTHER_NAMES, token) ? OTHER_NAMES[token] : token;
       }
-      return true;
     }
-    if (!this.parseTransfer(text)) {
-      throw new CompileError(`the instruction '${name}' is not supported with these operands`, {
-        notes: ["write assembly text with -S, and give it to an assembler"],
-      });
-    }
-    statement.rawText();
-    return true;
+    return { text: tableSpelling(text.trim()), symbol, modifier };
   }
 
-  private writeJump(
-    opcode: RealOpcode,
-    { registers, immediate, condition }: Parsed,
-    commas: number,
-    statement: Statement,
-  ): void {
-    for (let i = 0; i < commas; i++) {
-      statement.rawText(",");
-      statement.next();
-    }
+  /** Says whether the statement is of this opcode. */
+  private write(opcode: RealOpcode, { text, symbol, modifier }: Spelled): boolean {
     const { assembler } = this;
-    const target = toExpression(this.expressions.sum(statement));
-    if (target.modifier !== "") throw new CompileError(`the modifier @${target.modifier} is not supported`);
-    assembler.relocate(relocationOfJump(opcode), target);
-    assembler.write(opcode, registers, immediate, condition);
-  }
-
-  private parseTransfer(text: string): boolean {
-    const [, name, target, baseName, sign, digits = "0"] =
-      /^(\w+) (\w+),\[(\w+)(?:,#?(-?)(0x[\da-f]+|0|[1-9]\d*))?\]$/.exec(text) ?? [];
-    const base = registerNamed(baseName, "X", true);
-    const offset = sign ? -Number(digits) : Number(digits);
-    for (const opcode of TRANSFERS) {
-      const register = registerNamed(target, opcode.bank, false);
-      if (opcode.name !== name || register === undefined || base === undefined || !opcode.fits(offset)) continue;
-      this.assembler.accessAt(opcode, register, base, offset);
-      return true;
+    const { output } = assembler;
+    const parsed = match(opcode, text);
+    if (parsed === undefined) return false;
+    if (opcode.pieces.includes("@")) {
+      const isJump = (opcode.traits & (OpcodeTrait.Terminator | OpcodeTrait.Call)) !== 0 && modifier === "";
+      const relocation = isJump ? relocationOfJump(opcode) : SYMBOL_RELOCATIONS.get(`${opcode.row}:${modifier}`);
+      if (relocation === undefined || symbol === undefined) return false;
+      // Other linkers look for erratum 843419 only after such a symbol.
+      if (opcode.row === "adrp") output.label(output.symbol(`$x.${output.newLabel().id}`));
+      assembler.relocate(relocation, symbol);
     }
-    return false;
+    assembler.write(opcode, parsed.registers, parsed.immediate, parsed.condition);
+    return true;
   }
 
   frameRegister(statement: Statement): number | undefined {
     const name = statement.peek().toLowerCase();
-    const register =
-      registerNamed(name, "X", true) ?? registerNamed(name, "W", true) ?? registerNamed(name, "D", false);
+    const register = registerNamed(name, "X", true) ?? registerNamed(name, "W", true) ?? registerNamed(name, "D");
     if (register !== undefined) statement.next();
     return register === undefined ? undefined : dwarfNumber(register);
   }

@@ -61,6 +61,15 @@ type Reading<Result> = (value: number, condition: number, size: number) => Resul
 /** How to encode and how to spell a field. */
 export type Field = readonly [bits: Reading<number>, text: Reading<string>];
 
+const namesOf = (names: string): string[] => names.split(" ");
+/** The names of the values of some fields, by their numbers. A dash is a value without one. */
+export const OPTIONS = {
+  barrier: namesOf("- oshld oshst osh - nshld nshst nsh - ishld ishst ish - ld st sy"),
+  prefetch: ["pld", "pli", "pst"].flatMap((use) =>
+    namesOf("l1keep l1strm l2keep l2strm l3keep l3strm - -").map((level) => (level === "-" ? level : use + level)),
+  ),
+} as const;
+
 const number = (at: number): Field => [(value) => value << at, (value) => `#${value}`];
 const asMask = (value: number | bigint): bigint => BigInt(value);
 
@@ -76,10 +85,15 @@ export const FIELDS: Readonly<Record<string, Field>> = {
   position: number(10),
   byte: number(11),
   code: number(5),
+  hint: number(5),
+  barrier: [(value) => value << 8, (value) => OPTIONS.barrier[value]],
+  prefetch: [(value) => value, (value) => OPTIONS.prefetch[value]],
+  system: [(value) => value << 5, (value) => `s${value >> 14}_${(value >> 11) & 7}_c${(value >> 7) & 15}_c${(value >> 3) & 15}_${value & 7}`],
   flags: [(value) => value & 15, (value) => `#${value & 15}`],
   small: [(value) => (value >> 4) << 16, (value) => `#${value >> 4}`],
   bit: [(value) => (value & 31) << 19, (value) => `#${value}`],
   float: [(value) => value << 13, (value) => `#${smallFloat(value).toFixed(7)}`],
+  octet: [(value) => ((value >> 5) << 16) | ((value & 31) << 5), (value) => `#${value}`],
   lane: [(value, _, size) => ((2 * value + 1) * (size / 8)) << 16, (value) => `${value}`],
   left: [(value, _, size) => (size + value) << 16, (value) => `#${value}`],
   right: [(value, _, size) => (2 * size - value) << 16, (value) => `#${value}`],

@@ -4,34 +4,18 @@ import {
   type MachineBlock,
   type MachineFunction,
   MachineInstruction,
-  NO_REGISTER,
   OpcodeTrait,
 } from "@ordo/codegen";
 import { protectVectors } from "../abi/calls.ts";
 import { popArguments } from "../abi/frame.ts";
-import { FAR_BRANCH } from "../encode/writer.ts";
+import { Marking } from "../encode/writer.ts";
+import { dropExtensions } from "../improve/extensions.ts";
+import { fuseInstructions } from "../improve/fusion.ts";
 import { SP, V0 } from "../registers.ts";
 import { protectBranches } from "./branch-protection.ts";
 import { opcodeOf } from "./opcodes.ts";
 import { SequenceOpcode } from "./sequences.ts";
-import { loadOf, PairMode, storeOf, TransferOpcode } from "./transfers.ts";
-
-/** Joins an access with the next instruction, if that is the same access to the memory beside it. */
-function pairWithNext(block: MachineBlock, first: MachineInstruction, { pair, bytes, isLoad }: TransferOpcode): void {
-  const second = first.next;
-  if (pair === undefined || second?.opcode !== first.opcode) return;
-  const [a, b] = [first.address!, second.address!];
-  if (a.base !== b.base || a.base === NO_REGISTER || a.index !== NO_REGISTER || b.index !== NO_REGISTER) return;
-  const offset = Math.min(a.displacement, b.displacement);
-  if (Math.abs(a.displacement - b.displacement) !== bytes || offset % bytes !== 0) return;
-  if (offset < -64 * bytes || offset >= 64 * bytes) return;
-  const registers = [first.registers[0], second.registers[0]];
-  if (isLoad && (registers[0] === a.base || registers[0] === registers[1])) return;
-  first.become(pair, a.displacement === offset ? registers : registers.reverse());
-  first.address = a.displacement === offset ? a : b;
-  first.condition = PairMode.Offset;
-  block.remove(second);
-}
+import { loadOf, storeOf, TransferOpcode } from "./transfers.ts";
 
 function mostWordsOf({ opcode, address, immediate }: MachineInstruction): number {
   if (opcode instanceof SequenceOpcode) return opcode.words || Number(immediate);
@@ -54,7 +38,7 @@ function markFarBranches({ blocks }: MachineFunction): void {
   }
   for (const [branch, place] of branches) {
     const reach = branch.opcode.name.startsWith("tbz") ? 2 ** 13 : 2 ** 18;
-    if (Math.abs(starts[(branch.target as MachineBlock).id] - place) >= reach) branch.relocation = FAR_BRANCH;
+    if (Math.abs(starts[(branch.target as MachineBlock).id] - place) >= reach) branch.relocation = Marking.Far;
   }
 }
 
@@ -73,12 +57,12 @@ export const instructions: InstructionHooks = {
   invertBranch(branch) {
     branch.condition ^= 1;
   },
-  beforeAllocation: protectVectors,
+  beforeAllocation(fn) {
+    if (fn.options.level > 0) dropExtensions(fn);
+    protectVectors(fn);
+  },
   finish(fn) {
-    for (const block of fn.options.level > 0 ? fn.blocks : []) {
-      for (let at = block.first; at !== null; at = at.next)
-        if (at.opcode instanceof TransferOpcode) pairWithNext(block, at, at.opcode);
-    }
+    if (fn.options.level > 0) fn.blocks.forEach(fuseInstructions);
     protectBranches(fn);
     popArguments(fn);
     markFarBranches(fn);

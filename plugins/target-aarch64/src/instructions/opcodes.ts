@@ -2,7 +2,7 @@
 import { Constraint, Opcode, type Register } from "@ordo/codegen";
 import { registerName } from "../registers.ts";
 import { FIELDS, type Field } from "./fields.ts";
-import { FAMILIES, type Name } from "./table.ts";
+import { FAMILIES, type Family, type Name } from "./table.ts";
 
 /** A register in an instruction's text. */
 export interface RegisterOperand {
@@ -32,6 +32,8 @@ function withSize(text: string, size: number): string {
 
 /** An instruction of the machine. */
 export class RealOpcode extends Opcode {
+  /** The name of its row in the table. */
+  readonly row: Name;
   readonly size: number;
   readonly pieces: readonly Piece[];
   /** One for each register, so that a tied pair has the same twice. */
@@ -69,6 +71,7 @@ export class RealOpcode extends Opcode {
       .split(/([A-Z][a-z]|<\w+>|@)/)
       .map(pieceOf);
     super(size === 0 ? name : `${name}.${size}`, traits, constraints);
+    this.row = name as Name;
     this.size = size;
     this.pieces = pieces;
     this.operands = operands;
@@ -95,22 +98,22 @@ export class RealOpcode extends Opcode {
   }
 }
 
+/** The opcodes of each row of some families, at each size. */
+export function opcodesOf(families: readonly Family[]): RealOpcode[] {
+  return families.flatMap(({ rows, sizes, sizeBits }) =>
+    Object.entries(rows).flatMap(([name, [text, bits, traits = 0]]) =>
+      sizes.map(
+        (size) =>
+          new RealOpcode(name, size, text, typeof bits === "number" ? bits | sizeBits(size) : bits(size), traits),
+      ),
+    ),
+  );
+}
+
 /** By name, and then by the size in bytes. */
 const OPCODES = new Map<string, RealOpcode[]>();
-for (const { rows, sizes, sizeBits } of FAMILIES) {
-  for (const [name, [text, bits, traits = 0]] of Object.entries(rows)) {
-    const bySize: RealOpcode[] = [];
-    for (const size of sizes)
-      bySize[size / 8] = new RealOpcode(
-        name,
-        size,
-        text,
-        typeof bits === "number" ? bits | sizeBits(size) : bits(size),
-        traits,
-      );
-    OPCODES.set(name, bySize);
-  }
-}
+for (const opcode of opcodesOf(FAMILIES))
+  OPCODES.set(opcode.row, Object.assign(OPCODES.get(opcode.row) ?? [], { [opcode.size / 8]: opcode }));
 
 /** The opcode of a row at a size in bits, which is 0 for a row without sizes. */
 export function opcodeOf(name: Name, size: number): RealOpcode {
@@ -118,6 +121,3 @@ export function opcodeOf(name: Name, size: number): RealOpcode {
   if (opcode === undefined) throw new Error(`AArch64 has no instruction ${name} of ${size} bits`);
   return opcode;
 }
-
-/** Every opcode of the table. */
-export const allOpcodes = (): RealOpcode[] => [...OPCODES.values()].flat();

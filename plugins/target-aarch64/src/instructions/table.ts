@@ -51,6 +51,7 @@ const INTEGER = {
   "movz": ["movz Rd, <halfword>", 0x52800000], "movn": ["movn Rd, <halfword>", 0x12800000],
   "movk": ["movk Rx, <halfword>", 0x72800000],
   "sbfm": ["sbfm Rd, Rn, <bitfield>", bitfield(0x13000000)], "ubfm": ["ubfm Rd, Rn, <bitfield>", bitfield(0x53000000)],
+  "bfm": ["bfm Rx, Rn, <bitfield>", bitfield(0x33000000)],
   "extr": ["extr Rd, Rn, Rm, <position>", bitfield(0x13800000)],
   "lsl": ["lsl Rd, Rn, Rm", 0x1ac02000], "lsr": ["lsr Rd, Rn, Rm", 0x1ac02400],
   "asr": ["asr Rd, Rn, Rm", 0x1ac02800], "ror": ["ror Rd, Rn, Rm", 0x1ac02c00],
@@ -65,6 +66,7 @@ const INTEGER = {
   "cset": ["cset Rd, <unless>", 0x1a9f07e0, READS], "csetm": ["csetm Rd, <unless>", 0x5a9f03e0, READS],
   "ccmp": ["ccmp Rn, Rm, <flags>, <if>", 0x7a400000, READS | WRITES],
   "ccmp#": ["ccmp Rn, <small>, <flags>, <if>", 0x7a400800, READS | WRITES],
+  "ccmn#": ["ccmn Rn, <small>, <flags>, <if>", 0x3a400800, READS | WRITES],
   "cbz": ["cb<zero> Rt, @", 0x34000000, Branch], "tbz": ["tb<zero> Rt, <bit>, @", 0x36000000, Branch],
   "fmov-out": ["fmov Rd, Fn", bitfield(0x1e260000)], "fmov-in": ["fmov Fd, Rn", bitfield(0x1e270000)],
 } as const satisfies Record<string, Row>;
@@ -92,6 +94,8 @@ const FLOAT = {
   "v.fabs": ["fabs Vd.T, Vn.T", 0x4ea0f800], "v.fneg": ["fneg Vd.T, Vn.T", 0x6ea0f800], "v.sqrt": ["fsqrt Vd.T, Vn.T", 0x6ea1f800],
   "fcmeq": ["fcmeq Vd.T, Vn.T, Vm.T", 0x4e20e400], "fcmge": ["fcmge Vd.T, Vn.T, Vm.T", 0x6e20e400],
   "fcmgt": ["fcmgt Vd.T, Vn.T, Vm.T", 0x6ea0e400], "fmla": ["fmla Vx.T, Vn.T, Vm.T", 0x4e20cc00],
+  "v.roundeven": ["frintn Vd.T, Vn.T", 0x4e218800], "v.ceil": ["frintp Vd.T, Vn.T", 0x4ea18800], "v.floor": ["frintm Vd.T, Vn.T", 0x4e219800],
+  "v.trunc": ["frintz Vd.T, Vn.T", 0x4ea19800], "v.rint": ["frintx Vd.T, Vn.T", 0x6e219800], "v.nearbyint": ["frinti Vd.T, Vn.T", 0x6ea19800],
   "v.sitofp": ["scvtf Vd.T, Vn.T", 0x4e21d800], "v.uitofp": ["ucvtf Vd.T, Vn.T", 0x6e21d800],
   "v.fptosi": ["fcvtzs Vd.T, Vn.T", 0x4ea1b800], "v.fptoui": ["fcvtzu Vd.T, Vn.T", 0x6ea1b800],
 } as const satisfies Record<string, Row>;
@@ -123,6 +127,9 @@ const NARROW_LANES = {
   "v.umax": ["umax Vd.T, Vn.T, Vm.T", 0x6e206400], "v.umin": ["umin Vd.T, Vn.T, Vm.T", 0x6e206c00],
   "zexthalf-0": ["uxtl Vd.U, Vn.L", (size) => 0x2f00a400 | (size << 16)], "zexthalf-1": ["uxtl2 Vd.U, Vn.T", (size) => 0x6f00a400 | (size << 16)],
   "sexthalf-0": ["sxtl Vd.U, Vn.L", (size) => 0x0f00a400 | (size << 16)], "sexthalf-1": ["sxtl2 Vd.U, Vn.T", (size) => 0x4f00a400 | (size << 16)],
+  "movi": ["movi Vd.T, <octet>", (size) => 0x4f000400 | (size === 8 ? 0xe000 : size === 16 ? 0x8000 : 0)], "v.ctlz": ["clz Vd.T, Vn.T", 0x6e204800],
+  "add-zexthalf-0": ["uaddw Vd.U, Vn.U, Vm.L", 0x2e201000], "add-zexthalf-1": ["uaddw2 Vd.U, Vn.U, Vm.T", 0x6e201000],
+  "add-sexthalf-0": ["saddw Vd.U, Vn.U, Vm.L", 0x0e201000], "add-sexthalf-1": ["saddw2 Vd.U, Vn.U, Vm.T", 0x4e201000],
   "umulhi-0": ["umull Vd.U, Vn.L, Vm.L", 0x2e20c000], "umulhi-1": ["umull2 Vd.U, Vn.T, Vm.T", 0x6e20c000],
   "smulhi-0": ["smull Vd.U, Vn.L, Vm.L", 0x0e20c000], "smulhi-1": ["smull2 Vd.U, Vn.T, Vm.T", 0x4e20c000],
 } as const satisfies Record<string, Row>;
@@ -139,6 +146,7 @@ const ORDERED = {
 const UNSIZED = {
   "smulhi": ["smulh Xd, Xn, Xm", 0x9b407c00], "umulhi": ["umulh Xd, Xn, Xm", 0x9bc07c00],
   "smull": ["smull Xd, Wn, Wm", 0x9b207c00], "umull": ["umull Xd, Wn, Wm", 0x9ba07c00],
+  "smaddl": ["smaddl Xd, Wn, Wm, Xa", 0x9b200000], "umaddl": ["umaddl Xd, Wn, Wm, Xa", 0x9ba00000],
   "add-to-stack": ["add Ad, An, Xm, uxtx", 0x8b206000], "sub-from-stack": ["sub Ad, An, Xm, uxtx", 0xcb206000, PINNED],
   "set-stack": ["add Ad, An, #0", 0x91000000, PINNED],
   "fpext": ["fcvt Dd, Sn", 0x1e22c000], "fptrunc": ["fcvt Sd, Dn", 0x1e624000],
@@ -156,11 +164,10 @@ const UNSIZED = {
   "b": ["b @", 0x14000000, Jump], "b.if": ["b.<when> @", 0x54000000, Branch | READS], "br": ["br Xn", 0xd61f0000, IndirectJump],
   "bl": ["bl @", 0x94000000, Call], "blr": ["blr Xn", 0xd63f0000, Call],
   "ret": ["ret", 0xd65f03c0, Exit], "tail": ["b @", 0x14000000, Exit], "tail-indirect": ["br Xn", 0xd61f0000, Exit],
-  "svc": ["svc <code>", 0xd4000001], "dmb-stores": ["dmb ishst", 0xd5033abf], "dmb-system": ["dmb sy", 0xd5033fbf],
   "paciasp": ["paciasp", 0xd503233f], "autiasp": ["autiasp", 0xd50323bf], "xpaclri": ["xpaclri", 0xd50320ff],
   "bti-call": ["hint #34", 0xd503245f], "bti-jump": ["hint #36", 0xd503249f],
-  "brk": ["brk <code>", 0xd4200000, PINNED], "nop": ["nop", 0xd503201f], "yield": ["yield", 0xd503203f],
-  "dmb": ["dmb ish", 0xd5033bbf, PINNED], "dmb-loads": ["dmb ishld", 0xd50339bf, PINNED], "isb": ["isb", 0xd5033fdf],
+  "brk": ["brk <code>", 0xd4200000, PINNED],
+  "dmb": ["dmb ish", 0xd5033bbf, PINNED], "dmb-loads": ["dmb ishld", 0xd50339bf, PINNED],
   "prefetch": ["prfm pldl1keep, [An]", 0xf9800000, PINNED],
   "thread-pointer": ["mrs Xd, tpidr_el0", 0xd53bd040, PINNED], "counter": ["mrs Xd, cntvct_el0", 0xd53be040, PINNED],
   "get-fpcr": ["mrs Xd, fpcr", 0xd53b4400, PINNED], "set-fpcr": ["msr fpcr, Xt", 0xd51b4400, PINNED],
@@ -175,14 +182,23 @@ export interface Family {
 
 const logOfBytes = (size: number): number => Math.log2(size / 8);
 
-/** Every instruction. */
+/** How each kind of family says its size. */
+export const SIZES = {
+  integer: { sizes: [32, 64], sizeBits: (size) => (size / 64) << 31 },
+  float: { sizes: [32, 64], sizeBits: (size) => (size / 64) << 22 },
+  lanes: { sizes: [8, 16, 32, 64], sizeBits: (size) => logOfBytes(size) << 22 },
+  access: { sizes: [8, 16, 32, 64], sizeBits: (size) => logOfBytes(size) << 30 },
+  none: { sizes: [0], sizeBits: () => 0 },
+} as const satisfies Record<string, Omit<Family, "rows">>;
+
+/** Every instruction that compiled code has. */
 export const FAMILIES: readonly Family[] = [
-  { rows: INTEGER, sizes: [32, 64], sizeBits: (size) => (size / 64) << 31 },
-  { rows: FLOAT, sizes: [32, 64], sizeBits: (size) => (size / 64) << 22 },
-  { rows: ANY_LANES, sizes: [8, 16, 32, 64], sizeBits: (size) => logOfBytes(size) << 22 },
-  { rows: NARROW_LANES, sizes: [8, 16, 32], sizeBits: (size) => logOfBytes(size) << 22 },
-  { rows: ORDERED, sizes: [8, 16, 32, 64], sizeBits: (size) => logOfBytes(size) << 30 },
-  { rows: UNSIZED, sizes: [0], sizeBits: () => 0 },
+  { rows: INTEGER, ...SIZES.integer },
+  { rows: FLOAT, ...SIZES.float },
+  { rows: ANY_LANES, ...SIZES.lanes },
+  { rows: NARROW_LANES, ...SIZES.lanes, sizes: [8, 16, 32] },
+  { rows: ORDERED, ...SIZES.access },
+  { rows: UNSIZED, ...SIZES.none },
 ];
 
 /** The name of a row. */

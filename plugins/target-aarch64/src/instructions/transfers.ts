@@ -1,11 +1,12 @@
 // Loads and stores. One opcode serves every addressing mode, and the writer picks the mode that the address fits.
-// An instruction's `condition` is the extension of its index, or 0 if that is a whole register.
+// An instruction's `condition` is the extension of its index, or 0 if that is a whole register. Without an index, it
+// is its `Indexing`.
 import { Constraint, Opcode, OpcodeTrait } from "@ordo/codegen";
 
 const { Loads, Stores, PlainLoad, SideEffects } = OpcodeTrait;
 
-/** How a pair is addressed: `[base], offset`, `[base, offset]` or `[base, offset]!`. It is the instruction's `condition`. */
-export const PairMode = { After: 1, Offset: 2, Before: 3 } as const;
+/** `[base], offset`, `[base, offset]` or `[base, offset]!`. For a single access, 0 stands for the second. */
+export const Indexing = { After: 1, Offset: 2, Before: 3 } as const;
 
 /** A load or a store of two registers of one bank. */
 export class PairOpcode extends Opcode {
@@ -16,6 +17,11 @@ export class PairOpcode extends Opcode {
     super(single.isLoad ? "ldp" : "stp", single.traits & ~PlainLoad, [single.constraints[0], single.constraints[0]]);
     this.single = single;
     this.bits = bits | (single.isLoad ? 0x28400000 : 0x28000000);
+  }
+
+  fits(offset: number): boolean {
+    const count = offset / this.single.bytes;
+    return Number.isInteger(count) && count >= -64 && count < 64;
   }
 }
 

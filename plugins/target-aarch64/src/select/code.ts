@@ -27,6 +27,9 @@ export type Input = DagNode | Register;
 /** The width of the register that holds a node. */
 export const width = (node: DagNode): number => widthOf(node.type);
 
+/** The instruction for each kind of shift. */
+export const SHIFTS = { shl: "lsl", lshr: "lsr", ashr: "asr" } as const;
+
 /** A constant as the mask of a logical instruction, if it can be one. Above a narrow integer, any bits will do. */
 export function maskOf(node: DagNode): bigint | undefined {
   if (node.kind !== "int") return undefined;

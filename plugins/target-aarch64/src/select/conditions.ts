@@ -2,10 +2,10 @@
 // result of arithmetic stays in the flags from one node to another.
 import { type Register, type RuleFamily, type SelectionRuleMaker, SelectionRules, selectionRule } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
-import { Condition, extensionOf } from "../instructions/fields.ts";
+import { Condition, extensionOf, shiftedBy } from "../instructions/fields.ts";
 import type { Name } from "../instructions/table.ts";
 import { ZERO } from "../registers.ts";
-import { type Code, type Input, maskOf, NODE_TESTS, type Rules, rule, width } from "./code.ts";
+import { type Code, type Input, maskOf, NODE_TESTS, type Rules, rule, SHIFTS, width } from "./code.ts";
 
 const { eq, ne, hs, lo, mi, pl, vs, vc, hi, ls, ge, lt, gt, le } = Condition;
 const INTEGER_CONDITIONS = { eq, ne, ugt: hi, uge: hs, ult: lo, ule: ls, sgt: gt, sge: ge, slt: lt, sle: le };
@@ -56,6 +56,8 @@ function compare(code: Code, x: DagNode, y: DagNode): void {
   else if (NODE_TESTS.negated(y)) code.effect("cmn#", width(x), [x], -y.small);
   else if ((y.kind === "zext" || y.kind === "sext") && y.hasOneUse && y.operand0.type.bits > 1)
     code.effect("cmp-extended", width(x), [x, y.operand0], extensionOf(y.kind === "sext", y.operand0.type.bits) << 3);
+  else if (y.kind in SHIFTS && y.hasOneUse && NODE_TESTS.amount(y.operand1))
+    code.effect("cmp", width(x), [x, y.operand0], shiftedBy(SHIFTS[y.kind as keyof typeof SHIFTS], y.operand1.small));
   else code.effect("cmp", width(x), [x, y]);
 }
 
@@ -76,6 +78,7 @@ function compareBoth(
   const condition = INTEGER_CONDITIONS[predicate];
   const [open, flags] = isAnd ? [before, SATISFYING[condition ^ 1]] : [before ^ 1, SATISFYING[condition]];
   if (y.small >= 0 && y.small < 32) code.effect("ccmp#", width(x), [x], (y.small << 4) | flags, open);
+  else if (y.small < 0 && y.small > -32) code.effect("ccmn#", width(x), [x], (-y.small << 4) | flags, open);
   else code.effect("ccmp", width(x), [x, y], flags, open);
   return condition;
 }
@@ -109,11 +112,16 @@ const FLAG_RULES: RuleFamily<Code, number> = { on: ["i1"], rules: {
 } };
 const FLAGS = new SelectionRules([FLAG_RULES], { tests: NODE_TESTS });
 
-/** Puts an `i1` into the flags, and gives the condition under which it is true. */
-export function setFlags(code: Code, value: DagNode): number {
+/** As `setFlags`, but only for a value that is made there. */
+function conditionOf(code: Code, value: DagNode): number | null {
   const left = conditionLeftBy(value);
   if (left !== undefined) code.selection.readFlags(value);
-  const condition = left ?? FLAGS.apply(code, value);
+  return left ?? FLAGS.apply(code, value);
+}
+
+/** Puts an `i1` into the flags, and gives the condition under which it is true. */
+export function setFlags(code: Code, value: DagNode): number {
+  const condition = conditionOf(code, value);
   if (condition !== null) return condition;
   code.effect("tst#", 32, [value.kind === "trunc" ? value.operand0 : value], 1);
   return ne;
@@ -199,6 +207,8 @@ export const CONDITIONS: Rules = { on: ["any"], rules: {
   "branch-if-negative": rule("condbr(icmp:slt(x, 0))", (code, { node, x }) => branchOnBit(code, node, x, width(x) - 1, ne)),
   "branch-unless-negative": rule("condbr(icmp:sgt(x, -1))", (code, { node, x }) => branchOnBit(code, node, x, width(x) - 1, eq)),
   "branch-on-low-bit": rule("condbr(trunc(x))", (code, { node, x }) => branchOnBit(code, node, x, 0, ne)),
-  "branch-on-register": rule("condbr(c@register)", (code, { node, c }) => branch(code, node, "cbz", 32, [c], ne)),
-  "branch": rule("condbr(c)", (code, { node, c }) => branch(code, node, "b.if", 0, [], setFlags(code, c))),
+  "branch": rule("condbr(c)", (code, { node, c }) => {
+    const condition = conditionOf(code, c);
+    return condition === null ? branch(code, node, "cbz", 32, [c], ne) : branch(code, node, "b.if", 0, [], condition);
+  }),
 } };

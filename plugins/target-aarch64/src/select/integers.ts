@@ -3,17 +3,11 @@ import type { Register } from "@ordo/codegen";
 import type { DagNode } from "@ordo/core";
 import { extensionOf, shiftedBy } from "../instructions/fields.ts";
 import { ZERO } from "../registers.ts";
-import { type Code, type Input, maskOf, type Rules, rule, width } from "./code.ts";
+import { type Code, type Input, maskOf, type Rules, rule, SHIFTS, width } from "./code.ts";
 
 const NAMES = { add: "add", sub: "sub", and: "and", or: "orr", xor: "eor" } as const;
 const INVERTING = { and: "bic", or: "orn", xor: "eon" } as const;
 const OPPOSITES = { add: "sub#", sub: "add#" } as const;
-const SHIFTS = { shl: "lsl", lshr: "lsr", ashr: "asr" } as const;
-
-/** The nodes of 32 bits whose last instruction is one that clears the upper half of its register. */
-const CLEARS_UPPER_HALF = new Set(
-  "add sub mul and or xor shl lshr ashr udiv urem select load ctlz cttz fshl fshr bswap".split(" "),
-);
 
 const countOnes = (mask: DagNode): number => mask.value.toString(2).length;
 
@@ -65,10 +59,57 @@ const withoutMask = (amount: DagNode): DagNode =>
 function zeroExtend(code: Code, node: DagNode, x: DagNode): Register {
   const { bits } = x.type;
   if (bits === 8 || bits === 16) return code.op("and#", 32, [x], 2 ** bits - 1);
-  if (width(node) === 32) return code.use(x);
-  if (!(bits === 32 ? CLEARS_UPPER_HALF.has(x.kind) : x.kind === "icmp")) return code.op("mov", 32, [x]);
-  code.function.widenRegister(code.use(x), 8);
-  return code.use(x);
+  return width(node) === 32 ? code.use(x) : code.op("mov", 32, [x]);
+}
+
+/** The node whose low word, extended in this way, is the `i64`. A constant or a high half is its own. */
+function wordOf(node: DagNode, isSigned: boolean): DagNode | undefined {
+  const { kind, operand0, operand1 } = node;
+  if (kind === "int")
+    return node.signed === (isSigned ? BigInt.asIntN : BigInt.asUintN)(32, node.value) ? node : undefined;
+  if (kind === (isSigned ? "sext" : "zext")) return operand0.type.bits === 32 ? operand0 : undefined;
+  if (kind === (isSigned ? "ashr" : "lshr")) return operand1.small >= 32 ? node : undefined;
+  return !isSigned && kind === "and" && operand1.kind === "int" && operand1.value === 0xffffffffn
+    ? operand0
+    : undefined;
+}
+
+/** `x * y + addend`, if both factors are extended words. */
+function multiplyWords(code: Code, x: DagNode, y: DagNode, addend?: DagNode): Register | null {
+  for (const sign of ["u", "s"] as const) {
+    const [a, b] = [wordOf(x, sign === "s"), wordOf(y, sign === "s")];
+    if (a && b) return addend ? code.op(`${sign}maddl`, 0, [a, b, addend]) : code.op(`${sign}mull`, 0, [a, b]);
+  }
+  return null;
+}
+
+/** If `node` is `length` bits of another at position `start`, and zero elsewhere: that one, and where it has them. */
+function fieldIn(node: DagNode, start: number, length: number): [source: DagNode, from: number] | undefined {
+  const { bits } = node.type;
+  const isMasked = ({ kind, operand1 }: DagNode, shift: number): boolean =>
+    kind === "and" && operand1.kind === "int" && operand1.value === ((1n << BigInt(length)) - 1n) << BigInt(shift);
+  const inner = isMasked(node, start) ? node.operand0 : node;
+  if (start > 0 && (inner.kind !== "shl" || inner.operand1.small !== start)) return undefined;
+  const field = start > 0 ? inner.operand0 : inner;
+  if (isMasked(field, 0) || (field.kind === "zext" && field.operand0.type.bits === length)) return [field.operand0, 0];
+  const isCut = inner !== node || start + length === bits;
+  const from = start === 0 && field.kind === "lshr" ? field.operand1.small : Number.NaN;
+  if (from >= 0 && (isCut ? from + length <= bits : from + length === bits)) return [field.operand0, from];
+  return isCut ? [field, 0] : undefined;
+}
+
+/** `(x & kept) | y`, if `y` fills the one run of bits that `kept` lacks. */
+function insertField(code: Code, x: DagNode, kept: DagNode, y: DagNode): Register | null {
+  const [, ones, zeros] = /^(1+)(0*)$/.exec(BigInt.asUintN(x.type.bits, ~kept.value).toString(2)) ?? [];
+  const field = ones === undefined ? undefined : fieldIn(y, zeros.length, ones.length);
+  if (field === undefined) return null;
+  const [source, from] = field;
+  return code.op(
+    "bfm",
+    width(x),
+    [x, source],
+    (((from - zeros.length) & (width(x) - 1)) << 6) | (from + ones.length - 1),
+  );
 }
 
 function countBits(code: Code, x: DagNode): Register {
@@ -83,6 +124,7 @@ export const INTEGERS: Rules = { on: ["integer"], rules: {
 
   "add-number": rule("add|sub(x, k:number)", (code, { node, x, k }) => code.op(`${node.kind}#`, width(node), [x], k.small)),
   "add-negated": rule("add|sub(x, k:negated)", (code, { node, x, k }) => code.op(OPPOSITES[node.kind], width(node), [x], -k.small)),
+  "long-multiply-add": rule("add:i64(z, mul:once(x, y))", (code, { x, y, z }) => multiplyWords(code, x, y, z)),
   "multiply-add": rule("add(z, mul:once(x, y))", (code, { node, x, y, z }) => code.op("madd", width(node), [x, y, z])),
   "multiply-subtract": rule("sub(z, mul:once(x, y))", (code, { node, x, y, z }) => code.op("msub", width(node), [x, y, z])),
   "add-scaled": rule("add|sub(x:variable, shl:once(y@zext|sext, k:amount))", (code, { node, x, y, k }) => withExtended(code, node, x, y, k.small)),
@@ -91,14 +133,14 @@ export const INTEGERS: Rules = { on: ["integer"], rules: {
   "not": rule("xor:i8|i16|i32|i64(x, -1)", (code, { node, x }) => code.op("orn", width(node), [ZERO, x])),
   "extract-field": rule("and(lshr(x, n:amount), k:ones)", (code, { node, x, n, k }) => moveField(code, false, width(node), x, n.small + countOnes(k) - 1, -n.small)),
   "with-mask": rule("and|or|xor(x, k:mask)", (code, { node, x, k }) => code.op(`${NAMES[node.kind]}#`, width(node), [x], maskOf(k))),
+  "insert-field": rule("or:i8|i16|i32|i64(and:once(x, k@int), y)", (code, { x, k, y }) => insertField(code, x, k, y)),
   "with-inverse": rule("and|or|xor:i8|i16|i32|i64(x, xor(y, -1))", (code, { node, x, y }) => code.op(INVERTING[node.kind], width(node), [x, y])),
   "with-shifted": rule("add|sub|and|or|xor(x, z@shl|lshr|ashr:once(y, k:amount))", (code, { node, x, y, z, k }) => code.op(NAMES[node.kind], width(node), [x, y], shiftedBy(SHIFTS[z.kind], k.small))),
   "with-rotated": rule("and|or|xor(x, fshl:once(y, y, k:amount))", (code, { node, x, y, k }) => code.op(NAMES[node.kind], width(node), [x, y], shiftedBy("ror", -k.small & (width(node) - 1)))),
   "binary": rule("add|sub|and|or|xor(x, y)", (code, { node, x, y }) => code.op(NAMES[node.kind], width(node), [x, y])),
 
   "multiply-by-shifts": rule("mul(x, k@int)", (code, { x, k }) => multiplyByShifts(code, x, k)),
-  "signed-long-product": rule("mul(sext(x:i32), sext(y:i32))", (code, { x, y }) => code.op("smull", 0, [x, y])),
-  "unsigned-long-product": rule("mul(zext(x:i32), zext(y:i32))", (code, { x, y }) => code.op("umull", 0, [x, y])),
+  "long-product": rule("mul:i64(x, y)", (code, { x, y }) => multiplyWords(code, x, y)),
   "multiply-or-divide": rule("mul|udiv|sdiv(x, y)", (code, { node, x, y }) => code.op(node.kind, width(node), [x, y])),
   "remainder": rule("urem|srem(x, y)", (code, { node, x, y }) => code.op("msub", width(node), [code.op(node.kind === "urem" ? "udiv" : "sdiv", width(node), [x, y]), y, x])),
   "high-product": rule("umulhi|smulhi:i64(x, y)", (code, { node, x, y }) => code.op(node.kind, 0, [x, y])),

@@ -74,6 +74,9 @@ function matchAddress(code: Code, pointer: DagNode, opcode: TransferOpcode): [Ad
   if (holdsSymbol(pointer, bytes)) return [at(pointer.global, pointer.immediate), 0];
   if (pointer.kind !== "add") return [new Address(code.use(pointer)), 0];
   let { operand0: base, operand1: index } = pointer;
+  // A pointer that takes over from its base can be stepped by the access itself.
+  if (base.kind === "register" && Math.abs(index.small) < 256 && code.selection.isNeeded(pointer) && base.hasOneUse)
+    return [new Address(code.use(pointer)), 0];
   if (opcode.fits(index.small))
     return [base.kind === "slot" ? inFrame(base, index.small) : new Address(code.use(base), index.small), 0];
   if (!isScaled(index, bytes) && (isScaled(base, bytes) || isExtended(base))) [base, index] = [index, base];

@@ -96,6 +96,13 @@ function shuffle(code: Code, node: DagNode, x: DagNode, y: DagNode): Register {
   return permutation === undefined ? lookUp(code, node, x, y) : code.op(permutation[0], lane(node), inputs);
 }
 
+/** The number from 0 to 255 that is in every lane, or else -1. */
+function octetOf(node: DagNode): number {
+  const value = smallSplatOf(node);
+  const unsigned = lane(node) === 8 && value < 0 ? value + 256 : value;
+  return unsigned >= 0 && unsigned < 256 ? unsigned : -1;
+}
+
 const isShiftAmount = (k: DagNode): boolean => smallSplatOf(k) > 0 && smallSplatOf(k) < lane(k);
 
 // biome-ignore format: a rule reads best on one line
@@ -103,15 +110,19 @@ const isShiftAmount = (k: DagNode): boolean => smallSplatOf(k) > 0 && smallSplat
 export const VECTORS: Rules = { on: ["vector"], rules: {
   "zeros": rule("aggregate:vinteger", (_, { node }) => smallSplatOf(node) === 0, (code) => code.op("zeros", 0, [])),
   "ones": rule("aggregate:vinteger", (_, { node }) => smallSplatOf(node) === -1, (code) => code.op("ones", 0, [])),
+  "small-splat": rule("aggregate:vi8|vi16|vi32", (_, { node }) => octetOf(node) >= 0, (code, { node }) => code.op("movi", lane(node), [], octetOf(node))),
   "vector-constant": rule("aggregate", (code, { node }) => loadConstant(code, node.constant, 16)),
   "vector-not": rule("xor(x, -1)", (code, { x }) => code.op("not", 0, [x])),
   "vector-clear": rule("and(x, xor(y, -1))", (code, { x, y }) => code.op("v.bic", 0, [x, y])),
   "vector-logic": rule("and|or|xor(x, y)", (code, { node, x, y }) => code.op(`v.${node.kind}`, 0, [x, y])),
   "vector-negate": rule("sub(0, x)", (code, { x }) => code.op("v.neg", lane(x), [x])),
+  "widening-product": rule("mul(z@zexthalf|sexthalf(x), w@zexthalf|sexthalf(y))", (_, { z, w }) => z.kind === w.kind && z.immediate === w.immediate, (code, { x, y, z }) => code.op(`${z.kind === "zexthalf" ? "u" : "s"}mulhi-${halfOf(z)}`, lane(x), [x, y])),
+  "widening-sum": rule("add(x, z@zexthalf|sexthalf:once(y))", (code, { x, y, z }) => code.op(`add-${z.kind}-${halfOf(z)}`, lane(y), [x, y])),
   "vector-multiply-add": rule("add(z, mul:once(x, y))", (code, { x, y, z }) => code.op("mla", lane(x), [z, x, y])),
   "vector-binary": rule("add|sub|mul|umin|umax|smin|smax|uadd.sat|sadd.sat|usub.sat|ssub.sat(x, y)", (code, { node, x, y }) => code.op(`v.${node.kind}`, lane(x), [x, y])),
   "vector-float-binary": rule("fadd|fsub|fmul|fdiv|minnum|maxnum(x, y)", (code, { node, x, y }) => code.op(`v.${node.kind}`, lane(x), [x, y])),
-  "vector-unary": rule("abs|fneg|fabs|sqrt|sitofp|uitofp|fptosi|fptoui(x)", (code, { node, x }) => code.op(`v.${node.kind}`, lane(x), [x])),
+  "vector-unary": rule("abs|ctlz|fneg|fabs|sqrt|sitofp|uitofp|fptosi|fptoui(x)", (code, { node, x }) => code.op(`v.${node.kind}`, lane(x), [x])),
+  "vector-round": rule("integral(x)", (code, { node, x }) => code.op(`v.${node.name}` as Name, lane(x), [x])),
   "vector-fused": rule("fma(x, y, z)", (code, { x, y, z }) => code.op("fmla", lane(x), [z, x, y])),
   "vector-high-product": rule("umulhi|smulhi(x, y)", (code, { node, x, y }) => code.op("uzp2", lane(x), [code.op(`${node.kind}-0`, lane(x), [x, y]), code.op(`${node.kind}-1`, lane(x), [x, y])])),
   "vector-count-bits": rule("ctpop(x)", (code, { x }) => code.op("cnt", 0, [x])),
