@@ -80,8 +80,14 @@ export abstract class OutputBase {
   beginFunction(source: IrFunction | undefined): CompiledFunction {
     if (this.openFunctions.has(this.current)) throw new CompileError("a function begins within another");
     const { returnAddressRegister } = this.machine.unwind;
-    const pointers = { personality: undefined, exceptionTable: undefined };
-    const frame = { steps: [], ...pointers, returnAddressRegister, isSimple: false, isSignalFrame: false };
+    const frame = {
+      steps: [],
+      personality: undefined,
+      exceptionTable: undefined,
+      returnAddressRegister,
+      isSimple: false,
+      isSignalFrame: false,
+    };
     const [start, end] = [this.newLabel(), this.newLabel()];
     const fn = { source, start, end, frame, rows: [], places: [start], spans: [], variables: [] };
     this.openFunctions.set(this.current, fn);

@@ -43,7 +43,11 @@ const WELL_KNOWN: readonly (readonly [names: RegExp, type: Section["type"], flag
   [/^\.note(?!\.GNU-stack$)/, "note", ""],
 ];
 
-const inOrder = (flags: string): string => [...SECTION_FLAGS].filter((flag) => flags.includes(flag)).join("");
+function inOrder(flags: string): string {
+  let ordered = "";
+  for (const flag of SECTION_FLAGS) if (flags.includes(flag)) ordered += flag;
+  return ordered;
+}
 
 /** A section with the given properties, and for the rest those that its name implies. */
 export function newSection(name: string, properties: Partial<Section> = {}): Section {

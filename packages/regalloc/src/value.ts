@@ -114,8 +114,6 @@ export interface Value {
   location: Location;
   /** Where it is when in no register. */
   spillLocation: Location;
-  /** The summed frequency of the moves from a register to the spill slot. */
-  storeCost: number;
   /** Whether the spill slot holds the value from its definition on, so that no later store is needed. */
   isStoredOnce: boolean;
 }
@@ -143,7 +141,6 @@ export function newValue(id: number, registerClass: number, size: number): Value
     isCut: false,
     location: SCATTERED,
     spillLocation: SPILLED,
-    storeCost: 0,
     isStoredOnce: false,
   };
 }

@@ -29,6 +29,13 @@ export const HIDDEN_RESULT: Passing = { ...PLAIN, role: "sret" };
 
 const ROLES = ["byval", "sret", "nest", "swiftself", "swifterror", "swiftasync"] as const;
 const passings = new WeakMap<AttributeSet, Passing>();
+/** Most attributes say one of these, and calls that pass alike share their shape. */
+const COMMON: readonly Passing[] = [
+  PLAIN,
+  HIDDEN_RESULT,
+  { ...PLAIN, extension: "zext" },
+  { ...PLAIN, extension: "sext" },
+];
 
 /** Reads the attributes at a call, or if they say nothing, those of the callee. */
 export function passingOf(attributes: AttributeSet, fallback = AttributeSet.empty): Passing {
@@ -39,10 +46,16 @@ export function passingOf(attributes: AttributeSet, fallback = AttributeSet.empt
     const isInRegister = attributes.has("inreg");
     const stackAlign = attributes.number("alignstack");
     const align = stackAlign || attributes.number("align");
-    const isPlain = extension === undefined && role === "" && !isInRegister && stackAlign === 0;
-    passing = isPlain
-      ? PLAIN
-      : { extension, role, isInRegister, byValueType: attributes.type("byval"), align, stackAlign };
+    const isCommon = (each: Passing): boolean =>
+      each.extension === extension && each.role === role && !isInRegister && stackAlign === 0;
+    passing = COMMON.find(isCommon) ?? {
+      extension,
+      role,
+      isInRegister,
+      byValueType: attributes.type("byval"),
+      align,
+      stackAlign,
+    };
     passings.set(attributes, passing);
   }
   return passing === PLAIN && fallback.size > 0 ? passingOf(fallback) : passing;

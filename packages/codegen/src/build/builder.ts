@@ -23,6 +23,7 @@ import type { Variables } from "../debug/variables.ts";
 import { NONE } from "./abi.ts";
 import { buildAddress, buildCast } from "./arithmetic.ts";
 import { buildAssembly } from "./assembly.ts";
+import type { CallShapes } from "./call-shapes.ts";
 import { buildArguments, buildCall, buildReturn, Signature } from "./calls.ts";
 import { isAggregate, type LoweringContext } from "./context.ts";
 import { freeze } from "./freeze.ts";
@@ -40,6 +41,7 @@ export class BlockBuilder {
   readonly values: Values;
   readonly memory: Memory;
   readonly signature: Signature;
+  readonly callShapes: CallShapes;
 
   /** The types that landing pads catch or filter. A type's selector is its index plus one. */
   readonly typeInfos: Constant[] = [];
@@ -48,8 +50,9 @@ export class BlockBuilder {
   private readonly edgeValues: (Value[] | undefined)[];
   private frozen: Map<DagNode, DagNode> | undefined = undefined;
 
-  constructor(context: LoweringContext) {
+  constructor(context: LoweringContext, callShapes: CallShapes) {
     this.context = context;
+    this.callShapes = callShapes;
     this.values = new Values(context);
     this.memory = new Memory(context);
     this.signature = new Signature(context);

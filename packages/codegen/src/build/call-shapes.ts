@@ -1,7 +1,6 @@
-// How a call passes its arguments and gets its result, apart from the values. Most calls of a function agree in that,
-// so the last shape of each callee is kept, and a target can in turn keep what it derives from `arguments`.
-import { type AbiPart, type AttributeList, type Call, type DataLayout, type Type, types } from "@ordo/core";
-import type { LegalityTable } from "../description/table.ts";
+// How a call passes its arguments and gets its result, apart from the values. Most calls of a module agree in that with
+// many others, so shapes are shared, and a target can in turn keep what it derives from `arguments`.
+import { type AbiPart, type AttributeList, type Call, type Type, types } from "@ordo/core";
 import { describeParts, HIDDEN_RESULT, NONE, type Passing, passingOf, returnedParts } from "./abi.ts";
 import type { LoweringContext } from "./context.ts";
 
@@ -19,8 +18,6 @@ export class CallShape {
   private readonly types: Type[] = [];
   private readonly attributes: AttributeList;
   private readonly calleeAttributes: AttributeList | undefined;
-  private readonly table: LegalityTable;
-  private readonly layout: DataLayout;
 
   constructor(context: LoweringContext, call: Call) {
     const { attributes, functionType } = call;
@@ -29,8 +26,6 @@ export class CallShape {
     this.convention = call.callingConvention;
     this.attributes = attributes;
     this.calleeAttributes = calleeAttributes;
-    this.table = context.table;
-    this.layout = context.layout;
     this.resultPassing = passingOf(attributes.result, calleeAttributes?.result);
     const returned = returnedParts(context, call.type, this.resultPassing, "consumer", this.convention);
     this.returnsInMemory = returned === undefined;
@@ -45,36 +40,34 @@ export class CallShape {
     }
   }
 
-  fits(context: LoweringContext, call: Call, calleeAttributes: AttributeList | undefined): boolean {
-    const { attributes, functionType, argumentCount } = call;
-    if (context.table !== this.table || context.layout !== this.layout) return false;
-    if (functionType !== this.functionType || calleeAttributes !== this.calleeAttributes) return false;
+  /** Whether it is the shape of a call of its function type. */
+  fits(call: Call, calleeAttributes: AttributeList | undefined): boolean {
+    const { attributes, argumentCount } = call;
     if (call.callingConvention !== this.convention || argumentCount !== this.types.length) return false;
-    for (let i = functionType.parameters.length; i < argumentCount; i++) {
+    for (let i = this.functionType.parameters.length; i < argumentCount; i++) {
       if (call.operand(i).type !== this.types[i]) return false;
     }
-    if (attributes === this.attributes) return true;
+    if (attributes === this.attributes && calleeAttributes === this.calleeAttributes) return true;
     for (let i = 0; i < argumentCount; i++) {
-      const own = attributes.parameter(i);
-      if (own === this.attributes.parameter(i)) continue;
-      if (passingOf(own, calleeAttributes?.parameter(i)) !== this.passings[i]) return false;
+      if (passingOf(attributes.parameter(i), calleeAttributes?.parameter(i)) !== this.passings[i]) return false;
     }
-    const { result } = attributes;
-    return result === this.attributes.result || passingOf(result, calleeAttributes?.result) === this.resultPassing;
+    return passingOf(attributes.result, calleeAttributes?.result) === this.resultPassing;
   }
 }
 
-/** By the callee, or for an indirect call by its type. */
-const lastShapes = new WeakMap<object, CallShape>();
+const MOST_SHAPES_OF_TYPE = 8;
 
-/** The shape of a call. */
-export function shapeOfCall(context: LoweringContext, call: Call): CallShape {
-  const callee = call.calledFunction;
-  const key = callee ?? call.functionType;
-  let shape = lastShapes.get(key);
-  if (shape === undefined || !shape.fits(context, call, callee?.attributes)) {
-    shape = new CallShape(context, call);
-    lastShapes.set(key, shape);
+/** The shapes of the calls in one module, for one machine. */
+export class CallShapes {
+  /** The newest first. */
+  private readonly byType = new Map<Type, readonly CallShape[]>();
+
+  of(context: LoweringContext, call: Call): CallShape {
+    const known = this.byType.get(call.functionType) ?? NONE;
+    const calleeAttributes = call.calledFunction?.attributes;
+    for (let i = 0; i < known.length; i++) if (known[i].fits(call, calleeAttributes)) return known[i];
+    const shape = new CallShape(context, call);
+    this.byType.set(call.functionType, [shape, ...known.slice(0, MOST_SHAPES_OF_TYPE - 1)]);
+    return shape;
   }
-  return shape;
 }

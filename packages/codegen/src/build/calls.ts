@@ -25,7 +25,7 @@ import {
   returnedParts,
 } from "./abi.ts";
 import type { BlockBuilder } from "./builder.ts";
-import { type CallShape, shapeOfCall } from "./call-shapes.ts";
+import type { CallShape } from "./call-shapes.ts";
 import type { LoweringContext } from "./context.ts";
 import { copyWhole, isCopiedWhole } from "./whole-copies.ts";
 
@@ -92,7 +92,7 @@ export function buildReturn({ context, values, memory, signature }: BlockBuilder
 export function buildCall(builder: BlockBuilder, call: Call): boolean {
   const { context, values, memory } = builder;
   const { dag, table } = context;
-  const shape = shapeOfCall(context, call);
+  const shape = builder.callShapes.of(context, call);
   const { passings, results, returnsInMemory } = shape;
 
   const operands = [dag.entry, values.get(call.callee)];

@@ -18,6 +18,7 @@ import { LegalityTable } from "../description/table.ts";
 import { Legalizer } from "../legalize/legalizer.ts";
 import { prepareFunction } from "../prepare/prepare.ts";
 import { BlockBuilder } from "./builder.ts";
+import { CallShapes } from "./call-shapes.ts";
 import { Signature } from "./calls.ts";
 import { LoweringContext, type LoweringHost } from "./context.ts";
 
@@ -33,8 +34,12 @@ const NO_HOST: LoweringHost = { newRegister: () => 0, newSlot: () => 0 };
 /** What lowers the functions of a machine that has these types and operations, and these rules for calls. */
 export function loweringFor(legality: Legality, calls: CallingRules): Lowering {
   const table = new LegalityTable(legality, calls);
+  const callShapes = new WeakMap<EmitContext, CallShapes>();
   return {
-    lower: (fn, host, context) => context.time("prepare", () => new FunctionLowering(fn, table, host, context)),
+    lower(fn, host, context) {
+      if (!callShapes.has(context)) callShapes.set(context, new CallShapes());
+      return context.time("prepare", () => new FunctionLowering(fn, table, callShapes.get(context)!, host, context));
+    },
     signatureOf: (fn) => new Signature(new LoweringContext(fn, table, NO_HOST, false)),
   };
 }
@@ -55,12 +60,12 @@ export class FunctionLowering {
   private readonly legalizer: Legalizer;
 
   /** @internal */
-  constructor(fn: IrFunction, table: LegalityTable, host: LoweringHost, emission: EmitContext) {
+  constructor(fn: IrFunction, table: LegalityTable, callShapes: CallShapes, host: LoweringHost, emission: EmitContext) {
     const optimizes = emission.level > 0 && !fn.hasAttribute("optnone");
     prepareFunction(fn, table, optimizes);
     const context = new LoweringContext(fn, table, host, optimizes);
     this.emission = emission;
-    this.builder = new BlockBuilder(context);
+    this.builder = new BlockBuilder(context, callShapes);
     this.legalizer = new Legalizer(context);
     this.blocks = fn.analysis(reversePostorder);
     const { signature, typeInfos } = this.builder;

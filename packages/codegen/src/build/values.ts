@@ -37,7 +37,7 @@ export class Values {
   private readonly dag: Dag;
   private block: Block = null!;
   /** By value id, the id of its node plus `base`. Anything less is from an earlier block. */
-  private readonly nodeIds: Int32Array;
+  private readonly nodeIds: number[];
   private base = 1;
   /** The leaves of the aggregates that the current block has. */
   private aggregates: Map<LocalValue, readonly DagNode[]> | undefined = undefined;
@@ -50,7 +50,7 @@ export class Values {
     const count = context.function.valueIdLimit;
     this.context = context;
     this.dag = context.dag;
-    this.nodeIds = new Int32Array(count);
+    this.nodeIds = new Array(count).fill(0);
     this.homes = new Array(count).fill(undefined);
   }
 

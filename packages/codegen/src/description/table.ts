@@ -27,8 +27,6 @@ const ALWAYS_LEGAL =
 
 const IMPLIED: LegalityRow = { kinds: [], types: [] };
 
-const keyOf = (kindIndex: number, type: Type): number => type.id * 256 + kindIndex;
-
 /** A {@link Legality}, ready for use. Make one for each target. */
 export class LegalityTable implements DagLegality {
   readonly description: Legality;
@@ -40,8 +38,8 @@ export class LegalityTable implements DagLegality {
   /** @internal The size of a narrow vector register, or 0 if there are none. */
   readonly vectorBits: number;
   private readonly legalTypes: Uint8Array;
-  /** By {@link keyOf}. */
-  private readonly rows = new Map<number, LegalityRow[]>();
+  /** By the kind's index, and then the type's id. */
+  private readonly rows: (LegalityRow[] | undefined)[][] = Array.from({ length: 256 }, () => []);
   private readonly alwaysLegal = new Uint8Array(256);
   private readonly shapes = new Map<Type, Shape>();
   private readonly registerLists = new Map<Type, readonly Type[]>();
@@ -68,10 +66,8 @@ export class LegalityTable implements DagLegality {
     ];
     for (const row of [...description.operations, ...implied]) {
       for (const kind of row.kinds) {
-        for (const type of row.types) {
-          const key = keyOf(dagKindIndex(kind), type);
-          if (this.rows.get(key)?.push(row) === undefined) this.rows.set(key, [row]);
-        }
+        const byType = this.rows[dagKindIndex(kind)];
+        for (const { id } of row.types) if (byType[id]?.push(row) === undefined) byType[id] = [row];
       }
     }
   }
@@ -94,7 +90,8 @@ export class LegalityTable implements DagLegality {
 
   /** @internal The row that decides, if there is one. */
   rowFor(kindIndex: number, type: Type, from: Type | undefined): LegalityRow | undefined {
-    const rows = this.rows.get(keyOf(kindIndex, type));
+    const byType = this.rows[kindIndex];
+    const rows = type.id < byType.length ? byType[type.id] : undefined;
     for (let i = 0; rows !== undefined && i < rows.length; i++) {
       const row = rows[i];
       if (from === undefined || (row.from === undefined ? this.isLegalType(from) : row.from.includes(from))) return row;

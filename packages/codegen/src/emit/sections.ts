@@ -76,8 +76,10 @@ export class SectionChooser {
       const shared = this.forSharing(global);
       if (shared !== undefined) return shared;
     }
+    const { group, isComdat } = groupOf(global);
     return output.section(requested ?? (isAlone ? ownName(kind, global) : kind), {
-      ...groupOf(global),
+      group,
+      isComdat,
       type: this.isBlankByPragma(global) ? "nobits" : undefined,
       flags: extra.includes("e") ? extra : KINDS[kind][0] + extra,
       linkedTo: associated && this.associate(global),

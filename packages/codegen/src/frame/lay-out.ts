@@ -134,11 +134,14 @@ function orderedSlots(fn: MachineFunction): Slot[] {
     layers[layer] ??= [];
     layers[layer].push(object);
   }
-  return layers.flatMap((layer) => {
+  let ordered: Slot[] = [];
+  for (const layer of layers) {
+    if (layer === undefined) continue;
     const slots = shareSlots(fn, layer).map(slotOf);
     slots.sort((a, b) => b.density - a.density);
-    return isAtFramePointer(layer[0], frame) ? slots.reverse() : slots;
-  });
+    ordered = ordered.concat(isAtFramePointer(layer[0], frame) ? slots.reverse() : slots);
+  }
+  return ordered;
 }
 
 /** An object lies above all those of a lower layer. */

@@ -102,8 +102,8 @@ export class FunctionCompiler {
   private improve(fn: MachineFunction): LoopNest {
     const nest = new LoopNest(fn);
     nest.applyOrder(fn);
-    estimateFrequencies(nest);
     if (fn.options.level === 0) return nest;
+    estimateFrequencies(nest);
     const statistics = this.context.statistics("improve");
     statistics.count("dead", removeDeadCode(fn));
     statistics.count("hoisted", hoistInvariants(fn, nest));
@@ -132,9 +132,9 @@ export class FunctionCompiler {
 
   private layOut(fn: MachineFunction): void {
     const { instructions, abi } = this.description;
-    if (fn.blocks.length > 1) {
-      if (fn.options.level > 0) duplicateExits(fn);
-      const isSmall = fn.options.level === 0 || fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
+    if (fn.blocks.length > 1 && fn.options.level > 0) {
+      duplicateExits(fn);
+      const isSmall = fn.source.hasAttribute("optsize") || fn.source.hasAttribute("minsize");
       if (!isSmall) duplicateDispatches(fn);
       placeBlocks(fn, new LoopNest(fn), isSmall ? 1 : instructions.loopAlignment);
     }

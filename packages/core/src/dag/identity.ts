@@ -142,7 +142,7 @@ const GREATEST_BASE = 2 ** 30;
  */
 export class NodeTable {
   /** A node's id plus `base`. Anything less is an empty slot, so raising `base` empties them all. */
-  private slots = new Int32Array(INITIAL_SLOTS);
+  private slots: number[] = new Array(INITIAL_SLOTS).fill(0);
   private base = 1;
   /** One less than the number of slots that are in service. */
   private mask = INITIAL_SLOTS - 1;
@@ -214,7 +214,7 @@ export class NodeTable {
   private grow(nodes: readonly DagNode[]): void {
     this.clear(nodes.length);
     const size = Math.max(INITIAL_SLOTS, 2 ** (34 - Math.clz32(nodes.length)));
-    if (size > this.slots.length) this.slots = new Int32Array(size);
+    if (size > this.slots.length) this.slots = new Array(size).fill(0);
     this.mask = size - 1;
     const { slots, base, mask } = this;
     for (let id = 0; id < nodes.length; id++) {

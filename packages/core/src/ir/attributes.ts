@@ -63,6 +63,9 @@ export function withNamed(set: AttributeSet, name: string, value: AttributeValue
   return set.with(key, key[0] === '"' && typeof value === "number" ? `${value}` : value);
 }
 
+/** The names that code has asked for. A string that is made afresh must be hashed afresh. */
+const QUOTED_NAMES = new Map<string, string>();
+
 /** The attributes of one function, parameter or result. A string attribute's name keeps its quotes: `"frame-pointer"`. */
 export class AttributeSet {
   static readonly empty: AttributeSet = new AttributeSet([]);
@@ -119,7 +122,8 @@ export class AttributeSet {
 
   /** The value of a string attribute, whose name is given without quotes; empty if it has no value. */
   string(name: string): string | undefined {
-    const value = this.values.get(`"${name}"`);
+    if (!QUOTED_NAMES.has(name)) QUOTED_NAMES.set(name, `"${name}"`);
+    const value = this.values.get(QUOTED_NAMES.get(name)!);
     return value === true ? "" : (value as string | undefined);
   }
 

@@ -109,7 +109,7 @@ export class DecisionTree<Item> {
   }
 
   /** The items whose shapes fit `node`, in the order of the patterns. `path` is scratch, which a hot caller reuses. */
-  find<Node>(node: Node, reader: ShapeReader<Node>, path: Node[] = []): readonly Item[] {
+  find<Node>(node: Node, reader: ShapeReader<Node>, path: Node[] = [node, node, node, node]): readonly Item[] {
     const rootTag = reader.tag(node);
     let branch = childAt(this.roots, rootTag) ?? this.plant(rootTag);
     path[0] = node;

@@ -28,6 +28,8 @@ export class Moves {
   onEdges: Move[] = [];
   private readonly fn: LiveFunction;
   private readonly blockAt: readonly Block[];
+  /** For each value that has any: the summed frequency of the moves from a register to its spill slot. */
+  private readonly storeCosts = new Map<Value, number>();
 
   /** `scattered` lists the values whose segments are in different places. */
   constructor(fn: LiveFunction, locations: Int32Array, scattered: readonly Value[]) {
@@ -127,7 +129,7 @@ export class Moves {
     const { definitions } = this.fn.problem;
     for (let index = 0; index < definitions.length; index++) {
       const value = definitions[index];
-      if (value.storeCost > 0 || value.isStoredOnce) this.placeStore(value);
+      if (value.isStoredOnce || this.storeCosts.has(value)) this.placeStore(value);
     }
     this.inGaps = this.inGaps.filter(isNeeded);
     this.onEdges = this.onEdges.filter(isNeeded);
@@ -140,7 +142,7 @@ export class Moves {
     const from = locationAt(value, gap - 1);
     if (from === to) value.isStoredOnce = true;
     else if (gap < block.end) {
-      value.isStoredOnce ||= value.storeCost >= block.frequency * 0.999 && segmentAt(value, gap) !== null;
+      value.isStoredOnce ||= this.storeCosts.get(value)! >= block.frequency * 0.999 && segmentAt(value, gap) !== null;
       if (value.isStoredOnce) this.inGaps.push({ at: gap, value, from, to, size, isStore: false });
     } else if (value.isStoredOnce) {
       for (let edge = block.outgoing; edge !== null; edge = edge.nextOutgoing) {
@@ -150,6 +152,10 @@ export class Moves {
     }
   }
 
+  private addStoreCost(value: Value, frequency: number): void {
+    this.storeCosts.set(value, (this.storeCosts.get(value) ?? 0) + frequency);
+  }
+
   /** A target in memory has `room` bytes. */
   private addInGap(gap: number, value: Value, to: Location, room: number): void {
     const from = locationAt(value, gap - 1);
@@ -157,7 +163,7 @@ export class Moves {
     const isStore = to === value.spillLocation;
     if (isStore) {
       if (value.home !== SPILLED) return;
-      value.storeCost += this.blockAt[gap >> 1].frequency;
+      this.addStoreCost(value, this.blockAt[gap >> 1].frequency);
     }
     this.inGaps.push({ at: gap, value, from, to, size: movedSize(value, to, room), isStore });
   }
@@ -169,7 +175,7 @@ export class Moves {
     let isStore = to === value.spillLocation;
     if (isStore) {
       if (value.home !== SPILLED) return;
-      value.storeCost += edge.isCritical ? 2 * edge.frequency : edge.frequency;
+      this.addStoreCost(value, edge.isCritical ? 2 * edge.frequency : edge.frequency);
       // What a branch defines is stored on its edges, and only on those where the value itself lives on.
       isStore = afterDefinition(value) !== end || segmentAt(value, edge.target.start) !== null;
     }

@@ -23,7 +23,7 @@ import { preservedBy } from "./preserved.ts";
 import { checkGuard, placeGuard } from "./protector.ts";
 import { layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
 import { SAVED_INTEGER_BYTES, SAVED_REGISTER_BYTES, VaList } from "./varargs.ts";
-import { checkWideVector, findWideVector } from "./wide-vectors.ts";
+import { checkWideVector, findWideVector, isPrivate } from "./wide-vectors.ts";
 
 const MOST_POPPED_BY_RETURN = 0xffff;
 
@@ -64,8 +64,8 @@ export class Callee {
     const { source, frame } = code.function;
     const { parameters, parameterRegisters, returns } = code.selection.lowering;
     if (frame.isNaked) return;
-    const wideVector = findWideVector(source, parameters, source.functionType.result);
-    if (wideVector !== undefined) checkWideVector(wideVector, source);
+    const wideVector = findWideVector(parameters, source.functionType.result);
+    if (wideVector !== undefined && !isPrivate(source)) checkWideVector(wideVector, source);
     frame.preserved = preservedBy(source, convention, parameters, this.results);
     requireFloatUnits(code, parameters, returns, this.results);
     if (convention.isPositional) frame.redZone = 0;

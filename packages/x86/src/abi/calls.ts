@@ -1,6 +1,6 @@
 // The caller's side. Arguments on the stack go into an area that the frame reserves, so the stack pointer stays put.
 import { Address, Constraint, type MachineInstruction, type Reference, type Register } from "@ordo/codegen";
-import { type AbiPart, type DagCall, type DagNode, type Type, types } from "@ordo/core";
+import { type AbiPart, type DagCall, type DagNode, type Type, types, type Value } from "@ordo/core";
 import { AX, BX, R10, R11, SP, VECTOR, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse } from "../machine/opcodes.ts";
 import { CallMark, MARKED_CALL, tracksBranches } from "../machine/pseudos.ts";
@@ -24,7 +24,7 @@ import {
 } from "./places.ts";
 import { checkGuard } from "./protector.ts";
 import { copyBytes, layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
-import { checkWideVector, findWideVector } from "./wide-vectors.ts";
+import { checkWideVector, findWideVector, isPrivate } from "./wide-vectors.ts";
 
 /** The operand of a call node that is its first argument. */
 export const FIRST_ARGUMENT = 2;
@@ -67,9 +67,11 @@ export interface Places {
   readonly clobbers: readonly number[];
   readonly marks: number;
   readonly wideVector: Type | undefined;
+  /** With such a vector: the callees that have been found to be private. */
+  privateCallees: Set<Value | undefined> | undefined;
 }
 
-/** Calls that share their list of arguments have one signature, and one callee if it is known. */
+/** Calls that share their list of arguments have one signature. */
 const placesByArguments = new WeakMap<readonly AbiPart[], Places>();
 
 /** The marks for the vectors of 256 bits that go to another function in `places`, and that come back from it. */
@@ -104,15 +106,23 @@ function findPlaces(code: Code, call: DagCall): Places {
     results,
     clobbers,
     marks: marksForVectors(parts, layout.registers, call.results),
-    wideVector: findWideVector(instruction?.calledFunction, parts, instruction?.type ?? types.void),
+    wideVector: findWideVector(parts, instruction?.type ?? types.void),
+    privateCallees: undefined,
   };
 }
 
 /** The places of a call. */
 export function placesOf(code: Code, call: DagCall): Places {
-  if (!placesByArguments.has(call.arguments)) placesByArguments.set(call.arguments, findPlaces(code, call));
-  const places = placesByArguments.get(call.arguments)!;
-  if (places.wideVector !== undefined) checkWideVector(places.wideVector, code.function.source);
+  let places = placesByArguments.get(call.arguments);
+  if (places === undefined) {
+    places = findPlaces(code, call);
+    placesByArguments.set(call.arguments, places);
+  }
+  if (places.wideVector === undefined) return places;
+  const callee = call.instruction?.calledFunction;
+  places.privateCallees ??= new Set();
+  if (places.privateCallees.has(callee) || isPrivate(callee)) places.privateCallees.add(callee);
+  else checkWideVector(places.wideVector, code.function.source);
   return places;
 }
 

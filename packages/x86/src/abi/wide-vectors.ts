@@ -4,7 +4,7 @@ import { type AbiPart, type IrFunction, type Type, unsupported, type Value } fro
 import { Features } from "../description/features.ts";
 
 /** Whether only direct calls in its own module can reach it. */
-function isPrivate(callee: Value | undefined): boolean {
+export function isPrivate(callee: Value | undefined): boolean {
   if (callee?.kind !== "function" || !callee.hasLocalLinkage || callee.isUsedInConstant) return false;
   return callee.uses.every(({ user, index }) => user.isCall() && user.callee === callee && index >= user.argumentCount);
 }
@@ -22,15 +22,10 @@ function featureThatMoves(type: Type): "avx" | "avx512f" | undefined {
   return size > 256 ? "avx512f" : undefined;
 }
 
-/** The type of a parameter or result that may be passed in another way, if code from elsewhere may be involved. */
-export function findWideVector(
-  callee: Value | undefined,
-  parameters: readonly AbiPart[],
-  result: Type,
-): Type | undefined {
+/** The type of a parameter or result that code from elsewhere may pass in another way. */
+export function findWideVector(parameters: readonly AbiPart[], result: Type): Type | undefined {
   const types = [...parameters.filter(({ count }) => count > 1).map(({ source }) => source), result];
-  const type = types.find((each) => featureThatMoves(each) === "avx") ?? types.find(featureThatMoves);
-  return type === undefined || isPrivate(callee) ? undefined : type;
+  return types.find((each) => featureThatMoves(each) === "avx") ?? types.find(featureThatMoves);
 }
 
 /** Refuses such a type at the edge of `fn`, if that has the feature. */

@@ -23,6 +23,8 @@ function before(reader: MachineInstruction, kept: readonly Register[]): MachineI
 
 /** Returns whether `store` has become part of an earlier instruction, and is to go. */
 export function fuseUpdate(set: InstructionSet, block: MachineBlock, store: MachineInstruction): boolean {
+  const previous = (store.previous?.opcode as X86Opcode | undefined)?.stem;
+  if (previous === undefined || !(UPDATES.has(previous) || CARRY_MOVES.has(previous))) return false;
   const [register] = store.registers;
   const address = store.address!;
   const kept = [register, address.base, address.index];
