@@ -38,6 +38,23 @@ test("an invariant that has left its loop does not show the loop's line", async 
   expect(steps).not.toContain("5 0");
 });
 
+test("a move that is done before its branch does not show the line of its arm", async () => {
+  const source = `int sink; void keep(int *);
+    int f(int which) {
+      int result;
+      if (which)
+        result = (signed char)which;
+      else
+        result = sink;
+      keep(0);
+      sink = result;
+      return result;
+    }`;
+  const steps = await stepsOf(source, "f(0)", "which");
+  expect(steps).toContain("7 0");
+  expect(steps).not.toContain("5 0");
+});
+
 test("a variable whose store is late is hidden from the start of its block", async () => {
   const source = `void keep(int *);
     void f(int x, int y) {
