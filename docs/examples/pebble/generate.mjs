@@ -6,7 +6,6 @@ const COMPARISONS = { "==": "eq", "!=": "ne", "<": "slt", ">": "sgt" };
 
 class FunctionGenerator {
   constructor(fn, { name, line, parameters, body }, debug) {
-    this.fn = fn;
     this.variables = new Map();
     this.builder = new Builder(fn.addBlock("entry"));
     this.integer = debug.basicType("integer", types.i64);
@@ -19,8 +18,7 @@ class FunctionGenerator {
   // Each variable is a stack slot. The sroa pass turns the slots into SSA values, so no phi is built here.
   assign(name, value, line, role = "variable") {
     if (!this.variables.has(name)) {
-      const { entry } = this.fn;
-      this.variables.set(name, new Builder(entry.first ?? entry).alloca(types.i64));
+      this.variables.set(name, this.builder.variable(types.i64, name));
       this.scope[role](this.builder, this.variables.get(name), name, this.integer, { line });
     }
     this.builder.store(value, this.variables.get(name));
@@ -42,18 +40,12 @@ class FunctionGenerator {
     return builder.cast("zext", builder.icmp(COMPARISONS[subject], lhs, rhs), types.i64);
   }
 
-  branch(condition, ifTrue, ifFalse) {
-    this.builder.condBr(this.builder.icmp("ne", this.expression(condition), 0), ifTrue, ifFalse);
-  }
-
-  fill(block, body, next) {
-    this.builder.moveTo(block);
-    this.statements(body);
-    this.builder.br(next);
+  test(condition) {
+    return this.builder.icmp("ne", this.expression(condition), 0);
   }
 
   statements(body) {
-    const { builder, fn } = this;
+    const { builder } = this;
     for (const { line, tree } of body) {
       const [kind, subject, first, second] = tree;
       builder.location = this.scope.at(line);
@@ -64,20 +56,18 @@ class FunctionGenerator {
       } else if (kind === "return") {
         builder.ret(this.expression(subject));
         // A block ends with its terminator, so whatever follows goes into one that nothing reaches.
-        builder.moveTo(fn.addBlock("unreached"));
+        builder.moveTo(builder.function.addBlock("unreached"));
       } else if (kind === "if") {
-        const [yes, no, after] = ["then", "else", "after"].map((name) => fn.addBlock(name));
-        this.branch(subject, yes, no);
-        this.fill(yes, first, after);
-        this.fill(no, second, after);
-        builder.moveTo(after);
+        builder.if(
+          this.test(subject),
+          () => this.statements(first),
+          () => this.statements(second),
+        );
       } else {
-        const [test, loop, after] = ["test", "loop", "after"].map((name) => fn.addBlock(name));
-        builder.br(test);
-        builder.moveTo(test);
-        this.branch(subject, loop, after);
-        this.fill(loop, first, test);
-        builder.moveTo(after);
+        builder.while(
+          () => this.test(subject),
+          () => this.statements(first),
+        );
       }
     }
   }

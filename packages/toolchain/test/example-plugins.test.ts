@@ -108,3 +108,19 @@ test("shift-and-add keeps the product", () => {
     /shift-and-add\.replaced\D+1\b|\b1\s+shift-and-add/,
   );
 });
+
+test("the passes that the guide spells out do what it says", () => {
+  const guide = readFileSync(new URL("../../../docs/plugins.md", import.meta.url), "utf8");
+  for (const [, code, name] of guide.matchAll(/```js\n(\/\/ (\S+\.mjs)\n.*?)```/gs))
+    writeFileSync(join(scratch, name), code);
+  const input = join(scratch, "guide.ll");
+  writeFileSync(input, "define i32 @f(i32 %x) {\n%y = call i32 @f(i32 %x)\n%z = mul i32 %y, 3\nret i32 %z\n}");
+  const report = (name, ...args) =>
+    spawnSync(process.execPath, [ORDO, ...args, `-load-pass-plugin=${name}.mjs`, input, "-o", "-"], {
+      cwd: scratch,
+      encoding: "utf8",
+    }).stderr;
+  expect(report("count-calls", "opt", "-passes=count-calls", "-stats")).toMatch(/1\s+count-calls\.calls/);
+  expect(report("sure-calls", "opt", "-passes=sure-calls", "-pass-remarks=sure")).toContain("no return comes before");
+  expect(report("triple", "llc", "-stats")).toMatch(/1\s+triple\.replaced/);
+});
