@@ -1,6 +1,7 @@
 // Merging two branches that share a destination, `a && b` or `a || b`, into one.
 //
 // This pays when both test one value against constants, since the pair then becomes a range check or joins a switch.
+// It also does when both test a loop's counters, which `indvars` can then count as one.
 // Unrelated tests stay apart: a machine branches on each faster than it combines them.
 import { logicalOperation } from "@ordo/analysis";
 import {
@@ -25,6 +26,14 @@ function testedValue(condition: Value): Value | undefined {
   let value = test.lhs;
   if ((value.kind === "add" || value.kind === "and") && value.rhs.kind === "int") value = value.lhs;
   return value.kind === "zext" || value.kind === "sext" ? value.source : value;
+}
+
+/** Whether a condition compares a phi of `header` to which one of its edges adds a constant. */
+function testsCounter(condition: Value, header: Block): boolean {
+  if (condition.kind !== "icmp") return false;
+  const { lhs: counter } = condition;
+  if (counter.kind !== "phi" || counter.block !== header || counter.operandCount !== 2) return false;
+  return counter.operands.some((next) => next.kind === "add" && next.lhs === counter && next.rhs.kind === "int");
 }
 
 function negate(condition: Value, builder: Builder): Value {
@@ -60,7 +69,10 @@ export function mergeConditions(block: Block, simplifier: Simplifier): boolean {
   const isOr = successors[0] === shared;
   if ((!isOr && successors[1] !== shared) || block.isAddressTaken) return false;
   const tested = testedValue(second.condition);
-  if (tested === undefined || tested !== testedValue(first.condition) || !phisAgree(shared, head, block)) return false;
+  const areRelated =
+    (tested !== undefined && tested === testedValue(first.condition)) ||
+    (testsCounter(first.condition, head) && testsCounter(second.condition, head) && simplifier.isLoopHeader(head));
+  if (!areRelated || !phisAgree(shared, head, block)) return false;
   if (speculationCost(block, MAX_SECOND_TEST_COST, simplifier.context.costs) === Infinity) return false;
 
   const weights = mergeWeights(first, second, shared);

@@ -107,7 +107,9 @@ function fitness(source: Value, def: Value, wanted: number): number {
   // Overwriting another loop variable would stretch its web over the place where its own next value is computed.
   if (source.carries === null)
     return wanted < 0 || source.fixedRegister < 0 ? 3 : source.fixedRegister === wanted ? 3.5 : 2.5;
-  return source.carries === def.goal?.partner ? 4 : 2;
+  // After a branch within the loop, the way back to the variable leads through the parameter of a join.
+  const parameter = def.goal?.partner;
+  return source.carries === parameter || source.carries === parameter?.goal?.partner ? 4 : 2;
 }
 
 /**

@@ -54,7 +54,7 @@ function listCandidates(
   for (const step of steps) {
     if (step.type !== indexType) continue;
     add(evolution.constant(indexType, 0), step);
-    if (exit !== undefined && step.constant) add(evolution.scale(exit.trips, -step.constant.signed), step);
+    if (exit !== undefined && step.constant) add(evolution.scale(exit.distance(step), -1), step);
   }
   for (const { start, step, weight } of demands) if (weight >= 0.5) add(start, step);
   return [...candidates].slice(0, Math.max(MAX_CANDIDATES, counters.length));

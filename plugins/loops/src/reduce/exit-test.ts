@@ -9,6 +9,8 @@ export interface CountedExit {
   readonly test: IntCompareInstruction;
   /** How often the test runs, as an integer as wide as a pointer. It may wrap to zero. */
   readonly trips: Expression;
+  /** How far a counter with this step goes in all. */
+  distance(step: Expression): Expression;
   /** The greatest stride with which a counter of that width cannot meet its final value too early. */
   readonly maxStride: number;
   /** A bound on `trips`. */
@@ -33,6 +35,16 @@ function localCount(
     if (evolution.substitute(guess, ({ value }) => value && evolution.of(value)) === count) return guess;
   }
   return undefined;
+}
+
+/** `step * (count + 1)`, if the count is an exact quotient that the step multiplies back. */
+function undividedDistance(count: Expression, step: Expression, evolution: ScalarEvolution): Expression | undefined {
+  if (count.kind !== "udiv" || count.type !== step.type) return undefined;
+  const [dividend, { small: divisor }] = count.operands;
+  const shift = Math.log2(divisor);
+  if (!Number.isInteger(shift) || step.small % divisor !== 0 || evolution.trailingZeros(dividend) < shift)
+    return undefined;
+  return evolution.add(evolution.scale(dividend, step.small / divisor), step);
 }
 
 /** The counted exit of a loop, if its latch has one. */
@@ -63,7 +75,9 @@ export function countedExit(
       if (isSwept && Math.abs(step.small) > maxStride) maxStride = Math.abs(step.small);
     }
   }
-  return { test, trips, maxStride, maxTrips: Number(maximum) + 1 };
+  const distance = (step: Expression): Expression =>
+    undividedDistance(count, step, evolution) ?? evolution.multiply(step, evolution.resize(trips, step.type, false));
+  return { test, trips, distance, maxStride, maxTrips: Number(maximum) + 1 };
 }
 
 /** Whether a counter's final value differs from all those before it. */
@@ -75,5 +89,5 @@ export function canTestWith(counter: Expression, exit: CountedExit, evolution: S
 
 /** The value that a counter has been stepped to when the test fails. */
 export function finalValue({ start, step }: Expression, exit: CountedExit, evolution: ScalarEvolution): Expression {
-  return evolution.add(start, evolution.multiply(step, evolution.resize(exit.trips, step.type, false)));
+  return evolution.add(start, exit.distance(step));
 }
