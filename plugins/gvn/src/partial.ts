@@ -52,6 +52,7 @@ export class PartialRedundancies {
   /** What the latest merge has made: the phi of each join, and the load that fills a gap unless it is parked. */
   readonly phis = new Map<Join, PhiInstruction>();
   newLoad: LoadInstruction | undefined = undefined;
+  readonly fill: GapFiller = this.findGap.bind(this);
 
   constructor(congruence: Congruence, options: GvnOptions) {
     this.congruence = congruence;
@@ -100,7 +101,7 @@ export class PartialRedundancies {
     return congruence.find(operation(instruction, operands), from.terminator);
   }
 
-  readonly fill: GapFiller = (load, from, join, isTranslated) => {
+  private findGap(load: LoadInstruction, from: Block, join: Block, isTranslated: boolean): Gap | undefined {
     const { reachability } = this.congruence;
     const { kind, successors } = from.terminator;
     if (!this.options.pre || (kind !== "br" && kind !== "condbr") || successors[0] === successors[1]) return undefined;
@@ -110,7 +111,7 @@ export class PartialRedundancies {
     const sibling = kind === "condbr" ? this.siblingOf(load, from, join) : undefined;
     // Splitting the edge of a loop's latch would cost a jump in every iteration.
     return sibling === undefined && kind === "condbr" && isBackEdge ? undefined : { kind: "gap", sibling };
-  };
+  }
 
   /** The same load at the top of the other block that `from` leads to. */
   private siblingOf(load: LoadInstruction, from: Block, join: Block): LoadInstruction | undefined {

@@ -79,7 +79,7 @@ export class InstructionNode extends InstructionBase {
     this.touch();
   }
 
-  clone(mapOperand?: (operand: Value) => Value): this {
+  clone(mapOperand?: (operand: Value, index: number) => Value): this {
     const details = this.kind === "switch" ? this.cases.slice() : this.details;
     const copy = new InstructionNode(this.kind, this.type, this.traits, details, this.subjectType);
     copy.name = this.name;
@@ -88,7 +88,7 @@ export class InstructionNode extends InstructionBase {
     copy.attached = this.attached;
     copy.alignment = this.alignment;
     if (this.blocks !== NO_BLOCKS) copy.blocks = this.blocks.slice();
-    for (let i = 0; i < this.operandCount; i++) copy.pushOperand(mapOperand?.(this.operand(i)) ?? this.operand(i));
+    for (let i = 0; i < this.operandCount; i++) copy.pushOperand(mapOperand?.(this.operand(i), i) ?? this.operand(i));
     return copy as this;
   }
 

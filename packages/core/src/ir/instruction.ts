@@ -270,7 +270,7 @@ export abstract class InstructionBase extends ValueBase {
   }
 
   /** A copy in no block, with the same successors and metadata. `mapOperand` chooses its operands. */
-  abstract clone(mapOperand?: (operand: Value) => Value): this;
+  abstract clone(mapOperand?: (operand: Value, index: number) => Value): this;
 
   /** Whether `other` does the same to its operands. Flags, alignment and metadata are not compared. */
   abstract isSameOperationAs(other: Instruction): boolean;

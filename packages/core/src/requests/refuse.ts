@@ -15,8 +15,8 @@ const isEmitted = (global: Global): boolean => !global.isDeclaration && global.l
 class RequestChecker {
   private readonly module: Module;
   private readonly honoured: ReadonlySet<string>;
-  /** Most functions and calls share their attributes with others. */
-  private readonly seen = new Set<AttributeSet>();
+  /** Most functions and calls share their attributes and features with others. */
+  private readonly seen = new Set<AttributeSet | string>();
   private readonly callees = new Set<IrFunction>();
   private owner: Global | undefined = undefined;
 
@@ -55,10 +55,16 @@ class RequestChecker {
     if (fn.garbageCollector !== undefined) this.checkOpenEnded("collector", `gc "${fn.garbageCollector}"`);
     this.checkSet(fn.attributes.function);
     this.checkSignature(fn.attributes);
-    for (const feature of fn.attributes.function.string("target-features")?.split(",") ?? []) this.check(feature);
+    this.checkFeatures(fn.attributes.function.string("target-features") ?? "");
     for (const instruction of fn.instructions) {
       if (instruction.isCall()) this.checkCall(instruction);
     }
+  }
+
+  private checkFeatures(features: string): void {
+    if (this.seen.has(features)) return;
+    this.seen.add(features);
+    for (const feature of features.split(",")) this.check(feature);
   }
 
   private checkCall(call: Call): void {

@@ -8,11 +8,14 @@ import { STRING_ATTRIBUTES } from "./string-attributes.ts";
 export const REQUESTS: readonly Request[] = [...KEYWORD_ATTRIBUTES, ...STRING_ATTRIBUTES, ...OTHER_REQUESTS];
 
 const BY_NAME = new Map(REQUESTS.map((request) => [request.name, request]));
-const FAMILIES = REQUESTS.filter(({ name }) => name.includes("*"));
+const FAMILIES = REQUESTS.filter(({ name }) => name.includes("*")).map((row) => ({
+  prefix: row.name.split("*")[0],
+  row,
+}));
 
 /** The row of a name as the IR spells it; `undefined` if it means nothing to LLVM either. */
 export function findRequest(name: string): Request | undefined {
-  return BY_NAME.get(name) ?? FAMILIES.find((family) => name.startsWith(family.name.split("*")[0]));
+  return BY_NAME.get(name) ?? FAMILIES.find(({ prefix }) => name.startsWith(prefix))?.row;
 }
 
 /** @internal Whether a request with this value asks for anything. */

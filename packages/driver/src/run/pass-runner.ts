@@ -1,32 +1,22 @@
 // Runs one step on one unit at a time, and answers for it: whatever goes wrong names the plugin, pass and function.
-import {
-  CompileError,
-  type IrFunction,
-  type Module,
-  type PassContext,
-  type Processors,
-  verifyFunction,
-  verifyModule,
-} from "@ordo/core";
+import { CompileError, type IrFunction, type Module, type Processors, verifyFunction, verifyModule } from "@ordo/core";
 import { printFunction, printModule } from "@ordo/llvm-ir";
 import { builtIn } from "../builtin/plugin.ts";
 import { messageOf } from "../plugins/registry.ts";
 import type { ChangeRecord, IdleRun, Versioned } from "./change-record.ts";
 import type { Inspector } from "./inspector.ts";
 import type { LoadedStep } from "./load-pass.ts";
+import { StepContext } from "./pass-context.ts";
 
 /** A step, bound to one module's compilation. */
 export class PassRunner {
   readonly step: LoadedStep;
   readonly name: string;
   private readonly idleRun: IdleRun;
-  /** It ends once the pass asks which stage it is in, or prints: another run may then do more than repeat this one. */
-  private maySkip: boolean;
+  private readonly mayBeSkipped: boolean;
   private readonly inspector: Inspector;
-  private readonly context: PassContext;
+  private readonly context: StepContext;
   private readonly verifies: boolean;
-  /** The function that the pass is running on. */
-  private function: IrFunction | undefined;
   private readonly isWatched: boolean;
 
   constructor(step: LoadedStep, inspector: Inspector, processors: Processors, changes: ChangeRecord) {
@@ -37,32 +27,13 @@ export class PassRunner {
     // First-party passes are tested under -verify-each. What any other leaves is checked before it can mislead them.
     this.verifies = inspector.options.verifyEach ?? !step.pass.plugin.name.startsWith("@ordo/");
     this.idleRun = changes.entryOf(step);
-    this.maySkip = !step.revisits && !inspector.options.skipNothing;
+    this.mayBeSkipped = !step.revisits && !inspector.options.skipNothing;
     this.isWatched = this.verifies || inspector.prints;
-    const runner = this;
-    const { count, recordMaximum } = inspector.statistics(name);
-    this.context = {
-      options: step.options,
-      level: step.level,
-      get costs() {
-        return processors.costsOf(runner.function);
-      },
-      canInline: (caller, callee) => processors.canInline(caller, callee),
-      wantsStatistics: inspector.options.statistics !== undefined,
-      count,
-      recordMaximum,
-      remark: inspector.remarker(name, false),
-      remarkMissed: inspector.remarker(name, true),
-      print(text) {
-        runner.maySkip = false;
-        inspector.log(text.trimEnd());
-      },
-      findAnalysis: (analysis) => step.analyses.get(analysis),
-      get stage() {
-        runner.maySkip = false;
-        return step.stage;
-      },
-    };
+    this.context = new StepContext(step, inspector, processors);
+  }
+
+  private get maySkip(): boolean {
+    return this.mayBeSkipped && !this.context.dependsOnPlace;
   }
 
   /** Runs the pass on a unit of `fn`, or without that on a module, unless it would be idle or bisection skips it. */
@@ -119,7 +90,7 @@ export class PassRunner {
 
   private start(unit: object, fn: IrFunction | undefined): unknown {
     const { code, prepare } = this.step;
-    this.function = fn;
+    this.context.function = fn;
     if (unit === fn) prepare?.(fn);
     return code.run(unit, this.context);
   }

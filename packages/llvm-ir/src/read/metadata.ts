@@ -22,15 +22,6 @@ export class MetadataReader {
   private readonly literals = new Map<string, MetadataLiteral>();
   /** The fields so far of the node that is being read. */
   private fields = this.tags;
-  private readonly readOperand = (): Metadata => this.read();
-  private readonly readNamedField = (): Metadata => {
-    const { cursor } = this;
-    if (cursor.token === Token.Label && !cursor.isNumbered) {
-      this.fields = this.fields.with(cursor.word);
-      cursor.advance();
-    }
-    return this.readField();
-  };
 
   constructor(cursor: Cursor, types: TypeReader, values: ValueReader) {
     this.cursor = cursor;
@@ -70,7 +61,7 @@ export class MetadataReader {
     const { cursor } = this;
     node.isDistinct = cursor.acceptKeyword("distinct");
     if (cursor.accept(Token.Exclaim)) {
-      node.operands = cursor.list(Token.OpenBrace, Token.CloseBrace, this.readOperand);
+      node.operands = cursor.list(Token.OpenBrace, Token.CloseBrace, () => this.read());
       return node;
     }
     if (!cursor.is(Token.Metadata) || cursor.isNumbered) throw cursor.expected("a metadata node");
@@ -78,7 +69,7 @@ export class MetadataReader {
     this.fields = this.tags.with(cursor.word);
     node.tag = this.fields.name;
     cursor.advance();
-    node.operands = cursor.list(Token.OpenParen, Token.CloseParen, this.readNamedField);
+    node.operands = cursor.list(Token.OpenParen, Token.CloseParen, () => this.readNamedField());
     const { names } = this.fields;
     node.fieldNames = names;
     this.fields = outer;
@@ -98,6 +89,15 @@ export class MetadataReader {
     if (cursor.is(Token.String)) return cursor.readText();
     cursor.seek(start);
     return this.readNode();
+  }
+
+  private readNamedField(): Metadata {
+    const { cursor } = this;
+    if (cursor.token === Token.Label && !cursor.isNumbered) {
+      this.fields = this.fields.with(cursor.word);
+      cursor.advance();
+    }
+    return this.readField();
   }
 
   private readField(): Metadata {

@@ -19,6 +19,7 @@ interface Model {
   /** The operands and blocks of the latest copy. */
   readonly operands: Value[];
   readonly blocks: Block[];
+  readonly operandAt: (operand: Value, index: number) => Value;
 }
 
 /** The one position of `item` in `list`; -1 if it has none, and -2 if it has several. */
@@ -35,9 +36,6 @@ export class RepeatReader {
   /** Whether the current statement has an outline that has no model yet. */
   private isNew = false;
   private inlineNodeCount = 0;
-  private operands: readonly Value[] = [];
-  private operandIndex = 0;
-  private readonly nextOperand = (): Value => this.operands[this.operandIndex++];
 
   constructor(grammar: Grammar) {
     this.grammar = grammar;
@@ -77,9 +75,7 @@ export class RepeatReader {
       return undefined;
     }
 
-    this.operands = operands;
-    this.operandIndex = 0;
-    const copy: Instruction = instruction.clone(this.nextOperand);
+    const copy: Instruction = instruction.clone(model.operandAt);
     copy.name = "";
     if (outlines.location >= 0) copy.location = this.grammar.metadata.use(outlines.location, outlines.locationStart);
     for (let i = 0; i < blocks.length; i++) {
@@ -121,6 +117,6 @@ export class RepeatReader {
       places.push(place);
       if (!isGlobal) unmatched--;
     }
-    if (unmatched === 0) outlines.set({ instruction, places, operands, blocks });
+    if (unmatched === 0) outlines.set({ instruction, places, operands, blocks, operandAt: (_, i) => operands[i] });
   }
 }

@@ -51,13 +51,7 @@ export class BodyCopy {
   private loopPhis: PhiInstruction[] = UNUSED;
   /** Whether an operand of the latest copy is a constant that the original's is not. */
   private hasNewConstant = false;
-  private readonly copyOf = (value: Value): Value => {
-    const { id } = value;
-    if (id < 0) return value;
-    const copy = this.values[id]!;
-    if (copy.id < 0) this.hasNewConstant = true;
-    return copy;
-  };
+  private readonly mapOperand = this.copyOf.bind(this);
 
   /** `values` has a place for each of the callee's values, by id, and holds the arguments. */
   constructor(
@@ -103,6 +97,14 @@ export class BodyCopy {
     for (let i = 0; i < loopPhis.length; i++) this.fill(loopPhis[i], this.values[loopPhis[i].id] as PhiInstruction);
   }
 
+  private copyOf(value: Value): Value {
+    const { id } = value;
+    if (id < 0) return value;
+    const copy = this.values[id]!;
+    if (copy.id < 0) this.hasNewConstant = true;
+    return copy;
+  }
+
   private declareScopes({ declarations }: ArgumentScopes, head: Block): void {
     const builder = new Builder(head);
     for (const list of declarations)
@@ -143,7 +145,7 @@ export class BodyCopy {
     this.copyRecords(terminator, current);
     const chosen =
       terminator.operandCount === 1 ? chosenSuccessor(terminator, this.copyOf(terminator.operand(0))) : undefined;
-    const copy = chosen ? new Builder(current).br(this.startOf(chosen)) : terminator.clone(this.copyOf);
+    const copy = chosen ? new Builder(current).br(this.startOf(chosen)) : terminator.clone(this.mapOperand);
     copy.location = terminator.location;
     this.adapt(copy);
     if (chosen) return;
@@ -195,7 +197,7 @@ export class BodyCopy {
   private copyInstruction(original: Instruction, block: Block, position: Instruction | null): Block {
     this.copyRecords(original, position ?? block);
     this.hasNewConstant = false;
-    const copy = original.clone(this.copyOf);
+    const copy = original.clone(this.mapOperand);
     const { kind } = copy;
     // The callee is simple already, so little else than a constant can bring anything new.
     if (this.hasNewConstant || kind === "extractvalue" || (kind === "icmp" && copy.lhs.kind === "alloca")) {

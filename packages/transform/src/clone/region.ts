@@ -8,7 +8,11 @@ export class CloneMap {
   private readonly blocks = new Map<Block, Block>();
 
   /** The copy of a value. It can be passed to `Instruction.clone` as it is. */
-  readonly value = (original: Value): Value => (original.id < 0 ? original : (this.values.get(original) ?? original));
+  readonly value: (original: Value) => Value = this.lookUp.bind(this);
+
+  private lookUp(original: Value): Value {
+    return original.id < 0 ? original : (this.values.get(original) ?? original);
+  }
 
   block(original: Block): Block {
     return this.blocks.get(original) ?? original;
