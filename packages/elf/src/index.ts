@@ -14,6 +14,7 @@ export {
   ElfSymbol,
   SectionFlag,
   SectionType,
+  SpecialSection,
   SymbolBinding,
 } from "./object/model.ts";
 export { readObject } from "./object/read.ts";
