@@ -12,7 +12,9 @@ function statusOf(plugin) {
   const bounded = proofs.flatMap(([rule, entry]) =>
     entry.includes("up to") ? [{ rule, width: Number(entry.match(/i(\d+) /)[1]) }] : [],
   );
-  const modules = readdirSync(new URL(`${plugin}/src`, PLUGINS), { recursive: true }).sort();
+  const modules = readdirSync(new URL(`${plugin}/src`, PLUGINS), { recursive: true })
+    .map((file) => file.replaceAll("\\", "/"))
+    .sort();
   return {
     plugin,
     count: proofs.length,

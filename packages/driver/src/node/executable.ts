@@ -21,6 +21,6 @@ export function writeExecutable(path: string, program: Uint8Array, triple: strin
   const standsIn = !hasNativeTarget && triple === undefined && path !== "-" && !/\.wasm$/i.test(path);
   const isScript = standsIn && isWebAssembly(program) && entryOf(new WebAssembly.Module(Uint8Array.from(program)));
   writeOutput(path, isScript ? scriptFor(program) : program, { executable: true });
-  if (isScript && process.platform === "win32" && statSync(path).isFile())
+  if (isScript && process.platform === "win32" && statSync(path, { throwIfNoEntry: false })?.isFile())
     writeOutput(`${path}.cmd`, `@${START} "%~dpn0" %*\r\n`);
 }

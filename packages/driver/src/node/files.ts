@@ -107,6 +107,9 @@ export function writeOutput(path: string, contents: string | Uint8Array, { execu
   try {
     if (path === "-" || path === "/dev/stdout") {
       writeStandardOutput(typeof contents === "string" ? Buffer.from(contents) : contents);
+    } else if (process.platform === "win32" && /^nul$/i.test(path)) {
+      // Node would make a file of that name, which Windows' own programs cannot delete.
+      writeFileSync("\\\\.\\nul", contents);
     } else if (statSync(path, { throwIfNoEntry: false, bigint: true })?.isFile() === false)
       writeFileSync(path, contents);
     else replaceFile(followLinks(path), contents, executable ? 0o777 : 0o666);

@@ -24,9 +24,6 @@ const FILES = {
   "library.ll": "define i32 @one() {\n ret i32 1\n}",
 };
 for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
-mkdirSync(join(folder, "node_modules/@ordo"), { recursive: true });
-for (const name of ["core", "driver", "toolchain"])
-  symlinkSync(here(`../../../${name}`), join(folder, "node_modules/@ordo", name), "junction");
 
 function run(program, args, options) {
   const { status, stdout, stderr } = spawnSync(program, args, { cwd: folder, encoding: "utf8", ...options });
@@ -47,7 +44,7 @@ test("ordo run passes on the arguments, the output and the status", () => {
 
 test("what ordo build writes can be started", () => {
   expect(ordo("build", "echo.ll")).toEqual([0, ""]);
-  expect(shell("a.out", '"--help me" two')).toEqual([3, "--help me\n"]);
+  expect(shell(process.platform === "win32" ? "a.out.cmd" : "a.out", '"--help me" two')).toEqual([3, "--help me\n"]);
 });
 
 test.each([
@@ -60,6 +57,9 @@ test.each([
 });
 
 test("the tutorial's language compiles a program", () => {
+  mkdirSync(join(folder, "node_modules/@ordo"), { recursive: true });
+  for (const name of ["core", "driver", "toolchain"])
+    symlinkSync(here(`../../../${name}`), join(folder, "node_modules/@ordo", name), "junction");
   cpSync(here("../../../../docs/examples/pebble"), folder, { recursive: true });
   expect(node("pebble.mjs", "collatz.pebble", "collatz")).toEqual([0, ""]);
   expect(shell("collatz")).toEqual([0, "6171\n832040\n"]);
