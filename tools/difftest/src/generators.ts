@@ -1,6 +1,7 @@
 // Where test programs come from, and what each must print.
 import { printModule } from "@ordo/llvm-ir";
 import { interpret, randomModule } from "@ordo/testkit";
+import { randomLoops } from "./loops.ts";
 import { ABNORMAL_END, observe, scratch, tool } from "./processes.ts";
 import { TARGETS } from "./targets.ts";
 
@@ -35,6 +36,12 @@ const csmith: Generator = (seed, target) => {
   return lastCsmith.ends ? { ir, expected } : undefined;
 };
 
+const loops: Generator = (seed, target) => {
+  const ir = frontEnd(randomLoops(seed), target, "-ffp-contract=off");
+  const expected = outputUnderLlvm(ir, target);
+  return expected.includes(ABNORMAL_END) ? undefined : { ir, expected };
+};
+
 const random: Generator = (seed) => {
   const module = randomModule(seed, { blocks: 16, hasUnusualTypes: seed % 2 === 0 });
   return { ir: printModule(module), expected: interpret(module).output };
@@ -48,4 +55,9 @@ const randomUnderLlvm: Generator = (seed, target) => {
 };
 
 /** The generators, by the name that the command takes. */
-export const GENERATORS: Readonly<Record<string, Generator>> = { csmith, random, "random-llvm": randomUnderLlvm };
+export const GENERATORS: Readonly<Record<string, Generator>> = {
+  csmith,
+  loops,
+  random,
+  "random-llvm": randomUnderLlvm,
+};

@@ -28,6 +28,11 @@ const WASI = {
 export const TARGETS: Readonly<Record<string, Machine>> = {
   x86_64: { options: { triple: "x86_64-unknown-linux-gnu" }, flags: ["-m64"] },
   i386: { options: { triple: "i386-unknown-linux-gnu" }, flags: ["-m32", "-msse2", "-mfpmath=sse"] },
+  broadwell: {
+    options: { triple: "x86_64-unknown-linux-gnu", cpu: "broadwell" },
+    flags: ["-m64", "-march=broadwell"],
+    launcher: ["qemu-x86_64", "-cpu", "Broadwell"],
+  },
   aarch64: {
     options: { triple: "aarch64-unknown-linux-gnu" },
     flags: ["--target=aarch64-linux-gnu"],

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 describe.each([
   ["x86_64", { csmith: 3, random: 20, "random-llvm": 3 }],
   ["i386", { csmith: 3, random: 20, "random-llvm": 3 }],
+  ["broadwell", { loops: 1, random: 8 }],
   ["aarch64", { random: 8, "random-llvm": 1 }],
   ["wasm32", { csmith: 1, random: 8, "random-llvm": 1 }],
   ["wasm32-simd", { random: 8 }],
