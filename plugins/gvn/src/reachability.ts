@@ -50,10 +50,6 @@ export class Reachability {
     }
   }
 
-  positionOf(block: Block): number {
-    return this.positions[block.id];
-  }
-
   isBackEdge(from: Block, to: Block): boolean {
     return this.positions[from.id] >= this.positions[to.id];
   }

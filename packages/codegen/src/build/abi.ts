@@ -1,6 +1,6 @@
 // How arguments and results become parts, and parts become values again. Where each part then goes is the target's
 // business. The same code serves calls in the IR and the calls of run-time helpers that the legalizer makes.
-import { type AbiPart, AttributeSet, type DagCall, type DagNode, Flag, type Type, types } from "@ordo/core";
+import { type AbiPart, AttributeSet, type DagCall, type DagNode, dagMemory, Flag, type Type, types } from "@ordo/core";
 import { isLargeAggregate } from "../prepare/large-aggregates.ts";
 import type { LoweringContext } from "./context.ts";
 import { joinRegisters, splitIntoRegisters } from "./registers.ts";
@@ -191,5 +191,5 @@ export function callRuntime(
   if (address === undefined) {
     return { value: consumeParts(context, type, PLAIN, resultsOfCall(context, call), 0)[0] ?? call, chain: call };
   }
-  return { value: dag.load(call, address, context.temporaryAccess(type, layout.alignOf(type))), chain: call };
+  return { value: dag.load(call, address, dagMemory(type, { align: layout.alignOf(type) })), chain: call };
 }

@@ -12,6 +12,7 @@ import {
   type Extension,
   elementType,
   type Instruction,
+  isAggregate,
   type LoadInstruction,
   type StoreInstruction,
   type Terminator,
@@ -25,7 +26,7 @@ import { buildAddress, buildCast } from "./arithmetic.ts";
 import { buildAssembly } from "./assembly.ts";
 import type { CallShapes } from "./call-shapes.ts";
 import { buildArguments, buildCall, buildReturn, Signature } from "./calls.ts";
-import { isAggregate, type LoweringContext } from "./context.ts";
+import type { LoweringContext } from "./context.ts";
 import { freeze } from "./freeze.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import { accessOf, Memory } from "./memory.ts";

@@ -3,10 +3,8 @@ import {
   type AllocaInstruction,
   type CompileError,
   Dag,
-  type DagMemory,
   type DagNode,
   type DataLayout,
-  dagMemory,
   type IrFunction,
   type Type,
   types,
@@ -27,9 +25,6 @@ export interface Leaf {
   readonly type: Type;
   readonly offset: number;
 }
-
-/** Whether values of the type are several nodes: one for each leaf. */
-export const isAggregate = ({ kind }: Type): boolean => kind === "struct" || kind === "array";
 
 const leavesByType = new WeakMap<DataLayout, WeakMap<Type, readonly Leaf[]>>();
 const MOST_LEAVES = 1 << 18;
@@ -90,11 +85,6 @@ export class LoweringContext {
   /** The address of fresh memory in the frame. */
   temporary(size: number, align: number): DagNode {
     return this.dag.numbered("slot", this.dag.pointerType, this.host.newSlot(size, align));
-  }
-
-  /** An access to `type` at `offset` in memory from {@link temporary}. */
-  temporaryAccess(type: Type, align: number, offset = 0): DagMemory {
-    return dagMemory(type, { align: offset === 0 ? align : Math.min(align, offset & -offset) });
   }
 
   unsupported(construct: string): CompileError {

@@ -136,7 +136,7 @@ function withStoredResult(s: Site): DagNode[] {
     const args = [dag.cast("fpext", lane, computed), address];
     const called = callRuntime(context, mathFunctionName(name, computed), computed, args, memory.flush());
     memory.advance(called.chain);
-    const loaded = memory.load(address, context.temporaryAccess(stored, 16));
+    const loaded = memory.load(address, dagMemory(stored, { align: 16 }));
     const other =
       name === "frexp" ? dag.resize(loaded, second.type.scalar, "sext") : dag.cast("fptrunc", loaded, lane.type);
     return [dag.cast("fptrunc", called.value, lane.type), other];

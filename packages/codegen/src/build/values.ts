@@ -10,13 +10,14 @@ import {
   type DagNode,
   type ExpressionConstant,
   elementCount,
+  isAggregate,
   type LocalValue,
   type Type,
   types,
   type Value,
 } from "@ordo/core";
 import { buildAddress, buildCast } from "./arithmetic.ts";
-import { isAggregate, type LoweringContext } from "./context.ts";
+import type { LoweringContext } from "./context.ts";
 import { joinLeaves, registerTypesOf, splitIntoRegisters } from "./registers.ts";
 
 /** Whether a block other than `block` uses the value. A phi uses it at the end of the block that it comes from. */

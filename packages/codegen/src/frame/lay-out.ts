@@ -1,6 +1,7 @@
 // Gives every frame object its offset, and turns the addresses of objects into a base register and a displacement.
 // The objects with the most uses for their size go nearest the base, where displacements are short. Under a stack
 // protector safety comes first: the canary is on top, and below it are the arrays.
+import { alignUp } from "@ordo/assembler";
 import { unsupported } from "@ordo/core";
 import type { Address } from "../machine/address.ts";
 import type { Frame, FrameObject, SavedRegister } from "../machine/frame.ts";
@@ -21,8 +22,6 @@ interface Slot {
   readonly density: number;
 }
 
-const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
-
 /** Completes `fn.frame`. `written` holds, for each class, the mask of the registers that the body writes. */
 export function layOutFrame(fn: MachineFunction, model: MachineModel, written: readonly number[]): void {
   const { frame } = fn;
@@ -42,10 +41,10 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
 
   const needsAlignedStack = frame.makesCalls || frame.hasDynamicSize;
   let alignment = needsAlignedStack || hooks.isAlwaysAligned ? frame.callAlignment : 1;
-  frame.dynamicArea.offset = roundUp(frame.outgoingSize, frame.callAlignment);
+  frame.dynamicArea.offset = alignUp(frame.outgoingSize, frame.callAlignment);
   let top = frame.hasDynamicSize ? frame.dynamicArea.offset : frame.outgoingSize;
   for (const slot of slots) {
-    top = roundUp(top, slot.align);
+    top = alignUp(top, slot.align);
     for (const object of slot.objects) object.offset = top;
     top += slot.size;
     alignment = Math.max(alignment, slot.align);
@@ -53,7 +52,7 @@ export function layOutFrame(fn: MachineFunction, model: MachineModel, written: r
   if (top > LARGEST_FRAME) throw unsupported(`a stack frame of ${top} bytes`, fn.source);
 
   const word = model.registers.classes[classOfRegister(hooks.stackPointer)].size;
-  frame.localSize = roundUp(savedSize + top, Math.min(Math.max(alignment, word), frame.entryAlignment)) - savedSize;
+  frame.localSize = alignUp(savedSize + top, Math.min(Math.max(alignment, word), frame.entryAlignment)) - savedSize;
   if (!needsAlignedStack && frame.realignment === 0 && frame.localSize <= frame.redZone && frame.outgoingSize === 0) {
     for (const object of frame.objects) if (isPlaced(object)) object.offset -= frame.localSize;
     frame.localSize = 0;
@@ -116,7 +115,7 @@ function chooseSavedRegisters(frame: Frame, model: MachineModel, written: readon
   let offset = -hooks.returnAddressSize - frame.tailCallRoom;
   const saved = registers.map((register) => {
     const { size: whole, preservedSize: size = whole } = classes[classOfRegister(register)];
-    offset = -roundUp(size - offset, size);
+    offset = -alignUp(size - offset, size);
     return { register, offset };
   });
   return hasRecord ? [saved[1], saved[0], ...saved.slice(2)] : saved;

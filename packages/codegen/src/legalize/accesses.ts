@@ -186,5 +186,5 @@ export function spill(context: LoweringContext, value: DagNode): { chain: DagNod
   const size = layout.storeSizeOf(value.type);
   const align = Math.min(16, floorPowerOfTwo(size));
   const address = context.temporary(size, align);
-  return { chain: dag.store(dag.entry, address, value, context.temporaryAccess(value.type, align)), address, align };
+  return { chain: dag.store(dag.entry, address, value, dagMemory(value.type, { align })), address, align };
 }

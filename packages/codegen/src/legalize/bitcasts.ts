@@ -1,6 +1,6 @@
 // Reinterprets bits between any two types of one size. It stays in registers where the machine can: piece by piece
 // between vectors, through a lane between a vector and a scalar. Memory is the last resort.
-import { constants, type Dag, type DagNode, elementCount, type Type, types } from "@ordo/core";
+import { constants, type Dag, type DagNode, dagMemory, elementCount, type Type, types } from "@ordo/core";
 import type { LoweringContext } from "../build/context.ts";
 import { laneRange } from "../build/vector-intrinsics.ts";
 import { spill } from "./accesses.ts";
@@ -38,7 +38,7 @@ export function lowerBitcast(context: LoweringContext, source: DagNode, type: Ty
   const moved = throughVectors(context, source, type);
   if (moved !== undefined) return moved;
   const { chain, address, align } = spill(context, source);
-  return dag.load(chain, address, context.temporaryAccess(type, align));
+  return dag.load(chain, address, dagMemory(type, { align }));
 }
 
 /** The bits of floats that no register holds, as a vector, if they were all taken from one vector of integers. */

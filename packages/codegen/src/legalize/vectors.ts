@@ -226,7 +226,7 @@ function insertLane(context: LoweringContext, node: DagNode): DagNode {
   }
   const { chain, address, align, lane } = spillForLane(context, vector, index);
   const stored = dag.store(chain, lane, element, dagMemory(element.type, { align: element.type.bits / 8 }));
-  return dag.load(stored, address, context.temporaryAccess(type, align));
+  return dag.load(stored, address, dagMemory(type, { align }));
 }
 
 /** Each register of the result gathers its lanes from the registers of the operands, one more with each shuffle. */

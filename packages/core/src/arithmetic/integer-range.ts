@@ -73,13 +73,10 @@ export class IntegerRange {
     return size <= 0n ? IntegerRange.empty(width) : new IntegerRange(width, lower & mask, size, false);
   }
 
-  /** The values between the least and the greatest that the bits allow, as unsigned or as signed integers. */
-  static fromKnownBits(known: KnownBits, isSigned = false): IntegerRange {
+  /** The values between the least and the greatest that the bits allow, as unsigned integers. */
+  static fromKnownBits(known: KnownBits): IntegerRange {
     const { width } = known;
-    if (known.isUnknown) return IntegerRange.full(width);
-    if (!isSigned || known.isNegative || known.isNonNegative)
-      return IntegerRange.between(width, known.one, known.maximum);
-    return IntegerRange.between(width, known.one - signBit(width), known.maximum - signBit(width));
+    return known.isUnknown ? IntegerRange.full(width) : IntegerRange.between(width, known.one, known.maximum);
   }
 
   /** The values `x` for which `x predicate y` holds for some `y` in `other`. It is exact when `other` is one value. */

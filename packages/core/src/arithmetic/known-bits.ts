@@ -213,13 +213,6 @@ export class KnownBits {
     return ((index < 32 ? this.oneLow >>> index : this.oneHigh >>> (index - 32)) & 1) !== 0;
   }
 
-  /** Whether both know exactly the same. */
-  equals(other: KnownBits): boolean {
-    if (this.wide) return this.wide.zero === other.zero && this.wide.one === other.one;
-    const zeros = (this.zeroLow ^ other.zeroLow) | (this.zeroHigh ^ other.zeroHigh);
-    return (zeros | (this.oneLow ^ other.oneLow) | (this.oneHigh ^ other.oneHigh)) === 0;
-  }
-
   /** Whether some bit is known to differ between the two. */
   contradicts(other: KnownBits): boolean {
     if (this.wide) return ((this.zero & other.one) | (this.one & other.zero)) !== 0n;

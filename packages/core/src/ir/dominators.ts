@@ -149,11 +149,6 @@ export class DominatorTree {
     return block.id < this.firsts.length ? this.firsts[block.id] : -1;
   }
 
-  /** How many blocks a reachable block dominates, itself included. They follow it in {@link preorder}. */
-  sizeOf(block: Block): number {
-    return this.sizes[block.id];
-  }
-
   isReachable(block: Block): boolean {
     return block.id < this.firsts.length && this.firsts[block.id] >= 0;
   }

@@ -71,10 +71,6 @@ export class DenseSet<Key extends { readonly id: number }> {
     if (id >= 0 && id >> WORD_SHIFT < words.length) words[id >> WORD_SHIFT] &= ~(1 << (id & WORD_MASK));
   }
 
-  clear(): void {
-    this.words.fill(0);
-  }
-
   private reach(id: number): void {
     const { words } = this;
     while (words.length <= id >> WORD_SHIFT) words.push(0);

@@ -96,7 +96,7 @@ test.each(WIDTHS)("known bits of i%i constants stay exact", (width) => {
     for (const operation of OPERATIONS) {
       const result = evaluateInteger(operation, width, a, b);
       const known = knownBitsOfOperation(operation, KnownBits.constant(width, a), KnownBits.constant(width, b));
-      if (typeof result === "bigint") expect(known.equals(KnownBits.constant(width, result))).toBe(true);
+      if (typeof result === "bigint") expect([known.one, known.maximum]).toEqual([result, result]);
     }
   }
   expect(KnownBits.constant(width, -5).one).toBe(BigInt.asUintN(width, -5n));
@@ -125,7 +125,7 @@ test.each([1, 3, 4, 8, 64])("ranges of i%i hold every actual result", (width) =>
     if (y.has(a) && !x.intersect(y).has(a)) wrong.push(`intersect ${x} ${y}`);
     if (y.complement().has(a) === y.has(a)) wrong.push(`complement ${y}`);
     if (!admits(x.toKnownBits(), a)) wrong.push(`bits ${x}`);
-    if (!IntegerRange.fromKnownBits(bitsAround(width, a), true).has(a)) wrong.push(`from bits ${a}`);
+    if (!IntegerRange.fromKnownBits(bitsAround(width, a)).has(a)) wrong.push(`from bits ${a}`);
   }
   expect(wrong.slice(0, 5)).toEqual([]);
 });

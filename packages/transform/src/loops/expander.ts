@@ -220,14 +220,13 @@ export class Expander {
 }
 
 /** Adds a phi to a loop with a preheader and one latch. Its increment stands in the latch, before the exit test. */
-export function addCounter(loop: Loop, start: Value, step: Value, flags = 0): PhiInstruction {
+export function addCounter(loop: Loop, start: Value, step: Value): PhiInstruction {
   const { terminator } = loop.latch!;
   const test =
     terminator.kind === "condbr" && terminator.previous === terminator.condition ? terminator.previous : undefined;
   const builder = new Builder(test?.kind === "icmp" ? test : terminator);
   const phi = addPhi(loop.header, start.type, "counter");
-  const next =
-    start.type.kind === "pointer" ? builder.gep(types.i8, phi, [step], flags) : builder.add(phi, step, flags);
+  const next = start.type.kind === "pointer" ? builder.gep(types.i8, phi, [step]) : builder.add(phi, step);
   next.name = "counter.next";
   phi.addIncoming(start, loop.preheader!);
   phi.addIncoming(next, loop.latch!);

@@ -6,7 +6,6 @@ import type { Demand } from "./demands.ts";
 
 /** A latch whose test fails after a known number of iterations. */
 export interface CountedExit {
-  readonly test: IntCompareInstruction;
   /** How often the test runs, as an integer as wide as a pointer. It may wrap to zero. */
   readonly trips: Expression;
   /** How far a counter with this step goes in all. */
@@ -77,7 +76,7 @@ export function countedExit(
   }
   const distance = (step: Expression): Expression =>
     undividedDistance(count, step, evolution) ?? evolution.multiply(step, evolution.resize(trips, step.type, false));
-  return { test, trips, distance, maxStride, maxTrips: Number(maximum) + 1 };
+  return { trips, distance, maxStride, maxTrips: Number(maximum) + 1 };
 }
 
 /** Whether a counter's final value differs from all those before it. */
