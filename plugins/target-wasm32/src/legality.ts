@@ -101,6 +101,13 @@ function lowerAssembly(node: DagNode, dag: Dag): Lowered {
   return { results, chain: node.operand0 };
 }
 
+function instructionFor(intrinsic: string, type: Type, from: Type, features: Features): string | undefined {
+  if (!intrinsic.endsWith(".sat")) return `${prefixOf(type)}.${intrinsic.slice(0, 3)}`;
+  const name = `${prefixOf(type)}.trunc_sat_${prefixOf(from)}_${intrinsic === "fptosi.sat" ? "s" : "u"}`;
+  const isAllowed = type.kind === "vector" || (type !== i1 && features.has("nontrapping-fptoint"));
+  return isAllowed && OPCODES.has(name) ? name : undefined;
+}
+
 export function legalityFor(features: Features): Legality {
   const vectors = features.has("simd128") ? VECTORS : [];
   const floats = [...FLOATS, ...vectors.filter((type) => type.scalar.kind === "float")];
@@ -132,6 +139,7 @@ export function legalityFor(features: Features): Legality {
     allowsMisalignedAccess: true,
     widestAtomic: 64,
     hasAtomicUpdate: () => false,
+    instructionFor: (intrinsic, type, from) => instructionFor(intrinsic, type, from, features),
     buildIntrinsic: (name, type, args, chain, dag) => buildIntrinsic(name, type, args, chain, dag, vectors.length > 0),
   };
 }

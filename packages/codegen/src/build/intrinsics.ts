@@ -59,6 +59,15 @@ class Site {
     return args;
   }
 
+  /** The machine's one instruction for the call, if it has one. */
+  get asInstruction(): DagNode | undefined {
+    const { table } = this.builder.context;
+    const [type, from] = [this.type, this.arg(0).type];
+    if (!table.isLegalType(type) || !table.isLegalType(from)) return undefined;
+    const name = table.description.instructionFor?.(this.call.intrinsic, type, from);
+    return name === undefined ? undefined : this.dag.target(name, type, this.args);
+  }
+
   /** A node with effects, on the chain. */
   effect(kind: DagKind, type: Type, operand: DagNode | null = null): DagNode {
     const { memory } = this.builder;
@@ -232,7 +241,8 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["fma fmuladd", multiplyAndAdd],
   ["floor ceil trunc rint nearbyint roundeven", roundToIntegral],
   ["canonicalize", (s) => s.dag.binary("fmul", s.arg(0), floatOfInteger(s.dag, s.type, 1n))],
-  ["minimum maximum minimumnum maximumnum", (s) => extremum(s, s.call.intrinsic, s.arg(0), s.arg(1))],
+  ["minimum maximum", (s) => s.asInstruction ?? extremum(s, s.call.intrinsic, s.arg(0), s.arg(1))],
+  ["minimumnum maximumnum", (s) => extremum(s, s.call.intrinsic, s.arg(0), s.arg(1))],
   ["round pow exp exp2 exp10 log log2 log10", (s) => math(s, s.call.intrinsic)],
   ["sin cos tan asin acos atan atan2 sinh cosh tanh", (s) => math(s, s.call.intrinsic)],
   ["sincos", (s) => ["sin", "cos"].map((name) => math(s, name, s.args, s.arg(0).type))],
@@ -245,7 +255,7 @@ const ROWS: readonly (readonly [string, Row])[] = [
   ["frexp modf", withStoredResult],
   [
     "fptosi.sat fptoui.sat",
-    (s) => buildSaturatingConversion(s.dag, s.call.intrinsic === "fptosi.sat", s.arg(0), s.type),
+    (s) => s.asInstruction ?? buildSaturatingConversion(s.dag, s.call.intrinsic === "fptosi.sat", s.arg(0), s.type),
   ],
   ["is.fpclass", (s) => buildClassTest(s.dag, s.arg(0), s.arg(1).small)],
   ["convert.from.fp16", (s) => s.dag.cast("fpext", s.dag.cast("bitcast", s.arg(0), types.half), s.type)],

@@ -67,6 +67,11 @@ export interface Legality {
   /** Whether it has no way but a branch to choose between two of `type`. `compared` is the type of an `fcmp` that decides. */
   branchesToChoose?(type: Type, compared: Type | undefined): boolean;
   /**
+   * The name for a `target` node that does all of `minimum`, `maximum`, `fptosi.sat` or `fptoui.sat` between these legal
+   * types, if the machine has one. Otherwise they are made of comparisons.
+   */
+  instructionFor?(intrinsic: string, type: Type, from: Type): string | undefined;
+  /**
    * Builds an intrinsic that the builder does not know, such as `x86.sse2.pmadd.wd`, `trap` or `frameaddress`, from
    * its arguments. One with effects makes a chained node on `chain`, such as an `intrinsic` or a `targeteffect`.
    * `undefined` means that it is not supported.

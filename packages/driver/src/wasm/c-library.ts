@@ -1,4 +1,5 @@
 // The few C functions that a module gets from Ordo when it is linked with no C library. `docs/webassembly.md` lists them.
+import { mathematics } from "./mathematics.ts";
 import { type Arguments, format } from "./printf.ts";
 
 /** A function that a module imports. Its arguments are numbers, and `bigint`s for `i64`. */
@@ -11,49 +12,6 @@ export class Exit {
 
 const PAGE_SIZE = 1 << 16;
 const ALIGNMENT = 16;
-
-const roundHalfAway = (x: number): number => Math.sign(x) * Math.round(Math.abs(x));
-const roundHalfEven = (x: number): number => (Math.abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
-
-/** By their names for `double`. */
-const MATHEMATICS: Readonly<Record<string, (x: number, y: number) => number>> = {
-  ...Object.fromEntries(
-    (
-      [
-        "sin",
-        "cos",
-        "tan",
-        "asin",
-        "acos",
-        "atan",
-        "atan2",
-        "sinh",
-        "cosh",
-        "tanh",
-        "exp",
-        "expm1",
-        "log",
-        "log2",
-        "log10",
-        "log1p",
-        "sqrt",
-        "cbrt",
-        "hypot",
-        "floor",
-        "ceil",
-        "trunc",
-      ] as const
-    ).map((name) => [name, Math[name]]),
-  ),
-  fabs: Math.abs,
-  fmod: (x, y) => x % y,
-  fmin: (x, y) => (Number.isNaN(x) || y < x ? y : x),
-  fmax: (x, y) => (Number.isNaN(x) || y > x ? y : x),
-  pow: (x, y) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
-  exp2: (x) => 2 ** x,
-  round: roundHalfAway,
-  rint: roundHalfEven,
-};
 
 /** The functions, over the memory of one instance. */
 export class CLibrary {
@@ -82,11 +40,9 @@ export class CLibrary {
     };
     const memset = (target: number, byte: number, length: number): number =>
       this.bytesAt(target, length).fill(byte).byteOffset;
-    const single = Object.entries(MATHEMATICS).map(([name, compute]) => [`${name}f`, compute]);
     const strlen = (text: number): number => this.stringAt(text).length;
     return {
-      ...MATHEMATICS,
-      ...Object.fromEntries(single),
+      ...mathematics(() => new DataView(this.memory.buffer)),
       memcmp,
       bcmp: memcmp,
       memcpy: memmove,

@@ -27,6 +27,26 @@ describe("instantiate", () => {
     expect((await instantiate(module, options)).exports.rest(7.5, 2)).toBe(1.5);
   });
 
+  test.each([
+    ["double", "fma.f64(double %x, double %x, double -1.0)", 1 + 2 ** -30, 2 ** -29 + 2 ** -60],
+    ["double", "ldexp.f64.i32(double %x, i32 -1075)", 3, 1e-323],
+    ["double", "ldexp.f64.i32(double %x, i32 2000)", 2 ** -1000, 2 ** 1000],
+    ["{ double, i32 }", "frexp.f64.i32(double %x)", 48, 6, "i32"],
+    ["{ double, double }", "modf.f64(double %x)", -2.75, -2, "double"],
+    ["i64", "llround.i64.f64(double %x)", -2.5, -3n],
+    ["i32", "lrint.i32.f64(double %x)", 2.5, 2],
+  ])("supplies the C function for %s %s", async (type, call, x, expected, second) => {
+    const { exports } = await instantiate(
+      `define ${second ?? type} @f(double %x) {
+        %whole = call ${type} @llvm.${call}
+        %result = ${second ? `extractvalue ${type} %whole, 1` : `freeze ${type} %whole`}
+        ret ${second ?? type} %result
+      }`,
+      options,
+    );
+    expect(exports.f(x)).toBe(expected);
+  });
+
   test("runs constructors, and gives an import no meaning from its name", async () => {
     const seen = [];
     await instantiate(
@@ -45,6 +65,11 @@ describe("instantiate", () => {
     const calls = "declare void @toString()\ndefine void @f() {\n call void @toString()\n ret void\n}";
     await expect(instantiate(calls, options)).rejects.toThrow("nothing defines the function 'toString'");
     await expect(instantiate('target triple = "x86_64-linux-gnu"', options)).rejects.toThrow("this is for x86_64");
+  });
+
+  test("refuses data that holds a place past a function's address", async () => {
+    const text = "@past = global ptr getelementptr (i8, ptr @f, i32 1)\ndefine void @f() {\n ret void\n}";
+    await expect(instantiate(text, options)).rejects.toThrow("cannot hold an offset from the function @f");
   });
 
   test("shows a function's name where it traps", async () => {

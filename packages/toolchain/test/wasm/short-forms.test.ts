@@ -125,3 +125,33 @@ test("a division by a constant is left to the engine, unless it takes two words"
   expect([single, double].map(({ code }) => code.includes("div_s"))).toEqual([true, false]);
   expect([single.f(-50n), double.f(-50n)]).toEqual([7n, 7n]);
 });
+
+test.each([
+  ["i32", "generic", [2 ** 31 - 1, -(2 ** 31), 0], true],
+  ["i32", "mvp", [2 ** 31 - 1, -(2 ** 31), 0], false],
+  ["i8", "generic", [127, -128, 0], false],
+])(
+  "a saturating conversion to %s on %s is one instruction only if that is all of it",
+  async (type, cpu, ends, isOne) => {
+    const { code, f } = await build(`define signext ${type} @f(double %x) "target-cpu"="${cpu}" {
+      %result = call ${type} @llvm.fptosi.sat.${type}.f64(double %x)
+      ret ${type} %result
+    }`);
+    expect(code.includes("select")).toBe(!isOne);
+    expect([1e30, -1e30, Number.NaN].map((x) => f(x))).toEqual(ends);
+  },
+);
+
+test.each([
+  ["olt <4 x float> %b, %a", "pmin"],
+  ["ogt <4 x float> %b, %a", "pmax"],
+  ["ole <4 x float> %b, %a", "bitselect"],
+  ["ult <4 x float> %b, %a", "bitselect"],
+])("a choice by %s is %s", async (comparison, instruction) => {
+  const { code } = await build(`define <4 x float> @f(<4 x float> %a, <4 x float> %b) "target-features"="+simd128" {
+      %takesB = fcmp ${comparison}
+      %result = select <4 x i1> %takesB, <4 x float> %b, <4 x float> %a
+      ret <4 x float> %result
+    }`);
+  expect(code.match(/pmin|pmax|bitselect/g)).toEqual([instruction]);
+});

@@ -119,7 +119,14 @@ export class ObjectContents {
   private addSection(compiled: CompiledSection): void {
     const { section, fixups } = compiled;
     if (section.flags.includes("x")) return;
-    for (const { symbol } of fixups) this.mention(symbol);
+    for (const { symbol, addend, kind } of fixups) {
+      this.mention(symbol);
+      // The address of a function is its index in the table, to which a relocation can add nothing.
+      if ((addend !== 0 || kind.isRelative) && this.signatureOf(symbol) !== undefined) {
+        const what = kind.isRelative ? "the distance to" : "an offset from";
+        throw new CompileError(`WebAssembly's data cannot hold ${what} the function @${quoteName(symbol.name)}`);
+      }
+    }
     if (section.type === "init_array") {
       const priority = Number(section.name.split(".")[2] ?? DEFAULT_PRIORITY);
       for (const { symbol } of fixups) this.constructors.push({ priority, symbol });

@@ -245,9 +245,6 @@ class ObjectWriter {
     out.list(fixups, ({ offset, kind, symbol, addend }) => {
       const { type, signature }: WasmFixupKind = kind;
       const isFunction = signature === undefined && contents.signatureOf(symbol) !== undefined;
-      if (isFunction && type === Relocation.RelativeAddressI32) {
-        throw new CompileError(`WebAssembly cannot hold the distance to the function @${quoteName(symbol.name)}`);
-      }
       out.numbers(isFunction && type === Relocation.AddressI32 ? Relocation.TableIndexI32 : type, offset);
       out.uleb(signature === undefined ? contents.symbols.get(symbol)! : this.typeOf(signature));
       if (signature === undefined && !isFunction && type !== Relocation.GlobalIndex) out.sleb(addend | 0);

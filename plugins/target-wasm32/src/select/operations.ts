@@ -66,6 +66,18 @@ function selectScaledField(selector: Selector, { type, operand0: field, operand1
   return true;
 }
 
+/** What may stand for the count of a shift, which takes it modulo the width. */
+export function withoutMask(count: DagNode, width: number): DagNode {
+  return count.kind === "and" && count.operand1.small === width - 1 ? count.operand0 : count;
+}
+
+/** For an instruction that takes some bits out of a vector and clears the rest, the mask of those bits. */
+function highestValueOf(node: DagNode): number | undefined {
+  const { kind, operand0 } = node;
+  if (kind === "maskbits" && operand0.type.kind === "vector") return 2 ** operand0.type.length - 1;
+  return kind === "target" && node.name.endsWith("extract_lane_u") ? 2 ** operand0.type.scalar.bits - 1 : undefined;
+}
+
 /** Writes a shorter form of a binary operation on scalars, if there is one. */
 function selectShortForm(selector: Selector, node: DagNode): boolean {
   const { kind, type, operand0, operand1 } = node;
@@ -82,14 +94,15 @@ function selectShortForm(selector: Selector, node: DagNode): boolean {
     selector.features.has("sign-ext")
   ) {
     selector.apply(`${prefix}.extend${kept}_s`, operand0.operand0);
-  } else if (
-    (kind === "shl" || kind === "lshr" || kind === "ashr") &&
-    operand1.kind === "and" &&
-    operand1.operand1.small === type.bits - 1
-  ) {
-    // The instruction takes its count modulo the width.
-    selector.apply(`${prefix}.${SCALAR_OPERATIONS.get(kind)}`, operand0, operand1.operand0);
-  } else return kind === "shl" && selectScaledField(selector, node);
+  } else if (kind === "and" && operand1.small === highestValueOf(operand0)) selector.push(operand0);
+  else if (kind !== "shl" && kind !== "lshr" && kind !== "ashr") return false;
+  else if (kind !== "shl" || !selectScaledField(selector, node)) {
+    const isWidened = operand1.kind === "zext" && operand1.operand0.type.bits === 32 && !selector.isWritten(operand1);
+    selector.push(operand0);
+    selector.push(withoutMask(isWidened ? operand1.operand0 : operand1, type.bits));
+    if (isWidened) selector.emit(op("i64.extend_i32_u"));
+    selector.emit(op(`${prefix}.${SCALAR_OPERATIONS.get(kind)}`));
+  }
   return true;
 }
 

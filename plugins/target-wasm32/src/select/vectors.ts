@@ -3,7 +3,7 @@
 import type { LegalityRow, Lowered } from "@ordo/codegen";
 import { type Constant, constantElement, type Dag, type DagNode, type Type, types } from "@ordo/core";
 import { op, prefixOf } from "../instructions.ts";
-import { COMPARISONS, LANE_OPERATIONS } from "./operations.ts";
+import { COMPARISONS, LANE_OPERATIONS, withoutMask } from "./operations.ts";
 import type { Selector } from "./selector.ts";
 
 const { i8, i16, i32, i64, float, double } = types;
@@ -29,7 +29,8 @@ const carried = (dag: Dag, scalar: DagNode): DagNode =>
 
 /** The count of a shift, if every lane has the same. */
 function commonCount(counts: DagNode, dag: Dag): DagNode | undefined {
-  if (counts.kind === "target" && counts.name.endsWith(".splat")) return dag.resize(counts.operand0, i32, "zext");
+  if (counts.kind === "target" && counts.name.endsWith(".splat"))
+    return dag.resize(withoutMask(counts.operand0, counts.type.scalar.bits), i32, "zext");
   if (counts.kind !== "aggregate" || counts.type.kind !== "vector") return undefined;
   const [first, ...others] = range(counts.type.length).map((index) => constantElement(counts.constant, index));
   return first?.kind === "int" && others.every((each) => each === first) ? dag.int(i32, first.value & 63n) : undefined;
@@ -57,7 +58,8 @@ function lowerLanes(node: DagNode, dag: Dag): Lowered {
   const replace = (vector: DagNode, scalar: DagNode, lane: number): DagNode =>
     dag.target(`${prefixOf(type)}.replace_lane`, type, [vector, carried(dag, scalar)], lane);
   if (kind === "splat") return splat(operand0);
-  if (kind === "insertelement") return replace(operand0, operand1, operand2.small);
+  if (kind === "insertelement")
+    return operand0.kind === "undef" ? splat(operand1) : replace(operand0, operand1, operand2.small);
   if (kind === "buildvector") {
     const first = node.operands.find((lane) => lane.kind !== "undef") ?? operand0;
     const isSet = (lane: DagNode): boolean => lane === first || lane.kind === "undef";
@@ -120,15 +122,32 @@ export function vectorRows(
   ];
 }
 
+const isFilledWith = (node: DagNode, byte: number): boolean =>
+  node.kind === "aggregate" && bytesOf(node.constant).every((each) => each === byte);
+const isComplement = (node: DagNode): boolean => node.kind === "xor" && isFilledWith(node.operand1, 0xff);
+
+/** `b < a ? b : a` is `pmin`, and `a < b ? b : a` is `pmax`. */
+function selectBlend(selector: Selector, { type, operand0: mask, operand1: ifTrue, operand2: ifFalse }: DagNode): void {
+  const prefix = prefixOf(type);
+  const order = mask.kind === "target" && type.scalar.kind === "float" ? mask.name.replace(prefix, "") : "";
+  const [less, greater] = order === ".lt" ? mask.operands : order === ".gt" ? mask.operands.toReversed() : [];
+  if (less === ifTrue && greater === ifFalse) selector.apply(`${prefix}.pmin`, ifFalse, ifTrue);
+  else if (less === ifFalse && greater === ifTrue) selector.apply(`${prefix}.pmax`, ifFalse, ifTrue);
+  else if (isComplement(mask)) selector.apply("v128.bitselect", ifFalse, ifTrue, mask.operand0);
+  else selector.apply("v128.bitselect", ifTrue, ifFalse, mask);
+}
+
 /** Writes a node that works on vectors, unless it is written as for scalars. */
 export function selectVector(selector: Selector, node: DagNode): boolean {
-  const { kind, type, operand0, operand1, operand2 } = node;
+  const { kind, type, operand0, operand1 } = node;
   if (kind === "maskbits") selector.apply(`${prefixOf(operand0.type).replace("f", "i")}.bitmask`, operand0);
   else if (type.kind !== "vector") return false;
-  else if (kind === "xor" && operand1.kind === "aggregate" && bytesOf(operand1.constant).every((byte) => byte === 0xff))
-    selector.apply("v128.not", operand0);
+  else if (isComplement(node)) selector.apply("v128.not", operand0);
+  else if (kind === "and" && isComplement(operand1)) selector.apply("v128.andnot", operand0, operand1.operand0);
+  else if (kind === "and" && isComplement(operand0)) selector.apply("v128.andnot", operand1, operand0.operand0);
+  else if (kind === "sub" && isFilledWith(operand0, 0)) selector.apply(`${prefixOf(type)}.neg`, operand1);
   else if (kind === "and" || kind === "or" || kind === "xor") selector.apply(`v128.${kind}`, operand0, operand1);
-  else if (kind === "blend") selector.apply("v128.bitselect", operand1, operand2, operand0);
+  else if (kind === "blend") selectBlend(selector, node);
   else if (LANE_OPERATIONS.has(kind))
     selector.apply(`${prefixOf(type)}.${LANE_OPERATIONS.get(kind)}`, ...node.operands);
   else if (kind === "shufflevector") {
