@@ -162,6 +162,7 @@ const INVALID = [
 ];
 
 const VALID = [
+  body('call i32 asm "", "=%&r|m,%0|0,{ax}^Yz,~{st(1)}"(i32 %n, i32 %n)'),
   body("load i8, ptr %p, !range !{i8 -9, i8 -2, i8 0, i8 2, i8 100, i8 -100}; call fast {float, float} %p()"),
   tail("tailcc void @f(ptr %p)", "musttail call tailcc void %p(i32 1, i32 2)"),
   "declare void @g(ptr inreg sret(i8), <2 x ptr> align 4, <2 x i8> range(i8 -1, 5), [2 x float] nofpclass(nan))",

@@ -97,7 +97,7 @@ function intrinsicProblem(call: Call, callee: IrFunction, fn: IrFunction): Probl
 }
 
 /** An output, a clobber, a label or an input, with any register's name in braces. */
-const CONSTRAINT = /^(?:~\{[^{}]*\}|(?:=\*?&?|=&\*|!|\*)?%?(?:[^{}~=&*%]|\{[^{}]*\})(?:[^{}]|\{[^{}]*\})*)$/;
+const CONSTRAINT = /^(?:~\{[^{}]*\}|(?:=[*&%]*|!|[*%]*)(?:[^{}~=&*%]|\{[^{}]*\})(?:[^{}]|\{[^{}]*\})*)$/;
 
 /** Constraints list outputs, then inputs, then clobbers. An output that is not in memory is part of the result. */
 function assemblyProblem(call: Call, { constraints }: InlineAssembly): Problem {
