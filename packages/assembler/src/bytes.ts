@@ -1,6 +1,8 @@
 // A growing buffer of little-endian data. Bytes past `length` are always zero, so padding costs nothing.
 
 const TWO_TO_32 = 2 ** 32;
+/** Making a view costs as much as copying so many bytes one by one. */
+const LONGEST_LOOPED_COPY = 48;
 
 /** `value` rounded up to a multiple of `align`. */
 export function alignUp(value: number, align: number): number {
@@ -79,12 +81,13 @@ export class ByteWriter {
     return this.buffer;
   }
 
-  /** Appends `bytes[from]` up to `bytes[to]`. For a short run, this is cheaper than making a view to `append`. */
+  /** Appends `bytes[from]` up to `bytes[to]`. */
   copy(bytes: ArrayLike<number>, from: number, to: number): void {
     const buffer = this.room(to - from);
     let at = this.length;
-    for (let next = from; next < to; next++) buffer[at++] = bytes[next];
-    this.length = at;
+    this.length = at + to - from;
+    if (to - from > LONGEST_LOOPED_COPY && bytes instanceof Uint8Array) buffer.set(bytes.subarray(from, to), at);
+    else for (let next = from; next < to; next++) buffer[at++] = bytes[next];
   }
 
   append(bytes: ArrayLike<number>): void {

@@ -63,6 +63,7 @@ export function withTables(module: CompiledModule, tables: readonly Table[]): Co
     output.switchTo(section);
     output.align(alignment);
     output.label(start);
+    if (output.kind === "object") output.code.room(bytes.length);
     let copied = 0;
     for (const { offset, size, value } of references.sort((a, b) => a.offset - b.offset)) {
       if (output.kind === "object") output.code.copy(bytes, copied, offset);

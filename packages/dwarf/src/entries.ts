@@ -14,10 +14,10 @@ const COMPILE_UNIT = 1;
 /** A DWARF expression: bytes, and words that the linker fills in. */
 export type Program = readonly (number | Expression)[];
 
-/** A field that the linker fills in, or a distance. */
+/** A field of a fixed size: one that the linker fills in, or a distance. */
 interface Field {
   readonly form: "addr" | "data4" | "sec_offset";
-  readonly value: Expression;
+  readonly value: Expression | number;
 }
 
 /** The form follows from the kind of value. A bigint is signed. */
@@ -128,10 +128,16 @@ export class Unit {
       return Form.ref4;
     }
     if ("form" in value) {
-      this.leaveHole(entry, value.value, value.form === "addr" ? wordSize : 4);
+      const size = value.form === "addr" ? wordSize : 4;
+      if (typeof value.value === "number") values.integer(value.value, size);
+      else this.leaveHole(entry, value.value, size);
       return Form[value.form];
     }
-    writeProgram(values, value, wordSize, (word) => this.leaveHole(entry, word, wordSize));
+    values.uleb(lengthOf(value, wordSize));
+    for (const item of value) {
+      if (typeof item === "number") values.byte(item);
+      else this.leaveHole(entry, item, wordSize);
+    }
     return Form.exprloc;
   }
 
@@ -149,18 +155,11 @@ export function writeString(out: ByteWriter, text: string): void {
   }
 }
 
-/** Writes a program after its length. */
-export function writeProgram(
-  out: ByteWriter,
-  program: Program,
-  wordSize: number,
-  writeWord: (word: Expression) => void,
-): void {
-  out.uleb(program.reduce<number>((size, item) => size + (typeof item === "number" ? 1 : wordSize), 0));
-  for (const item of program) {
-    if (typeof item === "number") out.byte(item);
-    else writeWord(item);
-  }
+/** The bytes that a program takes. */
+export function lengthOf(program: Program, wordSize: number): number {
+  let length = 0;
+  for (const item of program) length += typeof item === "number" ? 1 : wordSize;
+  return length;
 }
 
 /** A tree of the abbreviations, in which the first step is a tag and each further one an attribute with its form. */
@@ -204,17 +203,20 @@ export class EntryWriter {
   writeUnit({ root, values, holes }: Unit): void {
     const { info } = this;
     const start = info.length;
+    info.room(values.length);
     info.record(() => {
       info.integer(VERSION, 2);
       info.append([COMPILE_UNIT, this.wordSize]);
       info.reference(this.abbreviations.start, 4);
       this.writeTree(root, values.bytes, start);
     });
-    for (const { owner, at, size, value } of holes) {
-      if (owner.offset === 0) continue;
-      if (value instanceof Entry) info.patch(owner.from + at, size, value.offset);
-      else info.valueAt(owner.from + at, value, size);
-    }
+    for (let i = 0; i < holes.length; i++) this.fill(holes[i]);
+  }
+
+  private fill({ owner, at, size, value }: Hole): void {
+    if (owner.offset === 0) return;
+    if (value instanceof Entry) this.info.patch(owner.from + at, size, value.offset);
+    else this.info.valueAt(owner.from + at, value, size);
   }
 
   finish(): Table[] {

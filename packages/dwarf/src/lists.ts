@@ -10,7 +10,7 @@ import {
 } from "@ordo/assembler";
 import { debugSizeOf } from "@ordo/core";
 import { Attribute, Op } from "./constants.ts";
-import { type AttributeValue, type Entry, endOf, type Program, VERSION, writeProgram } from "./entries.ts";
+import { type AttributeValue, type Entry, endOf, lengthOf, type Program, VERSION } from "./entries.ts";
 import { type Description, piecesOf, step } from "./programs.ts";
 
 /** The code from one label to another. */
@@ -49,7 +49,11 @@ export class Lists {
       entry.set(Attribute.ranges, this.write(this.ranges, RANGE_KINDS, list));
     } else {
       entry.set(Attribute.low_pc, { form: "addr", value: addressOf(start) });
-      entry.set(Attribute.high_pc, { form: "data4", value: distance(start, end) });
+      const isKnown = this.hasOffsets && start.section === end.section;
+      entry.set(Attribute.high_pc, {
+        form: "data4",
+        value: isKnown ? end.offset - start.offset : distance(start, end),
+      });
     }
   }
 
@@ -125,8 +129,12 @@ export class Lists {
         table.byte(kinds.offsets);
         for (const label of [start, end]) table.uleb(label.offset - base.offset);
       }
-      if (program !== undefined)
-        writeProgram(table, program, this.wordSize, (word) => table.value(word, this.wordSize));
+      if (program === undefined) continue;
+      table.uleb(lengthOf(program, this.wordSize));
+      for (const item of program) {
+        if (typeof item === "number") table.byte(item);
+        else table.value(item, this.wordSize);
+      }
     }
     table.byte(0);
     return place;

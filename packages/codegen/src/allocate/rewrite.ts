@@ -38,7 +38,7 @@ export class Rewriter {
     this.description = description;
     this.allocation = allocation;
     this.hooks = hooks;
-    this.holdings = fn.variables === null || fn.variables.isFixed ? null : fn.variables.holdings;
+    this.holdings = fn.variables?.followRegisters() ?? null;
     this.locations = allocation.locations;
     this.classes = fn.classes;
     this.dropped = new Array(fn.classes.length);
@@ -79,7 +79,6 @@ export class Rewriter {
   /** A copy has operands only if it widens. */
   private skipCopy({ registers }: MachineInstruction): void {
     if (this.fn.sizeOf(registers[0]) > this.fn.sizeOf(registers[1])) this.nextOperand += 2;
-    else this.holdings?.noteCopy(registers[0], registers[1]);
   }
 
   /** Takes the operands in the order that `Description` gave them. Returns whether the instruction is still needed. */

@@ -2,13 +2,13 @@
 //
 // The allocator's rewriter notes what it knows of each instruction. The passes after it may then do anything: a note
 // counts only while its instruction is as it was, and any other instruction merely destroys what it writes. So a
-// change that this file has not heard of can hide a value, but cannot show a wrong one.
-import type { MetadataNode } from "@ordo/core";
+// change that this file has not heard of can hide a value, but cannot show a wrong one. Only the virtual registers that
+// some variable may be in are followed.
 import type { MachineBlock } from "../machine/block.ts";
 import type { FrameObject } from "../machine/frame.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { MachineInstruction } from "../machine/instruction.ts";
-import { type Opcode, OpcodeTrait } from "../machine/opcode.ts";
+import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
 import { FIRST_VIRTUAL, physicalRegister, type Register } from "../machine/register.ts";
 import { type SharedTable, SharedTables } from "./shared-table.ts";
 
@@ -28,22 +28,32 @@ const holding = (virtual: Register, size: number): Holding => virtual * SIZE_LIM
 /** By cell. */
 export type HoldingTable = SharedTable<Holding>;
 
-type Fact = readonly [cell: Cell, holding: Holding];
+interface Fact {
+  readonly cell: Cell;
+  readonly holding: Holding;
+}
 
 interface Note {
   readonly before: Fact[];
   readonly after: Fact[];
-  readonly moves: (readonly [to: Cell, from: Cell, size: number])[];
-  /** The instruction as it was noted. */
-  opcode: Opcode | null;
-  operands: string;
-  location: MetadataNode | undefined;
+  readonly moves: { readonly to: Cell; readonly from: Cell; readonly size: number }[];
+  /** A copy of the instruction as it was noted. */
+  original: MachineInstruction | null;
 }
 
 const MAX_ROUNDS = 32;
 
-const operandsOf = ({ registers, immediate, condition }: MachineInstruction): string =>
-  `${registers} ${immediate} ${condition}`;
+function isUnchanged(instruction: MachineInstruction, original: MachineInstruction): boolean {
+  const { opcode, location, immediate, condition, registers } = original;
+  return (
+    instruction.opcode === opcode &&
+    instruction.location === location &&
+    instruction.immediate === immediate &&
+    instruction.condition === condition &&
+    instruction.registers.length === registers.length &&
+    registers.every((register, i) => instruction.registers[i] === register)
+  );
+}
 
 /** Follows the virtual registers of one function through its machine registers. */
 export class Holdings {
@@ -51,6 +61,8 @@ export class Holdings {
   private readonly fn: MachineFunction;
   /** The register that each free copy was made from. */
   private readonly sources = new Map<Register, Register>();
+  /** The originals that are followed. */
+  private readonly followed = new Set<Register>();
   private readonly notes = new Map<MachineInstruction, Note>();
   private readonly arrivals = new Map<MachineBlock, Fact[]>();
   private readonly onEntry = new Map<MachineBlock, HoldingTable>();
@@ -64,9 +76,17 @@ export class Holdings {
     return this.sources.get(virtual) ?? virtual;
   }
 
-  /** Copies are noted in dominance order, before their uses. */
-  noteCopy(target: Register, source: Register): void {
-    this.sources.set(target, this.originalOf(source));
+  /** Starts to follow some registers, just before allocation is applied. The blocks are in dominance order. */
+  follow(registers: Iterable<Register>): void {
+    const { fn } = this;
+    for (const block of fn.blocks) {
+      for (let at = block.first; at !== null; at = at.next) {
+        if (at.opcode !== Pseudo.copy) continue;
+        const [target, source] = at.registers;
+        if (fn.sizeOf(target) <= fn.sizeOf(source)) this.sources.set(target, this.originalOf(source));
+      }
+    }
+    for (const register of registers) this.followed.add(this.originalOf(register));
   }
 
   /** `virtual` is in `cell` at the start of the block. */
@@ -76,47 +96,35 @@ export class Holdings {
   }
 
   noteOperand(instruction: MachineInstruction, cell: Cell, virtual: Register, isDef: boolean): void {
-    this.noteOf(instruction)[isDef ? "after" : "before"].push(this.factOf(cell, virtual));
+    if (!this.followed.has(this.originalOf(virtual))) return;
+    const { before, after } = this.noteOf(instruction);
+    (isDef ? after : before).push(this.factOf(cell, virtual));
   }
 
   /** The moves of one instruction are made all at once. */
   noteMove(instruction: MachineInstruction, to: Cell, from: Cell, size: number): void {
-    this.noteOf(instruction).moves.push([to, from, size]);
+    this.noteOf(instruction).moves.push({ to, from, size });
   }
 
   /** Remembers how each noted instruction looks, once all are rewritten. */
   seal(): void {
-    for (const [instruction, note] of this.notes) {
-      note.opcode = instruction.opcode;
-      note.operands = operandsOf(instruction);
-      note.location = instruction.location;
-    }
+    for (const [instruction, note] of this.notes) note.original = instruction.clone();
   }
 
   private factOf(cell: Cell, virtual: Register): Fact {
-    return [cell, holding(this.originalOf(virtual), this.fn.sizeOf(virtual))];
+    return { cell, holding: holding(this.originalOf(virtual), this.fn.sizeOf(virtual)) };
   }
 
   private noteOf(instruction: MachineInstruction): Note {
-    if (!this.notes.has(instruction)) {
-      this.notes.set(instruction, {
-        before: [],
-        after: [],
-        moves: [],
-        opcode: null,
-        operands: "",
-        location: undefined,
-      });
-    }
+    if (!this.notes.has(instruction)) this.notes.set(instruction, { before: [], after: [], moves: [], original: null });
     return this.notes.get(instruction)!;
   }
 
   /** Finds what holds at the start of each block, once the code is finished. A cell must hold it on every edge. */
   solve(order: readonly MachineBlock[]): void {
     const { onEntry } = this;
-    for (const [instruction, { opcode, operands, location }] of this.notes) {
-      const isSame = opcode === instruction.opcode && location === instruction.location;
-      if (!isSame || operands !== operandsOf(instruction)) this.notes.delete(instruction);
+    for (const [instruction, { original }] of this.notes) {
+      if (!isUnchanged(instruction, original!)) this.notes.delete(instruction);
     }
     const tables = new SharedTables<Holding>(FIRST_VIRTUAL + this.fn.frame.objects.length);
     const common = (_: Cell, a?: Holding, b?: Holding): Holding | undefined =>
@@ -155,16 +163,18 @@ export class Holdings {
     const { tables } = this;
     const note = this.notes.get(instruction);
     let table = this.destroy(instruction, during);
-    for (const [to, from, size] of note?.moves ?? []) {
+    if (note === undefined) return table;
+    for (const { to, from, size } of note.moves) {
       const moved = tables.get(during, from);
       table = tables.with(table, to, moved && holding(registerOf(moved), Math.min(sizeOf(moved), size)));
     }
-    return this.learn(table, note?.after);
+    return this.learn(table, note.after);
   }
 
-  private learn(known: HoldingTable, facts: readonly Fact[] = []): HoldingTable {
+  private learn(known: HoldingTable, facts: readonly Fact[] | undefined): HoldingTable {
+    if (facts === undefined) return known;
     let table = known;
-    for (const [cell, fact] of facts) {
+    for (const { cell, holding: fact } of facts) {
       const old = this.tables.get(table, cell);
       if (old === undefined || registerOf(old) !== registerOf(fact) || old < fact)
         table = this.tables.with(table, cell, fact);
@@ -175,15 +185,16 @@ export class Holdings {
   private destroy(instruction: MachineInstruction, before: HoldingTable): HoldingTable {
     const { tables } = this;
     const { registers, constraints, clobbers, address } = instruction;
-    if (constraints.some(({ isDef }, i) => isDef && i >= registers.length)) return undefined;
-    let table = before;
+    if (before === undefined) return undefined;
+    for (let i = registers.length; i < constraints.length; i++) if (constraints[i].isDef) return undefined;
+    let table: HoldingTable = before;
     // One whose operands are not described may write to any of them.
-    for (const [i, register] of registers.entries()) {
-      if (register >= 0 && constraints[i]?.isDef !== false) table = tables.with(table, register, undefined);
+    for (let i = 0; i < registers.length; i++) {
+      if (registers[i] >= 0 && constraints[i]?.isDef !== false) table = tables.with(table, registers[i], undefined);
     }
-    for (const [registerClass, all] of clobbers.entries()) {
-      for (let mask = all; mask !== 0; mask &= mask - 1)
-        table = tables.with(table, physicalRegister(registerClass, 31 - Math.clz32(mask & -mask)), undefined);
+    for (let number = 0; number < clobbers.length; number++) {
+      for (let mask = clobbers[number]; mask !== 0; mask &= mask - 1)
+        table = tables.with(table, physicalRegister(number, 31 - Math.clz32(mask & -mask)), undefined);
     }
     const written = instruction.has(OpcodeTrait.Stores) ? address?.resolvedObject : null;
     return written ? tables.with(table, cellOf(written), undefined) : table;

@@ -87,7 +87,8 @@ export class VariableRanges {
     this.bind(this.work > 0 ? points.get(location)?.bindings : undefined);
     if (this.work > 0) this.hold(during);
     if (this.previous?.address?.resolvedObject) this.lag(this.previous, false);
-    for (const store of this.lateStores.get(instruction) ?? []) this.lag(store, true);
+    const late = this.lateStores.get(instruction);
+    if (late !== undefined) for (const store of late) this.lag(store, true);
     this.previous = instruction;
     this.updateStale();
   }

@@ -24,6 +24,7 @@ export class SharedTables<Entry> {
   }
 
   with(table: SharedTable<Entry>, key: number, entry: Entry | undefined, shift = this.topShift): SharedTable<Entry> {
+    if (table === undefined && entry === undefined) return undefined;
     const index = (key >> shift) % WIDTH;
     const old = table?.[index];
     const child = shift === 0 ? entry : this.with(old as SharedTable<Entry>, key, entry, shift - BITS);

@@ -111,6 +111,13 @@ export class Variables {
     }
   }
 
+  /** What follows the registers that values have, unless no variable needs it. Allocation must come next. */
+  followRegisters(): Holdings | null {
+    if (this.isFixed) return null;
+    this.holdings.follow([...this.origins.values()].flat().filter((origin) => typeof origin === "number"));
+    return this.holdings;
+  }
+
   /** Finds what else the values have become, once every block is selected and before dead code is removed. */
   noteFunctionSelected(): void {
     const { fn, origins } = this;

@@ -62,6 +62,10 @@ class ObjectWriter {
     const ordered = locals.concat(symbols.filter((symbol) => symbol.binding !== SymbolBinding.local));
     for (let i = 0; i < ordered.length; i++) this.symbolIndex.set(ordered[i], i + 1);
 
+    // Room for the bulk of it spares copying that as the buffer grows.
+    const bulkOf = ({ bytes, relocations }: ElfSection): number =>
+      bytes.length + relocations.length * this.sizes.relocation;
+    this.file.room(2 * sections.reduce((sum, section) => sum + bulkOf(section), 0));
     this.file.zeros(this.sizes.fileHeader);
     for (const [group, members] of this.groupMembers) this.addGroup(group, members);
     for (const section of sections) this.addContents(section);

@@ -91,17 +91,10 @@ export class X86Instructions implements InstructionHooks {
   }
 
   finish(fn: MachineFunction): void {
-    const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0 && fn.options.level > 0;
-    const { blocks } = fn;
     clearRegistersAtExits(this.set, fn);
     clearUpperHalves(this.set, fn);
     if (fn.frame.usesFramePointer) shieldFramePointer(this.set, fn);
-    const expanding: MachineBlock[] = [];
-    for (let index = 0; index < blocks.length; index++) {
-      if (applyPeepholes(this.set, blocks[index])) expanding.push(blocks[index]);
-      keepCarryRoundLoop(this.set, fn, blocks[index]);
-      if (pushes) pushArguments(this.set, fn, blocks[index]);
-    }
+    const expanding = fn.options.level === 0 ? fn.blocks : this.improve(fn);
     // Expansions do not list the registers that they use implicitly, so they come after every search for uses.
     for (const block of expanding) {
       for (let at = block.first; at !== null; at = at.next) {
@@ -109,6 +102,18 @@ export class X86Instructions implements InstructionHooks {
       }
     }
     harden(this.set, fn);
+  }
+
+  /** Returns the blocks that have an instruction to expand. */
+  private improve(fn: MachineFunction): MachineBlock[] {
+    const pushes = this.set.wordBits === 32 && fn.frame.outgoingSize > 0;
+    const expanding: MachineBlock[] = [];
+    for (const block of fn.blocks) {
+      if (applyPeepholes(this.set, block)) expanding.push(block);
+      keepCarryRoundLoop(this.set, fn, block);
+      if (pushes) pushArguments(this.set, fn, block);
+    }
+    return expanding;
   }
 
   private expand(fn: MachineFunction, block: MachineBlock, instruction: MachineInstruction): void {
