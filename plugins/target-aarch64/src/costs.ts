@@ -1,5 +1,5 @@
 // What IR passes may know of the machine. Costs are throughputs, in integer adds, of the code that is selected.
-import { elementCount, neutralCosts, type TargetCosts, type Type } from "@ordo/core";
+import { type AddressingMode, elementCount, neutralCosts, type TargetCosts, type Type } from "@ordo/core";
 import { GENERAL, registers, VECTOR } from "./registers.ts";
 
 const CALL = 20;
@@ -48,14 +48,20 @@ function operationCost(operation: string, type: Type, operandType: Type = type):
   return name.endsWith("element") ? each : each * count;
 }
 
+/** An index, and an offset of over a byte, count in units of the access, which is most often a word. */
+function isLegalAddress({ hasGlobal, hasBase, scale, offset, size }: AddressingMode): boolean {
+  if (hasGlobal) return false;
+  if (scale !== 0) return offset === 0 && hasBase && (size ? [1, size] : [1, 2, 4, 8]).includes(scale);
+  const unit = size ?? (offset < 4096 ? 1 : 4);
+  return offset >= -256 && (offset < 256 || (offset < 4096 * unit && offset % unit === 0));
+}
+
 /** The costs of Armv8.0-A. */
 export const costs: TargetCosts = {
   ...neutralCosts,
   integerRegisters: registers.classes[GENERAL].order.length,
   vectorRegisters: registers.classes[VECTOR].order.length,
   vectorBits: 128,
-  isLegalAddress: ({ hasGlobal, hasBase, scale, offset }) =>
-    !hasGlobal &&
-    (scale === 0 ? offset >= -256 && offset < 4096 : offset === 0 && hasBase && [1, 2, 4, 8].includes(scale)),
+  isLegalAddress,
   operationCost,
 };

@@ -93,6 +93,7 @@ export function legalityOf({ isGeneralOnly, isAlignedOnly }: Restrictions): Lega
     operations: isGeneralOnly ? INTEGER_ROWS : [...INTEGER_ROWS, ...FLOAT_ROWS, ...VECTOR_ROWS],
     labelStubs: { assign: (operand, value) => `mov ${operand}, #${value}`, jump: (label) => `b ${label}` },
     allowsMisalignedAccess: !isAlignedOnly,
+    lacksIndexedOffset: true,
     widestAtomic: 64,
     widestExchange: 128,
     hasAtomicUpdate: (operation, type) => operation in UPDATES && type.kind === "int",

@@ -56,6 +56,8 @@ export interface Legality {
   readonly dividesByConstants?: boolean;
   /** Whether loads and stores may be misaligned. If not, such accesses are split. */
   readonly allowsMisalignedAccess: boolean;
+  /** Whether an address that has an index can have no offset besides. */
+  readonly lacksIndexedOffset?: boolean;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
   readonly widestAtomic: number;
   /** The widest `cmpxchg`, if that is wider. Loads and stores of such a width are made of it. */

@@ -158,7 +158,8 @@ class Sinker {
     if (hasConstantIndices(gep)) {
       if (isInFrame) return isNotInPhi;
       // A pointer that steps on stays live anyway, and its old value had better not.
-      return base.kind !== "phi" || allUses(gep, isNotInPhi) ? isBase : undefined;
+      if (base.kind === "phi" && !allUses(gep, isNotInPhi)) return undefined;
+      return this.table.description.lacksIndexedOffset ? isAddress : isBase;
     }
     if (!allUses(gep, isAddress) || base.isConstant() || (!isInFrame && this.isUsedDeeper(gep))) return undefined;
     const { terms } = decomposeGep(gep, gep.function.module.dataLayout);

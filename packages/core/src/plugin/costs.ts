@@ -9,6 +9,8 @@ export interface AddressingMode {
   /** 0 if there is no index. */
   readonly scale: number;
   readonly offset: number;
+  /** The bytes that are loaded or stored, if that is known. */
+  readonly size?: number;
 }
 
 /** A target's answers to the questions that IR passes ask. */

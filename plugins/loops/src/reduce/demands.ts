@@ -1,7 +1,15 @@
 // What a loop needs of its counters. Arithmetic that leads from one recurrence to another is of no interest, since it
 // will be written anew; a demand is a place where anything else reads a recurrence.
 import type { Expression, Loop, ScalarEvolution } from "@ordo/analysis";
-import type { Block, Instruction, IntCompareInstruction, Use, Value } from "@ordo/core";
+import type {
+  Block,
+  Instruction,
+  IntCompareInstruction,
+  LoadInstruction,
+  StoreInstruction,
+  Use,
+  Value,
+} from "@ordo/core";
 import { blockOfUse, canExpand } from "@ordo/transform";
 import { isRealCall } from "../size.ts";
 
@@ -18,6 +26,8 @@ export interface Site {
   readonly position: Instruction;
   /** What it adds to the value of its demand. */
   readonly offset: number;
+  /** The bytes that it loads or stores, if it is an address. */
+  readonly size: number | undefined;
   /** Whether the counters have been stepped by then. */
   readonly isAfterStep: boolean;
 }
@@ -196,6 +206,9 @@ export class Surveyor {
     if (!demand.sites.some((site) => site.position.block === block)) {
       demand.weight += !isInside ? AFTER_LOOP_WEIGHT : evolution.tree.dominates(block, latch) ? 1 : CONDITIONAL_WEIGHT;
     }
-    demand.sites.push({ use, position, offset, isAfterStep });
+    const size = isAddress
+      ? evolution.layout.storeSizeOf((use.user as LoadInstruction | StoreInstruction).accessType)
+      : undefined;
+    demand.sites.push({ use, position, offset, size, isAfterStep });
   }
 }

@@ -32,6 +32,13 @@ function ratio(a: Expression, b: Expression, evolution: ScalarEvolution): number
   return Number.isInteger(guess) && Math.abs(guess) < 2 ** 30 && evolution.scale(b, guess) === a ? guess : Number.NaN;
 }
 
+/** Whether each access of a demand can add `offset` to its own, beside a base and a scaled index. */
+function takesIndex({ sites }: Demand, scale: number, offset: number, costs: TargetCosts): boolean {
+  return sites.every(({ size, offset: own }) =>
+    costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale, offset: offset + own, size }),
+  );
+}
+
 function instructionCount(
   demand: Demand,
   factor: number,
@@ -41,12 +48,18 @@ function instructionCount(
 ): number {
   if (factor === 1 && !hasInvariant && offset === 0) return 0;
   const scale = factor === 1 && !hasInvariant ? 0 : factor;
-  const isOneAddress = costs.isLegalAddress({ hasGlobal: false, hasBase: hasInvariant || scale === 0, scale, offset });
   const isAddress = demand.kind === "address";
+  const isOneAddress =
+    isAddress && hasInvariant
+      ? takesIndex(demand, scale, offset, costs)
+      : costs.isLegalAddress({ hasGlobal: false, hasBase: hasInvariant || scale === 0, scale, offset });
   if (isOneAddress) return !isAddress ? 1 : scale === 0 ? 0 : INDEX_COST;
   const multiplies = factor === 1 ? 0 : factor === -1 ? 2 : MULTIPLY_COST;
   const addsFreely =
-    isAddress && costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: hasInvariant ? 1 : 0, offset });
+    isAddress &&
+    (hasInvariant
+      ? takesIndex(demand, 1, offset, costs)
+      : costs.isLegalAddress({ hasGlobal: false, hasBase: true, scale: 0, offset }));
   return multiplies + (addsFreely || (!hasInvariant && offset === 0) ? 0 : 1);
 }
 
@@ -73,6 +86,15 @@ export function formulaFor(
     : evolution.add(start, evolution.scale(evolution.truncate(evolution.toInteger(counter.start), step.type), -factor));
   let [invariant, offset] = splitOffset(difference, evolution);
   const hasInvariant = invariant.small !== 0;
+  // Where an index leaves no room for a displacement, the invariant can take one.
+  const own = demand.sites[0].offset;
+  if (
+    hasInvariant &&
+    demand.kind === "address" &&
+    !takesIndex(demand, factor, offset, costs) &&
+    takesIndex(demand, factor, -own, costs)
+  )
+    [invariant, offset] = [evolution.offset(invariant, offset + own), -own];
   let invariantFactor = isBase && invariant.kind === "product" ? leadingCoefficient(invariant) : 1;
   if (
     invariantFactor > 1 &&

@@ -14,7 +14,8 @@ const WINDOW = 12;
 
 const writes = ({ registers, constraints }: MachineInstruction, register: Register): boolean =>
   registers.some((each, i) => each === register && constraints[i].isDef);
-const touches = ({ registers, address }: MachineInstruction, register: Register): boolean =>
+/** Whether it reads or writes a register. */
+export const touches = ({ registers, address }: MachineInstruction, register: Register): boolean =>
   registers.includes(register) || address?.base === register || address?.index === register;
 
 /** The first later instruction that passes `isWanted`, unless one before it passes `isObstacle`. */
@@ -86,25 +87,39 @@ function fuse(
   first.payload = fused;
 }
 
-function formPair(block: MachineBlock, first: MachineInstruction): void {
+/** The access that can make a pair with `first`, once it is moved up. */
+function partnerOf(first: MachineInstruction): MachineInstruction | undefined {
   const { pair, bytes } = first.opcode as TransferOpcode;
   const { base, displacement } = first.address!;
-  if (pair === undefined || writes(first, base)) return;
-  const lowest = ({ address }: MachineInstruction): number => Math.min(displacement, address!.displacement);
-  const isNeighbour = (at: MachineInstruction): boolean =>
-    at.opcode === first.opcode &&
-    isPlainAccess(at) &&
-    at.address!.base === base &&
-    Math.abs(at.address!.displacement - displacement) === bytes &&
-    pair.fits(lowest(at)) &&
-    canMoveUp(at, first);
-  const second = search(first, isNeighbour, (at) => writes(at, base));
+  if (pair === undefined || writes(first, base)) return undefined;
+  const isNeighbour = ({ address }: MachineInstruction): boolean =>
+    address!.base === base &&
+    Math.abs(address!.displacement - displacement) === bytes &&
+    pair.fits(Math.min(displacement, address!.displacement));
+  const isPartner = (at: MachineInstruction): boolean =>
+    at.opcode === first.opcode && isPlainAccess(at) && isNeighbour(at) && canMoveUp(at, first);
+  return search(first, isPartner, (at) => writes(at, base));
+}
+
+/** Before allocation, brings together the loads that can make a pair, so that they get a register each. */
+export function gatherLoads(block: MachineBlock): void {
+  for (let at = block.first; at !== null; at = at.next) {
+    const partner = at.has(Loads) && isPlainAccess(at) ? partnerOf(at) : undefined;
+    if (partner === undefined) continue;
+    block.remove(partner);
+    block.insert(partner, at.next);
+    at = partner;
+  }
+}
+
+function formPair(block: MachineBlock, first: MachineInstruction): void {
+  const second = partnerOf(first);
   if (second === undefined) return;
-  const registers = [first.registers[0], second.registers[0]];
+  const [low, high] = first.address!.displacement < second.address!.displacement ? [first, second] : [second, first];
   const fused = new MachineInstruction(
-    pair,
-    lowest(second) === displacement ? registers : registers.reverse(),
-    new Address(base, lowest(second)),
+    (first.opcode as TransferOpcode).pair!,
+    [low.registers[0], high.registers[0]],
+    low.address,
   );
   fused.condition = Indexing.Offset;
   fuse(block, first, first, second, fused);

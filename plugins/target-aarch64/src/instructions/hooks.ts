@@ -9,8 +9,10 @@ import {
 import { protectVectors } from "../abi/calls.ts";
 import { popArguments } from "../abi/frame.ts";
 import { Marking } from "../encode/writer.ts";
+import { shareAnchors } from "../improve/anchors.ts";
 import { dropExtensions } from "../improve/extensions.ts";
-import { fuseInstructions } from "../improve/fusion.ts";
+import { fuseInstructions, gatherLoads } from "../improve/fusion.ts";
+import { placeSteps } from "../improve/steps.ts";
 import { SP, V0 } from "../registers.ts";
 import { protectBranches } from "./branch-protection.ts";
 import { opcodeOf } from "./opcodes.ts";
@@ -58,7 +60,14 @@ export const instructions: InstructionHooks = {
     branch.condition ^= 1;
   },
   beforeAllocation(fn) {
-    if (fn.options.level > 0) dropExtensions(fn);
+    if (fn.options.level > 0) {
+      dropExtensions(fn);
+      for (const block of fn.blocks) {
+        shareAnchors(fn, block);
+        gatherLoads(block);
+        if (block.frequency > 1) placeSteps(block);
+      }
+    }
     protectVectors(fn);
   },
   finish(fn) {

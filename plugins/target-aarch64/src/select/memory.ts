@@ -13,11 +13,14 @@ import {
   LOCAL_EXEC,
   releases,
 } from "../instructions/sequences.ts";
-import { loadOf, storeOf, type TransferOpcode } from "../instructions/transfers.ts";
+import { loadOf, storeOf } from "../instructions/transfers.ts";
 import { type Code, type Rules, rule, width } from "./code.ts";
 
 /** How far from a symbol a relocation is sure to reach. */
 const NEAR_OFFSET = 1 << 20;
+
+/** Below this, an offset takes at most one more instruction, or two if it is not aligned. */
+const FAR_OFFSET = 1 << 24;
 
 /** The address of a symbol in this program or library. */
 export const at = (symbol: Reference, offset = 0): Address =>
@@ -66,8 +69,7 @@ const isExtended = ({ kind, operand0 }: DagNode): boolean =>
   (kind === "zext" || kind === "sext") && operand0.type.bits === 32;
 
 /** The address for an access to `pointer`, and the extension of its index. */
-function matchAddress(code: Code, pointer: DagNode, opcode: TransferOpcode): [Address, number] {
-  const { bytes } = opcode;
+function matchAddress(code: Code, pointer: DagNode, bytes: number): [Address, number] {
   const inFrame = (slot: DagNode, offset: number): Address =>
     Address.inFrame(code.selection.frameObject(slot.immediate), offset);
   if (pointer.kind === "slot") return [inFrame(pointer, 0), 0];
@@ -77,7 +79,7 @@ function matchAddress(code: Code, pointer: DagNode, opcode: TransferOpcode): [Ad
   // A pointer that takes over from its base can be stepped by the access itself.
   if (base.kind === "register" && Math.abs(index.small) < 256 && code.selection.isNeeded(pointer) && base.hasOneUse)
     return [new Address(code.use(pointer)), 0];
-  if (opcode.fits(index.small))
+  if (Math.abs(index.small) < FAR_OFFSET)
     return [base.kind === "slot" ? inFrame(base, index.small) : new Address(code.use(base), index.small), 0];
   if (!isScaled(index, bytes) && (isScaled(base, bytes) || isExtended(base))) [base, index] = [index, base];
   // Any other shift is free in the sum, and a sum with many uses is likely to be computed anyway.
@@ -93,12 +95,12 @@ function load(code: Code, node: DagNode, pointer: DagNode): Register {
   const { size, extension, type } = node.memory;
   const isSigned = extension === "sext" && type !== node.type;
   const plain = loadOf(node.type.kind !== "int", size, isSigned ? width(node) : 0);
-  return code.load(node.isSimpleAccess ? plain : plain.pinned, ...matchAddress(code, pointer, plain));
+  return code.load(node.isSimpleAccess ? plain : plain.pinned, ...matchAddress(code, pointer, size));
 }
 
 function store(code: Code, node: DagNode, pointer: DagNode, value: DagNode): void {
   const plain = storeOf(value.type.kind !== "int", node.memory.size);
-  const [address, extension] = matchAddress(code, pointer, plain);
+  const [address, extension] = matchAddress(code, pointer, plain.bytes);
   code.selection.emit(node.isSimpleAccess ? plain : plain.pinned, [code.useOrZero(value)], address).condition =
     extension;
 }
