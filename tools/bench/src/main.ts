@@ -7,6 +7,7 @@ import { measureNests } from "./nests.ts";
 import { TARGETS } from "./programs.ts";
 import { measureResident } from "./resident.ts";
 import { measureGrowth, measureGvnOrder, measureScaling, measureStartUp } from "./scaling.ts";
+import { measureAddresses, measureCarries, measureWideBlocks } from "./signature-passes.ts";
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -25,6 +26,11 @@ const BENCHMARKS: Readonly<Record<string, readonly (() => void | Promise<void>)[
   optimized: onTargets(2),
   unoptimized: onTargets(0),
   nests: options.target.map((target) => () => measureNests(target, new RegExp(options.only), Number(options.rounds))),
+  carries: options.target.map((target) => () => measureCarries(target, new RegExp(options.only))),
+  "wide-blocks": options.target.map(
+    (target) => () => measureWideBlocks(target, new RegExp(options.only), Number(options.rounds)),
+  ),
+  addresses: options.target.map((target) => () => measureAddresses(target, new RegExp(options.only))),
   scaling: [measureScaling],
   growth: [() => measureGrowth(new RegExp(options.only))],
   "start-up": [measureStartUp],

@@ -14,6 +14,7 @@ const PACKAGES = {
   "g++-multilib": "g++",
   "gcc-multilib": "gcc",
   gdb: "gdb",
+  "gdb-multiarch": "gdb-multiarch",
   "libclang-rt-22-dev-wasm32": undefined,
   "libc6-dev-arm64-cross": undefined,
   "libcsmith-dev": undefined,

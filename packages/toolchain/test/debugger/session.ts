@@ -3,7 +3,8 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 
 const MAX_STOPS = 150;
-const SCRIPT = `set pagination off
+/** The commands that make gdb print every frame at each stop. */
+export const AT_STOPS = `set pagination off
 set width 0
 set print frame-arguments all
 break stop
@@ -17,14 +18,17 @@ continue
 end
 end
 set $stops = 0
-run
 `;
 
 /** For each stop, the value of each scalar that is not optimized out, by `function.variable.member`. */
 export function valuesAtStops(executable) {
-  writeFileSync(`${executable}.gdb`, SCRIPT);
+  writeFileSync(`${executable}.gdb`, `${AT_STOPS}run\n`);
   const options = { encoding: "utf8", maxBuffer: 2 ** 28, stdio: ["ignore", "pipe", "ignore"] } as const;
-  const log = execFileSync("gdb", ["-batch", "-nx", "-x", `${executable}.gdb`, executable], options);
+  return valuesIn(execFileSync("gdb", ["-batch", "-nx", "-x", `${executable}.gdb`, executable], options));
+}
+
+/** The same, from what gdb has printed. */
+export function valuesIn(log) {
   return log
     .split("STOP\n")
     .slice(1)
