@@ -20,7 +20,7 @@ export interface Installation {
 
 const SUPERVISED_FLAG = "--supervised-job";
 /** No real input has come near this much heap for each of its bytes. */
-const MOST_HEAP_PER_BYTE = 4096;
+const MOST_HEAP_PER_BYTE = 512;
 
 function mayFillHeap({ task }: Job): boolean {
   let bytes = 0;

@@ -49,23 +49,24 @@ export abstract class InstructionBase extends ValueBase {
     self.id = -1;
     self.traits = traits;
     self.firstUse = null;
+    // Fields lie in memory in this order, so those that every walk over a block reads share a cache line or two.
+    this.next = null;
     (this as Operands).lhs = undefined;
     (this as Operands).rhs = undefined;
-    (this as Operands).callee = undefined;
-    (this as Operands).intrinsic = "";
-    (this as Operands).addressParts = undefined;
-    this.name = "";
+    this.operandCount = 0;
     this.block = null!;
     this.isAttached = false;
     this.previous = null;
-    this.next = null;
-    this.operandCount = 0;
+    this.flagBits = 0;
+    (this as Operands).intrinsic = "";
+    (this as Operands).callee = undefined;
+    (this as Operands).addressParts = undefined;
+    this.name = "";
     this.location = undefined;
     this.use0 = null;
     this.use1 = null;
     this.moreUses = NO_USES;
     this.blocks = NO_BLOCKS;
-    this.flagBits = 0;
     this.attached = NO_ATTACHMENTS;
     this.order = 0;
   }

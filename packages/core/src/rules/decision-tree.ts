@@ -83,7 +83,8 @@ class Branch<Item> {
     const isAsked = (demand: Demand): boolean => demand.parent === parent && demand.index === index;
     const rows: Row<Item>[] = [];
     let isNamed = false;
-    for (const row of this.rows) {
+    for (let i = 0; i < this.rows.length; i++) {
+      const row = this.rows[i];
       const at = row.demands.findIndex(isAsked);
       if (at < 0) rows.push(row);
       else if (admits(row.demands[at].shape, tag)) {

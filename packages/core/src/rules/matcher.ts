@@ -58,9 +58,10 @@ export class Matcher<V extends Matchable> {
   /** Builds the replacement of the first rule that fits `value`, if any does. */
   rewrite(value: V): V | undefined {
     const arrangements = this.tree.find(value, this.subject, this.values);
-    for (const { rule, firsts } of arrangements) {
+    for (let i = 0; i < arrangements.length; i++) {
+      const { rule, swaps } = arrangements[i];
       const { bound } = rule;
-      if (!this.fill(bound.slots, firsts, value)) continue;
+      if (!this.fill(bound.slots, swaps, value)) continue;
       this.rule = rule;
       this.bound = bound;
       if (this.typesFit() && this.conditionsHold() && this.canBuild(bound.replacement) && !this.overflowed) {
@@ -70,10 +71,10 @@ export class Matcher<V extends Matchable> {
     return undefined;
   }
 
-  private fill(slots: readonly TermNode[], firsts: readonly number[], root: V): boolean {
+  private fill(slots: readonly TermNode[], swaps: number, root: V): boolean {
     const { subject, values, predicates } = this;
     values[0] = root;
-    for (let slot = 0; slot < slots.length; slot++) {
+    for (let slot = 0, laterSwaps = swaps; slot < slots.length; slot++) {
       const term = slots[slot];
       const value = values[slot];
       if (term.binding >= 0 && values[term.binding] !== value) return false;
@@ -86,7 +87,9 @@ export class Matcher<V extends Matchable> {
       if (term.needsOneUse && !value.hasOneUse) return false;
       if (term.flags !== 0 && (subject.flags(value) & term.flags) !== term.flags) return false;
       const { operands, predicate } = term;
-      const first = firsts[slot];
+      const { commutes } = term.operation!;
+      const first = commutes ? laterSwaps & 1 : 0;
+      if (commutes) laterSwaps >>= 1;
       for (let i = 0; i < operands.length; i++)
         values[operands[i].slot] = subject.operand(value, i < 2 ? i ^ first : i);
       if (predicate === undefined) continue;
@@ -129,7 +132,8 @@ export class Matcher<V extends Matchable> {
 
   private conditionsHold(): boolean {
     this.overflowed = false;
-    for (const test of this.bound.tests) if (this.evaluate(test) === 0n) return false;
+    const { tests } = this.bound;
+    for (let i = 0; i < tests.length; i++) if (this.evaluate(tests[i]) === 0n) return false;
     return true;
   }
 
@@ -192,7 +196,7 @@ export class Matcher<V extends Matchable> {
     const result = term.form === "fact" ? this.ask(term) : this.compute(term, bits);
     if (typeof result === "boolean") return result ? 1n : 0n;
     if (typeof result === "bigint") return result === 0n ? result : result & allOnes(bits);
-    if (bits < 32 && result >= 2 ** bits) this.overflowed = true;
+    if (bits < 32 && result >= (1 << bits) >>> 0) this.overflowed = true;
     return BigInt(result) & allOnes(bits);
   }
 

@@ -74,20 +74,30 @@ export class Rule {
 /** @internal A rule whose shape fits, with the operands in the order of an `Arrangement`. */
 export interface Candidate {
   readonly rule: Rule;
-  readonly firsts: readonly number[];
+  readonly swaps: number;
+}
+
+/** The rules that begin with one operation. They are arranged when that is first met. */
+interface Family {
+  readonly members: { readonly rule: Rule; readonly pattern: TermNode }[];
+  candidates?: ShapedItem<Candidate>[];
 }
 
 function treeOf(rules: readonly Rule[]): DecisionTree<Candidate> {
-  const patterns = rules.map(({ pattern }) => pattern);
-  const byOperation = new Map<number, ShapedItem<Candidate>[]>();
+  const families = new Map<number | undefined, Family>();
+  for (const rule of rules) {
+    const { pattern } = rule;
+    const tag = TAGS.get(pattern.name);
+    if (families.get(tag)?.members.push({ rule, pattern }) === undefined)
+      families.set(tag, { members: [{ rule, pattern }] });
+  }
   return new DecisionTree((tag) => {
-    const operation = PREDICATE_TAGS.includes(tag) ? TAGS.get("icmp")! : tag;
-    const candidatesOf = (rule: Rule, i: number): ShapedItem<Candidate>[] =>
-      TAGS.get(patterns[i].name) !== operation
-        ? []
-        : arrangementsOf(patterns[i]).map(({ shape, firsts }) => ({ shape, item: { rule, firsts } }));
-    if (!byOperation.has(operation)) byOperation.set(operation, rules.flatMap(candidatesOf));
-    return byOperation.get(operation)!;
+    const family = families.get(PREDICATE_TAGS.includes(tag) ? TAGS.get("icmp") : tag);
+    if (family === undefined) return [];
+    family.candidates ??= family.members.flatMap(({ rule, pattern }) =>
+      arrangementsOf(pattern).map(({ shape, swaps }) => ({ shape, item: { rule, swaps } })),
+    );
+    return family.candidates;
   });
 }
 
