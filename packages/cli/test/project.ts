@@ -36,8 +36,10 @@ export function passPackage(folder, name, json = {}) {
 
 /** A target for any Linux, in one file. Its executables are shell scripts that exit with their argument count. */
 export const SCRIPT_TARGET = `
+  import { neutralProcessors } from "@ordo/core";
   export const manifest = { targets: [{ name: "script", description: "A mock", triples: ["mock-linux", "*linux*"] }] };
   export const script = {
+    ...neutralProcessors,
     dataLayout: "e",
     emit: (module, { format, level }) => Buffer.from(\`\${format} -O\${level} \${module.functions.map((fn) => fn.name)}\`),
     link: (inputs, { libraries }) =>

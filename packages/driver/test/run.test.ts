@@ -196,6 +196,13 @@ describe("targets", () => {
     expect(report).toContain("has 64-bit pointers, but narrow-unknown-linux-gnu has 32-bit ones");
   });
 
+  test("that lack a method are refused by its name", async () => {
+    const code = { dataLayout: "e", emit: () => new Uint8Array() };
+    const plugins = [plugin("half", [{ name: "half", triples: ["half-linux"], code }], "targets")];
+    const report = await failure(() => compile(TWO_FUNCTIONS, { plugins, triple: "half" }));
+    expect(report).toContain('"half" of half is not a target: it has no costsOf function');
+  });
+
   test("are needed only for code", async () => {
     await optimize(TWO_FUNCTIONS, { plugins, triple: "vax-dec-ultrix" });
     const report = await failure(() => compile(TWO_FUNCTIONS, { plugins, triple: "vax-dec-ultrix" }));

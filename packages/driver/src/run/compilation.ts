@@ -24,6 +24,8 @@ import { runIrPasses } from "./optimizer.ts";
 import { PassRunner } from "./pass-runner.ts";
 import { ModuleGroup } from "./whole-program.ts";
 
+const TARGET_METHODS = ["emit", "costsOf", "canInline"] as const;
+
 /** The pipeline that a set of options describes, ready for any number of inputs. */
 export class Compilation {
   readonly plan: Plan;
@@ -145,8 +147,9 @@ export class Compilation {
     }
     const owner = contribution.plugin.name;
     const code = (await this.inspector.timeLoading(() => this.registry.load(contribution))) as Target;
-    if (typeof code?.emit !== "function") {
-      throw new CompileError(`"${contribution.entry.name}" of ${owner} is not a target: it has no emit function`);
+    const missing = TARGET_METHODS.find((name) => typeof code?.[name] !== "function");
+    if (missing !== undefined) {
+      throw new CompileError(`"${contribution.entry.name}" of ${owner} is not a target: it has no ${missing} function`);
     }
     module.triple = triple.includes("-") ? triple : contribution.entry.triples[0];
     adoptLayout(module, new DataLayout(code.dataLayout));
