@@ -60,9 +60,10 @@ async function writeCodeCache() {
     const { failure } = await perform({ task, host: toolchain.folder, load: [], options }, console);
     if (failure !== undefined && emit !== "executable") throw new Error(failure);
   };
-  for (const triple of ["x86_64-unknown-linux-gnu", "i386-unknown-linux-gnu"]) {
+  for (const triple of ["x86_64-unknown-linux-gnu", "i386-unknown-linux-gnu", "aarch64-unknown-linux-gnu"]) {
     await compile("warm-up.ll", "object", { level: 3, triple });
   }
+  await compile("../../docs/examples/primes.ll", "object", { triple: "wasm32-unknown-wasi" });
   // This fails on a host that has no target or no C library.
   await compile("../../docs/examples/primes.ll", "executable", {});
   writeFileSync(output("ordo.cache"), script.createCachedData());

@@ -11,6 +11,9 @@ const show = (view: View, text: string): void => report({ kind: "view", view, te
 /** A program that prints without end must not fill the page's memory. */
 const MAX_OUTPUT_BYTES = 100_000;
 
+/** Every engine that can run the page has SIMD128, and without it the vectorizers would have nothing to show. */
+const WASM: Options = { triple: "wasm32", features: "+simd128" };
+
 const asCompileError = (error: unknown): CompileError =>
   error instanceof CompileError ? error : new CompileError(String(error));
 
@@ -25,7 +28,7 @@ async function run(input: Source, options: Options): Promise<void> {
   };
   show("output", "");
   try {
-    const status = await runProgram(await compile(input, { ...options, triple: "wasm32" }), { write });
+    const status = await runProgram(await compile(input, { ...options, ...WASM }), { write });
     show("output", `\n[exit status ${status}]`);
   } catch (error) {
     show("output", `\n${asCompileError(error).format()}`);
@@ -34,7 +37,7 @@ async function run(input: Source, options: Options): Promise<void> {
 
 async function perform({ text, ...settings }: Job): Promise<void> {
   const input = { name: "input.ll", text };
-  const options: Options = { ...settings, plugins, log: () => {} };
+  const options: Options = { ...settings, ...(settings.triple.startsWith("wasm32") && WASM), plugins, log: () => {} };
   show("ir", await compile(input, { ...options, emit: "ir" }));
   show("assembly", await compile(input, { ...options, emit: "assembly" }));
   show("steps", await describeCompilation([input], options, true));

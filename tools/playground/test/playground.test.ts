@@ -81,6 +81,14 @@ test("every example runs", async () => {
   }
 });
 
+test("the example of vectors has them on every target", async () => {
+  await after(() => page.selectOption("#example", { index: 2 }));
+  for (const [label, pattern] of Object.entries({ x86_64: /paddd/, aarch64: /\.4s/, i386: /paddd/, wasm32: /i32x4/ })) {
+    await after(() => page.selectOption("#target", { label }));
+    expect(await textOf("assembly")).toMatch(pattern);
+  }
+});
+
 test("a program that never ends gives way to the next", async () => {
   const program = (end) => `declare i32 @putchar(i32)
 define i32 @main() {\ncall i32 @putchar(i32 63)\ncall i32 @putchar(i32 10)\nbr label %end\nend:\n${end}\n}`;
