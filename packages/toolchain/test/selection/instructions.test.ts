@@ -88,6 +88,12 @@ const ROWS = [
     "%r = sitofp i32 %a to double; ret double %r",
     "xorps cvtsi2sdl",
   ],
+  [
+    "a whole part that stays in its register",
+    "float @f(float %a)",
+    "%i = fptosi float %a to i32; %r = sitofp i32 %i to float; ret float %r",
+    "pshufd cvttps2dq cvtdq2ps",
+  ],
   ["a sibling call", "i32 @f()", "%r = tail call i32 @local(); ret i32 %r", "jmp", "jmp"],
   ["a fastcc function", "fastcc i32 @f(i32 %a, i32 %b)", "%r = add i32 %a, %b; ret i32 %r", "leal@", "leal@"],
   [

@@ -275,6 +275,10 @@ class Kernel {
         return this.cast(this.pick(["sitofp", "uitofp"]), from, this.value(from, depth), type);
       },
       () => {
+        const whole = shaped(type, this.pick(INTEGERS.filter(({ bits }) => bits === 32 || bits === 64)));
+        return this.cast("sitofp", whole, this.fromFloat(whole, depth), type);
+      },
+      () => {
         const formats = type.lanes ? [FLOAT, DOUBLE] : [FLOAT, DOUBLE, EXTENDED];
         const from = shaped(type, this.pick(formats.filter(({ bits }) => bits !== type.bits)));
         return this.cast(from.bits > type.bits ? "fptrunc" : "fpext", from, this.value(from, depth), type);

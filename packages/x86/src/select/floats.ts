@@ -125,6 +125,11 @@ export const FLOAT_CONVERSIONS: Rules = { on: ["f32", "f64", "integer"], rules: 
   "float-to-double": rule("fpext(x:f32)", (code, { x }) => code.sse("cvtss2sd", x)),
   "double-to-float": rule("fptrunc(x:f64)", (code, { x }) => code.sse("cvtsd2ss", x)),
 
+  // The lanes of a vector convert in half the time. They all get `x`, so that no other raises an exception.
+  "whole-part-of-float": rule("sitofp:f32(fptosi:i32(x:f32))",
+    (code, { x }) => code.sse("cvtdq2ps", code.sse("cvttps2dq", code.sse("pshufd", code.use(x), imm(0))))),
+  "whole-part-of-double": rule("sitofp:f64(fptosi:i32(x:f64))",
+    (code, { x }) => code.sse("cvtdq2pd", code.sse("cvttpd2dq", code.sse("pshufd", code.use(x), imm(0x44))))),
   "signed-to-float": rule("sitofp(x)", (code, { node, x }) => code.op(`cvtsi2${scalar(node)}`, working(x), x)),
   "positive-to-float": rule("uitofp:nneg(x)", (code, { node, x }) => code.op(`cvtsi2${scalar(node)}`, working(x), x)),
   "unsigned-to-float-64": rule("uitofp(x:i32) if 64bit",
