@@ -33,7 +33,15 @@ APART double classes(double x, long y) {
   return x + y;
 }
 
+APART double either(short x, double y, __int128 z) {
+  x++, y *= 2, z <<= 64;
+  __asm__ volatile("" : "+rm"(x), "+g"(y), "+rm"(z));
+  __asm__ volatile("" : "+r,m"(x) : : "memory");
+  return x + y + (long)(z >> 64);
+}
+
 int main(void) {
+  CHECK(either(1, 1.25, 10) == 14.5);
   CHECK(classify(4) == 8 && classify(0) == 100 && classify(-2) == -1004);
   CHECK(carries(1, 2) == 300 && carries(-1, 1) == 11 && carries(-1, 3) == 210);
   CHECK(constants(1) == 100004 && cells[0] == 0 && cells[1] == 9);

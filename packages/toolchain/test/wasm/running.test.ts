@@ -32,6 +32,16 @@ test("a program runs with Ordo's few C functions", async () => {
   expect(Buffer.concat(pieces).toString()).toBe(PRINTED);
 });
 
+test("a frame's address tells how deep the stack is, and its caller's is unknown", async () => {
+  const source = `__attribute__((noinline)) char *below(void) {
+      volatile char bytes[4096];
+      bytes[0] = 1;
+      return __builtin_frame_address(0);
+    }
+    int main(void) { return ((char *)__builtin_frame_address(0) - below()) / 1024 + !!__builtin_frame_address(1); }`;
+  expect(await runProgram(await compile(irOf(source, WASI), options), { write() {} })).toBe(4);
+});
+
 describe("the linker", () => {
   const link = (inputs, more) => compile(inputs, { ...toolchain, triple: WASI.triple, ...more });
   const objectOf = (source) => {

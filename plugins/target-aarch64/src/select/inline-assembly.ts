@@ -1,5 +1,6 @@
 // Inline assembly: operands get registers by their constraints, and are spelled into the text once they have them.
 import {
+  Address,
   type AssemblyText,
   Constraint,
   fillInAssembly,
@@ -11,6 +12,7 @@ import {
 import { type AssemblyOperand, type DagNode, type Type, types, unsupported } from "@ordo/core";
 import { encodeMask, isArithmeticImmediate, isOneMove, NAMED_CONDITIONS } from "../instructions/fields.ts";
 import { SequenceOpcode } from "../instructions/sequences.ts";
+import { storeOf } from "../instructions/transfers.ts";
 import {
   classOf,
   FP,
@@ -106,7 +108,7 @@ class Binding {
     }
     const spellings: OperandSpelling[] = [];
     for (const operand of assembly.operands) {
-      if (assembly.operands[operand.tiedTo]?.isIndirect) this.refuse("an input tied to memory");
+      if (assembly.operands[operand.tiedTo]?.isIndirect) this.storeTied(operand);
       spellings.push(operand.tiedTo >= 0 ? spellings[operand.tiedTo] : this.bind(operand));
     }
     const words = /(?:^|[\s;:])\.[a-z]/.test(text) ? UNKNOWN_WORDS : text.split(/[;\n]/).length;
@@ -129,6 +131,19 @@ class Binding {
   private add(register: Register, constraint: Constraint): number {
     this.constraints.push(constraint);
     return this.registers.push(register) - 1;
+  }
+
+  /** An input that is tied to an output in memory, as for `"+rm"`, goes there first. */
+  private storeTied({ tiedTo, start, types: parts, source }: AssemblyOperand): void {
+    const { code, node } = this;
+    const bytes = code.function.source.module.dataLayout.storeSizeOf(source) / parts.length;
+    if (![1, 2, 4, 8, 16].includes(bytes) || (parts.length > 1 && source !== types.i128))
+      this.refuse(`an input of ${source} tied to memory`);
+    const base = code.use(node.operand(node.assembly.operands[tiedTo].start));
+    parts.forEach((type, i) => {
+      const value = code.use(node.operand(start + i));
+      code.selection.emit(storeOf(classOf(type) === VECTOR, bytes), [value], new Address(base, i * bytes));
+    });
   }
 
   private bind(operand: AssemblyOperand): OperandSpelling {

@@ -22,8 +22,9 @@ export function buildIntrinsic(
 ): Lowered {
   const effect = (instruction: string, ...operands: DagNode[]): DagNode =>
     dag.nodeOf("targeteffect", type, [chain, ...operands], 0, instruction);
+  if (name === "frameaddress" && args[0].small === 0) return dag.nodeOf("stacksave", type, [chain]);
   // Nothing can read the stack of calls.
-  if (name === "returnaddress") return { results: [dag.int(type, 0)] };
+  if (name === "returnaddress" || name === "frameaddress") return { results: [dag.int(type, 0)] };
   if (name === "trap" || name === "debugtrap" || name === "ubsantrap") return effect("unreachable");
   if (/^wasm\.memory\.(?:size|grow)/.test(name) && args[0].small === 0)
     return effect(name.slice(5, 16), ...args.slice(1));
