@@ -42,6 +42,7 @@ export class Compiler {
       relocationModel: "static",
       functionSections: true,
       dataSections: true,
+      numbersBlocks: true,
     } as const;
     const emitter = new ModuleEmitter(module, ENCODING, options);
     const symbols = new Symbols(emitter, lowering);

@@ -113,6 +113,7 @@ export function legalityFor(features: Features): Legality {
   const floats = [...FLOATS, ...vectors.filter((type) => type.scalar.kind === "float")];
   return {
     types: [...SCALARS, ...vectors],
+    numbersBlocks: true,
     operations: [
       ...(vectors.length > 0 ? vectorRows(row) : []),
       ...rowsFromTable(SCALAR_OPERATIONS, SCALARS),

@@ -19,6 +19,9 @@ function functionOf(global: Global | undefined): IrFunction | undefined {
   return target?.kind === "function" ? target : undefined;
 }
 
+/** The address of any block that has been erased, as in printed IR. */
+const ERASED_BLOCK = 1;
+
 export class Symbols {
   private readonly emitter: ModuleEmitter;
   private readonly lowering: Lowering;
@@ -26,12 +29,12 @@ export class Symbols {
   private readonly called = new Set<AssemblySymbol>();
   private readonly blockNumbers = new Map<Block, number>();
 
-  /** The address of a block is a small number, from 1 in its function. */
+  /** The address of a block is a small number, from 2 in its function. */
   constructor(emitter: ModuleEmitter, lowering: Lowering) {
     this.emitter = emitter;
     this.lowering = lowering;
     for (const fn of emitter.module.functions) {
-      let count = 0;
+      let count = ERASED_BLOCK;
       for (const block of fn.isDeclaration ? [] : fn.blocks) {
         if (!block.isAddressTaken) continue;
         this.blockNumbers.set(block, ++count);
@@ -80,7 +83,7 @@ export class Symbols {
   }
 
   numberOf(block: Block): number {
-    return this.blockNumbers.get(block) ?? 0;
+    return this.blockNumbers.get(block) ?? ERASED_BLOCK;
   }
 
   /** The targets of an `indirectbr` as a table. A number that is none of theirs is never jumped to. */

@@ -217,7 +217,8 @@ export class Values {
         );
       case "blockaddress":
         // The address of a block that is gone is never jumped to, but it must equal the one that data holds.
-        if (!constant.block.isAttached) return dag.global(constant.block.function, 1);
+        if (!constant.block.isAttached && !this.context.table.description.numbersBlocks)
+          return dag.global(constant.block.function, 1);
         return dag.node("blockaddress", type, null, null, null, 0, [constant.block], constant.block.id);
       case "expression":
         return this.expression(constant);

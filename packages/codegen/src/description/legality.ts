@@ -58,6 +58,8 @@ export interface Legality {
   readonly allowsMisalignedAccess: boolean;
   /** Whether an address that has an index can have no offset besides. */
   readonly lacksIndexedOffset?: boolean;
+  /** Whether the address of a block is a number that the target chooses, and no place in its function. */
+  readonly numbersBlocks?: boolean;
   /** The widest atomic load, store and `cmpxchg`, in bits. Wider ones call `__atomic_load_N` and its kin. */
   readonly widestAtomic: number;
   /** The widest `cmpxchg`, if that is wider. Loads and stores of such a width are made of it. */

@@ -33,7 +33,11 @@ import { holdsAddresses, isEmitted, SectionChooser } from "./sections.ts";
 import { SourceLines } from "./source-lines.ts";
 
 /** What to emit. */
-export type EmitterOptions = Pick<EmitContext, "format" | "relocationModel" | "functionSections" | "dataSections">;
+export interface EmitterOptions
+  extends Pick<EmitContext, "format" | "relocationModel" | "functionSections" | "dataSections"> {
+  /** As in `Legality`. The target gives each block its number, and 1 stands for one that was erased. */
+  readonly numbersBlocks?: boolean;
+}
 
 interface JumpTable {
   readonly symbol: AssemblySymbol;
@@ -226,7 +230,7 @@ export class ModuleEmitter {
     for (const [value, symbol] of this.symbols) {
       if (value.kind !== "blockaddress" || symbol.isDefined) continue;
       // The block was erased. Its address is never jumped to, but it must not be null.
-      const owner = this.symbols.get(value.block.function);
+      const owner = this.options.numbersBlocks ? undefined : this.symbols.get(value.block.function);
       output.equate(symbol, addressOf(owner?.isDefined ? owner : undefined, 1));
     }
     this.reader?.finish();

@@ -35,7 +35,7 @@ test("a program runs with Ordo's few C functions", async () => {
 test("a frame's address tells how deep the stack is, and its caller's is unknown", async () => {
   const source = `__attribute__((noinline)) char *below(void) {
       volatile char bytes[4096];
-      bytes[0] = 1;
+      bytes[bytes[0] & 255] = 1;
       return __builtin_frame_address(0);
     }
     int main(void) { return ((char *)__builtin_frame_address(0) - below()) / 1024 + !!__builtin_frame_address(1); }`;
