@@ -4,6 +4,7 @@ import {
   type BinaryInstruction,
   type Block,
   Builder,
+  constants,
   Flag,
   type IrFunction,
   type PhiInstruction,
@@ -37,9 +38,10 @@ function asCounter(phi: PhiInstruction): Counter | undefined {
 
 /** Rewrites `follower` in terms of `base`. */
 function follow(base: Counter, follower: Counter): void {
-  const distance = follower.start - base.start;
+  const distance = constants.int(base.phi.type, follower.start - base.start);
+  const isExact = distance.signed === follower.start - base.start;
   // The base may keep a promise not to overflow only if the follower, which is then ahead, makes it too.
-  const isAhead = base.origin === undefined && distance * base.step > 0n;
+  const isAhead = base.origin === undefined && isExact && distance.signed * base.step > 0n;
   base.next.flags &= isAhead ? follower.next.flags & (base.start >= 0n && base.step > 0n ? ~0 : Flag.NoSignedWrap) : 0;
   const sum = new Builder(base.phi.block.firstInsertionPoint).add(base.phi, distance, isAhead ? base.next.flags : 0);
   sum.name = follower.phi.name;

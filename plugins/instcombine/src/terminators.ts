@@ -1,7 +1,13 @@
 // Branches and switches on a disguised value. They are rewritten last, because that invalidates the cached analyses of
 // the control flow.
 import { complementedOperand } from "@ordo/analysis";
-import { Builder, type ConditionalBranchInstruction, type SwitchInstruction, type Terminator } from "@ordo/core";
+import {
+  Builder,
+  type ConditionalBranchInstruction,
+  constants,
+  type SwitchInstruction,
+  type Terminator,
+} from "@ordo/core";
 import { eraseIfDead } from "@ordo/transform";
 
 /** Branches on a condition itself rather than on its negation. */
@@ -21,7 +27,10 @@ function unwrapSwitch(instruction: SwitchInstruction): void {
   const isExtension =
     condition.kind === "zext" && cases.every(({ value }) => value >> BigInt(condition.source.type.bits) === 0n);
   if (!condition.isInstruction() || (offset === undefined && !isExtension)) return;
-  const shifted = cases.map(({ value }, i) => [value - (offset ?? 0n), successors[i + 1]] as const);
+  const { type } = condition.operand(0);
+  const shifted = cases.map(
+    ({ value }, i) => [constants.int(type, value - (offset ?? 0n)), successors[i + 1]] as const,
+  );
   new Builder(instruction).switch(condition.operand(0), successors[0], shifted).attachments = instruction.attachments;
   instruction.erase();
   eraseIfDead(condition);

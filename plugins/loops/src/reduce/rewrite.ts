@@ -3,6 +3,7 @@
 import type { Expression, Loop, ScalarEvolution } from "@ordo/analysis";
 import {
   Builder,
+  constants,
   exactLog2,
   type Instruction,
   type IntCompareInstruction,
@@ -18,12 +19,13 @@ import type { Formula } from "./formula.ts";
 function scaled(builder: Builder, value: Value, factor: number): Value {
   if (factor === 1) return value;
   const shift = factor > 0 ? exactLog2(BigInt(factor)) : -1;
-  return shift < 0 ? builder.mul(value, factor) : builder.binary("shl", value, shift);
+  return shift < 0 ? builder.mul(value, constants.int(value.type, factor)) : builder.binary("shl", value, shift);
 }
 
 function plus(builder: Builder, a: Value, b: Value | number): Value {
   if (b === 0) return a;
-  return a.type.kind === "pointer" ? builder.offset(a, b) : builder.add(a, b);
+  if (a.type.kind === "pointer") return builder.offset(a, b);
+  return builder.add(a, typeof b === "number" ? constants.int(a.type, b) : b);
 }
 
 /** Rewrites one loop. The old counters stay behind, unused. */

@@ -1,7 +1,7 @@
 // The run-time tests for streams that may overlap. Two streams of one stride stay the same distance apart, so one
 // compare of that distance does, and they may overlap in any way that the lanes cannot notice. Otherwise the ranges
 // that the whole loop touches must be disjoint.
-import type { Builder, Value } from "@ordo/core";
+import { type Builder, constants, type Value } from "@ordo/core";
 import type { OverlapCheck } from "./dependences.ts";
 import type { Stream } from "./streams.ts";
 
@@ -31,7 +31,7 @@ function distanceIsHarmless(builder: Builder, check: OverlapCheck, { starts, bac
   const least = Math.min(...bounds) + 1;
   const addressOf = (stream: Stream): Value => builder.cast("ptrtoint", starts.get(stream)!, backedges.type);
   const distance = builder.sub(addressOf(to), addressOf(from));
-  return builder.icmp("uge", builder.add(distance, -least), Math.max(...bounds) - least);
+  return builder.icmp("uge", builder.add(distance, constants.int(distance.type, -least)), Math.max(...bounds) - least);
 }
 
 /** The first byte that the check's accesses touch in a stream, and the one after the last. */
