@@ -1,6 +1,8 @@
 // A growing buffer of little-endian data. Bytes past `length` are always zero, so padding costs nothing.
+import { unsupported } from "@ordo/core";
 
 const TWO_TO_32 = 2 ** 32;
+const MOST_BYTES = 2 ** 31;
 /** Making a view costs as much as copying so many bytes one by one. */
 const LONGEST_LOOPED_COPY = 48;
 
@@ -134,7 +136,8 @@ export class ByteWriter {
   }
 
   private grow(count: number): void {
-    const buffer = new Uint8Array(Math.max(this.buffer.length * 2, this.length + count));
+    if (this.length + count > MOST_BYTES) throw unsupported("more than 2 GiB of code and initialized data");
+    const buffer = new Uint8Array(Math.max(Math.min(this.buffer.length * 2, MOST_BYTES), this.length + count));
     buffer.set(this.buffer);
     this.buffer = buffer;
   }

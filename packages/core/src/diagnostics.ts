@@ -13,6 +13,8 @@ export interface ErrorDetails {
   /** Further lines that explain the cause or give the remedy. */
   readonly notes?: readonly string[];
   readonly cause?: unknown;
+  /** The input is valid, and the compiler declines it. A pass that throws such an error is not blamed. */
+  readonly isRefusal?: boolean;
 }
 
 /** A fault in what the compiler was given: wrong or unsupported input, a bad option, a misused builder. */
@@ -20,11 +22,13 @@ export class CompileError extends Error {
   override readonly name: string = "CompileError";
   readonly location: SourceLocation | undefined;
   readonly notes: readonly string[];
+  readonly isRefusal: boolean;
 
   constructor(message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
     this.location = details.location;
     this.notes = details.notes ?? [];
+    this.isRefusal = details.isRefusal ?? false;
   }
 
   /** The report for a terminal: `FILE:LINE:COLUMN: error: cause`, the line, a caret and the notes. */
@@ -49,7 +53,7 @@ function quoteLine(text: string, column: number): string[] {
 
 /** The error for valid IR that the compiler cannot handle. It names the construct and, if given, its function. */
 export function unsupported(construct: string, where?: { readonly name: string }): CompileError {
-  return new CompileError(`${construct} is not supported${where ? ` (in @${where.name})` : ""}`);
+  return new CompileError(`${construct} is not supported${where ? ` (in @${where.name})` : ""}`, { isRefusal: true });
 }
 
 /** @internal Throws unless a word is one of those that are allowed. */

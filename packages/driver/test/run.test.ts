@@ -1,4 +1,4 @@
-import { Builder, defineAnalysis, defineFunctionPass, defineRules, Module, types } from "@ordo/core";
+import { Builder, defineAnalysis, defineFunctionPass, defineRules, Module, types, unsupported } from "@ordo/core";
 import { compile, optimize } from "@ordo/driver";
 import { describe, expect, test } from "vitest";
 import { failure, mockTarget, plugin, spy, TWO_FUNCTIONS } from "./mocks.ts";
@@ -139,6 +139,15 @@ describe("a faulty pass is named with its plugin and function", () => {
     const report = await failure(() => optimize(TWO_FUNCTIONS, { plugins, passes: "bad" }));
     expect(report).toContain(message);
     expect(report).toContain("--disable=bad");
+  });
+
+  test("but not when it refuses its input", async () => {
+    const refuse = (fn) => {
+      throw unsupported("a wish", fn);
+    };
+    const plugins = [plugin("third-party", [{ name: "choosy", code: defineFunctionPass(refuse) }])];
+    const report = await failure(() => optimize(TWO_FUNCTIONS, { plugins, passes: "choosy" }));
+    expect(report).toBe("error: a wish is not supported (in @callee)");
   });
 
   test("when its export is no pass", async () => {

@@ -37,6 +37,15 @@ const REFUSED = [
   ["that no relocation can express", "@a = global i64 xor (i64 ptrtoint (ptr @a to i64), i64 3)"],
   ["appending linkage on an ordinary variable", "@a = appending global [1 x i32] [i32 1]"],
 
+  [
+    "more than 2 GiB of code and initialized data",
+    "@a = global { i8, [3000000000 x i8] } { i8 1, [3000000000 x i8] zeroinitializer }",
+  ],
+  [
+    inF("a musttail call with this signature under ccc"),
+    `${G}\ndefine void @f(...) {\nmusttail call void (...) @g(i32 1, ...)\nret void\n}`,
+  ],
+
   [inF("the calling convention ghccc"), "define ghccc void @f() {\nret void\n}"],
   [IN_AVX, WIDE_IDENTITY("", AVX)],
   [

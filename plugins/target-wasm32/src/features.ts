@@ -24,6 +24,7 @@ function featuresOfProcessor(name: string): readonly string[] {
   if (features !== undefined) return features;
   throw new CompileError(`WebAssembly has no processor '${name}'`, {
     notes: [`it has ${[...PROCESSORS.keys()].join(", ")}`],
+    isRefusal: true,
   });
 }
 

@@ -75,7 +75,7 @@ export class PassRunner {
     try {
       result = this.inspector.options.timings === undefined ? this.start(unit, fn) : this.startTimed(unit, fn);
     } catch (cause) {
-      if (cause instanceof CompileError && this.step.pass.plugin === builtIn) throw cause;
+      if (cause instanceof CompileError && (cause.isRefusal || this.step.pass.plugin === builtIn)) throw cause;
       throw this.blame("failed", fn, messageOf(cause), cause instanceof CompileError ? cause.notes : [], cause);
     }
     if (result !== undefined && result instanceof Promise) {

@@ -147,12 +147,12 @@ class FunctionWriter {
       );
     } else if (targets.length === 1) builder.br(targets[0]);
     else if (targets.length === 2) builder.condBr(operations.condition(), targets[0], targets[1]);
-    else
-      builder.switch(
-        builder.binary("and", operations.value(types.i32), 7),
-        targets[0],
-        targets.slice(1).map((target, i) => [2 * i, target]),
-      );
+    else {
+      const key = builder.binary("and", operations.value(types.i32), 7);
+      const least = targets.length === 3 ? -1 : 0;
+      const cases = targets.slice(1).map((target, i) => [least + 2 * i, target] as const);
+      builder.switch(least === 0 ? key : builder.add(key, least), targets[0], cases);
+    }
   }
 }
 
