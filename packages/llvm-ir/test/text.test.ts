@@ -78,6 +78,19 @@ test.each([
 
 test("an empty file is an empty module", () => expect(parseModule("").globals).toEqual([]));
 
+test("a masked access with an alignment meets one without, as when the vectorizer adds to older IR", () => {
+  const printed = reprint(`
+    declare <2 x i8> @llvm.masked.load.v2i8.p0(ptr, i32 immarg, <2 x i1>, <2 x i8>)
+    define void @f(ptr %p, <2 x i1> %m) {
+      %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr nonnull %p, i32 1, <2 x i1> %m, <2 x i8> poison)
+      call void @llvm.masked.store.v2i8.p0(<2 x i8> %v, ptr %p, i32 1, <2 x i1> %m)
+      call void @llvm.masked.store.v2i8.p0(<2 x i8> %v, ptr %p, <2 x i1> %m)
+      ret void
+    }`);
+  expect(printed).toContain("@llvm.masked.load.v2i8.p0(ptr nonnull %p, <2 x i1> %m, <2 x i8> poison)");
+  expect(printed.split("@llvm.masked.store.v2i8.p0(<2 x i8> %v, ptr %p, <2 x i1> %m)")).toHaveLength(3);
+});
+
 test("the forms of LLVM 14 are upgraded", () => {
   const printed = reprint(`
     @g = global i32 0

@@ -16,7 +16,7 @@ import {
 } from "@ordo/core";
 import type { Grammar } from "./grammar.ts";
 import { Token } from "./lexer.ts";
-import { debugRecordKind, upgradeIntrinsic } from "./upgrade.ts";
+import { debugRecordKind, droppedParameter, upgradeIntrinsic } from "./upgrade.ts";
 
 /** A call up to where `call` and `invoke` differ. */
 export interface CallParts {
@@ -116,10 +116,8 @@ export function readCallParts(grammar: Grammar, tail: TailKind): CallParts | Deb
     parameters.push(set);
     args.push(type === types.metadata ? constants.metadata(grammar.metadata.read()) : values.read(type));
   }
-  if (args.length === 2 && name.startsWith("llvm.lifetime.")) {
-    args.shift();
-    parameters.shift();
-  }
+  const dropped = droppedParameter(name, args.length);
+  if (dropped >= 0) for (const list of [args, parameters]) list.splice(dropped, 1);
   const own = attributes.read(true);
   const declared = callee?.kind === "function" ? callee.functionType : undefined;
   const type = declared !== undefined && fits(declared, written, args) ? declared : signatureOf(written, args);
