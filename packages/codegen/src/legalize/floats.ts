@@ -9,6 +9,7 @@ import {
   signBit,
   type Type,
   types,
+  unsupported,
 } from "@ordo/core";
 import { callRuntime } from "../build/abi.ts";
 import type { LoweringContext } from "../build/context.ts";
@@ -125,6 +126,9 @@ function callHelper(context: LoweringContext, node: DagNode): DagNode {
   const { kind, type, operands } = node;
   const [a, b] = operands;
   if (kind === "math" || kind === "sqrt") {
+    // The library's `long double` is another type there.
+    if (a.type === types.x86_fp80 && !context.table.isLegalType(a.type))
+      throw unsupported("a mathematical function of x86_fp80 on a machine without that type", dag.function);
     return callRuntime(context, mathFunctionName(kind === "math" ? node.name : kind, a.type), type, operands).value;
   }
   if (kind !== "fcmp") return callRuntime(context, `__${kind.slice(1)}${modeOf(type)}3`, type, operands).value;

@@ -120,6 +120,7 @@ test.each([
 });
 
 test.each([
+  ["define x86_fp80 @f(x86_fp80 %x) { %y = call x86_fp80 @llvm.sqrt(x86_fp80 %x)\nret x86_fp80 %y }", "of x86_fp80"],
   ["define aarch64_vector_pcs void @f() { ret void }", "the calling convention aarch64_vector_pcs"],
   [
     "define void @f(ptr addrspace(270) %p) { atomicrmw add ptr addrspace(270) %p, i8 1 monotonic\nret void }",
