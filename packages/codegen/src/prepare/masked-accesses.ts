@@ -57,30 +57,35 @@ export function expandMaskedAccess(call: CallInstruction): void {
   const last = call.argumentCount - 1;
   const mask = call.operand(isLoad ? last - 1 : last);
   let pointer = call.operand(isLoad ? 0 : 1);
-  let vector = call.operand(isLoad ? last : 0);
+  const vector = call.operand(isLoad ? last : 0);
   const element = vector.type.scalar;
   const builder = new Builder(call);
+  // A phi of the whole vector after each lane would be quadratic where a vector is its lanes.
+  const lanes: Value[] = [];
   for (let i = 0; i < elementCount(mask.type); i++) {
     const isActive = builder.extractElement(mask, i);
     const address: Value = pointer.type.kind === "vector" ? builder.extractElement(pointer, i) : pointer;
     if (pointer.type.kind !== "vector")
       pointer = builder.gep(element, pointer, [isPacked ? builder.cast("zext", isActive, types.i32) : 1]);
+    const given = builder.extractElement(vector, i);
     const before = call.block;
     const after = splitBlock(call);
     const active = before.function.addBlock("lane", after);
     before.terminator.erase();
     builder.moveTo(before).condBr(isActive, active, after);
     builder.moveTo(active);
-    const loaded = isLoad ? builder.insertElement(vector, builder.load(element, address, { align: 1 }), i) : undefined;
-    if (loaded === undefined) builder.store(builder.extractElement(vector, i), address, { align: 1 });
+    const loaded = isLoad ? builder.load(element, address, { align: 1 }) : undefined;
+    if (loaded === undefined) builder.store(given, address, { align: 1 });
     builder.br(after);
     builder.moveTo(call);
     if (loaded !== undefined)
-      vector = builder.phi(vector.type, [
-        [vector, before],
-        [loaded, active],
-      ]);
+      lanes.push(
+        builder.phi(element, [
+          [given, before],
+          [loaded, active],
+        ]),
+      );
   }
-  if (isLoad) call.replaceWith(vector);
+  if (isLoad) call.replaceWith(lanes.reduce((whole, lane, i) => builder.insertElement(whole, lane, i), vector));
   else call.erase();
 }
