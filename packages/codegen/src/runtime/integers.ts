@@ -98,10 +98,22 @@ function divisionHelpers(type: Type): Helper[] {
   ];
 }
 
+/** A signed product that also says whether it overflowed. */
+const checkedProduct = (type: Type): Helper => ({
+  name: `__mulo${modeOf(type)}4`,
+  result: type,
+  parameters: [type, type, types.ptr],
+  emit(b, [x, y, overflow]) {
+    const pair = b.intrinsic("smul.with.overflow", [x, y]);
+    b.store(b.cast("zext", b.extractValue(pair, [1]), types.i32), overflow);
+    return b.extractValue(pair, [0]);
+  },
+});
+
 const SHIFTS = { ashl: "shl", lshr: "lshr", ashr: "ashr" } as const;
 const COUNTS = { popcount: "ctpop", clz: "ctlz", ctz: "cttz" } as const;
 
-/** The integer helpers of a machine with such a word. Only other compilers call those for shifts and counts. */
+/** The integer helpers of a machine with such a word. Only other compilers call those for shifts, counts and overflow. */
 export function integerHelpers(word: Type): Helper[] {
   const double = types.int(2 * word.bits);
   const shifts = Object.entries(SHIFTS).map(
@@ -127,5 +139,5 @@ export function integerHelpers(word: Type): Helper[] {
       }),
     ),
   );
-  return [...divisionHelpers(double), ...shifts, ...counts];
+  return [...divisionHelpers(double), ...shifts, ...counts, ...[word, double].map(checkedProduct)];
 }

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
-import { compile, runProgram } from "@ordo/driver";
+import { runtimeHelpers } from "@ordo/codegen";
+import { types } from "@ordo/core";
+import { compile, createModule, runProgram } from "@ordo/driver";
 import { describe, expect, test } from "vitest";
 import { generate, irOf, run, scratch, toolchain } from "../native.ts";
 import { runCommand, WASI } from "./wasi.ts";
@@ -52,6 +54,30 @@ describe("the linker", () => {
   test("makes a WASI command with wasi-libc", async () => {
     await generate(irOf(PROGRAM, WASI), WASI, { libraries: ["c"], output: scratch("own.wasm") });
     expect(runCommand(scratch("own.wasm"))).toBe(PRINTED);
+  });
+
+  test("has every helper that wasi-libc calls", async () => {
+    const namesOf = (flag) =>
+      run("llvm-nm-22", [flag, "/usr/lib/wasm32-wasi/libc.a"])
+        .match(/ __[a-z\d]+$/gm)
+        .map((name) => name.trim());
+    const called = new Set(namesOf("--undefined-only"));
+    for (const name of namesOf("--defined-only")) called.delete(name);
+    const layout = (await createModule("", { ...toolchain, triple: WASI.triple })).dataLayout;
+    const helpers = runtimeHelpers([...called], layout, types.i64);
+    expect(called.size).toBeGreaterThan(20);
+    expect([...called].filter((name) => helpers.getFunction(name) === undefined)).toEqual([]);
+  });
+
+  test("multiplies with a check for other compilers' code", async () => {
+    const source = `__int128 __muloti4(__int128, __int128, int *);
+      int main(void) {
+        int fits, overflows;
+        __int128 product = __muloti4(-((__int128)1 << 100), 1 << 27, &fits);
+        __muloti4((__int128)1 << 100, 1 << 27, &overflows);
+        return (product == (__int128)1 << 127) + 2 * !fits + 4 * overflows;
+      }`;
+    expect(await runProgram(await link([objectOf(source)]), { write() {} })).toBe(7);
   });
 
   test("takes LLVM's objects, and drops what is unused", async () => {
