@@ -19,12 +19,17 @@ const isPlainNumber = ({ scalar }: Type): boolean => scalar.bits > 0 && scalar.b
 const hasBits = (type: Type, layout: DataLayout): boolean =>
   type.kind === "pointer" ? !layout.isNonIntegral(type) : isPlainNumber(type);
 
-const isLane = (whole: Type, offset: number, part: Type): boolean =>
-  whole.kind === "vector" && whole.element === part && isPlainNumber(part) && (8 * offset) % part.bits === 0;
+/** The lanes that make up a part of a vector, if it is whole lanes. */
+function lanesOf(whole: Type, offset: number, part: Type, layout: DataLayout): number[] | undefined {
+  if (whole.kind !== "vector" || !isPlainNumber(whole) || !isPlainNumber(part)) return undefined;
+  const [first, count] = [8 * offset, layout.bitsOf(part)].map((bits) => bits / whole.element.bits);
+  const isRun = Number.isInteger(first) && Number.isInteger(count) && count < whole.length;
+  return isRun ? Array.from({ length: count }, (_, i) => first + i) : undefined;
+}
 
 /** Whether {@link extract} can take a `part` out of a `whole` that covers it. */
 export function canExtract(whole: Type, offset: number, part: Type, layout: DataLayout): boolean {
-  if (whole === part || isLane(whole, offset, part)) return true;
+  if (whole === part || lanesOf(whole, offset, part, layout) !== undefined) return true;
   if (!hasBits(whole, layout) || !hasBits(part, layout) || (whole.kind === "pointer" && part.kind === "pointer"))
     return false;
   // One poison lane must not spoil the others.
@@ -40,7 +45,14 @@ function reinterpret(builder: Builder, value: Value, type: Type): Value {
 /** What a load of `type` finds `offset` bytes into memory that holds `whole`. */
 export function extract(builder: Builder, whole: Value, offset: number, type: Type, layout: DataLayout): Value {
   if (whole.type === type) return whole;
-  if (isLane(whole.type, offset, type)) return builder.extractElement(whole, (8 * offset) / type.bits);
+  const lanes = lanesOf(whole.type, offset, type, layout);
+  if (lanes !== undefined) {
+    const taken =
+      lanes.length === 1
+        ? builder.extractElement(whole, lanes[0])
+        : builder.shuffle(whole, constants.poison(whole.type), lanes);
+    return reinterpret(builder, taken, type);
+  }
   const [wide, narrow] = [types.int(layout.bitsOf(whole.type)), types.int(layout.bitsOf(type))];
   if (wide === narrow && isPlainNumber(whole.type) && isPlainNumber(type)) return reinterpret(builder, whole, type);
   const bits = reinterpret(builder, whole, wide);
