@@ -8,7 +8,7 @@ const COPIES = 10;
 
 /** Ten times the Duktape module against one. The copies differ in the names of what they define. */
 export function measureScaling(): void {
-  const ir = new Program("duktape.c").emitIr("x86_64");
+  const ir = new Program("corpus/duktape.c").emitIr("x86_64");
   const text = readFileSync(ir, "latin1");
   const defined = new Set(
     [...text.matchAll(/^(?:define [^@]*(@[\w.]+)|(@[\w.]+) = (?!external))/gm)].map(
@@ -60,10 +60,15 @@ export function measureStartUp(): void {
   writeFileSync(scratch("hello.ll"), HELLO);
   writeFileSync(scratch("empty.js"), "");
   const hello = ["build", scratch("hello.ll"), "-o", scratch("hello")];
-  const client = residentOrdo("opt", scratch("empty.js"));
-  const costs = race([[process.execPath, scratch("empty.js")], client, residentOrdo(...hello), ordo(...hello)], 30);
+  const commands = {
+    "the client alone, for `--version`": ordo("--version"),
+    "an empty job, resident": residentOrdo("opt", scratch("empty.js")),
+    "hello-world, resident": residentOrdo(...hello),
+    "hello-world, cold": ordo(...hello),
+  };
+  const costs = race([[process.execPath, scratch("empty.js")], ...Object.values(commands)], 30);
   row(["Against an empty Node process", "Time"], true);
-  ["an empty job, resident", "hello-world, resident", "hello-world, cold"].forEach((name, i) => {
+  Object.keys(commands).forEach((name, i) => {
     row([name, times(costs[i + 1].seconds / costs[0].seconds)]);
   });
 }
