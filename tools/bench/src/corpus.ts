@@ -38,8 +38,7 @@ function compare(program: Program, target: string, level: number, rounds: number
   const objects = [scratch("ordo.o"), scratch("llvm.o")];
   const builds = race(compilers(program.emitIr(target), level, objects), rounds);
   const executables = objects.map((object) => program.link(object, target));
-  if (run(executables[0]) !== run(executables[1]))
-    throw new Error(`${program.name} prints something else than under LLVM`);
+  program.requireSameOutput(executables[0], executables[1]);
   return {
     compileSeconds: builds.map(({ seconds }) => seconds),
     megabytes: builds.map(({ megabytes }) => megabytes),

@@ -18,21 +18,20 @@ const { values: options, positionals } = parseArgs({
   },
 });
 
-const onTargets = (level: number): (() => void)[] =>
-  options.target.map((target) => () => measureCorpus(target, level, new RegExp(options.only), Number(options.rounds)));
+const [only, rounds] = [new RegExp(options.only), Number(options.rounds)];
+const onTargets = (measure: (target: string, only: RegExp, rounds: number) => void): (() => void)[] =>
+  options.target.map((target) => () => measure(target, only, rounds));
 
 const BENCHMARKS: Readonly<Record<string, readonly (() => void | Promise<void>)[]>> = {
-  resident: [() => measureResident(new RegExp(options.only), Number(options.rounds))],
-  optimized: onTargets(2),
-  unoptimized: onTargets(0),
-  nests: options.target.map((target) => () => measureNests(target, new RegExp(options.only), Number(options.rounds))),
-  carries: options.target.map((target) => () => measureCarries(target, new RegExp(options.only))),
-  "wide-blocks": options.target.map(
-    (target) => () => measureWideBlocks(target, new RegExp(options.only), Number(options.rounds)),
-  ),
-  addresses: options.target.map((target) => () => measureAddresses(target, new RegExp(options.only))),
+  resident: [() => measureResident(only, rounds)],
+  optimized: onTargets((target) => measureCorpus(target, 2, only, rounds)),
+  unoptimized: onTargets((target) => measureCorpus(target, 0, only, rounds)),
+  nests: onTargets(measureNests),
+  carries: onTargets(measureCarries),
+  "wide-blocks": onTargets(measureWideBlocks),
+  addresses: onTargets(measureAddresses),
   scaling: [measureScaling],
-  growth: [() => measureGrowth(new RegExp(options.only))],
+  growth: [() => measureGrowth(only)],
   "start-up": [measureStartUp],
   instantiate: [measureInstantiate],
   "gvn-order": [measureGvnOrder],

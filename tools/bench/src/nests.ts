@@ -12,8 +12,7 @@ function compare(program: Program, target: string, rounds: number): number[] {
     measure([...command, "-o", objects[i]]),
   );
   const executables = objects.map((object) => program.link(object, target));
-  if (run(executables[0]) !== run(executables[2]))
-    throw new Error(`${program.name} prints something else than under LLVM`);
+  program.requireSameOutput(executables[0], executables[2]);
   const [ours, polly, plain] = race(executables, rounds).map(({ seconds }) => seconds);
   return [ours / polly, ours / plain, builds[0].seconds / builds[1].seconds];
 }

@@ -89,6 +89,11 @@ export class Program {
     return [...launcher, `${object}.out`];
   }
 
+  /** Throws unless Ordo's build prints what LLVM's does. */
+  requireSameOutput(ours: Command, theirs: Command): void {
+    if (run(ours) !== run(theirs)) throw new Error(`${this.name} prints something else than under LLVM`);
+  }
+
   private libraries(): string[] {
     if (extname(this.name) === ".cpp") return ["-lstdc++", "-lm"];
     if (extname(this.name) !== ".rs") return this.directive("libs") ?? [];

@@ -86,8 +86,7 @@ export function measureAddresses(target: string, only: RegExp): void {
       run([...compiler, "-O2", "-c", "-o", scratch(`${i}.o`)]);
       return program.link(scratch(`${i}.o`), target);
     });
-    if (run(executables[0]) !== run(executables[1]))
-      throw new Error(`${program.name} prints something else than under LLVM`);
+    program.requireSameOutput(executables[0], executables[1]);
     const [ours, theirs] = executables.map((command) => executed(command, target));
     row([program.name, count(ours), count(theirs), times(ours / theirs)]);
   }
