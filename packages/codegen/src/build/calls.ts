@@ -132,7 +132,9 @@ export function buildCall(builder: BlockBuilder, call: Call): boolean {
   }
   if (mustJump || (isLast && !returnsInMemory)) {
     const { parameters } = builder.signature;
-    if (table.abi.canTailCall?.(details, parameters)) {
+    // The function's own unnamed arguments are passed on in their places, which leaves none for others.
+    const lacksRoom = mustJump && details.arguments.some(({ isVariadic }) => isVariadic);
+    if (!lacksRoom && table.abi.canTailCall?.(details, parameters)) {
       dag.nodeOf("tailcall", types.void, operands, 0, details);
       return true;
     }

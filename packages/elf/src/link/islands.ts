@@ -4,8 +4,8 @@
 //   landing pad, and a far target is reached from island to island;
 // - an instruction that some processor gets wrong where it stands, followed by a jump back.
 //
-// Both are made of ordinary relocations. Islands only grow,
-// and all but the last by whole pages, so that code keeps its place within its page.
+// Both are made of ordinary relocations. Islands only grow, and all but the last by whole pages, so that code keeps its
+// place within its page.
 import { alignUp, ByteWriter } from "@ordo/assembler";
 import { ElfSection, ElfSymbol, type Relocation, SectionFlag, SectionType } from "../object/model.ts";
 import type { Detours } from "./contract.ts";

@@ -1,5 +1,5 @@
 // The note in which code says what protections it suits. The output suits those that all of its objects do.
-import { ByteWriter } from "@ordo/assembler";
+import { alignUp, ByteWriter } from "@ordo/assembler";
 import { ElfSection, SectionFlag, SectionType } from "../object/model.ts";
 import type { LinkTarget } from "./contract.ts";
 
@@ -12,7 +12,7 @@ const HEADER_SIZE = 16;
 function featuresIn({ bytes }: ElfSection, property: number, word: number): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const read = (offset: number): number => (offset + 4 <= bytes.length ? view.getUint32(offset, true) : 0);
-  const padded = (size: number): number => Math.ceil(size / word) * word;
+  const padded = (size: number): number => alignUp(size, word);
   let features = 0;
   for (let note = 0, end = 0; note < bytes.length; note = end) {
     end = Math.min(note + HEADER_SIZE + padded(read(note + 4)), bytes.length);

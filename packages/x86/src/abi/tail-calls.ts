@@ -70,8 +70,7 @@ export function canTailCall(mode: Mode, call: DagCall, parameters: readonly AbiP
   const isNamed = callee.isGlobal() && (wordBits === 64 || callee.isDsoLocal);
   const taken = maskOf(layout.registers.filter((register) => register >= 0 && register < XMM0));
   if (!isNamed && (everyRegister(wordBits) & ~preserved[GENERAL] & ~taken) === 0) return false;
-  // The function's own unnamed arguments are passed on in their places, which leaves none for others.
-  if (mustJump) return !parts.some(({ isVariadic }) => isVariadic);
+  if (mustJump) return true;
   const own = new ArgumentLayout(ours, parameters, fn.module);
   if (layout.registers.includes(ON_STACK) || layout.stackSize > own.stackSize || layout.popped !== own.popped)
     return false;

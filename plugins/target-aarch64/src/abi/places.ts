@@ -111,7 +111,7 @@ function canTailCall(
   const { stackSize } = place(parts);
   // These are read from memory that the new arguments may overwrite.
   if (stackSize > 0 && [...parts, ...parameters].some(({ role }) => role === "byval")) return false;
-  if (mustJump) return !parts.some(({ isVariadic }) => isVariadic);
+  if (mustJump) return true;
   const ownPopped = poppedBy(instruction!.function.callingConvention, parameters);
   return poppedBy(convention, parts) === ownPopped && (stackSize === 0 || stackSize <= place(parameters).stackSize);
 }

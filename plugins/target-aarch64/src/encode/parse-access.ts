@@ -1,7 +1,7 @@
 // Reads loads and stores of one register or two, in every addressing mode.
 import type { Expression } from "@ordo/assembler";
 import { EXTENSIONS } from "../instructions/fields.ts";
-import { Indexing, TRANSFERS } from "../instructions/transfers.ts";
+import { Indexing, isShortOffset, TRANSFERS } from "../instructions/transfers.ts";
 import { registerNamed, SP } from "../registers.ts";
 import { DIGITS } from "./aliases.ts";
 import type { Assembler } from "./assembler.ts";
@@ -42,7 +42,7 @@ export function parseAccess(assembler: Assembler, text: string, symbol: Expressi
   const offset = (sign || laterSign ? -1 : 1) * Number(digits ?? laterDigits ?? 0);
   const mode = mark ? Indexing.Before : laterDigits ? Indexing.After : Indexing.Offset;
   const second = registerNamed(secondName, opcode.bank);
-  const isShort = offset >= -256 && offset < 256;
+  const isShort = isShortOffset(offset);
   // The machine does not say what happens where one register is written twice.
   if (whole === undefined || (mode !== Indexing.Offset && base !== SP && (first === base || second === base)))
     return false;

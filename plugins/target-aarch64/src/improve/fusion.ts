@@ -6,7 +6,7 @@
 import { Address, type MachineBlock, MachineInstruction, NO_REGISTER, OpcodeTrait, type Register } from "@ordo/codegen";
 import { Marking } from "../encode/writer.ts";
 import { RealOpcode } from "../instructions/opcodes.ts";
-import { Indexing, PairOpcode, TransferOpcode } from "../instructions/transfers.ts";
+import { Indexing, isShortOffset, PairOpcode, TransferOpcode } from "../instructions/transfers.ts";
 
 const { SideEffects, Call, Terminator, Loads, Stores, WritesFlags } = OpcodeTrait;
 /** How many instructions are searched for a partner. */
@@ -56,15 +56,20 @@ function canMoveUp(access: MachineInstruction, first: MachineInstruction): boole
   return !isLoad || register !== first.registers[0];
 }
 
-/** What `instruction` adds to `base` in place, or NaN. */
-function stepOf({ opcode, registers, immediate }: MachineInstruction, base: Register): number {
-  if (!(opcode instanceof RealOpcode) || opcode.size !== 64 || registers[0] !== base || registers[1] !== base)
-    return Number.NaN;
+/** The constant that an instruction adds to a whole register, or NaN. */
+export function amountAddedBy({ opcode, immediate }: MachineInstruction): number {
+  if (!(opcode instanceof RealOpcode) || opcode.size !== 64) return Number.NaN;
   return opcode.row === "add#" ? Number(immediate) : opcode.row === "sub#" ? -Number(immediate) : Number.NaN;
 }
 
+/** What `instruction` adds to `base` in place, or NaN. */
+function stepOf(instruction: MachineInstruction, base: Register): number {
+  const { registers } = instruction;
+  return registers[0] === base && registers[1] === base ? amountAddedBy(instruction) : Number.NaN;
+}
+
 const canStep = ({ opcode, registers, address }: MachineInstruction, step: number): boolean =>
-  !registers.includes(address!.base) && (opcode instanceof PairOpcode ? opcode.fits(step) : step >= -256 && step < 256);
+  !registers.includes(address!.base) && (opcode instanceof PairOpcode ? opcode.fits(step) : isShortOffset(step));
 
 function indexed({ opcode, registers, address }: MachineInstruction, step: number, mode: number): MachineInstruction {
   return Object.assign(new MachineInstruction(opcode, registers, new Address(address!.base, step)), {

@@ -1,9 +1,8 @@
 // Places the step of a pointer among the accesses through it, before allocation. No access through the old pointer should
 // follow the step, so that old and new can share a register. Best is directly after an access that can do the step itself.
 import { type MachineBlock, type MachineInstruction, NO_REGISTER, OpcodeTrait } from "@ordo/codegen";
-import { RealOpcode } from "../instructions/opcodes.ts";
-import { TransferOpcode } from "../instructions/transfers.ts";
-import { touches } from "./fusion.ts";
+import { isShortOffset, TransferOpcode } from "../instructions/transfers.ts";
+import { amountAddedBy, touches } from "./fusion.ts";
 
 /** How far a step moves. */
 const WINDOW = 48;
@@ -47,16 +46,12 @@ function bestPlace(
 /** Works on a block in a loop. */
 export function placeSteps(block: MachineBlock): void {
   const steps: MachineInstruction[] = [];
-  for (let at = block.first; at !== null; at = at.next) {
-    const { opcode } = at;
-    if (opcode instanceof RealOpcode && opcode.size === 64 && (opcode.row === "add#" || opcode.row === "sub#"))
-      steps.push(at);
-  }
+  for (let at = block.first; at !== null; at = at.next) if (!Number.isNaN(amountAddedBy(at))) steps.push(at);
   for (const step of steps) {
-    const amount = (step.opcode as RealOpcode).row === "add#" ? Number(step.immediate) : -Number(step.immediate);
+    const amount = amountAddedBy(step);
     const last = lastPlace(step);
     block.remove(step);
-    const place = last !== null && amount >= -256 && amount < 256 ? bestPlace(step, amount, last) : last;
+    const place = last !== null && isShortOffset(amount) ? bestPlace(step, amount, last) : last;
     block.insert(step, place === null ? block.first : place.next);
   }
 }

@@ -5,6 +5,9 @@ import { Constraint, Opcode, OpcodeTrait } from "@ordo/codegen";
 
 const { Loads, Stores, PlainLoad, SideEffects } = OpcodeTrait;
 
+/** Whether a single access can have the offset unscaled, or step its base by it. */
+export const isShortOffset = (offset: number): boolean => offset >= -256 && offset < 256;
+
 /** `[base], offset`, `[base, offset]` or `[base, offset]!`. For a single access, 0 stands for the second. */
 export const Indexing = { After: 1, Offset: 2, Before: 3 } as const;
 
@@ -56,7 +59,7 @@ export class TransferOpcode extends Opcode {
   }
 
   fits(offset: number): boolean {
-    return (offset >= -256 && offset < 256) || this.fitsScaled(offset);
+    return isShortOffset(offset) || this.fitsScaled(offset);
   }
 }
 
