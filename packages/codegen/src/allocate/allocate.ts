@@ -5,8 +5,16 @@ import type { LoopNest } from "../layout/loop-nest.ts";
 import type { MachineFunction } from "../machine/function.ts";
 import type { MachineModel, RegisterClass } from "../machine/model.ts";
 import { physicalRegister, type Register } from "../machine/register.ts";
+import type { Arrival } from "./arrival.ts";
 import { Description } from "./describe.ts";
 import { Rewriter } from "./rewrite.ts";
+
+/** What the frame must know of an allocation. */
+export interface Allocated {
+  /** For each class, the mask of the registers that are written. */
+  readonly written: readonly number[];
+  readonly arrival: Arrival;
+}
 
 /** Allocates the functions of one module. */
 export class RegisterAllocator {
@@ -21,16 +29,17 @@ export class RegisterAllocator {
     this.verifies = verifies;
   }
 
-  /** Makes every register physical, and returns the mask of those that are written, for each class. */
-  run(fn: MachineFunction, nest: LoopNest, reserved: readonly Register[]): readonly number[] {
+  /** Makes every register physical. */
+  run(fn: MachineFunction, nest: LoopNest, reserved: readonly Register[]): Allocated {
     const { model } = this;
     const problem = new Problem(withoutRegisters(model.registers.classes, reserved), !fn.callsReturnsTwice);
     const description = new Description(problem, fn, nest, model.instructions.foldOperand !== undefined);
     const allocation = allocate(problem, this.workspace);
     if (this.verifies) checkAllocation(problem, allocation);
     for (const name in allocation.statistics) this.statistics.count(name, allocation.statistics[name]);
-    new Rewriter(fn, description, allocation, model.instructions).run();
-    return allocation.usedRegisters;
+    const rewriter = new Rewriter(fn, description, allocation, model.instructions);
+    rewriter.run();
+    return { written: allocation.usedRegisters, arrival: rewriter.arrival };
   }
 }
 

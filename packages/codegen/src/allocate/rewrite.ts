@@ -9,6 +9,7 @@ import type { MachineInstruction } from "../machine/instruction.ts";
 import type { InstructionHooks } from "../machine/model.ts";
 import { OpcodeTrait, Pseudo } from "../machine/opcode.ts";
 import { FIRST_VIRTUAL, physicalRegister, type Register } from "../machine/register.ts";
+import { Arrival } from "./arrival.ts";
 import type { Description } from "./describe.ts";
 
 const { Terminator } = OpcodeTrait;
@@ -18,6 +19,7 @@ const IN_MEMORY = -2;
 
 /** Rewrites the function that `description` describes. */
 export class Rewriter {
+  readonly arrival: Arrival = new Arrival();
   private readonly fn: MachineFunction;
   private readonly description: Description;
   private readonly allocation: Allocation;
@@ -65,6 +67,7 @@ export class Rewriter {
         if (opcode === COPY || !this.assign(at) || opcode === ARRIVE || opcode === UNDEFINED || opcode === ARBITRARY) {
           block.remove(at);
         }
+        if (opcode === ARRIVE && position === 0) this.arrival.registers = at.registers;
       }
       if (block.parameters.length === 0) continue;
       if (this.holdings !== null) this.noteParameters(block);
@@ -146,6 +149,8 @@ export class Rewriter {
     instruction.location = position.location;
     if (this.holdings !== null) this.noteEdit(edit, instruction);
     block.insert(instruction, position);
+    if (edit.kind === "move" && block === this.fn.blocks[0])
+      this.arrival.noteMove(instruction, physicalRegister(edit.registerClass, edit.from));
   }
 
   /** A slot counts only once code has mentioned it, so that asking makes no difference to the frame. */

@@ -190,9 +190,7 @@ function isInTailPosition(context: LoweringContext, call: CallInstruction, shape
   // The optimizer drops the `ret` after a call that never returns, as in an endless loop of tail calls.
   if (next.kind === "unreachable") return isGuaranteed && call.type === fn.functionType.result;
   if (next.kind !== "ret" || call.hasAttribute("returns_twice")) return false;
-  // A result that is dropped may need cleaning up, as one on the x87 stack does.
-  if (next.value === undefined)
-    return isGuaranteed ? !shape.returnsInMemory : ["void", "int", "pointer"].includes(call.type.kind);
+  if (next.value === undefined) return !shape.returnsInMemory;
   const promised = passingOf(fn.attributes.result);
   const given = shape.resultPassing;
   const isExtended = promised.extension === undefined || promised.extension === given.extension;

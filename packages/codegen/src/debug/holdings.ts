@@ -111,6 +111,25 @@ export class Holdings {
     for (const [instruction, note] of this.notes) note.original = instruction.clone();
   }
 
+  /** Notes a move that is made after the rest were sealed. */
+  noteLateMove(instruction: MachineInstruction, to: Cell, from: Cell, size: number): void {
+    this.noteMove(instruction, to, from, size);
+    this.noteOf(instruction).original = instruction.clone();
+  }
+
+  /** The block is to have other registers throughout. */
+  noteRenaming(block: MachineBlock, rename: (cell: Cell) => Cell): void {
+    const renamed = (facts: readonly Fact[]): Fact[] => facts.map((fact) => ({ ...fact, cell: rename(fact.cell) }));
+    this.arrivals.set(block, renamed(this.arrivals.get(block) ?? []));
+    for (let at = block.first; at !== null; at = at.next) {
+      if (!this.notes.has(at)) continue;
+      const { before, after, moves, original } = this.notes.get(at)!;
+      original!.registers = original!.registers.map(rename);
+      const moved = moves.map(({ to, from, size }) => ({ to: rename(to), from: rename(from), size }));
+      this.notes.set(at, { before: renamed(before), after: renamed(after), moves: moved, original });
+    }
+  }
+
   private factOf(cell: Cell, virtual: Register): Fact {
     return { cell, holding: holding(this.originalOf(virtual), this.fn.sizeOf(virtual)) };
   }

@@ -12,6 +12,8 @@ import { OpcodeTrait } from "../machine/opcode.ts";
 
 /** A shorter end is shared only by blocks that are nothing else, which costs them no jump. */
 const SHORTEST_TAIL = 3;
+/** Outside loops it is also shared if that saves this many instructions. */
+const LEAST_SAVING = 8;
 /** A block of a loop that takes at least this share of the way to its successor is not given another jump. */
 const HOT_SHARE = 1 / 16;
 
@@ -71,7 +73,7 @@ class TailMerger {
     for (let group = pending.pop(); group !== undefined; group = pending.pop()) {
       let { tails, length } = group;
       for (; allContinueAlike(tails); length++) for (const tail of tails) tail.first = tail.first.previous!;
-      const willing = length === 0 ? [] : tails.filter((tail) => isWorthSharing(tail, length));
+      const willing = length === 0 ? [] : tails.filter((tail) => isWorthSharing(tail, length, tails.length));
       if (willing.length > 1 && !readsEarlierFlags(willing[0].first)) {
         this.share(willing, length);
         tails = willing;
@@ -113,8 +115,9 @@ class TailMerger {
   }
 }
 
-function isWorthSharing({ block, first }: Tail, length: number): boolean {
+function isWorthSharing({ block, first }: Tail, length: number, count: number): boolean {
   if (first.previous === null) return true;
+  if (block.frequency <= 1 && length * (count - 1) >= LEAST_SAVING) return true;
   const isHot = block.frequency > 1 && block.frequency > HOT_SHARE * (block.successors[0]?.target.frequency ?? 0);
   return length >= SHORTEST_TAIL && !isHot;
 }

@@ -73,7 +73,7 @@ export interface FrameHooks {
   readonly redZone: number;
   /** Whether the prologue of a frame of about this many bytes needs the frame pointer. */
   needsFramePointer?(fn: MachineFunction, size: number): boolean;
-  /** Builds the frame that `fn.frame` describes, with its CFI and any stack probes. It keeps the argument registers. */
+  /** Builds the frame that `fn.frame` describes, with its CFI and any stack probes. It keeps all that may be allocated. */
   prologue(fn: MachineFunction): MachineInstruction[];
   /** Takes the frame down before `exit`, with its CFI. It keeps the registers that `exit` reads. */
   epilogue(fn: MachineFunction, exit: MachineInstruction): MachineInstruction[];

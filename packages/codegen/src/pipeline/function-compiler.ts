@@ -1,6 +1,6 @@
 // The back end, from a function's IR to its bytes. Nothing of a function is kept once it is written.
 import type { Constant, EmitContext, IrFunction, MachineStage } from "@ordo/core";
-import { RegisterAllocator } from "../allocate/allocate.ts";
+import { type Allocated, RegisterAllocator } from "../allocate/allocate.ts";
 import type { LoweringHost } from "../build/context.ts";
 import type { Lowering } from "../build/lowering.ts";
 import { Variables } from "../debug/variables.ts";
@@ -50,9 +50,9 @@ export class FunctionCompiler {
     const nest = this.phase("improve", fn, () => this.improve(fn));
     this.runStage("before-allocation", fn);
     description.instructions.beforeAllocation?.(fn);
-    const written = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description)));
+    const allocated = this.phase("regalloc", fn, () => this.allocator.run(fn, nest, planFrame(fn, description)));
     this.runStage("after-allocation", fn);
-    this.phase("frame", fn, () => this.buildFrame(fn, written));
+    this.phase("frame", fn, () => this.buildFrame(fn, allocated));
     this.phase("layout", fn, () => this.layOut(fn));
     this.runStage("before-emission", fn);
     context.time("encode", () => this.writer.write(fn, typeInfos));
@@ -110,11 +110,11 @@ export class FunctionCompiler {
     return nest;
   }
 
-  private buildFrame(fn: MachineFunction, written: readonly number[]): void {
+  private buildFrame(fn: MachineFunction, { written, arrival }: Allocated): void {
     const { description } = this;
     if (fn.blocks.length > 1) this.simplifyBranches(fn);
     layOutFrame(fn, description, written);
-    shrinkWrap(fn, description);
+    shrinkWrap(fn, description, arrival);
     resolveFrameAddresses(fn, description.abi.frame);
     insertPrologueAndEpilogues(fn, description.abi.frame);
   }

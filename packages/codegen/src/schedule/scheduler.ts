@@ -20,11 +20,13 @@ const Urgency = {
   EarlyChain: 0,
   /** It would make live a load that cannot be scheduled yet, and which may fold if it waits. */
   EarlyForLoad: 1,
-  /** A call, or a store that opens a new expression. */
+  /** A store that opens a new expression, or any other effect but a call. */
   Effect: 2,
   Raises: 3,
-  Keeps: 4,
-  Lowers: 5,
+  /** What would leave more values live across a call goes above it. */
+  Call: 4,
+  Keeps: 5,
+  Lowers: 6,
 } as const;
 
 const LIVE = 1;
@@ -251,6 +253,7 @@ export class Scheduler {
   }
 
   private urgency(node: DagNode): number {
+    if (node.kind === "call") return Urgency.Call;
     if (node.isChained && node.kind !== "load" && node.kind !== "store") return Urgency.Effect;
     if (this.chains !== null && isLink(node) && this.chains.mustWait(node)) return Urgency.EarlyChain;
     const change = this.addedPressure(node) - this.liveResults(node);

@@ -1,21 +1,22 @@
 import { describe, expect, it } from "vitest";
+import { Arrival } from "../../src/allocate/arrival.ts";
 import { shareSlots } from "../../src/frame/colouring.ts";
 import { layOutFrame, resolveFrameAddresses } from "../../src/frame/lay-out.ts";
 import { planFrame } from "../../src/frame/plan.ts";
 import { insertPrologueAndEpilogues } from "../../src/frame/prologue.ts";
 import { shrinkWrap } from "../../src/frame/shrink-wrap.ts";
-import { Address, MachineInstruction } from "../../src/index.ts";
+import { Address, Constraint, MachineInstruction } from "../../src/index.ts";
 import { estimateFrequencies } from "../../src/layout/frequency.ts";
 import { LoopNest } from "../../src/layout/loop-nest.ts";
-import { functionFromEdges, newFunction, opcodes, opcodesOf, toyMachine } from "./toy-machine.ts";
+import { functionFromEdges, instructionsOf, newFunction, opcodes, opcodesOf, toyMachine } from "./toy-machine.ts";
 
 const hooks = toyMachine.abi.frame;
 
-function buildFrame(fn, written = 0) {
+function buildFrame(fn, written = 0, arrival = new Arrival()) {
   estimateFrequencies(new LoopNest(fn));
   planFrame(fn, toyMachine);
   layOutFrame(fn, toyMachine, [written]);
-  shrinkWrap(fn, toyMachine);
+  shrinkWrap(fn, toyMachine, arrival);
   resolveFrameAddresses(fn, hooks);
   insertPrologueAndEpilogues(fn, hooks);
 }
@@ -78,12 +79,53 @@ describe("shrink-wrapping", () => {
     expect(opcodesOf(blocks.loop)).not.toContain("prologue");
     expect(opcodesOf(blocks.entry.last.target)).toEqual(["prologue", "jump"]);
   });
+});
 
-  it("refuses when the entry touches a saved register", () => {
+describe("a saved register before an early return", () => {
+  const make = (opcode, ...registers) => new MachineInstruction(opcode, registers);
+
+  /** The entry copies register 0 to the saved register 3, and then does `rest`. Gives it and the way into the frame. */
+  function wrap(incoming, rest, change = () => {}) {
     const { fn, blocks } = functionFromEdges({ entry: ["exit", "work"], work: ["exit"], exit: [] });
-    blocks.entry.insert(new MachineInstruction(opcodes.constant, [3]), blocks.entry.first);
-    buildFrame(fn, 0b1000);
-    expect(opcodesOf(blocks.entry)[0]).toBe("prologue");
+    const arrival = Object.assign(new Arrival(), { registers: incoming });
+    const [move, branch] = [make(opcodes.move, 3, 0), blocks.entry.first];
+    arrival.noteMove(move, 0);
+    for (const instruction of [move, ...rest]) blocks.entry.insert(instruction, branch);
+    change(move);
+    addCall(blocks.work);
+    buildFrame(fn, 0b1000, arrival);
+    const text = (block) => instructionsOf(block).map(({ opcode, registers }) => opcode.name + registers.join(""));
+    return [blocks.entry, blocks.entry.last.target].map((block) => text(block).join(" "));
+  }
+
+  it("stays where it arrived", () => {
+    expect(wrap([0], [make(opcodes.store, 3)])).toEqual(["store0 branch jump", "prologue move30 jump"]);
+  });
+
+  it.each([
+    ["its source is overwritten", 0, "move20 constant0 branch jump"],
+    ["it is overwritten", 3, "move20 constant2 branch jump"],
+  ])("goes to a register that holds no argument when %s", (_, written, entry) => {
+    expect(wrap([0, 1], [make(opcodes.constant, written)])).toEqual([entry, "prologue move32 jump"]);
+  });
+
+  it("keeps a move that a pass has made into something else", () => {
+    const change = (move) => Object.assign(move, { immediate: 1 });
+    expect(wrap([0], [], change)).toEqual(["move10 branch jump", "prologue move31 jump"]);
+  });
+
+  it.each([
+    ["no register is free", [0, 1, 2], make(opcodes.constant, 0)],
+    ["the free one is destroyed", [0, 1], Object.assign(make(opcodes.constant, 0), { clobbers: [0b100] })],
+    ["it holds an argument itself", [0, 3], make(opcodes.store, 3)],
+    [
+      "an operand must be in it",
+      [0],
+      Object.assign(make(opcodes.store, 3), { constraints: [Constraint.use({ fixed: 3 })] }),
+    ],
+    ["an instruction does not describe its registers", [0], make(opcodes.store, 3, 0)],
+  ])("needs the frame when %s", (_, incoming, instruction) => {
+    expect(wrap(incoming, [instruction])[0]).toMatch(/^prologue move30 /);
   });
 });
 

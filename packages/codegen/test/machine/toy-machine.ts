@@ -14,6 +14,7 @@ export const opcodes = {
   ret: new Opcode("ret", Trait.Exit),
   call: new Opcode("call", Trait.Call),
   constant: new Opcode("constant", 0, [def]),
+  move: new Opcode("move", 0, [def, use]),
   load: new Opcode("load", Trait.Loads, [def]),
   store: new Opcode("store", Trait.Stores, [use]),
   add: new Opcode("add", Trait.WritesFlags, [def, use, use]),
@@ -74,7 +75,7 @@ export const toyMachine = {
     spillSizeOf: () => 4,
   },
   instructions: {
-    move: (target, source) => new MachineInstruction(opcodes.load, [target, source]),
+    move: (target, source) => new MachineInstruction(opcodes.move, [target, source]),
     jump: (target) => aimed(opcodes.jump, target),
     invertBranch(branch) {
       branch.condition ^= 1;

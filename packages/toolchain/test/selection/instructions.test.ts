@@ -95,6 +95,7 @@ const ROWS = [
     "pshufd cvttps2dq cvtdq2ps",
   ],
   ["a sibling call", "i32 @f()", "%r = tail call i32 @local(); ret i32 %r", "jmp", "jmp"],
+  ["a sibling call whose float is dropped", "void @f()", "%r = tail call double @real(); ret void", "jmp"],
   ["a fastcc function", "fastcc i32 @f(i32 %a, i32 %b)", "%r = add i32 %a, %b; ret i32 %r", "leal@", "leal@"],
   [
     "pushed arguments",
@@ -167,6 +168,7 @@ const ROWS = [
 
 const DECLARATIONS = `
 declare dso_local i32 @local()
+declare dso_local double @real()
 declare void @llvm.trap()
 declare i32 @llvm.fshl.i32(i32, i32, i32)
 declare <8 x i32> @llvm.smin.v8i32(<8 x i32>, <8 x i32>)

@@ -30,6 +30,8 @@ test.each([
   ["+movbe", "movbel@", "i32 @f(ptr %p)", "%v = load i32, ptr %p; %r = call i32 @llvm.bswap.i32(i32 %v); ret i32 %r"],
   ["+movbe", "movl@ bswapl", "i32 @f(ptr %p)", "%v = load volatile i32, ptr %p; %r = call i32 @llvm.bswap.i32(i32 %v); ret i32 %r"],
   ["+sse4.1", "roundss", FLOATS, "%r = call float @llvm.floor.f32(float %a); ret float %r"],
+  ["+sse4.1", "xorps roundss ucomiss seta", "i1 @f(float %a)", "%i = fptosi float %a to i32; %w = sitofp i32 %i to float; %r = fcmp olt float %a, %w; ret i1 %r"],
+  ["+sse4.1", "pshufd cvttps2dq cvtdq2ps", FLOATS, "%i = fptosi float %a to i32; %r = sitofp i32 %i to float; ret float %r"],
   ["+avx", "vsubss", FLOATS, "%r = fsub float %b, %c; ret float %r"],
   ["+fma", "vfmadd231ss", FLOATS, "%r = call float @llvm.fmuladd.f32(float %b, float %c, float %a); ret float %r"],
   ["+fma", "vfnmadd231ss", FLOATS, "%p = fmul contract float %b, %c; %r = fsub contract float %a, %p; ret float %r"],

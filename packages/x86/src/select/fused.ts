@@ -31,6 +31,16 @@ const ROUNDINGS: Readonly<Record<string, number>> = {
   nearbyint: 12,
 };
 
+/** Whether nothing can see the sign of a zero that the node gives. */
+function isOnlyCompared(_: Code, { node }: { node: DagNode }): boolean {
+  for (let use = node.firstUse; use !== null; use = use.next) {
+    if (use.user.kind !== "fcmp" && use.user.kind !== "fcmpmask") return false;
+  }
+  return true;
+}
+
+const wholePart = (code: Code, { x }: { x: DagNode }): Vector => code.sse(`round${suffix(x)}`, x, imm(ROUNDINGS.trunc));
+
 /** They come before the rules for the plain operations. A product is fused only where the IR allows contraction. */
 // biome-ignore format: a rule reads best on one line
 export const FUSED: Rules = { on: ["f32", "f64", "vfloat"], rules: {
@@ -42,4 +52,6 @@ export const FUSED: Rules = { on: ["f32", "f64", "vfloat"], rules: {
     (code, { x, y, z }) => fuse(code, x, y, z, true)),
   "round-to-integer": rule("integral(x) if sse4.1",
     (code, { node, x }) => code.sse(`round${suffix(x)}`, x, imm(ROUNDINGS[node.name]))),
+  "compared-whole-float": rule("sitofp:f32(fptosi(x:f32)) if sse4.1", isOnlyCompared, wholePart),
+  "compared-whole-double": rule("sitofp:f64(fptosi(x:f64)) if sse4.1", isOnlyCompared, wholePart),
 } };
