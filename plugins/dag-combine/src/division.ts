@@ -1,5 +1,5 @@
-/** A quotient and a remainder of the same operands share one division. */
-import type { Dag, DagNode } from "@ordo/core";
+/** A quotient and a remainder of the same operands share one division, and a test for a multiple needs none. */
+import { allOnes, type Dag, type DagNode, inverseOfOdd, trailingZeros } from "@ordo/core";
 import { findUser } from "./users.ts";
 
 function findQuotient(remainder: DagNode): DagNode | undefined {
@@ -25,4 +25,28 @@ export function combineDivision(dag: Dag, node: DagNode): DagNode | undefined {
     return node;
   }
   return dag.isLegalized ? undefined : dag.binary("sub", dividend, dag.binary("mul", quotient, divisor));
+}
+
+/**
+ * Whether a value is a multiple of a constant (Granlund and Montgomery, 1994). The inverse of the constant's odd part
+ * takes the multiples to the smallest numbers, and a rotation makes those large that lack its factors of two.
+ */
+export function combineMultipleTest(dag: Dag, node: DagNode): DagNode | undefined {
+  const { operand0: remainder, predicate } = node;
+  if ((remainder.kind !== "urem" && remainder.kind !== "srem") || remainder.operand1.kind !== "int") return undefined;
+  if ((predicate !== "eq" && predicate !== "ne") || node.operand1.small !== 0 || dag.isLegalized) return undefined;
+  if (!remainder.hasOneUse || findQuotient(remainder) !== undefined) return undefined;
+  const { type, operand0: dividend } = remainder;
+  const isSigned = remainder.kind === "srem";
+  const given = isSigned ? BigInt.asIntN(type.bits, remainder.operand1.value) : remainder.operand1.value;
+  const divisor = given < 0n ? -given : given;
+  const twos = trailingZeros(type.bits, divisor);
+  const odd = divisor >> BigInt(twos);
+  if (odd <= 1n) return undefined;
+  // Signed multiples lie on both sides of zero, as many on each.
+  const greatest = allOnes(isSigned ? type.bits - 1 : type.bits) / divisor;
+  const product = dag.binary("mul", dividend, inverseOfOdd(type.bits, odd));
+  const shifted = isSigned ? dag.binary("add", product, greatest << BigInt(twos)) : product;
+  const rotated = twos === 0 ? shifted : dag.node("fshr", type, shifted, shifted, dag.int(type, twos));
+  return dag.icmp(predicate === "eq" ? "ule" : "ugt", rotated, isSigned ? 2n * greatest : greatest);
 }

@@ -11,7 +11,7 @@ import {
 import { combineBytes } from "./bytes.ts";
 import { combineCarries } from "./carries/index.ts";
 import { simplifyDemandedBits } from "./demanded-bits.ts";
-import { combineDivision } from "./division.ts";
+import { combineDivision, combineMultipleTest } from "./division.ts";
 import { fold } from "./folding.ts";
 import { combineLanes } from "./lanes.ts";
 import { combineLoad } from "./loads.ts";
@@ -53,6 +53,7 @@ const AFTER_RULES = byKind(
   { name: "lanes", run: (dag, _, node) => combineLanes(dag, node), kinds: "extractelement insertelement shufflevector bitcast" },
   { name: "pairs", run: (dag, _, node) => splitPair(dag, node), kinds: "add sub extractelement store" },
   { name: "divisions", run: (dag, _, node) => combineDivision(dag, node), kinds: "urem srem" },
+  { name: "multiples", run: (dag, _, node) => combineMultipleTest(dag, node), kinds: "icmp" },
   { name: "bytes", run: (dag, _, node) => combineBytes(dag, node), kinds: "or add xor" },
   { name: "demanded-bits", run: simplifyDemandedBits, kinds: `store and trunc ${SHIFTS}` },
 );

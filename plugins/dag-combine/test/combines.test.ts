@@ -1,6 +1,6 @@
 import { dagMemory, types } from "@ordo/core";
 import { describe, expect, test } from "vitest";
-import { arithmeticOf, combine, emptyBlock, finish } from "./machine.ts";
+import { arithmeticOf, combine, emptyBlock, evaluate, finish } from "./machine.ts";
 
 const { i8, i16, i32 } = types;
 const LANES = types.vector(i32, 4);
@@ -117,4 +117,34 @@ test("a chain of 20,000 widened limbs takes under two visits a node", () => {
   const { nodes, visits } = combine(finish(dag, limbs));
   expect(new Set(arithmeticOf(dag))).toEqual(new Set(["addcarry"]));
   expect(visits).toBeLessThan(2 * nodes);
+});
+
+describe("a test for a multiple", () => {
+  const testOf = (kind, divisor, predicate, type = i8) =>
+    combined(({ dag, register }) => dag.icmp(predicate, dag.binary(kind, register(0, type), divisor), 0)).dag;
+
+  test.each(["urem", "srem"])("by %s is right for every byte and every divisor", (kind) => {
+    const read = (byte) => (kind === "srem" ? BigInt.asIntN(8, BigInt(byte)) : BigInt(byte));
+    const bytes = Array.from({ length: 256 }, (_, byte) => byte);
+    for (const divisor of bytes.slice(1, -1)) {
+      const isEqual = divisor % 3 > 0;
+      const dag = testOf(kind, divisor, isEqual ? "eq" : "ne");
+      expect(bytes.map((byte) => evaluate(dag, [BigInt(byte)])[0] === 1n)).toEqual(
+        bytes.map((byte) => (read(byte) % read(divisor) === 0n) === isEqual),
+      );
+    }
+  });
+
+  test("does not divide", () => {
+    expect(arithmeticOf(testOf("urem", 7, "eq", i32))).toEqual(["mul", "icmp"]);
+    expect(arithmeticOf(testOf("srem", 100, "ne", i32))).toEqual(["mul", "add", "fshr", "icmp"]);
+  });
+
+  test.each(["urem", "udiv"])("is left alone where the %s is wanted too", (wanted) => {
+    const { dag } = combined(({ dag, register }) => [
+      dag.icmp("eq", dag.binary("urem", register(0), 10), 0),
+      dag.binary(wanted, register(0), 10),
+    ]);
+    expect(arithmeticOf(dag)).toContain("urem");
+  });
 });

@@ -185,8 +185,7 @@ class Web {
       );
     const numbered = (index: number): Value =>
       type === types.i1 ? constants.bool(index === 0) : constants.int(type, index);
-    const tagOf = (arm: Value): Value =>
-      tags.get(arm) ?? numbered(this.others.has(arm) ? targets.length : Math.max(this.targetOf(arm), 0));
+    const tagOf = (arm: Value): Value => tags.get(arm) ?? numbered(this.indexOf(arm));
     for (const choice of this.choices) {
       const tag = tags.get(choice) as Choice;
       for (const [i, arm] of armsOf(choice).entries()) {
@@ -196,11 +195,31 @@ class Web {
     }
   }
 
-  /** Chooses among values by the tag of a pointer. */
+  /** Chooses among values, one for each tag, as a pointer was chosen: by the same selects, and at a phi by its tag. */
   private chooseBy(pointer: Value, values: readonly Value[], builder: Builder): Value {
-    return values.reduceRight((rest, value, i) =>
-      value === rest ? rest : builder.select(this.hasTag(pointer, i, builder), value, rest),
-    );
+    if (values.length === 1) return values[0];
+    const chosen = new Map<Value, Value>();
+    const byTag = (choice: Value): Value =>
+      values.reduceRight((rest, value, i) =>
+        value === rest ? rest : builder.select(this.hasTag(choice, i, builder), value, rest),
+      );
+    const valueAt = (arm: Value): Value => {
+      if (!isChoice(arm)) return values[this.indexOf(arm)];
+      if (!chosen.has(arm)) {
+        // In unreachable code a select may choose itself.
+        chosen.set(arm, constants.poison(values[0].type));
+        const [ifTrue, ifFalse] = arm.kind === "select" ? armsOf(arm).map(valueAt) : [];
+        if (arm.kind === "phi") chosen.set(arm, byTag(arm));
+        else chosen.set(arm, ifTrue === ifFalse ? ifTrue : builder.select(arm.condition, ifTrue, ifFalse));
+      }
+      return chosen.get(arm)!;
+    };
+    return valueAt(this.pointers.get(pointer)!.choice);
+  }
+
+  /** The tag of an arm that is no choice. */
+  private indexOf(arm: Value): number {
+    return this.others.has(arm) ? this.targets.length : Math.max(this.targetOf(arm), 0);
   }
 
   private hasTag(pointer: Value, index: number, builder: Builder): Value {

@@ -93,7 +93,12 @@ function hasOperation({ builder, type }: Site, kind: DagKind): boolean {
 function multiplyAndAdd(s: Site): DagNode {
   if (hasOperation(s, "fma")) return s.dag.nodeOf("fma", s.type, s.args, s.flags);
   if (s.call.intrinsic === "fma") return math(s, "fma");
-  return s.dag.binary("fadd", s.dag.binary("fmul", s.arg(0), s.arg(1), s.flags), s.arg(2), s.flags);
+  const { dag, flags } = s;
+  const [x, y, z] = s.args;
+  // This is how a front end writes a difference.
+  if (x.kind === "fneg") return dag.binary("fsub", z, dag.binary("fmul", x.operand0, y, flags), flags);
+  const product = dag.binary("fmul", x, y, flags);
+  return z.kind === "fneg" ? dag.binary("fsub", product, z.operand0, flags) : dag.binary("fadd", product, z, flags);
 }
 
 const roundToIntegral: Row = (s) =>

@@ -6,6 +6,7 @@ import {
   type DagNode,
   exactLog2,
   Flag,
+  inverseOfOdd,
   splatOf,
   type Type,
   trailingZeros,
@@ -69,9 +70,7 @@ export function divideByConstant(context: LoweringContext, node: DagNode): DagNo
 function divideExactly(dag: Dag, dividend: DagNode, divisor: bigint, isSigned: boolean): DagNode {
   const width = dividend.type.scalar.bits;
   const twos = trailingZeros(width, divisor);
-  const odd = divisor >> BigInt(twos);
-  let inverse = odd;
-  for (let known = 3; known < width; known *= 2) inverse = BigInt.asUintN(width, inverse * (2n - odd * inverse));
+  const inverse = inverseOfOdd(width, divisor >> BigInt(twos));
   return dag.binary("mul", dag.binary(isSigned ? "ashr" : "lshr", dividend, twos, Flag.Exact), inverse);
 }
 

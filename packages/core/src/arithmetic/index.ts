@@ -28,6 +28,7 @@ export {
   compareIntegers,
   evaluateInteger,
   exactLog2,
+  inverseOfOdd,
   isInexact,
   populationCount,
   signBit,

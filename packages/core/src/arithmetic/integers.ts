@@ -159,3 +159,11 @@ export function compareIntegers(
       return BigInt.asIntN(width, a) >= BigInt.asIntN(width, b);
   }
 }
+
+/** The number that gives 1 when it is multiplied by `odd`, modulo 2^`width`. */
+export function inverseOfOdd(width: number, odd: bigint): bigint {
+  let inverse = odd;
+  // An odd number is its own inverse in three bits, and each step doubles those.
+  for (let known = 3; known < width; known *= 2) inverse = BigInt.asUintN(width, inverse * (2n - odd * inverse));
+  return inverse;
+}

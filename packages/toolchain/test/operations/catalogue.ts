@@ -35,6 +35,10 @@ function* integerOperations(type) {
     for (const by of [1, 2, 3, 7, 14, 16, -1, -5, -8, 1000000007])
       yield [type, `%r = ${kind} ${a}, ${wrapped(type, by)}`];
   }
+  for (const kind of words("urem srem").filter(() => bits > 6)) {
+    for (const by of [3, 6, -12])
+      yield [mask, `%m = ${kind} ${a}, ${wrapped(type, by)}\n%r = icmp eq ${type} %m, zeroinitializer`];
+  }
   for (const [kind, shrink] of [
     ["udiv", "lshr"],
     ["sdiv", "ashr"],

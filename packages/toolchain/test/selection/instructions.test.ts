@@ -94,6 +94,18 @@ const ROWS = [
     "%i = fptosi float %a to i32; %r = sitofp i32 %i to float; ret float %r",
     "pshufd cvttps2dq cvtdq2ps",
   ],
+  [
+    "a product less a term",
+    "double @f(double %a, double %b, double %c)",
+    "%n = fneg double %c; %r = call double @llvm.fmuladd.f64(double %a, double %b, double %n); ret double %r",
+    "mulsd subsd",
+  ],
+  [
+    "a term less a product",
+    "double @f(double %a, double %b, double %c)",
+    "%n = fneg double %b; %r = call double @llvm.fmuladd.f64(double %n, double %c, double %a); ret double %r",
+    "mulsd subsd",
+  ],
   ["a sibling call", "i32 @f()", "%r = tail call i32 @local(); ret i32 %r", "jmp", "jmp"],
   ["a sibling call whose float is dropped", "void @f()", "%r = tail call double @real(); ret void", "jmp"],
   ["a fastcc function", "fastcc i32 @f(i32 %a, i32 %b)", "%r = add i32 %a, %b; ret i32 %r", "leal@", "leal@"],
