@@ -1,4 +1,4 @@
-// Keeps docs/proofs.md in step with the plugins. `npx vitest run -u proof-status` rewrites it.
+// Keeps docs/proofs.md in step with the plugins. `npx vitest run proof-status -u` rewrites it.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
@@ -41,7 +41,7 @@ test("the manual has the present numbers of proved and unproved rewrites", async
   const page = [
     "# Proof status",
     "",
-    "What Z3 has [proved](rules.md#proofs) of Ordo's peephole rewrites. `npx vitest run -u proof-status` writes this page.",
+    "What Z3 has [proved](rules.md#proofs) of Ordo's peephole rewrites. `npx vitest run proof-status -u` writes this page.",
     "",
     "| Plugin | Rules | Proved at 1, 8, 32 and 64 bits | Proved at smaller widths only | Families of unproved rewrites |",
     "| --- | --- | --- | --- | --- |",

@@ -85,5 +85,6 @@ export const arithmetic: RuleSet = defineRules({
   "sdiv-of-multiple": "sdiv(mul.nsw(x, C1), C2) => mul.nsw(x, sdiv(C1, C2)) if sgt(C2, 0) && srem(C1, C2) == 0",
   "exact-sdiv-of-offset": "sdiv.exact(oneUse(add.nsw(x, C1)), C2) => add.nsw(sdiv.exact(x, C2), sdiv(C1, C2)) if sgt(C2, 0) && srem(C1, C2) == 0",
   "sdiv-of-non-negatives": "sdiv.exact?(x, y) => udiv.exact?(x, y) if nonNegative(y) && nonNegative(x)",
+  "modulo-power-of-two": "srem(add(srem(x, C), C), C) => and(x, C - 1) if powerOfTwo(C) && sgt(C, 0)",
   "srem-of-non-negatives": "srem(x, y) => urem(x, y) if nonNegative(y) && nonNegative(x)",
 });

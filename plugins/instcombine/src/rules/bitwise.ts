@@ -33,6 +33,7 @@ export const bitwise: RuleSet = defineRules({
   "xor-disjoint": "xor(x, y) => or.disjoint(x, y) if !constant(x) && !constant(y) && disjoint(x, y)",
   "factor-and-from-or": "or(oneUse(and(x, y)), oneUse(and(x, z))) => and(x, or(y, z))",
   "factor-and-from-xor": "xor(oneUse(and(x, y)), oneUse(and(x, z))) => and(x, xor(y, z))",
+  "clear-two-fields": "and(oneUse(or(oneUse(and(x, C1)), y)), C2) => or(and(x, C1 & C2), y) if allZero(y, ~C2)",
   "factor-or-from-and": "and(oneUse(or(x, y)), oneUse(or(x, z))) => or(x, and(y, z))",
   "join-masks": "or(and(x, C1), and(x, C2)) => and(x, C1 | C2)",
   "join-masks-past-other": "or(oneUse(or(y, and(x, C1))), and(x, C2)) => or(y, and(x, C1 | C2))",

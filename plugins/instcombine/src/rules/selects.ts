@@ -61,4 +61,10 @@ export const selects: RuleSet = defineRules({
   "select-boolean-or-one": "select(b, oneUse(zext(x:i1)), 1) => zext(select(not(b), true, x))",
   "select-tested-bit": "select(eq(m @ and(x, C), 0), 0, C) => m if powerOfTwo(C)",
   "select-tested-bit-first": "select(ne(m @ and(x, C), 0), C, 0) => m if powerOfTwo(C)",
+  "move-bit-up": "select(oneUse(eq(m @ and(x, C1), 0)), 0, C2) => shl(m, log2(C2) - log2(C1)) if powerOfTwo(C1) && powerOfTwo(C2) && C1 < C2",
+  "move-bit-up-first": "select(oneUse(ne(m @ and(x, C1), 0)), C2, 0) => shl(m, log2(C2) - log2(C1)) if powerOfTwo(C1) && powerOfTwo(C2) && C1 < C2",
+  "move-bit-down": "select(oneUse(eq(m @ and(x, C1), 0)), 0, C2) => lshr(m, log2(C1) - log2(C2)) if powerOfTwo(C1) && powerOfTwo(C2) && C2 < C1",
+  "move-bit-down-first": "select(oneUse(ne(m @ and(x, C1), 0)), C2, 0) => lshr(m, log2(C1) - log2(C2)) if powerOfTwo(C1) && powerOfTwo(C2) && C2 < C1",
+  "set-bit-if-tested": "select(b @ ne(and(x:T, C1), 0), oneUse(or(y:T, C2)), y) => or(y, select(b, C2, 0)) if powerOfTwo(C1) && powerOfTwo(C2)",
+  "set-bit-if-tested-last": "select(b @ eq(and(x:T, C1), 0), y, oneUse(or(y:T, C2))) => or(y, select(b, 0, C2)) if powerOfTwo(C1) && powerOfTwo(C2)",
 });
