@@ -55,7 +55,7 @@ export function dependsOnEdge(value: Value, block: Block, depth = 0): boolean {
   return false;
 }
 
-/** Evaluates values of one block for one edge into it. The block must not head a loop. */
+/** Evaluates values of one block for one edge into it. The answers hold unless the block dominates that edge. */
 class EdgeEvaluator {
   constructor(
     private readonly source: Block,
@@ -112,7 +112,7 @@ class EdgeEvaluator {
   }
 }
 
-/** Where a block that does not head a loop goes on when it is entered from `source`, if that is known. */
+/** Where a block goes on when it is entered from `source`, if that is known. It means nothing for a back edge. */
 export function successorFrom(source: Block, block: Block, facts: ValueFacts): Block | undefined {
   const { terminator } = block;
   return chosenSuccessor(terminator, new EdgeEvaluator(source, block, facts).evaluate(terminator.operand(0), 0));

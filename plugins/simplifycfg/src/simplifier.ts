@@ -1,5 +1,5 @@
 // The state that the rewrites of the control-flow graph share: a queue of blocks to look at, and which head loops.
-import { ValueFacts } from "@ordo/analysis";
+import { cycles, ValueFacts } from "@ordo/analysis";
 import { type Block, type IrFunction, type PassContext, reversePostorder } from "@ordo/core";
 
 /** The options of `simplifycfg`. */
@@ -13,6 +13,7 @@ export interface SimplifyOptions {
 /** Past this many, the predecessors of a changed block are not looked at again: a large join changes often. */
 const MAX_REVISITED_PREDECESSORS = 8;
 const MIN_THREADING_BUDGET = 16;
+const MAX_BLOCKS_SEARCHED = 256;
 
 const Mark = { Queued: 1, LoopHeader: 2 } as const;
 
@@ -27,6 +28,8 @@ export class Simplifier {
   /** `Mark` bits, by block id. */
   private readonly marks: number[];
   private cursor = 0;
+  /** Once that is so, it stays so, and its loops keep their headers. */
+  private isReducible: boolean | undefined = undefined;
 
   constructor(
     fn: IrFunction,
@@ -50,9 +53,38 @@ export class Simplifier {
     this.marks = marks;
   }
 
-  /** Whether a retreating edge led to the block at the start. Copying or bypassing it could give a loop a second entry. */
+  /** Whether a retreating edge has led to the block. Copying or bypassing it could give a loop a second entry. */
   isLoopHeader({ id }: Block): boolean {
     return id < this.marks.length && (this.marks[id] & Mark.LoopHeader) !== 0;
+  }
+
+  /**
+   * Whether control may have to pass `block` before it reaches `source`, whose values would then be those of an earlier
+   * turn. A cycle with several entries can lose some at any step, which makes a header of a block that has no mark.
+   */
+  mayLeadBack(source: Block, block: Block): boolean {
+    if (this.isReducible === undefined) {
+      const { all, isReducible } = block.function.analysis(cycles);
+      this.isReducible = isReducible;
+      for (const { header } of isReducible ? all : []) this.mark(header, Mark.LoopHeader);
+    }
+    if (this.isReducible) return this.isLoopHeader(block);
+    const above = new Set([source]);
+    for (const each of above) {
+      if (each === block.function.entry) return false;
+      if (above.size > MAX_BLOCKS_SEARCHED) break;
+      if (each !== block) for (const earlier of each.predecessors.slice(0, MAX_BLOCKS_SEARCHED)) above.add(earlier);
+    }
+    return true;
+  }
+
+  /** Returns whether the mark is new. */
+  private mark({ id }: Block, mark: number): boolean {
+    const { marks } = this;
+    while (marks.length <= id) marks.push(0);
+    const isNew = (marks[id] & mark) === 0;
+    marks[id] |= mark;
+    return isNew;
   }
 
   /** The next block to look at. */
@@ -68,12 +100,7 @@ export class Simplifier {
   }
 
   revisit(block: Block): void {
-    const { marks } = this;
-    const { id } = block;
-    while (marks.length <= id) marks.push(0);
-    if ((marks[id] & Mark.Queued) !== 0) return;
-    marks[id] |= Mark.Queued;
-    this.queue.push(block);
+    if (this.mark(block, Mark.Queued)) this.queue.push(block);
   }
 
   revisitAll(blocks: readonly Block[]): void {

@@ -74,7 +74,7 @@ function decidingSources(block: Block, simplifier: Simplifier): Map<Block, Block
   for (let i = 0; i < predecessors.length; i++) {
     const source = predecessors[i];
     const target = source.terminator.kind === "indirectbr" ? undefined : successorFrom(source, block, simplifier.facts);
-    if (target === undefined) continue;
+    if (target === undefined || simplifier.mayLeadBack(source, block)) continue;
     groups ??= new Map();
     if (groups.has(target)) groups.get(target)!.push(source);
     else groups.set(target, [source]);

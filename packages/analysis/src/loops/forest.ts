@@ -160,6 +160,11 @@ export class LoopForest {
     for (const loop of all) loop.attach(layout);
   }
 
+  /** Whether each loop is entered only at its header. */
+  get isReducible(): boolean {
+    return this.layout.isReducible;
+  }
+
   /** The innermost loop that holds the block. */
   loopOf(block: Block): Loop | undefined {
     return this.layout.innermost[block.id];
@@ -191,7 +196,7 @@ export const loops: Analysis<LoopForest> = defineAnalysis({
   dependsOn: "control-flow",
   compute(fn) {
     const forest = fn.analysis(cycles);
-    if (forest.layout.isReducible) return forest;
+    if (forest.isReducible) return forest;
     const tree = fn.analysis(dominators);
     return new LoopForest(layoutOf(fn, (source, header) => tree.dominates(header, source)));
   },
