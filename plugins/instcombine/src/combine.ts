@@ -41,7 +41,7 @@ import {
 import { combineIntrinsic, compareOrdering, settleHints } from "./intrinsics.ts";
 import { combineLibraryCall } from "./library-calls.ts";
 import { combineLogic, combineSelect, invertFloatCompare } from "./logic.ts";
-import { combineStore, loadAsCast } from "./memory.ts";
+import { combineStore, loadAsCast, loadFromChoice } from "./memory.ts";
 import { narrowExpression } from "./narrowing.ts";
 import { reassociate } from "./reassociate.ts";
 import { rules } from "./rules/index.ts";
@@ -193,7 +193,9 @@ function combine(instruction: Instruction, combiner: Combiner): Value | undefine
     case "getelementptr":
       return combineGep(instruction, combiner);
     case "load":
-      return instruction.pointer.isConstant() ? simplifyInstruction(instruction, combiner.facts) : undefined;
+      return instruction.pointer.isConstant()
+        ? simplifyInstruction(instruction, combiner.facts)
+        : loadFromChoice(instruction, combiner);
     case "store":
       return combineStore(instruction, combiner);
     case "icmp":

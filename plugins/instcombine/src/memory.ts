@@ -7,11 +7,14 @@ import {
   constants,
   type Instruction,
   isZero,
+  type LoadInstruction,
   type StoreInstruction,
   types,
   type Value,
 } from "@ordo/core";
 import type { Combiner } from "./combiner.ts";
+
+const MAX_SCAN = 16;
 
 /** Metadata that describes the access, whatever type it has. */
 const ACCESS_METADATA = new Set([
@@ -39,6 +42,30 @@ export function loadAsCast(cast: CastInstruction): Value | undefined {
   if (load.kind !== "load" || !load.hasOneUse || !load.isSimple || !fillsBytes(load) || !fillsBytes(cast))
     return undefined;
   return copyAccessMetadata(new Builder(load).load(cast.type, load.pointer, { align: load.align }), load);
+}
+
+/** Whether `last` runs each time that `first` has, as far as a short look shows. */
+function alwaysFollows(last: Instruction, first: Value): boolean {
+  let at = last.previous;
+  for (let steps = 0; at !== null && at !== first && steps < MAX_SCAN; steps++, at = at.previous) {
+    if (at.mayThrow || !at.willReturn || (at.kind === "load" && at.isVolatile)) return false;
+  }
+  return at === first;
+}
+
+/** A pointer that is loaded from was not chosen to be null. That may decide the condition for its other users too. */
+export function loadFromChoice(load: LoadInstruction, combiner: Combiner): Value | undefined {
+  const { pointer } = load;
+  if (pointer.kind !== "select" || (pointer.ifTrue.kind !== "null" && pointer.ifFalse.kind !== "null"))
+    return undefined;
+  if (!load.isSimple || pointer.type !== types.ptr || load.function.hasAttribute("null_pointer_is_valid"))
+    return undefined;
+  const { condition, ifTrue, ifFalse } = pointer;
+  const holds = ifFalse.kind === "null";
+  if (condition.isInstruction() && alwaysFollows(load, condition)) {
+    for (const { user, index } of condition.uses) combiner.update(user, index, constants.bool(holds));
+  }
+  return combiner.update(load, 0, holds ? ifTrue : ifFalse);
 }
 
 /** Stores a value as it was before a cast, and drops a store of nothing in particular. */

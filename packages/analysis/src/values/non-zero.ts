@@ -1,5 +1,14 @@
 // Whether an integer can be zero, or a pointer null.
-import { constants, Flag, foldIntCompare, type Instruction, types, type Value } from "@ordo/core";
+import {
+  constants,
+  decomposeGep,
+  Flag,
+  foldIntCompare,
+  type GepInstruction,
+  type Instruction,
+  types,
+  type Value,
+} from "@ordo/core";
 import { annotatedNumber, annotatedRange, hasAnnotation } from "./annotations.ts";
 import { MAX_DEPTH, type ValueFacts } from "./facts.ts";
 import { MAX_PHI_ENTRIES } from "./known-bits.ts";
@@ -51,10 +60,17 @@ function preservesNonZero(instruction: Instruction, facts: ValueFacts): boolean 
   }
 }
 
+/** A step that cannot reach null from elsewhere cannot stay there either. */
+function movesByConstant(gep: GepInstruction, { layout }: ValueFacts): boolean {
+  const parts = gep.type.kind === "pointer" ? decomposeGep(gep, layout) : undefined;
+  return parts?.terms.length === 0 && parts.offset > 0 && parts.offset < 2 ** (layout.pointerBits - 1);
+}
+
 function followsFromOperands(instruction: Instruction, facts: ValueFacts, depth: number): boolean {
   if (preservesNonZero(instruction, facts)) {
     if (facts.isNonZero(instruction.operand(0), depth)) return true;
     const { kind } = instruction;
+    if (kind === "getelementptr") return movesByConstant(instruction, facts);
     const isSymmetric = kind === "or" || kind === "add" || (instruction.isCall() && instruction.intrinsic === "umax");
     return isSymmetric && facts.isNonZero(instruction.operand(1), depth);
   }

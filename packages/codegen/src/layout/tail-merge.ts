@@ -41,7 +41,8 @@ export function mergeTails(fn: MachineFunction, hooks: InstructionHooks): number
     const block = blocks[index];
     const { predecessors } = block;
     if (block.successors.length === 0) exits.push({ block, first: block.last! });
-    if (predecessors.length < 2) continue;
+    // The handlers of an interpreter are to get a dispatch each.
+    if (predecessors.length < 2 || block.successors[0]?.kind === "computed") continue;
     const tails: Tail[] = [];
     for (let i = 0; i < predecessors.length; i++) {
       const { source, target } = predecessors[i];
@@ -117,8 +118,9 @@ class TailMerger {
 
 function isWorthSharing({ block, first }: Tail, length: number, count: number): boolean {
   if (first.previous === null) return true;
-  if (block.frequency <= 1 && length * (count - 1) >= LEAST_SAVING) return true;
-  const isHot = block.frequency > 1 && block.frequency > HOT_SHARE * (block.successors[0]?.target.frequency ?? 0);
+  const joined = block.successors[0]?.target.frequency ?? 0;
+  if (joined <= 1 && length * (count - 1) >= LEAST_SAVING) return true;
+  const isHot = block.frequency > 1 && block.frequency > HOT_SHARE * joined;
   return length >= SHORTEST_TAIL && !isHot;
 }
 

@@ -118,3 +118,14 @@ test("each handler of an interpreter has its own dispatch, and finds the state i
   expect(handler).toMatch(/jmpq\s+\*/);
   expect(handler).not.toContain("(%rsp)");
 });
+
+test("handlers that end alike keep their own dispatches", async () => {
+  const source = `void run(const unsigned *pc, long *r) {
+      static void *const handlers[] = {&&done, ${HANDLERS.map((i) => `&&set${i}`)}};
+      unsigned word;
+      goto *handlers[(word = *pc++) & 31];
+      ${HANDLERS.map((i) => `set${i}: r[word >> 8 & 15] = r[word >> 28] ${"+^|&"[i % 4]} ${i + 2}; goto *handlers[(word = *pc++) & 31];`).join("\n")}
+      done:;
+    }`;
+  expect((await assemblyOf(source, TARGETS[0])).match(/jmpq\t\*/g).length).toBeGreaterThanOrEqual(HANDLERS.length);
+});

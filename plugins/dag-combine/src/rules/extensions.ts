@@ -31,6 +31,7 @@ export const extensions = {
   "sext-undoes-trunc": "sext(t @ trunc(x)) => x if signBits(x) > width(x) - width(t)",
   "zext-past-trunc": "zext(t @ trunc(x)) => zext(x) if allZero(x, -1 << width(t))",
   "zext-shortens-trunc": "zext(t @ trunc(x)) => trunc(x) if allZero(x, -1 << width(t))",
+  "zext-of-masked": "zext(oneUse(and(x, C))) => and(zext(x), resize(C)) if width(x) < 32",
   "zext-of-low-bit": "zext(trunc(x):i1) => and(x, 1)",
   ...onBits,
   ...besideBits,

@@ -1,4 +1,3 @@
-; passes: instcombine
 ; check-not @translated: select
 ; check @two_bits: select
 ; check @fields: and i32 %word, -256
