@@ -7,7 +7,7 @@ import type { Congruence } from "./congruence.ts";
 import { Equalities } from "./equalities.ts";
 import type { GvnOptions } from "./index.ts";
 import { PartialRedundancies } from "./partial.ts";
-import { mayBeKnown, Search, type Source } from "./search.ts";
+import { isChosenInCycle, mayBeKnown, Search, type Source } from "./search.ts";
 
 /** Numbers and eliminates, region by region. */
 export class Elimination {
@@ -94,7 +94,8 @@ export class Elimination {
   /** Whether the load is at the top of a cycle, whose last trip may have left the contents at hand. */
   private mayBeCarried({ block }: LoadInstruction, address: LinearAddress): boolean {
     const { pre, carry } = this.context.options;
-    return pre && this.congruence.reachability.isHead(block) && (carry || !computesAddress(block, address));
+    if (!pre || !this.congruence.reachability.isHead(block)) return false;
+    return carry || !computesAddress(block, address) || isChosenInCycle(address, block);
   }
 
   private mergeLoad(load: LoadInstruction, source: Source, isNew: boolean): void {

@@ -16,7 +16,7 @@ import type { Congruence } from "./congruence.ts";
 import { operation } from "./expression.ts";
 import type { GvnOptions } from "./index.ts";
 import { type Bytes, restrictsResult } from "./memory.ts";
-import { type Gap, type GapFiller, incoming, type Join, resolve, type Source } from "./search.ts";
+import { type Gap, type GapFiller, incoming, isChosenInCycle, type Join, resolve, type Source } from "./search.ts";
 
 const MAX_EDGES = 16;
 const MAX_ADDRESS_DEPTH = 4;
@@ -106,11 +106,15 @@ export class PartialRedundancies {
     const { kind, successors } = from.terminator;
     if (!this.options.pre || (kind !== "br" && kind !== "condbr") || successors[0] === successors[1]) return undefined;
     const isBackEdge = reachability.isBackEdge(from, join);
-    if (isTranslated && reachability.isHead(join) && (isBackEdge || !this.options.carry)) return undefined;
+    if (isTranslated && reachability.isHead(join) && (isBackEdge || !this.mayCarry(load, join))) return undefined;
     if (!isAnticipated(load, join) || !this.canCompute(load.pointer, join, 0)) return undefined;
     const sibling = kind === "condbr" ? this.siblingOf(load, from, join) : undefined;
     // Splitting the edge of a loop's latch would cost a jump in every iteration.
     return sibling === undefined && kind === "condbr" && isBackEdge ? undefined : { kind: "gap", sibling };
+  }
+
+  private mayCarry({ pointer }: LoadInstruction, head: Block): boolean {
+    return this.options.carry || isChosenInCycle(this.congruence.memory.addressOf(pointer), head);
   }
 
   /** The same load at the top of the other block that `from` leads to. */

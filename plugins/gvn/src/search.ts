@@ -79,6 +79,16 @@ function choose({ fn }: Congruence, address: LinearAddress, select: Value, arm: 
   return substituteInAddress(address, (part) => (part === select ? arm : part), fn.module.dataLayout);
 }
 
+/** Whether a cycle either keeps an address or chooses another, as a search for a maximum does. No vectorizer takes that. */
+export function isChosenInCycle(address: LinearAddress, head: Block): boolean {
+  for (let i = 0; i <= address.terms.length; i++) {
+    const part = partOf(address, i);
+    if (part.kind !== "phi" || part.block !== head || part.operandCount !== 2) continue;
+    if (part.operands.some((next) => next.kind === "select" && next.operands.includes(part))) return true;
+  }
+  return false;
+}
+
 function isKnown(congruence: Congruence, address: LinearAddress | undefined, depth: number): boolean {
   return address !== undefined && (congruence.memory.isNamed(address) || mayBeKnown(congruence, address, depth));
 }

@@ -43,7 +43,6 @@ class Assigner implements Placer {
   run(): void {
     const { deferred } = this;
     const fresh = this.formBundles();
-    this.placeUrgent();
     for (let index = 0; index < fresh.length; index++) {
       if (this.takeFree(fresh[index])) continue;
       this.struggle(fresh[index]);
@@ -87,6 +86,7 @@ class Assigner implements Placer {
   /**
    * One bundle for each web, in the order to place them. Those with a fixed hint go first. Then long bundles go before
    * short ones, which fit in the holes; those within one block go by position, which colours an interval graph optimally.
+   * What is fetched at its use comes last, or a constant would take the register that an argument arrives in.
    */
   private formBundles(): Bundle[] {
     const { fn } = this;
@@ -115,7 +115,7 @@ class Assigner implements Placer {
       if (bundle.hasFixedHint) (isLocal ? localHinted : longHinted).push(bundle);
       else (isLocal ? local : long).push(bundle);
     }
-    return longHinted.sort(byLength).concat(localHinted, long.sort(byLength), local);
+    return longHinted.sort(byLength).concat(localHinted, long.sort(byLength), local, this.urgent.splice(0).reverse());
   }
 
   private placeUrgent(): void {

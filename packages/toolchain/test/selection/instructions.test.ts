@@ -106,6 +106,12 @@ const ROWS = [
     "%n = fneg double %b; %r = call double @llvm.fmuladd.f64(double %n, double %c, double %a); ret double %r",
     "mulsd subsd",
   ],
+  [
+    "a comparison with zero that leaves its argument in place",
+    "i1 @f(double %a)",
+    "%r = fcmp ogt double %a, 0.0; ret i1 %r",
+    "xorps ucomisd seta",
+  ],
   ["a sibling call", "i32 @f()", "%r = tail call i32 @local(); ret i32 %r", "jmp", "jmp"],
   ["a sibling call whose float is dropped", "void @f()", "%r = tail call double @real(); ret void", "jmp"],
   ["a fastcc function", "fastcc i32 @f(i32 %a, i32 %b)", "%r = add i32 %a, %b; ret i32 %r", "leal@", "leal@"],
