@@ -134,7 +134,7 @@ function frameTest(
   };
   return (block) => {
     // A loop that has saved registers leaves too few others free.
-    replaces = block.frequency <= 1;
+    replaces = block.frequency < 2;
     // A payload may be inline assembly, or name the frame in a way that only the target knows.
     for (let at = block.first; at !== null; at = at.next) if (at.payload !== null || touchesFrame(at)) return true;
     return false;

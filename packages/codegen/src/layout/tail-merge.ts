@@ -119,7 +119,7 @@ class TailMerger {
 function isWorthSharing({ block, first }: Tail, length: number, count: number): boolean {
   if (first.previous === null) return true;
   const joined = block.successors[0]?.target.frequency ?? 0;
-  if (joined <= 1 && length * (count - 1) >= LEAST_SAVING) return true;
+  if (joined < 2 && length * (count - 1) >= LEAST_SAVING) return true;
   const isHot = block.frequency > 1 && block.frequency > HOT_SHARE * joined;
   return length >= SHORTEST_TAIL && !isHot;
 }
