@@ -1,7 +1,8 @@
 // Shrink-wrapping: a path that needs no frame, such as an early return, runs without building one.
 //
 // A block has the frame if it needs it or can be reached from one that does, so that epilogues stand only at exits.
-// So has one that leads only to those. A short exit that both kinds of path share is copied. Each way into the framed blocks gets a prologue.
+// So has one that leads only to those. A short exit that both kinds of path share is copied. Each way into the framed
+// blocks gets a prologue.
 import type { Arrival } from "../allocate/arrival.ts";
 import type { Edge, MachineBlock } from "../machine/block.ts";
 import type { MachineFunction } from "../machine/function.ts";
