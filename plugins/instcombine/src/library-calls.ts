@@ -1,19 +1,14 @@
 // Calls of the C library whose meaning the standard fixes. A function counts as the library's only if the module
 // merely declares it, with the right signature, and the call is not marked `nobuiltin`.
-import { type CallInstruction, constants, Flag, isZero, types, type Value } from "@ordo/core";
+import { type CallInstruction, constants, Flag, types, type Value } from "@ordo/core";
+import { allowsBuiltin, bytesDiffer, isOnlyTestedForZero } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
-import { allowsBuiltin, constantBytes, libraryCall, type Simplifier, transfer, typeOf } from "./library.ts";
+import { constantBytes, libraryCall, type Simplifier, transfer, typeOf } from "./library.ts";
 import { MATHEMATICS } from "./mathematics.ts";
 import { OUTPUT } from "./output.ts";
 
 const lengthOf = (count: Value | undefined): number =>
   count === undefined ? Infinity : count.kind === "int" ? Number(count.value) : Number.NaN;
-
-function isOnlyTestedForZero(call: CallInstruction): boolean {
-  return call.users.every(
-    (user) => user.kind === "icmp" && (user.predicate === "eq" || user.predicate === "ne") && isZero(user.rhs),
-  );
-}
 
 function compareConstants(
   call: CallInstruction,
@@ -30,25 +25,11 @@ function compareConstants(
   return constants.int(call.type, index < 0 ? 0 : Math.sign((left[index] ?? 0) - (right[index] ?? 0)));
 }
 
-/** Compares up to two words for equality, the second overlapping the first if the size is odd. */
+/** Compares up to two words for equality. Longer comparisons wait for the back end, which knows what they cost. */
 function compareWords(call: CallInstruction, [a, b, count]: Value[], { builder, layout }: Combiner): Value | undefined {
   const size = lengthOf(count);
   if (!(size * 8 <= 2 * layout.pointerBits) || !isOnlyTestedForZero(call)) return undefined;
-  const word = Math.min(1 << (31 - Math.clz32(size)), layout.pointerBits / 8);
-  const load = (pointer: Value, offset: number): Value =>
-    builder.load(types.int(word * 8), builder.offset(pointer, offset), { align: 1 });
-  const differences = [...new Set([0, size - word])].map((offset) =>
-    builder.binary("xor", load(a, offset), load(b, offset)),
-  );
-  return builder.cast(
-    "zext",
-    builder.icmp(
-      "ne",
-      differences.reduce((x, y) => builder.binary("or", x, y)),
-      0,
-    ),
-    call.type,
-  );
+  return builder.cast("zext", bytesDiffer(builder, a, b, size, layout.pointerBits / 8), call.type);
 }
 
 /** A transfer that `_FORTIFY_SOURCE` checks needs no check where the length fits, or the size is not known. */

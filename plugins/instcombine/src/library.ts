@@ -3,13 +3,13 @@ import {
   type CallInstruction,
   constantElement,
   constants,
-  type IrFunction,
   readConstant,
   stripConstantOffsets,
   type Type,
   types,
   type Value,
 } from "@ordo/core";
+import { allowsBuiltin } from "@ordo/transform";
 import type { Combiner } from "./combiner.ts";
 
 const MAX_STRING_BYTES = 1024;
@@ -58,14 +58,6 @@ const TYPES: Readonly<Record<string, Type>> = {
 export function typeOf(signature: string, { layout }: Combiner): Type {
   const [result, ...parameters] = [...signature.replace(".", "")].map((letter) => TYPES[letter] ?? layout.indexType);
   return types.function(result, parameters, signature.endsWith("."));
-}
-
-/** Whether a function lets the compiler assume that a name is the library's. */
-export function allowsBuiltin({ attributes }: IrFunction, name: string): boolean {
-  return (
-    attributes.function.string("no-builtins") === undefined &&
-    attributes.function.string(`no-builtin-${name}`) === undefined
-  );
 }
 
 /** A way to call a library function, unless the module has something else of that name. */

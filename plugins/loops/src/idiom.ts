@@ -21,7 +21,7 @@ import {
   types,
   type Value,
 } from "@ordo/core";
-import { canExpand, Expander, removeDeadCode } from "@ordo/transform";
+import { allowsBuiltin, canExpand, Expander, removeDeadCode } from "@ordo/transform";
 import { countBitsAtOnce } from "./bit-counts.ts";
 import { rewriteExitValues } from "./indvars/exit-values.ts";
 import { LoopMemory, sweptBy } from "./licm/memory.ts";
@@ -99,11 +99,9 @@ class IdiomFinder {
 
 /** The library's own routines must not become calls of themselves. */
 function mayCallLibrary(fn: IrFunction): boolean {
-  const attributes = fn.attributes.function;
-  const isForbidden = ["no-builtins", "no-builtin-memset", "no-builtin-memcpy"].some(
-    (name) => attributes.string(name) !== undefined,
+  return (
+    allowsBuiltin(fn, "memset") && allowsBuiltin(fn, "memcpy") && !["memset", "memcpy", "memmove"].includes(fn.name)
   );
-  return !isForbidden && !["memset", "memcpy", "memmove"].includes(fn.name);
 }
 
 /** The `loop-idiom` pass. */

@@ -1,44 +1,23 @@
 // Calls of the C library that a few instructions do faster: comparisons of a few bytes, and square roots.
-import { Builder, type CallInstruction, constants, types, type Value } from "@ordo/core";
-import { setBranchWeights, splitBlock } from "@ordo/transform";
+import { Builder, type CallInstruction, constants, types } from "@ordo/core";
+import { allowsBuiltin, bytesDiffer, isOnlyTestedForZero, setBranchWeights, splitBlock } from "@ordo/transform";
 import type { LegalityTable } from "../description/table.ts";
 
 const MOST_COMPARED_WORDS = 4;
 const RARELY = 2000;
-
-function isTestedOnlyForZero(call: CallInstruction): boolean {
-  return call.users.every(
-    (user) =>
-      user.kind === "icmp" &&
-      (user.predicate === "eq" || user.predicate === "ne") &&
-      user.rhs === constants.zero(call.type),
-  );
-}
 
 function inlineComparison(call: CallInstruction, { word, description }: LegalityTable): void {
   const [first, second, size] = call.arguments;
   if (size?.kind !== "int" || first.type !== types.ptr || second.type !== types.ptr || call.type !== types.i32) return;
   const length = size.small;
   if (!(length > 0 && length <= (MOST_COMPARED_WORDS * word.bits) / 8) || !description.allowsMisalignedAccess) return;
-  const step = Math.min(word.bits / 8, 1 << (31 - Math.clz32(length)));
-  const type = types.int(step * 8);
   const builder = new Builder(call);
-  const loadBoth = (offset: number): Value[] =>
-    [first, second].map((base) => builder.load(type, builder.offset(base, offset), { align: 1 }));
-  if (call.calledFunction!.name === "bcmp" || isTestedOnlyForZero(call)) {
-    // The last piece may overlap the one before.
-    const differences = Array.from({ length: Math.ceil(length / step) }, (_, i): Value => {
-      const [a, b] = loadBoth(Math.min(i * step, length - step));
-      return builder.binary("xor", a, b);
-    });
-    const differs = builder.icmp(
-      "ne",
-      differences.reduce((a, b) => builder.binary("or", a, b)),
-      0,
-    );
-    call.replaceWith(builder.cast("zext", differs, call.type));
-  } else if (step === length) {
-    const ordered = loadBoth(0).map((value) => (step > 1 ? builder.intrinsic("bswap", [value]) : value));
+  if (call.calledFunction!.name === "bcmp" || isOnlyTestedForZero(call)) {
+    call.replaceWith(builder.cast("zext", bytesDiffer(builder, first, second, length, word.bits / 8), call.type));
+  } else if (length * 8 <= word.bits && (length & (length - 1)) === 0) {
+    const type = types.int(length * 8);
+    const loaded = [first, second].map((base) => builder.load(type, base, { align: 1 }));
+    const ordered = loaded.map((value) => (length > 1 ? builder.intrinsic("bswap", [value]) : value));
     call.replaceWith(builder.intrinsic("ucmp", ordered, call.type, [call.type, type]));
   }
 }
@@ -72,10 +51,8 @@ const INLINERS = new Map([
 export function isInlinedLibraryCall(call: CallInstruction): boolean {
   const { callee } = call;
   if (callee.kind !== "function" || !callee.isDeclaration || !INLINERS.has(callee.name)) return false;
-  const own = call.function.attributes.function;
-  const isForbidden = own.string("no-builtins") !== undefined || own.string(`no-builtin-${callee.name}`) !== undefined;
   const isSpecial = call.hasAttribute("nobuiltin") || call.hasAttribute("strictfp") || call.tail === "musttail";
-  return call.calledFunction === callee && !isForbidden && !isSpecial;
+  return call.calledFunction === callee && allowsBuiltin(call.function, callee.name) && !isSpecial;
 }
 
 /** Inlines such a call, if its arguments allow. */
