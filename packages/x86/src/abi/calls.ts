@@ -23,7 +23,7 @@ import {
   stackTypeOf,
 } from "./places.ts";
 import { checkGuard } from "./protector.ts";
-import { copyBytes, layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
+import { copyArgument, layOutArguments, Operands, receiveParts, requireFloatUnits } from "./transfers.ts";
 import { checkWideVector, findWideVector, isPrivate } from "./wide-vectors.ts";
 
 /** The operand of a call node that is its first argument. */
@@ -130,7 +130,7 @@ export function placesOf(code: Code, call: DagCall): Places {
 export function storeArgument(code: Code, part: AbiPart, value: DagNode, place: Address, align: number): void {
   const { type } = part;
   const stored = stackTypeOf(part);
-  if (part.role === "byval") copyBytes(code, place, matchAddress(code, value), part.byValueSize);
+  if (part.role === "byval") copyArgument(code, place, value, part.byValueSize);
   else if (type.kind === "int" && isFoldableLoad(code, value))
     code.emit("mov", "mr", exact({ type: stored }), [load(code, type, addressOf(code, value), 1)], place);
   else if (value.kind !== "undef") store(code, stored, place, align, value);

@@ -1,9 +1,10 @@
 // Moves the parts of arguments and results between their values and their registers. Most need no move, only a
 // constraint. The exceptions are `half` and `fp128`, which are integers in the DAG and travel in SSE registers.
-import { type Address, type Constraint, OpcodeTrait, type Register } from "@ordo/codegen";
+import { Address, type Constraint, OpcodeTrait, type Register } from "@ordo/codegen";
 import { type AbiPart, type DagNode, types, unsupported } from "@ordo/core";
 import { CX, DI, SI, XMM0 } from "../description/registers.ts";
 import { fixedDef, fixedUse, pseudo } from "../machine/opcodes.ts";
+import { matchAddress } from "../select/addresses.ts";
 import type { Code } from "../select/code.ts";
 import { zeroExtend } from "../select/extensions.ts";
 import { imm, type Vector } from "../select/operands.ts";
@@ -126,7 +127,13 @@ const REPEATED_COPY = pseudo(
   },
 );
 
-/** Copies `size` bytes without a call, as a `byval` argument needs. The last piece may overlap the one before. */
+/** Copies a `byval` argument. A long copy needs its whole address in a register, with no segment left to add. */
+export function copyArgument(code: Code, target: Address, pointer: DagNode, size: number): void {
+  const source = size > LARGEST_UNROLLED_COPY ? new Address(code.use(pointer)) : matchAddress(code, pointer);
+  copyBytes(code, target, source, size);
+}
+
+/** Copies `size` bytes without a call. The last piece may overlap the one before. */
 export function copyBytes(code: Code, target: Address, source: Address, size: number): void {
   const { wordBits } = code;
   if (size > LARGEST_UNROLLED_COPY) {
