@@ -70,8 +70,11 @@ function trace(node: DagNode, depth: number): Byte[] {
 const hasOffset = (address: DagNode): boolean => address.kind === "add" && !Number.isNaN(address.operand1.small);
 const offsetOf = (address: DagNode): number =>
   hasOffset(address) ? address.operand1.small : address.kind === "global" ? address.immediate : 0;
-const baseOf = (address: DagNode): unknown =>
-  hasOffset(address) ? address.operand0 : address.kind === "global" ? address.global : address;
+
+function baseOf(address: DagNode): unknown {
+  const base = hasOffset(address) ? address.operand0 : address;
+  return base.kind === "global" && (base === address || base.immediate === 0) ? base.global : base;
+}
 
 const isRun = (positions: readonly number[], step: number): boolean =>
   positions.every((position, i) => position === positions[0] + i * step);

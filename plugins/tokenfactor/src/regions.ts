@@ -51,7 +51,7 @@ export function offsetOf(address: DagNode): number {
 /** The rest of it. */
 export function baseOf(address: DagNode, offset = offsetOf(address)): DagNode | Global {
   if (address.kind === "global") return offset === address.immediate ? address.global : address;
-  return offset === 0 ? address : address.operand0;
+  return offset === 0 ? address : baseOf(address.operand0, 0);
 }
 
 /** A growing set of accesses, and a chain that follows them all. Each access enters one factor, so the cost is linear. */

@@ -3,6 +3,7 @@
 import {
   type AssemblyOperand,
   type Call,
+  type Dag,
   type DagNode,
   elementType,
   type InlineAssembly,
@@ -14,6 +15,13 @@ import type { BlockBuilder } from "./builder.ts";
 
 const CONSTRAINT = /^(=?)([&*%]*)(.*)$/s;
 const CODE = /\{[^}]*\}|\^..|@\d[^|]*|\d+|[^|]/gs;
+
+/** A template may name any global with an offset, even one whose address the code would have to fetch. */
+function asSymbol(dag: Dag, node: DagNode): DagNode {
+  if (node.kind !== "add" || node.operand0.kind !== "global") return node;
+  const offset = node.operand0.immediate + node.operand1.small;
+  return (offset | 0) === offset ? dag.global(node.operand0.global, offset | 0) : node;
+}
 
 /** Builds a call of inline assembly. */
 export function buildAssembly(builder: BlockBuilder, call: Call, assembly: InlineAssembly): void {
@@ -53,7 +61,7 @@ export function buildAssembly(builder: BlockBuilder, call: Call, assembly: Inlin
       start: isResult ? resultTypes.length : inputs.length,
     });
     if (argument === undefined) resultTypes.push(...partTypes);
-    else for (const leaf of values.leaves(argument)) produceParts(context, leaf, PLAIN, inputs);
+    else for (const leaf of values.leaves(argument)) produceParts(context, asSymbol(dag, leaf), PLAIN, inputs);
   }
   inputs[0] = memory.flush();
   const node = memory.advance(

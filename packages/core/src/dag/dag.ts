@@ -146,11 +146,14 @@ export class Dag extends DagGraph {
     return a.kind === "xor" && smallSplatOf(a.operand1) === -1 ? a.operand0 : this.binary("xor", a, -1);
   }
 
-  /** `address` plus a number of bytes, which joins any constant that is already in it. */
+  /**
+   * `address` plus a number of bytes, which joins any constant that is already in it. A global whose address has to be
+   * fetched stays a node of its own, so that all its fields share the fetch.
+   */
   offset(address: DagNode, bytes: number): DagNode {
     if (bytes === 0) return address;
     const { kind, type } = address;
-    if (kind === "global") {
+    if (kind === "global" && address.global.isDsoLocal && address.global.threadLocal === "none") {
       const sum = address.immediate + bytes;
       if ((sum | 0) === sum) return this.global(address.global, sum | 0);
     } else if (kind === "add") {

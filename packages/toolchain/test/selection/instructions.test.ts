@@ -182,9 +182,50 @@ const ROWS = [
     "psrlq pmuludq",
     "psrlq pmuludq",
   ],
+  [
+    "the highest bit",
+    "i32 @f(i32 %a)",
+    "%z = call i32 @llvm.ctlz.i32(i32 %a, i1 true); %r = sub i32 31, %z; ret i32 %r",
+    "bsrl",
+    "bsrl@",
+  ],
+  [
+    "the highest bit of what may be zero, extended",
+    "i64 @f(i32 %a)",
+    "%z = call i32 @llvm.ctlz.i32(i32 %a, i1 true); %i = xor i32 %z, 31; %r = zext i32 %i to i64; ret i64 %r",
+    "bsrl movl",
+  ],
+  [
+    "a lane that comes extended",
+    "i32 @f(<8 x i16> %a)",
+    "%l = extractelement <8 x i16> %a, i32 3; %r = zext i16 %l to i32; ret i32 %r",
+    "pextrw",
+    "pextrw",
+  ],
+  [
+    "one fetch for the fields of an external global",
+    "void @f(i32 %a)",
+    "store i32 %a, ptr getelementptr (i32, ptr @outer, i32 2); store i32 %a, ptr getelementptr (i32, ptr @outer, i32 5); ret void",
+    "movq@ movl@ movl@",
+  ],
+  [
+    "a field of an external global, named in assembly",
+    "void @f()",
+    'call void asm sideeffect "pushq $0", "i"(ptr getelementptr (i32, ptr @outer, i32 2)); ret void',
+    "pushq",
+  ],
+  [
+    "a field of a thread's external global",
+    "i32 @f()",
+    "%r = load i32, ptr getelementptr (i32, ptr @ofThread, i32 2); ret i32 %r",
+    "movq@ movl@",
+  ],
 ];
 
 const DECLARATIONS = `
+@outer = external global [8 x i32]
+@ofThread = external thread_local(initialexec) global [8 x i32]
+declare i32 @llvm.ctlz.i32(i32, i1)
 declare dso_local i32 @local()
 declare dso_local double @real()
 declare void @llvm.trap()

@@ -5,7 +5,7 @@ import { type DagNode, Flag, unboxed, unsupported } from "@ordo/core";
 import { Relocation, Segment } from "../machine/relocations.ts";
 import type { Code } from "./code.ts";
 import { isExported } from "./operands.ts";
-import { accessOf, isNearOffset, threadOffsetRelocation, threadSegment } from "./symbols.ts";
+import { accessOf, isNearOffset, loadThreadOffset, threadOffsetRelocation, threadSegment } from "./symbols.ts";
 
 const DEEPEST = 4;
 /** Leaves room to add the offset of a frame object. */
@@ -98,8 +98,11 @@ class AddressMatch {
     let room = 1;
     if (node.kind === "global") {
       const access = accessOf(code, node.global);
-      if (access !== "direct" && !(access === "localexec" && this.isAccess)) return false;
-      if (access === "localexec" || !code.isPositionIndependent) room = 2;
+      // Each access loads an initial-exec offset afresh, so many had better share the whole address.
+      const isInSegment = access === "localexec" || (access === "initialexec" && node.useCount <= 2);
+      if (access !== "direct" && !(isInSegment && this.isAccess)) return false;
+      if (access === "initialexec") room = 1;
+      else if (access === "localexec" || !code.isPositionIndependent) room = 2;
       else if (code.wordBits === 64) room = 0;
       if (this.registerCount > room || !isNearOffset(code, this.displacement + node.immediate)) return false;
       if (!this.addDisplacement(node.immediate)) return false;
@@ -150,11 +153,15 @@ class AddressMatch {
 
   private placeGlobal(address: Address, { global }: DagNode): void {
     const { code } = this;
+    const isThreadLocal = global.threadLocal !== "none";
+    if (isThreadLocal) address.segment = threadSegment(code);
+    if (isThreadLocal && this.room === 1) {
+      address.base = loadThreadOffset(code, global);
+      return;
+    }
     address.symbol = global;
-    if (global.threadLocal !== "none") {
-      address.segment = threadSegment(code);
-      address.relocation = threadOffsetRelocation(code);
-    } else if (this.room === 1) {
+    if (isThreadLocal) address.relocation = threadOffsetRelocation(code);
+    else if (this.room === 1) {
       address.base = code.globalOffsetTable();
       address.relocation = Relocation.GOTOFF;
     }

@@ -42,6 +42,21 @@ function scan(code: Code, stem: "bsf" | "bsr", x: DagNode, ifZero: number): Gene
   return conditionalMove(code, working(x), Condition.Equal, fallback, code.op(stem, working(x), x));
 }
 
+/** The `ctlz` `node`, with the bits flipped that can be set in an index. */
+function highestBit(code: Code, node: DagNode): General {
+  const x = node.operand0;
+  return node.hasFlags(Flag.NonNegative) ? code.op("bsr", working(x), x) : scan(code, "bsr", x, 2 * x.type.bits - 1);
+}
+
+/** `k` less the count `zeros` of leading zeros, or `k` flipped by it, straight from the index that `bsr` gives. */
+function fromHighestBit(code: Code, node: DagNode, zeros: DagNode, k: DagNode): General | null {
+  const excess = k.small - (zeros.type.bits - 1);
+  const isExact = node.kind === "xor" ? excess === 0 : zeros.hasFlags(Flag.NonNegative) && Math.abs(excess) < 128;
+  if (!isExact || code.has("lzcnt")) return null;
+  const index = highestBit(code, zeros);
+  return excess === 0 ? index : code.op("add", working(node), index, imm(excess));
+}
+
 /** The rules on `and`, `or` and `xor` come before the general ones. */
 // biome-ignore format: a rule reads best on one line
 export const BITS: Rules = { on: ["i8", "i16", "i32", "i64"], rules: {
@@ -91,10 +106,13 @@ export const BITS: Rules = { on: ["i8", "i16", "i32", "i64"], rules: {
   "trailing-zeros-bmi": rule("cttz(x) if bmi", (code, { x }) => code.op("tzcnt", working(x), x)),
   "trailing-zeros-of-nonzero": rule("cttz:nneg(x)", (code, { x }) => code.op("tzcnt", working(x), x)),
   "trailing-zeros": rule("cttz(x)", (code, { x }) => scan(code, "bsf", x, x.type.bits)),
+  "highest-bit-flipped": rule("xor(z@ctlz:once, k@int)", (code, { node, z, k }) => fromHighestBit(code, node, z, k)),
+  "highest-bit-narrowed-flipped": rule("xor(trunc:once(z@ctlz:once), k@int)",
+    (code, { node, z, k }) => fromHighestBit(code, node, z, k)),
+  "highest-bit": rule("sub(k@int, z@ctlz:once)", (code, { node, z, k }) => fromHighestBit(code, node, z, k)),
+  "highest-bit-narrowed": rule("sub(k@int, trunc:once(z@ctlz:once))",
+    (code, { node, z, k }) => fromHighestBit(code, node, z, k)),
   "leading-zeros-lzcnt": rule("ctlz(x) if lzcnt", (code, { x }) => code.op("lzcnt", working(x), x)),
   // The count is the index of the highest bit, subtracted from that of the last.
-  "leading-zeros-of-nonzero": rule("ctlz:nneg(x)",
-    (code, { x }) => code.op("xor", 32, code.op("bsr", working(x), x), imm(x.type.bits - 1))),
-  "leading-zeros": rule("ctlz(x)",
-    (code, { x }) => code.op("xor", 32, scan(code, "bsr", x, 2 * x.type.bits - 1), imm(x.type.bits - 1))),
+  "leading-zeros": rule("ctlz(x)", (code, { node, x }) => code.op("xor", 32, highestBit(code, node), imm(x.type.bits - 1))),
 } };

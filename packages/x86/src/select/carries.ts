@@ -30,7 +30,7 @@ function link(code: Code, stem: "adc" | "sbb", x: DagNode, y: DagNode, carry: Da
 }
 
 function compare(code: Code, node: DagNode, x: DagNode, y: DagNode): void {
-  code.op("cmp", exact(x), code.use(x), y);
+  code.op("cmp", exact(x), x, y);
   saveFlag(code, node);
 }
 

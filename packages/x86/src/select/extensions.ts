@@ -15,12 +15,18 @@ const WRITES_ITS_RESULT: ReadonlySet<DagKind> = new Set<DagKind>([
   ...(["bswap", "ctlz", "ctpop", "sext", "maskbits"] as const),
 ]);
 
+/** It may be a lone `bsr`, which leaves its destination as it was if there is no bit to find. */
+function mayBeBareScan({ kind, operand0, operand1 }: DagNode): boolean {
+  const count = kind === "xor" ? operand0 : kind === "sub" ? operand1 : null;
+  return (count?.kind === "trunc" ? count.operand0 : count)?.kind === "ctlz";
+}
+
 /** Whether the register of `node` is sure to hold zeros above the node's own bits. */
 export function isZeroExtended(code: Code, node: DagNode): boolean {
   if (node.kind === "register") return code.zeroExtended.has(node.immediate);
   if (node.type.kind !== "int" || node.type.bits === 64) return false;
   if (node.kind === "load") return node.type.bits === 32 || node.memory.extension !== "sext";
-  return node.type.bits === 32 && WRITES_ITS_RESULT.has(node.kind);
+  return node.type.bits === 32 && WRITES_ITS_RESULT.has(node.kind) && !mayBeBareScan(node);
 }
 
 /** Remembers, for later blocks, that the narrow integer just selected is exported with zeros above it. */
@@ -55,6 +61,10 @@ export const EXTENSIONS: Rules = { on: ["integer"], rules: {
   "already-extended": rule("zext(x:extended)", (code, { node, x }) => code.widened(code.use(x), working(node))),
   "extend-low-bit": rule("zext(trunc:once:i1(x))", (code, { x }) => code.op("and", 32, x, imm(1))),
   "extend-low-byte": rule("zext(trunc:once:i8(x)) if !64bit", (code, { x }) => code.op("and", 32, x, imm(0xff))),
+  "extend-word-lane": rule("zext(extractelement:once:i16(x:v128, k@int))",
+    (code, { node, x, k }) => code.widened(code.op("pextrw", 0, code.use(x), imm(k.small)), working(node))),
+  "extend-byte-lane": rule("zext(extractelement:once:i8(x:v128, k@int)) if sse4.1",
+    (code, { node, x, k }) => code.widened(code.op("pextrb", 0, code.use(x), imm(k.small)), working(node))),
   "zero-extend": rule("zext(x)", (code, { x }) => zeroExtend(code, x.type.bits, code.use(x))),
   "mask-of-non-zero": rule("sext(icmp:once:ne(x:i32|i64, 0))", (code, { node, x }) => {
     code.op("neg", working(x), code.use(x));

@@ -76,6 +76,15 @@ function loadFarAddress(code: Code, global: Global): General {
   return code.op("mov", 64, constant);
 }
 
+/** Loads an initial-exec symbol's distance from the thread pointer. */
+export function loadThreadOffset(code: Code, global: Global): General {
+  const on32 = code.isPositionIndependent ? Relocation.GOTNTPOFF : Relocation.INDNTPOFF;
+  const entry = tableEntry(code, global, code.wordBits === 64 ? Relocation.GOTTPOFF : on32);
+  // Linkers rewrite this load, so it must stay a `mov` and not be folded into its user.
+  entry.isInvariant = false;
+  return code.op("mov", code.wordBits, entry);
+}
+
 function loadThreadLocalAddress(code: Code, global: Global, access: Access): General {
   const { wordBits } = code;
   if (access === "dynamic") {
@@ -91,13 +100,7 @@ function loadThreadLocalAddress(code: Code, global: Global, access: Access): Gen
   if (access === "localexec") {
     address.symbol = global;
     address.relocation = threadOffsetRelocation(code);
-  } else {
-    const on32 = code.isPositionIndependent ? Relocation.GOTNTPOFF : Relocation.INDNTPOFF;
-    const entry = tableEntry(code, global, wordBits === 64 ? Relocation.GOTTPOFF : on32);
-    // Linkers rewrite this load, so it must stay a `mov` and not be folded into its user.
-    entry.isInvariant = false;
-    address.index = code.op("mov", wordBits, entry);
-  }
+  } else address.index = loadThreadOffset(code, global);
   return code.op("lea", wordBits, address);
 }
 

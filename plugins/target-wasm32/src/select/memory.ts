@@ -72,14 +72,15 @@ export function pushAddress(selector: Selector, address: DagNode, floor = NO_FLO
     selector.emit(GET, selector.frame.base);
     return { offset: inFrame + offset };
   }
-  if (isData(address) && offset === 0) {
+  if (isData(address) && offset < MAX_OFFSET / 2) {
     selector.emit(CONST, 0);
     return dataAt(address);
   }
   const isExact =
     (kind === "add" && address.hasFlags(Flag.NoUnsignedWrap)) || (kind === "or" && address.hasFlags(Flag.Disjoint));
   if (isExact || kind === "add") {
-    if (offset === 0 && operand1.small > 0 && (isExact || operand1.small <= floor.distance))
+    const isField = isData(operand0) && operand1.small < MAX_OFFSET / 2;
+    if (offset === 0 && operand1.small > 0 && (isExact || isField || operand1.small <= floor.distance))
       return pushAddress(selector, operand0, floor, operand1.small);
     const [data, rest] = isData(operand0) ? [operand0, operand1] : [operand1, operand0];
     if (isData(data) && address.hasOneUse && offset < MAX_OFFSET / 2 && (isExact || isPast(data, floor, offset))) {
