@@ -4,9 +4,17 @@
 void work(void);
 
 #ifdef PEER
+#define _GNU_SOURCE
 #include <signal.h>
+#include <string.h>
 #include <unwind.h>
 #include <x86intrin.h>
+
+#ifdef __x86_64__
+#define LOWEST_KEPT(registers) (registers[REG_RSP] - 128)
+#else
+#define LOWEST_KEPT(registers) registers[REG_ESP]
+#endif
 
 int main(void);
 static int steps, lost;
@@ -16,7 +24,9 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *found) {
   return _URC_NO_REASON;
 }
 
-static void stepped(int signal) {
+// What a signal overwrites below the stack pointer depends on the processor, so this overwrites all that it may.
+static void stepped(int signal, siginfo_t *info, void *context) {
+  memset((char *)LOWEST_KEPT(((ucontext_t *)context)->uc_mcontext.gregs) - 512, 1, 512);
   int found = 0;
   _Unwind_Backtrace(visit, &found);
   steps++;
@@ -24,7 +34,9 @@ static void stepped(int signal) {
 }
 
 int main(void) {
-  signal(SIGTRAP, stepped);
+  static char stack[1 << 16];
+  sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);
+  sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = stepped, .sa_flags = SA_SIGINFO | SA_ONSTACK}, 0);
   __writeeflags(__readeflags() | 0x100);
   work();
   __writeeflags(__readeflags() & ~0x100);

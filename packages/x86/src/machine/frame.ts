@@ -169,14 +169,16 @@ export class X86Frame implements FrameHooks {
       else code.emit("lea", "rm", wordBits, [SP], new Address(BP, distance));
     }
     for (const saved of savedRegisters.toReversed()) {
-      if (saved.register >= XMM0) {
-        code.emit("movups", "xm", this.savedWidth(fn), [saved.register], code.slotOf(saved));
-        continue;
+      const { register, offset } = saved;
+      if (register >= XMM0) code.emit("movups", "xm", this.savedWidth(fn), [register], code.slotOf(saved));
+      else {
+        code.moveTo(-offset);
+        code.emit("pop", "r", wordBits, [register]);
+        code.hasFramePointer &&= register !== BP;
+        code.noteDepth(code.depth - this.returnAddressSize);
       }
-      code.moveTo(-saved.offset);
-      code.emit("pop", "r", wordBits, [saved.register]);
-      code.hasFramePointer &&= saved.register !== BP;
-      code.noteDepth(code.depth - this.returnAddressSize);
+      // A signal may overwrite a slot that ends up beyond the red zone, so the unwinder must stop reading it.
+      if (-offset > this.returnAddressSize + frame.redZone) code.unwind({ kind: "restored", register });
     }
     const movedDown = exit.opcode === TAIL_CALL ? Math.max(-exit.immediate as number, 0) : 0;
     code.moveTo(this.returnAddressSize + movedDown);
