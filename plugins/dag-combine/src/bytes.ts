@@ -132,14 +132,8 @@ function mayJoinBytes(node: DagNode, depth: number): boolean {
 
 /** Returns what replaces the node. It runs before legalization, which splits a load that the machine cannot do. */
 export function combineBytes(dag: Dag, node: DagNode): DagNode | undefined {
-  if (
-    !isJoin(node) ||
-    dag.isLegalized ||
-    node.type.kind !== "int" ||
-    node.type.bits % 8 !== 0 ||
-    !mayJoinBytes(node, 0)
-  )
-    return undefined;
+  if (!isJoin(node) || node.type.kind !== "int" || node.type.bits % 8 !== 0) return undefined;
+  if (!mayJoinBytes(node, 0) || dag.isLegalized) return undefined;
   const traced = traceThrough(node, 0) ?? [];
   const start = traced.findIndex((byte) => byte !== null);
   const bytes = traced.filter((byte) => byte !== null);

@@ -58,7 +58,7 @@ function handOut(dag: Dag, users: readonly DagNode[], lanes: readonly DagNode[])
 export function splitPair(dag: Dag, node: DagNode): DagNode | undefined {
   const { kind, operand0: source } = node;
   const pair = kind === "store" ? node.operand2 : kind === "extractelement" ? source : node;
-  if (dag.isLegalized || !isPair(pair)) return undefined;
+  if (!isPair(pair) || dag.isLegalized) return undefined;
   const { scalar } = pair.type;
   switch (kind) {
     case "add":

@@ -63,7 +63,10 @@ export class Dag extends DagGraph {
     this.pointerType = fn.module.dataLayout.indexType;
   }
 
-  /** Whether the legalizer has run, so that a pass may add only legal nodes. */
+  /**
+   * Whether the legalizer has run, so that a pass may add only legal nodes. Test it after other conditions: a pass
+   * that never asks can be skipped on a block that the legalizer leaves alone.
+   */
   get isLegalized(): boolean {
     // A pass that is told "no" may do something else when it is told "yes", so it must not count as having been idle.
     if (this.firstLegalizedId < 0) this.changes++;

@@ -37,7 +37,7 @@ function combineSum(dag: Dag, facts: DagFacts, root: DagNode, statistics: Statis
     statistics.count("joined-carries");
     return root;
   }
-  if (!dag.isLegalized && isReadInParts(root) && narrowWidenedSum(dag, facts, root, new Sum(root, facts))) {
+  if (isReadInParts(root) && !dag.isLegalized && narrowWidenedSum(dag, facts, root, new Sum(root, facts))) {
     statistics.count("narrowed-sums");
     return root;
   }
@@ -105,7 +105,7 @@ export function combineCarries(dag: Dag, facts: DagFacts, node: DagNode, statist
       );
     case "lshr":
     case "ashr":
-      if (node.operand1.small !== node.type.bits - 1 || (dag.isLegalized && node.kind === "ashr")) return undefined;
+      if (node.operand1.small !== node.type.bits - 1 || (node.kind === "ashr" && dag.isLegalized)) return undefined;
       return replaceWithCarry(dag, node, recognizeTopBit(dag, facts, node.operand0), statistics);
     default:
       return undefined;
