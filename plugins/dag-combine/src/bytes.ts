@@ -2,7 +2,7 @@
  * Values that are put together byte by byte. Each byte of a tree of shifts, masks and `or`s is traced to where it comes
  * from. Bytes of one value in reverse are a byte swap, and neighbouring bytes of memory are one load, swapped or not.
  */
-import { type Dag, type DagNode, dagMemory, types } from "@ordo/core";
+import { addressBase, addressOffset, type Dag, type DagNode, dagMemory, types } from "@ordo/core";
 import { canLoad } from "./loads.ts";
 
 /** The byte of `source` numbered `index`, from the least significant. `null` stands for a zero. */
@@ -67,15 +67,6 @@ function trace(node: DagNode, depth: number): Byte[] {
   return zeros(size).map((_, index) => (index < filled ? { source: node, index } : null));
 }
 
-const hasOffset = (address: DagNode): boolean => address.kind === "add" && !Number.isNaN(address.operand1.small);
-const offsetOf = (address: DagNode): number =>
-  hasOffset(address) ? address.operand1.small : address.kind === "global" ? address.immediate : 0;
-
-function baseOf(address: DagNode): unknown {
-  const base = hasOffset(address) ? address.operand0 : address;
-  return base.kind === "global" && (base === address || base.immediate === 0) ? base.global : base;
-}
-
 const isRun = (positions: readonly number[], step: number): boolean =>
   positions.every((position, i) => position === positions[0] + i * step);
 
@@ -93,11 +84,11 @@ function combineLoads(dag: Dag, root: DagNode, bytes: readonly NonNullable<Byte>
     load.hasOneUse &&
     load.memory.type.bits % 8 === 0 &&
     load.operand0 === first.operand0 &&
-    baseOf(load.operand1) === baseOf(first.operand1) &&
+    addressBase(load.operand1) === addressBase(first.operand1) &&
     load.memory.addressSpace === first.memory.addressSpace;
   if (loads.length < 2 || !loads.every(isBeside) || bytes.some(({ source, index }) => index >= source.memory.size))
     return undefined;
-  const positions = bytes.map(({ source, index }) => offsetOf(source.operand1) + index);
+  const positions = bytes.map(({ source, index }) => addressOffset(source.operand1) + index);
   const isReversed = isRun(positions, -1);
   const lowest = bytes[isReversed ? bytes.length - 1 : 0];
   const type = types.int(8 * bytes.length);

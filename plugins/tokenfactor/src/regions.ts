@@ -3,7 +3,7 @@
  * exactly which accesses overlap. Between two regions, one question to alias analysis answers for all their accesses.
  */
 import { type AliasAnalysis, locationAround } from "@ordo/analysis";
-import type { DagNode, DagUse, Global, Value } from "@ordo/core";
+import { addressBase, addressOffset, type DagNode, type DagUse, type Global, type Value } from "@ordo/core";
 import type { Factors } from "./factors.ts";
 
 /** A plain load or store. */
@@ -41,18 +41,14 @@ function sortByOffset(accesses: Access[]): void {
 /** Offsets stay far below the size of any address space, so that comparing them need not think of wrapping. */
 const GREATEST_OFFSET = 2 ** 30;
 
-/** The constant part of an address. */
+/** The constant part of an address, unless that is too great. */
 export function offsetOf(address: DagNode): number {
-  const { kind } = address;
-  const offset = kind === "add" ? address.operand1.small : kind === "global" ? address.immediate : 0;
+  const offset = addressOffset(address);
   return offset > -GREATEST_OFFSET && offset < GREATEST_OFFSET ? offset : 0;
 }
 
 /** The rest of it. */
-export function baseOf(address: DagNode, offset = offsetOf(address)): DagNode | Global {
-  if (address.kind === "global") return offset === address.immediate ? address.global : address;
-  return offset === 0 ? address : baseOf(address.operand0, 0);
-}
+export const baseOf = (address: DagNode): DagNode | Global => addressBase(address, offsetOf(address));
 
 /** A growing set of accesses, and a chain that follows them all. Each access enters one factor, so the cost is linear. */
 class Frontier {

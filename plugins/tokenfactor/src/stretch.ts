@@ -4,7 +4,7 @@
  * that nothing follows, ordered by address.
  */
 import { aliases } from "@ordo/analysis";
-import type { Dag, DagNode, DagUse, Global, Statistics } from "@ordo/core";
+import { addressBase, type Dag, type DagNode, type DagUse, type Global, type Statistics } from "@ordo/core";
 import type { Factors } from "./factors.ts";
 import { mergeStores } from "./merge-stores.ts";
 import { Access, baseOf, offsetOf, Region } from "./regions.ts";
@@ -33,7 +33,7 @@ export class Stretch {
   add(effect: DagUse): void {
     const address = effect.value.operand1;
     const offset = offsetOf(address);
-    const base = baseOf(address, offset);
+    const base = addressBase(address, offset);
     let region = this.regionsByBase.get(base);
     if (region === undefined) {
       region = new Region();

@@ -1,3 +1,4 @@
+export { addressBase, addressOffset } from "./addresses.ts";
 export { Dag, type DagLegality, type DagPass, defineDagPass, smallSplatOf } from "./dag.ts";
 export {
   type AbiPart,
